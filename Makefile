@@ -1,0 +1,37 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test test-integration lint bench screenshots
+
+demo: $(VENV)/.product
+	$(BIN)/gatedeck demo
+
+test: $(VENV)/.dev
+	$(BIN)/pytest -n auto
+
+test-integration: $(VENV)/.hf
+	.ci/install-slurm
+	$(BIN)/pytest -m integration
+
+lint: $(VENV)/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/pyright --pythonpath $(BIN)/python
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.dev
+	$(BIN)/python benchmarks/run.py $(ONLY)
+
+screenshots: $(VENV)/.product
+	$(BIN)/python docs/screenshots.py
+
+$(VENV)/.product: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(INSTALL) --editable .
+	touch $@
+
+$(VENV)/.dev $(VENV)/.lint $(VENV)/.hf: $(VENV)/.%: $(VENV)/.product
+	$(INSTALL) --editable '.[dev,$*]'
+	touch $@

@@ -1,0 +1,1 @@
+"""The `gatedeck` command and the Textual app."""

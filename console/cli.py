@@ -1,0 +1,123 @@
+"""The top-level command: lazy subcommands, and the one place where errors become exit codes."""
+
+import importlib
+import os
+import signal
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+import click
+
+from ..core.errors import GatedeckError
+from .invocation import Invocation
+from .output import say
+
+# Subcommand to the module under `commands` that defines it.
+_COMMANDS = {
+    "demo": "demo",
+    "init": "init",
+    "status": "status",
+    "dismiss": "status",
+    "ask": "ask",
+    "inbox": "inbox",
+    "approve": "inbox",
+    "reject": "inbox",
+    "withdraw": "inbox",
+    "gate": "gate",
+    "loop": "loop",
+    "signals": "signals",
+    "verify": "verify",
+    "claims": "claims",
+    "resume": "claims",
+    "runs": "runs",
+    "eval": "evaluate",
+    "golden": "golden",
+    "sql": "sql",
+    "schema": "setup",
+    "completion": "setup",
+}
+EXIT_BUG = 4
+EXIT_INTERRUPTED = 130
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        module = importlib.import_module(f".commands.{_COMMANDS[cmd_name]}", __package__)
+        return next(c for c in vars(module).values() if isinstance(c, click.Command) and c.name == cmd_name)
+
+
+@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "-C",
+    "directory",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="The workspace. Relative paths start there.",
+)
+@click.option("--read-only", is_flag=True, help="Refuse every action.")
+@click.option("--theme", envvar="GATEDECK_THEME", default="dark", help="dark, light, or a Textual theme's name.")
+@click.version_option(package_name="gatedeck", prog_name="gatedeck")
+@click.pass_context
+def gatedeck(context: click.Context, directory: Path | None, read_only: bool, theme: str) -> None:
+    """Watch autonomous ML loops, recompute their verdicts and answer their checkpoints.
+
+    With no command, opens the console. Exit codes: 0 done, passed or approved; 1 rejected, failed or
+    declined; 2 bad input or could not check; 3 waiting for the operator; 4 a bug; 130 interrupted.
+    """
+    if directory:
+        os.chdir(directory)
+    context.obj = Invocation(named=directory is not None, read_only=read_only, theme=theme)
+    if context.invoked_subcommand is None:
+        from .commands.console import open_console
+
+        open_console(context.obj.workspace, theme)
+
+
+def _report_bug(error: BaseException) -> None:
+    import tempfile
+    import traceback
+
+    from ..core.text import one_line, redact
+
+    summary = f"gatedeck: internal error ({one_line(repr(error), 200)})"
+    try:
+        with tempfile.NamedTemporaryFile(
+            "w", errors="replace", prefix="gatedeck-bug-", suffix=".log", delete=False
+        ) as log:
+            log.write(redact("".join(traceback.format_exception(error))))
+        say(f"{summary}; details are in {log.name}")
+    except OSError:
+        say(summary)
+
+
+def _run() -> int:
+    try:
+        return gatedeck.main(prog_name="gatedeck", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        say("gatedeck: interrupted")
+        return EXIT_INTERRUPTED
+    except GatedeckError as error:
+        say(f"gatedeck: {error}".replace(f"{Path.cwd()}/", ""))
+        return error.exit_code
+    except OSError as error:
+        say(f"gatedeck: {error}")
+        return GatedeckError.exit_code
+    except Exception as error:  # noqa: BLE001 - the last resort: one line and a log file
+        _report_bug(error)
+        return EXIT_BUG
+
+
+def main() -> NoReturn:
+    # A stop request or a closed terminal unwinds like Ctrl-C, so children are ended and edits are stashed.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
+    sys.exit(_run())

@@ -1,0 +1,1 @@
+"""The subcommands. Each parses arguments, calls core and prints."""

@@ -1,0 +1,34 @@
+"""Data to stdout and messages to stderr, with no control characters and no secrets in either."""
+
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+import click
+
+from ..core.text import number, one_line, printable, redact
+from ..core.values import jsonable
+
+
+def say(message: str) -> None:
+    with suppress(OSError):  # work goes on when its terminal has closed
+        click.echo(printable(message), err=True)
+
+
+def show(text: str) -> None:
+    click.echo(printable(text))
+
+
+def show_json(value: object) -> None:
+    click.echo(redact(json.dumps(jsonable(value), indent=2)))
+
+
+def cell_text(value: object) -> str:
+    return number(value) if value is None or isinstance(value, float) else one_line(str(value))
+
+
+def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: str = "") -> None:
+    lines = [[cell_text(cell) for cell in row] for row in ([header] if header else []) + list(rows)]
+    widths = [min(90, max(map(len, column))) for column in zip(*lines, strict=True)]
+    for line in lines:
+        show(indent + "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())

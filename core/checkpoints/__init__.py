@@ -1,0 +1,1 @@
+"""Questions that block work until a person answers. This package knows no kind of question."""

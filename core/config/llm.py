@@ -1,0 +1,27 @@
+"""[llm], and the endpoint fields that paid scorers share with it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from .section import Count, NonNegative, Positive, Section
+
+Provider = Literal["openai", "anthropic"]
+
+
+class Endpoint(Section):
+    model: str | None = Field(default=None, description="The model's name, which is also its price's key.")
+    base_url: str | None = Field(default=None, description="Another server that speaks the same protocol.")
+    api_key_env: str | None = Field(default=None, description="The variable that holds the key.")
+    temperature: NonNegative | Literal["omit"] = Field(
+        default=0, description='`"omit"` for a model that refuses the parameter.'
+    )
+    timeout_seconds: Positive = Field(default=120, description="Limit for each request.")
+    attempts: Count = Field(default=4, description="Tries for each question, the first included.")
+    retry_seconds: NonNegative = Field(default=1, description="The first pause before a retry; it doubles.")
+
+
+class LlmSettings(Endpoint):
+    provider: Provider = Field(default="openai", description="`openai` covers any compatible server.")
+    max_tokens: Count = Field(default=4096, description="Limit for each answer.")
+    cap: Positive = Field(default=5, description="The cap, in US dollars, proposed to the operator.")

@@ -1,0 +1,57 @@
+"""Every expected failure, each with the exit code that the command line gives it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+class GatedeckError(Exception):
+    """An outcome to tell the user about, as opposed to a bug."""
+
+    exit_code = 2
+
+
+class BadInput(GatedeckError):
+    """An argument, setting or file cannot be used. The message gives the cure."""
+
+
+class Unchecked(GatedeckError):
+    """The evidence or the tool for a check is missing, so there is no verdict."""
+
+
+class Refused(GatedeckError):
+    """The action is understood and declined."""
+
+    exit_code = 1
+
+
+class Waiting(GatedeckError):
+    """The work cannot go on until the operator answers a checkpoint."""
+
+    exit_code = 3
+
+    def __init__(self, checkpoint_id: str) -> None:
+        super().__init__(f"waiting for the operator: gatedeck approve {checkpoint_id}")
+        self.checkpoint_id = checkpoint_id
+
+
+class FileError(BadInput):
+    """Bad input with a place."""
+
+    def __init__(self, path: Path, message: str, line: int | None = None) -> None:
+        super().__init__(f"{path}{f':{line}' if line else ''}: {message}")
+        self.path = path
+        self.message = message
+        self.line = line
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A file, or a line of one, that was left out while everything else loaded."""
+
+    path: str
+    line: int | None
+    message: str
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path

@@ -1,0 +1,117 @@
+"""JSON Lines files that another process may be appending to, truncating or replacing."""
+
+import codecs
+import os
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from ..errors import FileError
+from ..values import Object
+from .read import decode, encoding_of, opened, parse_object, read_text
+
+MAX_LINE = 8 * 2**20
+_ANCHOR = 256 * 2**10
+Row = tuple[int, Object]
+OnError = Callable[[FileError], None]
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Complete lines, in UTF-8."""
+
+    first_line: int
+    data: bytes
+    lines: int
+
+
+def parse_chunk(chunk: Chunk, path: Path, on_error: OnError) -> Iterator[Row]:
+    for line, raw in enumerate(chunk.data.split(b"\n"), chunk.first_line):
+        if text := decode(raw.strip()):
+            try:
+                yield line, parse_object(text, path, line)
+            except FileError as error:
+                on_error(error)
+
+
+class Tail:
+    """Remembers how far a file has been read."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.offset = 0
+        self.size = 0
+        self._line = 1
+        self._anchor = 0
+
+    def _anchor_of(self, handle: BinaryIO) -> int:
+        """A checksum of both ends of what has been read, to notice a rewrite in place."""
+        descriptor, size = handle.fileno(), min(self.offset, _ANCHOR)
+        ends = os.pread(descriptor, size, 0) + os.pread(descriptor, size, self.offset - size)
+        return zlib.crc32(ends + str(os.fstat(descriptor).st_ino).encode())
+
+    def was_rewritten(self) -> bool:
+        """True when what was read no longer stands, so the caller must start again with a new Tail."""
+        if self.offset == 0:
+            return False
+        with opened(self.path) as handle:
+            return self._anchor_of(handle) != self._anchor
+
+    def chunks(self, on_error: OnError) -> Iterator[Chunk]:
+        """What is new. An unfinished last line is held back until it is whole."""
+        with opened(self.path) as handle:
+            head, self.size = handle.read(4096), os.fstat(handle.fileno()).st_size
+            if encoding_of(head) != "utf-8" or (b"\r" in head[:-1] and b"\n" not in head):
+                yield from self._transcoded()
+                return
+            while data := self._next_lines(handle, on_error):
+                chunk = Chunk(self._line, data.removeprefix(codecs.BOM_UTF8), data.count(b"\n"))
+                self.offset += len(data)
+                self._line += chunk.lines
+                self._anchor = self._anchor_of(handle)
+                yield chunk
+
+    def _transcoded(self) -> Iterator[Chunk]:
+        """Other encodings are read whole. No anchor is kept, so any change counts as a rewrite."""
+        if self.offset == 0:
+            self.offset = self.size
+            data = self._finished(read_text(self.path).encode())
+            yield Chunk(1, data, data.count(b"\n"))
+
+    def _next_lines(self, handle: BinaryIO, on_error: OnError) -> bytes:
+        while True:
+            handle.seek(self.offset)
+            data = handle.read(MAX_LINE)
+            if len(data) < MAX_LINE:
+                return self._finished(data)
+            if end := data.rfind(b"\n") + 1:
+                return data[:end]
+            on_error(FileError(self.path, f"the line is over {MAX_LINE // 2**20} MiB; remove it", self._line))
+            while (rest := handle.readline(MAX_LINE)) and not rest.endswith(b"\n"):
+                pass
+            self.offset, self._line = handle.tell(), self._line + 1
+            self._anchor = self._anchor_of(handle)
+
+    def _finished(self, data: bytes) -> bytes:
+        """A last line without a newline counts once it is a whole object."""
+        end = data.rfind(b"\n") + 1
+        try:
+            parse_object(decode(data[end:]), self.path)
+        except FileError:
+            return data[:end]
+        return data
+
+    def rows(self, on_error: OnError) -> Iterator[Row]:
+        for chunk in self.chunks(on_error):
+            yield from parse_chunk(chunk, self.path, on_error)
+
+
+def raise_error(error: FileError) -> None:
+    raise error
+
+
+def read_rows(path: Path, on_error: OnError = raise_error) -> list[Row]:
+    """Every finished row; none when the file does not exist."""
+    return list(Tail(path).rows(on_error)) if path.exists() else []

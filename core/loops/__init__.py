@@ -1,0 +1,1 @@
+"""Optimising loops: their baselines, measurements, ledgers, signals and halts."""

@@ -1,0 +1,209 @@
+"""What an operator, or a loop that another tool drives, writes."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from .. import clock
+from ..config.loops import LoopSettings
+from ..errors import BadInput, FileError, Refused
+from ..files.lines import Tail
+from ..files.records import FORMAT
+from ..files.source import Source
+from ..files.write import append_rows, remove, write_atomic
+from ..notify import notify
+from ..text import one_line
+from ..values import Object, exact
+from ..workspace import Workspace, host, user
+from . import rules, signals
+from .baseline import parse_baseline
+from .domains import current_baseline, domain_names, unknown_domain
+from .halts import active_halts, read_lock
+from .layout import GLOBAL_HALT, HALT_LOG, RESULTS_DOMAIN, Layout
+from .ledger import parse_cycles
+from .models import Baseline, Cycle, Halt
+
+
+def _known(workspace: Workspace, domain: str) -> tuple[Layout, Baseline]:
+    """A halt on a mistyped name would leave the real loop running."""
+    is_results = domain == RESULTS_DOMAIN and (workspace.root / "results.tsv").exists()
+    if not is_results and domain not in domain_names(Source(workspace.root)):
+        raise unknown_domain(workspace, domain)
+    try:
+        return current_baseline(workspace, domain)
+    except FileError:  # a broken baseline or config must not stand in the way of a halt
+        layout = Layout(workspace.root, domain)
+        return layout, parse_baseline(layout, None, LoopSettings())
+
+
+def halt(workspace: Workspace, domain: str | None, reason: str) -> Path:
+    """Halt one domain, or with None every loop. A running loop stops before its next cycle."""
+    workspace.require_writable()
+    path = _known(workspace, domain)[1].domain_switch if domain else workspace.root / GLOBAL_HALT
+    lines = {"HALTED AT": clock.iso(clock.now()), "REASON": one_line(reason), "HOST": host(), "USER": user()}
+    write_atomic(path, "".join(f"{name}: {value}\n" for name, value in lines.items()))
+    _log(workspace, "halt", domain, reason)
+    return path
+
+
+def _log(workspace: Workspace, action: str, domain: str | None, reason: str) -> None:
+    """A marker is gone once lifted, so who halted and resumed, and why, is kept here."""
+    who = {"by": user(), "host": host(), "at": clock.iso(clock.now())}
+    append_rows(
+        workspace.root / HALT_LOG, {"format": FORMAT, "action": action, "domain": domain, "reason": reason, **who}
+    )
+
+
+def resume(workspace: Workspace, domain: str | None, reason: str = "") -> tuple[Halt, ...]:
+    """Lift one domain's halt, or with None the workspace's. Returns the halts that still apply."""
+    workspace.require_writable()
+    workspace.require_operator("lift a halt")
+    if domain is None:
+        remove(workspace.root / GLOBAL_HALT)
+        _log(workspace, "resume", None, reason)
+        return ()
+    layout, baseline = _known(workspace, domain)
+    for found in active_halts(layout, baseline):
+        if found.scope == "domain":
+            remove(found.path)
+            _log(workspace, "resume", domain, reason)
+    return active_halts(layout, baseline)
+
+
+def unlock(workspace: Workspace, domain: str, *, force: bool = False) -> bool:
+    """Remove a stale lock. False when there was none."""
+    workspace.require_writable()
+    lock = read_lock(_known(workspace, domain)[1].lock_file)
+    if lock is None:
+        return False
+    if not lock.stale:
+        if not force:
+            raise Refused(f"the lock is held by {lock.holder}; stop that loop, or use --force if it is gone")
+        workspace.require_operator("break a live lock")
+    remove(lock.path)
+    return True
+
+
+def new_loop_id(domain: str) -> str:
+    return f"{domain}-{clock.compact(clock.now())}"
+
+
+def run_cycles(path: Path, loop_id: str | None) -> list[Cycle]:
+    """The rows of one run; by default, of the latest. Unreadable lines belong to no run."""
+    if not path.exists():
+        return []
+    runs: dict[str, list[Cycle]] = {}
+    latest = loop_id
+    for cycle in parse_cycles(Tail(path).rows(lambda _: None), path, lambda _: None):
+        if loop_id in (None, cycle.loop_id):
+            runs.setdefault(cycle.loop_id, []).append(cycle)
+            latest = cycle.loop_id
+    return runs.get(latest or "", [])
+
+
+def ledger_row(
+    domain: str,
+    baseline: Baseline,
+    *,
+    loop_id: str,
+    iteration: int,
+    status: str,
+    before: float | None,
+    after: float | None,
+    passed: bool,
+    rejected_otherwise: bool = False,
+    worst_item: str = "",
+    artifact: str = "",
+    commit: str = "",
+    plateau: float = rules.PLATEAU,
+) -> Object:
+    """A row in the shared format, whose keys have a fixed order."""
+    after = after if status == "ok" else None
+    delta = None if before is None or after is None else round(float(exact(after) - exact(before)), 6)
+    if status != "ok":
+        verdict = status
+    elif rejected_otherwise or before is None or after is None:
+        verdict = "error"
+    else:
+        verdict = rules.verdict_for(before, after, baseline.polarity, plateau)
+    return {
+        "loop_id": loop_id,
+        "domain": domain,
+        "iteration": iteration,
+        "ts": clock.iso(clock.now()),
+        "oracle_status": status,
+        "metric_name": baseline.metric or "",
+        "metric_before": before,
+        "metric_after": after,
+        "metric_delta": delta,
+        "verdict": verdict,
+        "worst_item": worst_item,
+        "artifact_edited": artifact,
+        "commit_sha": commit,
+        "roundtrip_passed": passed,
+    }
+
+
+def record(
+    workspace: Workspace,
+    domain: str,
+    *,
+    loop_id: str | None,
+    iteration: int | None,
+    status: str,
+    before: float | None,
+    after: float | None,
+    passed: bool,
+    worst_item: str = "",
+    artifact: str = "",
+    commit: str = "",
+) -> Object:
+    """Append one cycle for a loop that another tool drives. Without `loop_id`, it joins the latest run."""
+    workspace.require_writable()
+    layout, baseline = current_baseline(workspace, domain)
+    if status == "ok" and (before is None or after is None):
+        raise BadInput("a measured cycle needs --before and --after; otherwise give --status couldnt_run")
+    cycles = run_cycles(layout.ledger, loop_id)
+    plateau = rules.limits_for(baseline, workspace.config().loop(domain)).plateau_threshold
+    lost = before is not None and after is not None and rules.loss(before, after, baseline.polarity) > 0
+    row = ledger_row(
+        domain,
+        baseline,
+        loop_id=loop_id or (cycles[-1].loop_id if cycles else new_loop_id(domain)),
+        iteration=len(cycles) + 1 if iteration is None else iteration,
+        status=status,
+        before=before,
+        after=after,
+        passed=passed and status == "ok",
+        rejected_otherwise=not passed and not lost,
+        worst_item=worst_item,
+        artifact=artifact,
+        commit=commit,
+        plateau=plateau,
+    )
+    append_rows(layout.ledger, row)
+    return row
+
+
+def announce_halt(workspace: Workspace, layout: Layout, loop_id: str, word: str, reason: str) -> None:
+    summary = f"loop {layout.domain} halted itself: {word}"
+    details = f"{loop_id}: {reason}"
+    signals.emit_once(workspace, "gatedeck-loop", summary, details, workspace.relative(layout.ledger))
+    notify(workspace, "loop-halted", loop_id, summary, details)
+
+
+def decide(
+    workspace: Workspace, domain: str, loop_id: str | None = None, window: int | None = None, ledger: Path | None = None
+) -> rules.Decision:
+    """Whether a run should go on. A halt also raises a signal, once."""
+    layout, baseline = current_baseline(workspace, domain)
+    path = ledger or layout.ledger
+    cycles = run_cycles(path, loop_id)
+    if not cycles:
+        wanted = f" for {loop_id}" if loop_id else ""
+        raise BadInput(f"{workspace.relative(path)} has no rows{wanted}; add one with `gatedeck loop record`")
+    limits = rules.limits_for(baseline, workspace.config().loop(domain))
+    limits = replace(limits, plateau_window=window) if window else limits
+    decision = rules.decide(domain, cycles[-1].loop_id, cycles, limits)
+    if decision.decision.startswith("halt") and not workspace.read_only and ledger is None:
+        announce_halt(workspace, layout, decision.loop_id, decision.decision, decision.reason)
+    return decision

@@ -1,0 +1,1 @@
+"""Detached work that outlives the console, on this machine or a cluster."""

@@ -1,0 +1,95 @@
+"""`start`, `poll` and `stop`: all that callers know of a back end."""
+
+import os
+import shlex
+import time
+from collections.abc import Sequence
+from typing import Protocol
+
+from .. import clock
+from ..errors import BadInput, Refused
+from ..files.source import Source
+from ..files.write import to_json, write_once
+from ..process import gatedeck_command
+from ..text import redact, slug
+from ..workspace import Workspace, safe_name
+from . import local, read, slurm
+from .models import Run, RunRecord, RunSpec
+from .outcome import stop_marker
+
+POLL_SECONDS = 0.1
+
+
+class _Backend(Protocol):
+    def submit(self, workspace: Workspace, run: Run) -> None: ...
+    def refresh(self, workspace: Workspace, runs: Sequence[Run]) -> None: ...
+    def cancel(self, workspace: Workspace, run: Run) -> None: ...
+
+
+_BACKENDS: dict[str, _Backend] = {"local": local, "slurm": slurm}
+
+
+def new_id(label: str) -> str:
+    return f"{slug(label, words=3)}-{clock.now():%m%d-%H%M%S}-{os.urandom(2).hex()}"
+
+
+def start(workspace: Workspace, spec: RunSpec) -> Run:
+    """Record, then launch. Calling it again with the same id never runs the command a second time."""
+    workspace.prepare()
+    if not spec.command:
+        raise BadInput("the command is empty")
+    if any(redact(part) != part for part in spec.command):
+        raise BadInput("the command holds a secret, which would be stored; pass it in the environment")
+    record = RunRecord(**dict(spec), created_at=clock.now())
+    write_once(workspace.runs / safe_name(spec.id, "run id") / "run.json", to_json(record))
+    run = read.get(workspace, spec.id)
+    if not run.started and not run.exit:
+        _BACKENDS[run.record.backend].submit(workspace, run)
+    return read.get(workspace, spec.id)
+
+
+def poll(workspace: Workspace, run_ids: Sequence[str]) -> list[Run]:
+    """Bring these runs up to date with their back ends, and record any that ended unseen."""
+    runs = [read.get(workspace, run_id) for run_id in run_ids]
+    if workspace.read_only:
+        return runs
+    if any(not run.exit and run.record.backend == "slurm" for run in runs):
+        everyone = read.load_all(workspace, Source(workspace.root))
+        slurm.refresh(workspace, [run for run in everyone if not run.exit and run.record.backend == "slurm"])
+    local.refresh(workspace, [run for run in runs if not run.exit and run.record.backend == "local"])
+    return [run if run.exit else read.get(workspace, run.id) for run in runs]
+
+
+def refresh_cluster(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
+    """For a viewer: only the cluster knows whether its jobs still live. Local runs are left untouched."""
+    polled = poll(workspace, [run.id for run in runs if run.live and run.record.backend != "local"])
+    by_id = {run.id: run for run in polled}
+    return [by_id.get(run.id, run) for run in runs]
+
+
+def stop(workspace: Workspace, run_id: str) -> Run:
+    workspace.require_writable()
+    run = read.get(workspace, run_id)
+    if not run.live:
+        raise Refused(f"{run_id} has already ended ({run.state})")
+    write_once(stop_marker(run.folder), "")
+    _BACKENDS[run.record.backend].cancel(workspace, run)
+    return read.get(workspace, run_id)
+
+
+def wait(workspace: Workspace, run_id: str) -> Run:
+    while (run := poll(workspace, [run_id])[0]).live:
+        time.sleep(POLL_SECONDS)
+    return run
+
+
+def shown(arguments: Sequence[str]) -> str:
+    """A gatedeck command as the operator would type it."""
+    return shlex.join(["gatedeck", *arguments])
+
+
+def launch(workspace: Workspace, arguments: Sequence[str]) -> Run:
+    """Run a gatedeck command detached. A rejection (1) or a wait (3) is an outcome, not a failure."""
+    command = gatedeck_command("-C", str(workspace.root), *arguments)
+    run_id = new_id(f"gatedeck {arguments[0]}")
+    return start(workspace, RunSpec(id=run_id, title=shown(arguments), command=command, normal_exits=[0, 1, 3]))

@@ -1,0 +1,103 @@
+"""Runs as they stand. Nothing here writes, signals or asks a cluster."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from .. import clock
+from ..attention import Attention
+from ..errors import BadInput
+from ..files.locks import is_held
+from ..files.records import read_record
+from ..files.source import Source
+from ..workspace import Workspace, safe_name
+from .models import Child, Exit, Job, Run, RunRecord, Started, State
+
+START_ALLOWANCE_SECONDS = 60
+
+
+def _files(source: Source, folder: Path) -> Run | None:
+    record = source.record(RunRecord, folder / "run.json")
+    if record is None:
+        return None
+    ended = source.record(Exit, folder / "exit.json")
+    started, job = source.record(Started, folder / "started.json"), source.record(Job, folder / "job.json")
+    return Run(folder, record, ended.ending if ended else "queued", started, ended, job)
+
+
+def _live_state(run: Run) -> State:
+    if run.record.backend != "local":  # only the cluster knows; polling it records the end
+        return "running" if run.started else "queued"
+    if is_held(run.folder / "lock"):
+        return "running" if run.started else "queued"
+    if run.started:
+        return "lost"
+    age = (clock.now() - run.record.created_at).total_seconds()
+    return "queued" if age < START_ALLOWANCE_SECONDS else "lost"
+
+
+def load(source: Source, folder: Path) -> Run | None:
+    files = partial(source.memo, ("run", folder), partial(_files, source, folder))
+    run = files()
+    if run is None or run.exit:
+        return run
+    state = _live_state(run)
+    if state == "lost" and (again := files()) and again.exit:  # it ended between the two looks
+        return again
+    return Run(folder, run.record, state, run.started, None, run.job)
+
+
+def load_all(workspace: Workspace, source: Source) -> list[Run]:
+    """Live ones first, then the newest."""
+    runs = [run for folder in source.folders(workspace.runs) if (run := load(source, folder))]
+    return sorted(runs, key=lambda run: (run.live, run.record.created_at), reverse=True)
+
+
+def find(workspace: Workspace, run_id: str) -> Run | None:
+    return load(Source(workspace.root), workspace.runs / safe_name(run_id, "run id"))
+
+
+def get(workspace: Workspace, run_id: str) -> Run:
+    run = find(workspace, run_id)
+    if run is None:
+        raise BadInput(f"there is no run {run_id}; `gatedeck runs` lists them")
+    return run
+
+
+@dataclass(frozen=True)
+class Usage:
+    cpu_seconds: float
+    memory_bytes: int
+
+
+def usage(run: Run) -> Usage | None:
+    """The whole process tree's totals, for a run that is alive on this host."""
+    import psutil
+
+    child = read_record(Child, run.folder / "child.json") if run.state == "running" else None
+    if child is None or not child.leader.is_alive_here():
+        return None
+    try:
+        leader = psutil.Process(child.leader.pid)
+        members = [leader, *leader.children(recursive=True)]
+        cpu = sum(sum(member.cpu_times()[:4]) for member in members)
+        return Usage(cpu, sum(member.memory_info().rss for member in members))
+    except psutil.Error:
+        return None
+
+
+def attention(workspace: Workspace, runs: Sequence[Run], quiet_minutes: float) -> list[Attention]:
+    items: list[Attention] = []
+    superseded: set[str] = set()
+    for run in runs:
+        title, log = run.record.title, workspace.relative(run.log)
+        if run.broke and title not in superseded:
+            detail = run.exit.reason if run.exit else "it ended without recording an exit status"
+            items.append(Attention(f"run:{run.id}", "FAILED", f"{title}: {run.state}", detail, "runs", run.id, "", log))
+        elif run.is_quiet(quiet_minutes):
+            last = run.last_output()
+            detail = f"last output {clock.ago(last)}"
+            items.append(Attention(f"quiet:{run.id}", "QUIET", title, detail, "runs", run.id, str(last), log))
+        superseded.add(title)
+    return items

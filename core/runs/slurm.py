@@ -1,0 +1,163 @@
+"""The Slurm back end: the same supervisor, as a batch job. Needs a shared file system, not accounting."""
+
+import math
+import shlex
+import signal
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+
+from .. import clock
+from ..config.runs import SlurmSettings
+from ..errors import BadInput, Unchecked
+from ..files.locks import hold
+from ..files.read import read_end
+from ..files.source import stamp_of
+from ..files.write import write_atomic, write_json
+from ..process import Outcome, run_command
+from ..values import digest
+from ..workspace import Workspace
+from .local import supervisor_command
+from .models import Ending, Job, Run
+from .outcome import OUT_OF_MEMORY, record_exit, stop_marker
+from .read import get
+
+_COMMAND_SECONDS = 60
+_ENDINGS: dict[str, Ending] = {
+    "TIMEOUT": "timed-out",
+    "DEADLINE": "timed-out",
+    "OUT_OF_MEMORY": "out-of-memory",
+    "CANCELLED": "stopped",
+    "PREEMPTED": "preempted",
+    "NODE_FAIL": "preempted",
+    "BOOT_FAIL": "preempted",
+    "FAILED": "failed",
+    "COMPLETED": "lost",  # a supervisor that completes has written its own exit record
+}
+# What slurmstepd writes into a job's output, for a job that the controller has already forgotten.
+_LAST_WORDS: dict[str, Ending] = {
+    "DUE TO TIME LIMIT": "timed-out",
+    "DUE TO PREEMPTION": "preempted",
+    "DUE TO NODE FAILURE": "preempted",
+    "CANCELLED AT": "stopped",
+}
+_CONTROLLER_AWAY = ("unable to contact", "timed out", "temporarily", "connect failure", "zero bytes", "standby")
+
+
+def ended_by_cluster(exit_code: int) -> bool:
+    """Slurm signals every process of a job, so the command may die before its supervisor hears."""
+    return exit_code in (-signal.SIGTERM, 128 + signal.SIGTERM)
+
+
+def _job_name(workspace: Workspace, run: Run) -> str:
+    return f"gatedeck-{digest([str(workspace.root), run.id, run.record.created_at])[:16]}"
+
+
+def _call(workspace: Workspace, *command: str, stdin: str = "") -> Outcome:
+    outcome = run_command(command, workspace.root, _COMMAND_SECONDS, stdin=stdin)
+    if outcome.failure.startswith("could not be started"):
+        raise Unchecked(f'{command[0]} {outcome.failure}; run this on a Slurm host, or set backend = "local"')
+    return outcome
+
+
+def _queue(workspace: Workspace) -> dict[str, Job] | None:
+    """All of this user's jobs by name, in one call. None while the controller is away."""
+    outcome = _call(workspace, "squeue", "--me", "--all", "--noheader", "--states=all", "--format=%i|%T|%N|%r|%j")
+    if outcome.failure:
+        return None
+    rows = [fields for line in outcome.stdout.splitlines() if len(fields := line.split("|", 4)) == 5]
+    return {
+        name: Job(job_id=job_id, state=state, node=node, reason="" if reason == "None" else reason)
+        for job_id, state, node, reason, name in rows
+    }
+
+
+def sbatch_arguments(workspace: Workspace, run: Run, settings: SlurmSettings) -> list[str]:
+    limit = run.record.timeout_seconds
+    chosen = {
+        "partition": settings.partition,
+        "account": settings.account,
+        "gpus": settings.gpus,
+        "mem": settings.memory,
+        "time": settings.time or (math.ceil(limit / 60) + 1 if limit else None),
+    }
+    return [
+        *(f"--{name}={value}" for name, value in chosen.items() if value),
+        *settings.options,
+        "--parsable",
+        "--no-requeue",  # a retry is a new run, with its own log and cost
+        f"--job-name={_job_name(workspace, run)}",
+        f"--output={str(run.log).replace('%', '%%')}",
+        "--open-mode=append",
+    ]
+
+
+def _sbatch(workspace: Workspace, run: Run) -> None:
+    arguments = sbatch_arguments(workspace, run, workspace.config().runs.slurm)
+    script = f"#!/bin/sh\nexec {shlex.join(supervisor_command(workspace, run.id))}\n"
+    write_json(run.folder / "job.json", Job())
+    outcome = _call(workspace, "sbatch", *arguments, stdin=script)
+    if not outcome.failure:
+        job_id = outcome.stdout.strip().rpartition("\n")[2].partition(";")[0]
+        write_json(run.folder / "job.json", Job(job_id=job_id, state="PENDING"))
+    elif any(sign in f"{outcome.failure} {outcome.output}".lower() for sign in _CONTROLLER_AWAY):
+        write_json(run.folder / "job.json", Job(reason="the controller is not answering"))
+    else:
+        (run.folder / "job.json").unlink()
+        (run.folder / "run.json").unlink()  # nothing ran, so the same id can be tried once this is mended
+        raise BadInput(f"sbatch {outcome.summary}; check [runs.slurm] in gatedeck.toml")
+
+
+def submit(workspace: Workspace, run: Run) -> None:
+    """An earlier try may have reached Slurm unrecorded. Then `refresh` looks it up by name first."""
+    with hold(workspace.private("slurm.lock"), wait=True):
+        if not (run.folder / "job.json").exists():
+            _sbatch(workspace, run)
+
+
+def _ending_of_forgotten(run: Run) -> Ending:
+    output = read_end(run.log, 8192) if run.log.exists() else ""
+    if OUT_OF_MEMORY.search(output):
+        return "out-of-memory"
+    return _LAST_WORDS.get(next((words for words in _LAST_WORDS if words in output), ""), "lost")
+
+
+def _update(workspace: Workspace, run: Run, seen: Job | None, patience: float) -> None:
+    if seen is None and not (run.job and run.job.job_id) and not run.started:
+        if stop_marker(run.folder).exists():
+            record_exit(workspace, run.record, "stopped", None, "stopped before it was submitted")
+        else:
+            _sbatch(workspace, run)
+        return
+    job = seen or run.job or Job()
+    if seen is None or job.state in _ENDINGS:
+        # The supervisor's own exit record may take a while to show on a shared file system.
+        since = (run.job.missing_since if run.job else None) or clock.now()
+        job = job.model_copy(update={"missing_since": since})
+        ending = _ENDINGS.get(job.state) or _ending_of_forgotten(run)
+        if ending not in ("lost", "failed") or (clock.now() - since).total_seconds() > patience:
+            record_exit(workspace, run.record, ending, None, f"Slurm job {job.job_id}: {ending}")
+    if job != run.job:
+        write_json(run.folder / "job.json", job)
+
+
+def refresh(workspace: Workspace, runs: Sequence[Run]) -> None:
+    """Ask about every job at once, no more often than `poll_seconds` among all processes."""
+    interval, marker = workspace.config().runs.slurm.poll_seconds, workspace.private("slurm-polled")
+    with hold(workspace.private("slurm.lock"), wait=True):
+        stamp = stamp_of(marker)
+        if stamp and abs(time.time() - stamp[2] / 1e9) < interval:
+            return
+        write_atomic(marker, "")
+        queue = _queue(workspace)
+        for run in runs if queue is not None else ():
+            if (current := get(workspace, run.id)).live:
+                _update(workspace, current, (queue or {}).get(_job_name(workspace, run)), 3 * interval)
+
+
+def cancel(workspace: Workspace, run: Run) -> None:
+    # By name, so that it also finds a job whose id was never saved. The stop marker covers a failed call.
+    with suppress(Unchecked):
+        _call(workspace, "scancel", f"--name={_job_name(workspace, run)}")
+    if not run.started:
+        record_exit(workspace, run.record, "stopped", None, "stopped before it began")

@@ -1,0 +1,1 @@
+"""Claim verification: reading a verify tree, recomputing each claim's state, and producing a tree."""

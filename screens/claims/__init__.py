@@ -1,0 +1,1 @@
+"""The Claims screen, and the raw metrics and reports behind it."""

@@ -1,0 +1,1 @@
+"""The Inbox, and a screen for each kind of checkpoint."""

@@ -1,0 +1,1 @@
+"""The Loops screen, and the cycles and signals behind it."""

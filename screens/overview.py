@@ -1,0 +1,137 @@
+"""The first screen: what needs the operator, and then everything else in brief."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import Static
+
+from ..core import attention
+from ..core.attention import Attention
+from ..core.recent import last_day
+from ..core.runs.actions import shown
+from ..core.status import Status
+from ..core.text import one_line
+from . import rows
+from .base import LiveScreen, Navigate, flag
+from .dialog import Dialog, Field, Values
+from .text import labelled, plain, word
+from .widgets.table import Row, Table, fit
+
+_NOTHING_HERE = (
+    "Nothing here yet. gatedeck reads state/quality/, verify/, refine-logs/, evals/ and results.tsv. "
+    "`gatedeck init` sets a repository up, and `gatedeck demo` builds a sample."
+)
+
+
+@dataclass(frozen=True)
+class _View:
+    status: Status
+    tables: dict[str, list[Row]]
+    news: str
+
+
+class OverviewScreen(LiveScreen[_View]):
+    DEFAULT_CSS = """
+    OverviewScreen #why { padding: 0 2; color: $text-muted; }
+    OverviewScreen #news { padding: 0 1; }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "open", "Open", priority=True),
+        Binding("d", "dismiss_item", "Dismiss", tooltip="Dismiss until the evidence changes"),
+        Binding("tab", "app.focus_next", "Next panel"),
+    ]
+
+    def body(self) -> ComposeResult:
+        yield Table("Needs you", ("What", "Title"), id="attention")
+        yield Static(id="why")
+        yield rows.loops_table("Loops")
+        yield rows.claims_table("Claims")
+        yield Table("Live runs", ("Run", "State", "For", "Where"), id="runs")
+        yield Table("Problems", ("Where", "What"), id="problems")
+        yield Static(id="news", classes="panel")
+
+    def fetch(self, status: Status) -> _View:
+        claims = sorted(status.tree.claims, key=lambda claim: (claim.agrees is not False, claim.state != "PENDING"))
+        tables = {
+            "attention": [Row(item.id, (word(item.label), item.title), item.path) for item in status.attention],
+            "loops": [rows.loop_row(self.workspace, loop, self.size.width) for loop in status.loops],
+            "claims": [rows.claim_row(self.workspace, claim) for claim in claims],
+            "runs": [
+                Row(r.id, rows.run_cells(status, r), self.workspace.relative(r.log)) for r in status.runs if r.live
+            ],
+            "problems": [Row(f"{p.place} {p.message}", (p.place, p.message), p.path, p.line) for p in status.problems],
+        }
+        news = last_day(status)
+        if expired := status.signal_counts()["expired"]:
+            news.append(f"{expired} older signals were never acknowledged (Loops, i)")
+        return _View(status, tables, "; ".join(news))
+
+    def show(self, view: _View) -> None:
+        needs_you = self.query_one("#attention", Table)
+        found = view.news or any(view.tables.values()) or view.status.checkpoints
+        needs_you.empty = "Nothing needs you." if found else _NOTHING_HERE
+        for name, table_rows in view.tables.items():
+            table = self.query_one(f"#{name}", Table)
+            table.set_rows(table_rows)
+            table.display = bool(table_rows) or table is needs_you
+        item = self._selected()
+        self.query_one("#why", Static).update(plain(one_line(item.detail) if item else ""))
+        news = self.query_one("#news", Static)
+        news.update(plain(one_line(view.news)))
+        news.border_title = "Last day"
+        self._share_height(view, bool(item), len(view.news), bool(found))
+
+    def _share_height(self, view: _View, has_detail: bool, news_length: int, found: bool) -> None:
+        """Every panel gets the lines it needs; when they do not fit, the longest give way."""
+        short = self.size.height < 30
+        news_lines = min(2 if short else 4, -(-news_length // max(1, self.size.width - 8)))
+        fixed = {"#why": (2 if short else 3) * has_detail, "#news": news_lines and news_lines + 1}
+        for selector, height in fixed.items():
+            self.query_one(selector).display = bool(height)
+            self.query_one(selector).styles.height = height
+        tables = [table for table in self.query(Table) if table.display]
+        wanted = [len(view.tables[table.id or ""]) + 2 + 3 * (not found) for table in tables]
+        for table, height in zip(tables, fit(wanted, self.size.height - 2 - sum(fixed.values()), 3), strict=True):
+            table.styles.height = height
+
+    def _selected(self) -> Attention | None:
+        key = self.query_one("#attention", Table).key
+        return next((item for item in (self.status.attention if self.status else ()) if item.id == key), None)
+
+    @on(Table.Chosen)
+    def action_open(self) -> None:
+        table, item = self.focused, self._selected()
+        if not isinstance(table, Table) or not table.current:
+            return
+        if table.id == "problems":
+            self.tell(": ".join(map(str, table.current.cells)))
+        elif table.id != "attention":
+            self.post_message(Navigate(table.id or "", table.key))
+        elif item:
+            self.post_message(Navigate(item.subject, item.target))
+
+    def action_dismiss_item(self) -> None:
+        item = self._selected()
+        if item is None or item.subject == "inbox":
+            self.tell(
+                "A checkpoint blocks work, so it must be answered: press Enter." if item else "Nothing to dismiss.",
+                bad=True,
+            )
+            return
+
+        def dismiss(values: Values) -> str:
+            attention.dismiss(self.workspace, item, values["Note"])
+            return "Dismissed until its evidence changes."
+
+        dialog = Dialog(
+            "Dismiss until the evidence changes",
+            "Dismiss",
+            lambda values: shown(["dismiss", item.id, *flag("--note", values["Note"])]),
+            message=labelled(item.label, item.title) or "",
+            fields=[Field("Note", hint="why it can be left", required=True)],
+            form=True,
+        )
+        self.confirm(dialog, dismiss)
