@@ -95,7 +95,7 @@ def _report_bug(error: BaseException) -> None:
         say(summary)
 
 
-def _run() -> int:
+def run() -> int:
     try:
         return gatedeck.main(prog_name="gatedeck", standalone_mode=False) or 0
     except click.ClickException as error:
@@ -120,4 +120,4 @@ def main() -> NoReturn:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
-    sys.exit(_run())
+    sys.exit(run())

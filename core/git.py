@@ -3,7 +3,7 @@
 import os
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
@@ -94,8 +94,8 @@ class Git:
                     changed.append(path)
         return changed
 
-    def ignored_paths(self, within: Sequence[str] = ()) -> list[str]:
-        return self.names("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--", *within)
+    def ignored_paths(self) -> list[str]:
+        return self.names("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
 
     def show(self, commit: str) -> str:
         """A commit's message and diff. The id comes from a file, so only hex is accepted."""

@@ -25,6 +25,7 @@ from .spend import SpendSettings
 from .verify import VerifySettings
 
 CONFIG_NAME = "gatedeck.toml"
+INIT_HEADER = "# gatedeck's settings. Uncomment what you need, and commit this file."
 
 
 class Config(Section):

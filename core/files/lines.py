@@ -112,6 +112,10 @@ def raise_error(error: FileError) -> None:
     raise error
 
 
+def ignore_error(_error: FileError) -> None:
+    """For an action that skips unreadable lines, which `status` lists as problems."""
+
+
 def read_rows(path: Path, on_error: OnError = raise_error) -> list[Row]:
     """Every finished row; none when the file does not exist."""
     return list(Tail(path).rows(on_error)) if path.exists() else []

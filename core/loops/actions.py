@@ -6,7 +6,7 @@ from pathlib import Path
 from .. import clock
 from ..config.loops import LoopSettings
 from ..errors import BadInput, FileError, Refused
-from ..files.lines import Tail
+from ..files.lines import Tail, ignore_error
 from ..files.records import FORMAT
 from ..files.source import Source
 from ..files.write import append_rows, remove, write_atomic
@@ -93,7 +93,7 @@ def run_cycles(path: Path, loop_id: str | None) -> list[Cycle]:
         return []
     runs: dict[str, list[Cycle]] = {}
     latest = loop_id
-    for cycle in parse_cycles(Tail(path).rows(lambda _: None), path, lambda _: None):
+    for cycle in parse_cycles(Tail(path).rows(ignore_error), path, ignore_error):
         if loop_id in (None, cycle.loop_id):
             runs.setdefault(cycle.loop_id, []).append(cycle)
             latest = cycle.loop_id

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from .. import clock
 from ..errors import FileError
-from ..files.lines import OnError, Row, Tail
+from ..files.lines import Chunk, OnError, Row, Tail, ignore_error, parse_chunk
+from ..files.read import read_end
 from ..files.source import ErrorList, Source
 from ..values import Object, as_flag, as_number, as_text, lower_keys
 from .models import HIGHER, LOWER, Cycle, HistoryEntry, Ledger
@@ -108,6 +109,15 @@ def read_ledger(source: Source, path: Path) -> Ledger:
         return ledger
 
     return source.load(path, read) or Ledger()
+
+
+def last_kept(path: Path) -> Cycle | None:
+    """Nearly always among the last lines, so a long ledger is seldom read whole."""
+    if not path.exists():
+        return None
+    end = Chunk(1, read_end(path).encode(), 0)
+    cycles = list(parse_cycles(parse_chunk(end, path, ignore_error), path, ignore_error))
+    return summarise(cycles).last_kept or read_ledger(Source(path.parent), path).last_kept
 
 
 def _history_entry(line: int, found: Object) -> HistoryEntry:

@@ -21,15 +21,14 @@ def _levels(loop: Health) -> list[Series]:
         return []
     levels = [Series(f"baseline {number(baseline)}", [(0, baseline)], "level", "grey", "─")]
     if threshold := domain.baseline.threshold:
-        levels.insert(
-            0,
+        levels.append(
             Series(
                 f"limit {number(baseline + worse * threshold)}",
                 [(0, baseline + worse * threshold)],
                 "level",
                 "red",
                 "╌",
-            ),
+            )
         )
     if loop.noise:
         edges = [

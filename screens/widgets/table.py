@@ -109,6 +109,7 @@ class Table(ScrollView, can_focus=True):
         self._least = least
         self._first_column = 0
         self._widths: dict[int, int] = {}
+        self._measured_at: int | None = None
         self._wanted_key: str | None = None
         self.retitle(title)
 
@@ -139,7 +140,7 @@ class Table(ScrollView, can_focus=True):
         self.rows, self._wanted_key = rows, None
         nearest = max(0, min(before, len(rows) - 1))
         self.cursor = next((index for index, row in enumerate(rows) if row.key == key), nearest)
-        self._measure()
+        self.virtual_size, self._measured_at = Size(0, len(rows) + 1), None
         if self.scroll_y and not asked:
             self.scroll_to(y=self.scroll_y + self.cursor - before, animate=False, immediate=True)
         elif asked or self.cursor != before:
@@ -147,7 +148,6 @@ class Table(ScrollView, can_focus=True):
         self.refresh()
 
     def _measure(self) -> None:
-        self.virtual_size = Size(0, len(self.rows) + 1)
         start = max(0, self.cursor - _MEASURED_ROWS // 2)
         sample = [self.columns, *(row.cells for row in self.rows[start : start + _MEASURED_ROWS])]
         shown = range(self._first_column, len(self.columns))
@@ -157,10 +157,9 @@ class Table(ScrollView, can_focus=True):
             if sum(min(width, 32) + _GAP for width in wanted.values()) - _GAP > room and not self._first_column:
                 wanted.pop(self.columns.index(name), None)
         widths = fit(list(wanted.values()), room - _GAP * (len(wanted) - 1), self._least)
-        self._widths = dict(zip(wanted, widths, strict=True))
+        self._widths, self._measured_at = dict(zip(wanted, widths, strict=True)), self.size.width
 
     def on_resize(self) -> None:
-        self._measure()
         self._reveal()
 
     def _line(self, mark: str, cells: Sequence[object]) -> Text:
@@ -172,6 +171,8 @@ class Table(ScrollView, can_focus=True):
         return line
 
     def render_line(self, y: int) -> Strip:
+        if self._measured_at != self.size.width:
+            self._measure()
         index, style = int(self.scroll_y) + y - 1, self.rich_style
         if not self.rows:
             wrapped = plain(self.empty, "dim").wrap(self.app.console, max(1, self.size.width))
@@ -213,7 +214,7 @@ class Table(ScrollView, can_focus=True):
 
     def action_shift(self, columns: int) -> None:
         self._first_column = max(0, min(self._first_column + columns, len(self.columns) - 1))
-        self._measure()
+        self._measured_at = None
         self.refresh()
 
     def action_choose(self) -> None:

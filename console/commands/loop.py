@@ -1,0 +1,138 @@
+"""`gatedeck loop`."""
+
+from pathlib import Path
+
+import click
+
+from ...core.loops import actions
+from ...core.optimize import loop as optimiser
+from ...core.text import count, number
+from ..invocation import FINITE, current_workspace, finish, json_option
+from ..output import say, show, show_json
+
+_domain = click.argument("domain")
+_domain_or_all = click.argument("domain", required=False)
+_all = click.option("--all", "everything", is_flag=True, help="Every loop in the workspace.")
+
+
+def _target(domain: str | None, everything: bool) -> str | None:
+    if bool(domain) == everything:
+        raise click.UsageError("name a DOMAIN, or give --all")
+    return domain
+
+
+@click.group()
+def loop() -> None:
+    """Run an optimising loop, or serve one that another tool drives."""
+
+
+@loop.command()
+@_domain
+@click.option("--max-cycles", type=click.IntRange(min=1), help="Default: max_cycles in the config, or 10.")
+@json_option
+def run(domain: str, max_cycles: int | None, as_json: bool) -> None:
+    """Measure, propose, gate and commit until a rule ends it. Exit 1 if it halted."""
+    summary = optimiser.run_loop(current_workspace(), domain, max_cycles, say)
+    if as_json:
+        show_json(summary)
+    else:
+        change = f"{number(summary['metric_before'], 6)} → {number(summary['metric_after'], 6)}"
+        kept = f"{summary['commits']} of {count(summary['cycles_ran'], 'edit')} kept on {summary['branch']}"
+        show(f"{summary['exit_status']}: {summary['reason']}\n{kept}, {change}")
+    finish(summary["exit_status"] in optimiser.GOOD_ENDINGS)
+
+
+@loop.command()
+@_domain
+@click.option("--before", type=FINITE, help="The metric before the edit.")
+@click.option("--after", type=FINITE, help="The metric after the edit.")
+@click.option("--status", type=click.Choice(["ok", "couldnt_run", "error"]), default="ok", help="The oracle's status.")
+@click.option("--kept/--rejected", default=True, help="Whether the edit passed the gate and stayed.")
+@click.option("--loop-id", help="Default: the latest run's.")
+@click.option("--new", is_flag=True, help="Begin a new run, with a new loop id.")
+@click.option("--iteration", type=click.IntRange(min=0), help="Default: the next.")
+@click.option("--worst-item", default="")
+@click.option("--artifact", default="", help="What was edited.")
+@click.option("--commit", default="")
+@json_option
+def record(
+    domain: str,
+    before: float | None,
+    after: float | None,
+    status: str,
+    kept: bool,
+    loop_id: str | None,
+    new: bool,
+    iteration: int | None,
+    worst_item: str,
+    artifact: str,
+    commit: str,
+    as_json: bool,
+) -> None:
+    """Append a cycle to the ledger. Its verdict is computed, not given."""
+    row = actions.record(
+        current_workspace(),
+        domain,
+        loop_id=loop_id or (actions.new_loop_id(domain) if new else None),
+        iteration=iteration,
+        status=status,
+        before=before,
+        after=after,
+        passed=kept,
+        worst_item=worst_item,
+        artifact=artifact,
+        commit=commit,
+    )
+    if as_json:
+        show_json(row)
+    else:
+        show(f"{row['loop_id']} cycle {row['iteration']}: {row['verdict']}")
+
+
+@loop.command()
+@_domain
+@click.option("--loop-id", help="Default: the latest run.")
+@click.option("--window", type=click.IntRange(min=1), help="How many small changes make a plateau.")
+@click.option("--ledger", type=click.Path(path_type=Path), help="Read this file instead, and raise no signal.")
+@json_option
+def decide(domain: str, loop_id: str | None, window: int | None, ledger: Path | None, as_json: bool) -> None:
+    """Print continue, stop-plateau, halt-oscillating or halt-misfire."""
+    decision = actions.decide(current_workspace(), domain, loop_id, window, ledger)
+    if as_json:
+        show_json(decision)
+    else:
+        show(decision.decision)
+        say(f"{decision.loop_id}: {decision.reason}")
+
+
+@loop.command()
+@_domain_or_all
+@_all
+@click.option("--reason", default="no reason given")
+def halt(domain: str | None, everything: bool, reason: str) -> None:
+    """Stop a loop before its next cycle, and keep it from starting."""
+    workspace = current_workspace()
+    say(f"halted by {workspace.relative(actions.halt(workspace, _target(domain, everything), reason))}")
+
+
+@loop.command()
+@_domain_or_all
+@_all
+@click.option("--reason", default="")
+def resume(domain: str | None, everything: bool, reason: str) -> None:
+    """Lift a halt. Exit 1 if another still applies."""
+    workspace = current_workspace()
+    remaining = actions.resume(workspace, _target(domain, everything), reason)
+    for found in remaining:
+        say(f"still halted by {workspace.relative(found.path)}: {found.reason}")
+    if not remaining:
+        say(f"not halted; `gatedeck loop run {domain or 'DOMAIN'}` starts it")
+    finish(not remaining)
+
+
+@loop.command()
+@_domain
+@click.option("--force", is_flag=True, help="Also break a lock that looks live, and abandon an interrupted run.")
+def unlock(domain: str, force: bool) -> None:
+    """Remove a stale lock."""
+    say("unlocked" if optimiser.unlock(current_workspace(), domain, force=force) else "there was no lock")

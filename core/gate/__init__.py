@@ -1,0 +1,1 @@
+"""The commit gate: whether a loop's edit may stay."""

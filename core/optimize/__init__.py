@@ -1,0 +1,1 @@
+"""The loop around the gate: measure, propose, measure, gate, commit or stash, record, decide."""

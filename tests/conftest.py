@@ -1,0 +1,44 @@
+import os
+
+import pytest
+from gatedeck.core.files.source import Source
+from gatedeck.core.runs import actions, read
+from gatedeck.core.text import secrets
+from helpers import Space
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path_factory, monkeypatch, request):
+    """No test sees this machine's halt marker, git settings or API keys."""
+    if not request.node.get_closest_marker("integration"):
+        monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
+    for name in list(os.environ):
+        if name.startswith(("GATEDECK_", "LLM_", "OPENAI_", "ANTHROPIC_", "LAKERA_", "GIT_", "NO_COLOR")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "2")
+    for index, (key, value) in enumerate({"user.name": "Test", "user.email": "test@localhost"}.items()):
+        monkeypatch.setenv(f"GIT_CONFIG_KEY_{index}", key)
+        monkeypatch.setenv(f"GIT_CONFIG_VALUE_{index}", value)
+    secrets.cache_clear()
+
+
+@pytest.fixture
+def space(tmp_path):
+    made = Space(tmp_path / "space")
+    yield made
+    for run in read.load_all(made.workspace, Source(made.root)):
+        if run.live:
+            made.run("runs", "stop", run.id)
+            actions.wait(made.workspace, run.id)
+
+
+@pytest.fixture
+def secret(monkeypatch):
+    monkeypatch.setenv("LLM_API_KEY", "sk-test-0123456789abcdef")
+    secrets.cache_clear()
+    return "sk-test-0123456789abcdef"

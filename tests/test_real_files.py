@@ -1,0 +1,98 @@
+"""Other people's files, read in place, against their known answers."""
+
+import json
+import shutil
+
+import pytest
+from helpers import REAL, Space, needs_real
+from terminal import console
+
+pytestmark = needs_real
+LOOPS = REAL / "loops/guitar-alchemist"
+TREES = [
+    "emotion-circuit-false-fail",
+    "emotion-prompts-odd-ids",
+    "multi-agent-budget-blocked",
+    "semanticlens-boolean-verdict",
+]
+
+
+def test_loops_and_nothing_is_written():
+    space = Space(LOOPS)
+    before = space.contents()
+    result = space.run("status", "--json", "--check")
+    loops = {loop["domain"]: loop for loop in result.json["loops"]}
+    found = {name: (loop["snapshots"], loop["measurements"], loop["last_measured"]) for name, loop in loops.items()}
+    assert found["embeddings"] == (85, 3, {"date": "2026-06-25", "value": 0.8310833333333333})
+    assert found["chatbot-qa"] == (34, 3, {"date": "2026-07-19", "value": 0.9808})
+    assert found["chatbot-qa-sessions"] == (1, 1, {"date": "2026-06-16", "value": 0.75})
+    assert (found["maintain-gate"], found["readme-drift"]) == ((26, 0, None), (14, 0, None))
+    assert loops["embeddings"]["regressed"] and loops["embeddings"]["stale"]
+    assert loops["embeddings"]["gaps"] == {"carried forward": 29, "degraded": 53}
+    assert [result.json["signals"][key] for key in ("unacknowledged", "critical", "fail", "warn", "info")] == [
+        149,
+        6,
+        52,
+        90,
+        1,
+    ]
+    assert (result.code, result.json["problems"], space.contents()) == (1, [], before)
+
+
+def test_a_configured_metric(space):
+    shutil.copytree(LOOPS / "state/quality/readme-drift", space.root / "state/quality/readme-drift")
+    space.write("gatedeck.toml", '[loops.readme-drift]\nmetric = ["summary.stale", "summary.very_stale"]')
+    assert space.run("status", "--json").json["loops"][0]["last_measured"] == {"date": "2026-08-17", "value": 6}
+
+
+@pytest.mark.parametrize("name", TREES)
+def test_verify_trees(name):
+    keys = ("reported", "robustness", "main_integrity")
+    expected = json.loads((REAL / "verify" / name / "expected.json").read_text())["claims"]
+    status = Space(REAL / "verify" / name).run("status", "--json").json
+    assert {c["id"]: [c["state"], *map(c.get, keys)] for c in status["claims"]} == {
+        claim_id: [c["computed"], *map(c.get, keys)] for claim_id, c in expected.items()
+    }
+    assert status["problems"] == []
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("lower-with-crashes", [6, 4, "lower-is-better", 1.264608]),
+        ("higher", [5, 5, "higher-is-better", 0.792136]),
+        ("header-only", [0, 0, "higher-is-better", None]),
+    ],
+)
+def test_results_tsv(space, name, expected):
+    space.write("results.tsv", (REAL / f"results-tsv/{name}.tsv").read_bytes())
+    status = space.run("status", "--json").json
+    assert [status["loops"][0][key] for key in ("cycles", "measurements", "polarity", "best")] == expected
+    assert status["problems"] == []
+
+
+@pytest.mark.parametrize(
+    ("run", "window", "expected"),
+    [
+        ("improving", 5, "continue"),
+        ("oscillating", 5, "halt-oscillating"),
+        ("misfiring", 5, "halt-misfire"),
+        ("plateaued", 5, "continue"),
+        ("plateaued", 3, "stop-plateau"),
+    ],
+)
+def test_the_fixture_ledger(space, run, window, expected):
+    space.write("state/quality/loops/t.iterations.jsonl", (REAL / "loops/loop-iterations.sample.jsonl").read_bytes())
+    assert space.run("loop", "decide", "t", "--loop-id", f"test-{run}", "--window", window).out.strip() == expected
+
+
+@pytest.mark.parametrize(
+    ("root", "phrase"),
+    [
+        (LOOPS, "REGRESSED  embeddings: 0.8311 against baseline 0.7522, stale"),
+        (REAL / "verify" / TREES[0], "C3: reported FAIL, but the evidence gives PASS"),
+    ],
+)
+async def test_the_first_screen_shows_what_is_wrong(root, phrase):
+    async with console(root) as terminal:
+        await terminal.sees(phrase)
