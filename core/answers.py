@@ -9,9 +9,12 @@ from pydantic import ValidationError
 from .checkpoints import actions, read
 from .checkpoints.models import Checkpoint, Verdict
 from .errors import BadInput
-from .files.records import M, validate
-from .verify.records import DeployAnswer, DeployPlan
+from .files.records import M, explain, validate
+from .spend.approval import SpendPlan, check_approval
+from .verify.records import DeployAnswer, DeployPlan, ReviewAnswer, ReviewPlan
 from .workspace import Workspace
+
+_ANSWER = Path("the answer")
 
 
 def plan_as(model: type[M], checkpoint: Checkpoint) -> M | None:
@@ -24,14 +27,40 @@ def plan_as(model: type[M], checkpoint: Checkpoint) -> M | None:
 
 def _check_deploy(_workspace: Workspace, checkpoint: Checkpoint, _note: str, answer: Any) -> None:
     plan = plan_as(DeployPlan, checkpoint)
-    ticked = validate(DeployAnswer, answer, Path("the answer")).variants if plan and answer is not None else None
+    ticked = validate(DeployAnswer, answer, _ANSWER).variants if plan and answer is not None else None
     if plan and ticked is not None:
         offered = [variant.id for variant in plan.variants]
         if not ticked or not set(ticked) <= set(offered):
             raise BadInput(f"variants must be one or more of {', '.join(offered)}; to run none, reject")
 
 
-_CHECKS: dict[str, Callable[[Workspace, Checkpoint, str, Any], None]] = {"deploy": _check_deploy}
+def _check_spend(workspace: Workspace, checkpoint: Checkpoint, note: str, answer: Any) -> None:
+    if plan := plan_as(SpendPlan, checkpoint):
+        check_approval(workspace, plan, note, answer)
+
+
+def _check_review(_workspace: Workspace, checkpoint: Checkpoint, _note: str, answer: Any) -> None:
+    from .verify.roles.table import ROLES
+
+    plan = plan_as(ReviewPlan, checkpoint)
+    if plan and plan.items and answer is not None:
+        offered = [item.id for item in plan.items]
+        if not set(validate(ReviewAnswer, answer, _ANSWER).confirmed) <= set(offered):
+            raise BadInput(f"confirmed may hold only {', '.join(offered)}")
+    elif plan and not plan.items and (role := ROLES.get(plan.role)):
+        if answer is None and plan.suggestion is None:
+            raise BadInput(f"this question needs --answer JSON; `gatedeck inbox {checkpoint.id}` shows its schema")
+        try:
+            role.accept(role.question.model_validate(plan.question), plan.suggestion if answer is None else answer)
+        except ValueError as error:
+            raise BadInput(f"the answer: {explain(error)}") from error
+
+
+_CHECKS: dict[str, Callable[[Workspace, Checkpoint, str, Any], None]] = {
+    "deploy": _check_deploy,
+    "spend": _check_spend,
+    "review": _check_review,
+}
 
 
 def decide(

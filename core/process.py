@@ -74,17 +74,17 @@ def end_group(leader: int, grace: float = GRACE_SECONDS) -> None:
     family: list[psutil.Process] = []
     with suppress(psutil.Error):
         family = [psutil.Process(leader), *psutil.Process(leader).children(recursive=True)]
-    _signal_group(leader, signal.SIGTERM)
+    signal_group(leader, signal.SIGTERM)
     deadline = time.monotonic() + grace
     while time.monotonic() < deadline and any(_created(member.pid) for member in family):
         time.sleep(0.02)
-    _signal_group(leader, signal.SIGKILL)
+    signal_group(leader, signal.SIGKILL)
     for member in family:
         with suppress(psutil.Error):
             member.kill()
 
 
-def _signal_group(leader: int, number: int) -> None:
+def signal_group(leader: int, number: int) -> None:
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(leader, number)
 
@@ -141,6 +141,6 @@ def run_command(
             if child.returncode is None:
                 end_group(child.pid)
                 child.wait()
-            _signal_group(child.pid, signal.SIGKILL)
+            signal_group(child.pid, signal.SIGKILL)
         output = printable(_end_of(out, _KEPT_OUTPUT) + _end_of(err, _KEPT_OUTPUT))
         return Outcome(code, failure, output, _end_of(out, _MAX_ANSWER))

@@ -68,6 +68,8 @@ def claim_row(workspace: Workspace, claim: Claim) -> Row:
 def run_state(status: Status, run: Run) -> list[str]:
     if run.state == "done" and run.exit and run.exit.exit_code in (1, 3):
         return ["pending" if run.exit.exit_code == 3 else "exit 1"]
+    if run.paused:
+        return ["paused"]
     return [run.state, "quiet"] if run.is_quiet(status.config.runs.quiet_minutes) else [run.state]
 
 

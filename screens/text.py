@@ -10,7 +10,7 @@ _GOOD = "pass ok done approved used improving kept agrees matches yes reached"
 _BAD = """fail regressed disagrees diverged failed critical lost timed-out out-of-memory reject rejected crash
     contradicted misfiring worsening unreadable missed"""
 _WARY = """warn stale halted pending decide quiet signal spend inconclusive zero_eligible_variants oscillating
-    preempted unchecked not_checked unknown unmeasured error couldnt_run degenerate"""
+    paused preempted unchecked not_checked unknown unmeasured error couldnt_run degenerate"""
 _STYLES = {
     **dict.fromkeys(_GOOD.split(), "green"),
     **dict.fromkeys(_BAD.split(), "bold red"),

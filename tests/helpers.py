@@ -84,9 +84,10 @@ class Space:
         return Result(code, out.getvalue(), err.getvalue())
 
     @contextmanager
-    def spawn(self, *arguments, **options):
-        """The command as a process of its own, which is killed if the test leaves it running."""
+    def spawn(self, *arguments, hook=None, **options):
+        """The command as a process of its own, killed if the test leaves it running. `hook` replaces its main."""
         command = gatedeck_command("-C", str(self.root), *map(str, arguments))
+        command = [sys.executable, "-P", "-c", hook, *command[4:]] if hook else command
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         with subprocess.Popen(command, text=True, start_new_session=True, **{**pipes, **options}) as process:
             try:

@@ -64,7 +64,6 @@ def test_the_bulk_path_agrees_with_the_core_reader(space, monkeypatch, seed):
         {},
         {"roundtrip_passed": None},
         {"oracle_status": "error"},
-        {"metric_after": float("nan")},
         {"metric_before": None},
         {"loop_id": "__seed__"},
         {"ts": "2026-01-01T05:00:00.25+02:00"},
@@ -72,17 +71,13 @@ def test_the_bulk_path_agrees_with_the_core_reader(space, monkeypatch, seed):
         {"worst_item": "é"},
     ]
     odd = [{"verdict": "Improved"}, {"metric_after": "0.5"}, {"ts": "soon"}, {"commit_sha": 123}, {"iteration": 1.5}]
-    rows = [
-        rng.choice(["\n", "{bad\n", "[1]\n"])
-        if rng.random() < 0.002
-        else ledger_line(
-            n, 0.5, rng.choice([0.4, 0.5, rng.random()]), rng.choice(["improved", "regressed", "plateau"])
-        )[:-2]
-        + "}\n"
-        for n in range(1500)
-    ]
+    odd.append({"metric_after": float("nan")})
+    verdicts = ["improved", "regressed", "plateau"]
+    rows = [ledger_line(n, 0.5, rng.choice([0.4, 0.5, rng.random()]), rng.choice(verdicts)) for n in range(1500)]
     for n in rng.sample(range(1500), 500):
         rows[n] = ledger_line(n, **rng.choice(odd if rng.random() < 0.01 else regular))
+    for n, broken in zip(rng.sample(range(1500), 3), ["\n", "{bad\n", "[1]\n"], strict=True):
+        rows[n] = broken
     space.write(LEDGER, "".join(rows))
     query = "SELECT * FROM ledger_rows ORDER BY line"
     slow = Index(space.workspace)

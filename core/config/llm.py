@@ -11,8 +11,15 @@ Provider = Literal["openai", "anthropic"]
 
 class Endpoint(Section):
     model: str | None = Field(default=None, description="The model's name, which is also its price's key.")
-    base_url: str | None = Field(default=None, description="Another server that speaks the same protocol.")
-    api_key_env: str | None = Field(default=None, description="The variable that holds the key.")
+    base_url: str | None = Field(
+        default=None, pattern=r"^https?://[^@\s]+$", description="Another server that speaks the same protocol."
+    )
+    # Only variables that are named like this have their values masked in logs and files.
+    api_key_env: str | None = Field(
+        default=None,
+        pattern=r"^\w*(KEY|TOKEN|SECRET)$",
+        description="The key's variable, ending in KEY, TOKEN or SECRET.",
+    )
     temperature: NonNegative | Literal["omit"] = Field(
         default=0, description='`"omit"` for a model that refuses the parameter.'
     )

@@ -32,7 +32,9 @@ class Record(Model):
 M = TypeVar("M", bound=BaseModel)
 
 
-def explain(error: ValidationError) -> str:
+def explain(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
     faults = [
         f"{'.'.join(map(str, fault['loc'])) or 'value'}: {fault['msg'].removeprefix('Value error, ')}"
         for fault in error.errors()[:3]

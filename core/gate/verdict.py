@@ -64,7 +64,11 @@ OnFinding = Callable[[Check, Finding], None]
 
 
 def judge(
-    edit: Edit, sequence: Sequence[Check], *, run_all: bool = False, on_finding: OnFinding = lambda _check, _finding: None
+    edit: Edit,
+    sequence: Sequence[Check],
+    *,
+    run_all: bool = False,
+    on_finding: OnFinding = lambda _check, _finding: None,
 ) -> Verdict:
     verdict = Verdict(edit, [])
     for check in sequence:

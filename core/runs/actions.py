@@ -9,13 +9,13 @@ from typing import Protocol
 from .. import clock
 from ..errors import BadInput, Refused
 from ..files.source import Source
-from ..files.write import to_json, write_once
+from ..files.write import remove, to_json, write_once
 from ..process import gatedeck_command
 from ..text import redact, slug
 from ..workspace import Workspace, safe_name
 from . import local, read, slurm
 from .models import Run, RunRecord, RunSpec
-from .outcome import stop_marker
+from .outcome import pause_marker, stop_marker
 
 POLL_SECONDS = 0.1
 
@@ -75,6 +75,14 @@ def stop(workspace: Workspace, run_id: str) -> Run:
     write_once(stop_marker(run.folder), "")
     _BACKENDS[run.record.backend].cancel(workspace, run)
     return read.get(workspace, run_id)
+
+
+def set_paused(run: Run, paused: bool) -> None:
+    """The supervisor suspends the command while the marker exists. Paused time counts towards no limit."""
+    if paused:
+        write_once(pause_marker(run.folder), "")
+    else:
+        remove(pause_marker(run.folder))
 
 
 def wait(workspace: Workspace, run_id: str) -> Run:

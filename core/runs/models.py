@@ -42,6 +42,13 @@ class Child(Record):
     leader: Identity
 
 
+class Pause(Record):
+    """Time spent suspended: `seconds` in the past, and `since` while it lasts."""
+
+    seconds: float = 0
+    since: datetime | None = None
+
+
 class Exit(Record):
     at: datetime
     ending: Ending
@@ -67,6 +74,7 @@ class Run:
     started: Started | None = None
     exit: Exit | None = None
     job: Job | None = None
+    pause: Pause | None = None
 
     @property
     def id(self) -> str:
@@ -79,6 +87,10 @@ class Run:
     @property
     def live(self) -> bool:
         return self.state in ("queued", "running")
+
+    @property
+    def paused(self) -> bool:
+        return self.live and bool(self.pause and self.pause.since)
 
     @property
     def broke(self) -> bool:
@@ -99,7 +111,8 @@ class Run:
         if not self.started:
             return 0.0
         end = self.exit.at if self.exit else clock.now() if self.live else self.last_output() or self.started.at
-        return max(0.0, (end - self.started.at).total_seconds())
+        pause = self.pause or Pause()
+        return max(0.0, ((pause.since or end) - self.started.at).total_seconds() - pause.seconds)
 
     def last_output(self) -> datetime | None:
         try:
@@ -110,7 +123,7 @@ class Run:
     def is_quiet(self, minutes: float) -> bool:
         # gatedeck's own commands wait in silence for the operator or for other runs.
         last = self.last_output() if self.state == "running" and not self.id.startswith("gatedeck-") else None
-        return last is not None and (clock.now() - last).total_seconds() > minutes * 60
+        return last is not None and not self.paused and (clock.now() - last).total_seconds() > minutes * 60
 
     def as_json(self) -> Object:
         return jsonable(
@@ -118,6 +131,7 @@ class Run:
                 "id": self.id,
                 "title": self.record.title,
                 "state": self.state,
+                "paused": self.paused,
                 "backend": self.record.backend,
                 "command": self.record.command,
                 "created_at": self.record.created_at,

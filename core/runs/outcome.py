@@ -16,6 +16,10 @@ def stop_marker(folder: Path) -> Path:
     return folder / "stop"
 
 
+def pause_marker(folder: Path) -> Path:
+    return folder / "pause"
+
+
 def record_exit(
     workspace: Workspace, record: RunRecord, ending: Ending, exit_code: int | None = None, reason: str = ""
 ) -> None:

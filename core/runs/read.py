@@ -1,7 +1,7 @@
 """Runs as they stand. Nothing here writes, signals or asks a cluster."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from ..files.locks import is_held
 from ..files.records import read_record
 from ..files.source import Source
 from ..workspace import Workspace, safe_name
-from .models import Child, Exit, Job, Run, RunRecord, Started, State
+from .models import Child, Exit, Job, Pause, Run, RunRecord, Started, State
 
 START_ALLOWANCE_SECONDS = 60
 
@@ -23,7 +23,8 @@ def _files(source: Source, folder: Path) -> Run | None:
         return None
     ended = source.record(Exit, folder / "exit.json")
     started, job = source.record(Started, folder / "started.json"), source.record(Job, folder / "job.json")
-    return Run(folder, record, ended.ending if ended else "queued", started, ended, job)
+    pause = source.record(Pause, folder / "pause.json")
+    return Run(folder, record, ended.ending if ended else "queued", started, ended, job, pause)
 
 
 def _live_state(run: Run) -> State:
@@ -45,7 +46,7 @@ def load(source: Source, folder: Path) -> Run | None:
     state = _live_state(run)
     if state == "lost" and (again := files()) and again.exit:  # it ended between the two looks
         return again
-    return Run(folder, run.record, state, run.started, None, run.job)
+    return replace(run, state=state)
 
 
 def load_all(workspace: Workspace, source: Source) -> list[Run]:

@@ -11,15 +11,16 @@ from types import FrameType
 from typing import BinaryIO
 
 from .. import clock
+from ..errors import FileError
 from ..files.locks import hold
 from ..files.read import read_end
 from ..files.write import to_json, write_json, write_once
-from ..process import RUN_VARIABLE, Identity, child_environment, end_group
+from ..process import RUN_VARIABLE, Identity, child_environment, end_group, signal_group
 from ..text import REDACTED, secrets
 from ..workspace import Workspace
 from . import read
-from .models import Child, Ending, RunRecord, Started
-from .outcome import OUT_OF_MEMORY, record_exit, stop_marker
+from .models import Child, Ending, Pause, RunRecord, Started
+from .outcome import OUT_OF_MEMORY, pause_marker, record_exit, stop_marker
 
 _TICK_SECONDS = 0.1
 
@@ -55,6 +56,18 @@ def _pump(pipe: int, log: RedactingLog, wait: float) -> bool:
     return bool(data)
 
 
+def _follow_pause(child: subprocess.Popen[bytes], folder: Path, pause: Pause) -> Pause:
+    wanted = pause_marker(folder).exists()
+    if wanted == bool(pause.since):
+        return pause
+    signal_group(child.pid, signal.SIGSTOP if wanted else signal.SIGCONT)
+    passed = (clock.now() - pause.since).total_seconds() if pause.since else 0
+    pause = Pause(seconds=pause.seconds + passed, since=clock.now() if wanted else None)
+    with suppress(FileError):
+        write_json(folder / "pause.json", pause)
+    return pause
+
+
 def _watch(child: subprocess.Popen[bytes], record: RunRecord, folder: Path, log: RedactingLog) -> Ending | None:
     """Returns the ending if the supervisor had to bring it about."""
     assert child.stdout is not None
@@ -66,12 +79,15 @@ def _watch(child: subprocess.Popen[bytes], record: RunRecord, folder: Path, log:
 
     signal.signal(signal.SIGTERM, on_signal)
     forced: Ending | None = None
+    pause, limit = Pause(), record.timeout_seconds
     while child.poll() is None and not forced:
         _pump(pipe, log, _TICK_SECONDS)
+        pause = _follow_pause(child, folder, pause)
         if signalled or stop_marker(folder).exists():
             forced = "stopped"
-        elif record.timeout_seconds and time.monotonic() - began > record.timeout_seconds:
+        elif limit and not pause.since and time.monotonic() - began - pause.seconds > limit:
             forced = "timed-out"
+    signal_group(child.pid, signal.SIGCONT)
     end_group(child.pid)
     child.wait()
     drain_until = time.monotonic() + 2

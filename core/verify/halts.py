@@ -20,7 +20,7 @@ from .tree import Tree
 RECENT_SECONDS = 600
 HALT_TARGET = "halt:"
 RESUME_RUN = "resume-"
-_COPY_SLACK_NS = 60 * 10**9  # a clone or copy writes files in any order within moments
+COPY_SLACK_NS = 60 * 10**9  # a clone or copy writes files in any order within moments
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def find_halt(root: Path, tree: Tree) -> TreeHalt | None:
     later = [stamp[2] for path in (root / layout.PICK, tree.shared.report_path) if path and (stamp := stamp_of(path))]
     audited = max((claim.audited_ns for claim in tree.claims), default=0)
     begun = any(claim.state == "PENDING" and claim.evidence.variants for claim in tree.claims)
-    if audited and not begun and (not later or audited > max(later) + _COPY_SLACK_NS):
+    if audited and not begun and (not later or audited > max(later) + COPY_SLACK_NS):
         detail = "The audits are newer than any pick or report. Look at who is admitted, then resume."
         return TreeHalt("stage-1", "Verification seems halted after Stage 1", detail, layout.VERIFY)
     return None

@@ -64,6 +64,15 @@ class Variant:
     run_status: str = ""
     unticked: bool = False
 
+    @property
+    def main_result(self) -> Path | None:
+        return min(self.results, key=lambda path: path.name != "result.json", default=None)
+
+    @property
+    def crashed(self) -> bool:
+        """Its cost record says that the run ended badly, so whatever it wrote is no result."""
+        return self.run_status.lower() in ("failed", "timed-out", "out-of-memory", "stopped", "preempted", "lost")
+
 
 @dataclass(frozen=True)
 class Settings:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from ..config.verify import Dimension
 from ..files.records import Model, Record
@@ -28,24 +28,6 @@ class Options(Model):
     parallel: int = 4
     gpu_ids: list[int] = []
     auto_deploy: bool = False
-
-
-class RunState(Record):
-    """verify/RUN.json. While it is unfinished, what earlier reports say of the `working` claims is out of date."""
-
-    run_id: str
-    options: Options
-    status: Literal["running", "waiting", "failed", "aborted", "done"] = "running"
-    phase: int = 1
-    message: str = ""
-    working: list[str] = []
-    halts_passed: list[int] = []
-    approvals_spent: int = 0
-    updated_at: datetime
-
-    @property
-    def finished(self) -> bool:
-        return self.status in ("aborted", "done")
 
 
 class ClaimRecord(Record):
@@ -90,8 +72,45 @@ class DeployPlan(Record):
 class DeployAnswer(Model):
     """No `variants` means all of them."""
 
+    model_config = ConfigDict(extra="forbid")  # a misspelt key must not approve everything
+
     variants: list[str] | None = None
     gpu_hour_cap: float | None = Field(default=None, ge=0)
+
+
+class Approval(Model):
+    """Leave to launch `variants` while their `inputs` keep these digests, until they have used `hours` in all."""
+
+    checkpoint: str | None
+    variants: list[str]
+    inputs: dict[str, str]
+    hours: float | None
+
+
+class RunState(Record):
+    """verify/RUN.json. While it is unfinished, what earlier reports say of the `working` claims is out of date.
+
+    `given` holds the options that were named outright. `gate` is the plan that the operator is being asked
+    about, kept so that a resume asks the very same question. `sanity` maps an experiment to its sanity run.
+    """
+
+    run_id: str
+    options: Options
+    given: dict[str, Any] = {}
+    status: Literal["running", "waiting", "failed", "aborted", "done"] = "running"
+    phase: int = 1
+    message: str = ""
+    working: list[str] = []
+    halts_passed: list[int] = []
+    sanity: dict[str, str] = {}
+    gate: DeployPlan | None = None
+    gates_answered: int = 0
+    approval: Approval | None = None
+    updated_at: datetime
+
+    @property
+    def finished(self) -> bool:
+        return self.status in ("aborted", "done")
 
 
 class StageHaltPlan(Record):
@@ -116,6 +135,12 @@ class ReviewPlan(Record):
     question: Any = None
     answer_schema: Any = None
     suggestion: Any = None
+
+
+class ReviewAnswer(Model):
+    """For a plan with `items`. No answer at all confirms every one."""
+
+    confirmed: list[str]
 
 
 def total(values: list[float | None]) -> float | None:

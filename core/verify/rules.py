@@ -56,7 +56,7 @@ def _audit_step(label: str, audits: Audits) -> Step:
     return Step(text, tuple(audit.verdict.source for audit in audits.present))
 
 
-def _for_variant(audit: Audit, tag: str) -> Severity | None:
+def for_variant(audit: Audit, tag: str) -> Severity | None:
     """Without a breakdown, the claim-level verdict holds for every variant."""
     return audit.verdict.value if audit.per_variant is None else audit.per_variant.get(tag.lower())
 
@@ -71,7 +71,7 @@ def _outcome(variant: Variant, evidence: Evidence) -> tuple[Outcome, Step, list[
             flags.append(f"{variant.tag}: the recorded agreement contradicts its own verdict ({recorded.source})")
 
     audits = evidence.variant_audits.present
-    audited: dict[str, Severity | None] = {audit.kind: _for_variant(audit, variant.tag) for audit in audits}
+    audited: dict[str, Severity | None] = {audit.kind: for_variant(audit, variant.tag) for audit in audits}
     status, noted = combined(list(audited.values())), variant.recorded_integrity
     if noted and status and noted.value != status:
         flags.append(f"{variant.tag}: recorded integrity {noted.value}, but the audit gives {status}")
@@ -82,7 +82,13 @@ def _outcome(variant: Variant, evidence: Evidence) -> tuple[Outcome, Step, list[
         left_out = "unticked at the deploy gate"
     elif agrees is None:
         unfinished = f"never finished ({variant.run_status or 'no result'})"
-        left_out = "main verdict unknown" if support else "not judged" if variant.results else unfinished
+        left_out = (
+            "main verdict unknown"
+            if support
+            else "not judged"
+            if variant.results and not variant.crashed
+            else unfinished
+        )
     else:
         left_out = "" if status else "not audited"
     failed = tuple(kind for kind, value in audited.items() if value == "fail")

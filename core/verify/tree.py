@@ -122,13 +122,17 @@ def _read_claim(source: Source, context: _Context) -> Claim:
     reported = (
         context.table_state or (prose and prose_state(markdown.sections(prose), prose_path)) or context.section_state
     )
+    reworded = files and files.record and context.statement not in ("", files.record.statement)
     return Claim(
         evidence=evidence,
         assessment=rules.assess(evidence, live=context.live),
         statement=context.statement or (files and files.statement) or context.fallback_statement,
         main_metric=context.main.text(aliases.MAIN_METRIC) if context.main else "",
         reported=None if context.in_progress else reported,
-        stale=files.stale if files else (),
+        stale=(
+            *(files.stale if files else ()),
+            *[f"{record_path} is stale: the plan rewords the claim"] * bool(reworded),
+        ),
         audited_ns=files.audited_ns if files else 0,
         changed_ns=source.newest_change(),
     )

@@ -19,6 +19,7 @@ from ...core.files.write import to_json
 from ...core.runs.actions import launch, shown
 from ...core.status import Status
 from ...core.text import one_line
+from ...core.values import as_object, as_texts
 from ..base import BACK, Context, LiveScreen, flag
 from ..dialog import Dialog, Field, Values
 from ..text import joined, plain, word
@@ -57,6 +58,11 @@ class DecisionScreen(LiveScreen[Checkpoint]):
         return False
 
     # The same for every kind.
+
+    def left_out(self, key: str, offered: Sequence[str]) -> set[str]:
+        """Those of `offered` that a recorded answer did not tick."""
+        chosen = as_object(self.checkpoint.answer).get(key)
+        return set() if chosen is None else set(offered) - set(as_texts(chosen))
 
     def request_text(self, *, with_plan: bool = False) -> RenderableType:
         request = self.checkpoint.request

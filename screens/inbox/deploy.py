@@ -53,8 +53,7 @@ class DeployScreen(DecisionScreen):
     def __init__(self, context: Context, checkpoint: Checkpoint, plan: DeployPlan) -> None:
         super().__init__(context, checkpoint)
         self._plan = plan
-        chosen = checkpoint.answer.get("variants") if isinstance(checkpoint.answer, dict) else None  # pyright: ignore
-        self._unticked = {v.id for v in plan.variants if isinstance(chosen, list) and v.id not in chosen}
+        self._unticked = self.left_out("variants", [variant.id for variant in plan.variants])
 
     @property
     def _ticked(self) -> list[DeployVariant]:

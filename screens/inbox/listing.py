@@ -14,7 +14,7 @@ from ...core.checkpoints import actions, read, resume
 from ...core.checkpoints.models import Checkpoint
 from ...core.runs.actions import shown
 from ...core.status import Status
-from ...core.verify.records import DeployPlan, StageHaltPlan
+from ...core.verify.records import DeployPlan, ReviewPlan, StageHaltPlan
 from ..base import Context, LiveScreen
 from ..dialog import Dialog
 from ..text import joined, plain, word
@@ -23,12 +23,14 @@ from ..widgets.table import Row, Table
 from .decision import DecisionScreen
 from .deploy import DeployScreen
 from .describe import stale_notice, trail
+from .review import review_screen
 from .stage_halt import StageHaltScreen
 
 # A kind's plan model and its screen. Any other kind, or a plan that does not fit, gets the generic screen.
 _KINDS: dict[str, tuple[type[BaseModel], Callable[[Context, Checkpoint, Any], DecisionScreen]]] = {
     "deploy": (DeployPlan, DeployScreen),
     "stage-halt": (StageHaltPlan, StageHaltScreen),
+    "review": (ReviewPlan, review_screen),
 }
 
 

@@ -1,0 +1,175 @@
+"""The two records of spend: the ledger that people read, and the journal that guards each call."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from ..attention import Attention
+from ..config.spend import SpendSettings
+from ..errors import FileError
+from ..files.lines import OnError, Row
+from ..files.read import read_text
+from ..files.records import Record, validate
+from ..files.source import Source
+from ..files.table import cell_number, parse_table
+from ..text import count, dollars
+from ..values import Object
+
+LEDGER = "evals/cost_ledger.csv"
+JOURNAL = "state/spend.jsonl"
+COLUMNS = ("timestamp", "target", "est_cost_usd", "actual_cost_usd", "gpu_hours", "api_calls", "notes")
+OWN_NOTE = "gatedeck approval "
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A row of the ledger."""
+
+    line: int
+    timestamp: str
+    target: str
+    estimate: float | None
+    actual: float | None
+    gpu_hours: float | None
+    api_calls: float | None
+    notes: str
+
+    @property
+    def cost(self) -> float | None:
+        return self.estimate if self.actual is None else self.actual
+
+
+@dataclass(frozen=True)
+class Ledger:
+    entries: tuple[Entry, ...] = ()
+    columns: tuple[str, ...] = COLUMNS
+    separator: str = ","
+
+
+class Event(Record):
+    """A line of the journal. A `settle` replaces the `reserve` with the same id; `close` ends an approval."""
+
+    event: Literal["reserve", "settle", "close"]
+    approval: str
+    id: str = ""
+    target: str = ""
+    usd: float = Field(default=0, ge=0)
+
+
+def _entry(line: int, cells: dict[str, str]) -> Entry:
+    amounts = [cell_number(cells.get(name, "").strip().removeprefix("$")) for name in COLUMNS[2:6]]
+    estimate, actual, hours, calls = amounts
+    texts = [cells.get(name, "").strip() for name in ("timestamp", "target", "notes")]
+    return Entry(line, texts[0], texts[1], estimate, actual, hours, calls, texts[2])
+
+
+def read_ledger(path: Path, on_error: OnError) -> Ledger:
+    text = read_text(path) if path.exists() else ""
+    if not text.strip():
+        return Ledger()
+    table = parse_table(text, path, COLUMNS)
+    if "actual_cost_usd" not in table.columns:
+        raise FileError(path, f"has no actual_cost_usd column; use {', '.join(COLUMNS)}", table.header_line)
+    entries: list[Entry] = []
+    for line, cells in table.rows:
+        if table.columns[-1] == "notes" and len(cells) > len(table.columns):  # notes with unquoted commas
+            cells = [*cells[: len(table.columns) - 1], table.separator.join(cells[len(table.columns) - 1 :])]
+        try:
+            if len(cells) <= table.columns.index("actual_cost_usd"):
+                raise ValueError("the row ends before its cost; complete it")
+            entries.append(_entry(line, dict(zip(table.columns, cells, strict=False))))
+        except ValueError as error:
+            on_error(FileError(path, str(error), line))
+    return Ledger(tuple(entries), tuple(table.columns), table.separator)
+
+
+@dataclass
+class Tally:
+    usd: float = 0
+    calls: int = 0
+
+
+@dataclass
+class Journal:
+    """Running totals by approval and target. A reservation counts in full until it is settled."""
+
+    tallies: dict[tuple[str, str], Tally] = field(default_factory=dict[tuple[str, str], Tally])
+    unsettled: dict[str, float] = field(default_factory=dict[str, float])
+    closed: set[str] = field(default_factory=set[str])
+
+    def add(self, rows: Iterable[Row], path: Path, on_error: OnError) -> None:
+        for line, row in rows:
+            try:
+                self._apply(validate(Event, row, path, line))
+            except FileError as error:
+                on_error(error)
+
+    def _apply(self, event: Event) -> None:
+        if event.event == "close":
+            self.closed.add(event.approval)
+            return
+        tally = self.tallies.setdefault((event.approval, event.target), Tally())
+        tally.usd += event.usd - self.unsettled.pop(event.id, 0)
+        if event.event == "reserve":
+            self.unsettled[event.id] = event.usd
+            tally.calls += 1
+
+    def under(self, approval: str) -> Tally:
+        own = [tally for (owner, _), tally in self.tallies.items() if owner == approval]
+        return Tally(sum(tally.usd for tally in own), sum(tally.calls for tally in own))
+
+
+@dataclass(frozen=True)
+class Books:
+    ledger: Ledger
+    journal: Journal
+
+    def unposted(self) -> dict[tuple[str, str], Tally]:
+        """What the journal holds and the ledger does not yet."""
+        rest = {key: Tally(tally.usd, tally.calls) for key, tally in self.journal.tallies.items()}
+        for entry in self.ledger.entries:
+            if tally := rest.get((entry.notes.removeprefix(OWN_NOTE), entry.target)):
+                tally.usd, tally.calls = tally.usd - (entry.cost or 0), tally.calls - int(entry.api_calls or 0)
+        return {key: tally for key, tally in rest.items() if tally.calls > 0 or tally.usd > 1e-6}
+
+    @property
+    def total(self) -> float:
+        posted = sum(entry.cost or 0 for entry in self.ledger.entries)
+        return round(posted + sum(max(0, tally.usd) for tally in self.unposted().values()), 9)
+
+    @property
+    def unknown(self) -> int:
+        return sum(entry.cost is None for entry in self.ledger.entries)
+
+    def describe(self, limits: SpendSettings) -> str:
+        unknown = f" and {count(self.unknown, 'row')} of unknown cost" if self.unknown else ""
+        return f"{dollars(self.total)} spent{unknown}; limits ${limits.soft_limit:g} soft, ${limits.hard_limit:g} hard"
+
+    def as_json(self, limits: SpendSettings) -> Object:
+        return {
+            "total_usd": self.total,
+            "rows": len(self.ledger.entries),
+            "rows_of_unknown_cost": self.unknown,
+            "soft_limit": limits.soft_limit,
+            "hard_limit": limits.hard_limit,
+        }
+
+
+def read_books(source: Source) -> Books:
+    """For viewing: what cannot be read is reported and left out."""
+    ledger = source.load(source.root / LEDGER, partial(read_ledger, on_error=source.report))
+    journal = Journal()
+    journal.add(source.rows(source.root / JOURNAL), source.root / JOURNAL, source.report)
+    return Books(ledger or Ledger(), journal)
+
+
+def attention(books: Books, limits: SpendSettings) -> list[Attention]:
+    if books.total <= limits.soft_limit:
+        return []
+    limit = "hard" if books.total >= limits.hard_limit else "soft"
+    title = f"Spend has passed the {limit} limit"
+    return [Attention("spend", "SPEND", title, books.describe(limits), "evaluation", "spend:", limit, LEDGER)]

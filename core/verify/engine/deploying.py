@@ -1,0 +1,161 @@
+"""Phase 7: running the approved variants to their end, within the limits."""
+
+import time
+from collections.abc import Sequence
+
+from ... import clock
+from ...files.read import read_end
+from ...files.records import FORMAT
+from ...files.write import move, write_atomic, write_json
+from ...runs import actions as runs
+from ...runs.models import Run
+from ...text import number
+from ..records import Approval
+from ..roles.panel import Aborted
+from . import building, deploy_gate, jobs, launching
+from .files import COST_FILE, RESULT_FILE
+from .jobs import Job
+from .study import Study
+
+_RETRIED = ("out-of-memory", "preempted")
+_MAX_LOG = 32 * 2**20
+
+
+def _finish(study: Study, job: Job, tries: Sequence[Run]) -> None:
+    """A variant that crashed keeps no result, so it can never be judged to disagree."""
+    last, result = tries[-1], job.folder / RESULT_FILE
+    fault = launching.fault_of(last, result)
+    if fault and result.exists():
+        move(result, job.folder / "result.partial")
+    logs = [read_end(run.log, _MAX_LOG) if run.log.exists() else "" for run in tries]
+    write_atomic(
+        job.folder / "run.log", "".join(f"== {r.id}: {r.state}\n{log}" for r, log in zip(tries, logs, strict=True))
+    )
+    gpu_ids, approval = last.started.gpu_ids if last.started else [], study.state.approval
+    ran_with = study.digests(building.code_inputs(study, job))
+    cost = {
+        "format": FORMAT,
+        "run_id": last.id,
+        "status": ("failed" if last.state == "done" else last.state) if fault else "done",
+        "reason": fault,
+        "attempts": len(tries),
+        "started_at": next((run.started.at for run in tries if run.started), None),
+        "ended_at": last.exit and last.exit.at,
+        "gpu_ids": [int(gpu) if gpu.isdecimal() else gpu for gpu in gpu_ids],
+        "gpu_provider": last.record.backend,
+        "wall_clock_seconds": sum(run.seconds for run in tries),
+        "gpu_seconds": launching.gpu_hours(tries) * 3600,
+        "gpu_hours": launching.gpu_hours(tries),
+        "input_digests": {path: approval.inputs.get(path, sha) if approval else sha for path, sha in ran_with.items()},
+    }
+    building.write_run_script(study, job, gpu_ids)
+    write_json(job.folder / COST_FILE, cost)
+    study.say(f"[verify] {job.id} {f'did not finish: {fault}' if fault else 'done'}")
+
+
+class _Sweep:
+    """Works through the variants under one approval."""
+
+    def __init__(self, study: Study, approval: Approval, all_jobs: Sequence[Job], waiting: Sequence[Job]) -> None:
+        self.study, self.approval, self.waiting = study, approval, list(waiting)
+        self.slots = launching.gpu_slots(study, len(waiting))
+        self.tries = {job.id: jobs.attempts(study.workspace, job.record) for job in all_jobs}
+        for job in waiting:
+            if tries := self.tries[job.id]:
+                tries[-1] = launching.reattach(study, tries[-1])
+                runs.set_paused(tries[-1], False)
+                study.say(f"[resume] picked up {job.id} as run {tries[-1].id}")
+
+    def _live(self) -> list[Run]:
+        return [tries[-1] for tries in self.tries.values() if tries and not tries[-1].exit]
+
+    def _poll(self) -> None:
+        polled = {run.id: run for run in runs.poll(self.study.workspace, [run.id for run in self._live()])}
+        self.tries = {name: [polled.get(run.id, run) for run in tries] for name, tries in self.tries.items()}
+
+    def _free_slot(self) -> list[str] | None:
+        live = self._live()
+        taken = {gpu for run in live for gpu in run.record.env.get("CUDA_VISIBLE_DEVICES", "").split(",")}
+        free = [slot for slot in self.slots if taken.isdisjoint(slot)]
+        return free[0] if free and len(live) < len(self.slots) else None
+
+    def _wants_a_try(self, job: Job) -> bool | None:
+        """True to launch it now, False when it is over, and None while it runs or rests before a retry."""
+        tries, settings = self.tries[job.id], self.study.settings
+        if not tries:
+            return True
+        ended = tries[-1].exit
+        if ended is None:
+            return None
+        if ended.ending not in _RETRIED or len(tries) >= settings.attempts:
+            return False
+        return (clock.now() - ended.at).total_seconds() >= settings.retry_seconds or None
+
+    def _over_cap(self) -> str:
+        used = launching.gpu_hours([run for name in self.approval.variants for run in self.tries.get(name, ())])
+        if self.approval.hours is None or used < self.approval.hours:
+            return ""
+        for run in self._live():
+            # A cluster charges for a job that has started whether it is suspended or not.
+            if run.record.backend == "local" or not run.started:
+                runs.set_paused(run, True)
+        return f"Paused at the GPU-hour cap, after {number(used, 3)} GPU-hours."
+
+    def run(self) -> str:
+        """Returns why the operator must be asked again, or nothing when every variant has ended."""
+        while True:
+            self._poll()
+            wants = {job.id: self._wants_a_try(job) for job in self.waiting}
+            for job in [job for job in self.waiting if wants[job.id] is False]:
+                _finish(self.study, job, self.tries[job.id])
+                self.waiting.remove(job)
+            if not self.waiting:
+                return ""
+            if why := self._over_cap():
+                return why
+            for job in self.waiting:
+                if wants[job.id] and (slot := self._free_slot()) is not None:
+                    if path := deploy_gate.changed_input(self.study, self.approval, job):
+                        return f"{path} changed after the last approval."
+                    tries = self.tries[job.id]
+                    tries.append(launching.start(self.study, job, jobs.run_id(job.record, len(tries) + 1), slot))
+                    self.study.say(f"[verify] launched {job.id} as run {tries[-1].id}")
+            time.sleep(runs.POLL_SECONDS)
+
+
+def _stop(study: Study, unwanted: Sequence[Job]) -> None:
+    for job in unwanted:
+        tries = jobs.attempts(study.workspace, job.record)
+        if tries and not job.is_finished:
+            if tries[-1].live:
+                runs.stop(study.workspace, tries[-1].id)
+            _finish(study, job, [*tries[:-1], runs.wait(study.workspace, tries[-1].id)])
+
+
+def _current(study: Study, picked: Sequence[str]) -> tuple[list[Job], list[Job]]:
+    """Every variant, and those that are ticked and unfinished."""
+    all_jobs = [job for claim_id in picked for job in building.jobs_of(study, claim_id)]
+    unticked = {f"{name}/{tag}" for name in picked if (record := study.record(name)) for tag in record.unticked}
+    _stop(study, [job for job in all_jobs if job.id in unticked])
+    return all_jobs, [job for job in all_jobs if job.id not in unticked and not job.is_finished]
+
+
+def deploy(study: Study, picked: Sequence[str]) -> None:
+    all_jobs, waiting = _current(study, picked)
+    for job in all_jobs:
+        if job.is_finished:
+            study.skipped(7, f"{job.id} has run")
+    if study.options.sanity_first:
+        launching.sanity_check(study, waiting)
+    why = ""
+    while (found := _current(study, picked))[1]:
+        (all_jobs, waiting), approval = found, study.state.approval
+        if approval and not why and {job.id for job in waiting} <= set(approval.variants):
+            why = _Sweep(study, approval, all_jobs, waiting).run()
+            continue
+        try:
+            deploy_gate.open_gate(study, all_jobs, waiting, why)
+        except Aborted:
+            _stop(study, waiting)
+            raise
+        why = why if study.state.approval is None else ""

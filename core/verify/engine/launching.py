@@ -1,0 +1,148 @@
+"""Starting a variant's command as a detached run, the sanity run, and what runs cost."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...errors import FileError, Refused
+from ...files.read import read_end, read_json
+from ...files.source import Source
+from ...files.write import remove, writing
+from ...runs import actions as runs
+from ...runs import read as run_files
+from ...runs.models import Run, RunSpec
+from ...values import as_number, as_object, digest
+from .. import layout
+from ..roles import table
+from ..roles.questions import Finding
+from . import building, jobs
+from .files import COST_FILE, RESULT_FILE
+from .jobs import Job
+from .study import Study
+
+_SANITY_ATTEMPTS = 3
+
+
+def on_cluster(study: Study) -> bool:
+    return study.config.runs.backend != "local"
+
+
+def gpu_slots(study: Study, variants: int) -> list[list[str]]:
+    """The GPUs of each variant that may run at once, with none in two slots. A cluster does its own queueing."""
+    gpus = [str(gpu) for gpu in dict.fromkeys(study.options.gpu_ids)]
+    if on_cluster(study):
+        return [[] for _ in range(variants)]
+    slots = max(1, min(study.options.parallel, variants, len(gpus) or variants))
+    each = len(gpus) // slots
+    return [gpus[slot * each : (slot + 1) * each] for slot in range(slots)]
+
+
+def gpu_count(study: Study, slot: Sequence[str]) -> int:
+    """Where nobody has said, a variant counts as one GPU: an unknown cost is never zero."""
+    return (study.config.runs.slurm.gpus if on_cluster(study) else len(slot)) or 1
+
+
+def gpu_hours(found: Sequence[Run]) -> float:
+    return sum(run.seconds * run.record.gpus for run in found) / 3600
+
+
+def remaining_budget(study: Study) -> float | None:
+    """Work that was set aside was paid for too, and so were sanity runs and variants that are still going."""
+    if (budget := study.settings.gpu_hours_budget) is None:
+        return None
+    source = Source(study.root)
+    live = {run.id: gpu_hours([run]) for run in run_files.load_all(study.workspace, source)}
+    spent = sum(hours for name, hours in live.items() if name.startswith(("variant-", "sanity-")))
+    for path in (study.root / layout.SET_ASIDE).rglob(COST_FILE):
+        cost = as_object(source.object(path))
+        spent += 0 if cost.get("run_id") in tuple(live) else as_number(cost.get("gpu_hours")) or 0
+    for variant in (variant for claim in study.reread().claims for variant in claim.evidence.variants):
+        counted = as_object(source.object(variant.folder / COST_FILE)).get("run_id") in tuple(live)
+        spent += variant.gpu_hours.value if variant.gpu_hours and not counted else 0
+    return budget - spent
+
+
+def start(study: Study, job: Job, run_id: str, slot: Sequence[str], sanity_result: Path | None = None) -> Run:
+    settings, result = study.settings, sanity_result or job.folder / RESULT_FILE
+    with writing(result):
+        remove(result)  # what an earlier attempt left must not pass for this one's
+    spec = RunSpec(
+        id=run_id,
+        title=f"sanity run of {job.id}" if sanity_result else job.id,
+        command=[*job.command(study.workspace, result), *(settings.sanity_arguments if sanity_result else ())],
+        env={
+            "GATEDECK_RESULT": str(result),
+            **({"GATEDECK_SANITY": "1"} if sanity_result else {}),
+            **({"CUDA_VISIBLE_DEVICES": ",".join(slot)} if slot else {}),
+        },
+        timeout_seconds=settings.sanity_timeout_seconds if sanity_result else settings.timeout_seconds,
+        backend=study.config.runs.backend,
+        gpus=gpu_count(study, slot),
+    )
+    return runs.start(study.workspace, spec)
+
+
+def reattach(study: Study, run: Run) -> Run:
+    """A kill may have come between recording a run and launching it. Starting it again is then safe."""
+    return run if run.started or run.exit else runs.start(study.workspace, run.record)
+
+
+def fault_of(run: Run, result: Path) -> str:
+    """Why an ended run gave no result; empty when it did."""
+    if run.state != "done":
+        return f"{run.state}{f' ({run.exit.reason})' if run.exit and run.exit.reason else ''}"
+    try:
+        return "" if read_json(result) else f"wrote an empty {result.name}"
+    except FileError as error:
+        return f"{result.name} {error.message}" if result.exists() else "wrote no result to {result}"
+
+
+def experiment_key(study: Study, job: Job) -> str:
+    """Variants of one experiment share a sanity run, for as long as its scripts stay the same."""
+    own = study.settings.claim(job.record.claim)
+    return digest([own.command, study.settings.sanity_arguments, study.digests(own.inputs or ())])[:12]
+
+
+def _sanity_run(study: Study, job: Job, slot: Sequence[str]) -> tuple[Run, str]:
+    stem = f"sanity-{job.record.nonce}-{digest([experiment_key(study, job), job.record.implementation])[:6]}"
+    result = job.folder / ".sanity" / RESULT_FILE
+    for attempt in itertools.count(1):
+        earlier = run_files.find(study.workspace, f"{stem}-{attempt}")
+        if earlier and earlier.exit and fault_of(earlier, result):
+            continue
+        study.say(f"[verify] sanity run of {job.id}, for at most {study.settings.sanity_timeout_seconds:g} s")
+        run = reattach(study, earlier) if earlier else start(study, job, f"{stem}-{attempt}", slot, result)
+        run = runs.wait(study.workspace, run.id)
+        return run, fault_of(run, result)
+    raise AssertionError("unreachable")
+
+
+def sanity_check(study: Study, waiting: Sequence[Job]) -> None:
+    """The only work before approval: one time-limited run for each experiment."""
+    slot = gpu_slots(study, len(waiting))[0] if waiting else []
+    for job in waiting:
+        key = experiment_key(study, job)
+        if key in study.state.sanity or jobs.attempts(study.workspace, job.record):
+            continue
+        run, fault = _sanity_run(study, job, slot)
+        for _ in range(_SANITY_ATTEMPTS - 1):
+            if not fault or run.state == "stopped" or study.panel.backend(table.IMPLEMENT) == "rules":
+                break
+            finding = Finding(severity="critical", text=f"Its sanity run {fault}. Log:\n{read_end(run.log, 4096)}")
+            job = building.implement(study, job.record.claim, job.record.swap, job.folder, job, [finding])
+            job = building.review(study, job) if study.options.code_review else job
+            run, fault = _sanity_run(study, job, slot)
+        if fault:
+            shorten = " Shorten it with sanity_arguments, or raise sanity_timeout_seconds." * (run.state == "timed-out")
+            raise Refused(
+                f"the sanity run of {job.id} failed: {fault}.{shorten} "
+                f"See `gatedeck runs logs {run.id}`, mend it, and run `gatedeck verify --resume`"
+            )
+        study.save(sanity=study.state.sanity | {key: run.id})
+
+
+def projected_hours(study: Study, job: Job, gpus: int) -> float | None:
+    run_id = study.state.sanity.get(experiment_key(study, job))
+    run = run_files.find(study.workspace, run_id) if run_id else None
+    share = study.settings.sanity_fraction
+    return run.seconds / share * gpus / 3600 if run else None

@@ -1,0 +1,54 @@
+"""The halts after Stage 1 and Stage 2, each a checkpoint with a table to look over."""
+
+from collections.abc import Sequence
+
+from ...checkpoints.models import Question
+from ...values import as_text, jsonable
+from ..metrics import claim_metrics
+from ..records import StageHaltPlan
+from ..roles.panel import RESUME, Aborted
+from .study import Study
+from .writeup import gate_rows
+
+_NUMBERS_PER_VARIANT = 12
+
+
+def _audits(study: Study, ids: Sequence[str]) -> StageHaltPlan:
+    columns = ["Claim", "Experiment", "Mechanism", "Combined", "Decision"]
+    return StageHaltPlan(
+        stage=1, columns=columns, rows=gate_rows([study.claim(name) for name in ids]), claims=list(ids)
+    )
+
+
+def _numbers(study: Study, ids: Sequence[str]) -> StageHaltPlan:
+    rows: list[list[str]] = []
+    for claim in map(study.claim, ids):
+        criterion = study.brief(claim.id).criterion
+        for variant in claim.evidence.variants:
+            metrics = [] if variant.crashed else claim_metrics(study.root, study.settings, claim.id, variant)
+            metrics.sort(key=lambda metric: metric.name.rpartition(".")[2] not in criterion)
+            cells = [[m.name, as_text(m.value), as_text(m.main)] for m in metrics[:_NUMBERS_PER_VARIANT]]
+            absent = ["no result", "unticked" if variant.unticked else variant.run_status, ""]
+            rows += [[claim.id, variant.tag, *row] for row in cells or [absent]]
+    return StageHaltPlan(stage=2, columns=["Claim", "Variant", "Name", "Value", "Main"], rows=rows, claims=list(ids))
+
+
+def halt_after(study: Study, stage: int, ids: Sequence[str]) -> None:
+    if stage not in study.options.stop_after or stage in study.state.halts_passed:
+        return
+    study.reread()
+    plan = (_audits if stage == 1 else _numbers)(study, ids)
+    study.say(f"Stage {stage} complete — halted by STOP_AFTER_STAGE={stage}.")
+    for row in plan.rows:
+        study.say(f"- {'  '.join(row)}".rstrip())
+    question = Question(
+        kind="stage-halt",
+        title=f"Stage {stage} is complete for {', '.join(ids)}",
+        detail="" if stage == 1 else "No judgment, variant audit or robustness has been worked out yet.",
+        plan=jsonable(plan),
+        resume=RESUME,
+    )
+    checkpoint = study.ask(lambda: question, f"{study.state.run_id}-stage-{stage}")
+    if not checkpoint.approved:
+        raise Aborted(checkpoint)
+    study.save(halts_passed=[*study.state.halts_passed, stage])
