@@ -32,6 +32,7 @@ _COMMANDS = {
     "resume": "claims",
     "runs": "runs",
     "eval": "evaluate",
+    "spend": "spend",
     "golden": "golden",
     "sql": "sql",
     "schema": "setup",

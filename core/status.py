@@ -9,6 +9,8 @@ from .checkpoints import read as checkpoint_files
 from .checkpoints.models import Checkpoint
 from .config.load import CONFIG_NAME, Config, load_config
 from .errors import Problem
+from .evaluation import summary as evaluation_summary
+from .evaluation.read import Results, read_results
 from .files.records import FORMAT
 from .files.source import Source
 from .loops import health, signals
@@ -18,6 +20,8 @@ from .loops.ledger import read_ledger
 from .loops.signals import Signal
 from .runs import read as run_files
 from .runs.models import Run
+from .spend import books as spend
+from .spend.books import Books
 from .values import Object, jsonable
 from .verify import summary as verify_summary
 from .verify.halts import RESUME_RUN, TreeHalt, find_halt
@@ -32,6 +36,8 @@ class Status:
     signals: tuple[Signal, ...]
     tree: Tree
     tree_halt: TreeHalt | None
+    evaluation: Results
+    books: Books
     checkpoints: list[Checkpoint]
     runs: list[Run]
     attention: list[Attention]
@@ -44,6 +50,10 @@ class Status:
             any(loop.regressed or loop.contradictions for loop in self.loops)
             or any(claim.agrees is False for claim in self.tree.claims)
         )
+
+    def evaluation_lines(self) -> list[str]:
+        spent = self.books.describe(self.config.spend) if self.books.entries else ""
+        return list(filter(None, [evaluation_summary.describe(self.evaluation), spent]))
 
     def signal_counts(self) -> Object:
         now = clock.now()
@@ -64,6 +74,8 @@ class Status:
                 "signals": self.signal_counts(),
                 "claims": [verify_summary.claim_json(claim) for claim in self.tree.claims],
                 "verify_halt": self.tree_halt,
+                "evaluation": evaluation_summary.as_json(self.evaluation),
+                "spend": self.books.as_json(self.config.spend),
                 "checkpoints": [checkpoint.as_json() for checkpoint in self.checkpoints],
                 "runs": [run.as_json() for run in self.runs if run.live],
                 "problems": self.problems,
@@ -92,13 +104,17 @@ def collect(workspace: Workspace, source: Source | None = None, ledgers: LedgerR
     live = engine_is_live(workspace) or any(run.live and run.id.startswith(RESUME_RUN) for run in runs)
     tree = read_tree(source, config.verify, live=live)
     halt = find_halt(workspace.root, tree)
+    results = read_results(workspace, source)
+    books = source.memo("books", partial(spend.read_books, source))
     source.memo("notifications", partial(notify.report_failures, workspace, source))
     items = [
         *checkpoint_files.attention(workspace, checkpoints),
         *verify_summary.attention(workspace, tree, halt),
         *health.attention(workspace, loops),
         *run_files.attention(workspace, runs, config.runs.quiet_minutes),
+        *evaluation_summary.attention(results),
+        *spend.attention(books, config.spend),
         *signals.attention(inbox),
     ]
     attention = still_open(workspace, source, items)
-    return Status(config, loops, inbox, tree, halt, checkpoints, runs, attention, source.problems)
+    return Status(config, loops, inbox, tree, halt, results, books, checkpoints, runs, attention, source.problems)

@@ -4,12 +4,14 @@ import dataclasses
 import hashlib
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime
 from decimal import Decimal
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 Object = dict[str, Any]
+T = TypeVar("T")
+K = TypeVar("K")
 
 
 def as_object(value: object) -> Object:
@@ -52,6 +54,13 @@ def as_flag(value: object) -> bool | None:
 def exact(value: float) -> Decimal:
     """The decimal that was written, so that 0.96 - 0.94 is 0.02 and not a hair more."""
     return Decimal(repr(value))
+
+
+def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 def lower_keys(data: Object) -> Object:

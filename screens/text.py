@@ -1,5 +1,6 @@
 """The one way that outside text becomes something to display: never markup, never a control character."""
 
+import math
 from collections.abc import Sequence
 
 from rich.text import Text
@@ -8,7 +9,7 @@ from ..core.text import number, one_line, printable
 
 _GOOD = "pass ok done approved used improving kept agrees matches yes reached"
 _BAD = """fail regressed disagrees diverged failed critical lost timed-out out-of-memory reject rejected crash
-    contradicted misfiring worsening unreadable missed"""
+    contradicted misfiring worsening unreadable missed unreachable"""
 _WARY = """warn stale halted pending decide quiet signal spend inconclusive zero_eligible_variants oscillating
     paused preempted unchecked not_checked unknown unmeasured error couldnt_run degenerate"""
 _STYLES = {
@@ -46,6 +47,25 @@ def joined(*parts: Text | str | None, separator: str = "\n") -> Text:
 
 def labelled(label: str, value: Text | str | None) -> Text | None:
     return joined(plain(f"{label}:", "bold"), value, separator=" ") if value else None
+
+
+def grid(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Text:
+    """Aligned columns, for a pane that is read and not navigated."""
+    lines = [[plain(name, "bold dim") for name in header], *([cell(value).copy() for value in row] for row in rows)]
+    for column in zip(*lines, strict=True):
+        width = max(text.cell_len for text in column)
+        for text in column:
+            text.append(" " * (width - text.cell_len))
+    joined_lines = [Text("  ").join(line) for line in lines]
+    for line in joined_lines:
+        line.rstrip()
+    return Text("\n").join(joined_lines)
+
+
+def meter(label: str, value: float, limit: float, width: int, caption: str) -> Text:
+    filled = width if value >= limit else max(0, math.ceil(width * value / limit))
+    bar = Text.assemble(("█" * filled, "red" if value > limit else "cyan"), ("░" * (width - filled), "dim"))
+    return joined(plain(f"{label:<13}", "bold"), bar, caption, separator=" ")
 
 
 def diff(text: str) -> Text:

@@ -7,12 +7,14 @@ from typing import Any
 from ..core import clock
 from ..core.checkpoints.models import Checkpoint
 from ..core.errors import Problem
+from ..core.files.records import Model
 from ..core.loops.health import Health
 from ..core.loops.models import HistoryEntry, Snapshot
 from ..core.loops.signals import Signal
 from ..core.runs.models import Run
+from ..core.spend.books import Entry
 from ..core.status import Status
-from ..core.values import as_text
+from ..core.values import as_text, grouped
 from ..core.verify.models import Claim
 from .ledgers import cycle_rows
 
@@ -87,6 +89,20 @@ def _run(run_id: str, run: Run) -> Rows:
     )
 
 
+def _records(_owner: str, records: Sequence[Model]) -> Rows:
+    return (tuple(vars(record).values()) for record in records)
+
+
+def _by_rung(records: Sequence[Model]) -> Feed:
+    return Feed(grouped(records, lambda record: next(iter(record))[1]), _records)
+
+
+def _spend(target: str, entries: Sequence[Entry]) -> Rows:
+    return (
+        (target, e.line or None, e.timestamp, e.estimate, e.actual, e.gpu_hours, e.api_calls, e.notes) for e in entries
+    )
+
+
 def _problems(path: str, problems: Sequence[Problem]) -> Rows:
     return ((path, problem.line, problem.message) for problem in problems)
 
@@ -95,9 +111,7 @@ def feeds(status: Status) -> dict[str, Feed]:
     now = clock.now()
     domains = {loop.domain.name: loop.domain for loop in status.loops}
     claims = {claim.id: claim for claim in status.tree.claims}
-    problems: dict[str, list[Problem]] = {}
-    for problem in status.problems:
-        problems.setdefault(problem.path, []).append(problem)
+    battery = vars(status.evaluation.battery) | {"slices": status.evaluation.summaries}
     return {
         "domains": Feed({loop.domain.name: loop for loop in status.loops}, _domain),
         "snapshots": Feed({name: domain.series.snapshots for name, domain in domains.items()}, _snapshots),
@@ -109,5 +123,7 @@ def feeds(status: Status) -> dict[str, Feed]:
         "variants": Feed(claims, _variants),
         "checkpoints": Feed({checkpoint.id: checkpoint for checkpoint in status.checkpoints}, _checkpoint),
         "runs": Feed({run.id: run for run in status.runs}, _run),
-        "problems": Feed(problems, _problems),
+        **{f"eval_{name}": _by_rung(records) for name, records in battery.items()},
+        "spend": Feed(grouped(status.books.entries, lambda entry: entry.target), _spend),
+        "problems": Feed(grouped(status.problems, lambda problem: problem.path), _problems),
     }

@@ -45,6 +45,7 @@ def _sections(status: Status) -> list[Section]:
     claims = [(c.id, c.state, c.reported and c.reported.value, c.assessment.headline) for c in status.tree.claims]
     signals = status.signal_counts()
     notes = [
+        *filter(None, [status.evaluation.warning]),
         *(f"{loop.domain.name}: {note}" for loop in status.loops for note in loop.domain.notes),
         *([f"{signals['expired']} unacknowledged signals are past their time to live."] if signals["expired"] else []),
     ]
@@ -57,6 +58,7 @@ def _sections(status: Status) -> list[Section]:
             loops,
         ),
         ("Claims", ("Claim", "Computed", "Reported", "Why"), claims),
+        ("Evaluation", (), [(line,) for line in status.evaluation_lines()]),
         ("Live runs", ("Run", "State", "Title"), [(r.id, r.state, r.record.title) for r in status.runs if r.live]),
         ("Notes", (), [(note,) for note in notes]),
         ("Problems", ("Where", "What"), [(problem.place, problem.message) for problem in status.problems]),

@@ -1,8 +1,8 @@
 """[evaluation]"""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from .llm import Endpoint
 from .section import Count, Section
@@ -24,6 +24,12 @@ class ScorerSettings(Endpoint):
     max_tokens: Count = Field(default=64, description="For a judge: limit for each answer.")
     concurrency: Count = Field(default=4, description="Paid calls in flight at once.")
     contamination_state: Contamination | None = Field(default=None, description="Recorded in every row.")
+
+    @model_validator(mode="after")
+    def _has_model(self) -> Self:
+        if not self.model and self.kind not in ("lakera", "stand-in"):
+            raise ValueError(f"a scorer of kind {self.kind} needs `model`")
+        return self
 
 
 class EvaluationSettings(Section):

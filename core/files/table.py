@@ -41,8 +41,19 @@ def _find_header(lines: list[str], known: Collection[str]) -> tuple[int, str] | 
     return found
 
 
-def parse_table(text: str, path: Path, known: Collection[str], *, quoted: bool = True) -> Table:
-    """Find the header below any title lines. With `quoted` off, quotes in a TSV are ordinary text."""
+def _is_aside(cells: list[str], columns: list[str], prose: bool) -> bool:
+    """A comment, or the header again where files were joined."""
+    full = len(cells) == len(columns)
+    if cells[0].startswith("# ") and not (prose and full):
+        return True
+    return full and all(column_name(cell) == name for cell, name in zip(cells, columns, strict=True))
+
+
+def parse_table(text: str, path: Path, known: Collection[str], *, quoted: bool = True, prose: bool = False) -> Table:
+    """Find the header below any title lines. With `quoted` off, quotes in a TSV are ordinary text.
+
+    `prose` is for cells of free text: a full row is never taken for a comment, and a stray quote is an error.
+    """
     lines = text.split("\n", _HEADER_SEARCH)
     header = _find_header(lines[:_HEADER_SEARCH], known)
     if header is None:
@@ -54,19 +65,21 @@ def parse_table(text: str, path: Path, known: Collection[str], *, quoted: bool =
         io.StringIO("\n".join(lines[start:])),
         delimiter=separator,
         quoting=csv.QUOTE_NONE if literal else csv.QUOTE_MINIMAL,
-        skipinitialspace=separator != "\t",
+        skipinitialspace=separator != "\t" and (not prose or f"{separator} " in lines[start]),
+        strict=prose,
     )
     rows: list[tuple[int, list[str]]] = []
+    line = start + 1
     try:
         columns = [column_name(cell) for cell in next(reader)]
-        line = start + 2
+        line += 1
         for cells in reader:
-            is_header = len(cells) == len(columns) and column_name(cells[0]) == columns[0] != ""
-            if any(cell.strip(" -:") for cell in cells) and not is_header and not cells[0].startswith("# "):
+            if any(cell.strip(" -:") for cell in cells) and not _is_aside(cells, columns, prose):
                 rows.append((line, cells))
             line = start + reader.line_num + 1
     except csv.Error as error:
-        raise FileError(path, f"cannot be split into cells ({error})", start + reader.line_num) from error
+        cure = "put a cell that holds a quote in quotes, and double the quote"
+        raise FileError(path, f"cannot be split into cells ({error}); {cure}", line) from error
     if repeated := {name for name in columns if name and columns.count(name) > 1}:
         raise FileError(path, f"has two columns called {min(repeated)}; rename one", start + 1)
     return Table(columns, rows, separator, start + 1)

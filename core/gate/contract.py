@@ -36,7 +36,7 @@ _BOOKKEEPING = re.compile(
 _OUTPUTS = {
     "verify/RUN.json": re.compile(r"verify/.*|refine-logs/main-experiment-verdicts\.json"),
     "evals/RUN.json": re.compile(
-        r"evals/(RUN\.json|WRITEUP\.md|(metrics|bootstrap|calibration|operating_points|audit)/.*)"
+        r"evals/(RUN\.json|WRITEUP\.md|(metrics|bootstrap|calibration|operating_points|audit|\.set-aside)/.*)"
     ),
 }
 

@@ -60,7 +60,9 @@ class Account:
                     f"{dollars(books.total)} is spent in all, and the next call could pass the hard limit of "
                     f"{dollars(self._hard_limit)}; nothing more is sent until [spend] hard_limit is raised"
                 )
-            if spent + worst_case > self.cap + 1e-12 or self.approval in books.journal.closed:
+            if self.approval in books.journal.closed:
+                raise CapReached(f"{self.approval} was stopped, with {dollars(spent)} spent")
+            if spent + worst_case > self.cap + 1e-12:
                 raise CapReached(f"{dollars(spent)} of the cap of {dollars(self.cap)} is spent; a call could pass it")
             event = Event(
                 event="reserve", approval=self.approval, id=os.urandom(8).hex(), target=target, usd=worst_case
@@ -98,8 +100,12 @@ class Account:
             if text.getvalue():
                 append_lines(self._root / LEDGER, text.getvalue(), header=",".join(COLUMNS) + "\n")
 
-    def close(self) -> None:
-        """End the approval. What is left of its cap cannot be used later."""
-        self.post()
-        with self._keeper.locked():
-            append_rows(self._root / JOURNAL, Event(event="close", approval=self.approval))
+    def stop(self) -> None:
+        """End the approval, for every process. What is left of its cap cannot be used later."""
+        with self._keeper.locked() as books:
+            if self.approval not in books.journal.closed:
+                append_rows(self._root / JOURNAL, Event(event="close", approval=self.approval))
+
+    def close(self, estimates: dict[str, float] | None = None) -> None:
+        self.post(estimates)
+        self.stop()

@@ -1,12 +1,13 @@
 """The `spend` checkpoint: its plan, its answer, and getting an account from it."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from ..checkpoints import read
+from ..checkpoints import actions, read
 from ..checkpoints.models import Checkpoint, Question
 from ..config.spend import Price
 from ..errors import BadInput, Refused
@@ -74,6 +75,16 @@ def price_of(workspace: Workspace, model: str) -> Price:
 def _account(workspace: Workspace, checkpoint: Checkpoint) -> Account:
     plan = validate(SpendPlan, checkpoint.request.plan, read.folder_of(workspace, checkpoint.id))
     return Account(workspace, checkpoint.id, approved_cap(plan, checkpoint.answer))
+
+
+def stop(workspace: Workspace, checkpoint_id: str) -> None:
+    checkpoint = read.get(workspace, checkpoint_id)
+    if checkpoint.request.kind != "spend" or not checkpoint.approved:
+        raise BadInput(f"{checkpoint_id} is not an approved spend checkpoint; `gatedeck inbox` lists them")
+    _account(workspace, checkpoint).stop()
+    if checkpoint.state == "approved":
+        with suppress(Refused):  # collected in this very instant, and then stopped above
+            actions.withdraw(workspace, checkpoint_id)
 
 
 def _collected(workspace: Workspace, job: str) -> list[Checkpoint]:

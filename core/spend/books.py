@@ -137,6 +137,15 @@ class Books:
         return {key: tally for key, tally in rest.items() if tally.calls > 0 or tally.usd > 1e-6}
 
     @property
+    def entries(self) -> tuple[Entry, ...]:
+        """The ledger, and then what is being spent now or was left by a killed run."""
+        open_entries = (
+            Entry(0, "not yet posted", target, None, tally.usd, None, tally.calls, OWN_NOTE + approval)
+            for (approval, target), tally in self.unposted().items()
+        )
+        return *self.ledger.entries, *open_entries
+
+    @property
     def total(self) -> float:
         posted = sum(entry.cost or 0 for entry in self.ledger.entries)
         return round(posted + sum(max(0, tally.usd) for tally in self.unposted().values()), 9)

@@ -13,6 +13,7 @@ from ...core.answers import plan_as
 from ...core.checkpoints import actions, read, resume
 from ...core.checkpoints.models import Checkpoint
 from ...core.runs.actions import shown
+from ...core.spend.approval import SpendPlan
 from ...core.status import Status
 from ...core.verify.records import DeployPlan, ReviewPlan, StageHaltPlan
 from ..base import Context, LiveScreen
@@ -24,11 +25,13 @@ from .decision import DecisionScreen
 from .deploy import DeployScreen
 from .describe import stale_notice, trail
 from .review import review_screen
+from .spend import SpendScreen
 from .stage_halt import StageHaltScreen
 
 # A kind's plan model and its screen. Any other kind, or a plan that does not fit, gets the generic screen.
 _KINDS: dict[str, tuple[type[BaseModel], Callable[[Context, Checkpoint, Any], DecisionScreen]]] = {
     "deploy": (DeployPlan, DeployScreen),
+    "spend": (SpendPlan, SpendScreen),
     "stage-halt": (StageHaltPlan, StageHaltScreen),
     "review": (ReviewPlan, review_screen),
 }

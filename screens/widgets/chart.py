@@ -45,6 +45,7 @@ class Plot:
     gaps: Sequence[float] = ()
     x_label: Callable[[float], str] = lambda x: f"{x:g}"
     whole_x: bool = False
+    y_range: tuple[float, float] | None = None
     empty: str = "Nothing to plot."
 
 
@@ -108,7 +109,7 @@ class Chart(PlotextPlot):
 
     def _draw(self, xs: list[float], ys: list[float], height: int) -> None:
         plt: Any = self.plt
-        plot, x_range, (low, high) = self._shown, _padded(xs, 0), _padded(ys, 0.06)
+        plot, x_range, (low, high) = self._shown, _padded(xs, 0), self._shown.y_range or _padded(ys, 0.06)
         y_ticks = _ticks(low, high, max(2, min(7, (height - 1) // 2)))
         floor = low - (high - low) / max(3, height - 4) if plot.gaps else low
         plt.clear_figure()

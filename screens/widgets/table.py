@@ -105,7 +105,7 @@ class Table(ScrollView, can_focus=True):
         self.cursor = 0
         self.empty = empty
         self.all_rows: Callable[[], Sequence[Row]] = lambda: self.rows
-        self._optional = optional
+        self.optional = optional
         self._least = least
         self._first_column = 0
         self._widths: dict[int, int] = {}
@@ -153,7 +153,7 @@ class Table(ScrollView, can_focus=True):
         shown = range(self._first_column, len(self.columns))
         wanted = {i: max(cell(cells[i]).cell_len for cells in sample) for i in shown}
         room = self.size.width - 2  # the cursor mark and the scroll bar
-        for name in self._optional:
+        for name in self.optional:
             if sum(min(width, 32) + _GAP for width in wanted.values()) - _GAP > room and not self._first_column:
                 wanted.pop(self.columns.index(name), None)
         widths = fit(list(wanted.values()), room - _GAP * (len(wanted) - 1), self._least)

@@ -1,0 +1,1 @@
+"""Comparing binary classifiers: predictions in, validated records out. `api` is the public part."""

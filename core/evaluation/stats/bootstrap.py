@@ -1,0 +1,100 @@
+"""The row bootstrap. Distinct rows are resampled once, every run is scored on that, and runs are averaged.
+
+Stacking a row once for each run instead would make the intervals several times too narrow.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Floats
+from .ranking import LANES, Counts, Metric, Ranking, count_type, recall_within
+
+MAX_DROPPED = 0.05
+VOLATILITY_RESAMPLES = 1000
+_BLOCK_CELLS = 2**16  # keeps a block within the processor's cache
+_NARROWEST_BLOCK = 16
+
+
+def _uniform(bits: np.random.BitGenerator, limit: int, size: int) -> NDArray[np.uint32]:
+    """Unbiased integers below `limit`: thrice as fast as `Generator.integers`, and the same in every NumPy."""
+    draws = bits.random_raw((size + 1) // 2).view(np.uint32)[:size]
+    draws //= (2**32 - 1) // limit
+    if draws.max() >= limit:
+        beyond = np.flatnonzero(draws >= limit)
+        draws[beyond] = _uniform(bits, limit, beyond.size)
+    return draws
+
+
+def _blocks(rows: int, resamples: int, seed: int) -> Iterator[Counts]:
+    """The draws depend on nothing but the arguments, so rungs that are resampled apart still share them."""
+    bits, kind = np.random.SFC64(seed), count_type(rows)
+    width = LANES if rows >= 2**16 else max(_NARROWEST_BLOCK, _BLOCK_CELLS // rows // LANES * LANES)
+    columns = np.tile(np.arange(width, dtype=np.uint32), rows)
+    for _ in range(0, resamples, width):
+        cells = _uniform(bits, rows, rows * width)
+        cells *= width
+        cells += columns
+        yield np.bincount(cells, minlength=rows * width).astype(kind).reshape(rows, width)
+
+
+def resample(
+    rungs: Sequence[Sequence[Ranking]],
+    rows: int,
+    metrics: Sequence[Metric],
+    resamples: int,
+    seed: int,
+    advance: Callable[[float], None] = lambda _: None,
+) -> Floats:
+    """Rung × metric × resample: the mean over the rung's runs, or NaN where one of them drew a single class."""
+    blocks: list[Floats] = []
+    for counts in _blocks(rows, resamples, seed):
+        block = np.zeros((len(rungs), len(metrics), counts.shape[1]))
+        for totals, runs in zip(block, rungs, strict=True):
+            for run in runs:
+                curve = run.curve(counts)
+                for total, metric in zip(totals, metrics, strict=True):
+                    total += metric(curve)
+            totals /= len(runs)
+        blocks.append(block)
+        advance(min(1, len(blocks) * counts.shape[1] / resamples))
+    return np.concatenate(blocks, axis=2)[:, :, :resamples]
+
+
+@dataclass(frozen=True)
+class Interval:
+    """A 95% percentile interval. The bounds are None when over 5% of the resamples had one class."""
+
+    low: float | None
+    high: float | None
+    dropped: int
+
+
+def percentile_interval(draws: Floats) -> Interval:
+    kept = draws[~np.isnan(draws)]
+    dropped = draws.size - kept.size
+    if dropped > MAX_DROPPED * draws.size:
+        return Interval(None, None, dropped)
+    low, high = np.percentile(kept, [2.5, 97.5])
+    return Interval(float(low), float(high), dropped)
+
+
+def mean_value(runs: Sequence[Ranking], metric: Metric) -> float:
+    return sum(run.value(metric) or 0.0 for run in runs) / len(runs)
+
+
+def volatile_recalls(run: Ranking, rows: int, negatives: int, targets: Sequence[float], seed: int) -> list[bool]:
+    """For each target FPR, whether the recall there rests on too few rows to quote."""
+    metrics = [recall_within(target) for target in targets]
+    flags: list[bool] = []
+    for target, metric, draws in zip(
+        targets, metrics, resample([[run]], rows, metrics, VOLATILITY_RESAMPLES, seed)[0], strict=True
+    ):
+        interval = percentile_interval(draws)
+        if negatives * target < 1 or interval.low is None or interval.high is None:
+            flags.append(True)
+        else:
+            flags.append((interval.high - interval.low) / 2 > (run.value(metric) or 0) / 2)
+    return flags

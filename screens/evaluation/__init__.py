@@ -1,0 +1,1 @@
+"""The Evaluation screen, with a function for each of its panes."""
