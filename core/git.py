@@ -73,6 +73,9 @@ class Git:
         except GitError:
             return None
 
+    def last_change(self, path: str) -> str | None:
+        return self.attempt("log", "-1", "--no-show-signature", "--format=%h %s (%an, %as)", "--", path)
+
     def changed_paths(self, since: str | None = None) -> list[str]:
         """Staged, unstaged, deleted and untracked files and both names of a rename; and commits `since`."""
         status = self.names("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=none")

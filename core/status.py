@@ -18,6 +18,8 @@ from .loops.domains import LedgerReader, read_domains
 from .loops.health import Health
 from .loops.ledger import read_ledger
 from .loops.signals import Signal
+from .numeric import summary as numeric_summary
+from .numeric.read import HarnessState, read_harnesses
 from .runs import read as run_files
 from .runs.models import Run
 from .spend import books as spend
@@ -38,6 +40,7 @@ class Status:
     tree_halt: TreeHalt | None
     evaluation: Results
     books: Books
+    harnesses: list[HarnessState]
     checkpoints: list[Checkpoint]
     runs: list[Run]
     attention: list[Attention]
@@ -49,6 +52,7 @@ class Status:
         return not (
             any(loop.regressed or loop.contradictions for loop in self.loops)
             or any(claim.agrees is False for claim in self.tree.claims)
+            or any(harness.check.state == "diverged" or harness.unapproved for harness in self.harnesses)
         )
 
     def evaluation_lines(self) -> list[str]:
@@ -76,6 +80,7 @@ class Status:
                 "verify_halt": self.tree_halt,
                 "evaluation": evaluation_summary.as_json(self.evaluation),
                 "spend": self.books.as_json(self.config.spend),
+                "goldens": [numeric_summary.as_json(harness) for harness in self.harnesses],
                 "checkpoints": [checkpoint.as_json() for checkpoint in self.checkpoints],
                 "runs": [run.as_json() for run in self.runs if run.live],
                 "problems": self.problems,
@@ -106,6 +111,7 @@ def collect(workspace: Workspace, source: Source | None = None, ledgers: LedgerR
     halt = find_halt(workspace.root, tree)
     results = read_results(workspace, source)
     books = source.memo("books", partial(spend.read_books, source))
+    harnesses = read_harnesses(workspace, source, config, checkpoints)
     source.memo("notifications", partial(notify.report_failures, workspace, source))
     items = [
         *checkpoint_files.attention(workspace, checkpoints),
@@ -114,7 +120,10 @@ def collect(workspace: Workspace, source: Source | None = None, ledgers: LedgerR
         *run_files.attention(workspace, runs, config.runs.quiet_minutes),
         *evaluation_summary.attention(results),
         *spend.attention(books, config.spend),
+        *numeric_summary.attention(harnesses),
         *signals.attention(inbox),
     ]
     attention = still_open(workspace, source, items)
-    return Status(config, loops, inbox, tree, halt, results, books, checkpoints, runs, attention, source.problems)
+    return Status(
+        config, loops, inbox, tree, halt, results, books, harnesses, checkpoints, runs, attention, source.problems
+    )

@@ -49,7 +49,7 @@ TABS = {
     "loops": Tab("Loops", "Loops", "loops.domains:LoopsScreen"),
     "claims": Tab("Claims", "Claims", "claims.listing:ClaimsScreen"),
     "evaluation": Tab("Evaluation", "Eval", "evaluation.tabs:EvaluationScreen"),
-    "numeric": Tab("Numeric", "Num", "numeric:NumericScreen"),
+    "numeric": Tab("Numeric", "Num", "numeric.harnesses:NumericScreen"),
     "runs": Tab("Runs", "Runs", "runs:RunsScreen"),
     "sql": Tab("SQL", "SQL", "sql:SqlScreen"),
 }

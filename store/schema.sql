@@ -90,4 +90,5 @@ CREATE TABLE spend (
     target VARCHAR, line BIGINT, timestamp VARCHAR, est_cost_usd DOUBLE, actual_cost_usd DOUBLE, gpu_hours DOUBLE,
     api_calls DOUBLE, notes VARCHAR
 );
+CREATE TABLE goldens (harness VARCHAR, origin VARCHAR, state VARCHAR, checked_at TIMESTAMP, summary VARCHAR);
 CREATE TABLE problems (path VARCHAR, line BIGINT, message VARCHAR);

@@ -11,6 +11,7 @@ from ..core.files.records import Model
 from ..core.loops.health import Health
 from ..core.loops.models import HistoryEntry, Snapshot
 from ..core.loops.signals import Signal
+from ..core.numeric.read import HarnessState
 from ..core.runs.models import Run
 from ..core.spend.books import Entry
 from ..core.status import Status
@@ -103,6 +104,11 @@ def _spend(target: str, entries: Sequence[Entry]) -> Rows:
     )
 
 
+def _golden(name: str, harness: HarnessState) -> Rows:
+    for result in filter(None, (harness.check, harness.gate)):
+        yield name, result.origin, result.state, result.observation and result.observation.at, result.headline
+
+
 def _problems(path: str, problems: Sequence[Problem]) -> Rows:
     return ((path, problem.line, problem.message) for problem in problems)
 
@@ -125,5 +131,6 @@ def feeds(status: Status) -> dict[str, Feed]:
         "runs": Feed({run.id: run for run in status.runs}, _run),
         **{f"eval_{name}": _by_rung(records) for name, records in battery.items()},
         "spend": Feed(grouped(status.books.entries, lambda entry: entry.target), _spend),
+        "goldens": Feed({harness.name: harness for harness in status.harnesses}, _golden),
         "problems": Feed(grouped(status.problems, lambda problem: problem.path), _problems),
     }

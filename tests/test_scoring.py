@@ -52,7 +52,9 @@ def test_nothing_is_sent_before_approval_or_a_second_time(space, vendor, kind, s
     assert all((row["predicted_proba_class1"] > 0.5) == row["label"] and row["fold"] == -1 for row in scored(space))
     assert space.run(*SCORE).code == 0 and len(vendor.requests) == 20 and not space.pending()
     assert total(space) == pytest.approx(0.2) and len(space.read("evals/cost_ledger.csv").splitlines()) == 2
-    assert secret in vendor.headers[0] and not any(secret.encode() in p.read_bytes() for p in space.root.rglob("*") if p.is_file())
+    assert secret in vendor.headers[0] and not any(
+        secret.encode() in p.read_bytes() for p in space.root.rglob("*") if p.is_file()
+    )
     assert space.run("eval", "run", "--resamples", 20).code == 0
 
 

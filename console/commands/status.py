@@ -59,6 +59,11 @@ def _sections(status: Status) -> list[Section]:
         ),
         ("Claims", ("Claim", "Computed", "Reported", "Why"), claims),
         ("Evaluation", (), [(line,) for line in status.evaluation_lines()]),
+        (
+            "Goldens",
+            ("Harness", "State", "Result"),
+            [(h.name, h.check.state, h.check.headline) for h in status.harnesses],
+        ),
         ("Live runs", ("Run", "State", "Title"), [(r.id, r.state, r.record.title) for r in status.runs if r.live]),
         ("Notes", (), [(note,) for note in notes]),
         ("Problems", ("Where", "What"), [(problem.place, problem.message) for problem in status.problems]),

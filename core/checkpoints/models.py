@@ -83,6 +83,10 @@ class Checkpoint:
         return self.decision.note if self.decision else ""
 
     @property
+    def rejection(self) -> str:
+        return f"the operator rejected {self.id}{f': {self.note}' if self.note else ''}"
+
+    @property
     def state(self) -> State:
         if self.decision and not self.approved:
             return "rejected"

@@ -61,7 +61,9 @@ class LoopSettings(Section):
     )
     cross: list[CrossSettings] = []
     latency: list[BandSettings] = []
-    goldens: list[str] = Field(default=[], description="Names of `[numeric]` harnesses that must pass.")
+    goldens: list[str] | None = Field(
+        default=None, description="The `[numeric]` harnesses that must pass. Default: all."
+    )
     oracle: Command | None = Field(default=None, description="Measures the tree and writes `last.json`.")
     oracle_timeout_seconds: Positive = Field(default=3600, description="Limit for each oracle run.")
     propose: Command | None = Field(default=None, description="Makes one edit; gets a JSON brief on stdin.")

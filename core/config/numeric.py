@@ -1,8 +1,9 @@
 """[numeric.<harness>]"""
 
+import posixpath
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from .section import Command, Count, NonNegative, Positive, Section
 
@@ -12,6 +13,16 @@ InvariantKind = Literal["finite", "sum", "accounting", "normalised", "schedule",
 _REQUIRED = {"sum": ("parts",), "accounting": ("parts",), "schedule": ("values",), "contrast": ("positive",)}
 
 
+def _inside(path: str) -> str:
+    normal = posixpath.normpath(path.replace("\\", "/"))
+    if normal.partition("/")[0] in ("", ".", "..") or "\0" in path:
+        raise ValueError("must be a relative path without `..`")
+    return normal
+
+
+InsidePath = Annotated[str, AfterValidator(_inside)]
+
+
 class Invariant(Section):
     kind: InvariantKind = Field(description="Which rule.")
     stage: str = Field(default="", description="Checked on this stage, or each of its passes. Default: the record.")
@@ -19,7 +30,9 @@ class Invariant(Section):
     parts: list[str] = Field(default=[], description="For `sum` and `accounting`: the paths to add up.")
     retries: str | None = Field(default=None, description="For `accounting`: the count of retried items.")
     width: Count | None = Field(default=None, description="For `finite`: the length of every row.")
-    values: list[float] = Field(default=[], description="For `schedule`: the value on each pass.")
+    values: list[float] = Field(
+        default=[], description="For `schedule`: the value on each pass. For `constant`: the one."
+    )
     positive: str | None = Field(default=None, description="For `contrast`: the path that must be above zero.")
     tolerance: NonNegative = Field(default=1e-9, description="For `sum` and `normalised`: relative slack.")
 
@@ -32,9 +45,9 @@ class Invariant(Section):
 
 
 class HarnessSettings(Section):
-    golden: str = Field(description="The golden record. It is a protected path.")
+    golden: InsidePath = Field(description="The golden record. It is a protected path.")
     producer: Command = Field(description="Writes a record to `{record}`, and other outputs under `{out}`.")
-    outputs: list[str] = Field(default=[], description="Files under `{out}` that must reproduce exactly.")
+    outputs: list[InsidePath] = Field(default=[], description="Files under `{out}` that must reproduce exactly.")
     strict: bool = Field(default=False, description="Use the strict tier, in the gate too.")
     timeout_seconds: Positive = Field(default=1800, description="Limit for each producer run.")
     invariants: list[Invariant] = []

@@ -15,6 +15,7 @@ from ..values import dig
 from . import traces
 from .edit import NOT_CONFIGURED, Edit, Finding, command_failed, failed, passed
 from .globs import first_match, normal
+from .goldens import is_approved_golden
 
 _MIDNIGHT_GRACE = timedelta(hours=6)
 
@@ -92,7 +93,8 @@ def _markers(edit: Edit) -> set[str]:
 
 
 def _exempt(edit: Edit, path: str) -> bool:
-    return RUN_VARIABLE not in os.environ and normal(path) in _markers(edit)
+    overridden = RUN_VARIABLE not in os.environ and normal(path) in _markers(edit)
+    return overridden or is_approved_golden(edit.contract, path)
 
 
 def paths(edit: Edit) -> Finding:

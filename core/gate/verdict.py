@@ -9,7 +9,7 @@ from ..files.records import FORMAT
 from ..files.write import append_rows
 from ..values import Object, exact
 from ..workspace import Workspace
-from . import checks, further
+from . import checks, further, goldens
 from .contract import read_contract
 from .edit import NOT_CONFIGURED, Edit, Finding, failed, passed
 from .globs import first_match
@@ -102,6 +102,7 @@ CHECKS = (
     Check("paths", "protected_path_modified", checks.paths),
     Check("scope", "out_of_scope", checks.scope),
     Check("build", "build_or_test_break", checks.build),
+    Check("numeric", "numeric_regression", goldens.numeric),
     Check("cumulative", "cumulative_drift", further.cumulative),
     Check("partitions", "partition_regression", further.partitions),
     Check("latency", "latency_regression", further.latency),

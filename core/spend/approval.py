@@ -107,5 +107,5 @@ def obtain(workspace: Workspace, job: str, make_question: Callable[[], Question]
         return account
     checkpoint = ask(make_question, f"{job}#{len(_collected(workspace, job)) + 1}")
     if not checkpoint.approved:
-        raise Refused(f"the operator rejected {checkpoint.id}{f': {checkpoint.note}' if checkpoint.note else ''}")
+        raise Refused(checkpoint.rejection)
     return _account(workspace, checkpoint)

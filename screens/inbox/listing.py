@@ -12,6 +12,7 @@ from ...core import clock
 from ...core.answers import plan_as
 from ...core.checkpoints import actions, read, resume
 from ...core.checkpoints.models import Checkpoint
+from ...core.numeric.records import UPDATE_KIND, UpdatePlan
 from ...core.runs.actions import shown
 from ...core.spend.approval import SpendPlan
 from ...core.status import Status
@@ -24,6 +25,7 @@ from ..widgets.table import Row, Table
 from .decision import DecisionScreen
 from .deploy import DeployScreen
 from .describe import stale_notice, trail
+from .golden_update import golden_update_screen
 from .review import review_screen
 from .spend import SpendScreen
 from .stage_halt import StageHaltScreen
@@ -32,6 +34,7 @@ from .stage_halt import StageHaltScreen
 _KINDS: dict[str, tuple[type[BaseModel], Callable[[Context, Checkpoint, Any], DecisionScreen]]] = {
     "deploy": (DeployPlan, DeployScreen),
     "spend": (SpendPlan, SpendScreen),
+    UPDATE_KIND: (UpdatePlan, golden_update_screen),
     "stage-halt": (StageHaltPlan, StageHaltScreen),
     "review": (ReviewPlan, review_screen),
 }

@@ -1,0 +1,1 @@
+"""Goldens: catching a numerical change where it first appears. `api` is the public part."""

@@ -1,0 +1,108 @@
+"""`golden fma`: every artifact under some paths, and the verdict that they add up to."""
+
+import fnmatch
+import mmap
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ...errors import FileError, Unchecked
+from ...files.read import opened, sha256_of
+from ...files.records import FORMAT
+from ...values import Object, jsonable
+from .artifacts import Artifact, Finder
+from .control import Proof, prove
+from .disassembly import disassemble, find_tools
+
+Verdict = Literal["pass", "reject", "unchecked"]
+
+
+@dataclass(frozen=True)
+class Scanned:
+    path: str
+    kind: str
+    sha256: str | None
+    verdict: Verdict
+    architectures: list[str]
+    instructions: int
+    fused: int
+    examples: list[str]
+    fault: str
+
+
+@dataclass(frozen=True)
+class Report:
+    """`faults` are about the scan as a whole."""
+
+    artifacts: list[Scanned]
+    controls: dict[str, Proof]
+    faults: list[str]
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = {artifact.verdict for artifact in self.artifacts}
+        return "reject" if "reject" in verdicts else "unchecked" if self.faults or "unchecked" in verdicts else "pass"
+
+    def as_json(self) -> Object:
+        return {"format": FORMAT, "verdict": self.verdict, **jsonable(self)}
+
+
+def _awaits_linking(artifact: Artifact) -> bool:
+    """Link-time optimisation leaves no instructions in an object, so it would pass for nothing."""
+    with opened(artifact.path) as handle, mmap.mmap(handle.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        return artifact.kind == "bitcode" or min(data.find(b"__gnu_lto_slim\0"), data.find(b".gnu.lto_.")) >= 0
+
+
+def _scan_one(finder: Finder, tools: Sequence[str], artifact: Artifact) -> Scanned:
+    sha256, listings, faults = None, [], [artifact.fault] if artifact.fault else []
+    try:
+        if not faults:
+            sha256 = sha256_of(artifact.path)
+            if _awaits_linking(artifact):
+                faults.append("its code is only generated at link time; scan the linked file")
+            listings = [disassemble(tools, path) for path in finder.slices(artifact)]
+    except (Unchecked, FileError) as error:
+        faults.append(str(error))
+    fused = sum(listing.fused for listing in listings)
+    return Scanned(
+        path=artifact.name,
+        kind=artifact.kind,
+        sha256=sha256,
+        verdict="reject" if fused else "unchecked" if faults else "pass",
+        architectures=sorted({name for listing in listings for name in listing.architectures}),
+        instructions=sum(listing.instructions for listing in listings),
+        fused=fused,
+        examples=[example for listing in listings for example in listing.examples],
+        fault=next(iter(faults), ""),
+    )
+
+
+def _is_among(pattern: str, scanned: Sequence[Scanned]) -> bool:
+    return any(
+        fnmatch.fnmatchcase(f"/{found.path.replace('!', '/')}", f"*/{pattern}") for found in scanned if found.sha256
+    )
+
+
+def scan(paths: Sequence[Path], required: Sequence[str], objdump: str | None, require_control: bool) -> Report:
+    try:
+        tools = find_tools(objdump)
+    except Unchecked as error:
+        return Report([], {}, [str(error)])
+    with tempfile.TemporaryDirectory(prefix="gatedeck-") as scratch:
+        finder = Finder(Path(scratch))
+        scanned = [_scan_one(finder, tools, artifact) for path in paths for artifact in finder.find(path)]
+        architectures = sorted({name for found in scanned for name in found.architectures})
+        controls: dict[str, Proof] = {name: prove(name, tools, Path(scratch)) for name in architectures}
+    faults = [
+        f"the required artifact {pattern} was not found" for pattern in required if not _is_among(pattern, scanned)
+    ]
+    for name, proof in controls.items():
+        if proof == "missed":
+            faults.append(f"the negative control for {name} was not rejected, so this scan proves nothing")
+        elif proof == "unproven" and require_control:
+            faults.append(f"no compiler here could build the negative control for {name}")
+    if not any(found.instructions or found.fault for found in scanned):
+        faults.append("there was no instruction to scan")
+    return Report(scanned, controls, faults)

@@ -1,0 +1,62 @@
+"""What an update would do to a golden, for the person who must approve it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..files.read import parse_object
+from ..text import count, markdown_table, markdown_text
+from .compare import Difference, compare, shown
+from .record import Golden, Tier, parse_golden
+from .records import UpdatePlan
+
+COLUMNS = ("Where", "Field", "Old", "New", "Change")
+_LISTED = 200
+
+
+@dataclass(frozen=True)
+class Diff:
+    """`tolerances` are the blocks that changed. A wider one would hide later changes."""
+
+    changes: list[Difference]
+    tolerances: list[str]
+    summary: str
+
+    @property
+    def rows(self) -> list[tuple[str, ...]]:
+        return [(c.place, c.field, shown(c.golden), shown(c.observed), _change(c)) for c in self.changes]
+
+
+def _change(change: Difference) -> str:
+    return {"missing": "removed", "new": "added", "exact": "changed"}.get(change.kind, change.how)
+
+
+def _tolerance_changes(old: Golden, new: Golden) -> list[str]:
+    """By what applies to each stage, since a new block can override an unchanged one."""
+    found: dict[str, list[str]] = {}
+    tiers: tuple[Tier, ...] = (
+        ("portable", "strict") if "strict" in old.tolerances.keys() & new.tolerances else ("portable",)
+    )
+    for tier in tiers:
+        for stage in (stage for stage in new.stages if stage != "seed"):
+            before, after = old.tolerance(stage, tier), new.tolerance(stage, tier)
+            if before != after:
+                verb = "WIDENS" if after.rtol > before.rtol or after.atol > before.atol else "narrows"
+                found.setdefault(f"The {tier} tolerance {verb} from {before} to {after}", []).append(stage)
+    return [f"{change}, for {', '.join(stages)}." for change, stages in found.items()]
+
+
+def diff_of(plan: UpdatePlan) -> Diff:
+    path = Path(plan.golden)
+    new = parse_golden(plan.new, path)
+    old = Golden(path, {}, new.tolerances) if plan.old is None else parse_golden(plan.old, path)
+    comparison = compare(old, parse_object(plan.new, path), "portable")
+    beyond, first = len(comparison.differences), comparison.first_divergence
+    summary = f"{count(len(comparison.changes), 'change')}, {beyond} beyond the old tolerance"
+    summary += f", first at {first.place}." if first else "."
+    return Diff(comparison.changes, _tolerance_changes(old, new), "The first golden." if plan.old is None else summary)
+
+
+def as_markdown(plan: UpdatePlan) -> str:
+    diff = diff_of(plan)
+    lines = [f"Reason: {plan.reason}", "Two fresh runs gave identical bytes.", diff.summary, *diff.tolerances]
+    return "\n\n".join([*map(markdown_text, lines), markdown_table(COLUMNS, diff.rows[:_LISTED])])
