@@ -121,7 +121,7 @@ def collect(workspace: Workspace, source: Source | None = None, ledgers: LedgerR
         *evaluation_summary.attention(results),
         *spend.attention(books, config.spend),
         *numeric_summary.attention(harnesses),
-        *signals.attention(inbox),
+        *signals.attention(inbox, health.ended_runs(loops)),
     ]
     attention = still_open(workspace, source, items)
     return Status(

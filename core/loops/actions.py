@@ -187,7 +187,7 @@ def record(
 def announce_halt(workspace: Workspace, layout: Layout, loop_id: str, word: str, reason: str) -> None:
     summary = f"loop {layout.domain} halted itself: {word}"
     details = f"{loop_id}: {reason}"
-    signals.emit_once(workspace, "gatedeck-loop", summary, details, workspace.relative(layout.ledger))
+    signals.emit_once(workspace, signals.OWN_SOURCE, summary, details, workspace.relative(layout.ledger))
     notify(workspace, "loop-halted", loop_id, summary, details)
 
 

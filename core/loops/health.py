@@ -174,6 +174,10 @@ def _findings(health: Health) -> list[tuple[str, str, str, object]]:
     return found
 
 
+def ended_runs(healths: Sequence[Health]) -> set[str]:
+    return {str(entry.row.get("loop_id")) for h in healths for entry in h.domain.history if entry.kind == "run"}
+
+
 def attention(workspace: Workspace, healths: Sequence[Health]) -> list[Attention]:
     items: list[Attention] = []
     shared: dict[Halt, str] = {}

@@ -3,7 +3,7 @@
 import os
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -17,6 +17,7 @@ from ..values import Object, as_flag, as_number, as_object, as_text, as_texts
 from ..workspace import Workspace, user
 from .layout import SIGNALS
 
+OWN_SOURCE = "gatedeck-loop"
 SEVERITIES = ("critical", "fail", "warn", "info")
 
 
@@ -79,7 +80,9 @@ def grouped(signals: Sequence[Signal], state: str) -> list[list[Signal]]:
     return sorted(groups.values(), key=lambda group: (rank.get(group[0].severity, 0), -group[-1].line))
 
 
-def attention(signals: Sequence[Signal]) -> list[Attention]:
+def attention(signals: Sequence[Signal], ended_runs: Collection[str]) -> list[Attention]:
+    """A halt that one of `ended_runs` signalled is left out, since its loop has an item of its own."""
+    signals = [s for s in signals if s.source != OWN_SOURCE or s.details.partition(": ")[0] not in ended_runs]
     return [
         Attention(
             id=f"signal:{group[0].id}",

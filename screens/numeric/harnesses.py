@@ -41,7 +41,7 @@ class _View:
 def _differences(result: Result) -> Text:
     differences = result.verdict.comparison.differences[:_LISTED] if result.verdict else []
     rows = [(d.place, d.field, d.size or d.kind, shown(d.golden), shown(d.observed)) for d in differences]
-    of_edit = "This is the last edit that the gate judged, which may not have been kept." * (result.origin == "gate")
+    of_edit = "This is the last edit that the gate compared, and rejected." * (result.origin == "gate")
     return joined(
         plain(result.headline[:1].upper() + result.headline[1:], "bold"),
         plain(of_edit, "dim"),
@@ -105,7 +105,7 @@ class NumericScreen(LiveScreen[_View]):
             harness.name + suffix: (harness, result)
             for harness in status.harnesses
             for suffix, result in (("", harness.check), ("/gate", harness.gate))
-            if result
+            if result and not (suffix and result.state == "matches")
         }
         rows = [
             Row(

@@ -39,9 +39,10 @@ def plot(verdict: Verdict | None, trace: Trace | None, *, as_error: bool) -> Plo
         ]
 
     failing = {d.pass_number for d in verdict.comparison.differences if (d.stage, d.field) == trace}
+    band = "band" if as_error else "line"
     series = [
-        Series("tolerance", line(golden, 1), "band", "amber", "-"),
-        Series("", line(golden, -1), "band", "amber", "-"),
+        Series("tolerance", line(golden, 1), band, "amber", "-"),
+        Series("", line(golden, -1), band, "amber", "-"),
         Series("golden", line(golden), "line", "grey"),
         Series("observed", line(observed), "measured", "blue", "●"),
         Series("outside", [point for point in line(observed) if point[0] in failing], "points", "red", "✕"),

@@ -41,8 +41,7 @@ class Aborted(Refused):
     """The operator said no."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        note = f": {checkpoint.note}" if checkpoint.note else ""
-        super().__init__(f"the operator rejected {checkpoint.id}{note}. `gatedeck verify --resume` asks again")
+        super().__init__(f"{checkpoint.rejection}. `gatedeck verify --resume` asks again")
         self.kind = checkpoint.request.kind
 
 
