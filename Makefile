@@ -12,7 +12,7 @@ test: $(VENV)/.dev
 	$(BIN)/pytest -n auto
 
 test-integration: $(VENV)/.hf
-	.ci/install-slurm
+	.ci/install-tools
 	$(BIN)/pytest -m integration
 
 lint: $(VENV)/.lint

@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from gatedeck.core.files.source import Source
@@ -35,6 +36,22 @@ def space(tmp_path):
         if run.live:
             made.run("runs", "stop", run.id)
             actions.wait(made.workspace, run.id)
+
+
+@pytest.fixture(scope="session")
+def built_demo(tmp_path_factory):
+    home = tmp_path_factory.mktemp("demo")
+    with Space(home).spawn(
+        "demo", "sample", "--no-open", env={"HOME": str(home), "PATH": os.environ["PATH"]}
+    ) as process:
+        assert process.wait() == 0, process.stderr.read()
+    return home / "sample"
+
+
+@pytest.fixture
+def demo(built_demo, space):
+    shutil.copytree(built_demo, space.root, dirs_exist_ok=True)
+    return space
 
 
 @pytest.fixture

@@ -172,7 +172,7 @@ async def test_hostile_text_stays_text_on_every_screen(space, secret, size, them
     )
     tour = (
         "enter a escape ] escape 3 H escape enter enter escape "
-        "escape i a escape 4 ] ] m ] escape o 7 enter 8 enter 1 j d"
+        "escape i a escape 4 ] ] m ] escape o 5 ] ] ] ] ] 6 7 enter 8 enter 1 j d"
     )
     async with console(space.root, size, theme=theme) as terminal:
         await terminal.sees("[/a/b] [PASS]")

@@ -8,21 +8,19 @@ from typing import Protocol
 
 from .. import clock
 from ..errors import BadInput, Refused
-from ..files.source import Source
 from ..files.write import remove, to_json, write_once
 from ..process import gatedeck_command
 from ..text import redact, slug
+from ..values import grouped
 from ..workspace import Workspace, safe_name
 from . import local, read, slurm
 from .models import Run, RunRecord, RunSpec
 from .outcome import pause_marker, stop_marker
 
-POLL_SECONDS = 0.1
-
 
 class _Backend(Protocol):
     def submit(self, workspace: Workspace, run: Run) -> None: ...
-    def refresh(self, workspace: Workspace, runs: Sequence[Run]) -> None: ...
+    def refresh(self, workspace: Workspace, runs: Sequence[Run], owner: bool) -> None: ...
     def cancel(self, workspace: Workspace, run: Run) -> None: ...
 
 
@@ -40,7 +38,7 @@ def start(workspace: Workspace, spec: RunSpec) -> Run:
         raise BadInput("the command is empty")
     if any(redact(part) != part for part in spec.command):
         raise BadInput("the command holds a secret, which would be stored; pass it in the environment")
-    record = RunRecord(**dict(spec), created_at=clock.now())
+    record = RunRecord.model_validate({"created_at": clock.now(), **dict(spec)})
     write_once(workspace.runs / safe_name(spec.id, "run id") / "run.json", to_json(record))
     run = read.get(workspace, spec.id)
     if not run.started and not run.exit:
@@ -48,21 +46,22 @@ def start(workspace: Workspace, spec: RunSpec) -> Run:
     return read.get(workspace, spec.id)
 
 
-def poll(workspace: Workspace, run_ids: Sequence[str]) -> list[Run]:
-    """Bring these runs up to date with their back ends, and record any that ended unseen."""
+def poll(workspace: Workspace, run_ids: Sequence[str], *, owner: bool = True) -> list[Run]:
+    """Bring these runs up to date with their back ends, and record any that ended unseen.
+
+    Only an `owner` retries a submission that did not get through. A viewer starts nothing.
+    """
     runs = [read.get(workspace, run_id) for run_id in run_ids]
     if workspace.read_only:
         return runs
-    if any(not run.exit and run.record.backend == "slurm" for run in runs):
-        everyone = read.load_all(workspace, Source(workspace.root))
-        slurm.refresh(workspace, [run for run in everyone if not run.exit and run.record.backend == "slurm"])
-    local.refresh(workspace, [run for run in runs if not run.exit and run.record.backend == "local"])
+    for backend, unfinished in grouped((run for run in runs if not run.exit), lambda run: run.record.backend).items():
+        _BACKENDS[backend].refresh(workspace, unfinished, owner)
     return [run if run.exit else read.get(workspace, run.id) for run in runs]
 
 
 def refresh_cluster(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
     """For a viewer: only the cluster knows whether its jobs still live. Local runs are left untouched."""
-    polled = poll(workspace, [run.id for run in runs if run.live and run.record.backend != "local"])
+    polled = poll(workspace, [run.id for run in runs if run.live and run.record.backend != "local"], owner=False)
     by_id = {run.id: run for run in polled}
     return [by_id.get(run.id, run) for run in runs]
 
@@ -85,9 +84,14 @@ def set_paused(run: Run, paused: bool) -> None:
         remove(pause_marker(run.folder))
 
 
+def rest(live: Sequence[Run]) -> None:
+    """The pause between two polls. A cluster's file system is shared, so it is asked less often."""
+    time.sleep(1 if any(run.record.backend != "local" for run in live) else 0.1)
+
+
 def wait(workspace: Workspace, run_id: str) -> Run:
     while (run := poll(workspace, [run_id])[0]).live:
-        time.sleep(POLL_SECONDS)
+        rest([run])
     return run
 
 

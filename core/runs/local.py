@@ -31,7 +31,7 @@ def submit(workspace: Workspace, run: Run) -> None:
     threading.Thread(target=supervisor.wait, daemon=True).start()  # its one owner reaps it
 
 
-def refresh(workspace: Workspace, runs: Sequence[Run]) -> None:
+def refresh(workspace: Workspace, runs: Sequence[Run], owner: bool) -> None:
     for run in runs:
         if run.state == "lost":
             record_exit(workspace, run.record, "lost", None, "it ended without recording an exit status")

@@ -11,12 +11,15 @@ from ..files.records import Model, Record
 from ..process import Identity
 from ..values import Object, jsonable
 
-Ending = Literal["done", "failed", "timed-out", "out-of-memory", "stopped", "preempted", "lost"]
+Ending = Literal["done", "failed", "timed-out", "out-of-memory", "stopped", "preempted", "stale", "lost"]
 State = Literal["queued", "running"] | Ending
 
 
 class RunSpec(Model):
-    """`normal_exits` are outcomes and not failures, such as a gate's 1 for "reject"."""
+    """`normal_exits` are outcomes and not failures, such as a gate's 1 for "reject".
+
+    `inputs` maps files to the SHA-256 that they must still have at the start, which on a cluster may be hours away.
+    """
 
     id: str
     title: str
@@ -25,6 +28,7 @@ class RunSpec(Model):
     timeout_seconds: float | None = None
     backend: Backend = "local"
     gpus: int = 0
+    inputs: dict[str, str] = {}
     normal_exits: list[int] = [0]
 
 

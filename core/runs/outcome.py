@@ -9,7 +9,9 @@ from ..notify import notify
 from ..workspace import Workspace
 from .models import Ending, Exit, RunRecord
 
-OUT_OF_MEMORY = re.compile(r"out of memory|OutOfMemoryError|\bMemoryError\b|oom[-_ ]kill|RESOURCE_EXHAUSTED", re.I)
+OUT_OF_MEMORY = re.compile(
+    r"out of memory|OutOfMemoryError|\bMemoryError\b|oom[-_ ]kill|RESOURCE_EXHAUSTED|exceeded (job )?memory limit", re.I
+)
 
 
 def stop_marker(folder: Path) -> Path:

@@ -12,7 +12,7 @@ from ..config.runs import SlurmSettings
 from ..errors import BadInput, Unchecked
 from ..files.locks import hold
 from ..files.read import read_end
-from ..files.source import stamp_of
+from ..files.source import Source, stamp_of
 from ..files.write import write_atomic, write_json
 from ..process import Outcome, run_command
 from ..values import digest
@@ -20,7 +20,7 @@ from ..workspace import Workspace
 from .local import supervisor_command
 from .models import Ending, Job, Run
 from .outcome import OUT_OF_MEMORY, record_exit, stop_marker
-from .read import get
+from .read import load_all
 
 _COMMAND_SECONDS = 60
 _ENDINGS: dict[str, Ending] = {
@@ -115,18 +115,19 @@ def submit(workspace: Workspace, run: Run) -> None:
             _sbatch(workspace, run)
 
 
-def _ending_of_forgotten(run: Run) -> Ending:
+def _ending_of(run: Run, job: Job) -> Ending:
+    """Without cgroups, Slurm ends a job that is over its memory as if cancelled, and only its output says why."""
     output = read_end(run.log, 8192) if run.log.exists() else ""
-    if OUT_OF_MEMORY.search(output):
+    if job.state not in ("TIMEOUT", "PREEMPTED") and OUT_OF_MEMORY.search(output):
         return "out-of-memory"
-    return _LAST_WORDS.get(next((words for words in _LAST_WORDS if words in output), ""), "lost")
+    return _ENDINGS.get(job.state) or _LAST_WORDS.get(next((w for w in _LAST_WORDS if w in output), ""), "lost")
 
 
-def _update(workspace: Workspace, run: Run, seen: Job | None, patience: float) -> None:
+def _update(workspace: Workspace, run: Run, seen: Job | None, patience: float, may_submit: bool) -> None:
     if seen is None and not (run.job and run.job.job_id) and not run.started:
         if stop_marker(run.folder).exists():
             record_exit(workspace, run.record, "stopped", None, "stopped before it was submitted")
-        else:
+        elif may_submit:
             _sbatch(workspace, run)
         return
     job = seen or run.job or Job()
@@ -134,25 +135,27 @@ def _update(workspace: Workspace, run: Run, seen: Job | None, patience: float) -
         # The supervisor's own exit record may take a while to show on a shared file system.
         since = (run.job.missing_since if run.job else None) or clock.now()
         job = job.model_copy(update={"missing_since": since})
-        ending = _ENDINGS.get(job.state) or _ending_of_forgotten(run)
+        ending = _ending_of(run, job)
         if ending not in ("lost", "failed") or (clock.now() - since).total_seconds() > patience:
             record_exit(workspace, run.record, ending, None, f"Slurm job {job.job_id}: {ending}")
     if job != run.job:
         write_json(run.folder / "job.json", job)
 
 
-def refresh(workspace: Workspace, runs: Sequence[Run]) -> None:
-    """Ask about every job at once, no more often than `poll_seconds` among all processes."""
+def refresh(workspace: Workspace, runs: Sequence[Run], owner: bool) -> None:
+    """Ask about all of the workspace's jobs at once, no more often than `poll_seconds` among all processes."""
     interval, marker = workspace.config().runs.slurm.poll_seconds, workspace.private("slurm-polled")
     with hold(workspace.private("slurm.lock"), wait=True):
         stamp = stamp_of(marker)
         if stamp and abs(time.time() - stamp[2] / 1e9) < interval:
             return
         write_atomic(marker, "")
-        queue = _queue(workspace)
-        for run in runs if queue is not None else ():
-            if (current := get(workspace, run.id)).live:
-                _update(workspace, current, (queue or {}).get(_job_name(workspace, run)), 3 * interval)
+        if (queue := _queue(workspace)) is None:
+            return
+        owned = {run.id for run in runs if owner}
+        for run in load_all(workspace, Source(workspace.root)):
+            if run.live and run.record.backend == "slurm":
+                _update(workspace, run, queue.get(_job_name(workspace, run)), 3 * interval, run.id in owned)
 
 
 def cancel(workspace: Workspace, run: Run) -> None:

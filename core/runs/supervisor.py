@@ -13,7 +13,8 @@ from typing import BinaryIO
 from .. import clock
 from ..errors import FileError
 from ..files.locks import hold
-from ..files.read import read_end
+from ..files.read import read_end, sha256_of
+from ..files.source import Source
 from ..files.write import to_json, write_json, write_once
 from ..process import RUN_VARIABLE, Identity, child_environment, end_group, signal_group
 from ..text import REDACTED, secrets
@@ -139,6 +140,13 @@ def _execute(workspace: Workspace, record: RunRecord, folder: Path, lock: int) -
         record_exit(workspace, record, ending, code, reason)
 
 
+def _changed_input(workspace: Workspace, record: RunRecord) -> str | None:
+    source = Source(workspace.root)
+    return next(
+        (name for name, sha in record.inputs.items() if source.load(source.root / name, sha256_of) != sha), None
+    )
+
+
 def supervise(workspace: Workspace, run_id: str) -> None:
     """Safe to start any number of times for one run: only the first gets to run the command."""
     run = read.get(workspace, run_id)
@@ -151,5 +159,7 @@ def supervise(workspace: Workspace, run_id: str) -> None:
         )
         if stop_marker(run.folder).exists():
             record_exit(workspace, run.record, "stopped", None, "stopped before it began")
+        elif not run.started and (changed := _changed_input(workspace, run.record)):
+            record_exit(workspace, run.record, "stale", None, f"{changed} changed while it was queued")
         elif write_once(run.folder / "started.json", to_json(started)):
             _execute(workspace, run.record, run.folder, lock)

@@ -1,6 +1,5 @@
 """Phase 7: running the approved variants to their end, within the limits."""
 
-import time
 from collections.abc import Sequence
 
 from ... import clock
@@ -87,6 +86,8 @@ class _Sweep:
         ended = tries[-1].exit
         if ended is None:
             return None
+        if ended.ending == "stale":  # it never ran, and launching it again reopens the gate
+            return True
         if ended.ending not in _RETRIED or len(tries) >= settings.attempts:
             return False
         return (clock.now() - ended.at).total_seconds() >= settings.retry_seconds or None
@@ -120,7 +121,7 @@ class _Sweep:
                     tries = self.tries[job.id]
                     tries.append(launching.start(self.study, job, jobs.run_id(job.record, len(tries) + 1), slot))
                     self.study.say(f"[verify] launched {job.id} as run {tries[-1].id}")
-            time.sleep(runs.POLL_SECONDS)
+            runs.rest(self._live())
 
 
 def _stop(study: Study, unwanted: Sequence[Job]) -> None:

@@ -62,6 +62,11 @@ def remaining_budget(study: Study) -> float | None:
     return budget - spent
 
 
+def _approved_code(study: Study, job: Job) -> dict[str, str]:
+    approved = study.state.approval.inputs if study.state.approval else {}
+    return {path: approved[path] for path in study.digests(building.code_inputs(study, job)) if path in approved}
+
+
 def start(study: Study, job: Job, run_id: str, slot: Sequence[str], sanity_result: Path | None = None) -> Run:
     settings, result = study.settings, sanity_result or job.folder / RESULT_FILE
     with writing(result):
@@ -78,6 +83,7 @@ def start(study: Study, job: Job, run_id: str, slot: Sequence[str], sanity_resul
         timeout_seconds=settings.sanity_timeout_seconds if sanity_result else settings.timeout_seconds,
         backend=study.config.runs.backend,
         gpus=gpu_count(study, slot),
+        inputs={} if sanity_result else _approved_code(study, job),
     )
     return runs.start(study.workspace, spec)
 
