@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-integration lint bench screenshots
+.PHONY: demo test test-integration lint bench docs
 
 demo: $(VENV)/.product
 	$(BIN)/gatedeck demo
@@ -13,7 +13,7 @@ test: $(VENV)/.dev
 
 test-integration: $(VENV)/.hf
 	.ci/install-tools
-	$(BIN)/pytest -m integration
+	$(BIN)/pytest -m integration -n 2 --dist loadfile
 
 lint: $(VENV)/.lint
 	$(BIN)/ruff check .
@@ -24,7 +24,8 @@ lint: $(VENV)/.lint
 bench: $(VENV)/.dev
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
-screenshots: $(VENV)/.product
+docs: $(VENV)/.product
+	$(BIN)/python docs/config_keys.py
 	$(BIN)/python docs/screenshots.py
 
 $(VENV)/.product: pyproject.toml constraints.txt

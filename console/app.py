@@ -1,6 +1,8 @@
 """The Textual app. It holds only the watcher and the list of screens."""
 
 import importlib
+import os
+import signal
 from functools import partial
 from typing import ClassVar
 
@@ -9,7 +11,7 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from ..core.errors import BadInput
+from ..core.errors import INTERRUPTED, BadInput
 from ..core.text import one_line
 from ..core.workspace import Workspace
 from ..screens.base import TABS, Context, LiveScreen, Navigate, Rescan
@@ -119,6 +121,8 @@ class GatedeckApp(App[None]):
 
 
 def run_console(workspace: Workspace, theme: str) -> None:
+    # With the terminal gone there is nothing to restore, and Textual cannot shut down without one.
+    signal.signal(signal.SIGHUP, lambda _number, _frame: os._exit(INTERRUPTED))
     app = GatedeckApp(workspace, theme)
     app.run()
     if app.crash:

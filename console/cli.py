@@ -9,7 +9,7 @@ from typing import NoReturn
 
 import click
 
-from ..core.errors import GatedeckError
+from ..core.errors import BUG, INTERRUPTED, GatedeckError
 from .invocation import Invocation
 from .output import say
 
@@ -38,8 +38,6 @@ _COMMANDS = {
     "schema": "setup",
     "completion": "setup",
 }
-EXIT_BUG = 4
-EXIT_INTERRUPTED = 130
 
 
 class _LazyGroup(click.Group):
@@ -104,7 +102,7 @@ def run() -> int:
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
         say("gatedeck: interrupted")
-        return EXIT_INTERRUPTED
+        return INTERRUPTED
     except GatedeckError as error:
         say(f"gatedeck: {error}".replace(f"{Path.cwd()}/", ""))
         return error.exit_code
@@ -113,7 +111,7 @@ def run() -> int:
         return GatedeckError.exit_code
     except Exception as error:  # noqa: BLE001 - the last resort: one line and a log file
         _report_bug(error)
-        return EXIT_BUG
+        return BUG
 
 
 def main() -> NoReturn:

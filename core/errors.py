@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+BUG = 4
+INTERRUPTED = 130
+
 
 class GatedeckError(Exception):
     """An outcome to tell the user about, as opposed to a bug."""

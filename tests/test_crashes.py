@@ -161,7 +161,7 @@ def test_a_closed_terminal_ends_the_front_and_not_the_work(space, arguments):
             seen += os.read(keyboard, 2**16)
         wait_for(lambda: launches(space))
         os.close(keyboard)
-        assert front.wait(30) != 4
+        assert front.wait(30) == 130
     (space.root / "hold").unlink()
     wait_for(lambda: not any(run.live for run in space.status().runs))
     assert resume(space).code == 0 and states(space) == {"C1": "PASS"} and len(launches(space)) == 1

@@ -47,7 +47,7 @@ def full(demo):
 def one_of_each_kind(space, chance):
     """Files that gatedeck reads. Those whose paths differ only by an id or a name are one kind."""
     paths = sorted(
-        p for p in space.root.rglob("*") if p.is_file() and not re.search(r"/\.git/|\.py$|\.pyc$|lock$", str(p))
+        p for p in space.root.rglob("*") if p.is_file() and not re.search(r"/\.git|\.py$|\.pyc$|lock$", str(p))
     )
     chance.shuffle(paths)
     kinds = {
@@ -97,7 +97,8 @@ def restore(path, data):
 
 
 def passes(status):
-    return {claim.id for claim in status.tree.claims if claim.state == "PASS"}
+    """A wrong value may happen to be valid evidence, such as `true`. It must then disagree with the report."""
+    return {claim.id for claim in status.tree.claims if claim.state == "PASS" and claim.agrees is not False}
 
 
 @pytest.mark.parametrize("seed", SEEDS)

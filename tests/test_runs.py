@@ -80,3 +80,9 @@ def test_a_quiet_run_is_marked(space):
 
 def test_an_id_cannot_leave_the_runs_folder(space):
     assert space.run("runs", "logs", "../x").code == 2
+
+
+def test_a_run_recorded_long_before_a_crash_can_still_be_launched(space):
+    spec = RunSpec(id="old", title="old", command=["true"])
+    space.write("state/runs/old/run.json", spec.model_dump() | {"created_at": "2020-01-01T00:00:00Z"})
+    assert actions.wait(space.workspace, actions.start(space.workspace, spec).id).state == "done"

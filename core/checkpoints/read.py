@@ -52,7 +52,7 @@ def _changes(source: Source, request: Request, decision: Decision | None) -> tup
 
 
 def _load(source: Source, folder: Path) -> Checkpoint | None:
-    present = {path.name for path in source.files(folder)}
+    present = {path.name for path in (*source.files(folder), *source.folders(folder))}
     request = source.record(Request, folder / "request.json")
     decision = source.record(Decision, folder / "decision.json")
     receipt = source.record(Receipt, folder / "receipt.json")

@@ -20,6 +20,7 @@ def supervisor_command(workspace: Workspace, run_id: str) -> list[str]:
 
 def submit(workspace: Workspace, run: Run) -> None:
     with writing(run.log), run.log.open("ab") as log:
+        run.log.touch()  # the time allowed for starting counts from here, however old the record is
         supervisor = subprocess.Popen(
             supervisor_command(workspace, run.id),
             env=child_environment(),

@@ -34,7 +34,7 @@ def _live_state(run: Run) -> State:
         return "running" if run.started else "queued"
     if run.started:
         return "lost"
-    age = (clock.now() - run.record.created_at).total_seconds()
+    age = (clock.now() - (run.last_output() or run.record.created_at)).total_seconds()
     return "queued" if age < START_ALLOWANCE_SECONDS else "lost"
 
 

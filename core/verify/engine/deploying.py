@@ -16,7 +16,7 @@ from .files import COST_FILE, RESULT_FILE
 from .jobs import Job
 from .study import Study
 
-_RETRIED = ("out-of-memory", "preempted")
+_RETRIED = ("out-of-memory", "preempted", "lost")
 _MAX_LOG = 32 * 2**20
 
 

@@ -1,0 +1,116 @@
+"""The console, in a 160×48 pseudo-terminal."""
+
+import os
+import statistics
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import workspaces
+from measure import Figure, Terminal, alternating, gatedeck, python, ratio, seconds, terminal
+
+_EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("0.6049")
+Empty().run()
+"""
+_WATCHER = """
+import sys, watchfiles
+for changes in watchfiles.watch(sys.argv[1], yield_on_timeout=True, rust_timeout=500):
+    print("changed" if changes else "ready", flush=True)
+"""
+_APPENDS = 60
+_PAGE_DOWN, _ESCAPE = "\x1b[6~", "\x1b"
+
+
+def launch(folder: Path) -> Iterator[Figure]:
+    def until_data(command: list[str]) -> float:
+        with terminal(command) as screen:
+            return screen.shows("0.6049")
+
+    ours = gatedeck(workspaces.with_snapshots(folder))
+    times = alternating(11, lambda: until_data(ours), lambda: until_data(python(_EMPTY_APP)))
+    yield ratio("launch to data, 250 snapshots", *times, 2.5)
+
+
+@contextmanager
+def _loops_screen(root: Path, rows: int) -> Iterator[Terminal]:
+    with terminal(gatedeck(workspaces.with_ledger(root, rows))) as console:
+        console.shows(f"  {rows}  ")
+        console.press("3").shows("rejected")
+        console.settles()
+        yield console
+
+
+def _append_delay(screen: Terminal, root: Path, expected: str) -> float:
+    delays: list[float] = []
+    for number in range(_APPENDS):
+        screen.settles(0.25)
+        screen.mark()
+        with (root / workspaces.LEDGER).open("a") as ledger:
+            ledger.write(workspaces.ledger_line(number, 0.6, f"new{number}.py"))
+        delays.append(screen.shows(expected.format(number)))
+    return statistics.quantiles(delays, n=20)[-1]
+
+
+def append(folder: Path) -> Iterator[Figure]:
+    with terminal(python(_WATCHER, workspaces.with_ledger(folder / "watched", 1000))) as watcher:
+        watcher.shows("ready")
+        baseline = _append_delay(watcher, folder / "watched", "changed")
+    for rows in (1000, 1_000_000):
+        with _loops_screen(folder / str(rows), rows) as console:
+            console.press("c").shows("newest first")
+            ours = _append_delay(console, folder / str(rows), "new{}.py")
+        more = f"{(ours - baseline) * 1000:+.0f} ms"
+        work = f"an appended row on screen at {rows:,} rows, p95"
+        yield Figure(work, seconds(ours), seconds(baseline), more, "≤ +100 ms", ours - baseline <= 0.1)
+
+
+def _key_times(root: Path, rows: int) -> dict[str, float]:
+    def median(*keys: str) -> float:
+        return statistics.median(console.press(key).settles() for key in keys)
+
+    def filtering(text: str) -> float:
+        console.press("/" + text[:-1]).settles(1)
+        took = console.press(text[-1]).settles(1)
+        console.press(_ESCAPE).settles()
+        return took
+
+    with _loops_screen(root, rows) as console:
+        times = {"zoom": median(*"+-" * 8)}
+        console.press("c").shows("newest first")
+        console.settles()
+        times |= {"move": median(*"j" * 15), "page": median(*[_PAGE_DOWN] * 15)}
+        times["filter"] = statistics.median(filtering(f"query-{number}") for number in range(20, 27))
+        return times | {"filter with no match": statistics.median(filtering("part1x") for _ in range(5))}
+
+
+def keys(folder: Path) -> Iterator[Figure]:
+    small, large = (_key_times(folder / str(rows), rows) for rows in (1000, 1_000_000))
+    for action in small:
+        yield ratio(f"{action} at 1,000,000 rows against 1,000", large[action], small[action], 2)
+
+
+def idle(folder: Path) -> Iterator[Figure]:
+    duration = float(os.environ.get("IDLE_SECONDS", 600))
+
+    def rest(period: float) -> tuple[float, float]:
+        until = time.monotonic() + period
+        while time.monotonic() < until:
+            console.read(1)
+        return sum(process.cpu_times()[:4]), process.memory_info().rss / 1e6
+
+    with terminal(gatedeck(workspaces.with_snapshots(folder))) as console:
+        process = psutil.Process(console.pid)
+        console.shows("0.6049")
+        (cpu_before, size_before), (cpu, size) = rest(10), rest(duration)
+    share, growth = (cpu - cpu_before) / duration, size / size_before - 1
+    yield Figure(f"idle for {duration:.0f} s: CPU", f"{share:.2%}", "", "", "< 1% of a core", share < 0.01)
+    yield Figure(
+        "idle: memory", f"{size:.1f} MB", f"{size_before:.1f} MB", f"{growth:+.1%}", "flat (< +2%)", growth < 0.02
+    )

@@ -1,0 +1,126 @@
+"""Timing processes, driving one in a pseudo-terminal, and reporting a figure."""
+
+import fcntl
+import os
+import pty
+import select
+import statistics
+import struct
+import subprocess
+import sys
+import termios
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+_GIVE_UP_SECONDS = 120
+
+
+@dataclass(frozen=True)
+class Figure:
+    work: str
+    ours: str
+    baseline: str
+    result: str
+    target: str
+    met: bool
+
+    def __str__(self) -> str:
+        cells = (self.work, self.ours, self.baseline, self.result, self.target, "yes" if self.met else "**no**")
+        return f"| {' | '.join(cells)} |"
+
+
+def seconds(value: float) -> str:
+    return f"{value * 1000:.0f} ms" if value < 1 else f"{value:.2f} s"
+
+
+def ratio(work: str, ours: float, baseline: float, limit: float) -> Figure:
+    return Figure(
+        work, seconds(ours), seconds(baseline), f"{ours / baseline:.2f}×", f"≤ {limit:g}×", ours <= limit * baseline
+    )
+
+
+def memory(work: str, megabytes: float, limit: int) -> Figure:
+    return Figure(work, f"{megabytes:.0f} MB", "", "", f"< {limit} MB", megabytes < limit)
+
+
+def alternating(repeats: int, *timers: Callable[[], float]) -> list[float]:
+    """Medians. The timers take turns, so that a busy moment hits all alike; the first round only warms up."""
+    rounds = [[timer() for timer in timers] for _ in range(repeats + 1)]
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
+
+
+def gatedeck(root: Path, *arguments: str) -> list[str]:
+    return [str(Path(sys.executable).with_name("gatedeck")), "-C", str(root), *arguments]
+
+
+def python(code: str, *arguments: object) -> list[str]:
+    return [sys.executable, "-P", "-c", code, *map(str, arguments)]
+
+
+def timed(command: Sequence[str]) -> float:
+    began = time.perf_counter()
+    subprocess.run(command, check=True, capture_output=True)
+    return time.perf_counter() - began
+
+
+def peak_megabytes(pid: int) -> float:
+    """The kernel's high-water mark on Linux; elsewhere, the present size."""
+    status = Path(f"/proc/{pid}/status")
+    if status.exists():
+        return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+    return psutil.Process(pid).memory_info().rss / 1e6
+
+
+class Terminal:
+    """Each method returns the seconds since the start, or since the last `press` or `mark`."""
+
+    def __init__(self, descriptor: int, pid: int, began: float) -> None:
+        self._descriptor, self.pid, self._began = descriptor, pid, began
+
+    def read(self, wait: float) -> bytes:
+        return os.read(self._descriptor, 2**20) if select.select([self._descriptor], [], [], wait)[0] else b""
+
+    def mark(self) -> None:
+        self._began = time.perf_counter()
+
+    def press(self, keys: str) -> "Terminal":
+        self.mark()
+        os.write(self._descriptor, keys.encode())
+        return self
+
+    def shows(self, text: str) -> float:
+        seen = b""
+        while text.encode() not in seen:
+            seen = seen[-200:] + self.read(1)
+            if time.perf_counter() - self._began > _GIVE_UP_SECONDS:
+                raise TimeoutError(f"the screen never showed {text!r}")
+        return time.perf_counter() - self._began
+
+    def settles(self, quiet: float = 0.4) -> float:
+        """Until the last output before a silence."""
+        last = self._began
+        while self.read(quiet):
+            last = time.perf_counter()
+        return last - self._began
+
+
+@contextmanager
+def terminal(command: Sequence[str]) -> Iterator[Terminal]:
+    ours, theirs = pty.openpty()
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 48, 160, 0, 0))
+    env = {key: value for key, value in os.environ.items() if key not in ("COLUMNS", "LINES")}
+    began = time.perf_counter()
+    with subprocess.Popen(
+        command, stdin=theirs, stdout=theirs, stderr=theirs, env=env | {"TERM": "xterm-256color"}
+    ) as child:
+        try:
+            yield Terminal(ours, child.pid, began)
+        finally:
+            child.kill()
+            os.close(ours)
+            os.close(theirs)

@@ -1,0 +1,49 @@
+"""Builds the sample workspace, presses keys in the real console, and saves what it shows."""
+
+import asyncio
+import os
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from gatedeck.console.app import GatedeckApp
+from gatedeck.console.demo.build import build
+from gatedeck.core.workspace import Workspace
+
+# The size, the keys, and a phrase that shows that the screen is ready.
+SHOTS = {
+    "overview": ((120, 28), "", "oscillating"),
+    "deploy": ((120, 20), "enter", "perceptron"),
+    "loops": ((120, 30), "3 j", "numeric_regression"),
+    "pairs": ((120, 24), "5 ] j", "a: naive-bayes · b: tuned"),
+    "numeric": ((120, 32), "6 j", "First diverges"),
+}
+
+
+async def shoot(workspace: Workspace, size: tuple[int, int], keys: str, phrase: str) -> str:
+    app = GatedeckApp(workspace)
+    async with app.run_test(size=size) as pilot, asyncio.timeout(60):
+        while app.deck.index.status is None:
+            await pilot.pause(0.1)
+        for key in keys.split():
+            await pilot.pause(0.5)
+            await pilot.press(key)
+        while phrase not in (svg := app.export_screenshot(title="gatedeck")).replace("&#160;", " "):
+            await pilot.pause(0.1)
+    return re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL)  # these would be fetched from another site
+
+
+def main() -> None:
+    os.environ["LOGNAME"] = "operator"
+    sys.executable, os.environ["PATH"] = "python", f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    images = Path(__file__).with_name("images")
+    images.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = build(Path(folder) / "sample", print)
+        for name, shot in SHOTS.items():
+            (images / f"{name}.svg").write_text(asyncio.run(shoot(workspace, *shot)), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
