@@ -47,14 +47,14 @@ def _loops_screen(root: Path, rows: int) -> Iterator[Terminal]:
         yield console
 
 
-def _append_delay(screen: Terminal, root: Path, expected: str) -> float:
+def _append_delay(screen: Terminal, root: Path, expected: str, rows: int = 0) -> float:
     delays: list[float] = []
     for number in range(_APPENDS):
         screen.settles(0.25)
         screen.mark()
         with (root / workspaces.LEDGER).open("a") as ledger:
             ledger.write(workspaces.ledger_line(number, 0.6, f"new{number}.py"))
-        delays.append(screen.shows(expected.format(number)))
+        delays.append(screen.shows(expected.format(rows + number + 1)))
     return statistics.quantiles(delays, n=20)[-1]
 
 
@@ -65,7 +65,7 @@ def append(folder: Path) -> Iterator[Figure]:
     for rows in (1000, 1_000_000):
         with _loops_screen(folder / str(rows), rows) as console:
             console.press("c").shows("newest first")
-            ours = _append_delay(console, folder / str(rows), "new{}.py")
+            ours = _append_delay(console, folder / str(rows), "{:,} cycles", rows)
         more = f"{(ours - baseline) * 1000:+.0f} ms"
         work = f"an appended row on screen at {rows:,} rows, p95"
         yield Figure(work, seconds(ours), seconds(baseline), more, "≤ +100 ms", ours - baseline <= 0.1)

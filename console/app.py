@@ -60,7 +60,7 @@ class GatedeckApp(App[None]):
         return getattr(importlib.import_module(f"..screens.{module}", __package__), attribute)(self.deck)
 
     def on_load(self) -> None:
-        self._watcher.start()
+        self._watcher.start(patience=0.3)  # drawing once, with data, is quicker than drawing an empty screen first
 
     def on_mount(self) -> None:
         self.switch_mode("overview")

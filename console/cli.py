@@ -1,5 +1,6 @@
 """The top-level command: lazy subcommands, and the one place where errors become exit codes."""
 
+import gc
 import importlib
 import os
 import signal
@@ -38,6 +39,7 @@ _COMMANDS = {
     "schema": "setup",
     "completion": "setup",
 }
+_COLLECT_AFTER = 200_000
 
 
 class _LazyGroup(click.Group):
@@ -119,4 +121,8 @@ def main() -> NoReturn:
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
-    sys.exit(run())
+    # Most of what a command allocates is imports, which live to the end: looking for cycles there is wasted.
+    gc.set_threshold(_COLLECT_AFTER)
+    code = run()
+    gc.freeze()
+    sys.exit(code)

@@ -20,6 +20,7 @@ from .dialog import Dialog, Field, Values
 from .text import labelled, plain, word
 from .widgets.table import Row, Table, fit
 
+_ROOMY = 32  # lines
 _NOTHING_HERE = (
     "Nothing here yet. gatedeck reads state/quality/, verify/, refine-logs/, evals/ and results.tsv. "
     "`gatedeck init` sets a repository up, and `gatedeck demo` builds a sample."
@@ -30,13 +31,12 @@ _NOTHING_HERE = (
 class _View:
     status: Status
     tables: dict[str, list[Row]]
-    news: str
+    notes: dict[str, str]
 
 
 class OverviewScreen(LiveScreen[_View]):
     DEFAULT_CSS = """
     OverviewScreen #why { padding: 0 2; color: $text-muted; }
-    OverviewScreen #news { padding: 0 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open", priority=True),
@@ -51,13 +51,20 @@ class OverviewScreen(LiveScreen[_View]):
         yield rows.claims_table("Claims")
         yield Table("Live runs", ("Run", "State", "For", "Where"), id="runs")
         yield Table("Problems", ("Where", "What"), id="problems")
-        yield Static(id="news", classes="panel")
+        for name, title in (("also", "Evaluation and goldens"), ("news", "Last day")):
+            panel = Static(id=name, classes="panel")
+            panel.border_title = title
+            yield panel
+
+    def on_mount(self) -> None:
+        if self.status:
+            self.show(self.fetch(self.status))
 
     def fetch(self, status: Status) -> _View:
         claims = sorted(status.tree.claims, key=lambda claim: (claim.agrees is not False, claim.state != "PENDING"))
         tables = {
             "attention": [Row(item.id, (word(item.label), item.title), item.path) for item in status.attention],
-            "loops": [rows.loop_row(self.workspace, loop, self.size.width) for loop in status.loops],
+            "loops": [rows.loop_row(self.workspace, loop, self.app.size.width) for loop in status.loops],
             "claims": [rows.claim_row(self.workspace, claim) for claim in claims],
             "runs": [
                 Row(r.id, rows.run_cells(status, r), self.workspace.relative(r.log)) for r in status.runs if r.live
@@ -67,11 +74,19 @@ class OverviewScreen(LiveScreen[_View]):
         news = last_day(status)
         if expired := status.signal_counts()["expired"]:
             news.append(f"{expired} older signals were never acknowledged (Loops, i)")
-        return _View(status, tables, "; ".join(news))
+        goldens = [f"{harness.name} {harness.check.headline}" for harness in status.harnesses]
+        roomy = self.app.size.height >= _ROOMY
+        notes = {"also": [*status.evaluation_lines(), *goldens] * roomy, "news": news}
+        return _View(
+            status,
+            tables,
+            {name: ("\n" if roomy else "; ").join(map(one_line, lines)) for name, lines in notes.items()},
+        )
 
     def show(self, view: _View) -> None:
         needs_you = self.query_one("#attention", Table)
-        found = view.news or any(view.tables.values()) or view.status.checkpoints
+        status = view.status
+        found = any(view.notes.values()) or any(view.tables.values()) or status.checkpoints or status.evaluation_lines()
         needs_you.empty = "Nothing needs you." if found else _NOTHING_HERE
         for name, table_rows in view.tables.items():
             table = self.query_one(f"#{name}", Table)
@@ -79,22 +94,23 @@ class OverviewScreen(LiveScreen[_View]):
             table.display = bool(table_rows) or table is needs_you
         item = self._selected()
         self.query_one("#why", Static).update(plain(one_line(item.detail) if item else ""))
-        news = self.query_one("#news", Static)
-        news.update(plain(one_line(view.news)))
-        news.border_title = "Last day"
-        self._share_height(view, bool(item), len(view.news), bool(found))
+        for name, text in view.notes.items():
+            self.query_one(f"#{name}", Static).update(plain(text))
+        self._share_height(view, bool(item), bool(found))
 
-    def _share_height(self, view: _View, has_detail: bool, news_length: int, found: bool) -> None:
+    def _share_height(self, view: _View, has_detail: bool, found: bool) -> None:
         """Every panel gets the lines it needs; when they do not fit, the longest give way."""
-        short = self.size.height < 30
-        news_lines = min(2 if short else 4, -(-news_length // max(1, self.size.width - 8)))
-        fixed = {"#why": (2 if short else 3) * has_detail, "#news": news_lines and news_lines + 1}
+        width, room = self.app.size
+        fixed = {"#why": 2 * has_detail}
+        for name, text in view.notes.items():
+            lines = len(plain(text).wrap(self.app.console, max(10, width - 2)))
+            fixed[f"#{name}"] = min(3 if room < _ROOMY else 7, lines + 1) if text else 0
         for selector, height in fixed.items():
             self.query_one(selector).display = bool(height)
             self.query_one(selector).styles.height = height
         tables = [table for table in self.query(Table) if table.display]
         wanted = [len(view.tables[table.id or ""]) + 2 + 3 * (not found) for table in tables]
-        for table, height in zip(tables, fit(wanted, self.size.height - 2 - sum(fixed.values()), 3), strict=True):
+        for table, height in zip(tables, fit(wanted, room - 2 - sum(fixed.values()), 3), strict=True):
             table.styles.height = height
 
     def _selected(self) -> Attention | None:

@@ -1,24 +1,29 @@
 """The fast path for large, regular ledgers. It restates `core.loops.ledger` in SQL and is tested against it."""
 
+import importlib
+import os
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC
 from typing import Any
-
-import duckdb
 
 from ..core.files.lines import Chunk
 from ..core.loops.ledger import RECENT_CYCLES, SEED
 from ..core.loops.models import Cycle, Ledger
 from .database import Database
 
+MIN_BYTES = 2**20  # below this, importing Arrow costs more than it saves
+Batch = list[tuple[Chunk, Future[Any] | None]]
+_PARSERS = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
 _TEXTS = ("loop_id", "domain", "oracle_status", "metric_name", "verdict", "worst_item", "artifact_edited", "commit_sha")
 _NUMBERS = ("metric_before", "metric_after", "metric_delta")
-_REGULAR = {
-    "oracle_status": {"ok", "couldnt_run", "error"},
-    "verdict": {"improved", "regressed", "plateau", "error", "couldnt_run"},
-}
+_REGULAR = """
+CASE WHEN oracle_status IN ('ok', 'couldnt_run', 'error')
+      AND verdict IN ('improved', 'regressed', 'plateau', 'error', 'couldnt_run')
+     THEN verdict ELSE error('an irregular row') END"""
 _INSERT = f"""
 INSERT INTO ledger_rows
-SELECT ?, line, loop_id, iteration, ts, oracle_status, coalesce(metric_name, ''), before, after, delta, verdict,
+SELECT ?, line, loop_id, iteration, ts, oracle_status, coalesce(metric_name, ''), before, after, delta, {_REGULAR},
        coalesce(worst_item, ''), coalesce(artifact_edited, ''), coalesce(commit_sha, ''),
        oracle_status = 'ok' AND coalesce(roundtrip_passed, verdict IN ('improved', 'plateau')),
        coalesce((verdict = 'improved' AND change <= 0) OR (verdict = 'regressed' AND change >= 0), false),
@@ -35,8 +40,6 @@ FROM (
 
 def _parse(chunk: Chunk) -> Any:
     """An Arrow table with a row for every line, or None when any line needs the core reader's care."""
-    import importlib
-
     arrow: Any = importlib.import_module("pyarrow")
     reader: Any = importlib.import_module("pyarrow.json")
     schema = arrow.schema(
@@ -50,22 +53,22 @@ def _parse(chunk: Chunk) -> Any:
     )
     options = reader.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
     try:
-        table = reader.read_json(arrow.BufferReader(chunk.data), parse_options=options)
+        table = reader.read_json(arrow.BufferReader(chunk.data), reader.ReadOptions(use_threads=False), options)
         table.validate(full=not chunk.data.isascii())
     except arrow.ArrowException:
         return None
-    regular = all(set(table[name].unique().to_pylist()) <= words for name, words in _REGULAR.items())
-    if not regular or table["loop_id"].null_count or table.num_rows != chunk.lines:
+    if table["loop_id"].null_count or table.num_rows != chunk.lines:
         return None
     return table.append_column("line", arrow.arange(chunk.first_line, chunk.first_line + table.num_rows))
 
 
-def load(database: Database, domain: str, chunk: Chunk) -> bool:
-    table = _parse(chunk)
-    if table is None:
-        return False
+def _insert(database: Database, domain: str, tables: list[Any]) -> bool:
+    """Together, because DuckDB copies anything smaller than a row group twice."""
+    import duckdb
+
+    joined = importlib.import_module("pyarrow").concat_tables(tables).combine_chunks()
     with database.lock:
-        database.connection.register("chunk", table)
+        database.connection.register("chunk", joined)
         try:
             database.rows(_INSERT, domain)
         except duckdb.Error:
@@ -73,6 +76,20 @@ def load(database: Database, domain: str, chunk: Chunk) -> bool:
         finally:
             database.connection.unregister("chunk")
     return True
+
+
+def begin(chunks: Iterable[Chunk]) -> Batch:
+    """Start parsing in the background."""
+    return [(chunk, _PARSERS.submit(_parse, chunk) if len(chunk.data) >= MIN_BYTES else None) for chunk in chunks]
+
+
+def load(database: Database, domain: str, batch: Batch) -> tuple[int | None, list[Chunk]]:
+    """The first line that was loaded, if any, and the chunks that are left to the core reader."""
+    parsed = [(chunk, parsing and parsing.result()) for chunk, parsing in batch]
+    loaded = {chunk.first_line: table for chunk, table in parsed if table is not None}
+    if loaded and not _insert(database, domain, list(loaded.values())):
+        loaded = {line: table for line, table in loaded.items() if _insert(database, domain, [table])}
+    return min(loaded, default=None), [chunk for chunk, _ in batch if chunk.first_line not in loaded]
 
 
 def summarise(database: Database, domain: str, first_line: int) -> Ledger:

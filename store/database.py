@@ -2,15 +2,17 @@
 
 import json
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import resources
-from typing import Any
-
-import duckdb
+from typing import TYPE_CHECKING, Any
 
 from ..core.errors import BadInput
 from ..core.values import jsonable
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
 
 Row = tuple[Any, ...]
 _SEALED: dict[str, Any] = {
@@ -32,12 +34,36 @@ class Result:
 
 
 class Database:
+    """DuckDB starts at the first query, and writes wait until then: the first screen needs none of it."""
+
     def __init__(self) -> None:
-        self.connection = duckdb.connect(config=_SEALED)
         # Held across a delete and its insert, so that a screen never sees the gap between them.
         self.lock = threading.RLock()
-        self.connection.execute(resources.files(__package__ or "").joinpath("schema.sql").read_text())
+        self._connection: DuckDBPyConnection | None = None
+        self._deferred: list[Callable[[], None]] = []
         self._columns: dict[str, dict[str, str]] = {}
+
+    @property
+    def connection(self) -> "DuckDBPyConnection":
+        return self.start()
+
+    def start(self) -> "DuckDBPyConnection":
+        with self.lock:
+            if self._connection is None:
+                import duckdb
+
+                self._connection = duckdb.connect(config=_SEALED)
+                self._connection.execute(resources.files(__package__ or "").joinpath("schema.sql").read_text())
+                while self._deferred:
+                    self._deferred.pop(0)()
+            return self._connection
+
+    def _write(self, change: Callable[[], None]) -> None:
+        with self.lock:
+            if self._connection is None:
+                self._deferred.append(change)
+            else:
+                change()
 
     def rows(self, query: str, *parameters: object) -> list[Row]:
         with self.lock:
@@ -51,9 +77,11 @@ class Database:
         return self._columns[table]
 
     def insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
+        if rows:
+            self._write(partial(self._insert, table, rows))
+
+    def _insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         """One statement for all rows. JSON carries them, which spares start-up the import of Arrow."""
-        if not rows:
-            return
         types = self.columns(table).values()
         cells = ", ".join(f"TRY_CAST(cells[{index}] AS {kind})" for index, kind in enumerate(types, 1))
         payload = json.dumps(jsonable(rows), ensure_ascii=False).encode(errors="replace").decode()
@@ -62,11 +90,16 @@ class Database:
 
     def delete(self, table: str, owners: Sequence[str]) -> None:
         if owners:
-            owner = next(iter(self.columns(table)))
-            self.rows(f"DELETE FROM {table} WHERE {owner} IN (SELECT unnest(?::VARCHAR[]))", list(owners))
+            self._write(partial(self._delete, table, owners))
+
+    def _delete(self, table: str, owners: Sequence[str]) -> None:
+        owner = next(iter(self.columns(table)))
+        self.rows(f"DELETE FROM {table} WHERE {owner} IN (SELECT unnest(?::VARCHAR[]))", list(owners))
 
     def select(self, query: str, limit: int | None = None) -> Result:
         """The operator's own query: one SELECT, on its own cursor so that it holds nothing else up."""
+        import duckdb
+
         with self.lock:
             cursor = self.connection.cursor()
         timer = threading.Timer(QUERY_SECONDS, cursor.interrupt)

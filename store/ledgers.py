@@ -1,6 +1,6 @@
-"""Keeping `ledger_rows` in step with files that grow, a slice of time at a go."""
+"""Keeping `ledger_rows` in step with files that grow, a slice at a time."""
 
-import time
+import itertools
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,8 +14,7 @@ from ..core.loops.rules import contradicts
 from . import bulk
 from .database import Database
 
-BULK_BYTES = 2**20  # below this, importing Arrow costs more than it saves
-SLICE_SECONDS = 0.5
+SLICE_CHUNKS = 6
 
 
 def cycle_rows(domain: str, cycles: Sequence[Cycle]) -> list[tuple[object, ...]]:
@@ -24,7 +23,10 @@ def cycle_rows(domain: str, cycles: Sequence[Cycle]) -> list[tuple[object, ...]]
 
 @dataclass
 class _Followed:
+    """`ahead` is the next slice, which is parsed while this one is inserted."""
+
     tail: Tail
+    ahead: bulk.Batch = field(default_factory=bulk.Batch)
     ledger: Ledger = field(default_factory=Ledger)
     errors: ErrorList = field(default_factory=ErrorList)
 
@@ -64,19 +66,18 @@ class LedgerLoader:
             self._forget(domain)
         followed = self._followed.setdefault(domain, _Followed(Tail(path)))
         self.unfinished.pop(domain, None)
-        deadline, bulk_from = time.monotonic() + SLICE_SECONDS, None
-        for chunk in followed.tail.chunks(followed.errors.add):
-            if len(chunk.data) >= BULK_BYTES and bulk.load(self._database, domain, chunk):
-                bulk_from = bulk_from or chunk.first_line
-            else:
-                rows = parse_chunk(chunk, path, followed.errors.add)
-                cycles = list(parse_cycles(rows, path, followed.errors.add))
-                self._database.insert("ledger_rows", cycle_rows(domain, cycles))
-                if bulk_from is None:
-                    followed.ledger = combine(followed.ledger, summarise(cycles))
-            if time.monotonic() > deadline:
-                self.unfinished[domain] = followed.tail.offset / max(1, followed.tail.size)
-                break
+        tail, on_error = followed.tail, followed.errors.add
+        chunks = tail.chunks(on_error)
+        batch = followed.ahead or bulk.begin(itertools.islice(chunks, SLICE_CHUNKS))
+        loaded, followed.ahead = tail.offset, bulk.begin(itertools.islice(chunks, SLICE_CHUNKS))
+        bulk_from, irregular = bulk.load(self._database, domain, batch)
+        for chunk in irregular:
+            cycles = list(parse_cycles(parse_chunk(chunk, path, on_error), path, on_error))
+            self._database.insert("ledger_rows", cycle_rows(domain, cycles))
+            if bulk_from is None or chunk.first_line < bulk_from:
+                followed.ledger = combine(followed.ledger, summarise(cycles))
+        if followed.ahead:
+            self.unfinished[domain] = loaded / max(1, tail.offset, tail.size)
         if bulk_from:
             followed.ledger = combine(followed.ledger, bulk.summarise(self._database, domain, bulk_from))
         return followed

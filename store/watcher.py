@@ -11,6 +11,7 @@ from .index import Index
 WATCHED = ("state", "verify", "refine-logs", "evals")
 RESCAN_SECONDS = 1.5
 _RESCAN_SHARE = 1 / 250  # of one core, however large the workspace
+_FIRST_PAINT_SECONDS = 0.4  # left to the first screen, before DuckDB and the file watches start
 _REDRAW_SECONDS = 30  # ages on screen go on growing while nothing changes
 
 
@@ -33,14 +34,17 @@ class Watcher:
         self._on_error = on_error
         self._events = events
         self._wake = threading.Event()
+        self._looked = threading.Event()
         self._stopped = threading.Event()
         self._rewatch = threading.Event()
         self._watching: dict[Path, int] | None = None
         self._listeners: list[threading.Thread] = []
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
 
-    def start(self) -> None:
+    def start(self, patience: float = 0) -> None:
+        """Waits up to `patience` seconds for the first look at the workspace."""
         self._thread.start()
+        self._looked.wait(patience)
 
     def wake(self) -> None:
         self._wake.set()
@@ -58,12 +62,17 @@ class Watcher:
             began = time.thread_time()
             try:
                 changed = self._index.refresh()
+                if published:
+                    self._index.database.start()  # ready before another screen needs it
             except Exception as error:  # noqa: BLE001 - reported, and the next pass may well succeed
                 self._on_error(error)
                 changed = False
             cost = time.thread_time() - began
+            self._looked.set()
             if changed or self._index.progress is not None or time.monotonic() - published > _REDRAW_SECONDS:
                 self._on_change()
+                if not published and self._index.progress is None:
+                    self._stopped.wait(_FIRST_PAINT_SECONDS)
                 published = time.monotonic()
             cheapest = min(cheapest, cost) if changed else cost
             if self._index.progress is None and not self._follow_folders():

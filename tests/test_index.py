@@ -84,11 +84,11 @@ def test_the_bulk_path_agrees_with_the_core_reader(space, monkeypatch, seed):
     slow.load()
     taken, load = [], bulk.load
     monkeypatch.setattr(bulk, "load", lambda *arguments: taken.append(load(*arguments)) or taken[-1])
-    monkeypatch.setattr(ledgers, "BULK_BYTES", 1)
+    monkeypatch.setattr(bulk, "MIN_BYTES", 1)
     monkeypatch.setattr(lines, "MAX_LINE", 20_000)
     fast = Index(space.workspace)
     status = fast.load()
-    assert set(taken) == {True, False}
+    assert any(first_line for first_line, _ in taken) and any(left for _, left in taken)
     assert fast.database.rows(query) == slow.database.rows(query)
     assert status.loops[0].domain.ledger == space.status().loops[0].domain.ledger
     assert status.problems == space.status().problems

@@ -63,7 +63,7 @@ def test_a_resample_scores_as_its_rows_would(rows):
     random = np.random.default_rng(0)
     y = random.random(rows) < 0.4
     p = np.round(random.normal(y), 1)
-    counts = next(bootstrap._blocks(rows, 4, seed=3))
+    counts = next(bootstrap._blocks(rows, 4, seed=[3]))
     curve = ranking.Ranking(y, p).curve(counts)
     assert (counts.sum(axis=0) == rows).all()
     for column in range(4):

@@ -24,4 +24,4 @@ class RunSettings(Section):
     oracles: Backend = Field(default="local", description="Where loop oracles run.")
     scorers: Backend = Field(default="local", description="Where Hugging Face scorers run.")
     quiet_minutes: Positive = Field(default=30, description="A run whose log is this old is marked quiet.")
-    slurm: SlurmSettings = Field(default_factory=SlurmSettings)
+    slurm: SlurmSettings = Field(default_factory=SlurmSettings.model_construct)

@@ -3,7 +3,9 @@
 Stacking a row once for each run instead would make the intervals several times too narrow.
 """
 
+import os
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +16,9 @@ from .ranking import LANES, Counts, Metric, Ranking, count_type, recall_within
 
 MAX_DROPPED = 0.05
 VOLATILITY_RESAMPLES = 1000
-_BLOCK_CELLS = 2**16  # keeps a block within the processor's cache
+_THREADS = 4  # more would only wait for the interpreter
+_TASK = 512
+_BLOCK_CELLS = 2**18
 _NARROWEST_BLOCK = 16
 
 
@@ -28,16 +32,27 @@ def _uniform(bits: np.random.BitGenerator, limit: int, size: int) -> NDArray[np.
     return draws
 
 
-def _blocks(rows: int, resamples: int, seed: int) -> Iterator[Counts]:
+def _blocks(rows: int, resamples: int, seed: Sequence[int]) -> Iterator[Counts]:
     """The draws depend on nothing but the arguments, so rungs that are resampled apart still share them."""
     bits, kind = np.random.SFC64(seed), count_type(rows)
-    width = LANES if rows >= 2**16 else max(_NARROWEST_BLOCK, _BLOCK_CELLS // rows // LANES * LANES)
+    width = LANES if rows >= 2**16 else min(_TASK, max(_NARROWEST_BLOCK, 2 ** (_BLOCK_CELLS // rows).bit_length() // 2))
     columns = np.tile(np.arange(width, dtype=np.uint32), rows)
     for _ in range(0, resamples, width):
         cells = _uniform(bits, rows, rows * width)
         cells *= width
         cells += columns
         yield np.bincount(cells, minlength=rows * width).astype(kind).reshape(rows, width)
+
+
+def _score(rungs: Sequence[Sequence[Ranking]], metrics: Sequence[Metric], counts: Counts) -> Floats:
+    block = np.zeros((len(rungs), len(metrics), counts.shape[1]))
+    for totals, runs in zip(block, rungs, strict=True):
+        for run in runs:
+            curve = run.curve(counts)
+            for total, metric in zip(totals, metrics, strict=True):
+                total += metric(curve)
+        totals /= len(runs)
+    return block
 
 
 def resample(
@@ -49,18 +64,20 @@ def resample(
     advance: Callable[[float], None] = lambda _: None,
 ) -> Floats:
     """Rung × metric × resample: the mean over the rung's runs, or NaN where one of them drew a single class."""
-    blocks: list[Floats] = []
-    for counts in _blocks(rows, resamples, seed):
-        block = np.zeros((len(rungs), len(metrics), counts.shape[1]))
-        for totals, runs in zip(block, rungs, strict=True):
-            for run in runs:
-                curve = run.curve(counts)
-                for total, metric in zip(totals, metrics, strict=True):
-                    total += metric(curve)
-            totals /= len(runs)
-        blocks.append(block)
-        advance(min(1, len(blocks) * counts.shape[1] / resamples))
-    return np.concatenate(blocks, axis=2)[:, :, :resamples]
+
+    def task(start: int) -> Floats:
+        """Seeded by its place, so it does not matter which thread takes it."""
+        amount = min(_TASK, resamples - start)
+        blocks = [_score(rungs, metrics, counts) for counts in _blocks(rows, amount, (seed, start))]
+        return np.concatenate(blocks, axis=2)[:, :, :amount]
+
+    np.empty(2**24, np.uint8)  # once it has freed this much, glibc stops handing each block's memory back and forth
+    parts: list[Floats] = []
+    with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
+        for part in pool.map(task, range(0, resamples, _TASK)):
+            parts.append(part)
+            advance(min(1, len(parts) * _TASK / resamples))
+    return np.concatenate(parts, axis=2)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ A run is sorted once. A resample is a column of counts, one for each row, so sco
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -37,7 +36,7 @@ class Curve:
     def positives(self) -> Floats:
         return self.true[-1].astype(np.float64)
 
-    @cached_property
+    @property
     def gained(self) -> Floats:
         return (self.true[1:] - self.true[:-1]).astype(np.float64)
 
@@ -105,7 +104,7 @@ def _weighted(curve: Curve, values: Floats) -> Floats:
 def average_precision(curve: Curve) -> Floats:
     true = curve.true[1:]
     flagged = true + curve.false
-    flagged += flagged == 0  # nothing is gained at such a step, so any divisor will do
+    np.maximum(flagged, 1, out=flagged)  # nothing is gained at such a step, so any divisor will do
     return _share(_weighted(curve, true / flagged), curve.positives, curve)
 
 
