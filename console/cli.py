@@ -110,7 +110,8 @@ def run() -> int:
         return error.exit_code
     except OSError as error:
         say(f"gatedeck: {error}")
-        return GatedeckError.exit_code
+        # Click ends the line after an interrupt, which fails when the cause was the terminal closing.
+        return INTERRUPTED if isinstance(error.__context__, KeyboardInterrupt) else GatedeckError.exit_code
     except Exception as error:  # noqa: BLE001 - the last resort: one line and a log file
         _report_bug(error)
         return BUG

@@ -1,5 +1,6 @@
 """What the Loops screens ask of the index. Every answer is small, however long the ledger."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
@@ -31,9 +32,10 @@ def _matching(text: str) -> tuple[str, list[str]]:
     """Every word must appear. `kept`, `rejected` and `contradicted` also select by those columns."""
     flags = {"kept": "kept", "rejected": "NOT kept", "contradicted": "contradicted"}
     words = text.lower().split()
-    anywhere = f"({' OR '.join(f'contains(lower({column}), ?)' for column in _SEARCHED)})"
+    anywhere = "(" + " OR ".join(f"{column} ILIKE ? ESCAPE '!'" for column in _SEARCHED) + ")"
     clause = "".join(f" AND {flags.get(word, anywhere)}" for word in words)
-    return clause, [word for word in words if word not in flags for _ in _SEARCHED]
+    patterns = ["%" + re.sub(r"[!%_]", r"!\g<0>", word) + "%" for word in words if word not in flags]
+    return clause, [pattern for pattern in patterns for _ in _SEARCHED]
 
 
 def cycle_page(database: Database, domain: str, text: str, start: int, stop: int, limit: int = PAGE) -> list[CycleRow]:

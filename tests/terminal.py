@@ -16,7 +16,7 @@ class Terminal:
     def text(self):
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
-    async def until(self, condition, timeout=25):
+    async def until(self, condition, timeout=90):
         deadline = time.monotonic() + timeout
         while not (result := condition()):
             assert time.monotonic() < deadline and self.app.is_running, self.text

@@ -46,7 +46,7 @@ class CyclesScreen(LiveScreen[_View]):
         # The page starts at this line and runs down (-1) or up (1). None follows the newest row.
         self._anchor: tuple[int | None, int] = (None, -1)
         self._land_on: int | None = None
-        self._cached: tuple[object, list[CycleRow]] = (None, [])
+        self._cached: tuple[object, list[CycleRow], list[Row]] = (None, [], [])
 
     def body(self) -> ComposeResult:
         yield self._filter
@@ -90,13 +90,10 @@ class CyclesScreen(LiveScreen[_View]):
         ledger, text, (start, step) = loop.domain.ledger, self._filter.value, self._anchor
         last = ledger.recent[-1].line
         if self._cached[0] != (wanted := (ledger, text, start, step, loop.domain.polarity)):
-            self._cached = (
-                wanted,
-                loop_queries.cycle_page(
-                    self.database, self._domain, text, min(start or last, last), last if step > 0 else 0
-                ),
-            )
-        cycles = self._cached[1]
+            span = min(start or last, last), last if step > 0 else 0
+            cycles = loop_queries.cycle_page(self.database, self._domain, text, *span)
+            self._cached = wanted, cycles, [self._row(loop, cycle) for cycle in cycles]
+        _, cycles, rows = self._cached
         self._cycles.all_rows = lambda: [
             self._row(loop, c) for c in loop_queries.cycle_page(self.database, self._domain, text, last, 0, last)
         ]
@@ -105,9 +102,7 @@ class CyclesScreen(LiveScreen[_View]):
         title = (
             f"{self._domain} · {ledger.cycles:,} cycles, newest first · {loop.domain.polarity or 'direction unknown'}"
         )
-        return _View(
-            cycles, [self._row(loop, c) for c in cycles], title, self._describe(loop, chosen) if chosen else Text()
-        )
+        return _View(cycles, rows, title, self._describe(loop, chosen) if chosen else Text())
 
     def show(self, view: _View) -> None:
         if self._again and self._land_on is not None:

@@ -110,6 +110,7 @@ class Table(ScrollView, can_focus=True):
         self._first_column = 0
         self._widths: dict[int, int] = {}
         self._measured_at: int | None = None
+        self._measured_around = 0
         self._wanted_key: str | None = None
         self.retitle(title)
 
@@ -135,6 +136,8 @@ class Table(ScrollView, can_focus=True):
     def set_rows(self, rows: Sequence[Row], columns: Sequence[str] | None = None) -> None:
         """The selected row stays selected, and on the same line of the screen unless at the very top."""
         key, asked, before = self.key, self._wanted_key is not None, self.cursor
+        if rows and rows == self.rows and not asked and (columns is None or list(columns) == self.columns):
+            return
         if columns is not None and list(columns) != self.columns:
             self.columns, self._first_column = list(columns), 0
         self.rows, self._wanted_key = rows, None
@@ -148,7 +151,7 @@ class Table(ScrollView, can_focus=True):
         self.refresh()
 
     def _measure(self) -> None:
-        start = max(0, self.cursor - _MEASURED_ROWS // 2)
+        start, self._measured_around = max(0, self.cursor - _MEASURED_ROWS // 2), self.cursor
         sample = [self.columns, *(row.cells for row in self.rows[start : start + _MEASURED_ROWS])]
         shown = range(self._first_column, len(self.columns))
         wanted = {i: max(cell(cells[i]).cell_len for cells in sample) for i in shown}
@@ -197,6 +200,8 @@ class Table(ScrollView, can_focus=True):
         if index != self.cursor:
             self.cursor, self._wanted_key = index, None
             self._reveal()
+            if abs(index - self._measured_around) > _MEASURED_ROWS // 3:
+                self._measured_at = None
             self.refresh()
             self.post_message(self.Moved(self))
 
