@@ -4,7 +4,7 @@ import dataclasses
 import hashlib
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, TypeVar, cast
@@ -54,6 +54,11 @@ def as_flag(value: object) -> bool | None:
 def exact(value: float) -> Decimal:
     """The decimal that was written, so that 0.96 - 0.94 is 0.02 and not a hair more."""
     return Decimal(repr(value))
+
+
+def total(values: Sequence[float | None]) -> float | None:
+    """A sum that is unknown as soon as one part is."""
+    return None if None in values else sum(value or 0 for value in values)
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:

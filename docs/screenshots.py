@@ -13,9 +13,9 @@ from gatedeck.core.workspace import Workspace
 
 # The size, the keys, and a phrase that shows that the screen is ready.
 SHOTS = {
-    "overview": ((120, 28), "", "oscillating"),
+    "overview": ((120, 26), "", "oscillating"),
     "deploy": ((120, 20), "enter", "perceptron"),
-    "loops": ((120, 30), "3 j", "numeric_regression"),
+    "loops": ((120, 30), "3", "protected_path_modified"),
     "pairs": ((120, 24), "5 ] j", "a: naive-bayes · b: tuned"),
     "numeric": ((120, 32), "6 j", "First diverges"),
 }

@@ -125,3 +125,12 @@ def test_every_slice_of_a_universal_binary_is_scanned_and_may_be_unproven(space,
     monkeypatch.setenv("PATH", "")
     assert scan(space, "fat", "--objdump", tool)["controls"] == {"arm64": "unproven", "x86-64": "unproven"}
     assert scan(space, "fat", "--objdump", tool, "--require-control")["verdict"] == "unchecked"
+
+
+@needs_llvm
+def test_a_library_without_sections_is_not_passed_unread(space):
+    compiled(space, "fast")
+    subprocess.run(
+        "cc -shared f.o -o lib.so && llvm-objcopy --strip-sections lib.so", shell=True, cwd=space.root, check=True
+    )
+    assert scan(space, "lib.so", compiled(space, "off"))["verdict"] == "unchecked"

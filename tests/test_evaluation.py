@@ -190,3 +190,17 @@ async def test_another_projects_results_open_as_they_are():
         await terminal.press("5", then="Another tool wrote")
         for phrase in ("frozen_probe is better", "No records", "missed", "$17.08"):
             await terminal.press("]", then=phrase)
+
+
+def test_a_run_that_skips_hard_rows_or_validates_another_epoch_gains_nothing(space):
+    rows = [row | {"epoch": 3} for row in rows_of("a", 1)]
+    easy = [row for row in rows if abs(row["predicted_proba_class1"] - row["label"]) < 0.6]
+    put(
+        space,
+        "all.csv",
+        [*rows, *(row | {"rung": "b"} for row in rows), *(row | {"rung": "b", "seed": 2} for row in easy)],
+    )
+    put(space, "v.csv", [row | {"epoch": 1} for row in rows_of("a", 1, start=500)], "predictions_val")
+    skipped = str(space.run("eval", "run", "--resamples", 50, "--json").json["skipped"])
+    assert {cell["point_estimate_diff"] for cell in table(space, "bootstrap/paired_cells")} == {0}
+    assert "some runs did not score them" in skipped and "last validation epoch is 1" in skipped

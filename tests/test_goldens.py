@@ -252,3 +252,19 @@ def test_gatedecks_own_statistics_match_their_golden(space):
     shutil.copytree(PROJECT / "tests/golden", space.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("state"))
     result = space.run("golden", "check", "--json")
     assert result.code == 0, json.dumps(result.json["first_divergence"])
+
+
+def test_a_producer_cannot_swap_its_golden_and_an_ignored_one_needs_approval(trainer):
+    trainer.append("produce.py", "open('golden.json', 'a').write(' ')")
+    assert trainer.run(*GATE).json["reason"] == "protected_path_modified"
+    trainer.git("checkout", ".")
+    trainer.git("rm", "--cached", "golden.json")
+    trainer.write(".gitignore", "golden.json")
+    trainer.commit()
+    assert "neither committed nor approved" in trainer.run(*GATE).json["diagnostic"]
+
+
+def test_a_tolerance_that_widens_by_falling_back_is_shown(trainer):
+    trainer.write("src/model.json", changed(strict_tolerance=..., float_tolerance={"atol": 100}))
+    trainer.run(*UPDATE)
+    assert "strict tolerance WIDENS" in trainer.pending().request.detail

@@ -188,3 +188,14 @@ def test_a_real_hugging_face_classifier_scores_rows(space):
     assert [round(row["predicted_proba_class1"]) for row in scored(space)[:3]] == [1, 0, 1] and not space.pending()
     untrained = space.run(*command[:4], "distilbert/distilbert-base-uncased", "--positive-label", "1")
     assert untrained.code == 2 and "no trained" in untrained.err
+
+
+def test_a_ledger_kept_by_hand_is_counted_once(space, vendor):
+    setup(space, vendor, price="input = 2.5")
+    assert "price of m is unknown" in space.run(*SCORE).err
+    setup(space, vendor)
+    space.write("evals/cost_ledger.csv", 'target,actual_cost_usd\n,$\ngpu,"$1,000.50"\nrefund,-1000\nTotal,0.5\n')
+    approve(space)
+    assert space.run(*SCORE).code == 0 and total(space) == pytest.approx(0.7)
+    space.append("evals/cost_ledger.csv", "more,USD 240\n")
+    assert "cost_ledger.csv:6" in space.run(*SCORE, "--dry-run").err

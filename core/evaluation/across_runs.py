@@ -38,15 +38,21 @@ class SliceBootstrap:
         self._rows: dict[str, Indices] = {
             rung: reduce(np.union1d, [run.rows for run in own]) for rung, own in self._runs.items()
         }
-        self._pairs = {
-            (a, b): np.intersect1d(self._rows[a], self._rows[b]) for a, b in itertools.combinations(self._runs, 2)
-        }
+        self._pairs = {pair: self._shared_rows(*pair) for pair in itertools.combinations(self._runs, 2)}
         wanted = [*self._rows.items(), *((rung, rows) for pair, rows in self._pairs.items() for rung in pair)]
         passes = grouped(wanted, lambda item: item[1].tobytes())
         self._done: dict[tuple[str, bytes], _Resampled] = {}
         for index, items in enumerate(passes.values()):
             rungs = sorted({rung for rung, _ in items})
             self._resample(rungs, items[0][1], lambda share, index=index: advance((index + share) / len(passes)))
+
+    def _shared_rows(self, a: str, b: str) -> Indices:
+        """Folds may test different rows. Within a fold every run must have a row, or it would favour one side."""
+        shared = np.intersect1d(self._rows[a], self._rows[b])
+        for runs in grouped([*self._runs[a], *self._runs[b]], lambda run: run.fold).values():
+            rows, seen = np.unique(np.concatenate([run.rows for run in runs]), return_counts=True)
+            shared = np.setdiff1d(shared, rows[seen < len(runs)])
+        return shared
 
     def _rankings(self, rung: str, rows: Indices) -> Iterator[Ranking]:
         for run in self._runs[rung]:
@@ -74,8 +80,8 @@ class SliceBootstrap:
             if first is None or second is None:
                 skip(what, "one class only" if rows.size else "they have no row in common")
                 continue
-            if unshared := self._rows[a].size + self._rows[b].size - 2 * rows.size:
-                skip(f"{count(unshared, 'row')} of {what}", "only one of the two scored them")
+            if unshared := np.union1d(self._rows[a], self._rows[b]).size - rows.size:
+                skip(f"{count(unshared, 'row')} of {what}", "some runs did not score them")
             for index, metric in enumerate(METRICS):
                 interval = percentile_interval(second.draws[index] - first.draws[index])
                 void = f"{interval.dropped:,} of {self._settings.resamples:,} resamples had one class, over 5%"

@@ -48,7 +48,8 @@ def _notes(test: Predictions, val: Predictions, settings: EvaluationSettings) ->
     return [
         *test.notes,
         *val.notes,
-        *rules.near_duplicates(run.rung for run in (*test.runs, *val.runs)),
+        *rules.near_duplicates("rungs", (run.rung for run in (*test.runs, *val.runs))),
+        *rules.near_duplicates("sources", sources),
         *(
             f"ood_slices names {name}, but no row has that source"
             for name in settings.ood_slices

@@ -83,11 +83,17 @@ def _operating_point(run: Run, val: Run, policy: Literal["detection", "verificat
     )
 
 
+def _unfit(run: Run, val: Run) -> str:
+    if None not in (run.epoch, val.epoch) and run.epoch != val.epoch:
+        return f"its last validation epoch is {val.epoch}, but its last test epoch is {run.epoch}"
+    return "" if val.has_both_classes else f"its validation rows are {one_class(val)}"
+
+
 def add_fitted(battery: Battery, run: Run, val: Run | None, settings: EvaluationSettings, skip: Skip) -> None:
     """Calibrators and thresholds are fitted on `val` alone, and judged on all of the run's test rows."""
     _add_calibration(battery, run, "raw", run.scores, settings.seed)
-    if val is None or not val.has_both_classes:
-        reason = f"its validation rows are {one_class(val)}" if val else f"it has no rows in {VALIDATION}"
+    if val is None or _unfit(run, val):
+        reason = _unfit(run, val) if val else f"it has no rows in {VALIDATION}"
         skip(f"calibrators and thresholds of {run.name}", reason)
         return
     scaled = fit_temperature(val.labels, val.scores)

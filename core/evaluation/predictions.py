@@ -1,7 +1,7 @@
 """A folder of prediction files, checked and arranged into runs."""
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +29,7 @@ class Run:
     labels: Flags
     scores: Floats
     contamination: str | None
+    epoch: int | None
 
     @property
     def key(self) -> RunKey:
@@ -44,7 +45,7 @@ class Run:
 
     def within(self, wanted: Flags) -> "Run":
         kept = wanted[self.rows]
-        return Run(*self.key, self.rows[kept], self.labels[kept], self.scores[kept], self.contamination)
+        return replace(self, rows=self.rows[kept], labels=self.labels[kept], scores=self.scores[kept])
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +143,7 @@ def read_predictions(source: Source, folder: str, on_file: Callable[[int, int], 
         ordered = sorted(epochs[last].items())
         rows = np.array([places[key] for key, _ in ordered], dtype=np.intp)
         state = " + ".join(sorted(filter(None, gathered.states[run]))) or None
-        runs.append(Run(*run, rows, labels[rows], np.array([score for _, score in ordered]), state))
+        runs.append(Run(*run, rows, labels[rows], np.array([score for _, score in ordered]), state, last))
     if several := sum(len(epochs) > 1 for epochs in gathered.scores.values()):
         notes.append(f"only the last epoch is used, in {count(several, 'run')} under {folder}")
     if gathered.other_text:

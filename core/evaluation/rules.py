@@ -4,6 +4,7 @@ import re
 import statistics
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
+from unicodedata import normalize
 
 from ..values import grouped
 from .layout import IID, POOLED
@@ -16,10 +17,10 @@ def slice_order(names: Iterable[str]) -> list[str]:
     return sorted(set(names), key=lambda name: (name != POOLED, name != IID, name))
 
 
-def near_duplicates(rungs: Iterable[str]) -> list[str]:
-    spellings = grouped(sorted(set(rungs)), lambda rung: re.sub(r"[\s_-]", "", rung).lower())
+def near_duplicates(what: str, given: Iterable[str]) -> list[str]:
+    spellings = grouped(sorted(set(given)), lambda name: re.sub(r"[\W_]", "", normalize("NFKC", name)).casefold())
     return [
-        f"the rungs {' and '.join(names)} are kept apart; rename one if they are the same"
+        f"the {what} {' and '.join(names)} are kept apart; rename one if they are the same"
         for names in spellings.values()
         if len(names) > 1
     ]

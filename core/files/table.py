@@ -11,6 +11,8 @@ from ..errors import FileError
 from ..values import as_number
 
 _SEPARATORS = "\t,;|"
+_TOTAL = re.compile(r"(grand |sub)?totals?:?", re.IGNORECASE)
+_UNIT = re.compile(r"\D{0,4}|\(\D*\)")
 _HEADER_SEARCH = 20  # title lines that may come before the header
 
 
@@ -42,8 +44,10 @@ def _find_header(lines: list[str], known: Collection[str]) -> tuple[int, str] | 
 
 
 def _is_aside(cells: list[str], columns: list[str], prose: bool) -> bool:
-    """A comment, or the header again where files were joined."""
-    full = len(cells) == len(columns)
+    """A comment, a code fence, a total, or the header again where files were joined."""
+    full, first = len(cells) == len(columns), next(cell for cell in cells if cell.strip())
+    if (first.startswith("```") and len(cells) == 1) or (not prose and _TOTAL.fullmatch(first.strip())):
+        return True
     if cells[0].startswith("# ") and not (prose and full):
         return True
     return full and all(column_name(cell) == name for cell, name in zip(cells, columns, strict=True))
@@ -80,6 +84,8 @@ def parse_table(text: str, path: Path, known: Collection[str], *, quoted: bool =
     except csv.Error as error:
         cure = "put a cell that holds a quote in quotes, and double the quote"
         raise FileError(path, f"cannot be split into cells ({error}); {cure}", line) from error
+    if rows and not prose and not rows[0][1][0].strip() and all(map(_UNIT.fullmatch, rows[0][1])):
+        del rows[0]  # units, under the names
     if repeated := {name for name in columns if name and columns.count(name) > 1}:
         raise FileError(path, f"has two columns called {min(repeated)}; rename one", start + 1)
     return Table(columns, rows, separator, start + 1)
@@ -88,7 +94,9 @@ def parse_table(text: str, path: Path, known: Collection[str], *, quoted: bool =
 def cell_number(cell: str) -> float | None:
     """A number, with a decimal comma too. Raises ValueError for digits that could be read two ways."""
     text = cell.strip().strip("\"'").replace("−", "-")
-    if re.fullmatch(r"[-+]?\d+,\d+(e[-+]?\d+)?", text, re.IGNORECASE):
+    if re.fullmatch(r"[-+]?\d{1,3}(,\d{3})+\.\d+", text):
+        text = text.replace(",", "")
+    elif re.fullmatch(r"[-+]?\d+,\d+(e[-+]?\d+)?", text, re.IGNORECASE):
         if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", text):
             raise ValueError(f"{text!r} could be a decimal or thousands; write it with a decimal point")
         text = text.replace(",", ".")

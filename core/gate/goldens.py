@@ -4,7 +4,7 @@ The harness is imported only where one is configured, since the gate runs on eve
 """
 
 from ..errors import FileError, Unchecked
-from ..files.read import read_text
+from ..files.read import decode, read_text
 from ..files.source import Source
 from ..text import count
 from .contract import Contract
@@ -37,10 +37,12 @@ def numeric(edit: Edit) -> Finding:
     for name in names:
         harness = find_harness(contract.workspace, contract.config, name)
         path = harness.settings.golden
-        text = (path in edit.paths and _approved_text(contract, path)) or contract.committed_text(path)
+        committed = contract.git.file_at(contract.commit, path)
+        text = _approved_text(contract, path) if path in edit.paths or not committed else None
+        text = text or (decode(committed) if committed else None)
         try:
             if text is None:
-                raise Unchecked(f"{path} does not exist")
+                raise Unchecked(f"{path} is neither committed nor approved by `gatedeck golden update`")
             verdict = check(harness, golden=parse_golden(text, harness.golden_path), origin="gate")
         except (Unchecked, FileError) as error:
             return failed(f"{name} could not be checked: {error}", harness=name, first_divergence=None)

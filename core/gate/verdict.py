@@ -112,6 +112,21 @@ CHECKS = (
 PATH_CHECKS = tuple(check for check in CHECKS if check.name in ("paths", "scope"))
 
 
+def _ran_commands(verdict: Verdict) -> bool:
+    running = ("traces", "build", "numeric", "drift", "cross")
+    return any(check.name in running and finding.status == "passed" for check, finding in verdict.findings)
+
+
+def _with_side_effects(verdict: Verdict, on_finding: OnFinding) -> Verdict:
+    """The gate's commands run the edited code, which may itself have rewritten a protected file."""
+    finding = checks.paths(replace(verdict.edit, paths=verdict.edit.contract.edit_paths()))
+    if finding.status != "failed":
+        return verdict
+    finding = replace(finding, diagnostic=f"{finding.diagnostic}; a command of the gate changed it")
+    on_finding(PATH_CHECKS[0], finding)
+    return replace(verdict, findings=[(c, finding if c.name == "paths" else f) for c, f in verdict.findings])
+
+
 def gate(
     workspace: Workspace,
     domain: str,
@@ -136,6 +151,8 @@ def gate(
             raise Unchecked(f"the edit is unmeasured: {reading.misfire}")
         edit = replace(edit, given_after=reading.value)
     verdict = judge(edit, CHECKS, run_all=run_all, on_finding=on_finding)
+    if not verdict.failure and (measure_first or _ran_commands(verdict)):
+        verdict = _with_side_effects(verdict, on_finding)
     if record:
         append_rows(contract.baseline.history_file, {"timestamp": clock.iso(clock.now()), **verdict.as_json()})
     return verdict

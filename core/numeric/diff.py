@@ -1,12 +1,15 @@
 """What an update would do to a golden, for the person who must approve it."""
 
+import itertools
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
+from ..errors import FileError
 from ..files.read import parse_object
 from ..text import count, markdown_table, markdown_text
 from .compare import Difference, compare, shown
-from .record import Golden, Tier, parse_golden
+from .record import Golden, Tier, Tolerance, parse_golden
 from .records import UpdatePlan
 
 COLUMNS = ("Where", "Field", "Old", "New", "Change")
@@ -30,18 +33,22 @@ def _change(change: Difference) -> str:
     return {"missing": "removed", "new": "added", "exact": "changed"}.get(change.kind, change.how)
 
 
+def _in_effect(golden: Golden, stage: str, tier: Tier) -> Tolerance | None:
+    try:
+        return golden.tolerance(stage, tier)
+    except FileError:
+        return None
+
+
 def _tolerance_changes(old: Golden, new: Golden) -> list[str]:
     """By what applies to each stage, since a new block can override an unchanged one."""
     found: dict[str, list[str]] = {}
-    tiers: tuple[Tier, ...] = (
-        ("portable", "strict") if "strict" in old.tolerances.keys() & new.tolerances else ("portable",)
-    )
-    for tier in tiers:
-        for stage in (stage for stage in new.stages if stage != "seed"):
-            before, after = old.tolerance(stage, tier), new.tolerance(stage, tier)
-            if before != after:
-                verb = "WIDENS" if after.rtol > before.rtol or after.atol > before.atol else "narrows"
-                found.setdefault(f"The {tier} tolerance {verb} from {before} to {after}", []).append(stage)
+    for tier, stage in itertools.product(get_args(Tier), (stage for stage in new.stages if stage != "seed")):
+        before, after = _in_effect(old, stage, tier), _in_effect(new, stage, tier)
+        if before != after:
+            wider = not (before and after) or after.rtol > before.rtol or after.atol > before.atol
+            change = f"{'WIDENS' if before and wider else 'changes'} from {before or 'none'} to {after or 'none'}"
+            found.setdefault(f"The {tier} tolerance {change}", []).append(stage)
     return [f"{change}, for {', '.join(stages)}." for change, stages in found.items()]
 
 
@@ -59,4 +66,6 @@ def diff_of(plan: UpdatePlan) -> Diff:
 def as_markdown(plan: UpdatePlan) -> str:
     diff = diff_of(plan)
     lines = [f"Reason: {plan.reason}", "Two fresh runs gave identical bytes.", diff.summary, *diff.tolerances]
-    return "\n\n".join([*map(markdown_text, lines), markdown_table(COLUMNS, diff.rows[:_LISTED])])
+    rows = [row for _, row in sorted(zip(diff.changes, diff.rows, strict=True), key=lambda pair: not pair[0].fails)]
+    lines += [f"Here are {_LISTED}, those beyond tolerance first. The console shows all."] * (len(rows) > _LISTED)
+    return "\n\n".join([*map(markdown_text, lines), markdown_table(COLUMNS, rows[:_LISTED])])

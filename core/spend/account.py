@@ -81,6 +81,8 @@ class Account:
     def post(self, estimates: dict[str, float] | None = None) -> None:
         """Bring the ledger up to date with this approval. Doing it twice adds nothing."""
         with self._keeper.locked() as books:
+            if not {"target", "api_calls", "notes"} <= set(books.ledger.columns):
+                return  # our rows could not be told apart there, so they go on counting from the journal
             text = io.StringIO()
             writer = csv.writer(text, delimiter=books.ledger.separator, lineterminator="\n")
             for (approval, target), tally in books.unposted().items():

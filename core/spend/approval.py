@@ -64,7 +64,7 @@ def check_approval(workspace: Workspace, plan: SpendPlan, note: str, answer: Any
 
 def price_of(workspace: Workspace, model: str) -> Price:
     price = workspace.config().spend.prices.get(model)
-    if price is None or not price.model_fields_set:
+    if price is None or not (price.model_fields_set >= {"input", "output"} or price.model_fields_set == {"call"}):
         raise BadInput(
             f'the price of {model} is unknown; add [spend.prices."{model}"] to gatedeck.toml with input and output '
             "in dollars per million tokens, or call in dollars (0 for a free server)"

@@ -63,7 +63,10 @@ class Event(Record):
 def _entry(line: int, cells: dict[str, str]) -> Entry:
     amounts = [cell_number(cells.get(name, "").strip().removeprefix("$")) for name in COLUMNS[2:6]]
     estimate, actual, hours, calls = amounts
-    texts = [cells.get(name, "").strip() for name in ("timestamp", "target", "notes")]
+    for name, amount in zip(COLUMNS[2:4], (estimate, actual), strict=True):
+        if amount is None and any(map(str.isdigit, cells.get(name, ""))):
+            raise ValueError(f"{name} is {cells[name]!r}; write a plain number of dollars")
+    texts = [cells.get(name, "").strip().removeprefix("'") for name in ("timestamp", "target", "notes")]
     return Entry(line, texts[0], texts[1], estimate, actual, hours, calls, texts[2])
 
 

@@ -141,8 +141,3 @@ class ReviewAnswer(Model):
     """For a plan with `items`. No answer at all confirms every one."""
 
     confirmed: list[str]
-
-
-def total(values: list[float | None]) -> float | None:
-    """A sum that is unknown as soon as one part is."""
-    return None if None in values else sum(value or 0 for value in values)

@@ -119,7 +119,7 @@ def spend(status: Status, choice: Choice) -> Pane:
 
 def notes(status: Status, choice: Choice) -> Pane:
     run = status.evaluation.provenance
-    noted = run.notes if run else rules.near_duplicates(status.evaluation.rungs)
+    noted = run.notes if run else rules.near_duplicates("rungs", status.evaluation.rungs)
     lines = [("note", text) for text in noted] + [
         ("skipped", f"{s.what}: {s.reason}") for s in (run.skipped if run else ())
     ]

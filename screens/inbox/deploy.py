@@ -12,8 +12,8 @@ from ...core.checkpoints.models import Checkpoint
 from ...core.errors import BadInput
 from ...core.status import Status
 from ...core.text import count, dollars, number
-from ...core.values import as_number
-from ...core.verify.records import DeployPlan, DeployVariant, total
+from ...core.values import as_number, total
+from ...core.verify.records import DeployPlan, DeployVariant
 from ..base import NEXT_TAB, PREVIOUS_TAB, Context
 from ..dialog import Field, Values
 from ..text import diff, joined, labelled, plain

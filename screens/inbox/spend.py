@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from rich.console import Group
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -15,7 +14,7 @@ from ...core.spend import approval
 from ...core.spend.approval import SpendItem, SpendPlan
 from ...core.status import Status
 from ...core.text import count, dollars
-from ...core.values import as_number
+from ...core.values import as_number, total
 from ..base import Context
 from ..dialog import Dialog, Field, Values
 from ..text import joined, meter, plain
@@ -24,10 +23,6 @@ from ..widgets.table import Row, Table
 from .decision import DecisionScreen
 
 _CAP = "Cap in dollars"
-
-
-def _sum(amounts: Sequence[float | None]) -> float | None:
-    return None if None in amounts else sum(amount or 0 for amount in amounts)
 
 
 def _row(item: SpendItem) -> Row:
@@ -66,7 +61,7 @@ class SpendScreen(DecisionScreen):
 
     def summary(self) -> Text:
         items = self._plan.items
-        estimate, worst = _sum([item.estimate for item in items]), _sum([item.worst_case for item in items])
+        estimate, worst = total([item.estimate for item in items]), total([item.worst_case for item in items])
         short = estimate is not None and self._cap < estimate
         stand_ins = ", ".join(item.name for item in items if item.stand_in)
         return joined(
@@ -79,7 +74,7 @@ class SpendScreen(DecisionScreen):
         if not self.checkpoint.approved:
             return plain("Nothing is sent before approval, and never more than the cap buys.", "dim")
         journal = status.books.journal
-        planned = _sum([item.calls for item in self._plan.items])
+        planned = total([item.calls for item in self._plan.items])
         sent = count(journal.under(self.checkpoint.id).calls, "call") + (f" of {planned:,.0f}" if planned else "")
         if self.checkpoint.id in journal.closed:
             return plain(f"Ended after {sent}. Nothing more is sent under this approval.", "green")
@@ -106,7 +101,7 @@ class SpendScreen(DecisionScreen):
             self._progress(status),
         )
         self.query_one("#money", Detail).show(money)
-        self.query_one("#detail", Detail).show(Group(self.request_text()))
+        self.query_one("#detail", Detail).show(self.request_text())
 
     def needs_note(self) -> bool:
         status = self.status

@@ -19,9 +19,10 @@ from ..tabular import read_table, row_error, to_parquet
 
 @dataclass(frozen=True)
 class Dataset:
-    """`rows` is keyed by source and index in it."""
+    """`name` is the path within the workspace. `rows` is keyed by source and index in it."""
 
     path: Path
+    name: str
     sha256: str
     rows: dict[tuple[str, int], InputRow]
     validation: bool
@@ -31,13 +32,13 @@ class Dataset:
         return list(dict.fromkeys(row.text for row in self.rows.values()))
 
     def output_for(self, rung: str) -> str:
-        """Scoring the same sources again replaces the file, and a namesake with other sources does not."""
-        identity = digest([rung, self.path.stem, sorted({source for source, _ in self.rows})])[:6]
+        """Scoring the same input again replaces the file, and a namesake from another folder does not."""
+        identity = digest([rung, self.name])[:6]
         folder = layout.VALIDATION if self.validation else layout.PREDICTIONS
         return f"{folder}/{slug(rung)}__{slug(self.path.stem)}-{identity}.parquet"
 
 
-def read_dataset(path: Path, validation: bool) -> Dataset:
+def read_dataset(workspace: Workspace, path: Path, validation: bool) -> Dataset:
     """Without those columns, the source is the file's name and the index is the row's position in its source."""
     rows, seen, sha256 = dict[tuple[str, int], InputRow](), Counter[str](), sha256_of(path)
     for place, row in read_table(path, InputRow):
@@ -49,7 +50,7 @@ def read_dataset(path: Path, validation: bool) -> Dataset:
         seen[source] += 1
     if not rows:
         raise FileError(path, "has no rows; give it text and label columns, and a row for each text")
-    return Dataset(path, sha256, rows, validation)
+    return Dataset(path, workspace.relative(path), sha256, rows, validation)
 
 
 def write_predictions(

@@ -76,7 +76,7 @@ def _paid_work(workspace: Workspace, scorers: Mapping[str, ScorerSettings], data
 
 def dry_run(workspace: Workspace, request: Request) -> list[SpendItem]:
     """What the paid scorers would cost. It needs no key, and writes and sends nothing."""
-    dataset = read_dataset(request.input, request.validation)
+    dataset = read_dataset(workspace, request.input, request.validation)
     return [work.price() for work in _paid_work(workspace, _choose(workspace, request), dataset)]
 
 
@@ -166,7 +166,7 @@ def _on_cluster(workspace: Workspace, request: Request, name: str, settings: Sco
     say(f"{name} runs on the cluster as {runs.start(workspace, spec).id}")
     if (run := runs.wait(workspace, spec.id)).state != "done":
         raise Unchecked(f"{name} ended as {run.state}; see gatedeck runs logs {run.id}")
-    dataset = read_dataset(request.input, request.validation)
+    dataset = read_dataset(workspace, request.input, request.validation)
     return Scored(name, len(dataset.rows), 0, dataset.output_for(name))
 
 
@@ -180,7 +180,7 @@ def _score_local(
 
 def score(workspace: Workspace, request: Request, progress: Progress, say: Say) -> list[Scored]:
     """Free scorers go first, so that they never wait for an approval."""
-    scorers, dataset = _choose(workspace, request), read_dataset(request.input, request.validation)
+    scorers, dataset = _choose(workspace, request), read_dataset(workspace, request.input, request.validation)
     works = _paid_work(workspace, scorers, dataset)
     workspace.prepare()
     clustered = workspace.config().runs.scorers == "slurm" and not request.here

@@ -28,6 +28,11 @@ def as_scores(scores: ArrayLike, rows: int | None = None, *, probabilities: bool
     return values
 
 
+def require_share(target: float) -> None:
+    if not 0 <= target <= 1:
+        raise ValueError("a target must be from 0 to 1")
+
+
 @dataclass(frozen=True)
 class Groups:
     """Each distinct score, in rising order, with how many rows have it and how many of those are positive."""

@@ -35,8 +35,8 @@ def cross_fold_interval(
 ) -> FoldInterval:
     """A 95% interval for the mean of a metric, given each fold's values: one for each seed."""
     values = [float(value) for fold in by_fold.values() for value in fold]
-    if len(values) < 2 or not all(map(math.isfinite, values)):
-        raise ValueError("an interval across runs needs at least two finite values")
+    if len(values) < 2 or not all(map(math.isfinite, values)) or resamples < 1:
+        raise ValueError("an interval across runs needs at least two finite values, and a resample")
     student = float(importlib.import_module("scipy.special").stdtrit(len(values) - 1, 0.975))
     mean, halfwidth = statistics.fmean(values), student * statistics.stdev(values) / math.sqrt(len(values))
     means = np.array(sorted(statistics.fmean(fold) for fold in by_fold.values() if len(fold)))

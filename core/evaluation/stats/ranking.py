@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Flags, Floats, Indices
+from .arrays import Flags, Floats, Indices, require_share
 
 Counts = NDArray[np.unsignedinteger[Any]]
 LANES = 4  # the columns of a block of counts come in multiples of this
@@ -117,6 +117,8 @@ def roc_area(curve: Curve) -> Floats:
 
 
 def recall_within(target_fpr: float) -> Metric:
+    require_share(target_fpr)
+
     def metric(curve: Curve) -> Floats:
         allowed = curve.false / np.maximum(curve.negatives, 1) <= target_fpr
         return _share((curve.true[1:] * allowed).max(axis=0).astype(np.float64), curve.positives, curve)

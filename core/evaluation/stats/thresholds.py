@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, as_labels, as_scores, tie_groups
+from .arrays import Floats, as_labels, as_scores, require_share, tie_groups
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,7 @@ def _share_at_or_above(counts: Floats, missing: str) -> Floats:
 
 def detection_threshold(labels: ArrayLike, scores: ArrayLike, target_fpr: float = 0.01) -> float | None:
     """The lowest score with an FPR within the target. None when only flagging nothing achieves that."""
+    require_share(target_fpr)
     groups = tie_groups(labels, scores)
     within = groups.scores[_share_at_or_above(groups.negatives, "negatives") <= target_fpr]
     return float(within[0]) if within.size else None
@@ -44,7 +45,6 @@ def detection_threshold(labels: ArrayLike, scores: ArrayLike, target_fpr: float 
 
 def verification_threshold(labels: ArrayLike, scores: ArrayLike, target_recall: float = 0.99) -> float:
     """The highest score with at least the target recall. Check its FPR: flagging everything always qualifies."""
-    if not 0 <= target_recall <= 1:
-        raise ValueError("the target recall must be from 0 to 1")
+    require_share(target_recall)
     groups = tie_groups(labels, scores)
     return float(groups.scores[_share_at_or_above(groups.positives, "positives") >= target_recall][-1])

@@ -49,10 +49,13 @@ class Report:
         return {"format": FORMAT, "verdict": self.verdict, **jsonable(self)}
 
 
-def _awaits_linking(artifact: Artifact) -> bool:
-    """Link-time optimisation leaves no instructions in an object, so it would pass for nothing."""
+def _hidden_code(artifact: Artifact) -> str:
+    """Why a disassembler would see no instructions in it, so that it would pass for nothing."""
     with opened(artifact.path) as handle, mmap.mmap(handle.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        return artifact.kind == "bitcode" or min(data.find(b"__gnu_lto_slim\0"), data.find(b".gnu.lto_.")) >= 0
+        if artifact.kind == "bitcode" or min(data.find(b"__gnu_lto_slim\0"), data.find(b".gnu.lto_.")) >= 0:
+            return "its code is only generated at link time; scan the linked file"
+        section_table = data[40:48] if data[4:5] == b"\x02" else data[32:36]
+        return "has no section table; scan it before stripping" * (artifact.kind == "ELF" and not any(section_table))
 
 
 def _scan_one(finder: Finder, tools: Sequence[str], artifact: Artifact) -> Scanned:
@@ -60,8 +63,7 @@ def _scan_one(finder: Finder, tools: Sequence[str], artifact: Artifact) -> Scann
     try:
         if not faults:
             sha256 = sha256_of(artifact.path)
-            if _awaits_linking(artifact):
-                faults.append("its code is only generated at link time; scan the linked file")
+            faults += filter(None, [_hidden_code(artifact)])
             listings = [disassemble(tools, path) for path in finder.slices(artifact)]
     except (Unchecked, FileError) as error:
         faults.append(str(error))

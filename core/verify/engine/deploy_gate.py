@@ -6,8 +6,8 @@ from pathlib import Path
 from ...checkpoints.models import Question
 from ...files.records import validate
 from ...text import count, number
-from ...values import jsonable
-from ..records import Approval, DeployAnswer, DeployPlan, DeployVariant, total
+from ...values import jsonable, total
+from ..records import Approval, DeployAnswer, DeployPlan, DeployVariant
 from ..roles.panel import RESUME, Aborted
 from . import building, jobs, launching
 from .jobs import Job
