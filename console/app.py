@@ -6,6 +6,7 @@ import signal
 from functools import partial
 from typing import ClassVar
 
+from rich.terminal_theme import TerminalTheme
 from textual import on
 from textual.app import App
 from textual.binding import Binding, BindingType
@@ -20,6 +21,18 @@ from ..store.index import Index
 from ..store.watcher import Watcher
 
 _THEMES = {"dark": "textual-dark", "light": "textual-light"}
+# Textual's own yellow and green are too pale to read on a light background.
+_INKS = [
+    (0, 0, 0),
+    (175, 30, 30),
+    (20, 110, 30),
+    (135, 80, 0),
+    (30, 70, 180),
+    (130, 40, 150),
+    (0, 105, 140),
+    (90, 90, 90),
+]
+_ON_WHITE = TerminalTheme((247, 247, 247), (0, 0, 0), _INKS)
 
 
 class IndexChanged(Message):
@@ -47,7 +60,7 @@ class GatedeckApp(App[None]):
         if _THEMES.get(theme, theme) not in self.available_themes:
             raise BadInput(f"there is no theme {theme}; use dark, light or one of {', '.join(self.available_themes)}")
         self.theme = _THEMES.get(theme, theme)
-        self.animation_level = "none"
+        self.animation_level, self.ansi_theme_light = "none", _ON_WHITE
         self.deck = Context(workspace, Index(workspace))
         self._watcher = Watcher(self.deck.index, lambda: self.post_message(IndexChanged()), self._watch_failed)
         self._announced: set[str] | None = None

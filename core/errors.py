@@ -33,7 +33,9 @@ class Waiting(GatedeckError):
     exit_code = 3
 
     def __init__(self, checkpoint_id: str) -> None:
-        super().__init__(f"waiting for the operator: gatedeck approve {checkpoint_id}")
+        super().__init__(
+            f"no decision yet. The operator gives one in the console, or: gatedeck approve {checkpoint_id}"
+        )
         self.checkpoint_id = checkpoint_id
 
 

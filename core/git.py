@@ -106,5 +106,6 @@ class Git:
             raise GitError(f"{commit!r} is not a commit id")
         # No diff drivers or signature checks: looking must not run the workspace's commands.
         passive = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-show-signature")
-        shown = self.raw("show", *passive, "--diff-merges=first-parent", "--stat", "--patch", commit, "--")
+        brief = "--format=%h %s (%an, %as)"
+        shown = self.raw("show", *passive, brief, "--diff-merges=first-parent", "--patch", commit, "--")
         return shown[:_MAX_DIFF].decode(errors="replace") + ("\n… cut" if len(shown) > _MAX_DIFF else "")

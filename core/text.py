@@ -69,7 +69,7 @@ def number(value: float | None, digits: int = 4) -> str:
 def dollars(value: float | None) -> str:
     if value is None:
         return "unknown"
-    return f"${value:.4f}" if 0 < value < 0.1 else f"${value:,.2f}"
+    return f"${value:.4f}" if 0 < value < 0.1 and abs(value - round(value, 2)) > 1e-9 else f"${value:,.2f}"
 
 
 def count(amount: int, noun: str) -> str:

@@ -40,7 +40,7 @@ class Dialog(ModalScreen[Values | None]):
     Dialog #command { margin: 1 0; color: $text-accent; max-height: 6; }
     Dialog #buttons { align-horizontal: right; }
     Dialog Button { margin-left: 2; }
-    Dialog #fault { width: 1fr; color: $text-error; }
+    Dialog #hint { width: 1fr; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,n", "cancel", "Cancel"),
@@ -62,7 +62,7 @@ class Dialog(ModalScreen[Values | None]):
         super().__init__()
         self._heading, self._verb, self._command = title, verb, command
         self._message = plain(message) if isinstance(message, str) else message
-        self._fields, self._form = fields, form
+        self._fields, self._form, self._fault = fields, form, ""
         self._inputs = [Input(printable(field.default), placeholder=field.hint, compact=True) for field in fields]
 
     def compose(self) -> ComposeResult:
@@ -77,13 +77,21 @@ class Dialog(ModalScreen[Values | None]):
                     yield entry
             yield Static(id="command")
             with Horizontal(id="buttons"):
-                yield Static(Text("Tab edits the fields" if self._fields and not self._form else "", "dim"), id="fault")
+                yield Static(id="hint")
                 yield Button("Cancel (Esc)", id="cancel", compact=True)
                 yield Button(plain(f"{self._verb} (y)"), id="accept", variant="primary", compact=True)
 
     def on_mount(self) -> None:
         self._show_command()
         self.set_focus(self._inputs[0] if self._form and self._inputs else self.query_one("#cancel"))
+
+    def on_descendant_focus(self) -> None:
+        """In a field, y is a letter, so the button does not offer it."""
+        typing = isinstance(self.focused, Input)
+        hint = self._fault or ("Enter leaves the field" if typing else "Tab edits the fields" if self._fields else "")
+        self.query_one("#hint", Static).update(Text(hint, "red" if self._fault else "dim"))
+        self.query_one("#accept", Button).label = plain(self._verb if typing else f"{self._verb} (y)")
+        self._fault = ""
 
     def _values(self) -> Values:
         return {field.name: entry.value.strip() for field, entry in zip(self._fields, self._inputs, strict=True)}
@@ -106,7 +114,7 @@ class Dialog(ModalScreen[Values | None]):
     def action_accept(self) -> None:
         for field, entry in zip(self._fields, self._inputs, strict=True):
             if field.required and not entry.value.strip():
-                self.query_one("#fault", Static).update(plain(f"{field.name} is needed"))
+                self._fault = f"{field.name} is needed"
                 self.set_focus(entry)
                 return
         self.dismiss(self._values())

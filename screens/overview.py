@@ -1,5 +1,6 @@
 """The first screen: what needs the operator, and then everything else in brief."""
 
+import textwrap
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -94,8 +95,6 @@ class OverviewScreen(LiveScreen[_View]):
             table.display = bool(table_rows) or table is needs_you
         item = self._selected()
         self.query_one("#why", Static).update(plain(one_line(item.detail) if item else ""))
-        for name, text in view.notes.items():
-            self.query_one(f"#{name}", Static).update(plain(text))
         self._share_height(view, bool(item), bool(found))
 
     def _share_height(self, view: _View, has_detail: bool, found: bool) -> None:
@@ -103,8 +102,13 @@ class OverviewScreen(LiveScreen[_View]):
         width, room = self.app.size
         fixed = {"#why": 2 * has_detail}
         for name, text in view.notes.items():
-            lines = len(plain(text).wrap(self.app.console, max(10, width - 2)))
-            fixed[f"#{name}"] = min(3 if room < _ROOMY else 7, lines + 1) if text else 0
+            most = 2 if room < _ROOMY else 6
+            lines = (
+                textwrap.wrap(text, max(10, width - 2), max_lines=most, placeholder=" …") if "\n" not in text else []
+            )
+            lines = lines or text.splitlines()[:most]
+            self.query_one(f"#{name}", Static).update(plain("\n".join(lines)))
+            fixed[f"#{name}"] = len(lines) + bool(lines)
         for selector, height in fixed.items():
             self.query_one(selector).display = bool(height)
             self.query_one(selector).styles.height = height

@@ -35,3 +35,11 @@ async def test_the_morning_after_a_loop_that_stopped_itself(demo):
         await terminal.press("r", then="gatedeck loop run log-loss")
         await terminal.press("1", "enter", "enter", then="max-iter")
     assert "HALTED" not in [item.label for item in demo.status().attention]
+
+
+async def test_edits_are_described_and_a_wide_report_folds_at_80_columns(demo):
+    async with console(demo.root) as terminal:
+        await terminal.press("3", then="accuracy")
+        await terminal.press("c", then="lower-case the text")
+        await terminal.press("4", then="Computed")
+        await terminal.press("o", then="Main-experiment verdict    supported")

@@ -90,8 +90,10 @@ def test_parallel_calls_and_a_kill_never_pass_the_cap(space, vendor):
     assert result.code == 1 and "cap" in result.err and not scored(space)
     assert len(vendor.requests) == 25 and total(space) == pytest.approx(0.25)
     assert space.run(*SCORE, "--dry-run", "--json").json["scorers"][0]["cached"] == 19
+    assert "other 21 calls" in space.status().attention[0].detail
     approve(space)
     assert space.run(*SCORE).code == 0 and len(vendor.requests) == 46 and len(scored(space)) == 40
+    assert not space.status().attention
 
 
 def test_an_interrupted_run_continues_without_a_new_approval(space, vendor):

@@ -126,7 +126,7 @@ def resume(domain: str | None, everything: bool, reason: str) -> None:
     for found in remaining:
         say(f"still halted by {workspace.relative(found.path)}: {found.reason}")
     if not remaining:
-        say(f"not halted; `gatedeck loop run {domain or 'DOMAIN'}` starts it")
+        say("no halt is set. `loop run` starts a new run, and so does `loop record --new` for another tool's loop")
     finish(not remaining)
 
 

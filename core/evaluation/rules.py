@@ -10,6 +10,7 @@ from ..values import grouped
 from .layout import IID, POOLED
 from .records import BootstrapCell, MetricsRecord, OperatingPoint, SliceSummary
 
+_BORDERLINE = 0.05  # of the interval's width: so near zero, another seed could move the bound across
 CAVEAT = "The interval resamples rows, so it holds for these runs; variation between runs is the cross-fold interval."
 
 
@@ -76,11 +77,12 @@ def winner(cell: BootstrapCell) -> str | None:
 def conclusion(cell: BootstrapCell) -> str:
     if cell.ci_lo is None or cell.ci_hi is None:
         return f"void: {cell.reason or 'there is no interval'}"
-    return f"{better} is better" if (better := winner(cell)) else "no clear difference"
+    barely = min(abs(cell.ci_lo), abs(cell.ci_hi)) < _BORDERLINE * (cell.ci_hi - cell.ci_lo)
+    return f"{better} is better{', barely' * barely}" if (better := winner(cell)) else "no clear difference"
 
 
 def signed(value: float | None) -> str:
-    return "–" if value is None else f"{value:+.4f}"
+    return "–" if value is None else f"{value:+.0e}" if 0 < abs(value) < 5e-5 else f"{value:+.4f}"
 
 
 def share(value: float | None) -> str:

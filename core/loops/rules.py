@@ -102,7 +102,7 @@ def decide(domain: str, loop_id: str, cycles: Sequence[Cycle], limits: Limits) -
     regressions = verdicts.count("regressed")
     recent = [c.metric_delta for c in cycles if c.metric_delta is not None][-limits.plateau_window :]
     word: DecisionWord = "continue"
-    reason = "still making progress"
+    reason = "no rule for stopping applies"
     if misfires:
         word, reason = "halt-misfire", "the oracle could not run"
     elif any(verdicts[i : i + 3] == ["error"] * 3 for i in range(len(verdicts))):

@@ -102,12 +102,12 @@ class Account:
             if text.getvalue():
                 append_lines(self._root / LEDGER, text.getvalue(), header=",".join(COLUMNS) + "\n")
 
-    def stop(self) -> None:
+    def stop(self, note: str = "") -> None:
         """End the approval, for every process. What is left of its cap cannot be used later."""
         with self._keeper.locked() as books:
             if self.approval not in books.journal.closed:
-                append_rows(self._root / JOURNAL, Event(event="close", approval=self.approval))
+                append_rows(self._root / JOURNAL, Event(event="close", approval=self.approval, note=note))
 
-    def close(self, estimates: dict[str, float] | None = None) -> None:
+    def close(self, estimates: dict[str, float] | None = None, note: str = "") -> None:
         self.post(estimates)
-        self.stop()
+        self.stop(note)

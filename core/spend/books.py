@@ -1,6 +1,6 @@
 """The two records of spend: the ledger that people read, and the journal that guards each call."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -51,13 +51,17 @@ class Ledger:
 
 
 class Event(Record):
-    """A line of the journal. A `settle` replaces the `reserve` with the same id; `close` ends an approval."""
+    """A line of the journal. A `settle` replaces the `reserve` with the same id; `close` ends an approval.
+
+    A `close` has a `note` when the work was left unfinished.
+    """
 
     event: Literal["reserve", "settle", "close"]
     approval: str
     id: str = ""
     target: str = ""
     usd: float = Field(default=0, ge=0)
+    note: str = ""
 
 
 def _entry(line: int, cells: dict[str, str]) -> Entry:
@@ -103,6 +107,7 @@ class Journal:
     tallies: dict[tuple[str, str], Tally] = field(default_factory=dict[tuple[str, str], Tally])
     unsettled: dict[str, float] = field(default_factory=dict[str, float])
     closed: set[str] = field(default_factory=set[str])
+    cut_short: Event | None = None  # until something is sent again
 
     def add(self, rows: Iterable[Row], path: Path, on_error: OnError) -> None:
         for line, row in rows:
@@ -114,12 +119,13 @@ class Journal:
     def _apply(self, event: Event) -> None:
         if event.event == "close":
             self.closed.add(event.approval)
+            self.cut_short = event if event.note else self.cut_short
             return
         tally = self.tallies.setdefault((event.approval, event.target), Tally())
         tally.usd += event.usd - self.unsettled.pop(event.id, 0)
         if event.event == "reserve":
             self.unsettled[event.id] = event.usd
-            tally.calls += 1
+            tally.calls, self.cut_short = tally.calls + 1, None
 
     def under(self, approval: str) -> Tally:
         own = [tally for (owner, _), tally in self.tallies.items() if owner == approval]
@@ -179,9 +185,11 @@ def read_books(source: Source) -> Books:
     return Books(ledger or Ledger(), journal)
 
 
-def attention(books: Books, limits: SpendSettings) -> list[Attention]:
-    if books.total <= limits.soft_limit:
-        return []
-    limit = "hard" if books.total >= limits.hard_limit else "soft"
-    title = f"Spend has passed the {limit} limit"
-    return [Attention("spend", "SPEND", title, books.describe(limits), "evaluation", "spend:", limit, LEDGER)]
+def attention(books: Books, limits: SpendSettings) -> Iterator[Attention]:
+    if cut := books.journal.cut_short:
+        title = "A paid run stopped at its cap"
+        yield Attention("spend-cap", "SPEND", title, cut.note, "evaluation", "spend:", cut.approval, LEDGER)
+    if books.total > limits.soft_limit:
+        limit = "hard" if books.total >= limits.hard_limit else "soft"
+        title = f"Spend has passed the {limit} limit"
+        yield Attention("spend", "SPEND", title, books.describe(limits), "evaluation", "spend:", limit, LEDGER)

@@ -125,7 +125,7 @@ def _waiting_on(evidence: Evidence, outcomes: Sequence[Outcome]) -> tuple[int, s
     for phase, start in ((7, "never finished"), (8, "not judged"), (8, "main verdict"), (9, "not audited")):
         if behind := [outcome for outcome in outcomes if outcome.left_out.startswith(start)]:
             reason = behind[0].left_out.replace("never finished", "has not finished")
-            return phase, f"{', '.join(outcome.variant.tag for outcome in behind)}: {reason}"
+            return phase, f"{reason}: {', '.join(outcome.variant.tag for outcome in behind)}"
     return 10, "the verification is still going"
 
 

@@ -25,7 +25,7 @@ _CAP = "GPU-hour cap"
 
 
 def _hours(value: float | None) -> str:
-    return "unknown" if value is None else number(value, 3)
+    return "unknown" if value is None else "< 0.01" if 0 < value < 0.01 else number(value, 3)
 
 
 def _describe(variant: DeployVariant) -> Text:
@@ -67,10 +67,12 @@ class DeployScreen(DecisionScreen):
     def summary(self) -> Text:
         plan, ticked = self._plan, self._ticked
         hours, cost = total([v.gpu_hours for v in ticked]), total([v.cost_usd for v in ticked])
-        line = f"{len(ticked)} of {count(len(plan.variants), 'variant')} · {_hours(hours)} GPU-hours"
+        known = sum(v.gpu_hours or 0 for v in ticked)
+        amount = f"at least {number(known, 3)}" if hours is None and known else _hours(hours)
+        line = f"{len(ticked)} of {count(len(plan.variants), 'variant')} · {amount} GPU-hours"
         line += "" if plan.gpu_hours_remaining is None else f" of {_hours(plan.gpu_hours_remaining)} left"
         line += f" · {dollars(cost)}" if any(v.cost_usd is not None for v in plan.variants) else ""
-        over = hours is not None and plan.gpu_hours_remaining is not None and hours > plan.gpu_hours_remaining
+        over = plan.gpu_hours_remaining is not None and known > plan.gpu_hours_remaining
         reopens = self._unticked and self.checkpoint.request.resume and self.checkpoint.state == "pending"
         return joined(
             plain(f"{line} · OVER BUDGET", "bold red") if over else line,

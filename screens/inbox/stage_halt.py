@@ -33,7 +33,8 @@ class StageHaltScreen(DecisionScreen):
 
     def content(self) -> ComposeResult:
         title = "Audits, and who is admitted" if self._plan.stage == 1 else "Raw numbers · nothing is judged yet"
-        yield Table(title, self._plan.columns, id="halt", least=12)
+        named_in_title = self._plan.columns[:1] if len(self._plan.claims) == 1 else ()
+        yield Table(title, self._plan.columns, id="halt", optional=named_in_title, least=12)
         yield Detail()
 
     def summary(self) -> str:

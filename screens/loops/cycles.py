@@ -14,6 +14,7 @@ from ...core.loops import rules
 from ...core.loops.health import Health
 from ...core.status import Status
 from ...core.text import number
+from ...core.values import as_text
 from ...store import loop_queries
 from ...store.loop_queries import PAGE, CycleRow
 from ..base import BACK, FILTER, Context, LiveScreen
@@ -53,7 +54,13 @@ class CyclesScreen(LiveScreen[_View]):
         yield self._cycles
         yield Detail("Cycle · Enter shows its diff")
 
-    def _row(self, loop: Health, cycle: CycleRow) -> Row:
+    def _rows(self, loop: Health, cycles: list[CycleRow]) -> list[Row]:
+        """A proposer's own words say more than the paths that it changed."""
+        rows = (entry.row for entry in loop.domain.history)
+        said = {f"{row.get('loop_id')} {row.get('iteration')}": as_text(row.get("description")) for row in rows}
+        return [self._row(loop, cycle, said.get(f"{cycle.loop_id} {cycle.iteration}")) for cycle in cycles]
+
+    def _row(self, loop: Health, cycle: CycleRow, description: str | None) -> Row:
         cells = (
             cycle.iteration,
             word("kept" if cycle.kept else "rejected"),
@@ -63,7 +70,7 @@ class CyclesScreen(LiveScreen[_View]):
             cycle.ts and f"{cycle.ts:%m-%d %H:%M}",
             cycle.commit_sha[:7],
             cycle.worst_item,
-            cycle.artifact_edited,
+            description or cycle.artifact_edited,
         )
         return Row(str(cycle.line), cells, self.workspace.relative(loop.domain.ledger_path), cycle.line)
 
@@ -92,11 +99,11 @@ class CyclesScreen(LiveScreen[_View]):
         if self._cached[0] != (wanted := (ledger, text, start, step, loop.domain.polarity)):
             span = min(start or last, last), last if step > 0 else 0
             cycles = loop_queries.cycle_page(self.database, self._domain, text, *span)
-            self._cached = wanted, cycles, [self._row(loop, cycle) for cycle in cycles]
+            self._cached = wanted, cycles, self._rows(loop, cycles)
         _, cycles, rows = self._cached
-        self._cycles.all_rows = lambda: [
-            self._row(loop, c) for c in loop_queries.cycle_page(self.database, self._domain, text, last, 0, last)
-        ]
+        self._cycles.all_rows = lambda: self._rows(
+            loop, loop_queries.cycle_page(self.database, self._domain, text, last, 0, last)
+        )
         key = str(cycles[self._land_on].line) if cycles and self._land_on is not None else self._cycles.key
         chosen = next((cycle for cycle in cycles if str(cycle.line) == key), cycles[0] if cycles else None)
         title = (

@@ -17,10 +17,10 @@ _MAX_MARKDOWN = 200_000
 
 
 def markdown(text: str) -> RenderableType:
-    from rich.markdown import Markdown
+    from .report import Report
 
     cut = "\n\n… cut; press e to open the file" if len(text) > _MAX_MARKDOWN else ""
-    return Markdown(printable(text[:_MAX_MARKDOWN]) + cut, hyperlinks=False, inline_code_theme="ansi_dark")
+    return Report(printable(text[:_MAX_MARKDOWN]) + cut, hyperlinks=False, inline_code_theme="ansi_dark")
 
 
 def tab_title(names: Sequence[str], current: str) -> Text:

@@ -1,5 +1,6 @@
 """The one table: the same keys everywhere, selection kept by key, and only visible lines drawn."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -15,6 +16,7 @@ from textual.strip import Strip
 
 from ..text import cell, plain
 
+_EXPONENT = re.compile(r"(?<=\d)e[-+]\d{1,3}$")
 _GAP = 2
 _MEASURED_ROWS = 300
 _NARROWEST = 8
@@ -169,7 +171,10 @@ class Table(ScrollView, can_focus=True):
         line = Text(mark, no_wrap=True, end="")
         for index, width in self._widths.items():
             text = cell(cells[index]).copy()
-            text.truncate(width, overflow="ellipsis")
+            exponent = _EXPONENT.search(text.plain) if text.cell_len > width else None
+            kept = exponent[0] if exponent else ""  # without it, a cut number would read as another
+            text.truncate(width - len(kept), overflow="ellipsis")
+            text.append(kept)
             line.append_text(text).append(" " * (width - text.cell_len + _GAP))
         return line
 

@@ -146,14 +146,15 @@ def _score_paid(
             results.append(_finish(workspace, work))
     except CapReached as reached:
         assert account is not None
-        account.close(estimates)
         left = count(sum(len(work.waiting) for work in works), "call")
+        again = runs.shown(_arguments(workspace, request, [work.judge.name for work in works]))
+        account.close(estimates, f"To ask for the other {left}, score it again (p on Evaluation): {again}")
         raise Refused(f"{reached}. The answers so far are cached; run this again to ask for the other {left}") from None
     finally:
         if account:
             account.post(estimates)
     if account:
-        account.close()
+        account.stop()
     return results
 
 

@@ -1,5 +1,6 @@
 """The halts after Stage 1 and Stage 2, each a checkpoint with a table to look over."""
 
+import re
 from collections.abc import Sequence
 
 from ...checkpoints.models import Question
@@ -23,10 +24,10 @@ def _audits(study: Study, ids: Sequence[str]) -> StageHaltPlan:
 def _numbers(study: Study, ids: Sequence[str]) -> StageHaltPlan:
     rows: list[list[str]] = []
     for claim in map(study.claim, ids):
-        criterion = study.brief(claim.id).criterion
+        judged_by = re.findall(r"[^\W\d]\w*", study.brief(claim.id).criterion)
         for variant in claim.evidence.variants:
             metrics = [] if variant.crashed else claim_metrics(study.root, study.settings, claim.id, variant)
-            metrics.sort(key=lambda metric: metric.name.rpartition(".")[2] not in criterion)
+            metrics.sort(key=lambda metric: metric.name.rpartition(".")[2] not in judged_by)
             cells = [[m.name, as_text(m.value), as_text(m.main)] for m in metrics[:_NUMBERS_PER_VARIANT]]
             absent = ["no result", "unticked" if variant.unticked else variant.run_status, ""]
             rows += [[claim.id, variant.tag, *row] for row in cells or [absent]]
