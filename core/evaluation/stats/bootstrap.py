@@ -17,9 +17,10 @@ from .ranking import LANES, Counts, Metric, Ranking, count_type, recall_within
 MAX_DROPPED = 0.05
 VOLATILITY_RESAMPLES = 1000
 _THREADS = 4  # more would only wait for the interpreter
-_TASK = 512
-_BLOCK_CELLS = 2**18
-_NARROWEST_BLOCK = 16
+_TASK = 504
+_BLOCK_CELLS = 300_000
+# Resamples in a block. Each divides a task, and few are powers of two, whose columns collide in the cache.
+_WIDTHS = [width for width in range(LANES, _TASK + 1, LANES) if _TASK % width == 0]
 
 
 def _uniform(bits: np.random.BitGenerator, limit: int, size: int) -> NDArray[np.uint32]:
@@ -35,7 +36,7 @@ def _uniform(bits: np.random.BitGenerator, limit: int, size: int) -> NDArray[np.
 def _blocks(rows: int, resamples: int, seed: Sequence[int]) -> Iterator[Counts]:
     """The draws depend on nothing but the arguments, so rungs that are resampled apart still share them."""
     bits, kind = np.random.SFC64(seed), count_type(rows)
-    width = LANES if rows >= 2**16 else min(_TASK, max(_NARROWEST_BLOCK, 2 ** (_BLOCK_CELLS // rows).bit_length() // 2))
+    width = max((width for width in _WIDTHS if width * rows <= _BLOCK_CELLS), default=LANES)
     columns = np.tile(np.arange(width, dtype=np.uint32), rows)
     for _ in range(0, resamples, width):
         cells = _uniform(bits, rows, rows * width)
