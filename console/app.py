@@ -15,8 +15,9 @@ from textual.message import Message
 from ..core.errors import INTERRUPTED, BadInput
 from ..core.text import one_line
 from ..core.workspace import Workspace
-from ..screens.base import TABS, Context, LiveScreen, Navigate, Rescan
+from ..screens.base import Context, LiveScreen, Navigate, Rescan
 from ..screens.help import BindingCommands, HelpScreen
+from ..screens.tabs import TABS
 from ..store.index import Index
 from ..store.watcher import Watcher
 

@@ -1,11 +1,12 @@
 """Data to stdout and messages to stderr, with no control characters and no secrets in either."""
 
 import json
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import contextmanager, suppress
 
 import click
 
+from ..core.errors import Waiting
 from ..core.text import number, one_line, printable, redact
 from ..core.values import jsonable
 
@@ -21,6 +22,19 @@ def show(text: str) -> None:
 
 def show_json(value: object) -> None:
     click.echo(redact(json.dumps(jsonable(value), indent=2)))
+
+
+@contextmanager
+def reporting_wait(as_json: bool, **fields: object) -> Generator[None]:
+    """With --json, a command that stops at a checkpoint still prints an object, which names it."""
+    from ..core.files.records import FORMAT
+
+    try:
+        yield
+    except Waiting as waiting:
+        if as_json:
+            show_json({"format": FORMAT, "status": "waiting", "checkpoint": waiting.checkpoint_id, **fields})
+        raise
 
 
 def cell_text(value: object) -> str:

@@ -1,4 +1,4 @@
-"""What every screen shares: the top bar, reloading in a worker, and running actions."""
+"""What every screen shares: reloading in a worker, and running actions."""
 
 import os
 import shlex
@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar, Generic, TypeVar
 
-from rich.text import Text
 from textual import on
 from textual.app import App, ComposeResult, SuspendNotSupported
 from textual.binding import Binding, BindingType
@@ -24,7 +23,7 @@ from ..core.text import one_line, printable
 from ..core.workspace import Workspace
 from ..store.index import Index
 from .dialog import Dialog, Field, Values
-from .text import plain
+from .tabs import top_bar
 from .widgets.detail import Detail
 from .widgets.filter import Filter
 from .widgets.table import Table
@@ -34,25 +33,6 @@ BACK = Binding("escape", "back", "Back")
 FILTER = Binding("slash", "filter", "Filter")
 NEXT_TAB = Binding("right_square_bracket", "tab(1)", "Tab", tooltip="Next tab")
 PREVIOUS_TAB = Binding("left_square_bracket", "tab(-1)", "Previous tab", show=False)
-
-
-@dataclass(frozen=True)
-class Tab:
-    title: str
-    short: str
-    screen: str
-
-
-TABS = {
-    "overview": Tab("Overview", "Home", "overview:OverviewScreen"),
-    "inbox": Tab("Inbox", "Inbox", "inbox.listing:InboxScreen"),
-    "loops": Tab("Loops", "Loops", "loops.domains:LoopsScreen"),
-    "claims": Tab("Claims", "Claims", "claims.listing:ClaimsScreen"),
-    "evaluation": Tab("Evaluation", "Eval", "evaluation.tabs:EvaluationScreen"),
-    "numeric": Tab("Numeric", "Num", "numeric.harnesses:NumericScreen"),
-    "runs": Tab("Runs", "Runs", "runs:RunsScreen"),
-    "sql": Tab("SQL", "SQL", "sql:SqlScreen"),
-}
 
 
 @dataclass(frozen=True)
@@ -73,35 +53,6 @@ class Navigate(Message):
 
 class Rescan(Message):
     """An action has changed files, so look now."""
-
-
-def _top_bar(context: Context, current: str, width: int) -> Text:
-    index = context.index
-    waiting = len(index.status.attention) if index.status else 0
-    notices = [
-        (f" NOT UPDATING: {index.failure} " if index.failure else "", "bold reverse red"),
-        (f"loading {index.progress:.0%} " if index.progress is not None else "", "yellow"),
-        ("sample data " if index.status and index.status.config.sample_data else "", "dim"),
-        ("read-only " if context.read_only else "", "yellow"),
-        (f" {waiting} need{'s' * (waiting == 1)} you ", "bold reverse yellow")
-        if waiting
-        else ("all clear " if index.status else "reading… ", "green"),
-    ]
-    right = Text.assemble(*notices)
-    for style in ("title", "short", "digit"):
-        left = Text()
-        for digit, (name, tab) in enumerate(TABS.items(), 1):
-            label = tab.title if style == "title" else tab.short if style == "short" or name == current else ""
-            text = f" {digit} {label} " if style == "title" else f" {digit}{label}"
-            left.append(
-                text if name != current else f"[{text.strip()}]".rjust(len(text) + 1),
-                "bold" if name == current else "dim",
-            )
-        if left.cell_len + right.cell_len < width:
-            break
-    place = plain(f"{one_line(context.workspace.root.name, 40)}  ", "bold")
-    right = place + right if left.cell_len + right.cell_len + place.cell_len < width else right
-    return Text.assemble(left, " " * max(1, width - left.cell_len - right.cell_len), right, no_wrap=True)
 
 
 class LiveScreen(Screen[None], Generic[View]):
@@ -163,7 +114,7 @@ class LiveScreen(Screen[None], Generic[View]):
         if not self.is_mounted or not self.is_attached:
             return
         self.query_one("#top", Static).update(
-            _top_bar(self.context, self.app.current_mode, self.size.width), layout=False
+            top_bar(self.context.index, self.app.current_mode, self.size.width), layout=False
         )
         status, self._again = self.status, self._fetching
         if status and not self._fetching:

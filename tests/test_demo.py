@@ -43,3 +43,9 @@ async def test_edits_are_described_and_a_wide_report_folds_at_80_columns(demo):
         await terminal.press("c", then="lower-case the text")
         await terminal.press("4", then="Computed")
         await terminal.press("o", then="Main-experiment verdict    supported")
+
+
+def test_a_command_that_waits_names_its_checkpoint_in_json(demo):
+    for kind, command in {"deploy": "verify --resume", "spend": "eval score messages.jsonl"}.items():
+        result = demo.run(*command.split(), "--no-wait", "--json")
+        assert (result.code, result.json["checkpoint"]) == (3, demo.pending(kind).id)

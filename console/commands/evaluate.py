@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ...core.config.evaluation import ScorerSettings
-from ...core.errors import BadInput, Waiting
+from ...core.errors import BadInput
 from ...core.evaluation import layout, rules
 from ...core.evaluation.read import read_results
 from ...core.evaluation.rules import interval_text, share, signed
@@ -17,7 +17,7 @@ from ...core.spend.account import Bookkeeper
 from ...core.text import count, dollars
 from ...core.workspace import Workspace
 from ..invocation import current_workspace, finish, json_option
-from ..output import say, show, show_json, show_table
+from ..output import reporting_wait, say, show, show_json, show_table
 from ..progress import progress_bar
 
 
@@ -123,13 +123,8 @@ def score(
     if dry_run:
         _show_price(workspace, request, as_json)
         return
-    try:
-        with progress_bar() as progress:
-            results = scoring.score(workspace, request, progress, say)
-    except Waiting as waiting:
-        if as_json:
-            show_json({"format": FORMAT, "status": "waiting", "checkpoint": waiting.checkpoint_id, "scorers": []})
-        raise
+    with reporting_wait(as_json, scorers=[]), progress_bar() as progress:
+        results = scoring.score(workspace, request, progress, say)
     if as_json:
         show_json({"format": FORMAT, "status": "done", "checkpoint": None, "scorers": results})
     else:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...core.errors import Unchecked, Waiting
+from ...core.errors import Unchecked
 from ...core.files.read import read_object
 from ...core.files.records import FORMAT
 from ...core.numeric import harness, update
@@ -14,7 +14,7 @@ from ...core.numeric.record import read_golden
 from ...core.numeric.verdict import Verdict, judge
 from ...core.text import count, number
 from ..invocation import FINITE, current_workspace, finish, json_option
-from ..output import say, show, show_json, show_table
+from ..output import reporting_wait, say, show, show_json, show_table
 
 _SHOWN = 25
 
@@ -100,12 +100,8 @@ def repro(name: str | None, as_json: bool) -> None:
 def update_golden(name: str | None, reason: str, no_wait: bool, as_json: bool) -> None:
     """Replace a golden, after two identical runs and the operator's approval of the diff."""
     chosen = _harness(name)
-    try:
+    with reporting_wait(as_json):
         approval = update.update(chosen, reason, wait=not no_wait, say=say)
-    except Waiting as waiting:
-        if as_json:
-            show_json({"format": FORMAT, "status": "waiting", "checkpoint": waiting.checkpoint_id})
-        raise
     path = chosen.settings.golden
     say(f"wrote {path}; commit it with the reason" if approval else f"{path} is already what the producer writes")
     if as_json:

@@ -5,14 +5,13 @@ from typing import Any, get_args
 import click
 
 from ...core.config.verify import Dimension
-from ...core.errors import Waiting
 from ...core.files.records import FORMAT
 from ...core.verify import layout
 from ...core.verify.engine import pipeline
 from ...core.verify.engine.begin import Request
 from ...core.verify.summary import claim_json
 from ..invocation import FRACTION, current_workspace, finish, json_option
-from ..output import say, show_json, show_table
+from ..output import reporting_wait, say, show_json, show_table
 
 _COUNT = click.IntRange(min=1)
 
@@ -68,12 +67,8 @@ def verify(
     Exit 0 when every claim reached a final state, FAIL included; 1 when the operator or a crash stopped one.
     """
     given = {name: value for name, value in options.items() if value is not None}
-    try:
+    with reporting_wait(as_json, claims=[]):
         result = pipeline.verify(current_workspace(), Request(claim, given, resume, fresh, rerun, not no_wait), say)
-    except Waiting as waiting:
-        if as_json:
-            show_json({"format": FORMAT, "status": "waiting", "checkpoint": waiting.checkpoint_id, "claims": []})
-        raise
     if as_json:
         claims = [claim_json(found) for found in result.targets]
         show_json({"format": FORMAT, "status": "done", "checkpoint": None, "report": layout.REPORT, "claims": claims})
