@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import clock
-from ..errors import BadInput, FileError, Refused, Waiting
+from ..errors import BadInput, Refused, Waiting
 from ..files.locks import hold
 from ..files.read import parse_json
 from ..files.source import Source
@@ -87,8 +87,7 @@ def _bound(workspace: Workspace, question: Question) -> Question:
             raise BadInput(f"cannot bind {name}: it holds the checkpoint itself; bind scripts and configs")
     source = Source(workspace.root)
     inputs = read.hash_inputs(source, question.bind)
-    for problem in source.problems:
-        raise FileError(workspace.root / problem.path, problem.message)
+    source.raise_first_problem()
     stored = redact(to_json(question.model_copy(update={"inputs": inputs})))
     return Question.model_validate(parse_json(stored, Path("the plan")))
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from ..attention import Attention
 from ..errors import BadInput, FileError
 from ..files.locks import is_held
-from ..files.read import sha256_of
 from ..files.source import Source
 from ..workspace import Workspace, safe_name
 from .models import Checkpoint, Decision, Receipt, Request
@@ -35,7 +34,7 @@ def hash_inputs(source: Source, bind: Sequence[str]) -> dict[str, str]:
         for path in source.walk(bound, _FOLDER_DEPTH) if bound.is_dir() else [bound]:
             if "__pycache__" in path.parts:
                 continue
-            if value := source.memo(("sha256", path), partial(source.load, path, sha256_of)):
+            if value := source.sha256(path):
                 hashes[source.relative(path)] = value
     return hashes
 
@@ -81,8 +80,7 @@ def get(workspace: Workspace, checkpoint_id: str, source: Source | None = None) 
     checkpoint = load(source, folder_of(workspace, safe_name(checkpoint_id, "checkpoint id")))
     if checkpoint:
         return checkpoint
-    for problem in source.problems:
-        raise FileError(workspace.root / problem.path, problem.message, problem.line)
+    source.raise_first_problem()
     raise BadInput(f"there is no checkpoint {checkpoint_id}; `gatedeck inbox` lists them")
 
 

@@ -92,8 +92,8 @@ def _unfit(run: Run, val: Run) -> str:
 def add_fitted(battery: Battery, run: Run, val: Run | None, settings: EvaluationSettings, skip: Skip) -> None:
     """Calibrators and thresholds are fitted on `val` alone, and judged on all of the run's test rows."""
     _add_calibration(battery, run, "raw", run.scores, settings.seed)
-    if val is None or _unfit(run, val):
-        reason = _unfit(run, val) if val else f"it has no rows in {VALIDATION}"
+    reason = _unfit(run, val) if val else f"it has no rows in {VALIDATION}"
+    if val is None or reason:
         skip(f"calibrators and thresholds of {run.name}", reason)
         return
     scaled = fit_temperature(val.labels, val.scores)

@@ -8,7 +8,6 @@ from typing import Any
 
 from ..errors import FileError
 from ..files.locks import is_held
-from ..files.read import sha256_of
 from ..files.records import Model, Record, validate
 from ..files.source import ErrorList, Source
 from ..values import as_object
@@ -69,10 +68,7 @@ def _inputs(source: Source) -> list[Path]:
 
 
 def input_hashes(source: Source) -> dict[str, str]:
-    return {
-        source.relative(path): source.memo(("sha256", path), partial(source.load, path, sha256_of)) or ""
-        for path in _inputs(source)
-    }
+    return {source.relative(path): source.sha256(path) or "" for path in _inputs(source)}
 
 
 def _table(source: Source, name: str, model: type[Model]) -> list[Any]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from .. import clock
-from ..errors import BadInput, FileError, Refused
+from ..errors import BadInput, Refused
 from ..files.locks import hold
 from ..files.records import FORMAT
 from ..files.source import Source
@@ -39,8 +39,7 @@ def _set_aside_foreign(workspace: Workspace, names: list[str]) -> list[str]:
 
 def _read(source: Source, folder: str, progress: Progress) -> Predictions:
     found = read_predictions(source, folder, lambda done, total: progress(f"Reading {folder}", (done + 1) / total))
-    for problem in source.problems:
-        raise FileError(source.root / problem.path, problem.message, problem.line)
+    source.raise_first_problem()
     return found
 
 

@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from ..errors import FileError, Problem
 from ..values import Object
 from .lines import Row, Tail
-from .read import read_object, read_text
+from .read import read_object, read_text, sha256_of
 from .records import M, validate
 
 T = TypeVar("T")
@@ -65,6 +65,12 @@ class Source:
     @property
     def problems(self) -> list[Problem]:
         return list(dict.fromkeys(self._stack[0].problems))
+
+    def raise_first_problem(self, *only: str) -> None:
+        """For work that cannot go on past a bad file. `only` narrows that to some relative paths."""
+        for problem in self.problems:
+            if not only or problem.path in only:
+                raise FileError(self.root / problem.path, problem.message, problem.line)
 
     def relative(self, path: Path) -> str:
         return os.fsencode(str(path).removeprefix(self._prefix)).decode(errors="replace")
@@ -126,6 +132,9 @@ class Source:
 
     def record(self, model: type[M], path: Path) -> M | None:
         return self.load(path, lambda path: validate(model, read_object(path), path))
+
+    def sha256(self, path: Path) -> str | None:
+        return self.memo(("sha256", path), lambda: self.load(path, sha256_of))
 
     def rows(self, path: Path) -> list[Row]:
         """A JSON Lines file, read on from where the last pass stopped."""

@@ -95,10 +95,6 @@ class Comparison:
         return next(iter(self.differences), None)
 
     @property
-    def verdict(self) -> Literal["pass", "reject"]:
-        return "reject" if self.differences else "pass"
-
-    @property
     def new_fields(self) -> list[str]:
         return list(dict.fromkeys(f"{c.stage}.{c.field}".rstrip(".") for c in self.changes if c.kind == "new"))
 

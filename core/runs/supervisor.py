@@ -13,7 +13,7 @@ from typing import BinaryIO
 from .. import clock
 from ..errors import FileError
 from ..files.locks import hold
-from ..files.read import read_end, sha256_of
+from ..files.read import read_end
 from ..files.source import Source
 from ..files.write import to_json, write_json, write_once
 from ..process import RUN_VARIABLE, Identity, child_environment, end_group, signal_group
@@ -142,9 +142,7 @@ def _execute(workspace: Workspace, record: RunRecord, folder: Path, lock: int) -
 
 def _changed_input(workspace: Workspace, record: RunRecord) -> str | None:
     source = Source(workspace.root)
-    return next(
-        (name for name, sha in record.inputs.items() if source.load(source.root / name, sha256_of) != sha), None
-    )
+    return next((name for name, sha in record.inputs.items() if source.sha256(source.root / name) != sha), None)
 
 
 def supervise(workspace: Workspace, run_id: str) -> None:

@@ -37,13 +37,13 @@ class GoldenUpdateScreen(DecisionScreen):
         return joined(labelled("Reason", one_line(self._plan.reason, 200)), self._diff.summary, *warnings)
 
     def show_content(self, status: Status) -> None:
-        table, diff = self.query_one(Table), self._diff
+        table, texts = self.query_one(Table), self._diff.rows
         rows = [
             Row(str(index), (*cells[:-1], plain(change.size or cells[-1], "bold red" if change.fails else "dim")))
-            for index, (change, cells) in enumerate(zip(diff.changes, diff.rows, strict=True))
+            for index, (change, cells) in enumerate(zip(self._diff.changes, texts, strict=True))
         ]
         table.set_rows(rows)
-        chosen = diff.rows[table.cursor] if rows else None
+        chosen = texts[table.cursor] if rows else None
         text = joined(
             "{} {}: {} → {}, {}".format(*chosen) if chosen else None,
             labelled("Identical in two fresh runs", ", ".join(self._plan.outputs)),

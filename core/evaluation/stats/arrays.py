@@ -45,10 +45,6 @@ class Groups:
     def negatives(self) -> Floats:
         return self.rows - self.positives
 
-    @property
-    def has_both_classes(self) -> bool:
-        return bool(self.positives.any() and self.negatives.any())
-
 
 def tie_groups(labels: ArrayLike, scores: ArrayLike, *, probabilities: bool = False) -> Groups:
     flags = as_labels(labels)

@@ -54,9 +54,7 @@ class Study:
         return self.tree
 
     def require_readable(self, *paths: str) -> None:
-        for problem in self._source.problems:
-            if problem.path in paths:
-                raise FileError(self.root / problem.path, problem.message, problem.line)
+        self._source.raise_first_problem(*paths)
 
     def enter(self, phase: int) -> None:
         self.save(phase=phase, status="running")
