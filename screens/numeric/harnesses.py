@@ -40,12 +40,15 @@ class _View:
 
 def _differences(result: Result) -> Text:
     differences = result.verdict.comparison.differences[:_LISTED] if result.verdict else []
-    rows = [(d.place, d.field, d.size or d.kind, shown(d.golden), shown(d.observed)) for d in differences]
+    rows: list[tuple[str, ...]] = []
+    for d in differences:  # one value above the other, because two at full precision do not fit 80 columns
+        rows.append((d.place, d.field, d.size or d.kind, "golden", shown(d.golden)))
+        rows.append(("", "", "", "observed", shown(d.observed)))
     of_edit = "This is the last edit that the gate compared, and rejected." * (result.origin == "gate")
     return joined(
         plain(result.headline[:1].upper() + result.headline[1:], "bold"),
         plain(of_edit, "dim"),
-        grid(("Where", "Field", "Error", "Golden", "Observed"), rows) if rows else None,
+        grid(("Where", "Field", "Error", "", "Value"), rows) if rows else None,
     )
 
 
