@@ -107,11 +107,15 @@ class LiveScreen(Screen[None], Generic[View]):
     def on_resize(self) -> None:
         self.reload()
 
+    def _can_draw(self) -> bool:
+        """A screen that is closing loses its widgets before it is detached."""
+        return self.is_mounted and self.is_attached and bool(self.query("#top"))
+
     @on(Table.Moved)
     @on(Input.Changed, "Filter")
     def reload(self) -> None:
         """One fetch at a time; changes that arrive meanwhile merge into one more."""
-        if not self.is_mounted or not self.is_attached:
+        if not self._can_draw():
             return
         self.query_one("#top", Static).update(
             top_bar(self.context.index, self.app.current_mode, self.size.width), layout=False
@@ -128,7 +132,7 @@ class LiveScreen(Screen[None], Generic[View]):
     @on(Fetched)
     def _fetched(self, message: Fetched) -> None:
         self._fetching = False
-        if self.is_attached and self.query("#top"):
+        if self._can_draw():
             self.show(message.view)  # pyright: ignore[reportArgumentType]
             if self._again:
                 self.reload()

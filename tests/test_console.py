@@ -199,3 +199,12 @@ def test_without_a_terminal_the_console_prints_status(space):
     foreign_claim(space, main="fail")
     with space.spawn(stdin=subprocess.DEVNULL) as process:
         assert "INCONCLUSIVE" in process.stdout.read() and process.wait() == 0
+
+
+async def test_a_redraw_while_the_screen_is_taken_down_does_nothing(space):
+    async with console(space.root) as terminal:
+        await terminal.sees("Home")
+        screen = terminal.app.screen
+        await screen.remove_children()
+        screen.reload()
+        assert terminal.app.is_running and not screen.children
