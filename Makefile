@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-integration lint bench docs
+.PHONY: demo test test-integration lint bench docs pin
 
 demo: $(VENV)/.product
 	$(BIN)/gatedeck demo
@@ -27,6 +27,9 @@ bench: $(VENV)/.dev
 docs: $(VENV)/.product
 	$(BIN)/python docs/config_keys.py
 	$(BIN)/python docs/screenshots.py
+
+pin: $(VENV)/.dev
+	PIN_SURFACE=1 $(BIN)/pytest tests/released/test_surface.py
 
 $(VENV)/.product: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
