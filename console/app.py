@@ -12,9 +12,9 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from ..core.errors import INTERRUPTED, BadInput
-from ..core.text import one_line
-from ..core.workspace import Workspace
+from ..core.base.errors import INTERRUPTED, BadInput
+from ..core.base.text import one_line
+from ..core.workspace.roots import Workspace
 from ..screens.base import Context, LiveScreen, Navigate, Rescan
 from ..screens.help import BindingCommands, HelpScreen
 from ..screens.tabs import TABS

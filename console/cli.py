@@ -10,7 +10,7 @@ from typing import NoReturn
 
 import click
 
-from ..core.errors import BUG, INTERRUPTED, GatedeckError
+from ..core.base.errors import BUG, INTERRUPTED, GatedeckError
 from .invocation import Invocation
 from .output import say
 
@@ -83,7 +83,7 @@ def _report_bug(error: BaseException) -> None:
     import tempfile
     import traceback
 
-    from ..core.text import one_line, redact
+    from ..core.base.text import one_line, redact
 
     summary = f"gatedeck: internal error ({one_line(repr(error), 200)})"
     try:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from ..core.workspace import Workspace
+    from ..core.workspace.roots import Workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -39,7 +39,7 @@ class Invocation:
 
     @property
     def workspace(self) -> "Workspace":
-        from ..core.workspace import Workspace, find_root
+        from ..core.workspace.roots import Workspace, find_root
 
         return Workspace(Path.cwd() if self.named else find_root(Path.cwd()), self.read_only)
 

@@ -6,9 +6,9 @@ from contextlib import contextmanager, suppress
 
 import click
 
-from ..core.errors import Waiting
-from ..core.text import number, one_line, printable, redact
-from ..core.values import jsonable
+from ..core.base.errors import Waiting
+from ..core.base.text import number, one_line, printable, redact
+from ..core.base.values import jsonable
 
 
 def say(message: str) -> None:
@@ -27,7 +27,7 @@ def show_json(value: object) -> None:
 @contextmanager
 def reporting_wait(as_json: bool, **fields: object) -> Generator[None]:
     """With --json, a command that stops at a checkpoint still prints an object, which names it."""
-    from ..core.files.records import FORMAT
+    from ..core.base.files.records import FORMAT
 
     try:
         yield

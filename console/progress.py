@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable, Generator
 from contextlib import contextmanager
 
-from ..core.text import one_line
+from ..core.base.text import one_line
 from .output import say
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gatedeck.console.app import GatedeckApp
 from gatedeck.console.demo.build import build
-from gatedeck.core.workspace import Workspace
+from gatedeck.core.workspace.roots import Workspace
 
 # The size, the keys, and a phrase that shows that the screen is ready.
 SHOTS = {

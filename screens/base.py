@@ -15,12 +15,12 @@ from textual.message import Message
 from textual.screen import Screen
 from textual.widgets import Footer, Input, Static
 
-from ..core.errors import GatedeckError
-from ..core.export import export
+from ..core.base.errors import GatedeckError
+from ..core.base.text import one_line, printable
+from ..core.operations.export import export
+from ..core.operations.status import Status
 from ..core.runs.actions import launch, shown
-from ..core.status import Status
-from ..core.text import one_line, printable
-from ..core.workspace import Workspace
+from ..core.workspace.roots import Workspace
 from ..store.index import Index
 from .dialog import Dialog, Field, Values
 from .tabs import top_bar

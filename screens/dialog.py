@@ -12,7 +12,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, Static
 
-from ..core.text import printable
+from ..core.base.text import printable
 from .text import plain
 
 Values = Mapping[str, str]

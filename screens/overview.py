@@ -9,12 +9,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from ..core import attention
-from ..core.attention import Attention
-from ..core.recent import last_day
+from ..core.base.text import one_line
+from ..core.operations.recent import last_day
+from ..core.operations.status import Status
 from ..core.runs.actions import shown
-from ..core.status import Status
-from ..core.text import one_line
+from ..core.workspace import attention
+from ..core.workspace.attention import Attention
 from . import rows
 from .base import LiveScreen, Navigate, flag
 from .dialog import Dialog, Field, Values

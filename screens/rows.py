@@ -1,12 +1,12 @@
 """Table rows that both the Overview and a subject's own screen show."""
 
-from ..core import clock
+from ..core.base import clock
 from ..core.loops.health import Health
+from ..core.operations.status import Status
 from ..core.runs.models import Run
-from ..core.status import Status
 from ..core.verify.layout import VERIFY
 from ..core.verify.models import Claim
-from ..core.workspace import Workspace
+from ..core.workspace.roots import Workspace
 from .text import joined, plain, sparkline, word, words
 from .widgets.table import Row, Table
 

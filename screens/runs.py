@@ -9,11 +9,11 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from ..core import clock
-from ..core.errors import GatedeckError
+from ..core.base import clock
+from ..core.base.errors import GatedeckError
+from ..core.operations.status import Status
 from ..core.runs import actions, read
 from ..core.runs.models import Run
-from ..core.status import Status
 from . import rows
 from .base import BACK, Context, LiveScreen, Navigate
 from .dialog import Dialog

@@ -8,8 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
-from ..core.errors import BadInput
-from ..core.status import Status
+from ..core.base.errors import BadInput
+from ..core.operations.status import Status
 from ..store.database import Result
 from .base import Context, LiveScreen
 from .widgets.table import Row, Table

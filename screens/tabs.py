@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from rich.text import Text
 
-from ..core.text import one_line
+from ..core.base.text import one_line
 from ..store.index import Index
 from .text import plain
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ..core.text import number, one_line, printable
+from ..core.base.text import number, one_line, printable
 
 _GOOD = "pass ok done approved used improving kept agrees matches yes reached"
 _BAD = """fail regressed disagrees diverged failed critical lost timed-out out-of-memory reject rejected crash

@@ -7,9 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC
 from typing import Any
 
-from ..core.files.lines import Chunk
-from ..core.loops.ledger import RECENT_CYCLES, SEED
+from ..core.base.files.lines import Chunk
 from ..core.loops.models import Cycle, Ledger
+from ..core.loops.readers.ledger import RECENT_CYCLES, SEED
 from .database import Database
 
 MIN_BYTES = 2**20  # below this, importing Arrow costs more than it saves

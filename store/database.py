@@ -8,8 +8,8 @@ from functools import partial
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import BadInput
-from ..core.values import jsonable
+from ..core.base.errors import BadInput
+from ..core.base.values import jsonable
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection

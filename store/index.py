@@ -4,9 +4,9 @@ import threading
 from collections.abc import Mapping
 from typing import Any
 
-from ..core.files.source import Source
-from ..core.status import Status, collect
-from ..core.workspace import Workspace
+from ..core.base.files.source import Source
+from ..core.operations.status import Status, collect
+from ..core.workspace.roots import Workspace
 from .database import Database
 from .ledgers import LedgerLoader
 from .tables import Feed, feeds

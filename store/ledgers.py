@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..core.files.lines import Tail, parse_chunk
-from ..core.files.source import ErrorList, Source
+from ..core.base.files.lines import Tail, parse_chunk
+from ..core.base.files.source import ErrorList, Source
 from ..core.loops.layout import LEDGER_SUFFIX
-from ..core.loops.ledger import combine, parse_cycles, summarise
 from ..core.loops.models import HIGHER, LOWER, Cycle, Ledger
+from ..core.loops.readers.ledger import combine, parse_cycles, summarise
 from ..core.loops.rules import contradicts
 from . import bulk
 from .database import Database

@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..core import clock
+from ..core.base import clock
+from ..core.base.errors import Problem
+from ..core.base.files.records import Model
+from ..core.base.values import as_text, grouped
 from ..core.checkpoints.models import Checkpoint
-from ..core.errors import Problem
-from ..core.files.records import Model
 from ..core.loops.health import Health
 from ..core.loops.models import HistoryEntry, Snapshot
 from ..core.loops.signals import Signal
 from ..core.numeric.read import HarnessState
+from ..core.operations.status import Status
 from ..core.runs.models import Run
 from ..core.spend.books import Entry
-from ..core.status import Status
-from ..core.values import as_text, grouped
 from ..core.verify.models import Claim
 from .ledgers import cycle_rows
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from ..core.files.source import stamp_of
+from ..core.base.files.source import stamp_of
 from .index import Index
 
 WATCHED = ("state", "verify", "refine-logs", "evals")

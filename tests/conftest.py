@@ -2,9 +2,9 @@ import os
 import shutil
 
 import pytest
-from gatedeck.core.files.source import Source
+from gatedeck.core.base.files.source import Source
+from gatedeck.core.base.text import secrets
 from gatedeck.core.runs import actions, read
-from gatedeck.core.text import secrets
 from helpers import Space
 from hypothesis import settings
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
+from ...core.base.errors import FileError, Waiting
+from ...core.base.files.read import decode, parse_json, read_text
+from ...core.base.files.records import validate
+from ...core.base.values import as_text
 from ...core.checkpoints import actions, read
 from ...core.checkpoints.models import Question
-from ...core.errors import FileError, Waiting
-from ...core.files.read import decode, parse_json, read_text
-from ...core.files.records import validate
 from ...core.runs.actions import new_id
-from ...core.values import as_text
 from ...core.verify.records import DeployPlan
 from ..invocation import NON_NEGATIVE, current_workspace, finish, json_option
 from ..output import say, show, show_json

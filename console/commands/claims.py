@@ -4,14 +4,14 @@ import shlex
 
 import click
 
-from ...core.errors import BadInput, Refused
-from ...core.status import collect
-from ...core.values import as_text
+from ...core.base.errors import BadInput, Refused
+from ...core.base.values import as_text
+from ...core.operations.status import collect
 from ...core.verify import halts
-from ...core.verify.metrics import claim_metrics
+from ...core.verify.evidence.metrics import claim_metrics
 from ...core.verify.models import Claim
+from ...core.verify.read import Tree
 from ...core.verify.summary import claim_json
-from ...core.verify.tree import Tree
 from ..invocation import current_workspace, json_option
 from ..output import say, show, show_json, show_table
 

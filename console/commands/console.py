@@ -2,7 +2,7 @@
 
 import sys
 
-from ...core.workspace import Workspace
+from ...core.workspace.roots import Workspace
 
 
 def open_console(workspace: Workspace, theme: str) -> None:

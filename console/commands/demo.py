@@ -17,7 +17,7 @@ from .console import open_console
 @click.pass_obj
 def demo(invocation: Invocation, folder: Path | None, no_open: bool) -> None:
     """Build a sample workspace, by default in a temporary folder, and open it."""
-    from ...core.workspace import Workspace
+    from ...core.workspace.roots import Workspace
     from ..demo.build import build
 
     root = build((folder or Path(tempfile.mkdtemp(prefix="gatedeck-demo-"))).resolve(), say).root

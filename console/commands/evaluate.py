@@ -5,17 +5,17 @@ from typing import Any
 
 import click
 
+from ...core.base.errors import BadInput
+from ...core.base.files.records import FORMAT
+from ...core.base.files.source import Source
+from ...core.base.text import count, dollars
 from ...core.config.evaluation import ScorerSettings
-from ...core.errors import BadInput
 from ...core.evaluation import layout, rules
 from ...core.evaluation.read import read_results
 from ...core.evaluation.rules import interval_text, share, signed
 from ...core.evaluation.scoring import score as scoring
-from ...core.files.records import FORMAT
-from ...core.files.source import Source
 from ...core.spend.account import Bookkeeper
-from ...core.text import count, dollars
-from ...core.workspace import Workspace
+from ...core.workspace.roots import Workspace
 from ..invocation import current_workspace, finish, json_option
 from ..output import reporting_wait, say, show, show_json, show_table
 from ..progress import progress_bar
@@ -32,7 +32,7 @@ def evaluate() -> None:
 @json_option
 def run(as_json: bool, **options: Any) -> None:
     """Compute every record from evals/predictions and evals/predictions_val."""
-    from ...core.evaluation.run import run_battery
+    from ...core.evaluation.actions import run_battery
 
     with progress_bar() as progress:
         found = run_battery(current_workspace(), {k: v for k, v in options.items() if v is not None}, progress)

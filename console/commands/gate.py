@@ -4,11 +4,11 @@ from pathlib import Path
 
 import click
 
-from ...core.files.read import read_text
-from ...core.gate.edit import Finding
-from ...core.gate.verdict import Check
-from ...core.gate.verdict import gate as run_gate
-from ...core.values import as_list, as_text
+from ...core.base.files.read import read_text
+from ...core.base.values import as_list, as_text
+from ...core.loops.gate.edit import Finding
+from ...core.loops.gate.verdict import Check
+from ...core.loops.gate.verdict import gate as run_gate
 from ..invocation import FINITE, current_workspace, finish, json_option
 from ..output import show, show_json
 

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
-from ...core.errors import Unchecked
-from ...core.files.read import read_object
-from ...core.files.records import FORMAT
+from ...core.base.errors import Unchecked
+from ...core.base.files.read import read_object
+from ...core.base.files.records import FORMAT
+from ...core.base.text import count, number
 from ...core.numeric import harness, update
 from ...core.numeric.compare import Pinning, pinning, shown
 from ...core.numeric.contraction.scan import scan
-from ...core.numeric.record import read_golden
+from ...core.numeric.golden import read_golden
 from ...core.numeric.verdict import Verdict, judge
-from ...core.text import count, number
 from ..invocation import FINITE, current_workspace, finish, json_option
 from ..output import reporting_wait, say, show, show_json, show_table
 

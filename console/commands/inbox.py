@@ -5,12 +5,13 @@ from pathlib import Path
 
 import click
 
-from ...core import answers, clock
+from ...core.base import clock
+from ...core.base.files.read import parse_json
+from ...core.base.files.source import Source
+from ...core.base.files.write import to_json
 from ...core.checkpoints import actions, read, resume
 from ...core.checkpoints.models import Verdict
-from ...core.files.read import parse_json
-from ...core.files.source import Source
-from ...core.files.write import to_json
+from ...core.operations import answers
 from ...core.runs.actions import launch, shown
 from ..invocation import current_workspace, json_option
 from ..output import say, show, show_json, show_table

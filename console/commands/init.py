@@ -4,9 +4,9 @@ import shlex
 
 import click
 
-from ...core import scaffold
 from ...core.config.load import CONFIG_NAME
 from ...core.loops.layout import QUALITY
+from ...core.operations import scaffold
 from ..invocation import current_workspace
 from ..output import say, show
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
+from ...core.base.text import count, number
 from ...core.loops import actions
-from ...core.optimize import loop as optimiser
-from ...core.text import count, number
+from ...core.loops.runner import loop as optimiser
 from ..invocation import FINITE, current_workspace, finish, json_option
 from ..output import say, show, show_json
 

@@ -4,10 +4,10 @@ import time
 
 import click
 
-from ...core import clock
-from ...core.files.source import Source
+from ...core.base import clock
+from ...core.base.files.source import Source
+from ...core.base.text import printable
 from ...core.runs import actions, read
-from ...core.text import printable
 from ..invocation import current_workspace, json_option
 from ..output import say, show_json, show_table
 

@@ -2,10 +2,10 @@
 
 import click
 
-from ...core import clock
-from ...core.files.source import Source
+from ...core.base import clock
+from ...core.base.files.source import Source
+from ...core.base.text import count
 from ...core.loops import signals as inbox
-from ...core.text import count
 from ..invocation import current_workspace, json_option
 from ..output import say, show_json, show_table
 

@@ -2,11 +2,11 @@
 
 import click
 
-from ...core.files.records import FORMAT
-from ...core.files.source import Source
+from ...core.base.files.records import FORMAT
+from ...core.base.files.source import Source
+from ...core.base.text import dollars
 from ...core.spend import approval
 from ...core.spend.books import read_books
-from ...core.text import dollars
 from ..invocation import current_workspace, json_option
 from ..output import say, show, show_json, show_table
 

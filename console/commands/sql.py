@@ -2,7 +2,7 @@
 
 import click
 
-from ...core.export import as_csv, as_records
+from ...core.operations.export import as_csv, as_records
 from ..invocation import current_workspace, json_option
 from ..output import say, show, show_json, show_table
 

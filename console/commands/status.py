@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import click
 
-from ...core import attention
-from ...core.errors import BadInput
+from ...core.base.errors import BadInput
+from ...core.base.text import markdown_table, markdown_text
 from ...core.loops.layout import LEDGER_SUFFIX, QUALITY
-from ...core.recent import last_day
-from ...core.status import Status, collect
-from ...core.text import markdown_table, markdown_text
-from ...core.workspace import Workspace
+from ...core.operations.recent import last_day
+from ...core.operations.status import Status, collect
+from ...core.workspace import attention
+from ...core.workspace.roots import Workspace
 from ..invocation import current_workspace, finish, json_option
 from ..output import cell_text, say, show, show_json, show_table
 

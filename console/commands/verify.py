@@ -4,8 +4,8 @@ from typing import Any, get_args
 
 import click
 
+from ...core.base.files.records import FORMAT
 from ...core.config.verify import Dimension
-from ...core.files.records import FORMAT
 from ...core.verify import layout
 from ...core.verify.engine import pipeline
 from ...core.verify.engine.begin import Request

@@ -6,21 +6,21 @@ from contextlib import suppress
 from importlib import resources
 from pathlib import Path
 
-from ...core import answers
-from ...core.errors import BadInput, Unchecked, Waiting
-from ...core.evaluation.run import run_battery
+from ...core.base.errors import BadInput, Unchecked, Waiting
+from ...core.base.files.read import read_object
+from ...core.base.files.write import write_atomic, write_json
+from ...core.base.git import Git
+from ...core.base.process import run_command
+from ...core.evaluation.actions import run_battery
 from ...core.evaluation.scoring import score
-from ...core.files.read import read_object
-from ...core.files.write import write_atomic, write_json
-from ...core.git import Git
 from ...core.loops.layout import Layout
+from ...core.loops.runner.loop import run_loop
 from ...core.numeric.harness import check, find_harness
 from ...core.numeric.update import update
-from ...core.optimize.loop import run_loop
-from ...core.process import run_command
+from ...core.operations import answers
 from ...core.verify.engine import pipeline
 from ...core.verify.engine.begin import Request
-from ...core.workspace import Workspace
+from ...core.workspace.roots import Workspace
 
 _GIT_SETTINGS = {
     "user.name": "gatedeck demo",

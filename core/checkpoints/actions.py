@@ -6,16 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from .. import clock
-from ..errors import BadInput, Refused, Waiting
-from ..files.locks import hold
-from ..files.read import parse_json
-from ..files.source import Source
-from ..files.write import to_json, write_once
-from ..git import Git
-from ..notify import notify
-from ..text import redact, slug
-from ..workspace import Workspace, at_terminal, host, user
+from ..base import clock
+from ..base.errors import BadInput, Refused, Waiting
+from ..base.files.locks import hold
+from ..base.files.read import parse_json
+from ..base.files.source import Source
+from ..base.files.write import to_json, write_once
+from ..base.git import Git
+from ..base.text import redact, slug
+from ..workspace.notify import notify
+from ..workspace.roots import Workspace, at_terminal, host, user
 from . import read
 from .models import Checkpoint, Decision, Question, Receipt, Request, Signature, Verdict
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal
 
-from ..files.records import Model, Record
-from ..values import Object, digest, jsonable
+from ..base.files.records import Model, Record
+from ..base.values import Object, digest, jsonable
 
 State = Literal["pending", "approved", "rejected", "used", "stale", "withdrawn"]
 Verdict = Literal["approve", "reject"]

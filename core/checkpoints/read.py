@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from ..attention import Attention
-from ..errors import BadInput, FileError
-from ..files.locks import is_held
-from ..files.source import Source
-from ..workspace import Workspace, safe_name
+from ..base.errors import BadInput, FileError
+from ..base.files.locks import is_held
+from ..base.files.source import Source
+from ..workspace.attention import Attention
+from ..workspace.roots import Workspace, safe_name
 from .models import Checkpoint, Decision, Receipt, Request
 
 _FOLDER_DEPTH = 20

@@ -1,6 +1,6 @@
 """Restarting the gatedeck command that asked and did not stay for the answer."""
 
-from ..workspace import Workspace
+from ..workspace.roots import Workspace
 from .models import Checkpoint
 from .read import asker_is_waiting
 

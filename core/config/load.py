@@ -9,10 +9,10 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel, Field, ValidationError
 from pydantic_core import ErrorDetails
 
-from ..errors import FileError
-from ..files.lines import OnError, raise_error
-from ..files.read import read_text
-from ..values import Object, as_object
+from ..base.errors import FileError
+from ..base.files.lines import OnError, raise_error
+from ..base.files.read import read_text
+from ..base.values import Object, as_object
 from .checkpoints import CheckpointSettings
 from .evaluation import EvaluationSettings
 from .llm import LlmSettings

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import ConfigDict, Field
 
-from ..files.records import Model
+from ..base.files.records import Model
 
 Command = Annotated[list[str], Field(min_length=1)]
 Positive = Annotated[float, Field(gt=0)]

@@ -7,12 +7,12 @@ from functools import reduce
 
 import numpy as np
 
+from ..base.text import count
+from ..base.values import grouped
 from ..config.evaluation import EvaluationSettings
-from ..text import count
-from ..values import grouped
+from .models import BootstrapCell, CrossFoldRecord, MetricsRecord
 from .per_run import Skip
 from .predictions import Run
-from .records import BootstrapCell, CrossFoldRecord, MetricsRecord
 from .stats.arrays import Floats, Indices
 from .stats.bootstrap import Interval, mean_value, percentile_interval, resample
 from .stats.folds import cross_fold_interval

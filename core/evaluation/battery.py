@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from ..base.errors import BadInput
+from ..base.text import count
+from ..base.values import grouped
 from ..config.evaluation import EvaluationSettings
-from ..errors import BadInput
-from ..text import count
-from ..values import grouped
 from . import across_runs, per_run, rules
 from .layout import IID, POOLED
+from .models import Battery, Skipped
 from .predictions import Predictions
-from .records import Battery, Skipped
 
 # The step under way, and the share of it that is done.
 Progress = Callable[[str, float], None]

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from ..config.evaluation import EvaluationSettings
 from .layout import POOLED, VALIDATION
+from .models import Battery, CalibrationRecord, MetricsRecord, OperatingPoint, Reachability, ReliabilityBin
 from .predictions import Run
-from .records import Battery, CalibrationRecord, MetricsRecord, OperatingPoint, Reachability, ReliabilityBin
 from .stats import thresholds
 from .stats.arrays import Floats, tie_groups
 from .stats.bootstrap import volatile_recalls

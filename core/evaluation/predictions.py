@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ..errors import FileError
-from ..files.source import Source
-from ..text import count
+from ..base.errors import FileError
+from ..base.files.source import Source
+from ..base.text import count
+from .models import PredictionRow
 from .read import prediction_files
-from .records import PredictionRow
 from .stats.arrays import Flags, Floats, Indices
 from .tabular import is_parquet, read_table, row_error
 

@@ -6,14 +6,14 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
-from ..errors import FileError
-from ..files.locks import is_held
-from ..files.records import Model, Record, validate
-from ..files.source import ErrorList, Source
-from ..values import as_object
-from ..workspace import Workspace
+from ..base.errors import FileError
+from ..base.files.locks import is_held
+from ..base.files.records import Model, Record, validate
+from ..base.files.source import ErrorList, Source
+from ..base.values import as_object
+from ..workspace.roots import Workspace
 from . import layout, rules
-from .records import TABLES, Battery, Provenance, Reachability, SliceSummary
+from .models import TABLES, Battery, Provenance, Reachability, SliceSummary
 from .tabular import SUFFIXES, read_table
 
 

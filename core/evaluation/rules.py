@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 from unicodedata import normalize
 
-from ..values import grouped
+from ..base.values import grouped
 from .layout import IID, POOLED
-from .records import BootstrapCell, MetricsRecord, OperatingPoint, SliceSummary
+from .models import BootstrapCell, MetricsRecord, OperatingPoint, SliceSummary
 
 _BORDERLINE = 0.05  # of the interval's width: so near zero, another seed could move the bound across
 CAVEAT = "The interval resamples rows, so it holds for these runs; variation between runs is the cross-fold interval."

@@ -1,8 +1,8 @@
 """What `status` says about the evaluation."""
 
-from ..attention import Attention
-from ..text import count
-from ..values import Object
+from ..base.text import count
+from ..base.values import Object
+from ..workspace.attention import Attention
 from . import layout, rules
 from .read import Results
 

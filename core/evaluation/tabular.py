@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..errors import FileError
-from ..files.lines import OnError, Row, raise_error
-from ..files.read import opened, parse_object, read_text
-from ..files.records import FORMAT, M, Model, explain
-from ..files.table import column_name, parse_table
-from ..text import redact
-from ..values import Object, as_list, as_object
+from ..base.errors import FileError
+from ..base.files.lines import OnError, Row, raise_error
+from ..base.files.read import opened, parse_object, read_text
+from ..base.files.records import FORMAT, M, Model, explain
+from ..base.files.table import column_name, parse_table
+from ..base.text import redact
+from ..base.values import Object, as_list, as_object
 
 SUFFIXES = (".parquet", ".pq", ".csv", ".tsv", ".jsonl", ".ndjson")
 MAX_TEXT_BYTES = 2**30

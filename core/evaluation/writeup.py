@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ..text import count, markdown_table, markdown_text
-from ..values import grouped
+from ..base.text import count, markdown_table, markdown_text
+from ..base.values import grouped
 from . import rules
-from .records import Battery, Provenance
+from .models import Battery, Provenance
 from .rules import interval_text, share, signed
 
 

@@ -7,11 +7,11 @@ from typing import TypeVar
 
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
-from ..errors import BadInput, FileError, Refused
-from ..files.read import parse_object
-from ..files.records import explain
+from ..base.errors import BadInput, FileError, Refused
+from ..base.files.read import parse_object
+from ..base.files.records import explain
+from ..base.values import Object
 from ..spend.account import Account
-from ..values import Object
 from .vendors import CallFailed, Prompt, Reply, Vendor
 
 T = TypeVar("T")

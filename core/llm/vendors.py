@@ -11,11 +11,11 @@ from functools import cached_property
 from http.client import HTTPException
 from typing import Any
 
+from ..base.errors import BadInput, Unchecked
+from ..base.text import one_line
+from ..base.values import as_list, as_number, as_object, as_text, dig
 from ..config.llm import Endpoint
 from ..config.spend import Price
-from ..errors import BadInput, Unchecked
-from ..text import one_line
-from ..values import as_list, as_number, as_object, as_text, dig
 
 _KEY_VARIABLES = {"openai": "OPENAI_API_KEY", "anthropic": "ANTHROPIC_API_KEY", "lakera": "LAKERA_API_KEY"}
 _LAKERA = "https://api.lakera.ai/v2"

@@ -3,24 +3,24 @@
 from dataclasses import replace
 from pathlib import Path
 
-from .. import clock
+from ..base import clock
+from ..base.errors import BadInput, FileError, Refused
+from ..base.files.lines import Tail, ignore_error
+from ..base.files.records import FORMAT
+from ..base.files.source import Source
+from ..base.files.write import append_rows, remove, write_atomic
+from ..base.text import one_line
+from ..base.values import Object, exact
 from ..config.loops import LoopSettings
-from ..errors import BadInput, FileError, Refused
-from ..files.lines import Tail, ignore_error
-from ..files.records import FORMAT
-from ..files.source import Source
-from ..files.write import append_rows, remove, write_atomic
-from ..notify import notify
-from ..text import one_line
-from ..values import Object, exact
-from ..workspace import Workspace, host, user
+from ..workspace.notify import notify
+from ..workspace.roots import Workspace, host, user
 from . import rules, signals
-from .baseline import parse_baseline
-from .domains import current_baseline, domain_names, unknown_domain
 from .halts import active_halts, read_lock
 from .layout import GLOBAL_HALT, HALT_LOG, RESULTS_DOMAIN, Layout
-from .ledger import parse_cycles
 from .models import Baseline, Cycle, Halt
+from .read import current_baseline, domain_names, unknown_domain
+from .readers.baseline import parse_baseline
+from .readers.ledger import parse_cycles
 
 
 def _known(workspace: Workspace, domain: str) -> tuple[Layout, Baseline]:

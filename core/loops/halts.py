@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from .. import clock
-from ..errors import FileError
-from ..files.locks import is_held
-from ..files.read import parse_object, read_object, read_text
-from ..files.records import Record, validate
-from ..files.source import stamp_of
-from ..process import Identity
-from ..text import one_line
-from ..values import as_text, as_texts
+from ..base import clock
+from ..base.errors import FileError
+from ..base.files.locks import is_held
+from ..base.files.read import parse_object, read_object, read_text
+from ..base.files.records import Record, validate
+from ..base.files.source import stamp_of
+from ..base.process import Identity
+from ..base.text import one_line
+from ..base.values import as_text, as_texts
 from .layout import GLOBAL_HALT, Layout
 from .models import Baseline, Halt
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from ..attention import Attention
-from ..text import count, number
-from ..values import Object, jsonable
-from ..workspace import Workspace
+from ..base.text import count, number
+from ..base.values import Object, jsonable
+from ..workspace.attention import Attention
+from ..workspace.roots import Workspace
 from . import rules
-from .domains import Domain
 from .halts import Lock, active_halts, read_lock
 from .models import LOWER, Cycle, Halt, HistoryEntry, Measured
+from .read import Domain
 
 _TREND_POINTS = 120
 _NEEDS_A_LOOK = ("oscillating", "misfire", "aborted-oracle-unreliable")

@@ -5,8 +5,8 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
+from ..base.values import Object
 from ..config.loops import Polarity
-from ..values import Object
 
 HIGHER: Polarity = "higher-is-better"
 LOWER: Polarity = "lower-is-better"

@@ -7,8 +7,8 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Literal
 
+from ..base.values import as_number, exact
 from ..config.loops import LoopSettings, NoiseSettings, Polarity
-from ..values import as_number, exact
 from .models import LOWER, Baseline, Cycle
 
 STALE_DAYS = 7

@@ -7,14 +7,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from .. import clock
-from ..attention import Attention
-from ..errors import BadInput, FileError
-from ..files.source import Source
-from ..files.write import append_rows
-from ..text import count, one_line
-from ..values import Object, as_flag, as_number, as_object, as_text, as_texts
-from ..workspace import Workspace, user
+from ..base import clock
+from ..base.errors import BadInput, FileError
+from ..base.files.source import Source
+from ..base.files.write import append_rows
+from ..base.text import count, one_line
+from ..base.values import Object, as_flag, as_number, as_object, as_text, as_texts
+from ..workspace.attention import Attention
+from ..workspace.roots import Workspace, user
 from .layout import SIGNALS
 
 OWN_SOURCE = "gatedeck-loop"

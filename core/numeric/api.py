@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from pydantic import TypeAdapter
 
+from ..base.errors import FileError
+from ..base.files.read import read_object
+from ..base.files.write import write_atomic
 from ..config.numeric import Schedule
-from ..errors import FileError
-from ..files.read import read_object
-from ..files.write import write_atomic
 from . import exclusions
-from .record import SCHEMA, as_golden, read_golden
+from .golden import SCHEMA, as_golden, read_golden
 from .verdict import judge
 
 __all__ = ["check", "envelope", "excluded", "write_record"]

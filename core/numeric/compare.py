@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from ..text import number, one_line
-from ..values import Object, as_list, as_number, as_object, as_text, jsonable, leaves
-from .record import Golden, Tier, Tolerance, stages_of
+from ..base.text import number, one_line
+from ..base.values import Object, as_list, as_number, as_object, as_text, jsonable, leaves
+from .golden import Golden, Tier, Tolerance, stages_of
 
 Kind = Literal["tolerance", "exact", "sha256", "missing", "length", "not-finite", "new"]
 

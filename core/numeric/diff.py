@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import get_args
 
-from ..errors import FileError
-from ..files.read import parse_object
-from ..text import count, markdown_table, markdown_text
+from ..base.errors import FileError
+from ..base.files.read import parse_object
+from ..base.text import count, markdown_table, markdown_text
 from .compare import Difference, compare, shown
-from .record import Golden, Tier, Tolerance, parse_golden
-from .records import UpdatePlan
+from .golden import Golden, Tier, Tolerance, parse_golden
+from .models import UpdatePlan
 
 COLUMNS = ("Where", "Field", "Old", "New", "Change")
 _LISTED = 200

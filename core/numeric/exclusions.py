@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from ..base.values import Object, as_list, as_object, as_texts
 from ..config.numeric import Schedule
-from ..values import Object, as_list, as_object, as_texts
 from .compare import shown
 from .invariants import Checked
 

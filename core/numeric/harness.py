@@ -5,19 +5,19 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import clock
+from ..base import clock
+from ..base.errors import BadInput, FileError, Unchecked
+from ..base.files.read import parse_object, read_text, sha256_of
+from ..base.files.write import write_json, write_once
+from ..base.git import Git
+from ..base.process import fill, run_command
+from ..base.values import Object
 from ..config.load import Config
 from ..config.numeric import HarnessSettings
-from ..errors import BadInput, FileError, Unchecked
-from ..files.read import parse_object, read_text, sha256_of
-from ..files.write import write_json, write_once
-from ..git import Git
-from ..process import fill, run_command
-from ..values import Object
-from ..workspace import Workspace, safe_name
+from ..workspace.roots import Workspace, safe_name
 from . import exclusions
-from .record import Golden, read_golden
-from .records import Observation, Origin, observation_path
+from .golden import Golden, read_golden
+from .models import Observation, Origin, observation_path
 from .verdict import Verdict, judge
 
 RECORD = "the record"

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..base.values import Object, as_list, as_number, as_object, dig, leaves
 from ..config.numeric import Invariant
-from ..values import Object, as_list, as_number, as_object, dig, leaves
 from .compare import shown
 
 

@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 from typing import Literal, get_args
 
+from ..base.files.read import parse_object
+from ..base.files.source import Source
+from ..base.values import as_object
 from ..checkpoints.models import Checkpoint
 from ..config.load import Config
 from ..config.numeric import HarnessSettings
-from ..files.read import parse_object
-from ..files.source import Source
-from ..values import as_object
-from ..workspace import Workspace
-from .record import read_golden
-from .records import UPDATE_KIND, Observation, Origin, observation_path
+from ..workspace.roots import Workspace
+from .golden import read_golden
+from .models import UPDATE_KIND, Observation, Origin, observation_path
 from .verdict import Verdict, judge
 
 State = Literal["matches", "diverged", "unchecked"]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from ..attention import Attention
-from ..values import Object
+from ..base.values import Object
+from ..workspace.attention import Attention
 from .read import HarnessState
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable
 
+from ..base.errors import BadInput, Refused
+from ..base.files.read import read_text
+from ..base.files.write import write_atomic, write_once
 from ..checkpoints import actions
 from ..checkpoints.models import Question
 from ..config.load import CONFIG_NAME
-from ..errors import BadInput, Refused
-from ..files.read import read_text
-from ..files.write import write_atomic, write_once
 from .diff import as_markdown
+from .golden import as_golden
 from .harness import Harness, Product, reproduce, save
-from .record import as_golden
-from .records import UPDATE_KIND, UpdatePlan
+from .models import UPDATE_KIND, UpdatePlan
 from .verdict import judge
 
 

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass
 
+from ..base.files.records import FORMAT
+from ..base.text import count
+from ..base.values import Object, jsonable
 from ..config.numeric import HarnessSettings
-from ..files.records import FORMAT
-from ..text import count
-from ..values import Object, jsonable
 from . import exclusions, invariants
 from .compare import Comparison, compare
+from .golden import Golden, Tier
 from .invariants import Checked
-from .record import Golden, Tier
 
 _LISTED = 1000
 

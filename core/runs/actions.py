@@ -6,13 +6,13 @@ import time
 from collections.abc import Sequence
 from typing import Protocol
 
-from .. import clock
-from ..errors import BadInput, Refused
-from ..files.write import remove, to_json, write_once
-from ..process import gatedeck_command
-from ..text import redact, slug
-from ..values import grouped
-from ..workspace import Workspace, safe_name
+from ..base import clock
+from ..base.errors import BadInput, Refused
+from ..base.files.write import remove, to_json, write_once
+from ..base.process import gatedeck_command
+from ..base.text import redact, slug
+from ..base.values import grouped
+from ..workspace.roots import Workspace, safe_name
 from . import local, read, slurm
 from .models import Run, RunRecord, RunSpec
 from .outcome import pause_marker, stop_marker

@@ -5,11 +5,11 @@ import threading
 import time
 from collections.abc import Sequence
 
-from ..files.locks import is_held
-from ..files.records import read_record
-from ..files.write import writing
-from ..process import GRACE_SECONDS, Identity, child_environment, end_group, gatedeck_command
-from ..workspace import Workspace
+from ..base.files.locks import is_held
+from ..base.files.records import read_record
+from ..base.files.write import writing
+from ..base.process import GRACE_SECONDS, Identity, child_environment, end_group, gatedeck_command
+from ..workspace.roots import Workspace
 from .models import Child, Run
 from .outcome import record_exit
 

@@ -5,11 +5,11 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from .. import clock
+from ..base import clock
+from ..base.files.records import Model, Record
+from ..base.process import Identity
+from ..base.values import Object, jsonable
 from ..config.runs import Backend
-from ..files.records import Model, Record
-from ..process import Identity
-from ..values import Object, jsonable
 
 Ending = Literal["done", "failed", "timed-out", "out-of-memory", "stopped", "preempted", "stale", "lost"]
 State = Literal["queued", "running"] | Ending

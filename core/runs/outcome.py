@@ -3,10 +3,10 @@
 import re
 from pathlib import Path
 
-from .. import clock
-from ..files.write import to_json, write_once
-from ..notify import notify
-from ..workspace import Workspace
+from ..base import clock
+from ..base.files.write import to_json, write_once
+from ..workspace.notify import notify
+from ..workspace.roots import Workspace
 from .models import Ending, Exit, RunRecord
 
 OUT_OF_MEMORY = re.compile(

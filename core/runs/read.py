@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from .. import clock
-from ..attention import Attention
-from ..errors import BadInput
-from ..files.locks import is_held
-from ..files.records import read_record
-from ..files.source import Source
-from ..workspace import Workspace, safe_name
+from ..base import clock
+from ..base.errors import BadInput
+from ..base.files.locks import is_held
+from ..base.files.records import read_record
+from ..base.files.source import Source
+from ..workspace.attention import Attention
+from ..workspace.roots import Workspace, safe_name
 from .models import Child, Exit, Job, Pause, Run, RunRecord, Started, State
 
 START_ALLOWANCE_SECONDS = 60

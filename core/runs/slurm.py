@@ -7,16 +7,16 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 
-from .. import clock
+from ..base import clock
+from ..base.errors import BadInput, Unchecked
+from ..base.files.locks import hold
+from ..base.files.read import read_end
+from ..base.files.source import Source, stamp_of
+from ..base.files.write import write_atomic, write_json
+from ..base.process import Outcome, run_command
+from ..base.values import digest
 from ..config.runs import SlurmSettings
-from ..errors import BadInput, Unchecked
-from ..files.locks import hold
-from ..files.read import read_end
-from ..files.source import Source, stamp_of
-from ..files.write import write_atomic, write_json
-from ..process import Outcome, run_command
-from ..values import digest
-from ..workspace import Workspace
+from ..workspace.roots import Workspace
 from .local import supervisor_command
 from .models import Ending, Job, Run
 from .outcome import OUT_OF_MEMORY, record_exit, stop_marker

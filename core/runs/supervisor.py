@@ -10,15 +10,15 @@ from pathlib import Path
 from types import FrameType
 from typing import BinaryIO
 
-from .. import clock
-from ..errors import FileError
-from ..files.locks import hold
-from ..files.read import read_end
-from ..files.source import Source
-from ..files.write import to_json, write_json, write_once
-from ..process import RUN_VARIABLE, Identity, child_environment, end_group, signal_group
-from ..text import REDACTED, secrets
-from ..workspace import Workspace
+from ..base import clock
+from ..base.errors import FileError
+from ..base.files.locks import hold
+from ..base.files.read import read_end
+from ..base.files.source import Source
+from ..base.files.write import to_json, write_json, write_once
+from ..base.process import RUN_VARIABLE, Identity, child_environment, end_group, signal_group
+from ..base.text import REDACTED, secrets
+from ..workspace.roots import Workspace
 from . import read
 from .models import Child, Ending, Pause, RunRecord, Started
 from .outcome import OUT_OF_MEMORY, pause_marker, record_exit, stop_marker

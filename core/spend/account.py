@@ -6,14 +6,14 @@ import os
 from collections.abc import Generator
 from contextlib import contextmanager
 
-from .. import clock
-from ..errors import Refused
-from ..files.lines import Tail, raise_error
-from ..files.locks import hold
-from ..files.source import stamp_of
-from ..files.write import append_lines, append_rows
-from ..text import csv_cell, dollars
-from ..workspace import Workspace
+from ..base import clock
+from ..base.errors import Refused
+from ..base.files.lines import Tail, raise_error
+from ..base.files.locks import hold
+from ..base.files.source import stamp_of
+from ..base.files.write import append_lines, append_rows
+from ..base.text import csv_cell, dollars
+from ..workspace.roots import Workspace
 from .books import COLUMNS, JOURNAL, LEDGER, OWN_NOTE, Books, Event, Journal, Ledger, read_ledger
 
 

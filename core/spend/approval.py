@@ -7,14 +7,14 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
+from ..base.errors import BadInput, Refused
+from ..base.files.records import Model, Record, validate
+from ..base.files.source import Source
+from ..base.text import dollars
 from ..checkpoints import actions, read
 from ..checkpoints.models import Checkpoint, Question
 from ..config.spend import Price
-from ..errors import BadInput, Refused
-from ..files.records import Model, Record, validate
-from ..files.source import Source
-from ..text import dollars
-from ..workspace import Workspace
+from ..workspace.roots import Workspace
 from .account import Account, Bookkeeper
 
 Ask = Callable[[Callable[[], Question], str], Checkpoint]

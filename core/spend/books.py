@@ -8,16 +8,16 @@ from typing import Literal
 
 from pydantic import Field
 
-from ..attention import Attention
+from ..base.errors import FileError
+from ..base.files.lines import OnError, Row
+from ..base.files.read import read_text
+from ..base.files.records import Record, validate
+from ..base.files.source import Source
+from ..base.files.table import cell_number, parse_table
+from ..base.text import count, dollars
+from ..base.values import Object
 from ..config.spend import SpendSettings
-from ..errors import FileError
-from ..files.lines import OnError, Row
-from ..files.read import read_text
-from ..files.records import Record, validate
-from ..files.source import Source
-from ..files.table import cell_number, parse_table
-from ..text import count, dollars
-from ..values import Object
+from ..workspace.attention import Attention
 
 LEDGER = "evals/cost_ledger.csv"
 JOURNAL = "state/spend.jsonl"

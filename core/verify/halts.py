@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from .. import clock
-from ..errors import BadInput, Refused
-from ..files.source import Source, stamp_of
-from ..process import fill
+from ..base import clock
+from ..base.errors import BadInput, Refused
+from ..base.files.source import Source, stamp_of
+from ..base.process import fill
+from ..base.values import as_object, as_text, as_texts
 from ..runs import actions as runs
 from ..runs import read as run_files
 from ..runs.models import Run, RunSpec
-from ..values import as_object, as_text, as_texts
-from ..workspace import Workspace
+from ..workspace.roots import Workspace
 from . import layout
-from .tree import Tree
+from .read import Tree
 
 RECENT_SECONDS = 600
 HALT_TARGET = "halt:"

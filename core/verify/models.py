@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
-from .aliases import Severity
+from .evidence.aliases import Severity
 
 T = TypeVar("T")
 State = Literal["PASS", "FAIL", "INCONCLUSIVE", "ZERO_ELIGIBLE_VARIANTS", "INTEGRITY_ONLY", "PENDING"]

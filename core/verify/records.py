@@ -5,8 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from ..base.files.records import Model, Record
 from ..config.verify import Dimension
-from ..files.records import Model, Record
 
 SkipReason = Literal["max_verify_claims_cap", "swap_variants_false", "narrowed_at_deploy_gate"]
 

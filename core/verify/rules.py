@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from ..text import count
-from ..values import exact
-from .aliases import Severity
+from ..base.text import count
+from ..base.values import exact
+from .evidence.aliases import Severity
 from .models import Assessment, Audit, Audits, Evidence, Outcome, State, Step, Variant
 
 _RANK: dict[Severity, int] = {"n/a": 0, "pass": 1, "warn": 2, "fail": 3}

@@ -1,14 +1,14 @@
 """What status shows of a verify tree."""
 
-from .. import clock
-from ..attention import Attention
-from ..values import Object, jsonable
-from ..workspace import Workspace
+from ..base import clock
+from ..base.values import Object, jsonable
+from ..workspace.attention import Attention
+from ..workspace.roots import Workspace
 from . import layout
 from .halts import HALT_TARGET, TreeHalt, last_change
 from .models import Claim
+from .read import Tree
 from .rules import support_text
-from .tree import Tree
 
 
 def claim_json(claim: Claim) -> Object:

@@ -10,10 +10,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from ...core import clock
-from ...core.errors import GatedeckError
-from ...core.status import Status
-from ...core.text import one_line
+from ...core.base import clock
+from ...core.base.errors import GatedeckError
+from ...core.base.text import one_line
+from ...core.operations.status import Status
 from ...core.verify import halts
 from ...core.verify.models import Claim
 from .. import rows

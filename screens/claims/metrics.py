@@ -8,12 +8,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from ...core.errors import FileError
-from ...core.files.read import read_end
-from ...core.status import Status
-from ...core.text import number, one_line
-from ...core.values import as_text
-from ...core.verify.metrics import claim_metrics
+from ...core.base.errors import FileError
+from ...core.base.files.read import read_end
+from ...core.base.text import number, one_line
+from ...core.base.values import as_text
+from ...core.operations.status import Status
+from ...core.verify.evidence.metrics import claim_metrics
 from ...core.verify.models import Claim, Variant
 from ..base import BACK, FILTER, NEXT_TAB, PREVIOUS_TAB, Context, LiveScreen
 from ..text import diff, joined, labelled, plain

@@ -7,10 +7,10 @@ from rich.console import RenderableType
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from ...core.files.source import Source, Stamp
-from ...core.status import Status
+from ...core.base.files.source import Source, Stamp
+from ...core.operations.status import Status
+from ...core.verify.evidence.shared_files import markdown_at
 from ...core.verify.layout import VERIFY
-from ...core.verify.shared_files import markdown_at
 from ..base import BACK, Context, LiveScreen
 from ..widgets.detail import Detail, markdown
 from ..widgets.table import Row, Table

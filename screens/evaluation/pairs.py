@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
+from ...core.base.text import one_line
 from ...core.evaluation import rules
-from ...core.evaluation.records import TABLES, BootstrapCell
+from ...core.evaluation.models import TABLES, BootstrapCell
 from ...core.evaluation.rules import interval_text, signed
-from ...core.status import Status
-from ...core.text import one_line
+from ...core.operations.status import Status
 from ..text import grid, joined, plain
 from ..widgets.table import Row
 from .pane import Choice, Pane, stepped

@@ -2,13 +2,13 @@
 
 from rich.text import Text
 
+from ...core.base.text import dollars
+from ...core.base.values import grouped
 from ...core.evaluation import layout, rules
-from ...core.evaluation.records import TABLES, OfRun
+from ...core.evaluation.models import TABLES, OfRun
 from ...core.evaluation.rules import share
+from ...core.operations.status import Status
 from ...core.spend.books import LEDGER
-from ...core.status import Status
-from ...core.text import dollars
-from ...core.values import grouped
 from ..text import joined, meter, plain, word, words
 from ..widgets.chart import Plot, Series
 from ..widgets.table import Row

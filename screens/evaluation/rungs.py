@@ -2,12 +2,12 @@
 
 from rich.text import Text
 
+from ...core.base.values import grouped
 from ...core.evaluation import rules
+from ...core.evaluation.models import TABLES, SliceSummary
 from ...core.evaluation.read import Results
-from ...core.evaluation.records import TABLES, SliceSummary
 from ...core.evaluation.rules import interval_text, share
-from ...core.status import Status
-from ...core.values import grouped
+from ...core.operations.status import Status
 from ..text import grid, joined, plain
 from ..widgets.table import Row
 from .pane import Choice, Pane, stepped

@@ -6,7 +6,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from ...core.status import Status
+from ...core.operations.status import Status
 from ..base import FILTER, NEXT_TAB, PREVIOUS_TAB, Context, LiveScreen
 from ..dialog import Field, Values
 from ..text import joined, plain

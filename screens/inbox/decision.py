@@ -10,16 +10,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from ...core import answers, clock
+from ...core.base import clock
+from ...core.base.errors import GatedeckError
+from ...core.base.files.read import parse_json
+from ...core.base.files.write import to_json
+from ...core.base.text import one_line
+from ...core.base.values import as_object, as_texts
 from ...core.checkpoints import read, resume
 from ...core.checkpoints.models import Checkpoint, Verdict
-from ...core.errors import GatedeckError
-from ...core.files.read import parse_json
-from ...core.files.write import to_json
+from ...core.operations import answers
+from ...core.operations.status import Status
 from ...core.runs.actions import launch, shown
-from ...core.status import Status
-from ...core.text import one_line
-from ...core.values import as_object, as_texts
 from ..base import BACK, Context, LiveScreen, flag
 from ..dialog import Dialog, Field, Values
 from ..text import joined, plain, word

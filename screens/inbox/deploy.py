@@ -8,11 +8,11 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from ...core.base.errors import BadInput
+from ...core.base.text import count, dollars, number
+from ...core.base.values import as_number, total
 from ...core.checkpoints.models import Checkpoint
-from ...core.errors import BadInput
-from ...core.status import Status
-from ...core.text import count, dollars, number
-from ...core.values import as_number, total
+from ...core.operations.status import Status
 from ...core.verify.records import DeployPlan, DeployVariant
 from ..base import NEXT_TAB, PREVIOUS_TAB, Context
 from ..dialog import Field, Values

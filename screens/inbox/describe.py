@@ -2,9 +2,9 @@
 
 from rich.text import Text
 
-from ...core import clock
+from ...core.base import clock
+from ...core.base.values import as_text
 from ...core.checkpoints.models import Checkpoint, Signature
-from ...core.values import as_text
 from ..text import joined, labelled, plain
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from rich.text import Text
 from textual.app import ComposeResult
 
+from ...core.base.errors import FileError
+from ...core.base.text import one_line
 from ...core.checkpoints.models import Checkpoint
-from ...core.errors import FileError
 from ...core.numeric.diff import COLUMNS, Diff, diff_of
-from ...core.numeric.records import UpdatePlan
-from ...core.status import Status
-from ...core.text import one_line
+from ...core.numeric.models import UpdatePlan
+from ...core.operations.status import Status
 from ..base import Context
 from ..dialog import Field
 from ..text import joined, labelled, plain

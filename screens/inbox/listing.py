@@ -8,14 +8,14 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from ...core import clock
-from ...core.answers import plan_as
+from ...core.base import clock
 from ...core.checkpoints import actions, read, resume
 from ...core.checkpoints.models import Checkpoint
-from ...core.numeric.records import UPDATE_KIND, UpdatePlan
+from ...core.numeric.models import UPDATE_KIND, UpdatePlan
+from ...core.operations.answers import plan_as
+from ...core.operations.status import Status
 from ...core.runs.actions import shown
 from ...core.spend.approval import SpendPlan
-from ...core.status import Status
 from ...core.verify.records import DeployPlan, ReviewPlan, StageHaltPlan
 from ..base import Context, LiveScreen
 from ..dialog import Dialog

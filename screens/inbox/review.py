@@ -7,9 +7,9 @@ from rich.console import Group
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from ...core.base.files.write import to_json
 from ...core.checkpoints.models import Checkpoint
-from ...core.files.write import to_json
-from ...core.status import Status
+from ...core.operations.status import Status
 from ...core.verify.records import ReviewPlan
 from ..base import NEXT_TAB, PREVIOUS_TAB, Context
 from ..dialog import Field, Values

@@ -7,14 +7,14 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from ...core.base.errors import BadInput
+from ...core.base.text import count, dollars
+from ...core.base.values import as_number, total
 from ...core.checkpoints.models import Checkpoint
-from ...core.errors import BadInput
+from ...core.operations.status import Status
 from ...core.runs.actions import shown
 from ...core.spend import approval
 from ...core.spend.approval import SpendItem, SpendPlan
-from ...core.status import Status
-from ...core.text import count, dollars
-from ...core.values import as_number, total
 from ..base import Context
 from ..dialog import Dialog, Field, Values
 from ..text import joined, meter, plain

@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from ...core.checkpoints.models import Checkpoint
-from ...core.status import Status
+from ...core.operations.status import Status
 from ...core.verify.records import StageHaltPlan
 from ..base import Context
 from ..claims import explain

@@ -9,12 +9,12 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Input
 
-from ...core.git import Git, GitError
+from ...core.base.git import Git, GitError
+from ...core.base.text import number
+from ...core.base.values import as_text
 from ...core.loops import rules
 from ...core.loops.health import Health
-from ...core.status import Status
-from ...core.text import number
-from ...core.values import as_text
+from ...core.operations.status import Status
 from ...store import loop_queries
 from ...store.loop_queries import PAGE, CycleRow
 from ..base import BACK, FILTER, Context, LiveScreen

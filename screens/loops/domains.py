@@ -8,12 +8,12 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from ...core import clock
+from ...core.base import clock
+from ...core.base.text import count, number
 from ...core.loops import actions
 from ...core.loops.health import Health
+from ...core.operations.status import Status
 from ...core.runs.actions import shown
-from ...core.status import Status
-from ...core.text import count, number
 from ...store import loop_queries
 from .. import rows
 from ..base import Context, LiveScreen, flag

@@ -3,9 +3,9 @@
 import itertools
 from datetime import date, timedelta
 
+from ...core.base.text import number
 from ...core.loops.health import Health
 from ...core.loops.models import LOWER
-from ...core.text import number
 from ...store import loop_queries
 from ...store.database import Database
 from ...store.loop_queries import Bucket

@@ -6,13 +6,13 @@ from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from ...core import clock
+from ...core.base import clock
+from ...core.base.text import count
 from ...core.loops import signals
 from ...core.loops.layout import SIGNALS
 from ...core.loops.signals import Signal
+from ...core.operations.status import Status
 from ...core.runs.actions import shown
-from ...core.status import Status
-from ...core.text import count
 from ..base import BACK, Context, LiveScreen, flag
 from ..dialog import Dialog, Field, Values
 from ..text import joined, labelled, word

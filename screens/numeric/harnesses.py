@@ -8,12 +8,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
-from ...core import clock
-from ...core.git import Git
+from ...core.base import clock
+from ...core.base.git import Git
+from ...core.base.values import as_object, as_text
 from ...core.numeric.compare import shown
 from ...core.numeric.read import HarnessState, Result
-from ...core.status import Status
-from ...core.values import as_object, as_text
+from ...core.operations.status import Status
 from ..base import NEXT_TAB, PREVIOUS_TAB, Context, LiveScreen
 from ..dialog import Field
 from ..text import grid, joined, labelled, plain, word

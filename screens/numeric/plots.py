@@ -1,7 +1,7 @@
 """A field of a record, pass by pass, against its golden."""
 
+from ...core.base.values import as_list, as_number, dig, leaves
 from ...core.numeric.verdict import Verdict
-from ...core.values import as_list, as_number, dig, leaves
 from ..widgets.chart import Plot, Point, Series
 
 Trace = tuple[str, str]  # a stage of passes, and a field in each pass

@@ -10,7 +10,7 @@ from rich.text import Text
 from textual.app import App, RenderResult
 from textual_plotext import PlotextPlot
 
-from ...core.text import number, one_line
+from ...core.base.text import number, one_line
 from ..text import plain
 
 Point = tuple[float, float | None]

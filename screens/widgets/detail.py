@@ -10,7 +10,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
-from ...core.text import printable
+from ...core.base.text import printable
 from ..text import plain
 
 _MAX_MARKDOWN = 200_000

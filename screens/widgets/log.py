@@ -6,10 +6,10 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.widgets import Log
 
-from ...core.errors import FileError
-from ...core.files.read import read_end
-from ...core.files.source import Stamp, stamp_of
-from ...core.text import printable
+from ...core.base.errors import FileError
+from ...core.base.files.read import read_end
+from ...core.base.files.source import Stamp, stamp_of
+from ...core.base.text import printable
 from ..text import plain
 
 _SHOWN_BYTES = 256 * 2**10

@@ -17,7 +17,7 @@ from pathlib import Path
 import click
 import pytest
 from gatedeck.console.cli import gatedeck
-from gatedeck.core import errors
+from gatedeck.core.base import errors
 from helpers import PROJECT, baseline, foreign_claim, ledger_line
 
 LISTS = Path(__file__).parent / "surface"

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from pydantic import Field
 
-from ... import clock
-from ...errors import FileError
-from ...files.records import Record, read_record
-from ...files.write import to_json, write_once
+from ...base import clock
+from ...base.errors import FileError
+from ...base.files.records import Record, read_record
+from ...base.files.write import to_json, write_once
 from ..layout import JUDGE_CACHE
 from .judge import Judge
 

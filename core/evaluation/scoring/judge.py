@@ -7,12 +7,12 @@ import time
 from dataclasses import dataclass
 from functools import cached_property
 
+from ...base.values import digest
 from ...config.evaluation import ScorerSettings
 from ...llm.calls import json_in
 from ...llm.vendors import Prompt, Reply, Vendor
 from ...spend.approval import price_of
-from ...values import digest
-from ...workspace import Workspace
+from ...workspace.roots import Workspace
 
 ANSWER_TOKENS = 10
 _INSTRUCTIONS = """\

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+from ...base.errors import BadInput, Unchecked
+from ...base.text import one_line
 from ...config.evaluation import ScorerSettings
-from ...errors import BadInput, Unchecked
-from ...text import one_line
 
 PRESETS = {
     "protectai-v1": "protectai/deberta-v3-base-prompt-injection",

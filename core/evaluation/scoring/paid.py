@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...errors import Unchecked
+from ...base.errors import Unchecked
+from ...base.process import GRACE_SECONDS
 from ...llm.calls import call
 from ...llm.vendors import CallFailed
-from ...process import GRACE_SECONDS
 from ...spend.account import Account, CapReached
 from ...spend.approval import SpendItem
 from . import cache

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...base.errors import FileError
+from ...base.files.read import sha256_of
+from ...base.files.write import write_atomic
+from ...base.text import slug
+from ...base.values import digest
 from ...config.evaluation import Contamination
-from ...errors import FileError
-from ...files.read import sha256_of
-from ...files.write import write_atomic
-from ...text import slug
-from ...values import digest
-from ...workspace import Workspace
+from ...workspace.roots import Workspace
 from .. import layout
-from ..records import InputRow, PredictionRow
+from ..models import InputRow, PredictionRow
 from ..tabular import read_table, row_error, to_parquet
 
 

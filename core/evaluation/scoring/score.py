@@ -7,22 +7,22 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from ...base.errors import BadInput, Refused, Unchecked
+from ...base.files.locks import hold
+from ...base.files.read import sha256_of
+from ...base.process import gatedeck_command
+from ...base.text import count, dollars
+from ...base.values import digest
 from ...checkpoints import actions as checkpoints
 from ...checkpoints.models import Question
 from ...config.evaluation import ScorerSettings
 from ...config.load import CONFIG_NAME
-from ...errors import BadInput, Refused, Unchecked
-from ...files.locks import hold
-from ...files.read import sha256_of
-from ...process import gatedeck_command
 from ...runs import actions as runs
 from ...runs.models import RunSpec
 from ...spend import approval
 from ...spend.account import Account, CapReached
 from ...spend.approval import SpendItem, SpendPlan
-from ...text import count, dollars
-from ...values import digest
-from ...workspace import Workspace
+from ...workspace.roots import Workspace
 from . import local_model, paid
 from .judge import make_judge
 from .rows import Dataset, read_dataset, write_predictions

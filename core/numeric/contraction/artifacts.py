@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
-from ...errors import FileError
-from ...files.read import opened
+from ...base.errors import FileError
+from ...base.files.read import opened
 
 MAX_UNPACKED = 8 * 2**30
 _MAX_NESTING = 3

@@ -7,8 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from ...errors import Unchecked
-from ...process import run_command
+from ...base.errors import Unchecked
+from ...base.process import run_command
 from .disassembly import disassemble
 
 Proof = Literal["proven", "unproven", "missed"]

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...errors import Unchecked
+from ...base.errors import Unchecked
 
 TIMEOUT_SECONDS = 3600
 _EXAMPLES = 20

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ...errors import FileError, Unchecked
-from ...files.read import opened, sha256_of
-from ...files.records import FORMAT
-from ...values import Object, jsonable
+from ...base.errors import FileError, Unchecked
+from ...base.files.read import opened, sha256_of
+from ...base.files.records import FORMAT
+from ...base.values import Object, jsonable
 from .artifacts import Artifact, Finder
 from .control import Proof, prove
 from .disassembly import disassemble, find_tools

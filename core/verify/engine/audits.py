@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from ... import clock
-from ...errors import Unchecked
-from ...files.records import FORMAT, read_record
-from ...files.write import write_atomic, write_json
-from ...text import markdown_table, markdown_text
-from ...values import Object
+from ...base import clock
+from ...base.errors import Unchecked
+from ...base.files.records import FORMAT, read_record
+from ...base.files.write import write_atomic, write_json
+from ...base.text import markdown_table, markdown_text
+from ...base.values import Object
 from .. import layout, rules
-from ..aliases import MAIN_AUDIT_FOLDERS, VARIANT_AUDIT_FOLDERS, Severity
+from ..evidence.aliases import MAIN_AUDIT_FOLDERS, VARIANT_AUDIT_FOLDERS, Severity
 from ..models import Audit, Audits, Variant
 from ..records import ReviewItem
 from ..roles import builtin, prose, table
-from ..roles.panel import Answered
+from ..roles.backends import Answered
 from ..roles.questions import AuditAnswer, AuditCheck, AuditQuestion, Sample
 from .files import VARIANT_FILE, VariantRecord, has_content, set_aside
-from .study import Study
+from .verification import Study
 
 Kind = Literal["experiment", "mechanism"]
 _KINDS: tuple[Kind, ...] = ("experiment", "mechanism")

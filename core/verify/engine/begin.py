@@ -5,22 +5,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ... import clock
+from ...base import clock
+from ...base.errors import BadInput
+from ...base.files.records import read_record, validate
+from ...base.text import one_line
 from ...checkpoints import actions as checkpoints
 from ...config.verify import VerifySettings
-from ...errors import BadInput
-from ...files.records import read_record, validate
 from ...runs import actions as runs
-from ...text import one_line
-from ...workspace import Workspace
+from ...workspace.roots import Workspace
 from .. import layout
-from ..aliases import VARIANT_AUDIT_FOLDERS
+from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
+from ..read import Tree
 from ..records import Options, RunState
-from ..roles.panel import RESUME
-from ..tree import Tree
+from ..roles.backends import RESUME
 from . import jobs
 from .files import VARIANT_FILE, VariantRecord, set_aside
-from .study import Say
+from .verification import Say
 
 # What a finished run does not pass on to the next.
 _ONE_RUN_ONLY = ("claim", "target_claims", "stop_after", "auto_deploy")

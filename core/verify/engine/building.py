@@ -8,18 +8,18 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...files.records import read_record
-from ...files.write import remove, write_atomic, write_json
-from ...text import markdown_text
-from ...values import digest
-from ..aliases import VARIANT_AUDIT_FOLDERS
+from ...base.files.records import read_record
+from ...base.files.write import remove, write_atomic, write_json
+from ...base.text import markdown_text
+from ...base.values import digest
+from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
 from ..roles import builtin, table
-from ..roles.panel import RoleFailed
+from ..roles.backends import RoleFailed
 from ..roles.questions import Brief, Finding, ImplementQuestion, ReviewQuestion, Swap, tag_of
 from .files import REVIEW_FILE, REVIEW_MARKER, VARIANT_FILE, CodeReview, VariantRecord, set_aside
 from .jobs import Job, load_job
 from .planning import ROUNDS, read_plan
-from .study import Study
+from .verification import Study
 
 
 def jobs_of(study: Study, claim_id: str) -> list[Job]:

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...base.files.records import validate
+from ...base.text import count, number
+from ...base.values import jsonable, total
 from ...checkpoints.models import Question
-from ...files.records import validate
-from ...text import count, number
-from ...values import jsonable, total
 from ..records import Approval, DeployAnswer, DeployPlan, DeployVariant
-from ..roles.panel import RESUME, Aborted
+from ..roles.backends import RESUME, Aborted
 from . import building, jobs, launching
 from .jobs import Job
 from .planning import PENDING_REVIEW, read_plan
-from .study import Study
+from .verification import Study
 
 _HEADROOM = 1.5
 _LEAST_CAP = 0.1  # start-up noise alone would trip a cap that was projected from seconds

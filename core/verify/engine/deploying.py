@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from ... import clock
-from ...files.read import read_end
-from ...files.records import FORMAT
-from ...files.write import move, write_atomic, write_json
+from ...base import clock
+from ...base.files.read import read_end
+from ...base.files.records import FORMAT
+from ...base.files.write import move, write_atomic, write_json
+from ...base.text import number
 from ...runs import actions as runs
 from ...runs.models import Run
-from ...text import number
 from ..records import Approval
-from ..roles.panel import Aborted
+from ..roles.backends import Aborted
 from . import building, deploy_gate, jobs, launching
 from .files import COST_FILE, RESULT_FILE
 from .jobs import Job
-from .study import Study
+from .verification import Study
 
 _RETRIED = ("out-of-memory", "preempted", "lost")
 _MAX_LOG = 32 * 2**20

@@ -3,10 +3,10 @@
 import os
 from pathlib import Path
 
-from ... import clock
-from ...files.records import Record
-from ...files.write import move
-from ...workspace import Workspace
+from ...base import clock
+from ...base.files.records import Record
+from ...base.files.write import move
+from ...workspace.roots import Workspace
 from .. import layout
 from ..roles.questions import Finding, Implementation, Swap
 

@@ -4,12 +4,12 @@ import itertools
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...files.records import read_record
-from ...process import fill
+from ...base.files.records import read_record
+from ...base.process import fill
+from ...base.text import slug
 from ...runs import read as run_files
 from ...runs.models import Run
-from ...text import slug
-from ...workspace import Workspace
+from ...workspace.roots import Workspace
 from .files import COST_FILE, RESULT_FILE, VARIANT_FILE, VariantRecord
 
 

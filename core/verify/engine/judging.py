@@ -1,18 +1,18 @@
 """Phase 8, and the fields of verdict.json that follow from the main verdict and the audit."""
 
-from ...files.read import read_json, read_object
-from ...files.records import FORMAT
-from ...files.write import write_json
-from ...values import Object
+from ...base.files.read import read_json, read_object
+from ...base.files.records import FORMAT
+from ...base.files.write import write_json
+from ...base.values import Object
 from .. import rules
-from ..aliases import Severity
-from ..metrics import claim_metrics
+from ..evidence.aliases import Severity
+from ..evidence.metrics import claim_metrics
 from ..models import Claim, Variant
 from ..roles import table
 from ..roles.questions import JudgeQuestion
 from . import audits
 from .files import VERDICT_FILE, set_aside
-from .study import Study
+from .verification import Study
 
 
 def _agreement(claim: Claim, supported: bool) -> Object:

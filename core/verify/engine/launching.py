@@ -4,21 +4,21 @@ import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...errors import FileError, Refused
-from ...files.read import read_end, read_json
-from ...files.source import Source
-from ...files.write import remove, writing
+from ...base.errors import FileError, Refused
+from ...base.files.read import read_end, read_json
+from ...base.files.source import Source
+from ...base.files.write import remove, writing
+from ...base.values import as_number, as_object, digest
 from ...runs import actions as runs
 from ...runs import read as run_files
 from ...runs.models import Run, RunSpec
-from ...values import as_number, as_object, digest
 from .. import layout
 from ..roles import table
 from ..roles.questions import Finding
 from . import building, jobs
 from .files import COST_FILE, RESULT_FILE
 from .jobs import Job
-from .study import Study
+from .verification import Study
 
 _SANITY_ATTEMPTS = 3
 

@@ -4,18 +4,18 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ...base.errors import GatedeckError, Refused, Waiting
+from ...base.files.locks import hold
+from ...base.files.source import Source
 from ...checkpoints import actions as checkpoints
-from ...errors import GatedeckError, Refused, Waiting
-from ...files.locks import hold
-from ...files.source import Source
-from ...notify import notify
-from ...workspace import Workspace
+from ...workspace.notify import notify
+from ...workspace.roots import Workspace
 from .. import layout
 from ..models import Claim
-from ..roles.panel import RESUME, Aborted
-from ..tree import read_tree
+from ..read import read_tree
+from ..roles.backends import RESUME, Aborted
 from . import audits, begin, building, deploying, judging, planning, stage_halts, targets, writeup
-from .study import Say, Study
+from .verification import Say, Study
 
 
 @dataclass(frozen=True)

@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from ... import clock
+from ...base import clock
+from ...base.files.read import read_object
+from ...base.files.records import FORMAT, read_record
+from ...base.files.write import write_atomic, write_json
+from ...base.text import markdown_table, markdown_text
 from ...config.verify import Dimension
-from ...files.read import read_object
-from ...files.records import FORMAT, read_record
-from ...files.write import write_atomic, write_json
-from ...text import markdown_table, markdown_text
 from .. import layout
 from ..roles import table
-from ..roles.panel import RoleFailed
+from ..roles.backends import RoleFailed
 from ..roles.questions import CritiqueQuestion, PickQuestion, Swap, SwapsQuestion, tag_of
 from .files import PLAN_FILE, VARIANT_FILE, SwapPlan, set_aside
 from .jobs import load_job
-from .study import Study
+from .verification import Study
 
 ROUNDS = 2
 PENDING_REVIEW = "[pending external review]"

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from ...base.values import as_text, jsonable
 from ...checkpoints.models import Question
-from ...values import as_text, jsonable
-from ..metrics import claim_metrics
+from ..evidence.metrics import claim_metrics
 from ..records import StageHaltPlan
-from ..roles.panel import RESUME, Aborted
-from .study import Study
+from ..roles.backends import RESUME, Aborted
+from .verification import Study
 from .writeup import gate_rows
 
 _NUMBERS_PER_VARIANT = 12

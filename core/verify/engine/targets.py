@@ -1,18 +1,18 @@
 """Phase 1: the claims to verify, and what the main experiment concluded of each."""
 
-from ...errors import BadInput
-from ...files.read import read_json
-from ...files.records import FORMAT
-from ...files.source import stamp_of
-from ...files.write import write_atomic, write_json
-from ...text import one_line
-from ...values import as_object, digest
+from ...base.errors import BadInput
+from ...base.files.read import read_json
+from ...base.files.records import FORMAT
+from ...base.files.source import stamp_of
+from ...base.files.write import write_atomic, write_json
+from ...base.text import one_line
+from ...base.values import as_object, digest
 from .. import layout
 from ..halts import COPY_SLACK_NS
 from ..roles import prose, table
 from ..roles.questions import ExtractQuestion
 from .files import set_aside
-from .study import Study
+from .verification import Study
 
 
 def candidates(study: Study) -> list[str]:

@@ -4,15 +4,15 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ... import clock
-from ...files.read import read_object, read_text
-from ...files.write import write_atomic
-from ...text import markdown_table, markdown_text
-from ...values import as_text, as_texts
+from ...base import clock
+from ...base.files.read import read_object, read_text
+from ...base.files.write import write_atomic
+from ...base.text import markdown_table, markdown_text
+from ...base.values import as_text, as_texts
 from .. import layout, rules
-from ..aliases import Severity
+from ..evidence.aliases import Severity
 from ..models import Audits, Claim, State
-from .study import Study
+from .verification import Study
 
 _NEXT: dict[State, str] = {
     "PASS": "The main verdict holds under the swaps, in its own direction. Nothing to do.",

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from decimal import Decimal
 
-from ...values import as_list, as_number, as_object, exact, leaves
+from ...base.values import as_list, as_number, as_object, exact, leaves
 from . import code_checks, criterion
 from .questions import AuditAnswer, AuditCheck, AuditQuestion, Brief, CheckStatus, Sample, Undecided
 from .steering import steering_sweep

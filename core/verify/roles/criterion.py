@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from ...values import as_number, dig, exact, leaves
+from ...base.values import as_number, dig, exact, leaves
 from .questions import Undecided
 
 _OPERATORS = {

@@ -2,7 +2,7 @@
 
 import re
 
-from .. import markdown
+from ..evidence import markdown
 from ..layout import leading_id
 
 _ANY_CLAIM = r"(?<![\w.])C\d+[a-z]?(?:_v\d+)?(?!\w)"

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from ...base.files.records import Model
+from ...base.text import slug
 from ...config.section import Command
 from ...config.verify import Dimension, GroundTruth, Parameters, SwapSettings
-from ...files.records import Model
-from ...text import slug
 
 
 def _lower(value: object) -> object:

@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 
-from ...values import Object, as_flag, as_list, as_number, as_object, dig
+from ...base.values import Object, as_flag, as_list, as_number, as_object, dig
 from . import criterion
 from .questions import AuditCheck, Brief, Sample, Undecided
 

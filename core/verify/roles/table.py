@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from ...base.files.records import Model
 from ...config.verify import RoleName
-from ...files.records import Model
 from . import builtin
 from . import questions as q
 from .audit import audit

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of ML loops: errors, time, text, processes, git and files."""

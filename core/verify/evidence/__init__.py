@@ -1,0 +1,1 @@
+"""Reading the files of a verify tree, whichever tool wrote them."""

@@ -1,0 +1,1 @@
+"""A workspace's folders, who is acting in it, and what needs its operator."""
