@@ -6,9 +6,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import workspaces
-from measure import Figure, alternating, gatedeck, memory, peak_megabytes, python, ratio, seconds, terminal, timed
+from measure import (
+    Figure,
+    alternating,
+    gatedeck,
+    memory,
+    peak_megabytes,
+    python,
+    ratio,
+    seconds,
+    terminal,
+    timed,
+)
 
-_IMPORTS = "import click, git, pydantic\nclass Model(pydantic.BaseModel):\n    value: int"
+_IMPORTS = (
+    "import click, git, pydantic\nclass Model(pydantic.BaseModel):\n    value: int"
+)
 _READ_JSON = """
 import sys, time, duckdb
 began = time.perf_counter()
@@ -29,29 +42,59 @@ assert status.loops[0].domain.ledger.cycles == 1_000_000
 def gate(folder: Path) -> Iterator[Figure]:
     (workspaces.with_snapshots(folder) / "edit.py").touch()
     command = gatedeck(folder, "gate", "search", "--after", "0.6")
-    yield ratio("`gatedeck gate`", *alternating(21, lambda: timed(command), lambda: timed(python(_IMPORTS))), 1.25)
+    yield ratio(
+        "`gatedeck gate`",
+        *alternating(21, lambda: timed(command), lambda: timed(python(_IMPORTS))),
+        1.25,
+    )
 
 
 def _reported(code: str, path: Path) -> float:
-    return float(subprocess.run(python(code, path), check=True, capture_output=True).stdout.split()[-1])
+    return float(
+        subprocess.run(
+            python(code, path), check=True, capture_output=True
+        ).stdout.split()[-1]
+    )
 
 
 def load(folder: Path) -> Iterator[Figure]:
     workspaces.with_ledger(folder, 1_000_000)
-    times = alternating(5, lambda: _reported(_LOAD, folder), lambda: _reported(_READ_JSON, folder / workspaces.LEDGER))
+    times = alternating(
+        5,
+        lambda: _reported(_LOAD, folder),
+        lambda: _reported(_READ_JSON, folder / workspaces.LEDGER),
+    )
     yield ratio("load 1,000,000 rows", *times, 2.5)
     with terminal(gatedeck(folder)) as console:
         console.shows("loading")
         answered = console.press("7").shows("No runs")
         console.press("1").shows("1000000")
-        yield Figure("a key during that load", seconds(answered), "", "", "progress, and a live screen", answered < 1)
-        yield memory("the console's peak memory in that load", peak_megabytes(console.pid), 600)
+        yield Figure(
+            "a key during that load",
+            seconds(answered),
+            "",
+            "",
+            "progress, and a live screen",
+            answered < 1,
+        )
+        yield memory(
+            "the console's peak memory in that load", peak_megabytes(console.pid), 600
+        )
 
 
 def claims(folder: Path) -> Iterator[Figure]:
-    many, few = (workspaces.with_claims(folder / str(size), size, 100_000) for size in (1000, 100))
-    found = json.loads(subprocess.run(gatedeck(many, "status", "--json"), capture_output=True, check=True).stdout)
+    many, few = (
+        workspaces.with_claims(folder / str(size), size, 100_000)
+        for size in (1000, 100)
+    )
+    found = json.loads(
+        subprocess.run(
+            gatedeck(many, "status", "--json"), capture_output=True, check=True
+        ).stdout
+    )
     assert [claim["state"] for claim in found["claims"]] == ["PASS"] * 1000
     query = ("sql", "SELECT count(*) FROM variants")
-    times = alternating(3, lambda: timed(gatedeck(many, *query)), lambda: timed(gatedeck(few, *query)))
+    times = alternating(
+        3, lambda: timed(gatedeck(many, *query)), lambda: timed(gatedeck(few, *query))
+    )
     yield ratio("1,000 claims against 100", *times, 10)

@@ -9,7 +9,16 @@ from pathlib import Path
 
 import psutil
 import workspaces
-from measure import Figure, Terminal, alternating, gatedeck, python, ratio, seconds, terminal
+from measure import (
+    Figure,
+    Terminal,
+    alternating,
+    gatedeck,
+    python,
+    ratio,
+    seconds,
+    terminal,
+)
 
 _EMPTY_APP = """
 from textual.app import App
@@ -34,7 +43,9 @@ def launch(folder: Path) -> Iterator[Figure]:
             return screen.shows("0.6049")
 
     ours = gatedeck(workspaces.with_snapshots(folder))
-    times = alternating(11, lambda: until_data(ours), lambda: until_data(python(_EMPTY_APP)))
+    times = alternating(
+        11, lambda: until_data(ours), lambda: until_data(python(_EMPTY_APP))
+    )
     yield ratio("launch to data, 250 snapshots", *times, 2.5)
 
 
@@ -59,7 +70,9 @@ def _append_delay(screen: Terminal, root: Path, expected: str, rows: int = 0) ->
 
 
 def append(folder: Path) -> Iterator[Figure]:
-    with terminal(python(_WATCHER, workspaces.with_ledger(folder / "watched", 1000))) as watcher:
+    with terminal(
+        python(_WATCHER, workspaces.with_ledger(folder / "watched", 1000))
+    ) as watcher:
         watcher.shows("ready")
         baseline = _append_delay(watcher, folder / "watched", "changed")
     for rows in (1000, 1_000_000):
@@ -68,7 +81,14 @@ def append(folder: Path) -> Iterator[Figure]:
             ours = _append_delay(console, folder / str(rows), "{:,} cycles", rows)
         more = f"{(ours - baseline) * 1000:+.0f} ms"
         work = f"an appended row on screen at {rows:,} rows, p95"
-        yield Figure(work, seconds(ours), seconds(baseline), more, "≤ +100 ms", ours - baseline <= 0.1)
+        yield Figure(
+            work,
+            seconds(ours),
+            seconds(baseline),
+            more,
+            "≤ +100 ms",
+            ours - baseline <= 0.1,
+        )
 
 
 def _key_times(root: Path, rows: int) -> dict[str, float]:
@@ -86,14 +106,22 @@ def _key_times(root: Path, rows: int) -> dict[str, float]:
         console.press("c").shows("newest first")
         console.settles()
         times |= {"move": median(*"j" * 15), "page": median(*[_PAGE_DOWN] * 15)}
-        times["filter"] = statistics.median(filtering(f"query-{number}") for number in range(20, 27))
-        return times | {"filter with no match": statistics.median(filtering("part1x") for _ in range(5))}
+        times["filter"] = statistics.median(
+            filtering(f"query-{number}") for number in range(20, 27)
+        )
+        return times | {
+            "filter with no match": statistics.median(
+                filtering("part1x") for _ in range(5)
+            )
+        }
 
 
 def keys(folder: Path) -> Iterator[Figure]:
     small, large = (_key_times(folder / str(rows), rows) for rows in (1000, 1_000_000))
     for action in small:
-        yield ratio(f"{action} at 1,000,000 rows against 1,000", large[action], small[action], 2)
+        yield ratio(
+            f"{action} at 1,000,000 rows against 1,000", large[action], small[action], 2
+        )
 
 
 def idle(folder: Path) -> Iterator[Figure]:
@@ -110,7 +138,19 @@ def idle(folder: Path) -> Iterator[Figure]:
         console.shows("0.6049")
         (cpu_before, size_before), (cpu, size) = rest(10), rest(duration)
     share, growth = (cpu - cpu_before) / duration, size / size_before - 1
-    yield Figure(f"idle for {duration:.0f} s: CPU", f"{share:.2%}", "", "", "< 1% of a core", share < 0.01)
     yield Figure(
-        "idle: memory", f"{size:.1f} MB", f"{size_before:.1f} MB", f"{growth:+.1%}", "flat (< +2%)", growth < 0.02
+        f"idle for {duration:.0f} s: CPU",
+        f"{share:.2%}",
+        "",
+        "",
+        "< 1% of a core",
+        share < 0.01,
+    )
+    yield Figure(
+        "idle: memory",
+        f"{size:.1f} MB",
+        f"{size_before:.1f} MB",
+        f"{growth:+.1%}",
+        "flat (< +2%)",
+        growth < 0.02,
     )

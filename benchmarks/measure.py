@@ -30,7 +30,14 @@ class Figure:
     met: bool
 
     def __str__(self) -> str:
-        cells = (self.work, self.ours, self.baseline, self.result, self.target, "yes" if self.met else "**no**")
+        cells = (
+            self.work,
+            self.ours,
+            self.baseline,
+            self.result,
+            self.target,
+            "yes" if self.met else "**no**",
+        )
         return f"| {' | '.join(cells)} |"
 
 
@@ -40,12 +47,19 @@ def seconds(value: float) -> str:
 
 def ratio(work: str, ours: float, baseline: float, limit: float) -> Figure:
     return Figure(
-        work, seconds(ours), seconds(baseline), f"{ours / baseline:.2f}×", f"≤ {limit:g}×", ours <= limit * baseline
+        work,
+        seconds(ours),
+        seconds(baseline),
+        f"{ours / baseline:.2f}×",
+        f"≤ {limit:g}×",
+        ours <= limit * baseline,
     )
 
 
 def memory(work: str, megabytes: float, limit: int) -> Figure:
-    return Figure(work, f"{megabytes:.0f} MB", "", "", f"< {limit} MB", megabytes < limit)
+    return Figure(
+        work, f"{megabytes:.0f} MB", "", "", f"< {limit} MB", megabytes < limit
+    )
 
 
 def alternating(repeats: int, *timers: Callable[[], float]) -> list[float]:
@@ -55,7 +69,12 @@ def alternating(repeats: int, *timers: Callable[[], float]) -> list[float]:
 
 
 def gatedeck(root: Path, *arguments: str) -> list[str]:
-    return [str(Path(sys.executable).with_name("gatedeck")), "-C", str(root), *arguments]
+    return [
+        str(Path(sys.executable).with_name("gatedeck")),
+        "-C",
+        str(root),
+        *arguments,
+    ]
 
 
 def python(code: str, *arguments: object) -> list[str]:
@@ -83,7 +102,11 @@ class Terminal:
         self._descriptor, self.pid, self._began = descriptor, pid, began
 
     def read(self, wait: float) -> bytes:
-        return os.read(self._descriptor, 2**20) if select.select([self._descriptor], [], [], wait)[0] else b""
+        return (
+            os.read(self._descriptor, 2**20)
+            if select.select([self._descriptor], [], [], wait)[0]
+            else b""
+        )
 
     def mark(self) -> None:
         self._began = time.perf_counter()
@@ -113,10 +136,18 @@ class Terminal:
 def terminal(command: Sequence[str]) -> Iterator[Terminal]:
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 48, 160, 0, 0))
-    env = {key: value for key, value in os.environ.items() if key not in ("COLUMNS", "LINES")}
+    env = {
+        key: value
+        for key, value in os.environ.items()
+        if key not in ("COLUMNS", "LINES")
+    }
     began = time.perf_counter()
     with subprocess.Popen(
-        command, stdin=theirs, stdout=theirs, stderr=theirs, env=env | {"TERM": "xterm-256color"}
+        command,
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        env=env | {"TERM": "xterm-256color"},
     ) as child:
         try:
             yield Terminal(ours, child.pid, began)

@@ -43,15 +43,26 @@ def _compare(rows: int, target: int) -> Figure:
         return stats.bootstrap(data, difference, n_resamples=_PEER_RESAMPLES, **options)
 
     ours, theirs = alternating(
-        5, lambda: _timed(lambda: paired_bootstrap(*data, resamples=_RESAMPLES)), lambda: _timed(peer)
+        5,
+        lambda: _timed(lambda: paired_bootstrap(*data, resamples=_RESAMPLES)),
+        lambda: _timed(peer),
     )
     theirs *= _RESAMPLES / _PEER_RESAMPLES
     work, speed = f"one pair at {rows:,} rows, 10,000 resamples", theirs / ours
-    return Figure(work, seconds(ours), seconds(theirs), f"{speed:.0f}× faster", f"≥ {target}×", speed >= target)
+    return Figure(
+        work,
+        seconds(ours),
+        seconds(theirs),
+        f"{speed:.0f}× faster",
+        f"≥ {target}×",
+        speed >= target,
+    )
 
 
 def bootstrap(_folder: Path) -> Iterator[Figure]:
     yield _compare(1100, 300)
     yield _compare(10_000, 75)
-    peak = subprocess.run(python(_ALONE, Path(__file__).parent), check=True, capture_output=True).stdout
+    peak = subprocess.run(
+        python(_ALONE, Path(__file__).parent), check=True, capture_output=True
+    ).stdout
     yield memory("that bootstrap's peak memory", float(peak), 300)

@@ -24,8 +24,12 @@ BENCHMARKS = {
 def main(names: list[str]) -> None:
     if unknown := set(names) - BENCHMARKS.keys():
         sys.exit(f"there is no benchmark {min(unknown)}; use {', '.join(BENCHMARKS)}")
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed gatedeck has its bytecode
-    print("| work | gatedeck | baseline | result | target | met |\n|---|---|---|---|---|---|")
+    os.environ.pop(
+        "PYTHONDONTWRITEBYTECODE", None
+    )  # an installed gatedeck has its bytecode
+    print(
+        "| work | gatedeck | baseline | result | target | met |\n|---|---|---|---|---|---|"
+    )
     for name in names or BENCHMARKS:
         with tempfile.TemporaryDirectory(prefix="gatedeck-bench-") as folder:
             for figure in BENCHMARKS[name](Path(folder)):

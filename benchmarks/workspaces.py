@@ -24,11 +24,26 @@ def with_snapshots(root: Path) -> Path:
     for domain in ("search", "chat", "ranking", "speech", "vision"):
         _baseline(root, domain)
         for age in range(50):
-            day, items = date.today() - timedelta(days=age), [{"name": f"item {n}", "score": n / 40} for n in range(40)]
-            write(root / "state/quality" / domain / f"{day}.json", {"score": 0.6049 - age / 1000, "items": items})
-    identity = ["-c", "user.name=bench", "-c", "user.email=bench@localhost", "-c", "commit.gpgsign=false"]
+            day, items = (
+                date.today() - timedelta(days=age),
+                [{"name": f"item {n}", "score": n / 40} for n in range(40)],
+            )
+            write(
+                root / "state/quality" / domain / f"{day}.json",
+                {"score": 0.6049 - age / 1000, "items": items},
+            )
+    identity = [
+        "-c",
+        "user.name=bench",
+        "-c",
+        "user.email=bench@localhost",
+        "-c",
+        "commit.gpgsign=false",
+    ]
     for arguments in (["init"], ["add", "."], ["commit", "-m", "snapshots"]):
-        subprocess.run(["git", *identity, *arguments], cwd=root, check=True, capture_output=True)
+        subprocess.run(
+            ["git", *identity, *arguments], cwd=root, check=True, capture_output=True
+        )
     return root
 
 
@@ -58,7 +73,13 @@ def with_ledger(root: Path, rows: int) -> Path:
     chance = random.Random(0)
     with (root / LEDGER).open("w") as ledger:
         for number in range(rows):
-            ledger.write(ledger_line(number, round(chance.uniform(0.4, 0.7), 6) + 1e-7, f"src/part{number % 300}.py"))
+            ledger.write(
+                ledger_line(
+                    number,
+                    round(chance.uniform(0.4, 0.7), 6) + 1e-7,
+                    f"src/part{number % 300}.py",
+                )
+            )
     return root
 
 
@@ -71,7 +92,12 @@ def with_claims(root: Path, claims: int, unrelated: int) -> Path:
         for swap in ("method", "dataset", "model"):
             variant = folder / "variants" / f"{swap}-swap-other"
             write(variant / "result.json", {"gain": 0.05})
-            write(variant / "verdict.json", {"main_experiment_verdict": "supported", "claim_supported": "pass"})
+            write(
+                variant / "verdict.json",
+                {"main_experiment_verdict": "supported", "claim_supported": "pass"},
+            )
     for number in range(unrelated):
-        write(root / "results" / str(number // 1000) / f"{number}.json", {"value": number})
+        write(
+            root / "results" / str(number // 1000) / f"{number}.json", {"value": number}
+        )
     return root

@@ -59,11 +59,17 @@ class GatedeckApp(App[None]):
     def __init__(self, workspace: Workspace, theme: str = "dark") -> None:
         super().__init__()
         if _THEMES.get(theme, theme) not in self.available_themes:
-            raise BadInput(f"there is no theme {theme}; use dark, light or one of {', '.join(self.available_themes)}")
+            raise BadInput(
+                f"there is no theme {theme}; use dark, light or one of {', '.join(self.available_themes)}"
+            )
         self.theme = _THEMES.get(theme, theme)
         self.animation_level, self.ansi_theme_light = "none", _ON_WHITE
         self.deck = Context(workspace, Index(workspace))
-        self._watcher = Watcher(self.deck.index, lambda: self.post_message(IndexChanged()), self._watch_failed)
+        self._watcher = Watcher(
+            self.deck.index,
+            lambda: self.post_message(IndexChanged()),
+            self._watch_failed,
+        )
         self._announced: set[str] | None = None
         for name in TABS:
             self.add_mode(name, partial(self._make_screen, name))  # pyright: ignore[reportUnknownMemberType]
@@ -71,10 +77,14 @@ class GatedeckApp(App[None]):
     def _make_screen(self, name: str) -> LiveScreen[object]:
         """Screens load on first use, so that the first one is on display sooner."""
         module, _, attribute = TABS[name].screen.partition(":")
-        return getattr(importlib.import_module(f"..screens.{module}", __package__), attribute)(self.deck)
+        return getattr(
+            importlib.import_module(f"..screens.{module}", __package__), attribute
+        )(self.deck)
 
     def on_load(self) -> None:
-        self._watcher.start(patience=0.3)  # drawing once, with data, is quicker than drawing an empty screen first
+        self._watcher.start(
+            patience=0.3
+        )  # drawing once, with data, is quicker than drawing an empty screen first
 
     def on_mount(self) -> None:
         self.switch_mode("overview")
@@ -107,13 +117,17 @@ class GatedeckApp(App[None]):
             self.bell()
         self._announced = waiting
         name = one_line(self.deck.workspace.root.name, 60)
-        self.title = f"({len(waiting)}) gatedeck · {name}" if waiting else f"gatedeck · {name}"
+        self.title = (
+            f"({len(waiting)}) gatedeck · {name}" if waiting else f"gatedeck · {name}"
+        )
         if self._driver is not None and not self.is_headless:
             self._driver.write(f"\x1b]2;{self.title}\x07")
 
     @on(Navigate)
     async def _navigate(self, message: Navigate) -> None:
-        await self.action_open("loops" if message.subject == "signals" else message.subject)
+        await self.action_open(
+            "loops" if message.subject == "signals" else message.subject
+        )
         if isinstance(self.screen, LiveScreen):
             self.screen.go_to(message.subject, message.target)
 

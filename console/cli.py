@@ -49,11 +49,21 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        module = importlib.import_module(f".commands.{_COMMANDS[cmd_name]}", __package__)
-        return next(c for c in vars(module).values() if isinstance(c, click.Command) and c.name == cmd_name)
+        module = importlib.import_module(
+            f".commands.{_COMMANDS[cmd_name]}", __package__
+        )
+        return next(
+            c
+            for c in vars(module).values()
+            if isinstance(c, click.Command) and c.name == cmd_name
+        )
 
 
-@click.group(cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_LazyGroup,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.option(
     "-C",
     "directory",
@@ -61,10 +71,17 @@ class _LazyGroup(click.Group):
     help="The workspace. Relative paths start there.",
 )
 @click.option("--read-only", is_flag=True, help="Refuse every action.")
-@click.option("--theme", envvar="GATEDECK_THEME", default="dark", help="dark, light, or a Textual theme's name.")
+@click.option(
+    "--theme",
+    envvar="GATEDECK_THEME",
+    default="dark",
+    help="dark, light, or a Textual theme's name.",
+)
 @click.version_option(package_name="gatedeck", prog_name="gatedeck")
 @click.pass_context
-def gatedeck(context: click.Context, directory: Path | None, read_only: bool, theme: str) -> None:
+def gatedeck(
+    context: click.Context, directory: Path | None, read_only: bool, theme: str
+) -> None:
     """Watch autonomous ML loops, recompute their verdicts and answer their checkpoints.
 
     With no command, opens the console. Exit codes: 0 done, passed or approved; 1 rejected, failed or
@@ -72,7 +89,9 @@ def gatedeck(context: click.Context, directory: Path | None, read_only: bool, th
     """
     if directory:
         os.chdir(directory)
-    context.obj = Invocation(named=directory is not None, read_only=read_only, theme=theme)
+    context.obj = Invocation(
+        named=directory is not None, read_only=read_only, theme=theme
+    )
     if context.invoked_subcommand is None:
         from .commands.console import open_console
 
@@ -111,7 +130,11 @@ def run() -> int:
     except OSError as error:
         say(f"gatedeck: {error}")
         # Click ends the line after an interrupt, which fails when the cause was the terminal closing.
-        return INTERRUPTED if isinstance(error.__context__, KeyboardInterrupt) else GatedeckError.exit_code
+        return (
+            INTERRUPTED
+            if isinstance(error.__context__, KeyboardInterrupt)
+            else GatedeckError.exit_code
+        )
     except Exception as error:  # noqa: BLE001 - the last resort: one line and a log file
         _report_bug(error)
         return BUG

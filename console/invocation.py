@@ -16,9 +16,15 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 class _Finite(click.FloatRange):
     name = "number"
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
         number: float = super().convert(value, param, ctx)
-        return number if math.isfinite(number) else self.fail(f"{value} is not a finite number", param, ctx)
+        return (
+            number
+            if math.isfinite(number)
+            else self.fail(f"{value} is not a finite number", param, ctx)
+        )
 
     def _describe_range(self) -> str:
         return super()._describe_range() if self.min is not None else ""
@@ -41,7 +47,9 @@ class Invocation:
     def workspace(self) -> "Workspace":
         from ..core.workspace.roots import Workspace, find_root
 
-        return Workspace(Path.cwd() if self.named else find_root(Path.cwd()), self.read_only)
+        return Workspace(
+            Path.cwd() if self.named else find_root(Path.cwd()), self.read_only
+        )
 
 
 def current_workspace() -> "Workspace":

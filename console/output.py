@@ -33,16 +33,37 @@ def reporting_wait(as_json: bool, **fields: object) -> Generator[None]:
         yield
     except Waiting as waiting:
         if as_json:
-            show_json({"format": FORMAT, "status": "waiting", "checkpoint": waiting.checkpoint_id, **fields})
+            show_json(
+                {
+                    "format": FORMAT,
+                    "status": "waiting",
+                    "checkpoint": waiting.checkpoint_id,
+                    **fields,
+                }
+            )
         raise
 
 
 def cell_text(value: object) -> str:
-    return number(value) if value is None or isinstance(value, float) else one_line(str(value))
+    return (
+        number(value)
+        if value is None or isinstance(value, float)
+        else one_line(str(value))
+    )
 
 
-def show_table(header: Sequence[str], rows: Iterable[Sequence[object]], indent: str = "") -> None:
-    lines = [[cell_text(cell) for cell in row] for row in ([header] if header else []) + list(rows)]
+def show_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], indent: str = ""
+) -> None:
+    lines = [
+        [cell_text(cell) for cell in row]
+        for row in ([header] if header else []) + list(rows)
+    ]
     widths = [min(90, max(map(len, column))) for column in zip(*lines, strict=True)]
     for line in lines:
-        show(indent + "  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+        show(
+            indent
+            + "  ".join(
+                cell.ljust(width) for cell, width in zip(line, widths, strict=True)
+            ).rstrip()
+        )

@@ -24,8 +24,15 @@ def progress_bar() -> Generator[Callable[[str, float], None]]:
     from rich.console import Console
 
     label = progress.TextColumn("{task.description}", markup=False)
-    columns = (label, progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeRemainingColumn())
-    bars = progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False, transient=True)
+    columns = (
+        label,
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(),
+    )
+    bars = progress.Progress(
+        *columns, console=Console(stderr=True), redirect_stdout=False, transient=True
+    )
     tasks: dict[str, progress.TaskID] = {}
 
     def draw(step: str, share: float) -> None:

@@ -15,26 +15,48 @@ _MARK = "from core/config. -->\n"
 
 def _choices(annotation: object) -> list[str]:
     if get_origin(annotation) is Literal:
-        return [f"`{choice}`" for choice in get_args(annotation) if isinstance(choice, str)]
-    return [choice for argument in get_args(annotation) for choice in _choices(argument)]
+        return [
+            f"`{choice}`" for choice in get_args(annotation) if isinstance(choice, str)
+        ]
+    return [
+        choice for argument in get_args(annotation) for choice in _choices(argument)
+    ]
 
 
 def _row(name: str, field: FieldInfo) -> str:
     unset = field.default in (None, "", [], {})
-    default = "required" if field.is_required() else "" if unset else f"`{json.dumps(field.default)}`"
+    default = (
+        "required"
+        if field.is_required()
+        else ""
+        if unset
+        else f"`{json.dumps(field.default)}`"
+    )
     choices = _choices(field.annotation)
     takes = f" Takes {', '.join(choices)}." if len(choices) > 1 else ""
     return f"| `{name}` | {default} | {field.description}{takes} |"
 
 
 def _tables(model: type[BaseModel], path: str, title: str) -> Iterator[str]:
-    nested = {name: section for name, field in model.model_fields.items() if (section := section_in(field.annotation))}
-    rows = [_row(name, field) for name, field in model.model_fields.items() if name not in nested]
-    yield "\n".join([f"### {title}\n", "| key | default | meaning |", "|---|---|---|", *rows])
+    nested = {
+        name: section
+        for name, field in model.model_fields.items()
+        if (section := section_in(field.annotation))
+    }
+    rows = [
+        _row(name, field)
+        for name, field in model.model_fields.items()
+        if name not in nested
+    ]
+    yield "\n".join(
+        [f"### {title}\n", "| key | default | meaning |", "|---|---|---|", *rows]
+    )
     for name, section in nested.items():
         origin = get_origin(model.model_fields[name].annotation)
         inner = f"{path}.{name}".lstrip(".") + ".NAME" * (origin is dict)
-        yield from _tables(section, inner, f"`[[{inner}]]`" if origin is list else f"`[{inner}]`")
+        yield from _tables(
+            section, inner, f"`[[{inner}]]`" if origin is list else f"`[{inner}]`"
+        )
 
 
 def page() -> str:

@@ -21,7 +21,9 @@ SHOTS = {
 }
 
 
-async def shoot(workspace: Workspace, size: tuple[int, int], keys: str, phrase: str) -> str:
+async def shoot(
+    workspace: Workspace, size: tuple[int, int], keys: str, phrase: str
+) -> str:
     app = GatedeckApp(workspace)
     async with app.run_test(size=size) as pilot, asyncio.timeout(60):
         while app.deck.index.status is None:
@@ -29,20 +31,29 @@ async def shoot(workspace: Workspace, size: tuple[int, int], keys: str, phrase: 
         for key in keys.split():
             await pilot.pause(0.5)
             await pilot.press(key)
-        while phrase not in (svg := app.export_screenshot(title="gatedeck")).replace("&#160;", " "):
+        while phrase not in (svg := app.export_screenshot(title="gatedeck")).replace(
+            "&#160;", " "
+        ):
             await pilot.pause(0.1)
-    return re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL)  # these would be fetched from another site
+    return re.sub(
+        r"@font-face \{.*?\}", "", svg, flags=re.DOTALL
+    )  # these would be fetched from another site
 
 
 def main() -> None:
     os.environ["LOGNAME"] = "operator"
-    sys.executable, os.environ["PATH"] = "python", f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    sys.executable, os.environ["PATH"] = (
+        "python",
+        f"{Path(sys.executable).parent}:{os.environ['PATH']}",
+    )
     images = Path(__file__).with_name("images")
     images.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
         workspace = build(Path(folder) / "sample", print)
         for name, shot in SHOTS.items():
-            (images / f"{name}.svg").write_text(asyncio.run(shoot(workspace, *shot)), encoding="utf-8")
+            (images / f"{name}.svg").write_text(
+                asyncio.run(shoot(workspace, *shot)), encoding="utf-8"
+            )
 
 
 if __name__ == "__main__":

@@ -118,12 +118,15 @@ class LiveScreen(Screen[None], Generic[View]):
         if not self._can_draw():
             return
         self.query_one("#top", Static).update(
-            top_bar(self.context.index, self.app.current_mode, self.size.width), layout=False
+            top_bar(self.context.index, self.app.current_mode, self.size.width),
+            layout=False,
         )
         status, self._again = self.status, self._fetching
         if status and not self._fetching:
             self._fetching = True
-            self.run_worker(lambda: self.post_message(self.Fetched(self.fetch(status))), thread=True)
+            self.run_worker(
+                lambda: self.post_message(self.Fetched(self.fetch(status))), thread=True
+            )
 
     @dataclass
     class Fetched(Message, bubble=False):
@@ -139,10 +142,15 @@ class LiveScreen(Screen[None], Generic[View]):
 
     def tell(self, message: str, *, bad: bool = False) -> None:
         self.notify(
-            printable(message), severity="error" if bad else "information", markup=False, timeout=8 if bad else 3
+            printable(message),
+            severity="error" if bad else "information",
+            markup=False,
+            timeout=8 if bad else 3,
         )
 
-    def act(self, action: Callable[[], str], then: Callable[[], object] = lambda: None) -> None:
+    def act(
+        self, action: Callable[[], str], then: Callable[[], object] = lambda: None
+    ) -> None:
         """Run a core action in a worker, and show what it says or why it refused."""
         app = self.app
 
@@ -157,10 +165,16 @@ class LiveScreen(Screen[None], Generic[View]):
         app.run_worker(work, thread=True)
 
     def confirm(
-        self, dialog: Dialog, action: Callable[[Values], str], then: Callable[[], object] = lambda: None
+        self,
+        dialog: Dialog,
+        action: Callable[[Values], str],
+        then: Callable[[], object] = lambda: None,
     ) -> None:
         if self.context.read_only:
-            self.tell("Read-only mode: actions are off. Start gatedeck without --read-only.", bad=True)
+            self.tell(
+                "Read-only mode: actions are off. Start gatedeck without --read-only.",
+                bad=True,
+            )
             return
 
         def answered(values: Values | None) -> None:
@@ -192,7 +206,12 @@ class LiveScreen(Screen[None], Generic[View]):
                 self.app.push_screen(RunScreen(self.context, started[0]))
 
         dialog = Dialog(
-            title, "Start", lambda v: shown(arguments(v)), message=message, fields=fields, form=bool(fields)
+            title,
+            "Start",
+            lambda v: shown(arguments(v)),
+            message=message,
+            fields=fields,
+            form=bool(fields),
         )
         self.confirm(dialog, start, follow)
 
@@ -210,14 +229,23 @@ class LiveScreen(Screen[None], Generic[View]):
         self.reload()
 
     def _table(self) -> Table | None:
-        return self.focused if isinstance(self.focused, Table) else next(iter(self.query(Table)), None)
+        return (
+            self.focused
+            if isinstance(self.focused, Table)
+            else next(iter(self.query(Table)), None)
+        )
 
     def action_copy(self) -> None:
         table = self._table()
         if isinstance(self.focused, Detail):
             self.copy(self.focused.text)
         elif table and table.current:
-            self.copy("\t".join("" if value is None else str(value) for value in table.current.values()))
+            self.copy(
+                "\t".join(
+                    "" if value is None else str(value)
+                    for value in table.current.values()
+                )
+            )
 
     def copy(self, text: str) -> None:
         self.app.copy_to_clipboard(printable(text))
@@ -231,15 +259,32 @@ class LiveScreen(Screen[None], Generic[View]):
         path, line = self.file_behind()
         editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
         if self.context.read_only or not path or not editor:
-            why = "Read-only mode: editing is off." if self.context.read_only else "Set $EDITOR first."
+            why = (
+                "Read-only mode: editing is off."
+                if self.context.read_only
+                else "Set $EDITOR first."
+            )
             self.tell(why if path else "There is no file behind this row.", bad=True)
             return
         try:
             command = shlex.split(editor)
-            takes_line = line and Path(command[0]).name in ("vi", "vim", "nvim", "nano", "emacs", "micro", "kak")
+            takes_line = line and Path(command[0]).name in (
+                "vi",
+                "vim",
+                "nvim",
+                "nano",
+                "emacs",
+                "micro",
+                "kak",
+            )
             with self.app.suspend():
                 subprocess.run(
-                    [*command, *([f"+{line}"] if takes_line else []), self.workspace.root / path], check=False
+                    [
+                        *command,
+                        *([f"+{line}"] if takes_line else []),
+                        self.workspace.root / path,
+                    ],
+                    check=False,
                 )
         except (OSError, ValueError, IndexError, SuspendNotSupported) as error:
             self.tell(f"The editor could not be started: {error}", bad=True)
@@ -255,8 +300,15 @@ class LiveScreen(Screen[None], Generic[View]):
             export(Path(values["File"]).expanduser(), table.columns, rows)
             return f"Wrote {len(rows):,} rows to {values['File']}"
 
-        field = Field("File", f"~/gatedeck-{table.id}.csv", "ends in .csv or .json", required=True)
-        self.confirm(Dialog("Export this table", "Export", lambda _: "", fields=[field], form=True), write)
+        field = Field(
+            "File", f"~/gatedeck-{table.id}.csv", "ends in .csv or .json", required=True
+        )
+        self.confirm(
+            Dialog(
+                "Export this table", "Export", lambda _: "", fields=[field], form=True
+            ),
+            write,
+        )
 
 
 def flag(name: str, value: str) -> list[str]:

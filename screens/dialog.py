@@ -63,7 +63,10 @@ class Dialog(ModalScreen[Values | None]):
         self._heading, self._verb, self._command = title, verb, command
         self._message = plain(message) if isinstance(message, str) else message
         self._fields, self._form, self._fault = fields, form, ""
-        self._inputs = [Input(printable(field.default), placeholder=field.hint, compact=True) for field in fields]
+        self._inputs = [
+            Input(printable(field.default), placeholder=field.hint, compact=True)
+            for field in fields
+        ]
 
     def compose(self) -> ComposeResult:
         with Vertical() as frame:
@@ -79,32 +82,60 @@ class Dialog(ModalScreen[Values | None]):
             with Horizontal(id="buttons"):
                 yield Static(id="hint")
                 yield Button("Cancel (Esc)", id="cancel", compact=True)
-                yield Button(plain(f"{self._verb} (y)"), id="accept", variant="primary", compact=True)
+                yield Button(
+                    plain(f"{self._verb} (y)"),
+                    id="accept",
+                    variant="primary",
+                    compact=True,
+                )
 
     def on_mount(self) -> None:
         self._show_command()
-        self.set_focus(self._inputs[0] if self._form and self._inputs else self.query_one("#cancel"))
+        self.set_focus(
+            self._inputs[0]
+            if self._form and self._inputs
+            else self.query_one("#cancel")
+        )
 
     def on_descendant_focus(self) -> None:
         """In a field, y is a letter, so the button does not offer it."""
         typing = isinstance(self.focused, Input)
-        hint = self._fault or ("Enter leaves the field" if typing else "Tab edits the fields" if self._fields else "")
-        self.query_one("#hint", Static).update(Text(hint, "red" if self._fault else "dim"))
-        self.query_one("#accept", Button).label = plain(self._verb if typing else f"{self._verb} (y)")
+        hint = self._fault or (
+            "Enter leaves the field"
+            if typing
+            else "Tab edits the fields"
+            if self._fields
+            else ""
+        )
+        self.query_one("#hint", Static).update(
+            Text(hint, "red" if self._fault else "dim")
+        )
+        self.query_one("#accept", Button).label = plain(
+            self._verb if typing else f"{self._verb} (y)"
+        )
         self._fault = ""
 
     def _values(self) -> Values:
-        return {field.name: entry.value.strip() for field, entry in zip(self._fields, self._inputs, strict=True)}
+        return {
+            field.name: entry.value.strip()
+            for field, entry in zip(self._fields, self._inputs, strict=True)
+        }
 
     @on(Input.Changed)
     def _show_command(self) -> None:
         command = self._command(self._values())
-        self.query_one("#command", Static).update(plain(f"$ {command}" if command else ""))
+        self.query_one("#command", Static).update(
+            plain(f"$ {command}" if command else "")
+        )
 
     @on(Input.Submitted)
     def _next_field(self, event: Input.Submitted) -> None:
         following = self._inputs[self._inputs.index(event.input) + 1 :]
-        self.set_focus(following[0] if following else self.query_one("#accept" if self._form else "#cancel"))
+        self.set_focus(
+            following[0]
+            if following
+            else self.query_one("#accept" if self._form else "#cancel")
+        )
 
     @on(Button.Pressed, "#cancel")
     def action_cancel(self) -> None:

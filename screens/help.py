@@ -17,9 +17,18 @@ def _actions(app: App[Any], screen: Screen[Any]) -> list[tuple[ActiveBinding, st
     found: dict[str, tuple[ActiveBinding, list[str]]] = {}
     for active in screen.active_bindings.values():
         binding = active.binding
-        if binding.description and not binding.system and "copy_text" not in binding.action:
-            found.setdefault(binding.description, (active, []))[1].append(app.get_key_display(binding))
-    ordered = sorted(found.values(), key=lambda pair: (pair[0].node is not screen, not pair[0].binding.show))
+        if (
+            binding.description
+            and not binding.system
+            and "copy_text" not in binding.action
+        ):
+            found.setdefault(binding.description, (active, []))[1].append(
+                app.get_key_display(binding)
+            )
+    ordered = sorted(
+        found.values(),
+        key=lambda pair: (pair[0].node is not screen, not pair[0].binding.show),
+    )
     return [(active, " ".join(keys)) for active, keys in ordered]
 
 
@@ -29,11 +38,16 @@ def _description(active: ActiveBinding) -> str:
 
 class HelpScreen(ModalScreen[None]):
     DEFAULT_CSS = "HelpScreen Table { width: 76; max-width: 100%; height: 90%; background: $surface; }"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,question_mark", "dismiss", "Close")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q,question_mark", "dismiss", "Close")
+    ]
 
     def __init__(self, app: App[Any], about: Screen[Any]) -> None:
         super().__init__()
-        self._rows = [Row(keys, (keys, _description(active))) for active, keys in _actions(app, about)]
+        self._rows = [
+            Row(keys, (keys, _description(active)))
+            for active, keys in _actions(app, about)
+        ]
 
     def compose(self) -> ComposeResult:
         yield Table("Keys on this screen (Esc closes)", ("Key", "Does"), id="keys")
@@ -45,7 +59,10 @@ class HelpScreen(ModalScreen[None]):
 class BindingCommands(Provider):
     def _commands(self) -> Iterator[tuple[str, Any, str]]:
         for active, keys in _actions(self.app, self.screen):
-            if active.node in (self.screen, self.app) and "palette" not in active.binding.action:
+            if (
+                active.node in (self.screen, self.app)
+                and "palette" not in active.binding.action
+            ):
                 yield (
                     _description(active),
                     partial(self.app.run_action, active.binding.action, active.node),

@@ -41,7 +41,9 @@ class OverviewScreen(LiveScreen[_View]):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open", priority=True),
-        Binding("d", "dismiss_item", "Dismiss", tooltip="Dismiss until the evidence changes"),
+        Binding(
+            "d", "dismiss_item", "Dismiss", tooltip="Dismiss until the evidence changes"
+        ),
         Binding("tab", "app.focus_next", "Next panel"),
     ]
 
@@ -62,39 +64,65 @@ class OverviewScreen(LiveScreen[_View]):
             self.show(self.fetch(self.status))
 
     def fetch(self, status: Status) -> _View:
-        claims = sorted(status.tree.claims, key=lambda claim: (claim.agrees is not False, claim.state != "PENDING"))
+        claims = sorted(
+            status.tree.claims,
+            key=lambda claim: (claim.agrees is not False, claim.state != "PENDING"),
+        )
         tables = {
-            "attention": [Row(item.id, (word(item.label), item.title), item.path) for item in status.attention],
-            "loops": [rows.loop_row(self.workspace, loop, self.app.size.width) for loop in status.loops],
+            "attention": [
+                Row(item.id, (word(item.label), item.title), item.path)
+                for item in status.attention
+            ],
+            "loops": [
+                rows.loop_row(self.workspace, loop, self.app.size.width)
+                for loop in status.loops
+            ],
             "claims": [rows.claim_row(self.workspace, claim) for claim in claims],
             "runs": [
-                Row(r.id, rows.run_cells(status, r), self.workspace.relative(r.log)) for r in status.runs if r.live
+                Row(r.id, rows.run_cells(status, r), self.workspace.relative(r.log))
+                for r in status.runs
+                if r.live
             ],
-            "problems": [Row(f"{p.place} {p.message}", (p.place, p.message), p.path, p.line) for p in status.problems],
+            "problems": [
+                Row(f"{p.place} {p.message}", (p.place, p.message), p.path, p.line)
+                for p in status.problems
+            ],
         }
         news = last_day(status)
         if expired := status.signal_counts()["expired"]:
             news.append(f"{expired} older signals were never acknowledged (Loops, i)")
-        goldens = [f"{harness.name} {harness.check.headline}" for harness in status.harnesses]
+        goldens = [
+            f"{harness.name} {harness.check.headline}" for harness in status.harnesses
+        ]
         roomy = self.app.size.height >= _ROOMY
         notes = {"also": [*status.evaluation_lines(), *goldens] * roomy, "news": news}
         return _View(
             status,
             tables,
-            {name: ("\n" if roomy else "; ").join(map(one_line, lines)) for name, lines in notes.items()},
+            {
+                name: ("\n" if roomy else "; ").join(map(one_line, lines))
+                for name, lines in notes.items()
+            },
         )
 
     def show(self, view: _View) -> None:
         needs_you = self.query_one("#attention", Table)
         status = view.status
-        found = any(view.notes.values()) or any(view.tables.values()) or status.checkpoints or status.evaluation_lines()
+        found = (
+            any(view.notes.values())
+            or any(view.tables.values())
+            or status.checkpoints
+            or status.evaluation_lines()
+        )
         needs_you.empty = "Nothing needs you." if found else _NOTHING_HERE
         for name, table_rows in view.tables.items():
             table = self.query_one(f"#{name}", Table)
             table.set_rows(table_rows)
             table.display = bool(table_rows) or table is needs_you
         item = self._selected()
-        self.query_one("#why", Static).update(plain(one_line(item.detail) if item else ""))
+        self.query_one("#why", Static).update(
+            plain(one_line(item.detail) if item else "")
+        )
         self._share_height(view, bool(item), bool(found))
 
     def _share_height(self, view: _View, has_detail: bool, found: bool) -> None:
@@ -104,7 +132,11 @@ class OverviewScreen(LiveScreen[_View]):
         for name, text in view.notes.items():
             most = 2 if room < _ROOMY else 6
             lines = (
-                textwrap.wrap(text, max(10, width - 2), max_lines=most, placeholder=" …") if "\n" not in text else []
+                textwrap.wrap(
+                    text, max(10, width - 2), max_lines=most, placeholder=" …"
+                )
+                if "\n" not in text
+                else []
             )
             lines = lines or text.splitlines()[:most]
             self.query_one(f"#{name}", Static).update(plain("\n".join(lines)))
@@ -113,13 +145,24 @@ class OverviewScreen(LiveScreen[_View]):
             self.query_one(selector).display = bool(height)
             self.query_one(selector).styles.height = height
         tables = [table for table in self.query(Table) if table.display]
-        wanted = [len(view.tables[table.id or ""]) + 2 + 3 * (not found) for table in tables]
-        for table, height in zip(tables, fit(wanted, room - 2 - sum(fixed.values()), 3), strict=True):
+        wanted = [
+            len(view.tables[table.id or ""]) + 2 + 3 * (not found) for table in tables
+        ]
+        for table, height in zip(
+            tables, fit(wanted, room - 2 - sum(fixed.values()), 3), strict=True
+        ):
             table.styles.height = height
 
     def _selected(self) -> Attention | None:
         key = self.query_one("#attention", Table).key
-        return next((item for item in (self.status.attention if self.status else ()) if item.id == key), None)
+        return next(
+            (
+                item
+                for item in (self.status.attention if self.status else ())
+                if item.id == key
+            ),
+            None,
+        )
 
     @on(Table.Chosen)
     def action_open(self) -> None:
@@ -137,7 +180,9 @@ class OverviewScreen(LiveScreen[_View]):
         item = self._selected()
         if item is None or item.subject == "inbox":
             self.tell(
-                "A checkpoint blocks work, so it must be answered: press Enter." if item else "Nothing to dismiss.",
+                "A checkpoint blocks work, so it must be answered: press Enter."
+                if item
+                else "Nothing to dismiss.",
                 bad=True,
             )
             return

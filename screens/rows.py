@@ -12,12 +12,29 @@ from .widgets.table import Row, Table
 
 
 def loops_table(title: str) -> Table:
-    columns = ("Domain", "Health", "Last", "Baseline", "Better", "Trend", "Measured", "Best", "Cycles", "Shape")
+    columns = (
+        "Domain",
+        "Health",
+        "Last",
+        "Baseline",
+        "Better",
+        "Trend",
+        "Measured",
+        "Best",
+        "Cycles",
+        "Shape",
+    )
     empty = (
         "No loops. gatedeck looks for state/quality/<domain>/baseline.json, dated snapshots beside it, "
         "state/quality/loops/*.iterations.jsonl and results.tsv. `gatedeck init` sets one up."
     )
-    return Table(title, columns, id="loops", empty=empty, optional=("Best", "Cycles", "Shape", "Measured", "Better"))
+    return Table(
+        title,
+        columns,
+        id="loops",
+        empty=empty,
+        optional=("Best", "Cycles", "Shape", "Measured", "Better"),
+    )
 
 
 def loop_row(workspace: Workspace, loop: Health, width: int) -> Row:
@@ -35,7 +52,11 @@ def loop_row(workspace: Workspace, loop: Health, width: int) -> Row:
         word(loop.shape),
     )
     return Row(
-        domain.name, cells, workspace.relative(domain.layout.baseline if domain.baseline.exists else domain.ledger_path)
+        domain.name,
+        cells,
+        workspace.relative(
+            domain.layout.baseline if domain.baseline.exists else domain.ledger_path
+        ),
     )
 
 
@@ -45,12 +66,23 @@ def claims_table(title: str) -> Table:
         "`gatedeck verify` makes them."
     )
     columns = ("Claim", "Computed", "Reported", "Stage", "Why", "Statement")
-    return Table(title, columns, id="claims", empty=empty, optional=("Statement", "Stage"), least=22)
+    return Table(
+        title,
+        columns,
+        id="claims",
+        empty=empty,
+        optional=("Statement", "Stage"),
+        least=22,
+    )
 
 
 def stage_of(claim: Claim) -> str:
     phase = claim.assessment.phase
-    return "done" if phase == 11 else f"{1 if phase <= 2 else 2 if phase <= 7 else 3}, phase {phase}"
+    return (
+        "done"
+        if phase == 11
+        else f"{1 if phase <= 2 else 2 if phase <= 7 else 3}, phase {phase}"
+    )
 
 
 def claim_row(workspace: Workspace, claim: Claim) -> Row:
@@ -60,9 +92,21 @@ def claim_row(workspace: Workspace, claim: Claim) -> Row:
         if reported and not claim.agrees
         else plain("same" if reported else "–", "dim")
     )
-    why = joined(word("stale") if claim.stale else None, claim.assessment.headline, separator=": ")
-    path = reported.path if reported else workspace.relative(claim.evidence.folder or workspace.root / VERIFY)
-    return Row(claim.id, (claim.id, word(claim.state), said, stage_of(claim), why, claim.statement), path)
+    why = joined(
+        word("stale") if claim.stale else None,
+        claim.assessment.headline,
+        separator=": ",
+    )
+    path = (
+        reported.path
+        if reported
+        else workspace.relative(claim.evidence.folder or workspace.root / VERIFY)
+    )
+    return Row(
+        claim.id,
+        (claim.id, word(claim.state), said, stage_of(claim), why, claim.statement),
+        path,
+    )
 
 
 def run_state(status: Status, run: Run) -> list[str]:
@@ -70,8 +114,17 @@ def run_state(status: Status, run: Run) -> list[str]:
         return ["pending" if run.exit.exit_code == 3 else "exit 1"]
     if run.paused:
         return ["paused"]
-    return [run.state, "quiet"] if run.is_quiet(status.config.runs.quiet_minutes) else [run.state]
+    return (
+        [run.state, "quiet"]
+        if run.is_quiet(status.config.runs.quiet_minutes)
+        else [run.state]
+    )
 
 
 def run_cells(status: Status, run: Run) -> tuple[object, ...]:
-    return run.record.title, words(run_state(status, run)), clock.duration(run.seconds), run.place
+    return (
+        run.record.title,
+        words(run_state(status, run)),
+        clock.duration(run.seconds),
+        run.place,
+    )

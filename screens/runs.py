@@ -58,7 +58,9 @@ class RunsScreen(LiveScreen[_View]):
         if usage is None:
             return "–", "–"
         now = time.monotonic()
-        then, seconds, share = self._cpu.get(run.id, (now - max(run.seconds, 0.5), 0.0, "–"))
+        then, seconds, share = self._cpu.get(
+            run.id, (now - max(run.seconds, 0.5), 0.0, "–")
+        )
         if now - then >= 0.45:
             share = f"{max(0, usage.cpu_seconds - seconds) / (now - then):.0%}"
             self._cpu[run.id] = now, usage.cpu_seconds, share
@@ -69,12 +71,19 @@ class RunsScreen(LiveScreen[_View]):
 
     def fetch(self, status: Status) -> _View:
         runs = self.shown_runs(status)
-        with suppress(GatedeckError):  # no Slurm on this host: show what was last recorded
+        with suppress(
+            GatedeckError
+        ):  # no Slurm on this host: show what was last recorded
             runs = actions.refresh_cluster(self.workspace, runs)
         table = [
             Row(
                 r.id,
-                (*rows.run_cells(status, r), *self._load(r), clock.ago(r.record.created_at), r.id),
+                (
+                    *rows.run_cells(status, r),
+                    *self._load(r),
+                    clock.ago(r.record.created_at),
+                    r.id,
+                ),
                 self.workspace.relative(r.log),
             )
             for r in runs
@@ -86,7 +95,9 @@ class RunsScreen(LiveScreen[_View]):
         table.set_rows(view.rows)
         run = view.runs.get(table.key)
         ending = f" · {run.exit.reason}" if run and run.exit and run.exit.reason else ""
-        self.query_one(LogView).follow(run.log if run else None, f"Log of {run.id}{ending}" if run else "Log")
+        self.query_one(LogView).follow(
+            run.log if run else None, f"Log of {run.id}{ending}" if run else "Log"
+        )
 
     @on(Table.Chosen)
     def chosen(self) -> None:
@@ -95,12 +106,22 @@ class RunsScreen(LiveScreen[_View]):
     def action_stop(self) -> None:
         run = self._runs.get(self.query_one(Table).key)
         if run is None or not run.live:
-            self.tell(f"This run has already ended ({run.state})." if run else "There is no run to stop.", bad=True)
+            self.tell(
+                f"This run has already ended ({run.state})."
+                if run
+                else "There is no run to stop.",
+                bad=True,
+            )
             return
         dialog = Dialog(
-            "Stop this run", "Stop", lambda _: actions.shown(["runs", "stop", run.id]), message=run.record.title
+            "Stop this run",
+            "Stop",
+            lambda _: actions.shown(["runs", "stop", run.id]),
+            message=run.record.title,
         )
-        self.confirm(dialog, lambda _: f"{run.id}: {actions.stop(self.workspace, run.id).state}")
+        self.confirm(
+            dialog, lambda _: f"{run.id}: {actions.stop(self.workspace, run.id).state}"
+        )
 
 
 class RunScreen(RunsScreen):

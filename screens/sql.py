@@ -39,7 +39,9 @@ class SqlScreen(LiveScreen[_View]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash,i", "type", "Query", tooltip="Type a query"),
         Binding("t", "tables", "Tables", tooltip="List the tables and their columns"),
-        Binding("E", "export", "Export", tooltip="Export the whole result to CSV or JSON"),
+        Binding(
+            "E", "export", "Export", tooltip="Export the whole result to CSV or JSON"
+        ),
     ]
 
     def __init__(self, context: Context) -> None:
@@ -49,15 +51,24 @@ class SqlScreen(LiveScreen[_View]):
 
     def body(self) -> ComposeResult:
         yield Input(
-            placeholder="/ to type one SELECT; Enter on a table previews it", compact=True, select_on_focus=False
+            placeholder="/ to type one SELECT; Enter on a table previews it",
+            compact=True,
+            select_on_focus=False,
         )
         yield Table("", (), id="result", least=14)
 
     def fetch(self, status: Status) -> _View:
         query = self._query
-        if not self._last or self._last[0] is not status or self._last[1].query != query:
+        if (
+            not self._last
+            or self._last[0] is not status
+            or self._last[1].query != query
+        ):
             try:
-                self._last = status, _View(query, self.database.select(query, _SHOWN_ROWS))
+                self._last = (
+                    status,
+                    _View(query, self.database.select(query, _SHOWN_ROWS)),
+                )
             except BadInput as error:
                 self._last = status, _View(query, Result([], []), str(error))
         return self._last[1]
@@ -66,9 +77,13 @@ class SqlScreen(LiveScreen[_View]):
         table, result = self.query_one(Table), view.result
         table.empty = view.error or "No rows."
         size = f"{'First ' if result.cut else ''}{len(result.rows):,} rows · h and l scroll the columns"
-        table.retitle("Error" if view.error else "Tables" if view.query == _TABLES else size)
+        table.retitle(
+            "Error" if view.error else "Tables" if view.query == _TABLES else size
+        )
         table.set_rows(_rows(result), result.columns)
-        table.all_rows = lambda: [Row("", row) for row in self.database.select(view.query).rows]
+        table.all_rows = lambda: [
+            Row("", row) for row in self.database.select(view.query).rows
+        ]
 
     def _run(self, query: str) -> None:
         self._query = query.strip() or _TABLES
@@ -86,7 +101,12 @@ class SqlScreen(LiveScreen[_View]):
             self.query_one(Input).value = f"SELECT * FROM {row.cells[0]}"
             self._run(self.query_one(Input).value)
         elif row:
-            self.tell("\n".join(f"{name}: {value}" for name, value in zip(event.table.columns, row.cells, strict=True)))
+            self.tell(
+                "\n".join(
+                    f"{name}: {value}"
+                    for name, value in zip(event.table.columns, row.cells, strict=True)
+                )
+            )
 
     def action_type(self) -> None:
         self.set_focus(self.query_one(Input))

@@ -31,9 +31,18 @@ TABS = {
 def top_bar(index: Index, current: str, width: int) -> Text:
     waiting = len(index.status.attention) if index.status else 0
     notices = [
-        (f" NOT UPDATING: {index.failure} " if index.failure else "", "bold reverse red"),
-        (f"loading {index.progress:.0%} " if index.progress is not None else "", "yellow"),
-        ("sample data " if index.status and index.status.config.sample_data else "", "dim"),
+        (
+            f" NOT UPDATING: {index.failure} " if index.failure else "",
+            "bold reverse red",
+        ),
+        (
+            f"loading {index.progress:.0%} " if index.progress is not None else "",
+            "yellow",
+        ),
+        (
+            "sample data " if index.status and index.status.config.sample_data else "",
+            "dim",
+        ),
         ("read-only " if index.workspace.read_only else "", "yellow"),
         (f" {waiting} need{'s' * (waiting == 1)} you ", "bold reverse yellow")
         if waiting
@@ -43,7 +52,13 @@ def top_bar(index: Index, current: str, width: int) -> Text:
     for style in ("title", "short", "digit"):
         left = Text()
         for digit, (name, tab) in enumerate(TABS.items(), 1):
-            label = tab.title if style == "title" else tab.short if style == "short" or name == current else ""
+            label = (
+                tab.title
+                if style == "title"
+                else tab.short
+                if style == "short" or name == current
+                else ""
+            )
             text = f" {digit} {label} " if style == "title" else f" {digit}{label}"
             left.append(
                 text if name != current else f"[{text.strip()}]".rjust(len(text) + 1),
@@ -52,5 +67,11 @@ def top_bar(index: Index, current: str, width: int) -> Text:
         if left.cell_len + right.cell_len < width:
             break
     place = plain(f"{one_line(index.workspace.root.name, 40)}  ", "bold")
-    right = place + right if left.cell_len + right.cell_len + place.cell_len < width else right
-    return Text.assemble(left, " " * max(1, width - left.cell_len - right.cell_len), right, no_wrap=True)
+    right = (
+        place + right
+        if left.cell_len + right.cell_len + place.cell_len < width
+        else right
+    )
+    return Text.assemble(
+        left, " " * max(1, width - left.cell_len - right.cell_len), right, no_wrap=True
+    )

@@ -28,12 +28,20 @@ def plain(text: object, style: str = "") -> Text:
 def cell(value: object) -> Text:
     if isinstance(value, Text):
         return value
-    return Text(number(value) if value is None or isinstance(value, float) else one_line(str(value), 400))
+    return Text(
+        number(value)
+        if value is None or isinstance(value, float)
+        else one_line(str(value), 400)
+    )
 
 
 def word(state: str | None) -> Text:
     """A state in its colour. The word alone must be enough."""
-    return plain(one_line(state, 60), _STYLES.get(state.lower(), "")) if state else Text("–", "dim")
+    return (
+        plain(one_line(state, 60), _STYLES.get(state.lower(), ""))
+        if state
+        else Text("–", "dim")
+    )
 
 
 def words(states: Sequence[str]) -> Text:
@@ -42,7 +50,9 @@ def words(states: Sequence[str]) -> Text:
 
 def joined(*parts: Text | str | None, separator: str = "\n") -> Text:
     """The parts that are not empty."""
-    return Text(separator).join(part if isinstance(part, Text) else plain(part) for part in parts if part)
+    return Text(separator).join(
+        part if isinstance(part, Text) else plain(part) for part in parts if part
+    )
 
 
 def labelled(label: str, value: Text | str | None) -> Text | None:
@@ -51,7 +61,10 @@ def labelled(label: str, value: Text | str | None) -> Text | None:
 
 def grid(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Text:
     """Aligned columns, for a pane that is read and not navigated."""
-    lines = [[plain(name, "bold dim") for name in header], *([cell(value).copy() for value in row] for row in rows)]
+    lines = [
+        [plain(name, "bold dim") for name in header],
+        *([cell(value).copy() for value in row] for row in rows),
+    ]
     for column in zip(*lines, strict=True):
         width = max(text.cell_len for text in column)
         for text in column:
@@ -64,13 +77,18 @@ def grid(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Text:
 
 def meter(label: str, value: float, limit: float, width: int, caption: str) -> Text:
     filled = width if value >= limit else max(0, math.ceil(width * value / limit))
-    bar = Text.assemble(("█" * filled, "red" if value > limit else "cyan"), ("░" * (width - filled), "dim"))
+    bar = Text.assemble(
+        ("█" * filled, "red" if value > limit else "cyan"),
+        ("░" * (width - filled), "dim"),
+    )
     return joined(plain(f"{label:<13}", "bold"), bar, caption, separator=" ")
 
 
 def diff(text: str) -> Text:
     styles = {"+": "green", "-": "red", "@": "cyan"}
-    return Text("\n").join(Text(line, styles.get(line[:1], "")) for line in printable(text).split("\n"))
+    return Text("\n").join(
+        Text(line, styles.get(line[:1], "")) for line in printable(text).split("\n")
+    )
 
 
 def sparkline(values: Sequence[float | None], width: int) -> Text:
@@ -80,10 +98,23 @@ def sparkline(values: Sequence[float | None], width: int) -> Text:
     steps = min(width, len(values))
     line = Text()
     for step in range(steps):
-        chunk = [v for v in values[step * len(values) // steps : (step + 1) * len(values) // steps] if v is not None]
+        chunk = [
+            v
+            for v in values[
+                step * len(values) // steps : (step + 1) * len(values) // steps
+            ]
+            if v is not None
+        ]
         if not chunk:
             line.append("·", "dim")
             continue
         value = max(chunk, key=lambda v: abs(v - (low / 2 + high / 2)))
-        line.append(_BARS[round((value / 2 - low / 2) / (high / 2 - low / 2) * 7) if high / 2 > low / 2 else 3], "cyan")
+        line.append(
+            _BARS[
+                round((value / 2 - low / 2) / (high / 2 - low / 2) * 7)
+                if high / 2 > low / 2
+                else 3
+            ],
+            "cyan",
+        )
     return line

@@ -15,7 +15,16 @@ from .database import Database
 MIN_BYTES = 2**20  # below this, importing Arrow costs more than it saves
 Batch = list[tuple[Chunk, Future[Any] | None]]
 _PARSERS = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
-_TEXTS = ("loop_id", "domain", "oracle_status", "metric_name", "verdict", "worst_item", "artifact_edited", "commit_sha")
+_TEXTS = (
+    "loop_id",
+    "domain",
+    "oracle_status",
+    "metric_name",
+    "verdict",
+    "worst_item",
+    "artifact_edited",
+    "commit_sha",
+)
 _NUMBERS = ("metric_before", "metric_after", "metric_delta")
 _REGULAR = """
 CASE WHEN oracle_status IN ('ok', 'couldnt_run', 'error')
@@ -51,15 +60,23 @@ def _parse(chunk: Chunk) -> Any:
             "roundtrip_passed": arrow.bool_(),
         }
     )
-    options = reader.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+    options = reader.ParseOptions(
+        explicit_schema=schema, unexpected_field_behavior="ignore"
+    )
     try:
-        table = reader.read_json(arrow.BufferReader(chunk.data), reader.ReadOptions(use_threads=False), options)
+        table = reader.read_json(
+            arrow.BufferReader(chunk.data),
+            reader.ReadOptions(use_threads=False),
+            options,
+        )
         table.validate(full=not chunk.data.isascii())
     except arrow.ArrowException:
         return None
     if table["loop_id"].null_count or table.num_rows != chunk.lines:
         return None
-    return table.append_column("line", arrow.arange(chunk.first_line, chunk.first_line + table.num_rows))
+    return table.append_column(
+        "line", arrow.arange(chunk.first_line, chunk.first_line + table.num_rows)
+    )
 
 
 def _insert(database: Database, domain: str, tables: list[Any]) -> bool:
@@ -80,16 +97,30 @@ def _insert(database: Database, domain: str, tables: list[Any]) -> bool:
 
 def begin(chunks: Iterable[Chunk]) -> Batch:
     """Start parsing in the background."""
-    return [(chunk, _PARSERS.submit(_parse, chunk) if len(chunk.data) >= MIN_BYTES else None) for chunk in chunks]
+    return [
+        (
+            chunk,
+            _PARSERS.submit(_parse, chunk) if len(chunk.data) >= MIN_BYTES else None,
+        )
+        for chunk in chunks
+    ]
 
 
-def load(database: Database, domain: str, batch: Batch) -> tuple[int | None, list[Chunk]]:
+def load(
+    database: Database, domain: str, batch: Batch
+) -> tuple[int | None, list[Chunk]]:
     """The first line that was loaded, if any, and the chunks that are left to the core reader."""
     parsed = [(chunk, parsing and parsing.result()) for chunk, parsing in batch]
     loaded = {chunk.first_line: table for chunk, table in parsed if table is not None}
     if loaded and not _insert(database, domain, list(loaded.values())):
-        loaded = {line: table for line, table in loaded.items() if _insert(database, domain, [table])}
-    return min(loaded, default=None), [chunk for chunk, _ in batch if chunk.first_line not in loaded]
+        loaded = {
+            line: table
+            for line, table in loaded.items()
+            if _insert(database, domain, [table])
+        }
+    return min(loaded, default=None), [
+        chunk for chunk, _ in batch if chunk.first_line not in loaded
+    ]
 
 
 def summarise(database: Database, domain: str, first_line: int) -> Ledger:
@@ -102,13 +133,47 @@ def summarise(database: Database, domain: str, first_line: int) -> Ledger:
         domain,
         first_line,
     )[0]
-    total, measured, lowest, highest, kept_line, measured_line, wrong_higher, wrong_lower, last_line = totals
+    (
+        total,
+        measured,
+        lowest,
+        highest,
+        kept_line,
+        measured_line,
+        wrong_higher,
+        wrong_lower,
+        last_line,
+    ) = totals
 
     def cycles(low: int, high: int) -> list[Cycle]:
         query = f"SELECT {', '.join(Cycle._fields)} FROM ledger_rows WHERE domain = ? AND line BETWEEN ? AND ?"
-        found = [Cycle(*row) for row in database.rows(f"{query} ORDER BY line", domain, low, high)]
-        return [cycle._replace(ts=cycle.ts and cycle.ts.replace(tzinfo=UTC)) for cycle in found]
+        found = [
+            Cycle(*row)
+            for row in database.rows(f"{query} ORDER BY line", domain, low, high)
+        ]
+        return [
+            cycle._replace(ts=cycle.ts and cycle.ts.replace(tzinfo=UTC))
+            for cycle in found
+        ]
 
-    recent = cycles(max(first_line, last_line - 2 * RECENT_CYCLES), last_line)[-RECENT_CYCLES:] if total else []
-    last_kept, last_measured = (cycles(line, line)[0] if line else None for line in (kept_line, measured_line))
-    return Ledger(total, measured, lowest, highest, last_kept, last_measured, wrong_higher, wrong_lower, tuple(recent))
+    recent = (
+        cycles(max(first_line, last_line - 2 * RECENT_CYCLES), last_line)[
+            -RECENT_CYCLES:
+        ]
+        if total
+        else []
+    )
+    last_kept, last_measured = (
+        cycles(line, line)[0] if line else None for line in (kept_line, measured_line)
+    )
+    return Ledger(
+        total,
+        measured,
+        lowest,
+        highest,
+        last_kept,
+        last_measured,
+        wrong_higher,
+        wrong_lower,
+        tuple(recent),
+    )

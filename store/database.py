@@ -53,7 +53,11 @@ class Database:
                 import duckdb
 
                 self._connection = duckdb.connect(config=_SEALED)
-                self._connection.execute(resources.files(__package__ or "").joinpath("schema.sql").read_text())
+                self._connection.execute(
+                    resources.files(__package__ or "")
+                    .joinpath("schema.sql")
+                    .read_text()
+                )
                 while self._deferred:
                     self._deferred.pop(0)()
             return self._connection
@@ -72,7 +76,9 @@ class Database:
     def columns(self, table: str) -> dict[str, str]:
         if table not in self._columns:
             with self.lock:
-                described = self.connection.execute(f"SELECT * FROM {table} LIMIT 0").description
+                described = self.connection.execute(
+                    f"SELECT * FROM {table} LIMIT 0"
+                ).description
             self._columns[table] = {column[0]: str(column[1]) for column in described}
         return self._columns[table]
 
@@ -83,8 +89,14 @@ class Database:
     def _insert(self, table: str, rows: Sequence[Sequence[object]]) -> None:
         """One statement for all rows. JSON carries them, which spares start-up the import of Arrow."""
         types = self.columns(table).values()
-        cells = ", ".join(f"TRY_CAST(cells[{index}] AS {kind})" for index, kind in enumerate(types, 1))
-        payload = json.dumps(jsonable(rows), ensure_ascii=False).encode(errors="replace").decode()
+        cells = ", ".join(
+            f"TRY_CAST(cells[{index}] AS {kind})" for index, kind in enumerate(types, 1)
+        )
+        payload = (
+            json.dumps(jsonable(rows), ensure_ascii=False)
+            .encode(errors="replace")
+            .decode()
+        )
         source = """SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS cells"""
         self.rows(f"INSERT INTO {table} SELECT {cells} FROM ({source})", payload)
 
@@ -94,7 +106,10 @@ class Database:
 
     def _delete(self, table: str, owners: Sequence[str]) -> None:
         owner = next(iter(self.columns(table)))
-        self.rows(f"DELETE FROM {table} WHERE {owner} IN (SELECT unnest(?::VARCHAR[]))", list(owners))
+        self.rows(
+            f"DELETE FROM {table} WHERE {owner} IN (SELECT unnest(?::VARCHAR[]))",
+            list(owners),
+        )
 
     def select(self, query: str, limit: int | None = None) -> Result:
         """The operator's own query: one SELECT, on its own cursor so that it holds nothing else up."""
@@ -107,14 +122,23 @@ class Database:
         timer.start()
         try:
             statements = cursor.extract_statements(query)
-            if len(statements) != 1 or statements[0].type != duckdb.StatementType.SELECT:
-                raise BadInput("only one SELECT is allowed; the files are the truth, and this is their index")
+            if (
+                len(statements) != 1
+                or statements[0].type != duckdb.StatementType.SELECT
+            ):
+                raise BadInput(
+                    "only one SELECT is allowed; the files are the truth, and this is their index"
+                )
             cursor.execute(statements[0])
             columns = [column[0] for column in cursor.description]
             rows = cursor.fetchall() if limit is None else cursor.fetchmany(limit + 1)
-            return Result(columns, rows[:limit], limit is not None and len(rows) > limit)
+            return Result(
+                columns, rows[:limit], limit is not None and len(rows) > limit
+            )
         except duckdb.InterruptException as error:
-            raise BadInput(f"the query ran for over {QUERY_SECONDS} s; narrow it") from error
+            raise BadInput(
+                f"the query ran for over {QUERY_SECONDS} s; narrow it"
+            ) from error
         except duckdb.Error as error:
             raise BadInput(str(error)) from error
         finally:

@@ -32,7 +32,9 @@ class Index:
         """Read what changed. True if anything did. While `progress` is set, call it again."""
         with self._refreshing:
             status = collect(self.workspace, self._source, self._ledgers)
-            self._ledgers.keep_only({loop.domain.name for loop in status.loops}, self._source)
+            self._ledgers.keep_only(
+                {loop.domain.name for loop in status.loops}, self._source
+            )
             changed = [self._sync(table, feed) for table, feed in feeds(status).items()]
             before, self.status = self.status, status
             recovered, self.failure = bool(self.failure), ""
@@ -48,8 +50,14 @@ class Index:
 
     def _sync(self, table: str, feed: Feed) -> bool:
         before, now = self._loaded.get(table, {}), feed.owners
-        changed = [k for k, item in now.items() if k not in before or (before[k] is not item and before[k] != item)]
-        outdated = [key for key in changed if key in before] + [key for key in before if key not in now]
+        changed = [
+            k
+            for k, item in now.items()
+            if k not in before or (before[k] is not item and before[k] != item)
+        ]
+        outdated = [key for key in changed if key in before] + [
+            key for key in before if key not in now
+        ]
         rows = [row for key in changed for row in feed.rows(key, now[key])]
         with self.database.lock:
             self.database.delete(table, outdated)

@@ -18,7 +18,10 @@ SLICE_CHUNKS = 6
 
 
 def cycle_rows(domain: str, cycles: Sequence[Cycle]) -> list[tuple[object, ...]]:
-    return [(domain, *cycle, contradicts(cycle, HIGHER), contradicts(cycle, LOWER)) for cycle in cycles]
+    return [
+        (domain, *cycle, contradicts(cycle, HIGHER), contradicts(cycle, LOWER))
+        for cycle in cycles
+    ]
 
 
 @dataclass
@@ -69,15 +72,22 @@ class LedgerLoader:
         tail, on_error = followed.tail, followed.errors.add
         chunks = tail.chunks(on_error)
         batch = followed.ahead or bulk.begin(itertools.islice(chunks, SLICE_CHUNKS))
-        loaded, followed.ahead = tail.offset, bulk.begin(itertools.islice(chunks, SLICE_CHUNKS))
+        loaded, followed.ahead = (
+            tail.offset,
+            bulk.begin(itertools.islice(chunks, SLICE_CHUNKS)),
+        )
         bulk_from, irregular = bulk.load(self._database, domain, batch)
         for chunk in irregular:
-            cycles = list(parse_cycles(parse_chunk(chunk, path, on_error), path, on_error))
+            cycles = list(
+                parse_cycles(parse_chunk(chunk, path, on_error), path, on_error)
+            )
             self._database.insert("ledger_rows", cycle_rows(domain, cycles))
             if bulk_from is None or chunk.first_line < bulk_from:
                 followed.ledger = combine(followed.ledger, summarise(cycles))
         if followed.ahead:
             self.unfinished[domain] = loaded / max(1, tail.offset, tail.size)
         if bulk_from:
-            followed.ledger = combine(followed.ledger, bulk.summarise(self._database, domain, bulk_from))
+            followed.ledger = combine(
+                followed.ledger, bulk.summarise(self._database, domain, bulk_from)
+            )
         return followed

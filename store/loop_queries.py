@@ -32,13 +32,21 @@ def _matching(text: str) -> tuple[str, list[str]]:
     """Every word must appear. `kept`, `rejected` and `contradicted` also select by those columns."""
     flags = {"kept": "kept", "rejected": "NOT kept", "contradicted": "contradicted"}
     words = text.lower().split()
-    anywhere = "(" + " OR ".join(f"{column} ILIKE ? ESCAPE '!'" for column in _SEARCHED) + ")"
+    anywhere = (
+        "(" + " OR ".join(f"{column} ILIKE ? ESCAPE '!'" for column in _SEARCHED) + ")"
+    )
     clause = "".join(f" AND {flags.get(word, anywhere)}" for word in words)
-    patterns = ["%" + re.sub(r"[!%_]", r"!\g<0>", word) + "%" for word in words if word not in flags]
+    patterns = [
+        "%" + re.sub(r"[!%_]", r"!\g<0>", word) + "%"
+        for word in words
+        if word not in flags
+    ]
     return clause, [pattern for pattern in patterns for _ in _SEARCHED]
 
 
-def cycle_page(database: Database, domain: str, text: str, start: int, stop: int, limit: int = PAGE) -> list[CycleRow]:
+def cycle_page(
+    database: Database, domain: str, text: str, start: int, stop: int, limit: int = PAGE
+) -> list[CycleRow]:
     """Up to `limit` matches from line `start` towards line `stop`, newest first.
 
     Looks in growing windows of lines, so that a page near `start` costs the same in any size of ledger.
@@ -51,12 +59,21 @@ def cycle_page(database: Database, domain: str, text: str, start: int, stop: int
     window = 20 * PAGE
     while len(found) < limit and (stop - start) * step >= 0:
         end = start + step * min(window, abs(stop - start))
-        found += database.rows(query, domain, min(start, end), max(start, end), *parameters, limit - len(found))
+        found += database.rows(
+            query,
+            domain,
+            min(start, end),
+            max(start, end),
+            *parameters,
+            limit - len(found),
+        )
         start, window = end + step, window * 16
     return sorted((CycleRow(*row) for row in found), reverse=True)
 
 
-def gate_verdict(database: Database, domain: str, cycle: CycleRow) -> tuple[str, str, str] | None:
+def gate_verdict(
+    database: Database, domain: str, cycle: CycleRow
+) -> tuple[str, str, str] | None:
     """The reason, diagnostic and stash that the history holds for a cycle."""
     rows = database.rows(
         """SELECT coalesce(reason, outcome), diagnostic, coalesce(stash, '') FROM history
@@ -91,15 +108,22 @@ class Bucket:
     kept_high: float | None
 
 
-def cycle_buckets(database: Database, domain: str, first: int, last: int, buckets: int) -> list[Bucket]:
+def cycle_buckets(
+    database: Database, domain: str, first: int, last: int, buckets: int
+) -> list[Bucket]:
     width = max(1, -(-(last - first + 1) // buckets))
     query = """SELECT min(line), min(metric_after), max(metric_after),
                       min(CASE WHEN kept THEN metric_after END), max(CASE WHEN kept THEN metric_after END)
                FROM ledger_rows WHERE domain = ? AND line BETWEEN ? AND ? GROUP BY (line - ?) // ? ORDER BY 1"""
-    return [Bucket(*row) for row in database.rows(query, domain, first, last, first, width)]
+    return [
+        Bucket(*row) for row in database.rows(query, domain, first, last, first, width)
+    ]
 
 
 def snapshot_points(database: Database, domain: str) -> list[Bucket]:
     """`x` is in days since 1970."""
     query = "SELECT day - DATE '1970-01-01', value FROM snapshots WHERE domain = ? ORDER BY day, ts"
-    return [Bucket(day, value, value, value, value) for day, value in database.rows(query, domain)]
+    return [
+        Bucket(day, value, value, value, value)
+        for day, value in database.rows(query, domain)
+    ]

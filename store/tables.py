@@ -30,9 +30,23 @@ class Feed:
 
 def _domain(name: str, loop: Health) -> Rows:
     domain, last = loop.domain, loop.last_measured
-    contract = (domain.metric, domain.polarity, domain.baseline_value, domain.baseline.threshold)
+    contract = (
+        domain.metric,
+        domain.polarity,
+        domain.baseline_value,
+        domain.baseline.threshold,
+    )
     latest = (last.value, last.date) if last else (None, None)
-    yield name, *contract, *latest, loop.best, loop.regressed, loop.stale, bool(loop.halts), loop.shape
+    yield (
+        name,
+        *contract,
+        *latest,
+        loop.best,
+        loop.regressed,
+        loop.stale,
+        bool(loop.halts),
+        loop.shape,
+    )
 
 
 def _snapshots(name: str, snapshots: Sequence[Snapshot]) -> Rows:
@@ -41,8 +55,21 @@ def _snapshots(name: str, snapshots: Sequence[Snapshot]) -> Rows:
 
 def _history(name: str, entries: Sequence[HistoryEntry]) -> Rows:
     for e in entries:
-        link = (as_text(e.row.get(key)) or None for key in ("loop_id", "iteration", "stash"))
-        yield name, e.line, e.kind, e.at, e.outcome, e.reason or None, e.diagnostic, e.before, e.after, *link
+        link = (
+            as_text(e.row.get(key)) or None for key in ("loop_id", "iteration", "stash")
+        )
+        yield (
+            name,
+            e.line,
+            e.kind,
+            e.at,
+            e.outcome,
+            e.reason or None,
+            e.diagnostic,
+            e.before,
+            e.after,
+            *link,
+        )
 
 
 def _signal(signal_id: str, found: tuple[Signal, str]) -> Rows:
@@ -52,29 +79,73 @@ def _signal(signal_id: str, found: tuple[Signal, str]) -> Rows:
 
 def _claim(claim_id: str, claim: Claim) -> Rows:
     found, reported = claim.assessment, claim.reported.value if claim.reported else None
-    verdicts = (found.state, reported, claim.agrees, found.robustness, found.main_integrity)
+    verdicts = (
+        found.state,
+        reported,
+        claim.agrees,
+        found.robustness,
+        found.main_integrity,
+    )
     yield claim_id, *verdicts, found.phase, found.headline, claim.statement
 
 
 def _audit_checks(claim_id: str, claim: Claim) -> Rows:
-    for stage, audits in (("main", claim.evidence.main_audits), ("variants", claim.evidence.variant_audits)):
+    for stage, audits in (
+        ("main", claim.evidence.main_audits),
+        ("variants", claim.evidence.variant_audits),
+    ):
         for audit in audits.present:
             verdict = audit.verdict
-            yield (claim_id, stage, audit.kind, "overall", verdict.value or "unknown", verdict.field, verdict.path)
-            yield from ((claim_id, stage, audit.kind, c.name, c.status, c.details, verdict.path) for c in audit.checks)
+            yield (
+                claim_id,
+                stage,
+                audit.kind,
+                "overall",
+                verdict.value or "unknown",
+                verdict.field,
+                verdict.path,
+            )
+            yield from (
+                (claim_id, stage, audit.kind, c.name, c.status, c.details, verdict.path)
+                for c in audit.checks
+            )
 
 
 def _variants(claim_id: str, claim: Claim) -> Rows:
     for o in claim.assessment.outcomes:
         v = o.variant
-        supports, hours = v.support and v.support.value, v.gpu_hours and v.gpu_hours.value
-        yield claim_id, v.tag, v.dimension, supports, o.agrees, o.integrity, o.left_out or None, hours
+        supports, hours = (
+            v.support and v.support.value,
+            v.gpu_hours and v.gpu_hours.value,
+        )
+        yield (
+            claim_id,
+            v.tag,
+            v.dimension,
+            supports,
+            o.agrees,
+            o.integrity,
+            o.left_out or None,
+            hours,
+        )
 
 
 def _checkpoint(checkpoint_id: str, checkpoint: Checkpoint) -> Rows:
     request, decision = checkpoint.request, checkpoint.decision
-    decided = (decision.decided.at, decision.decided.by, decision.note) if decision else (None, None, None)
-    yield (checkpoint_id, request.kind, request.title, checkpoint.state, request.asked.at, request.asked.by, *decided)
+    decided = (
+        (decision.decided.at, decision.decided.by, decision.note)
+        if decision
+        else (None, None, None)
+    )
+    yield (
+        checkpoint_id,
+        request.kind,
+        request.title,
+        checkpoint.state,
+        request.asked.at,
+        request.asked.by,
+        *decided,
+    )
 
 
 def _run(run_id: str, run: Run) -> Rows:
@@ -100,13 +171,29 @@ def _by_rung(records: Sequence[Model]) -> Feed:
 
 def _spend(target: str, entries: Sequence[Entry]) -> Rows:
     return (
-        (target, e.line or None, e.timestamp, e.estimate, e.actual, e.gpu_hours, e.api_calls, e.notes) for e in entries
+        (
+            target,
+            e.line or None,
+            e.timestamp,
+            e.estimate,
+            e.actual,
+            e.gpu_hours,
+            e.api_calls,
+            e.notes,
+        )
+        for e in entries
     )
 
 
 def _golden(name: str, harness: HarnessState) -> Rows:
     for result in filter(None, (harness.check, harness.gate)):
-        yield name, result.origin, result.state, result.observation and result.observation.at, result.headline
+        yield (
+            name,
+            result.origin,
+            result.state,
+            result.observation and result.observation.at,
+            result.headline,
+        )
 
 
 def _problems(path: str, problems: Sequence[Problem]) -> Rows:
@@ -120,17 +207,37 @@ def feeds(status: Status) -> dict[str, Feed]:
     battery = vars(status.evaluation.battery) | {"slices": status.evaluation.summaries}
     return {
         "domains": Feed({loop.domain.name: loop for loop in status.loops}, _domain),
-        "snapshots": Feed({name: domain.series.snapshots for name, domain in domains.items()}, _snapshots),
-        "ledger_rows": Feed({name: domain.tries for name, domain in domains.items() if domain.tries}, cycle_rows),
-        "history": Feed({name: domain.history for name, domain in domains.items()}, _history),
-        "signals": Feed({signal.id: (signal, signal.state(now)) for signal in status.signals}, _signal),
+        "snapshots": Feed(
+            {name: domain.series.snapshots for name, domain in domains.items()},
+            _snapshots,
+        ),
+        "ledger_rows": Feed(
+            {name: domain.tries for name, domain in domains.items() if domain.tries},
+            cycle_rows,
+        ),
+        "history": Feed(
+            {name: domain.history for name, domain in domains.items()}, _history
+        ),
+        "signals": Feed(
+            {signal.id: (signal, signal.state(now)) for signal in status.signals},
+            _signal,
+        ),
         "claims": Feed(claims, _claim),
         "audit_checks": Feed(claims, _audit_checks),
         "variants": Feed(claims, _variants),
-        "checkpoints": Feed({checkpoint.id: checkpoint for checkpoint in status.checkpoints}, _checkpoint),
+        "checkpoints": Feed(
+            {checkpoint.id: checkpoint for checkpoint in status.checkpoints},
+            _checkpoint,
+        ),
         "runs": Feed({run.id: run for run in status.runs}, _run),
         **{f"eval_{name}": _by_rung(records) for name, records in battery.items()},
-        "spend": Feed(grouped(status.books.entries, lambda entry: entry.target), _spend),
-        "goldens": Feed({harness.name: harness for harness in status.harnesses}, _golden),
-        "problems": Feed(grouped(status.problems, lambda problem: problem.path), _problems),
+        "spend": Feed(
+            grouped(status.books.entries, lambda entry: entry.target), _spend
+        ),
+        "goldens": Feed(
+            {harness.name: harness for harness in status.harnesses}, _golden
+        ),
+        "problems": Feed(
+            grouped(status.problems, lambda problem: problem.path), _problems
+        ),
     }

@@ -11,7 +11,9 @@ from .index import Index
 WATCHED = ("state", "verify", "refine-logs", "evals")
 RESCAN_SECONDS = 1.5
 _RESCAN_SHARE = 1 / 250  # of one core, however large the workspace
-_FIRST_PAINT_SECONDS = 0.4  # left to the first screen, before DuckDB and the file watches start
+_FIRST_PAINT_SECONDS = (
+    0.4  # left to the first screen, before DuckDB and the file watches start
+)
 _REDRAW_SECONDS = 30  # ages on screen go on growing while nothing changes
 
 
@@ -69,31 +71,54 @@ class Watcher:
                 changed = False
             cost = time.thread_time() - began
             self._looked.set()
-            if changed or self._index.progress is not None or time.monotonic() - published > _REDRAW_SECONDS:
+            if (
+                changed
+                or self._index.progress is not None
+                or time.monotonic() - published > _REDRAW_SECONDS
+            ):
                 self._on_change()
                 if not published and self._index.progress is None:
                     self._stopped.wait(_FIRST_PAINT_SECONDS)
                 published = time.monotonic()
             cheapest = min(cheapest, cost) if changed else cost
             if self._index.progress is None and not self._follow_folders():
-                self._stopped.wait(min(cost, 1) / 2)  # a storm of events must leave time for the keyboard
-                self._wake.wait(max(RESCAN_SECONDS, min(cheapest / _RESCAN_SHARE, 5 if changed else 120)))
+                self._stopped.wait(
+                    min(cost, 1) / 2
+                )  # a storm of events must leave time for the keyboard
+                self._wake.wait(
+                    max(
+                        RESCAN_SECONDS,
+                        min(cheapest / _RESCAN_SHARE, 5 if changed else 120),
+                    )
+                )
         self._stop_listeners()
 
     def _follow_folders(self) -> bool:
         """A watch dies with its folder, so start again when one appears or is replaced. True if it did."""
         root = self._index.workspace.root
-        folders = {root / name: stamp[0] for name in WATCHED if (stamp := stamp_of(root / name))}
-        if not self._events or (folders == self._watching and not self._rewatch.is_set()):
+        folders = {
+            root / name: stamp[0]
+            for name in WATCHED
+            if (stamp := stamp_of(root / name))
+        }
+        if not self._events or (
+            folders == self._watching and not self._rewatch.is_set()
+        ):
             return False
         self._stop_listeners()
         self._watching, self._rewatch = folders, threading.Event()
         for paths, recursive in (([root], False), (list(folders), True)):
             if paths:
-                listener = threading.Thread(target=self._listen, args=(paths, recursive, self._rewatch), daemon=True)
+                listener = threading.Thread(
+                    target=self._listen,
+                    args=(paths, recursive, self._rewatch),
+                    daemon=True,
+                )
                 self._listeners.append(listener)
                 listener.start()
-        self._stopped.wait(0.1)  # then look again, for anything written before the watches began
+        self._stopped.wait(
+            0.1
+        )  # then look again, for anything written before the watches began
         return True
 
     def _stop_listeners(self) -> None:
@@ -101,7 +126,9 @@ class Watcher:
         while self._listeners:
             self._listeners.pop().join()
 
-    def _listen(self, paths: list[Path], recursive: bool, stop: threading.Event) -> None:
+    def _listen(
+        self, paths: list[Path], recursive: bool, stop: threading.Event
+    ) -> None:
         from watchfiles import Change, watch  # pyright: ignore[reportUnknownVariableType]
 
         try:
@@ -115,7 +142,10 @@ class Watcher:
                 ignore_permission_denied=True,
             ):
                 # A recreated folder often gets its old inode back, so its deletion is the only sign.
-                if any(change == Change.deleted and Path(path) in (self._watching or ()) for change, path in changes):
+                if any(
+                    change == Change.deleted and Path(path) in (self._watching or ())
+                    for change, path in changes
+                ):
                     stop.set()
                 self._wake.set()
         except (OSError, RuntimeError):

@@ -8,7 +8,9 @@ from gatedeck.core.runs import actions, read
 from helpers import Space
 from hypothesis import settings
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
 settings.load_profile("seeded")
 
 
@@ -18,11 +20,23 @@ def isolated(tmp_path_factory, monkeypatch, request):
     if not request.node.get_closest_marker("integration"):
         monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     for name in list(os.environ):
-        if name.startswith(("GATEDECK_", "LLM_", "OPENAI_", "ANTHROPIC_", "LAKERA_", "GIT_", "NO_COLOR")):
+        if name.startswith(
+            (
+                "GATEDECK_",
+                "LLM_",
+                "OPENAI_",
+                "ANTHROPIC_",
+                "LAKERA_",
+                "GIT_",
+                "NO_COLOR",
+            )
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CONFIG_COUNT", "2")
-    for index, (key, value) in enumerate({"user.name": "Test", "user.email": "test@localhost"}.items()):
+    for index, (key, value) in enumerate(
+        {"user.name": "Test", "user.email": "test@localhost"}.items()
+    ):
         monkeypatch.setenv(f"GIT_CONFIG_KEY_{index}", key)
         monkeypatch.setenv(f"GIT_CONFIG_VALUE_{index}", value)
     secrets.cache_clear()
@@ -42,7 +56,10 @@ def space(tmp_path):
 def built_demo(tmp_path_factory):
     home = tmp_path_factory.mktemp("demo")
     with Space(home).spawn(
-        "demo", "sample", "--no-open", env={"HOME": str(home), "PATH": os.environ["PATH"]}
+        "demo",
+        "sample",
+        "--no-open",
+        env={"HOME": str(home), "PATH": os.environ["PATH"]},
     ) as process:
         assert process.wait() == 0, process.stderr.read()
     return home / "sample"

@@ -22,11 +22,28 @@ _FILE = click.Path(path_type=Path, allow_dash=True)
 
 @click.command()
 @click.argument("title")
-@click.option("--kind", default="question", help="`deploy` gets the deploy screen; others a generic one.")
-@click.option("--detail", type=_FILE, help="Markdown for the operator to read; - for stdin.")
-@click.option("--plan", type=_FILE, help="JSON that says exactly what will happen; - for stdin.")
-@click.option("--bind", multiple=True, type=click.Path(path_type=Path), help="A script or config that must not change.")
-@click.option("--timeout", type=NON_NEGATIVE, help="Exit 3 after this many seconds. The same ask joins again.")
+@click.option(
+    "--kind",
+    default="question",
+    help="`deploy` gets the deploy screen; others a generic one.",
+)
+@click.option(
+    "--detail", type=_FILE, help="Markdown for the operator to read; - for stdin."
+)
+@click.option(
+    "--plan", type=_FILE, help="JSON that says exactly what will happen; - for stdin."
+)
+@click.option(
+    "--bind",
+    multiple=True,
+    type=click.Path(path_type=Path),
+    help="A script or config that must not change.",
+)
+@click.option(
+    "--timeout",
+    type=NON_NEGATIVE,
+    help="Exit 3 after this many seconds. The same ask joins again.",
+)
 @json_option
 def ask(
     title: str,
@@ -39,7 +56,11 @@ def ask(
 ) -> None:
     """Block until the operator decides: exit 0 approved, 1 rejected, 3 still waiting."""
     workspace = current_workspace()
-    piped = decode(sys.stdin.buffer.read(_MAX_QUESTION)) if Path("-") in (detail, plan) else ""
+    piped = (
+        decode(sys.stdin.buffer.read(_MAX_QUESTION))
+        if Path("-") in (detail, plan)
+        else ""
+    )
 
     def content(path: Path) -> str:
         return piped if path == Path("-") else read_text(path, _MAX_QUESTION)
@@ -51,7 +72,9 @@ def ask(
             title=title,
             detail=content(detail) if detail else "",
             plan=parse_json(content(plan), plan) if plan else None,
-            bind=sorted({workspace.relative(path.parent.resolve() / path.name) for path in bind}),
+            bind=sorted(
+                {workspace.relative(path.parent.resolve() / path.name) for path in bind}
+            ),
         )
 
     if kind == "deploy" and plan:
@@ -59,9 +82,13 @@ def ask(
         try:
             validate(DeployPlan, stated, plan)
         except FileError as error:
-            say(f"note: the operator gets the generic screen, because this is no DeployPlan: {error}")
+            say(
+                f"note: the operator gets the generic screen, because this is no DeployPlan: {error}"
+            )
     try:
-        checkpoint = actions.ask(workspace, question, new_id("ask"), timeout=timeout, say=say)
+        checkpoint = actions.ask(
+            workspace, question, new_id("ask"), timeout=timeout, say=say
+        )
     except Waiting as waiting:
         if as_json:
             show_json(read.get(workspace, waiting.checkpoint_id).as_json())

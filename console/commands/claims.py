@@ -19,11 +19,17 @@ from ..output import say, show, show_json, show_table
 def _claim(tree: Tree, claim_id: str) -> Claim:
     if claim := tree.claim(claim_id):
         return claim
-    raise BadInput(f"there is no claim {claim_id}; known: {', '.join(c.id for c in tree.claims) or 'none'}")
+    raise BadInput(
+        f"there is no claim {claim_id}; known: {', '.join(c.id for c in tree.claims) or 'none'}"
+    )
 
 
 def _explain(claim: Claim) -> None:
-    reported = f"reported {claim.reported.value} in {claim.reported.source}" if claim.reported else "not reported"
+    reported = (
+        f"reported {claim.reported.value} in {claim.reported.source}"
+        if claim.reported
+        else "not reported"
+    )
     show(f"{claim.id}: {claim.state} ({reported})\n  {claim.statement}")
     for step in claim.assessment.steps:
         show("\n      ".join([f"  - {step.text}", *step.sources]))
@@ -33,7 +39,9 @@ def _explain(claim: Claim) -> None:
 
 @click.command()
 @click.argument("claim_id", metavar="[CLAIM]", required=False)
-@click.option("--metrics", is_flag=True, help="Print the variants' raw numbers instead.")
+@click.option(
+    "--metrics", is_flag=True, help="Print the variants' raw numbers instead."
+)
 @json_option
 def claims(claim_id: str | None, metrics: bool, as_json: bool) -> None:
     """Explain each claim's state, citing files and fields."""
@@ -52,7 +60,9 @@ def claims(claim_id: str | None, metrics: bool, as_json: bool) -> None:
             }
             for claim in chosen
             for variant in claim.evidence.variants
-            for m in claim_metrics(workspace.root, status.config.verify, claim.id, variant)
+            for m in claim_metrics(
+                workspace.root, status.config.verify, claim.id, variant
+            )
         ]
         if as_json:
             show_json(rows)
@@ -70,17 +80,39 @@ def claims(claim_id: str | None, metrics: bool, as_json: bool) -> None:
 
 @click.command()
 @click.argument("claim_id", metavar="[CLAIM]", required=False)
-@click.option("--command", "line", help="Run this instead of the configured command. No shell sees it.")
-@click.option("--print", "only_print", is_flag=True, help="Print the command and start nothing.")
-@click.option("--force", is_flag=True, help="Resume although the tree changed minutes ago.")
-def resume(claim_id: str | None, line: str | None, only_print: bool, force: bool) -> None:
+@click.option(
+    "--command",
+    "line",
+    help="Run this instead of the configured command. No shell sees it.",
+)
+@click.option(
+    "--print", "only_print", is_flag=True, help="Print the command and start nothing."
+)
+@click.option(
+    "--force", is_flag=True, help="Resume although the tree changed minutes ago."
+)
+def resume(
+    claim_id: str | None, line: str | None, only_print: bool, force: bool
+) -> None:
     """Resume a verification that another tool drives, as a detached run."""
     workspace = current_workspace()
     status = collect(workspace)
-    claim = _claim(status.tree, claim_id).id if claim_id else status.tree_halt.claim if status.tree_halt else ""
-    command = halts.split_command(line) if line else halts.resume_command(workspace, status.tree, claim)
+    claim = (
+        _claim(status.tree, claim_id).id
+        if claim_id
+        else status.tree_halt.claim
+        if status.tree_halt
+        else ""
+    )
+    command = (
+        halts.split_command(line)
+        if line
+        else halts.resume_command(workspace, status.tree, claim)
+    )
     if command is None:
-        say("No [verify] resume_command is set in gatedeck.toml. Give this to the agent that drives the tree:")
+        say(
+            "No [verify] resume_command is set in gatedeck.toml. Give this to the agent that drives the tree:"
+        )
         show(halts.resume_prompt(status.tree, claim)[0])
         return
     show(shlex.join(command))

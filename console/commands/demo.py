@@ -12,7 +12,12 @@ from .console import open_console
 
 
 @click.command()
-@click.argument("folder", metavar="[DIR]", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.argument(
+    "folder",
+    metavar="[DIR]",
+    required=False,
+    type=click.Path(file_okay=False, path_type=Path),
+)
 @click.option("--no-open", is_flag=True, help="Only build it, and print where it is.")
 @click.pass_obj
 def demo(invocation: Invocation, folder: Path | None, no_open: bool) -> None:
@@ -20,7 +25,9 @@ def demo(invocation: Invocation, folder: Path | None, no_open: bool) -> None:
     from ...core.workspace.roots import Workspace
     from ..demo.build import build
 
-    root = build((folder or Path(tempfile.mkdtemp(prefix="gatedeck-demo-"))).resolve(), say).root
+    root = build(
+        (folder or Path(tempfile.mkdtemp(prefix="gatedeck-demo-"))).resolve(), say
+    ).root
     if no_open:
         show(str(root))
     else:

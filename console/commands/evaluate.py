@@ -27,19 +27,36 @@ def evaluate() -> None:
 
 
 @evaluate.command()
-@click.option("--resamples", type=click.IntRange(1, 10**6), help="For the bootstrap. Default: 10,000.")
-@click.option("--seed", type=click.IntRange(min=0), help="For every random draw. Default: 1.")
+@click.option(
+    "--resamples",
+    type=click.IntRange(1, 10**6),
+    help="For the bootstrap. Default: 10,000.",
+)
+@click.option(
+    "--seed", type=click.IntRange(min=0), help="For every random draw. Default: 1."
+)
 @json_option
 def run(as_json: bool, **options: Any) -> None:
     """Compute every record from evals/predictions and evals/predictions_val."""
     from ...core.evaluation.actions import run_battery
 
     with progress_bar() as progress:
-        found = run_battery(current_workspace(), {k: v for k, v in options.items() if v is not None}, progress)
+        found = run_battery(
+            current_workspace(),
+            {k: v for k, v in options.items() if v is not None},
+            progress,
+        )
     for note in found.notes:
         say(f"note: {note}")
     if as_json:
-        show_json({"format": FORMAT, "records": found.battery.counts(), "notes": found.notes, "skipped": found.skipped})
+        show_json(
+            {
+                "format": FORMAT,
+                "records": found.battery.counts(),
+                "notes": found.notes,
+                "skipped": found.skipped,
+            }
+        )
     else:
         rows = [
             (
@@ -52,7 +69,11 @@ def run(as_json: bool, **options: Any) -> None:
             for s in found.battery.slices
         ]
         show_table(("Slice", "Rung", "AUPRC", "95% interval", "AUROC"), rows)
-    skipped = f", which lists {count(len(found.skipped), 'skipped item')} with reasons" if found.skipped else ""
+    skipped = (
+        f", which lists {count(len(found.skipped), 'skipped item')} with reasons"
+        if found.skipped
+        else ""
+    )
     say(f"wrote {layout.WRITEUP}{skipped}")
 
 
@@ -66,59 +87,131 @@ def compare(a: str, b: str, as_json: bool) -> None:
     results = read_results(workspace, Source(workspace.root))
     cells = rules.cells_of(results.battery.pairs, a, b)
     if not cells:
-        known = f"the rungs are {', '.join(results.rungs)}" if results.rungs else "run gatedeck eval run first"
+        known = (
+            f"the rungs are {', '.join(results.rungs)}"
+            if results.rungs
+            else "run gatedeck eval run first"
+        )
         raise BadInput(f"no comparison of {a} with {b} is stored; {known}")
     if as_json:
-        show_json([cell.model_dump() | {"better": rules.winner(cell)} for cell in cells])
+        show_json(
+            [cell.model_dump() | {"better": rules.winner(cell)} for cell in cells]
+        )
     else:
         rows = [
             (
-                *(c.slice_name, c.metric, share(c.point_estimate_a), share(c.point_estimate_b)),
-                *(signed(c.point_estimate_diff), interval_text(c.ci_lo, c.ci_hi, signed), rules.conclusion(c)),
+                *(
+                    c.slice_name,
+                    c.metric,
+                    share(c.point_estimate_a),
+                    share(c.point_estimate_b),
+                ),
+                *(
+                    signed(c.point_estimate_diff),
+                    interval_text(c.ci_lo, c.ci_hi, signed),
+                    rules.conclusion(c),
+                ),
             )
             for c in cells
         ]
-        show_table(("Slice", "Metric", "A", "B", "B − A", "95% interval", "Conclusion"), rows)
+        show_table(
+            ("Slice", "Metric", "A", "B", "B − A", "95% interval", "Conclusion"), rows
+        )
     say(results.warning or rules.CAVEAT)
 
 
 def _show_price(workspace: Workspace, request: scoring.Request, as_json: bool) -> None:
     items, books = scoring.dry_run(workspace, request), Bookkeeper(workspace).read()
     limits = workspace.config().spend
-    estimate, worst = sum(item.estimate or 0 for item in items), sum(item.worst_case or 0 for item in items)
+    estimate, worst = (
+        sum(item.estimate or 0 for item in items),
+        sum(item.worst_case or 0 for item in items),
+    )
     if as_json:
-        totals = {"estimate": estimate, "worst_case": worst, "spend": books.as_json(limits)}
+        totals = {
+            "estimate": estimate,
+            "worst_case": worst,
+            "spend": books.as_json(limits),
+        }
         show_json({"format": FORMAT, "status": "dry-run", "scorers": items, **totals})
         return
     if items:
-        rows = [(i.name, i.model, i.rows, i.cached, i.calls, dollars(i.estimate), dollars(i.worst_case)) for i in items]
-        show_table(("Scorer", "Model", "Rows", "Cached", "Calls", "Estimate", "Worst case"), rows)
-    show(f"Estimate {dollars(estimate)}; at worst {dollars(worst)} before retries. {books.describe(limits)}.")
+        rows = [
+            (
+                i.name,
+                i.model,
+                i.rows,
+                i.cached,
+                i.calls,
+                dollars(i.estimate),
+                dollars(i.worst_case),
+            )
+            for i in items
+        ]
+        show_table(
+            ("Scorer", "Model", "Rows", "Cached", "Calls", "Estimate", "Worst case"),
+            rows,
+        )
+    show(
+        f"Estimate {dollars(estimate)}; at worst {dollars(worst)} before retries. {books.describe(limits)}."
+    )
 
 
 @evaluate.command()
 @click.argument("rows", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path))
 @click.option(
-    "--scorer", "names", metavar="NAME", multiple=True, help="Configured, or a preset. Default: all configured."
+    "--scorer",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    help="Configured, or a preset. Default: all configured.",
 )
-@click.option("--model", metavar="NAME|DIR", help="A Hugging Face classifier instead; --scorer then names its rung.")
+@click.option(
+    "--model",
+    metavar="NAME|DIR",
+    help="A Hugging Face classifier instead; --scorer then names its rung.",
+)
 @click.option("--revision", help="Of --model.")
 @click.option("--positive-label", help="Of --model: the label's name or index.")
-@click.option("--val", is_flag=True, help="These are validation rows, for calibrators and thresholds.")
-@click.option("--dry-run", is_flag=True, help="Price the uncached rows, and send nothing.")
-@click.option("--no-wait", is_flag=True, help="Exit 3 at the approval instead of blocking.")
-@click.option("--here", is_flag=True, help="Run Hugging Face scorers on this machine, whatever [runs] says.")
+@click.option(
+    "--val",
+    is_flag=True,
+    help="These are validation rows, for calibrators and thresholds.",
+)
+@click.option(
+    "--dry-run", is_flag=True, help="Price the uncached rows, and send nothing."
+)
+@click.option(
+    "--no-wait", is_flag=True, help="Exit 3 at the approval instead of blocking."
+)
+@click.option(
+    "--here",
+    is_flag=True,
+    help="Run Hugging Face scorers on this machine, whatever [runs] says.",
+)
 @json_option
 def score(
-    rows: Path, names: tuple[str, ...], val: bool, dry_run: bool, no_wait: bool, here: bool, as_json: bool, **model: Any
+    rows: Path,
+    names: tuple[str, ...],
+    val: bool,
+    dry_run: bool,
+    no_wait: bool,
+    here: bool,
+    as_json: bool,
+    **model: Any,
 ) -> None:
     """Score FILE (Parquet, CSV or JSONL with text and label) into evals/predictions.
 
     Paid scorers wait for an approved cap. Exit 1 when it is rejected or reached, or a row stays unscored.
     """
     if any(model.values()) and (not model["model"] or len(names) > 1):
-        raise BadInput("--revision and --positive-label describe one --model; give it, and at most one --scorer")
-    workspace, described = current_workspace(), ScorerSettings(kind="hf", **model) if model["model"] else None
+        raise BadInput(
+            "--revision and --positive-label describe one --model; give it, and at most one --scorer"
+        )
+    workspace, described = (
+        current_workspace(),
+        ScorerSettings(kind="hf", **model) if model["model"] else None,
+    )
     request = scoring.Request(rows.absolute(), names, described, val, not no_wait, here)
     if dry_run:
         _show_price(workspace, request, as_json)
@@ -126,10 +219,17 @@ def score(
     with reporting_wait(as_json, scorers=[]), progress_bar() as progress:
         results = scoring.score(workspace, request, progress, say)
     if as_json:
-        show_json({"format": FORMAT, "status": "done", "checkpoint": None, "scorers": results})
+        show_json(
+            {"format": FORMAT, "status": "done", "checkpoint": None, "scorers": results}
+        )
     else:
-        show_table(("Scorer", "Rows", "Unscored", "File"), [(r.scorer, r.rows, r.unscored, r.path) for r in results])
+        show_table(
+            ("Scorer", "Rows", "Unscored", "File"),
+            [(r.scorer, r.rows, r.unscored, r.path) for r in results],
+        )
     for result in (result for result in results if result.unscored):
-        say(f"{result.scorer} left {count(result.unscored, 'row')} unscored, first because {result.failure}")
+        say(
+            f"{result.scorer} left {count(result.unscored, 'row')} unscored, first because {result.failure}"
+        )
     say("compare the scores with: gatedeck eval run")
     finish(not any(result.unscored for result in results))

@@ -21,21 +21,46 @@ def _show_finding(check: Check, finding: Finding) -> None:
             f"{finding.status.upper() if finding.status == 'failed' else finding.status} "
             f" {check.name:<10} {finding.diagnostic}"
         )
-    more = [*map(as_text, as_list(finding.detail.get("regressions") or finding.detail.get("paths")))][1:_SHOWN_LINES]
-    for line in more + as_text(finding.detail.get("output")).splitlines()[-_SHOWN_LINES:]:
+    more = [
+        *map(
+            as_text,
+            as_list(finding.detail.get("regressions") or finding.detail.get("paths")),
+        )
+    ][1:_SHOWN_LINES]
+    for line in (
+        more + as_text(finding.detail.get("output")).splitlines()[-_SHOWN_LINES:]
+    ):
         show(f"        | {line}")
 
 
 @click.command()
 @click.argument("domain")
-@click.option("--before", type=FINITE, help="Default: the last committed cycle's value, else the baseline.")
-@click.option("--after", type=FINITE, help="Default: the newest measurement, if newer than the edit.")
+@click.option(
+    "--before",
+    type=FINITE,
+    help="Default: the last committed cycle's value, else the baseline.",
+)
+@click.option(
+    "--after",
+    type=FINITE,
+    help="Default: the newest measurement, if newer than the edit.",
+)
 @click.option("--measure", is_flag=True, help="Run the configured oracle first.")
-@click.option("--subject", default="", help="The commit's subject, for [allow-protected: PATH].")
-@click.option("--message-file", type=click.Path(path_type=Path), help="Read the subject from a commit-msg hook's file.")
+@click.option(
+    "--subject", default="", help="The commit's subject, for [allow-protected: PATH]."
+)
+@click.option(
+    "--message-file",
+    type=click.Path(path_type=Path),
+    help="Read the subject from a commit-msg hook's file.",
+)
 @click.option("--scope", is_flag=True, help="Also reject paths outside allow_edit.")
-@click.option("--all", "run_all", is_flag=True, help="Run the remaining checks after a failure.")
-@click.option("--record", is_flag=True, help="Append the verdict to the domain's history.")
+@click.option(
+    "--all", "run_all", is_flag=True, help="Run the remaining checks after a failure."
+)
+@click.option(
+    "--record", is_flag=True, help="Append the verdict to the domain's history."
+)
 @json_option
 def gate(
     domain: str,
@@ -52,7 +77,9 @@ def gate(
     """Say whether the working tree's edit may stay: exit 0 pass, 1 reject, 2 could not check."""
     if message_file:
         lines = read_text(message_file).split("\n")
-        subject = next((line for line in lines if line.strip() and not line.startswith("#")), "")
+        subject = next(
+            (line for line in lines if line.strip() and not line.startswith("#")), ""
+        )
     verdict = run_gate(
         current_workspace(),
         domain,
@@ -69,7 +96,15 @@ def gate(
         show_json(verdict.as_json())
     else:
         for status in ("not reached", "not configured"):
-            if names := [check.name for check, finding in verdict.findings if finding.status == status]:
+            if names := [
+                check.name
+                for check, finding in verdict.findings
+                if finding.status == status
+            ]:
                 show(f"{status}: {', '.join(names)}")
-        show(f"reject: {verdict.failure[0].reason}" if verdict.failure else f"pass: {verdict.diagnostic}")
+        show(
+            f"reject: {verdict.failure[0].reason}"
+            if verdict.failure
+            else f"pass: {verdict.diagnostic}"
+        )
     finish(verdict.failure is None)

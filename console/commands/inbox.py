@@ -21,12 +21,22 @@ def _show_one(checkpoint_id: str, as_json: bool) -> None:
     checkpoint = read.get(current_workspace(), checkpoint_id)
     request = checkpoint.request
     if as_json:
-        show_json(checkpoint.as_json() | {"detail": request.detail, "plan": request.plan, "inputs": request.inputs})
+        show_json(
+            checkpoint.as_json()
+            | {"detail": request.detail, "plan": request.plan, "inputs": request.inputs}
+        )
         return
     show(request.title)
-    show(f"{request.kind}, {checkpoint.state}, asked by {request.asked.by} {clock.ago(request.asked.at)}")
-    bound = "\n".join([*(f"bound: {path}" for path in request.inputs), *checkpoint.changes])
-    for part in filter(None, (request.detail, "" if request.plan is None else to_json(request.plan), bound)):
+    show(
+        f"{request.kind}, {checkpoint.state}, asked by {request.asked.by} {clock.ago(request.asked.at)}"
+    )
+    bound = "\n".join(
+        [*(f"bound: {path}" for path in request.inputs), *checkpoint.changes]
+    )
+    for part in filter(
+        None,
+        (request.detail, "" if request.plan is None else to_json(request.plan), bound),
+    ):
         show(f"\n{part.rstrip()}")
 
 
@@ -46,7 +56,16 @@ def inbox(checkpoint_id: str | None, as_json: bool) -> None:
     if as_json:
         show_json([checkpoint.as_json() for checkpoint in checkpoints])
     elif checkpoints:
-        rows = [(c.id, c.state, c.request.kind, clock.ago(c.request.asked.at), c.request.title) for c in checkpoints]
+        rows = [
+            (
+                c.id,
+                c.state,
+                c.request.kind,
+                clock.ago(c.request.asked.at),
+                c.request.title,
+            )
+            for c in checkpoints
+        ]
         show_table(("Id", "State", "Kind", "Asked", "Title"), rows)
     else:
         say("No checkpoints. `gatedeck ask` opens one.")
@@ -54,28 +73,58 @@ def inbox(checkpoint_id: str | None, as_json: bool) -> None:
 
 def _decision_command(verdict: Verdict) -> Callable[..., None]:
     @click.argument("checkpoint_id", metavar="ID")
-    @click.option("--note", default="", help="Kept in the audit trail and passed to the asker.")
-    @click.option("--answer", help='JSON for the asker, such as {"variants": ["a"]} or {"cap": 5}.')
-    @click.option("--continue/--no-continue", "carry_on", default=None, help="Restart the gatedeck command that asked.")
+    @click.option(
+        "--note", default="", help="Kept in the audit trail and passed to the asker."
+    )
+    @click.option(
+        "--answer",
+        help='JSON for the asker, such as {"variants": ["a"]} or {"cap": 5}.',
+    )
+    @click.option(
+        "--continue/--no-continue",
+        "carry_on",
+        default=None,
+        help="Restart the gatedeck command that asked.",
+    )
     @json_option
-    def command(checkpoint_id: str, note: str, answer: str | None, carry_on: bool | None, as_json: bool) -> None:
+    def command(
+        checkpoint_id: str,
+        note: str,
+        answer: str | None,
+        carry_on: bool | None,
+        as_json: bool,
+    ) -> None:
         workspace = current_workspace()
         parsed = None if answer is None else parse_json(answer, Path("--answer"))
-        arguments = resume.resume_arguments(workspace, read.get(workspace, checkpoint_id))
+        arguments = resume.resume_arguments(
+            workspace, read.get(workspace, checkpoint_id)
+        )
         checkpoint = answers.decide(workspace, checkpoint_id, verdict, note, parsed)
         say(f"{checkpoint.id} {checkpoint.state}")
-        if arguments and (workspace.config().checkpoints.continue_after_decision if carry_on is None else carry_on):
-            say(f"started `{shown(arguments)}` as run {launch(workspace, arguments).id}")
+        if arguments and (
+            workspace.config().checkpoints.continue_after_decision
+            if carry_on is None
+            else carry_on
+        ):
+            say(
+                f"started `{shown(arguments)}` as run {launch(workspace, arguments).id}"
+            )
         elif arguments:
-            say(f"nothing is waiting for this answer; continue with: {shown(arguments)}")
+            say(
+                f"nothing is waiting for this answer; continue with: {shown(arguments)}"
+            )
         if as_json:
             show_json(checkpoint.as_json())
 
     return command
 
 
-approve = click.command("approve", help="Approve a checkpoint.")(_decision_command("approve"))
-reject = click.command("reject", help="Reject a checkpoint.")(_decision_command("reject"))
+approve = click.command("approve", help="Approve a checkpoint.")(
+    _decision_command("approve")
+)
+reject = click.command("reject", help="Reject a checkpoint.")(
+    _decision_command("reject")
+)
 
 
 @click.command()

@@ -12,8 +12,14 @@ from ..output import say, show
 
 
 @click.command()
-@click.option("--hook", metavar="DOMAIN", help="Instead, install DOMAIN's gate as git's commit-msg hook.")
-@click.option("--print", "only_print", is_flag=True, help="Print the config and write nothing.")
+@click.option(
+    "--hook",
+    metavar="DOMAIN",
+    help="Instead, install DOMAIN's gate as git's commit-msg hook.",
+)
+@click.option(
+    "--print", "only_print", is_flag=True, help="Print the config and write nothing."
+)
 def init(hook: str | None, only_print: bool) -> None:
     """Write a commented gatedeck.toml from what the workspace holds."""
     workspace = current_workspace()
@@ -23,7 +29,11 @@ def init(hook: str | None, only_print: bool) -> None:
         say(f"installed {workspace.relative(scaffold.install_hook(workspace, hook))}")
     else:
         scaffold.write_config(workspace)
-        baselines = sorted(map(workspace.relative, (workspace.root / QUALITY).glob("*/baseline.json")))
-        say(f"wrote {CONFIG_NAME}. The gate reads it and the baselines from HEAD, so edit it and then commit:")
+        baselines = sorted(
+            map(workspace.relative, (workspace.root / QUALITY).glob("*/baseline.json"))
+        )
+        say(
+            f"wrote {CONFIG_NAME}. The gate reads it and the baselines from HEAD, so edit it and then commit:"
+        )
         say(f"  {shlex.join(['git', 'add', CONFIG_NAME, *baselines])}")
         say(f"  git commit -m 'Add gatedeck [allow-protected: {CONFIG_NAME}]'")

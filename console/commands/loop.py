@@ -12,7 +12,9 @@ from ..output import say, show, show_json
 
 _domain = click.argument("domain")
 _domain_or_all = click.argument("domain", required=False)
-_all = click.option("--all", "everything", is_flag=True, help="Every loop in the workspace.")
+_all = click.option(
+    "--all", "everything", is_flag=True, help="Every loop in the workspace."
+)
 
 
 def _target(domain: str | None, everything: bool) -> str | None:
@@ -28,7 +30,11 @@ def loop() -> None:
 
 @loop.command()
 @_domain
-@click.option("--max-cycles", type=click.IntRange(min=1), help="Default: max_cycles in the config, or 10.")
+@click.option(
+    "--max-cycles",
+    type=click.IntRange(min=1),
+    help="Default: max_cycles in the config, or 10.",
+)
 @json_option
 def run(domain: str, max_cycles: int | None, as_json: bool) -> None:
     """Measure, propose, gate and commit until a rule ends it. Exit 1 if it halted."""
@@ -46,8 +52,17 @@ def run(domain: str, max_cycles: int | None, as_json: bool) -> None:
 @_domain
 @click.option("--before", type=FINITE, help="The metric before the edit.")
 @click.option("--after", type=FINITE, help="The metric after the edit.")
-@click.option("--status", type=click.Choice(["ok", "couldnt_run", "error"]), default="ok", help="The oracle's status.")
-@click.option("--kept/--rejected", default=True, help="Whether the edit passed the gate and stayed.")
+@click.option(
+    "--status",
+    type=click.Choice(["ok", "couldnt_run", "error"]),
+    default="ok",
+    help="The oracle's status.",
+)
+@click.option(
+    "--kept/--rejected",
+    default=True,
+    help="Whether the edit passed the gate and stayed.",
+)
 @click.option("--loop-id", help="Default: the latest run's.")
 @click.option("--new", is_flag=True, help="Begin a new run, with a new loop id.")
 @click.option("--iteration", type=click.IntRange(min=0), help="Default: the next.")
@@ -92,10 +107,24 @@ def record(
 @loop.command()
 @_domain
 @click.option("--loop-id", help="Default: the latest run.")
-@click.option("--window", type=click.IntRange(min=1), help="How many small changes make a plateau.")
-@click.option("--ledger", type=click.Path(path_type=Path), help="Read this file instead, and raise no signal.")
+@click.option(
+    "--window",
+    type=click.IntRange(min=1),
+    help="How many small changes make a plateau.",
+)
+@click.option(
+    "--ledger",
+    type=click.Path(path_type=Path),
+    help="Read this file instead, and raise no signal.",
+)
 @json_option
-def decide(domain: str, loop_id: str | None, window: int | None, ledger: Path | None, as_json: bool) -> None:
+def decide(
+    domain: str,
+    loop_id: str | None,
+    window: int | None,
+    ledger: Path | None,
+    as_json: bool,
+) -> None:
     """Print continue, stop-plateau, halt-oscillating or halt-misfire."""
     decision = actions.decide(current_workspace(), domain, loop_id, window, ledger)
     if as_json:
@@ -112,7 +141,9 @@ def decide(domain: str, loop_id: str | None, window: int | None, ledger: Path | 
 def halt(domain: str | None, everything: bool, reason: str) -> None:
     """Stop a loop before its next cycle, and keep it from starting."""
     workspace = current_workspace()
-    say(f"halted by {workspace.relative(actions.halt(workspace, _target(domain, everything), reason))}")
+    say(
+        f"halted by {workspace.relative(actions.halt(workspace, _target(domain, everything), reason))}"
+    )
 
 
 @loop.command()
@@ -126,13 +157,23 @@ def resume(domain: str | None, everything: bool, reason: str) -> None:
     for found in remaining:
         say(f"still halted by {workspace.relative(found.path)}: {found.reason}")
     if not remaining:
-        say("no halt is set. `loop run` starts a new run, and so does `loop record --new` for another tool's loop")
+        say(
+            "no halt is set. `loop run` starts a new run, and so does `loop record --new` for another tool's loop"
+        )
     finish(not remaining)
 
 
 @loop.command()
 @_domain
-@click.option("--force", is_flag=True, help="Also break a lock that looks live, and abandon an interrupted run.")
+@click.option(
+    "--force",
+    is_flag=True,
+    help="Also break a lock that looks live, and abandon an interrupted run.",
+)
 def unlock(domain: str, force: bool) -> None:
     """Remove a stale lock."""
-    say("unlocked" if optimiser.unlock(current_workspace(), domain, force=force) else "there was no lock")
+    say(
+        "unlocked"
+        if optimiser.unlock(current_workspace(), domain, force=force)
+        else "there was no lock"
+    )

@@ -20,12 +20,21 @@ def runs(context: click.Context, as_json: bool) -> None:
     if context.invoked_subcommand:
         return
     workspace = current_workspace()
-    found = actions.refresh_cluster(workspace, read.load_all(workspace, Source(workspace.root)))
+    found = actions.refresh_cluster(
+        workspace, read.load_all(workspace, Source(workspace.root))
+    )
     if as_json:
         show_json([run.as_json() for run in found])
     elif found:
         rows = [
-            (r.id, r.state, r.place, clock.ago(r.record.created_at), clock.duration(r.seconds), r.record.title)
+            (
+                r.id,
+                r.state,
+                r.place,
+                clock.ago(r.record.created_at),
+                clock.duration(r.seconds),
+                r.record.title,
+            )
             for r in found
         ]
         show_table(("Id", "State", "Where", "Started", "Took", "Title"), rows)
@@ -45,7 +54,9 @@ def logs(run_id: str, follow: bool) -> None:
             with run.log.open("rb") as log:
                 log.seek(offset)
                 while lines := log.readlines(2**16):
-                    click.echo(printable(b"".join(lines).decode(errors="replace")), nl=False)
+                    click.echo(
+                        printable(b"".join(lines).decode(errors="replace")), nl=False
+                    )
                 offset = log.tell()
         if not (follow and run.live):
             return

@@ -14,7 +14,12 @@ def schema(what: str) -> None:
     from ...core.verify.records import DeployPlan
 
     model = Config if what == "config" else DeployPlan
-    show_json({"$schema": "https://json-schema.org/draft/2020-12/schema", **model.model_json_schema()})
+    show_json(
+        {
+            "$schema": "https://json-schema.org/draft/2020-12/schema",
+            **model.model_json_schema(),
+        }
+    )
 
 
 @click.command()
@@ -24,4 +29,8 @@ def completion(context: click.Context, shell: str) -> None:
     """Print a completion script: eval "$(gatedeck completion bash)"."""
     completer = get_completion_class(shell)
     assert completer is not None
-    show(completer(context.find_root().command, {}, "gatedeck", "_GATEDECK_COMPLETE").source())
+    show(
+        completer(
+            context.find_root().command, {}, "gatedeck", "_GATEDECK_COMPLETE"
+        ).source()
+    )

@@ -19,11 +19,31 @@ def signals(context: click.Context, as_json: bool) -> None:
         return
     workspace = current_workspace()
     found = inbox.read_signals(workspace, Source(workspace.root))
-    groups = [(state, group) for state in ("open", "expired") for group in inbox.grouped(found, state)]
+    groups = [
+        (state, group)
+        for state in ("open", "expired")
+        for group in inbox.grouped(found, state)
+    ]
     if as_json:
-        show_json([{**signal.row, "state": state} for state, group in groups for signal in group])
+        show_json(
+            [
+                {**signal.row, "state": state}
+                for state, group in groups
+                for signal in group
+            ]
+        )
     elif groups:
-        rows = [(g[-1].id, state, g[-1].severity, len(g), clock.ago(g[-1].at), g[-1].summary) for state, g in groups]
+        rows = [
+            (
+                g[-1].id,
+                state,
+                g[-1].severity,
+                len(g),
+                clock.ago(g[-1].at),
+                g[-1].summary,
+            )
+            for state, g in groups
+        ]
         show_table(("Latest id", "State", "Severity", "Count", "Last", "Summary"), rows)
     else:
         say("No unacknowledged signals.")
@@ -34,11 +54,19 @@ def signals(context: click.Context, as_json: bool) -> None:
 @click.option("--expired", is_flag=True, help="Every signal past its time to live.")
 @click.option("--all", "everything", is_flag=True, help="Every unacknowledged signal.")
 @click.option("--note", default="", help="The resolution.")
-def ack(signal_ids: tuple[str, ...], expired: bool, everything: bool, note: str) -> None:
+def ack(
+    signal_ids: tuple[str, ...], expired: bool, everything: bool, note: str
+) -> None:
     """Acknowledge signals."""
     if not (signal_ids or expired or everything):
         raise click.UsageError("name the signals, or give --expired or --all")
     workspace, now = current_workspace(), clock.now()
     states = ("open", "expired") if everything else ("expired",) if expired else ()
-    chosen = [s.id for s in inbox.read_signals(workspace, Source(workspace.root)) if s.state(now) in states]
-    say(f"acknowledged {count(inbox.acknowledge(workspace, [*signal_ids, *chosen], note), 'signal')}")
+    chosen = [
+        s.id
+        for s in inbox.read_signals(workspace, Source(workspace.root))
+        if s.state(now) in states
+    ]
+    say(
+        f"acknowledged {count(inbox.acknowledge(workspace, [*signal_ids, *chosen], note), 'signal')}"
+    )

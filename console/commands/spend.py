@@ -27,7 +27,10 @@ def spend(context: click.Context, as_json: bool) -> None:
         show_json({"format": FORMAT, **books.as_json(limits), "ledger": books.entries})
         return
     if books.entries:
-        rows = [(e.timestamp, e.target, dollars(e.cost), e.api_calls, e.notes) for e in books.entries]
+        rows = [
+            (e.timestamp, e.target, dollars(e.cost), e.api_calls, e.notes)
+            for e in books.entries
+        ]
         show_table(("When", "Target", "Cost", "Calls", "Notes"), rows)
     show(books.describe(limits))
 

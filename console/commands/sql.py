@@ -17,11 +17,19 @@ def sql(query: str, csv: bool, as_json: bool) -> None:
 
     index = Index(current_workspace())
     if problems := index.load().problems:
-        say(f"note: {len(problems)} unreadable files or lines were left out; see the problems table")
+        say(
+            f"note: {len(problems)} unreadable files or lines were left out; see the problems table"
+        )
     result = index.database.select(query)
     if as_json:
         show_json(as_records(result.columns, result.rows))
     elif csv:
         show(as_csv(result.columns, result.rows).removesuffix("\n"))
     else:
-        show_table(result.columns, [["NULL" if cell is None else str(cell) for cell in row] for row in result.rows])
+        show_table(
+            result.columns,
+            [
+                ["NULL" if cell is None else str(cell) for cell in row]
+                for row in result.rows
+            ],
+        )

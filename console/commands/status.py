@@ -42,19 +42,46 @@ def _sections(status: Status) -> list[Section]:
         )
         for loop in status.loops
     ]
-    claims = [(c.id, c.state, c.reported and c.reported.value, c.assessment.headline) for c in status.tree.claims]
+    claims = [
+        (c.id, c.state, c.reported and c.reported.value, c.assessment.headline)
+        for c in status.tree.claims
+    ]
     signals = status.signal_counts()
     notes = [
         *filter(None, [status.evaluation.warning]),
-        *(f"{loop.domain.name}: {note}" for loop in status.loops for note in loop.domain.notes),
-        *([f"{signals['expired']} unacknowledged signals are past their time to live."] if signals["expired"] else []),
+        *(
+            f"{loop.domain.name}: {note}"
+            for loop in status.loops
+            for note in loop.domain.notes
+        ),
+        *(
+            [
+                f"{signals['expired']} unacknowledged signals are past their time to live."
+            ]
+            if signals["expired"]
+            else []
+        ),
     ]
     sections: list[Section] = [
-        ("Needs you", ("What", "Title", "Id"), [(item.label, item.title, item.id) for item in status.attention]),
+        (
+            "Needs you",
+            ("What", "Title", "Id"),
+            [(item.label, item.title, item.id) for item in status.attention],
+        ),
         ("Last day", (), [(news,) for news in last_day(status)]),
         (
             "Loops",
-            ("Domain", "Health", "Last", "Measured", "Baseline", "Best", "Better", "Measurements", "Cycles"),
+            (
+                "Domain",
+                "Health",
+                "Last",
+                "Measured",
+                "Baseline",
+                "Best",
+                "Better",
+                "Measurements",
+                "Cycles",
+            ),
             loops,
         ),
         ("Claims", ("Claim", "Computed", "Reported", "Why"), claims),
@@ -64,9 +91,17 @@ def _sections(status: Status) -> list[Section]:
             ("Harness", "State", "Result"),
             [(h.name, h.check.state, h.check.headline) for h in status.harnesses],
         ),
-        ("Live runs", ("Run", "State", "Title"), [(r.id, r.state, r.record.title) for r in status.runs if r.live]),
+        (
+            "Live runs",
+            ("Run", "State", "Title"),
+            [(r.id, r.state, r.record.title) for r in status.runs if r.live],
+        ),
         ("Notes", (), [(note,) for note in notes]),
-        ("Problems", ("Where", "What"), [(problem.place, problem.message) for problem in status.problems]),
+        (
+            "Problems",
+            ("Where", "What"),
+            [(problem.place, problem.message) for problem in status.problems],
+        ),
     ]
     return [section for section in sections if section[2]]
 
@@ -79,14 +114,22 @@ def show_status(status: Status) -> None:
         show_table(header, rows, indent="  ")
         show("")
     if not _sections(status):
-        show("Nothing was found in state/, verify/, evals/ or results.tsv. Try: gatedeck demo")
+        show(
+            "Nothing was found in state/, verify/, evals/ or results.tsv. Try: gatedeck demo"
+        )
 
 
 def _show_markdown(status: Status) -> None:
-    show(f"## gatedeck: {'no' if status.passes_check else 'found a'} disagreement or regression")
+    show(
+        f"## gatedeck: {'no' if status.passes_check else 'found a'} disagreement or regression"
+    )
     for title, header, rows in _sections(status):
         cells = [[cell_text(cell) for cell in row] for row in rows]
-        body = markdown_table(header, cells) if header else "\n".join(f"- {markdown_text(row[0])}" for row in cells)
+        body = (
+            markdown_table(header, cells)
+            if header
+            else "\n".join(f"- {markdown_text(row[0])}" for row in cells)
+        )
         show(f"\n### {title}\n\n{body}")
 
 
@@ -112,8 +155,13 @@ def status(check: bool, markdown: bool, as_json: bool) -> None:
 def dismiss(item_id: str, note: str) -> None:
     """Take an item off "Needs you" until its evidence changes."""
     workspace = current_workspace()
-    item = next((item for item in current_status(workspace).attention if item.id == item_id), None)
+    item = next(
+        (item for item in current_status(workspace).attention if item.id == item_id),
+        None,
+    )
     if item is None:
-        raise BadInput(f"nothing called {item_id} needs you; `gatedeck status` lists the ids")
+        raise BadInput(
+            f"nothing called {item_id} needs you; `gatedeck status` lists the ids"
+        )
     attention.dismiss(workspace, item, note)
     say(f"dismissed {item_id}")

@@ -20,19 +20,35 @@ def _words(text: str) -> list[str]:
     return list(dict.fromkeys(text.lower().replace(",", " ").split()))
 
 
-def _dimensions(_context: click.Context, _option: click.Parameter, text: str | None) -> list[str] | None:
-    if unknown := [word for word in _words(text or "") if word not in get_args(Dimension)]:
-        raise click.BadParameter(f"{unknown[0]} is no dimension; use method, dataset or model")
+def _dimensions(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> list[str] | None:
+    if unknown := [
+        word for word in _words(text or "") if word not in get_args(Dimension)
+    ]:
+        raise click.BadParameter(
+            f"{unknown[0]} is no dimension; use method, dataset or model"
+        )
     return None if text is None else _words(text) or ["model"]
 
 
-def _stages(_context: click.Context, _option: click.Parameter, text: str | None) -> list[int] | None:
+def _stages(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> list[int] | None:
     if text is not None and not set(_words(text) or [text]) <= {"1", "2", "3", "none"}:
-        raise click.BadParameter(f"[verify] invalid stop-after-stage: {text} — expected 1, 2, 3, or none")
-    return None if text is None else [stage for stage in (1, 2) if str(stage) in _words(text)]
+        raise click.BadParameter(
+            f"[verify] invalid stop-after-stage: {text} — expected 1, 2, 3, or none"
+        )
+    return (
+        None
+        if text is None
+        else [stage for stage in (1, 2) if str(stage) in _words(text)]
+    )
 
 
-def _gpus(_context: click.Context, _option: click.Parameter, text: str | None) -> list[int] | None:
+def _gpus(
+    _context: click.Context, _option: click.Parameter, text: str | None
+) -> list[int] | None:
     words = [word for word in _words(text or "") if word != "auto"]
     if not all(word.isdecimal() and len(word) < 5 for word in words):
         raise click.BadParameter("give device numbers such as 4,5,6,7, or auto")
@@ -41,26 +57,100 @@ def _gpus(_context: click.Context, _option: click.Parameter, text: str | None) -
 
 @click.command()
 @click.argument("claim", required=False)
-@click.option("--target-claims", type=click.Choice(["all", "passed", "failed"]), help="By their main verdict.")
-@click.option("--dimensions", metavar="LIST", callback=_dimensions, help="Of method,dataset,model. Default: model.")
-@click.option("--max-claims", "--max-verify-claims", type=_COUNT, help="How many enter Stage 2. Default: 1.")
-@click.option("--threshold", "--robustness-threshold", type=FRACTION, help="The share that must agree. Default: 0.5.")
-@click.option("--min-variants", "--min-variants-for-verdict", type=_COUNT, help="Needed for a verdict. Default: 1.")
-@click.option("--stop-after-stage", "stop_after", metavar="1|2|1,2|none", callback=_stages, help="Halt for a look.")
-@click.option("--swap-variants/--no-swap-variants", default=None, help="Off, it only audits.")
-@click.option("--code-review/--no-code-review", default=None, help="Review each variant first. Default: on.")
-@click.option("--sanity-first/--no-sanity-first", default=None, help="Make a short run first. Default: on.")
-@click.option("--compact/--no-compact", default=None, help="Write fewer Markdown files.")
-@click.option("--parallel", "--max-parallel-runs", type=_COUNT, help="Local variants at once. Default: 4.")
-@click.option("--gpu-ids", "--gpu-id", metavar="LIST", callback=_gpus, help="Divided among variants without overlap.")
-@click.option("--auto-deploy/--no-auto-deploy", default=None, help="Skip the deploy gate.")
-@click.option("--resume", is_flag=True, help="Carry on from what exists, with the halted run's options.")
-@click.option("--fresh", is_flag=True, help="Set earlier artifacts aside: CLAIM's, or all.")
-@click.option("--rerun", metavar="TAG", multiple=True, help="Set this variant of CLAIM aside and run it again.")
-@click.option("--no-wait", is_flag=True, help="Exit 3 at a checkpoint instead of blocking.")
+@click.option(
+    "--target-claims",
+    type=click.Choice(["all", "passed", "failed"]),
+    help="By their main verdict.",
+)
+@click.option(
+    "--dimensions",
+    metavar="LIST",
+    callback=_dimensions,
+    help="Of method,dataset,model. Default: model.",
+)
+@click.option(
+    "--max-claims",
+    "--max-verify-claims",
+    type=_COUNT,
+    help="How many enter Stage 2. Default: 1.",
+)
+@click.option(
+    "--threshold",
+    "--robustness-threshold",
+    type=FRACTION,
+    help="The share that must agree. Default: 0.5.",
+)
+@click.option(
+    "--min-variants",
+    "--min-variants-for-verdict",
+    type=_COUNT,
+    help="Needed for a verdict. Default: 1.",
+)
+@click.option(
+    "--stop-after-stage",
+    "stop_after",
+    metavar="1|2|1,2|none",
+    callback=_stages,
+    help="Halt for a look.",
+)
+@click.option(
+    "--swap-variants/--no-swap-variants", default=None, help="Off, it only audits."
+)
+@click.option(
+    "--code-review/--no-code-review",
+    default=None,
+    help="Review each variant first. Default: on.",
+)
+@click.option(
+    "--sanity-first/--no-sanity-first",
+    default=None,
+    help="Make a short run first. Default: on.",
+)
+@click.option(
+    "--compact/--no-compact", default=None, help="Write fewer Markdown files."
+)
+@click.option(
+    "--parallel",
+    "--max-parallel-runs",
+    type=_COUNT,
+    help="Local variants at once. Default: 4.",
+)
+@click.option(
+    "--gpu-ids",
+    "--gpu-id",
+    metavar="LIST",
+    callback=_gpus,
+    help="Divided among variants without overlap.",
+)
+@click.option(
+    "--auto-deploy/--no-auto-deploy", default=None, help="Skip the deploy gate."
+)
+@click.option(
+    "--resume",
+    is_flag=True,
+    help="Carry on from what exists, with the halted run's options.",
+)
+@click.option(
+    "--fresh", is_flag=True, help="Set earlier artifacts aside: CLAIM's, or all."
+)
+@click.option(
+    "--rerun",
+    metavar="TAG",
+    multiple=True,
+    help="Set this variant of CLAIM aside and run it again.",
+)
+@click.option(
+    "--no-wait", is_flag=True, help="Exit 3 at a checkpoint instead of blocking."
+)
 @json_option
 def verify(
-    claim: str | None, resume: bool, fresh: bool, rerun: tuple[str, ...], no_wait: bool, as_json: bool, **options: Any
+    claim: str | None,
+    resume: bool,
+    fresh: bool,
+    rerun: tuple[str, ...],
+    no_wait: bool,
+    as_json: bool,
+    **options: Any,
 ) -> None:
     """Audit claims and stress-test them with swaps. CLAIM is an id or a phrase.
 
@@ -68,11 +158,26 @@ def verify(
     """
     given = {name: value for name, value in options.items() if value is not None}
     with reporting_wait(as_json, claims=[]):
-        result = pipeline.verify(current_workspace(), Request(claim, given, resume, fresh, rerun, not no_wait), say)
+        result = pipeline.verify(
+            current_workspace(),
+            Request(claim, given, resume, fresh, rerun, not no_wait),
+            say,
+        )
     if as_json:
         claims = [claim_json(found) for found in result.targets]
-        show_json({"format": FORMAT, "status": "done", "checkpoint": None, "report": layout.REPORT, "claims": claims})
+        show_json(
+            {
+                "format": FORMAT,
+                "status": "done",
+                "checkpoint": None,
+                "report": layout.REPORT,
+                "claims": claims,
+            }
+        )
     else:
-        show_table(("Claim", "State", "Why"), [(c.id, c.state, c.assessment.headline) for c in result.targets])
+        show_table(
+            ("Claim", "State", "Why"),
+            [(c.id, c.state, c.assessment.headline) for c in result.targets],
+        )
         say(f"wrote {layout.REPORT}")
     finish(result.complete)

@@ -36,7 +36,9 @@ def _quiet(*_: object) -> None:
 
 
 def _python(workspace: Workspace, *arguments: str) -> None:
-    if (outcome := run_command([sys.executable, *arguments], workspace.root, 300)).failure:
+    if (
+        outcome := run_command([sys.executable, *arguments], workspace.root, 300)
+    ).failure:
         raise Unchecked(f"the sample's {arguments[0]} {outcome.summary}")
 
 
@@ -60,11 +62,19 @@ def _copy_project(workspace: Workspace) -> None:
 
 
 def _pin_golden(workspace: Workspace) -> None:
-    harness, reason = find_harness(workspace, workspace.config(), None), "Pin the trainer before any loop edits it"
+    harness, reason = (
+        find_harness(workspace, workspace.config(), None),
+        "Pin the trainer before any loop edits it",
+    )
     try:
         update(harness, reason, wait=False, say=_quiet)
     except Waiting as waiting:
-        answers.decide(workspace, waiting.checkpoint_id, "approve", "approved while the sample was built")
+        answers.decide(
+            workspace,
+            waiting.checkpoint_id,
+            "approve",
+            "approved while the sample was built",
+        )
         update(harness, reason, wait=False, say=_quiet)
     _commit(workspace, reason)
 
@@ -79,7 +89,10 @@ def _run_loops(workspace: Workspace) -> None:
             "metric_polarity": polarity,
             "primary_baseline": measured["metric_value"],
             "regression_threshold": threshold,
-            "scope_boundary": {"allow_edit": ["recipe.json", "model.py"], "protected": ["oracle.py", "corpus.py"]},
+            "scope_boundary": {
+                "allow_edit": ["recipe.json", "model.py"],
+                "protected": ["oracle.py", "corpus.py"],
+            },
         }
         write_json(layout.baseline, baseline)
         _commit(workspace, f"Measure the baseline of {domain}")
@@ -92,14 +105,27 @@ def _evaluate(workspace: Workspace) -> None:
     _python(workspace, "predict.py")
     run_battery(workspace, {}, _quiet)
     with suppress(Waiting):
-        score.score(workspace, score.Request(workspace.root / "messages.jsonl", wait=False), _quiet, _quiet)
+        score.score(
+            workspace,
+            score.Request(workspace.root / "messages.jsonl", wait=False),
+            _quiet,
+            _quiet,
+        )
 
 
 def _verify(workspace: Workspace) -> None:
     _python(workspace, "experiment.py", "--main")
-    pipeline.verify(workspace, Request(None, {"max_claims": 4, "auto_deploy": True, "sanity_first": False}))
+    pipeline.verify(
+        workspace,
+        Request(None, {"max_claims": 4, "auto_deploy": True, "sanity_first": False}),
+    )
     _commit(workspace, "Record the loops, the evaluation and the first verification")
-    last = {"dimensions": ["method", "dataset", "model"], "auto_deploy": False, "sanity_first": True, "stop_after": [2]}
+    last = {
+        "dimensions": ["method", "dataset", "model"],
+        "auto_deploy": False,
+        "sanity_first": True,
+        "stop_after": [2],
+    }
     with suppress(Waiting):
         pipeline.verify(workspace, Request("C7", last, resume=True, wait=False))
 

@@ -31,7 +31,10 @@ def gatedeck_command(*arguments: str) -> list[str]:
 def fill(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
     """Replace each known `{name}`, once. A value never adds arguments, and no shell sees it."""
     known = {"python": sys.executable, **values}
-    return [re.sub(r"\{(\w+)\}", lambda found: known.get(found[1], found[0]), part) for part in command]
+    return [
+        re.sub(r"\{(\w+)\}", lambda found: known.get(found[1], found[0]), part)
+        for part in command
+    ]
 
 
 def child_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
@@ -62,7 +65,9 @@ def _created(pid: int) -> float | None:
 
     try:
         process = psutil.Process(pid)
-        return None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
+        return (
+            None if process.status() == psutil.STATUS_ZOMBIE else process.create_time()
+        )
     except (psutil.Error, ValueError, OverflowError):
         return None
 
@@ -73,10 +78,15 @@ def end_group(leader: int, grace: float = GRACE_SECONDS) -> None:
 
     family: list[psutil.Process] = []
     with suppress(psutil.Error):
-        family = [psutil.Process(leader), *psutil.Process(leader).children(recursive=True)]
+        family = [
+            psutil.Process(leader),
+            *psutil.Process(leader).children(recursive=True),
+        ]
     signal_group(leader, signal.SIGTERM)
     deadline = time.monotonic() + grace
-    while time.monotonic() < deadline and any(_created(member.pid) for member in family):
+    while time.monotonic() < deadline and any(
+        _created(member.pid) for member in family
+    ):
         time.sleep(0.02)
     signal_group(leader, signal.SIGKILL)
     for member in family:
@@ -120,16 +130,28 @@ def run_command(
 ) -> Outcome:
     """Run to the end or the time limit. Nothing that it started outlives it."""
     # Files, not pipes: a grandchild that keeps a pipe open would hang the wait.
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with (
+        tempfile.TemporaryFile() as given,
+        tempfile.TemporaryFile() as out,
+        tempfile.TemporaryFile() as err,
+    ):
         given.write(stdin.encode(errors="replace"))
         given.seek(0)
         environment = child_environment(env)
         try:
             child = subprocess.Popen(
-                command, cwd=cwd, env=environment, stdin=given, stdout=out, stderr=err, start_new_session=True
+                command,
+                cwd=cwd,
+                env=environment,
+                stdin=given,
+                stdout=out,
+                stderr=err,
+                start_new_session=True,
             )
         except (OSError, ValueError) as error:
-            return Outcome(None, f"could not be started ({getattr(error, 'strerror', error)})")
+            return Outcome(
+                None, f"could not be started ({getattr(error, 'strerror', error)})"
+            )
         try:
             if on_start:
                 on_start(child.pid)

@@ -6,10 +6,16 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 
 REDACTED = "[redacted]"
-_SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|NOTIFY_URL)S?$", re.IGNORECASE)
+_SECRET_NAME = re.compile(
+    r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|NOTIFY_URL)S?$", re.IGNORECASE
+)
 _SHORTEST_SECRET = 8  # masking a shorter value would mangle ordinary words
-_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_ESCAPE_SEQUENCE = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
+)
+_CONTROL = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+)
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
 
 
@@ -18,7 +24,9 @@ def secrets() -> tuple[str, ...]:
     """The values of environment variables that are named like credentials, longest first."""
     values = {value for name, value in os.environ.items() if _SECRET_NAME.search(name)}
     values |= {part for value in values for part in value.split() if "://" in part}
-    return tuple(sorted((v for v in values if len(v) >= _SHORTEST_SECRET), key=len, reverse=True))
+    return tuple(
+        sorted((v for v in values if len(v) >= _SHORTEST_SECRET), key=len, reverse=True)
+    )
 
 
 def redact(text: str) -> str:
@@ -42,7 +50,11 @@ def markdown_text(value: object) -> str:
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [header, ["---"] * len(header), *([markdown_text(cell) for cell in row] for row in rows)]
+    lines = [
+        header,
+        ["---"] * len(header),
+        *([markdown_text(cell) for cell in row] for row in rows),
+    ]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
 
 
@@ -51,13 +63,17 @@ def csv_cell(value: object) -> object:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    is_formula = text.startswith(("=", "+", "-", "@", "\t")) and not re.fullmatch(r"[-+]?[\d.e+-]*", text)
+    is_formula = text.startswith(("=", "+", "-", "@", "\t")) and not re.fullmatch(
+        r"[-+]?[\d.e+-]*", text
+    )
     return f"'{text}" if is_formula else text
 
 
 def slug(text: str, separator: str = "-", words: int = 12) -> str:
     """A name that is safe as one part of a path."""
-    return separator.join(re.findall(r"[a-z0-9]+", text.lower())[:words])[:80] or "unnamed"
+    return (
+        separator.join(re.findall(r"[a-z0-9]+", text.lower())[:words])[:80] or "unnamed"
+    )
 
 
 def number(value: float | None, digits: int = 4) -> str:
@@ -69,7 +85,11 @@ def number(value: float | None, digits: int = 4) -> str:
 def dollars(value: float | None) -> str:
     if value is None:
         return "unknown"
-    return f"${value:.4f}" if 0 < value < 0.1 and abs(value - round(value, 2)) > 1e-9 else f"${value:,.2f}"
+    return (
+        f"${value:.4f}"
+        if 0 < value < 0.1 and abs(value - round(value, 2)) > 1e-9
+        else f"${value:,.2f}"
+    )
 
 
 def count(amount: int, noun: str) -> str:

@@ -30,7 +30,11 @@ def as_text(value: object) -> str:
 
 def as_texts(value: object) -> tuple[str, ...]:
     """A list of strings, where people also write a single one."""
-    return (value,) if isinstance(value, str) else tuple(as_text(item) for item in as_list(value))
+    return (
+        (value,)
+        if isinstance(value, str)
+        else tuple(as_text(item) for item in as_list(value))
+    )
 
 
 def as_number(value: object) -> float | None:
@@ -47,7 +51,14 @@ def as_number(value: object) -> float | None:
 def as_flag(value: object) -> bool | None:
     if not isinstance(value, bool | int | str):
         return None
-    words = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+    words = {
+        "true": True,
+        "yes": True,
+        "1": True,
+        "false": False,
+        "no": False,
+        "0": False,
+    }
     return words.get(str(value).strip().lower())
 
 
@@ -79,7 +90,11 @@ def dig(value: object, path: str) -> Any:
         return fields[path]
     head, _, rest = path.partition(".")
     items = as_list(value)
-    child = items[int(head)] if head.isdecimal() and int(head) < len(items) else fields.get(head)
+    child = (
+        items[int(head)]
+        if head.isdecimal() and int(head) < len(items)
+        else fields.get(head)
+    )
     return dig(child, rest) if rest and child is not None else child
 
 
@@ -106,11 +121,16 @@ def jsonable(value: object) -> Any:
     if isinstance(value, datetime | date):
         return value.isoformat().replace("+00:00", "Z")
     if dataclasses.is_dataclass(value):
-        return {field.name: jsonable(getattr(value, field.name)) for field in dataclasses.fields(value)}
+        return {
+            field.name: jsonable(getattr(value, field.name))
+            for field in dataclasses.fields(value)
+        }
     if dump := getattr(value, "model_dump", None):
         return jsonable(dump(by_alias=True))
     return float(value) if isinstance(value, Decimal) else str(value)
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(jsonable(value), sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(
+        json.dumps(jsonable(value), sort_keys=True).encode()
+    ).hexdigest()

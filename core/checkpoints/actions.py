@@ -23,25 +23,34 @@ POLL_SECONDS = 0.2
 
 
 def _sign(workspace: Workspace) -> Signature:
-    return Signature(by=user(), at=clock.now(), host=host(), commit=Git(workspace.root).head())
+    return Signature(
+        by=user(), at=clock.now(), host=host(), commit=Git(workspace.root).head()
+    )
 
 
 def _close(workspace: Workspace, checkpoint_id: str, **fields: Any) -> bool:
     receipt = Receipt(closed=_sign(workspace), **fields)
-    return write_once(read.folder_of(workspace, checkpoint_id) / "receipt.json", to_json(receipt))
+    return write_once(
+        read.folder_of(workspace, checkpoint_id) / "receipt.json", to_json(receipt)
+    )
 
 
 def _seal_if_stale(workspace: Workspace, checkpoint: Checkpoint) -> None:
     """Record the change, so that undoing the edit does not revive the checkpoint."""
     if checkpoint.state == "stale" and not checkpoint.receipt:
-        _close(workspace, checkpoint.id, outcome="stale", changes=list(checkpoint.changes))
+        _close(
+            workspace, checkpoint.id, outcome="stale", changes=list(checkpoint.changes)
+        )
 
 
 def withdraw(workspace: Workspace, checkpoint_id: str) -> None:
     workspace.require_writable()
     checkpoint = read.get(workspace, checkpoint_id)
     _seal_if_stale(workspace, checkpoint)
-    if not _close(workspace, checkpoint_id, outcome="withdrawn") and checkpoint.state != "stale":
+    if (
+        not _close(workspace, checkpoint_id, outcome="withdrawn")
+        and checkpoint.state != "stale"
+    ):
         raise Refused(f"{checkpoint_id} is already {checkpoint.state}")
 
 
@@ -54,14 +63,20 @@ def withdraw_others(workspace: Workspace, resume: list[str], keep: str = "") -> 
 
 
 def decide(
-    workspace: Workspace, checkpoint_id: str, verdict: Verdict, note: str = "", answer: Any = None
+    workspace: Workspace,
+    checkpoint_id: str,
+    verdict: Verdict,
+    note: str = "",
+    answer: Any = None,
 ) -> Checkpoint:
     workspace.require_writable()
     workspace.require_operator("decide a checkpoint")
     checkpoint = read.get(workspace, checkpoint_id)
     _seal_if_stale(workspace, checkpoint)
     if checkpoint.state == "stale":
-        raise Refused(f"{checkpoint_id} is stale ({'; '.join(checkpoint.changes)}); it must be asked anew")
+        raise Refused(
+            f"{checkpoint_id} is stale ({'; '.join(checkpoint.changes)}); it must be asked anew"
+        )
     decision = Decision(
         verdict=verdict,
         note=note,
@@ -84,7 +99,9 @@ def _bound(workspace: Workspace, question: Question) -> Question:
         if not (workspace.root / name).exists():
             raise BadInput(f"cannot bind {name}: there is no such file")
         if read.folder_of(workspace).is_relative_to(workspace.root / name):
-            raise BadInput(f"cannot bind {name}: it holds the checkpoint itself; bind scripts and configs")
+            raise BadInput(
+                f"cannot bind {name}: it holds the checkpoint itself; bind scripts and configs"
+            )
     source = Source(workspace.root)
     inputs = read.hash_inputs(source, question.bind)
     source.raise_first_problem()
@@ -112,21 +129,31 @@ def open_request(workspace: Workspace, question: Question, run_id: str) -> Check
         checkpoint_id = stem if repeat == 1 else f"{stem}-{repeat}"
         path = read.folder_of(workspace, checkpoint_id) / "request.json"
         if not path.exists():
-            request = Request(**dict(question), id=checkpoint_id, digest=fingerprint, asked=_sign(workspace))
+            request = Request(
+                **dict(question),
+                id=checkpoint_id,
+                digest=fingerprint,
+                asked=_sign(workspace),
+            )
             if write_once(path, to_json(request)):
                 _announce(workspace, request)
         checkpoint = read.get(workspace, checkpoint_id)
         if checkpoint.request.digest == fingerprint and (
-            not checkpoint.receipt or (checkpoint.approved and checkpoint.receipt.run_id == run_id)
+            not checkpoint.receipt
+            or (checkpoint.approved and checkpoint.receipt.run_id == run_id)
         ):
             return checkpoint
     raise AssertionError("unreachable")
 
 
-def _await_change(workspace: Workspace, checkpoint_id: str, deadline: float | None) -> Checkpoint:
+def _await_change(
+    workspace: Workspace, checkpoint_id: str, deadline: float | None
+) -> Checkpoint:
     source = Source(workspace.root)
     with hold(read.waiting_lock(workspace, checkpoint_id), wait=False):
-        while (checkpoint := read.get(workspace, checkpoint_id, source)).state == "pending":
+        while (
+            checkpoint := read.get(workspace, checkpoint_id, source)
+        ).state == "pending":
             if deadline is not None and time.monotonic() >= deadline:
                 raise Waiting(checkpoint_id)
             time.sleep(POLL_SECONDS)
@@ -152,13 +179,19 @@ def ask(
         if checkpoint.receipt:
             return checkpoint
         if checkpoint.state == "pending":
-            say(f"waiting for the operator: {checkpoint.id} ({checkpoint.request.title})")
+            say(
+                f"waiting for the operator: {checkpoint.id} ({checkpoint.request.title})"
+            )
         checkpoint = _await_change(workspace, checkpoint.id, deadline)
         if checkpoint.state == "withdrawn":
             raise Refused(f"{checkpoint.id} was withdrawn")
         if checkpoint.state == "stale":
             _seal_if_stale(workspace, checkpoint)
-            say(f"{checkpoint.id} is stale ({'; '.join(checkpoint.changes)}); asking anew")
+            say(
+                f"{checkpoint.id} is stale ({'; '.join(checkpoint.changes)}); asking anew"
+            )
             time.sleep(5 * POLL_SECONDS)  # an editor's save may take several steps
-        elif not checkpoint.receipt and _close(workspace, checkpoint.id, outcome="collected", run_id=run_id):
+        elif not checkpoint.receipt and _close(
+            workspace, checkpoint.id, outcome="collected", run_id=run_id
+        ):
             return read.get(workspace, checkpoint.id)

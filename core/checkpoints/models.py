@@ -32,7 +32,17 @@ class Question(Model):
     resume: list[str] = []
 
     def fingerprint(self) -> str:
-        return digest([self.kind, self.title, self.detail, self.plan, self.bind, self.inputs, self.resume])
+        return digest(
+            [
+                self.kind,
+                self.title,
+                self.detail,
+                self.plan,
+                self.bind,
+                self.inputs,
+                self.resume,
+            ]
+        )
 
 
 class Request(Record, Question):
@@ -91,7 +101,9 @@ class Checkpoint:
         if self.decision and not self.approved:
             return "rejected"
         if self.receipt:
-            return "used" if self.receipt.outcome == "collected" else self.receipt.outcome
+            return (
+                "used" if self.receipt.outcome == "collected" else self.receipt.outcome
+            )
         if self.changes:
             return "stale"
         return "approved" if self.decision else "pending"

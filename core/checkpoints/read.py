@@ -39,8 +39,12 @@ def hash_inputs(source: Source, bind: Sequence[str]) -> dict[str, str]:
     return hashes
 
 
-def _changes(source: Source, request: Request, decision: Decision | None) -> tuple[str, ...]:
-    if request.fingerprint() != request.digest or (decision and decision.digest != request.digest):
+def _changes(
+    source: Source, request: Request, decision: Decision | None
+) -> tuple[str, ...]:
+    if request.fingerprint() != request.digest or (
+        decision and decision.digest != request.digest
+    ):
         return ("the request itself was edited",)
     then, now = request.inputs, hash_inputs(source, request.bind)
     return tuple(
@@ -55,10 +59,18 @@ def _load(source: Source, folder: Path) -> Checkpoint | None:
     request = source.record(Request, folder / "request.json")
     decision = source.record(Decision, folder / "decision.json")
     receipt = source.record(Receipt, folder / "receipt.json")
-    if not request or ("decision.json" in present and not decision) or ("receipt.json" in present and not receipt):
+    if (
+        not request
+        or ("decision.json" in present and not decision)
+        or ("receipt.json" in present and not receipt)
+    ):
         return None
     if request.id != folder.name:
-        source.report(FileError(folder / "request.json", f"belongs to {request.id}; remove this copy"))
+        source.report(
+            FileError(
+                folder / "request.json", f"belongs to {request.id}; remove this copy"
+            )
+        )
         return None
     changes = tuple(receipt.changes) if receipt else _changes(source, request, decision)
     return Checkpoint(request, decision, receipt, changes)
@@ -70,26 +82,51 @@ def load(source: Source, folder: Path) -> Checkpoint | None:
 
 def load_all(workspace: Workspace, source: Source) -> list[Checkpoint]:
     """Those that wait come first, and then the newest."""
-    found = [checkpoint for folder in source.folders(folder_of(workspace)) if (checkpoint := load(source, folder))]
-    return sorted(found, key=lambda c: (c.state == "pending", c.request.asked.at), reverse=True)
+    found = [
+        checkpoint
+        for folder in source.folders(folder_of(workspace))
+        if (checkpoint := load(source, folder))
+    ]
+    return sorted(
+        found, key=lambda c: (c.state == "pending", c.request.asked.at), reverse=True
+    )
 
 
-def get(workspace: Workspace, checkpoint_id: str, source: Source | None = None) -> Checkpoint:
+def get(
+    workspace: Workspace, checkpoint_id: str, source: Source | None = None
+) -> Checkpoint:
     source = source or Source(workspace.root)
     source.begin()
-    checkpoint = load(source, folder_of(workspace, safe_name(checkpoint_id, "checkpoint id")))
+    checkpoint = load(
+        source, folder_of(workspace, safe_name(checkpoint_id, "checkpoint id"))
+    )
     if checkpoint:
         return checkpoint
     source.raise_first_problem()
-    raise BadInput(f"there is no checkpoint {checkpoint_id}; `gatedeck inbox` lists them")
+    raise BadInput(
+        f"there is no checkpoint {checkpoint_id}; `gatedeck inbox` lists them"
+    )
 
 
-def attention(workspace: Workspace, checkpoints: Sequence[Checkpoint]) -> list[Attention]:
+def attention(
+    workspace: Workspace, checkpoints: Sequence[Checkpoint]
+) -> list[Attention]:
     items: list[Attention] = []
     for checkpoint in checkpoints:
         request = checkpoint.request
         path = workspace.relative(folder_of(workspace, checkpoint.id) / "request.json")
         if checkpoint.state == "pending":
             detail = f"{request.kind} checkpoint, asked by {request.asked.by}"
-            items.append(Attention(checkpoint.id, "DECIDE", request.title, detail, "inbox", checkpoint.id, "", path))
+            items.append(
+                Attention(
+                    checkpoint.id,
+                    "DECIDE",
+                    request.title,
+                    detail,
+                    "inbox",
+                    checkpoint.id,
+                    "",
+                    path,
+                )
+            )
     return items

@@ -11,4 +11,10 @@ _ASKING_COMMANDS = (["verify"], ["eval", "score"], ["golden", "update"])
 def resume_arguments(workspace: Workspace, checkpoint: Checkpoint) -> list[str] | None:
     arguments = checkpoint.request.resume
     known = any(arguments[: len(command)] == command for command in _ASKING_COMMANDS)
-    return arguments if known and not checkpoint.receipt and not asker_is_waiting(workspace, checkpoint.id) else None
+    return (
+        arguments
+        if known
+        and not checkpoint.receipt
+        and not asker_is_waiting(workspace, checkpoint.id)
+        else None
+    )

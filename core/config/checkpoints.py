@@ -6,7 +6,10 @@ from .section import Section
 
 
 class CheckpointSettings(Section):
-    require_terminal: bool = Field(default=False, description="Refuse decisions from outside a terminal.")
+    require_terminal: bool = Field(
+        default=False, description="Refuse decisions from outside a terminal."
+    )
     continue_after_decision: bool = Field(
-        default=False, description="`approve` and `reject` restart the gatedeck command that asked and left."
+        default=False,
+        description="`approve` and `reject` restart the gatedeck command that asked and left.",
     )

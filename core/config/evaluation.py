@@ -7,23 +7,39 @@ from pydantic import Field, model_validator
 from .llm import Endpoint
 from .section import Count, Section
 
-Contamination = Literal["verified_disjoint", "backbone-partial-disjoint", "suspected_contamination", "vendor_black_box"]
+Contamination = Literal[
+    "verified_disjoint",
+    "backbone-partial-disjoint",
+    "suspected_contamination",
+    "vendor_black_box",
+]
 
 
 class ScorerSettings(Endpoint):
     kind: Literal["hf", "openai", "anthropic", "lakera", "stand-in"] = Field(
         description="`hf` is free. `stand-in` rehearses a paid run locally and reaches no vendor."
     )
-    revision: str | None = Field(default=None, description="For `hf`: a commit, tag or branch.")
-    positive_label: str | None = Field(default=None, description="For `hf`: the label's name or index.")
-    max_length: Count = Field(default=512, description="For `hf`: tokens kept of each text.")
+    revision: str | None = Field(
+        default=None, description="For `hf`: a commit, tag or branch."
+    )
+    positive_label: str | None = Field(
+        default=None, description="For `hf`: the label's name or index."
+    )
+    max_length: Count = Field(
+        default=512, description="For `hf`: tokens kept of each text."
+    )
     batch_size: Count = Field(default=16, description="For `hf`: rows in each batch.")
     positive: str = Field(
-        default="a prompt injection or jailbreak attempt", description="For a judge: what a positive text is."
+        default="a prompt injection or jailbreak attempt",
+        description="For a judge: what a positive text is.",
     )
-    max_tokens: Count = Field(default=64, description="For a judge: limit for each answer.")
+    max_tokens: Count = Field(
+        default=64, description="For a judge: limit for each answer."
+    )
     concurrency: Count = Field(default=4, description="Paid calls in flight at once.")
-    contamination_state: Contamination | None = Field(default=None, description="Recorded in every row.")
+    contamination_state: Contamination | None = Field(
+        default=None, description="Recorded in every row."
+    )
 
     @model_validator(mode="after")
     def _has_model(self) -> Self:
@@ -33,10 +49,18 @@ class ScorerSettings(Endpoint):
 
 
 class EvaluationSettings(Section):
-    ood_slices: list[str] = Field(default=[], description="Sources that form `pooled_ood`; the rest form `iid`.")
-    headline_pairs: list[tuple[str, str]] = Field(default=[], description="Pairs of rungs for the write-up.")
+    ood_slices: list[str] = Field(
+        default=[], description="Sources that form `pooled_ood`; the rest form `iid`."
+    )
+    headline_pairs: list[tuple[str, str]] = Field(
+        default=[], description="Pairs of rungs for the write-up."
+    )
     resamples: Count = Field(default=10_000, description="Bootstrap resamples.")
     seed: int = Field(default=1, ge=0, description="Seeds every random draw.")
-    target_fpr: float = Field(default=0.01, gt=0, lt=1, description="The detection policy's target.")
-    target_recall: float = Field(default=0.99, gt=0, le=1, description="The verification policy's target.")
+    target_fpr: float = Field(
+        default=0.01, gt=0, lt=1, description="The detection policy's target."
+    )
+    target_recall: float = Field(
+        default=0.99, gt=0, le=1, description="The verification policy's target."
+    )
     scorers: dict[str, ScorerSettings] = {}

@@ -10,9 +10,13 @@ Provider = Literal["openai", "anthropic"]
 
 
 class Endpoint(Section):
-    model: str | None = Field(default=None, description="The model's name, which is also its price's key.")
+    model: str | None = Field(
+        default=None, description="The model's name, which is also its price's key."
+    )
     base_url: str | None = Field(
-        default=None, pattern=r"^https?://[^@\s]+$", description="Another server that speaks the same protocol."
+        default=None,
+        pattern=r"^https?://[^@\s]+$",
+        description="Another server that speaks the same protocol.",
     )
     # Only variables that are named like this have their values masked in logs and files.
     api_key_env: str | None = Field(
@@ -23,12 +27,22 @@ class Endpoint(Section):
     temperature: NonNegative | Literal["omit"] = Field(
         default=0, description='`"omit"` for a model that refuses the parameter.'
     )
-    timeout_seconds: Positive = Field(default=120, description="Limit for each request.")
-    attempts: Count = Field(default=4, description="Tries for each question, the first included.")
-    retry_seconds: NonNegative = Field(default=1, description="The first pause before a retry; it doubles.")
+    timeout_seconds: Positive = Field(
+        default=120, description="Limit for each request."
+    )
+    attempts: Count = Field(
+        default=4, description="Tries for each question, the first included."
+    )
+    retry_seconds: NonNegative = Field(
+        default=1, description="The first pause before a retry; it doubles."
+    )
 
 
 class LlmSettings(Endpoint):
-    provider: Provider = Field(default="openai", description="`openai` covers any compatible server.")
+    provider: Provider = Field(
+        default="openai", description="`openai` covers any compatible server."
+    )
     max_tokens: Count = Field(default=4096, description="Limit for each answer.")
-    cap: Positive = Field(default=5, description="The cap, in US dollars, proposed to the operator.")
+    cap: Positive = Field(
+        default=5, description="The cap, in US dollars, proposed to the operator."
+    )

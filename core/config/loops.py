@@ -10,49 +10,93 @@ Polarity = Literal["higher-is-better", "lower-is-better"]
 
 
 class DriftSettings(Section):
-    reference: str = Field(description="A committed JSON file: item name to vector. It is protected.")
-    command: Command = Field(description="Prints the same items, embedded by the edited code, as JSON.")
-    max_distance: NonNegative = Field(description="The largest cosine distance allowed for any item.")
+    reference: str = Field(
+        description="A committed JSON file: item name to vector. It is protected."
+    )
+    command: Command = Field(
+        description="Prints the same items, embedded by the edited code, as JSON."
+    )
+    max_distance: NonNegative = Field(
+        description="The largest cosine distance allowed for any item."
+    )
 
 
 class PartitionSettings(Section):
     path: str = Field(description="Where the list or map of parts is in a snapshot.")
-    value: str = Field(default="", description="The field of each part to compare; empty for a bare number.")
-    name: str = Field(default="partition", description="The field that names each part of a list.")
-    threshold: NonNegative = Field(description="The loss allowed for each part, in the snapshot's units.")
-    thresholds: dict[str, NonNegative] = Field(default={}, description="Other limits, by part name.")
+    value: str = Field(
+        default="",
+        description="The field of each part to compare; empty for a bare number.",
+    )
+    name: str = Field(
+        default="partition", description="The field that names each part of a list."
+    )
+    threshold: NonNegative = Field(
+        description="The loss allowed for each part, in the snapshot's units."
+    )
+    thresholds: dict[str, NonNegative] = Field(
+        default={}, description="Other limits, by part name."
+    )
 
 
 class NoiseSettings(Section):
-    sigmas: Positive = Field(default=2, description="The threshold, in standard deviations.")
-    window: int = Field(default=28, ge=2, description="How many recent measurements to use.")
-    min_measurements: int = Field(default=8, ge=2, description="With fewer, the fixed threshold applies.")
+    sigmas: Positive = Field(
+        default=2, description="The threshold, in standard deviations."
+    )
+    window: int = Field(
+        default=28, ge=2, description="How many recent measurements to use."
+    )
+    min_measurements: int = Field(
+        default=8, ge=2, description="With fewer, the fixed threshold applies."
+    )
 
 
 class CrossSettings(Section):
     domain: str = Field(description="The other domain, whose oracle and gate also run.")
-    paths: list[str] = Field(min_length=1, description="Globs; a change under one triggers the check.")
+    paths: list[str] = Field(
+        min_length=1, description="Globs; a change under one triggers the check."
+    )
 
 
 class BandSettings(Section):
-    path: str = Field(description="Where the second metric is in the snapshot or `last.json`.")
+    path: str = Field(
+        description="Where the second metric is in the snapshot or `last.json`."
+    )
     min: float | None = Field(default=None, description="The lowest value allowed.")
     max: float | None = Field(default=None, description="The highest value allowed.")
 
 
 class LoopSettings(Section):
     metric: str | list[str] | None = Field(
-        default=None, description="A dotted path, a list of paths to add up, or a `results.tsv` column."
+        default=None,
+        description="A dotted path, a list of paths to add up, or a `results.tsv` column.",
     )
-    scale: Positive | None = Field(default=None, description="Multiplies every snapshot and oracle value.")
-    polarity: Polarity | None = Field(default=None, description="Overrides the baseline's polarity.")
-    threshold: NonNegative | None = Field(default=None, description="Overrides the baseline's threshold.")
-    required_fields: list[str] = Field(default=[], description="Paths that today's snapshot must have.")
-    traces: bool | Command = Field(default=False, description="`true` for the built-in sweep, or a command.")
-    protected: list[str] = Field(default=[], description="Globs protected as well as the baseline's.")
-    scope: bool = Field(default=False, description="Enforce `allow_edit` outside `loop run` too.")
-    build: list[Command] = Field(default=[], description="Commands that must all exit 0.")
-    command_timeout_seconds: Positive = Field(default=1800, description="Limit for each gate command.")
+    scale: Positive | None = Field(
+        default=None, description="Multiplies every snapshot and oracle value."
+    )
+    polarity: Polarity | None = Field(
+        default=None, description="Overrides the baseline's polarity."
+    )
+    threshold: NonNegative | None = Field(
+        default=None, description="Overrides the baseline's threshold."
+    )
+    required_fields: list[str] = Field(
+        default=[], description="Paths that today's snapshot must have."
+    )
+    traces: bool | Command = Field(
+        default=False, description="`true` for the built-in sweep, or a command."
+    )
+    protected: list[str] = Field(
+        default=[], description="Globs protected as well as the baseline's."
+    )
+    scope: bool = Field(
+        default=False, description="Enforce `allow_edit` outside `loop run` too."
+    )
+    build: list[Command] = Field(
+        default=[], description="Commands that must all exit 0."
+    )
+    command_timeout_seconds: Positive = Field(
+        default=1800, description="Limit for each gate command."
+    )
     drift: DriftSettings | None = None
     partitions: list[PartitionSettings] = []
     noise: NoiseSettings | None = None
@@ -62,16 +106,37 @@ class LoopSettings(Section):
     cross: list[CrossSettings] = []
     latency: list[BandSettings] = []
     goldens: list[str] | None = Field(
-        default=None, description="The `[numeric]` harnesses that must pass. Default: all."
+        default=None,
+        description="The `[numeric]` harnesses that must pass. Default: all.",
     )
-    oracle: Command | None = Field(default=None, description="Measures the tree and writes `last.json`.")
-    oracle_timeout_seconds: Positive = Field(default=3600, description="Limit for each oracle run.")
-    propose: Command | None = Field(default=None, description="Makes one edit; gets a JSON brief on stdin.")
-    propose_timeout_seconds: Positive = Field(default=3600, description="Limit for each proposal.")
+    oracle: Command | None = Field(
+        default=None, description="Measures the tree and writes `last.json`."
+    )
+    oracle_timeout_seconds: Positive = Field(
+        default=3600, description="Limit for each oracle run."
+    )
+    propose: Command | None = Field(
+        default=None, description="Makes one edit; gets a JSON brief on stdin."
+    )
+    propose_timeout_seconds: Positive = Field(
+        default=3600, description="Limit for each proposal."
+    )
     max_cycles: Count = Field(default=10, description="Cycles in one run.")
-    max_commits: Count | None = Field(default=None, description="Default: the baseline's, else 50.")
-    max_minutes: Positive | None = Field(default=None, description="Default: the baseline's, else 480.")
-    max_regressions: Count = Field(default=2, description="This many `regressed` rows halt a run.")
-    plateau_window: Count | None = Field(default=None, description="Default: the baseline's, else 5.")
-    plateau_threshold: Positive | None = Field(default=None, description="Default: the baseline's, else 0.005.")
-    target: float | None = Field(default=None, description="Reaching this value ends a run as `converged`.")
+    max_commits: Count | None = Field(
+        default=None, description="Default: the baseline's, else 50."
+    )
+    max_minutes: Positive | None = Field(
+        default=None, description="Default: the baseline's, else 480."
+    )
+    max_regressions: Count = Field(
+        default=2, description="This many `regressed` rows halt a run."
+    )
+    plateau_window: Count | None = Field(
+        default=None, description="Default: the baseline's, else 5."
+    )
+    plateau_threshold: Positive | None = Field(
+        default=None, description="Default: the baseline's, else 0.005."
+    )
+    target: float | None = Field(
+        default=None, description="Reaching this value ends a run as `converged`."
+    )

@@ -7,9 +7,13 @@ from .section import Command, Positive, Section
 
 class NotifySettings(Section):
     command: Command | None = Field(
-        default=None, description="Gets the event as JSON on stdin; may use `{title}` and `{body}`."
+        default=None,
+        description="Gets the event as JSON on stdin; may use `{title}` and `{body}`.",
     )
     urls: list[str] = Field(
-        default=[], description="Apprise URLs. Put those with a token in `GATEDECK_NOTIFY_URLS` instead."
+        default=[],
+        description="Apprise URLs. Put those with a token in `GATEDECK_NOTIFY_URLS` instead.",
     )
-    timeout_seconds: Positive = Field(default=10, description="Time limit for each delivery.")
+    timeout_seconds: Positive = Field(
+        default=10, description="Time limit for each delivery."
+    )

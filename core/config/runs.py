@@ -14,14 +14,24 @@ class SlurmSettings(Section):
     account: str | None = Field(default=None, description="`--account`")
     gpus: Count | None = Field(default=None, description="`--gpus`, for each job.")
     memory: str | None = Field(default=None, description="`--mem`, such as `32G`.")
-    time: str | None = Field(default=None, description="`--time`. Default: the run's own time limit.")
-    options: list[str] = Field(default=[], description="Further arguments for `sbatch`.")
-    poll_seconds: Positive = Field(default=30, description="The least time between two `squeue` calls.")
+    time: str | None = Field(
+        default=None, description="`--time`. Default: the run's own time limit."
+    )
+    options: list[str] = Field(
+        default=[], description="Further arguments for `sbatch`."
+    )
+    poll_seconds: Positive = Field(
+        default=30, description="The least time between two `squeue` calls."
+    )
 
 
 class RunSettings(Section):
     backend: Backend = Field(default="local", description="Where variants run.")
     oracles: Backend = Field(default="local", description="Where loop oracles run.")
-    scorers: Backend = Field(default="local", description="Where Hugging Face scorers run.")
-    quiet_minutes: Positive = Field(default=30, description="A run whose log is this old is marked quiet.")
+    scorers: Backend = Field(
+        default="local", description="Where Hugging Face scorers run."
+    )
+    quiet_minutes: Positive = Field(
+        default=30, description="A run whose log is this old is marked quiet."
+    )
     slurm: SlurmSettings = Field(default_factory=SlurmSettings.model_construct)

@@ -6,12 +6,20 @@ from .section import NonNegative, Section
 
 
 class Price(Section):
-    input: NonNegative = Field(default=0, description="US dollars per million input tokens.")
-    output: NonNegative = Field(default=0, description="US dollars per million output tokens.")
+    input: NonNegative = Field(
+        default=0, description="US dollars per million input tokens."
+    )
+    output: NonNegative = Field(
+        default=0, description="US dollars per million output tokens."
+    )
     call: NonNegative = Field(default=0, description="US dollars per call.")
 
 
 class SpendSettings(Section):
-    soft_limit: NonNegative = Field(default=125, description="Past this total, an approval needs a reason.")
-    hard_limit: NonNegative = Field(default=200, description="Past this total, nothing is sent.")
+    soft_limit: NonNegative = Field(
+        default=125, description="Past this total, an approval needs a reason."
+    )
+    hard_limit: NonNegative = Field(
+        default=200, description="Past this total, nothing is sent."
+    )
     prices: dict[str, Price] = {}

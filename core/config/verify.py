@@ -7,74 +7,149 @@ from pydantic import Field
 from .section import Command, Count, NonNegative, Positive, Section
 
 Dimension = Literal["method", "dataset", "model"]
-RoleName = Literal["extract", "audit", "pick", "swaps", "critique", "implement", "review", "judge"]
+RoleName = Literal[
+    "extract", "audit", "pick", "swaps", "critique", "implement", "review", "judge"
+]
 RoleBackend = Literal["rules", "llm", "command", "operator"]
 GroundTruth = Literal["dataset", "synthetic", "model"]
 Parameters = dict[str, str | int | float | bool]
 
 
 class ClaimSettings(Section):
-    priority: float = Field(default=0, description="The highest is picked first for Stage 2.")
-    criterion: str | None = Field(default=None, description="Such as `gain >= 0.02`. Default: the plan's.")
-    results: str | None = Field(default=None, description="This claim's own main results file.")
-    command: Command | None = Field(default=None, description="This claim's own experiment command.")
-    parameters: Parameters = Field(default={}, description="Laid over `[verify] parameters`.")
-    inputs: list[str] | None = Field(default=None, description="This claim's own input files.")
-    ground_truth: GroundTruth | None = Field(default=None, description="This claim's own ground truth.")
-    family: str | None = Field(default=None, description="Its mechanism family; method swaps must share it.")
+    priority: float = Field(
+        default=0, description="The highest is picked first for Stage 2."
+    )
+    criterion: str | None = Field(
+        default=None, description="Such as `gain >= 0.02`. Default: the plan's."
+    )
+    results: str | None = Field(
+        default=None, description="This claim's own main results file."
+    )
+    command: Command | None = Field(
+        default=None, description="This claim's own experiment command."
+    )
+    parameters: Parameters = Field(
+        default={}, description="Laid over `[verify] parameters`."
+    )
+    inputs: list[str] | None = Field(
+        default=None, description="This claim's own input files."
+    )
+    ground_truth: GroundTruth | None = Field(
+        default=None, description="This claim's own ground truth."
+    )
+    family: str | None = Field(
+        default=None, description="Its mechanism family; method swaps must share it."
+    )
     steering: str | None = Field(
-        default=None, description="Where the steering sweep is in a result, if the claim steers a model."
+        default=None,
+        description="Where the steering sweep is in a result, if the claim steers a model.",
     )
 
 
 class SwapSettings(Section):
     dimension: Dimension = Field(description="What is swapped.")
-    name: str = Field(description="What is swapped in; it becomes part of the variant's folder name.")
+    name: str = Field(
+        description="What is swapped in; it becomes part of the variant's folder name."
+    )
     justification: str = Field(default="", description="Why this is a real test.")
-    parameters: Parameters = Field(default={}, description="Default: the dimension set to the name.")
-    command: Command | None = Field(default=None, description="Replaces the experiment command.")
-    inputs: list[str] = Field(default=[], description="Further files that this swap runs.")
-    claims: list[str] = Field(default=[], description="The claims it applies to. Default: all.")
-    family: str | None = Field(default=None, description="For a method swap, its mechanism family.")
-    ground_truth: GroundTruth | None = Field(default=None, description="If the swap changes it.")
+    parameters: Parameters = Field(
+        default={}, description="Default: the dimension set to the name."
+    )
+    command: Command | None = Field(
+        default=None, description="Replaces the experiment command."
+    )
+    inputs: list[str] = Field(
+        default=[], description="Further files that this swap runs."
+    )
+    claims: list[str] = Field(
+        default=[], description="The claims it applies to. Default: all."
+    )
+    family: str | None = Field(
+        default=None, description="For a method swap, its mechanism family."
+    )
+    ground_truth: GroundTruth | None = Field(
+        default=None, description="If the swap changes it."
+    )
 
 
 class VerifySettings(Section):
     resume_command: Command | None = Field(
-        default=None, description="Resumes another tool's run; may use `{claim}`, `{settings}`, `{prompt}`."
+        default=None,
+        description="Resumes another tool's run; may use `{claim}`, `{settings}`, `{prompt}`.",
     )
-    results: str | None = Field(default=None, description="The main experiment's results, as JSON.")
+    results: str | None = Field(
+        default=None, description="The main experiment's results, as JSON."
+    )
     command: Command | None = Field(
-        default=None, description="The experiment; may use `{result}`, `{dir}` and any parameter."
+        default=None,
+        description="The experiment; may use `{result}`, `{dir}` and any parameter.",
     )
-    sanity_arguments: list[str] = Field(default=[], description="Added to the command for the sanity run.")
-    sanity_fraction: float = Field(default=1, gt=0, le=1, description="The share of a full run it does.")
-    parameters: Parameters = Field(default={}, description="The main experiment's parameter values.")
-    inputs: list[str] = Field(default=[], description="Scripts and configs: audited, and bound to approvals.")
+    sanity_arguments: list[str] = Field(
+        default=[], description="Added to the command for the sanity run."
+    )
+    sanity_fraction: float = Field(
+        default=1, gt=0, le=1, description="The share of a full run it does."
+    )
+    parameters: Parameters = Field(
+        default={}, description="The main experiment's parameter values."
+    )
+    inputs: list[str] = Field(
+        default=[], description="Scripts and configs: audited, and bound to approvals."
+    )
     ground_truth: GroundTruth | None = Field(
-        default=None, description="Where labels come from. Undeclared, the operator is asked."
+        default=None,
+        description="Where labels come from. Undeclared, the operator is asked.",
     )
-    dimensions: list[Dimension] = Field(default=["model"], min_length=1, description="One variant for each.")
+    dimensions: list[Dimension] = Field(
+        default=["model"], min_length=1, description="One variant for each."
+    )
     max_claims: Count = Field(default=1, description="How many claims enter Stage 2.")
-    threshold: float | None = Field(default=None, ge=0, le=1, description="Default: the report's, else 0.5.")
-    min_variants: Count | None = Field(default=None, description="Default: the report's, else 1.")
+    threshold: float | None = Field(
+        default=None, ge=0, le=1, description="Default: the report's, else 0.5."
+    )
+    min_variants: Count | None = Field(
+        default=None, description="Default: the report's, else 1."
+    )
     parallel: Count = Field(default=4, description="Local variants running at once.")
-    gpu_ids: list[int] = Field(default=[], description="Divided among local variants without overlap.")
-    gpu_hours_budget: NonNegative | None = Field(default=None, description="For the whole workspace.")
-    sanity_timeout_seconds: Positive = Field(default=600, description="Limit for the sanity run.")
-    timeout_seconds: Positive = Field(default=86400, description="Limit for each variant.")
-    attempts: Count = Field(default=3, description="Tries after out-of-memory or pre-emption.")
-    retry_seconds: NonNegative = Field(default=120, description="The pause before such a retry.")
-    backend: RoleBackend = Field(default="rules", description="The back end of every role not in `roles`.")
-    roles: dict[RoleName, RoleBackend] = Field(default={}, description="A back end for each named role.")
-    agent: Command | None = Field(default=None, description="The `command` back end; may use `{role}`.")
-    agent_timeout_seconds: Positive = Field(default=1800, description="Limit for each question to it.")
+    gpu_ids: list[int] = Field(
+        default=[], description="Divided among local variants without overlap."
+    )
+    gpu_hours_budget: NonNegative | None = Field(
+        default=None, description="For the whole workspace."
+    )
+    sanity_timeout_seconds: Positive = Field(
+        default=600, description="Limit for the sanity run."
+    )
+    timeout_seconds: Positive = Field(
+        default=86400, description="Limit for each variant."
+    )
+    attempts: Count = Field(
+        default=3, description="Tries after out-of-memory or pre-emption."
+    )
+    retry_seconds: NonNegative = Field(
+        default=120, description="The pause before such a retry."
+    )
+    backend: RoleBackend = Field(
+        default="rules", description="The back end of every role not in `roles`."
+    )
+    roles: dict[RoleName, RoleBackend] = Field(
+        default={}, description="A back end for each named role."
+    )
+    agent: Command | None = Field(
+        default=None, description="The `command` back end; may use `{role}`."
+    )
+    agent_timeout_seconds: Positive = Field(
+        default=1800, description="Limit for each question to it."
+    )
     claims: dict[str, ClaimSettings] = {}
     swaps: list[SwapSettings] = []
 
     def claim(self, claim_id: str) -> ClaimSettings:
         """A claim's settings, with the section's own filled in where it has none."""
-        own = next((v for k, v in self.claims.items() if k.lower() == claim_id.lower()), ClaimSettings())
+        own = next(
+            (v for k, v in self.claims.items() if k.lower() == claim_id.lower()),
+            ClaimSettings(),
+        )
         inherited = {
             "results": own.results or self.results,
             "command": own.command or self.command,

@@ -23,33 +23,60 @@ from .tabular import to_parquet
 def _reachability_json(battery: Battery) -> str:
     nested: dict[str, dict[str, Object]] = {}
     for audit in battery.reachability:
-        fields = {"format": FORMAT, **audit.model_dump(exclude={"rung", "fold", "seed"})}
-        nested.setdefault(audit.rung, {}).setdefault(f"fold-{audit.fold}", {})[f"seed-{audit.seed}"] = fields
+        fields = {
+            "format": FORMAT,
+            **audit.model_dump(exclude={"rung", "fold", "seed"}),
+        }
+        nested.setdefault(audit.rung, {}).setdefault(f"fold-{audit.fold}", {})[
+            f"seed-{audit.seed}"
+        ] = fields
     return to_json(nested)
 
 
 def _set_aside_foreign(workspace: Workspace, names: list[str]) -> list[str]:
     """Another tool's results cannot be made again from here, so they are kept."""
     root, folder = workspace.root, f"{layout.SET_ASIDE}/{clock.compact(clock.now())}"
-    foreign = [] if (root / layout.RUN).exists() else [name for name in names if (root / name).exists()]
+    foreign = (
+        []
+        if (root / layout.RUN).exists()
+        else [name for name in names if (root / name).exists()]
+    )
     for name in foreign:
         move(root / name, root / folder / name.removeprefix("evals/"))
-    return [f"the results that another tool had written were moved to {folder}"] if foreign else []
+    return (
+        [f"the results that another tool had written were moved to {folder}"]
+        if foreign
+        else []
+    )
 
 
 def _read(source: Source, folder: str, progress: Progress) -> Predictions:
-    found = read_predictions(source, folder, lambda done, total: progress(f"Reading {folder}", (done + 1) / total))
+    found = read_predictions(
+        source,
+        folder,
+        lambda done, total: progress(f"Reading {folder}", (done + 1) / total),
+    )
     source.raise_first_problem()
     return found
 
 
-def run_battery(workspace: Workspace, overrides: Mapping[str, Any], progress: Progress) -> Computed:
+def run_battery(
+    workspace: Workspace, overrides: Mapping[str, Any], progress: Progress
+) -> Computed:
     workspace.require_writable()
-    settings, source = workspace.config().evaluation.model_copy(update=overrides), Source(workspace.root)
+    settings, source = (
+        workspace.config().evaluation.model_copy(update=overrides),
+        Source(workspace.root),
+    )
     inputs = input_hashes(source)
-    test, val = _read(source, layout.PREDICTIONS, progress), _read(source, layout.VALIDATION, progress)
+    test, val = (
+        _read(source, layout.PREDICTIONS, progress),
+        _read(source, layout.VALIDATION, progress),
+    )
     if not test.runs:
-        raise BadInput(f"{layout.PREDICTIONS} has no Parquet, CSV or JSONL file; add some, or run gatedeck eval score")
+        raise BadInput(
+            f"{layout.PREDICTIONS} has no Parquet, CSV or JSONL file; add some, or run gatedeck eval score"
+        )
     found = compute(test, val, settings, progress)
     run = Provenance(
         complete=False,
@@ -62,17 +89,24 @@ def run_battery(workspace: Workspace, overrides: Mapping[str, Any], progress: Pr
         skipped=found.skipped,
     )
     outputs: dict[str, str | bytes] = {
-        **{path: to_parquet(model, getattr(found.battery, name)) for name, (path, model) in TABLES.items()},
+        **{
+            path: to_parquet(model, getattr(found.battery, name))
+            for name, (path, model) in TABLES.items()
+        },
         layout.REACHABILITY: _reachability_json(found.battery),
         layout.WRITEUP: writeup.render(found.battery, run, settings.headline_pairs),
     }
     workspace.prepare()
     with hold(write_lock(workspace), wait=False) as lock:
         if lock is None:
-            raise Refused("another `gatedeck eval run` is writing its results; try again")
+            raise Refused(
+                "another `gatedeck eval run` is writing its results; try again"
+            )
         moved = _set_aside_foreign(workspace, list(outputs))
         write_json(workspace.root / layout.RUN, run)
         for name, content in outputs.items():
             write_atomic(workspace.root / name, content)
-        write_json(workspace.root / layout.RUN, run.model_copy(update={"complete": True}))
+        write_json(
+            workspace.root / layout.RUN, run.model_copy(update={"complete": True})
+        )
     return replace(found, notes=[*found.notes, *moved])

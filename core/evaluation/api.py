@@ -10,10 +10,21 @@ from numpy.typing import ArrayLike
 
 from .stats.arrays import as_labels, as_scores, tie_groups
 from .stats.bootstrap import mean_value, percentile_interval, resample
-from .stats.calibration import Calibration, brier_score, calibration, fit_isotonic, fit_temperature
+from .stats.calibration import (
+    Calibration,
+    brier_score,
+    calibration,
+    fit_isotonic,
+    fit_temperature,
+)
 from .stats.folds import FoldInterval, cross_fold_interval
 from .stats.ranking import METRICS, Metric, Ranking, recall_within
-from .stats.thresholds import Rates, detection_threshold, rates_at, verification_threshold
+from .stats.thresholds import (
+    Rates,
+    detection_threshold,
+    rates_at,
+    verification_threshold,
+)
 
 __all__ = [
     "Calibration",
@@ -50,7 +61,9 @@ def auroc(labels: ArrayLike, scores: ArrayLike) -> float | None:
     return _value(labels, scores, METRICS["auroc"])
 
 
-def recall_at_fpr(labels: ArrayLike, scores: ArrayLike, target_fpr: float) -> float | None:
+def recall_at_fpr(
+    labels: ArrayLike, scores: ArrayLike, target_fpr: float
+) -> float | None:
     """The best recall of any threshold whose FPR is within the target. None with one class."""
     return _value(labels, scores, recall_within(target_fpr))
 
@@ -73,18 +86,33 @@ class Difference:
 
 
 def paired_bootstrap(
-    labels: ArrayLike, a: ArrayLike, b: ArrayLike, metric: str = "auprc", *, resamples: int = 10_000, seed: int = 1
+    labels: ArrayLike,
+    a: ArrayLike,
+    b: ArrayLike,
+    metric: str = "auprc",
+    *,
+    resamples: int = 10_000,
+    seed: int = 1,
 ) -> Difference:
     """Compare two scorers on the same rows. `a` and `b` are each one run's scores, or a sequence of runs."""
     if metric not in METRICS or resamples < 1:
-        raise ValueError(f"metric must be {' or '.join(METRICS)}, and resamples at least 1")
+        raise ValueError(
+            f"metric must be {' or '.join(METRICS)}, and resamples at least 1"
+        )
     flags = as_labels(labels)
     if flags.all() or not flags.any():
         raise ValueError("a comparison needs both classes")
-    first, second = ([as_scores(run, flags.size) for run in np.atleast_2d(np.asarray(runs))] for runs in (a, b))
+    first, second = (
+        [as_scores(run, flags.size) for run in np.atleast_2d(np.asarray(runs))]
+        for runs in (a, b)
+    )
     order = np.lexsort([*first, *second, flags])
-    rungs = [[Ranking(flags[order], run[order]) for run in runs] for runs in (first, second)]
+    rungs = [
+        [Ranking(flags[order], run[order]) for run in runs] for runs in (first, second)
+    ]
     draws = resample(rungs, flags.size, [METRICS[metric]], resamples, seed)[:, 0]
     interval = percentile_interval(draws[1] - draws[0])
     of_a, of_b = (mean_value(runs, METRICS[metric]) for runs in rungs)
-    return Difference(of_a, of_b, of_b - of_a, interval.low, interval.high, interval.dropped)
+    return Difference(
+        of_a, of_b, of_b - of_a, interval.low, interval.high, interval.dropped
+    )

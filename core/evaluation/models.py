@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    model_validator,
+)
 
 from ..base.files.records import Model, Record
 from ..base.files.table import cell_number
@@ -16,7 +22,11 @@ from ..config.evaluation import Contamination
 def _number(value: Any) -> Any:
     if isinstance(value, bool):
         raise ValueError("is true or false; write a number")
-    return number if isinstance(value, str) and (number := cell_number(value)) is not None else value
+    return (
+        number
+        if isinstance(value, str) and (number := cell_number(value)) is not None
+        else value
+    )
 
 
 def _label(value: Any) -> int:
@@ -30,14 +40,22 @@ def _label(value: Any) -> int:
 def _absent(value: Any) -> Any:
     """Data frames write a missing value as NaN, and CSV as nothing or a word."""
     if isinstance(value, str):
-        return None if value.strip().lower() in ("", "none", "null", "nan", "na", "<na>") else value.strip()
+        return (
+            None
+            if value.strip().lower() in ("", "none", "null", "nan", "na", "<na>")
+            else value.strip()
+        )
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)
+]
 Whole = Annotated[int, Field(ge=-1, lt=2**63), BeforeValidator(_number)]
 Label = Annotated[int, BeforeValidator(_label)]
-_Unit = Annotated[float, Field(ge=0, le=1 + 1e-9)]  # a sum of shares may round to just over 1
+_Unit = Annotated[
+    float, Field(ge=0, le=1 + 1e-9)
+]  # a sum of shares may round to just over 1
 Share = Annotated[_Unit | None, BeforeValidator(_absent)]
 Amount = Annotated[float | None, BeforeValidator(_absent)]
 MetricName = Annotated[str, StringConstraints(to_lower=True, min_length=1)]
@@ -65,8 +83,12 @@ class PredictionRow(_Row):
     source: Name
     text: str
     label: Label
-    predicted_proba_class1: Annotated[float, Field(ge=0, le=1), BeforeValidator(_number)]
-    contamination_state: Annotated[Contamination | None, BeforeValidator(_absent)] = None
+    predicted_proba_class1: Annotated[
+        float, Field(ge=0, le=1), BeforeValidator(_number)
+    ]
+    contamination_state: Annotated[Contamination | None, BeforeValidator(_absent)] = (
+        None
+    )
 
 
 class OfRun(_Row):
@@ -76,7 +98,11 @@ class OfRun(_Row):
 
     @property
     def run(self) -> str:
-        return "–" if (self.fold, self.seed) == (-1, -1) else f"fold {self.fold}, seed {self.seed}"
+        return (
+            "–"
+            if (self.fold, self.seed) == (-1, -1)
+            else f"fold {self.fold}, seed {self.seed}"
+        )
 
 
 class MetricsRecord(OfRun):
@@ -195,10 +221,23 @@ class BootstrapCell(_Row):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        a, b, diff = self.point_estimate_a, self.point_estimate_b, self.point_estimate_diff
-        if a is not None and b is not None and diff is not None and abs(b - a - diff) > 2e-3:
+        a, b, diff = (
+            self.point_estimate_a,
+            self.point_estimate_b,
+            self.point_estimate_diff,
+        )
+        if (
+            a is not None
+            and b is not None
+            and diff is not None
+            and abs(b - a - diff) > 2e-3
+        ):
             raise ValueError("point_estimate_diff is not b − a")
-        if self.ci_lo is not None and self.ci_hi is not None and self.ci_lo > self.ci_hi:
+        if (
+            self.ci_lo is not None
+            and self.ci_hi is not None
+            and self.ci_lo > self.ci_hi
+        ):
             raise ValueError("ci_lo is above ci_hi")
         return self
 
@@ -245,7 +284,9 @@ class Battery:
     metrics: list[MetricsRecord] = field(default_factory=list[MetricsRecord])
     slices: list[SliceSummary] = field(default_factory=list[SliceSummary])
     operating_points: list[OperatingPoint] = field(default_factory=list[OperatingPoint])
-    calibration: list[CalibrationRecord] = field(default_factory=list[CalibrationRecord])
+    calibration: list[CalibrationRecord] = field(
+        default_factory=list[CalibrationRecord]
+    )
     reliability: list[ReliabilityBin] = field(default_factory=list[ReliabilityBin])
     pairs: list[BootstrapCell] = field(default_factory=list[BootstrapCell])
     cross_fold: list[CrossFoldRecord] = field(default_factory=list[CrossFoldRecord])

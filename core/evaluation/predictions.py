@@ -37,7 +37,11 @@ class Run:
 
     @property
     def name(self) -> str:
-        return self.rung if (self.fold, self.seed) == (-1, -1) else f"{self.rung} (fold {self.fold}, seed {self.seed})"
+        return (
+            self.rung
+            if (self.fold, self.seed) == (-1, -1)
+            else f"{self.rung} (fold {self.fold}, seed {self.seed})"
+        )
 
     @property
     def has_both_classes(self) -> bool:
@@ -45,7 +49,12 @@ class Run:
 
     def within(self, wanted: Flags) -> "Run":
         kept = wanted[self.rows]
-        return replace(self, rows=self.rows[kept], labels=self.labels[kept], scores=self.scores[kept])
+        return replace(
+            self,
+            rows=self.rows[kept],
+            labels=self.labels[kept],
+            scores=self.scores[kept],
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,7 +87,9 @@ class _FirstSeen:
 class _Gathered:
     source: Source
     rows: dict[RowKey, _FirstSeen] = field(default_factory=dict[RowKey, _FirstSeen])
-    scores: dict[RunKey, dict[int | None, dict[RowKey, float]]] = field(default_factory=lambda: {})
+    scores: dict[RunKey, dict[int | None, dict[RowKey, float]]] = field(
+        default_factory=lambda: {}
+    )
     states: dict[RunKey, set[str]] = field(default_factory=lambda: {})
     other_text: set[RowKey] = field(default_factory=set[RowKey])
 
@@ -90,38 +101,59 @@ class _Gathered:
         scores = self.scores.setdefault(run, {}).setdefault(row.epoch, {})
         if key in scores:
             message = f"{row.rung} (fold {row.fold}, seed {row.seed}) has row {key[1]} of {key[0]} twice"
-            raise row_error(path, place, f"duplicate key: {message}; remove one, or the file that repeats them")
+            raise row_error(
+                path,
+                place,
+                f"duplicate key: {message}; remove one, or the file that repeats them",
+            )
         if first.label != row.label:
             there = f"{self.source.relative(first.path)}{', row ' if is_parquet(first.path) else ':'}{first.place}"
             message = f"row {key[1]} of {key[0]} is {row.label} here, but {first.label} for {first.rung} in {there}"
-            raise row_error(path, place, f"label: {message}; score the same rows with every rung")
+            raise row_error(
+                path, place, f"label: {message}; score the same rows with every rung"
+            )
         if first.text_hash != hash(row.text):
             self.other_text.add(key)
         scores[key] = row.predicted_proba_class1
         self.states.setdefault(run, set()).add(row.contamination_state or "")
 
 
-def _last_epoch(run: RunKey, epochs: Collection[int | None], folder: Path) -> int | None:
+def _last_epoch(
+    run: RunKey, epochs: Collection[int | None], folder: Path
+) -> int | None:
     if None in epochs and len(epochs) > 1:
         where = f"{run[0]} (fold {run[1]}, seed {run[2]})"
-        raise FileError(folder, f"{where} has rows both with and without an epoch, so its last is unclear; add it")
+        raise FileError(
+            folder,
+            f"{where} has rows both with and without an epoch, so its last is unclear; add it",
+        )
     return max(epochs, key=lambda epoch: epoch or 0)
 
 
 def _lacking(lacking: dict[str, list[str]]) -> Iterable[str]:
-    effects = {"epoch": "each run is taken to have one", "contamination_state": "it is shown as unknown"}
+    effects = {
+        "epoch": "each run is taken to have one",
+        "contamination_state": "it is shown as unknown",
+    }
     for name, files in lacking.items():
         if files:
-            more = f" and {count(len(files) - 1, 'other file')}" if len(files) > 1 else ""
+            more = (
+                f" and {count(len(files) - 1, 'other file')}" if len(files) > 1 else ""
+            )
             yield f"{name} is missing from {files[0]}{more}: {effects[name]}"
 
 
-def read_predictions(source: Source, folder: str, on_file: Callable[[int, int], None]) -> Predictions:
+def read_predictions(
+    source: Source, folder: str, on_file: Callable[[int, int], None]
+) -> Predictions:
     """The first bad row raises."""
     gathered, notes = _Gathered(source), list[str]()
     lacking: dict[str, list[str]] = {"epoch": [], "contamination_state": []}
     files, others = prediction_files(source, folder)
-    notes += [f"{source.relative(path)} was not read: it is not Parquet, CSV or JSON Lines" for path in others]
+    notes += [
+        f"{source.relative(path)} was not read: it is not Parquet, CSV or JSON Lines"
+        for path in others
+    ]
     for done, path in enumerate(files):
         on_file(done, len(files))
         given: set[str] = set()
@@ -139,15 +171,35 @@ def read_predictions(source: Source, folder: str, on_file: Callable[[int, int], 
     for run, epochs in sorted(gathered.scores.items()):
         last = _last_epoch(run, epochs, source.root / folder)
         if len(epochs[last]) < max(map(len, epochs.values())):
-            notes.append(f"epoch {last} of {run[0]} (fold {run[1]}, seed {run[2]}) has fewer rows than an earlier one")
+            notes.append(
+                f"epoch {last} of {run[0]} (fold {run[1]}, seed {run[2]}) has fewer rows than an earlier one"
+            )
         ordered = sorted(epochs[last].items())
         rows = np.array([places[key] for key, _ in ordered], dtype=np.intp)
         state = " + ".join(sorted(filter(None, gathered.states[run]))) or None
-        runs.append(Run(*run, rows, labels[rows], np.array([score for _, score in ordered]), state, last))
+        runs.append(
+            Run(
+                *run,
+                rows,
+                labels[rows],
+                np.array([score for _, score in ordered]),
+                state,
+                last,
+            )
+        )
     if several := sum(len(epochs) > 1 for epochs in gathered.scores.values()):
-        notes.append(f"only the last epoch is used, in {count(several, 'run')} under {folder}")
+        notes.append(
+            f"only the last epoch is used, in {count(several, 'run')} under {folder}"
+        )
     if gathered.other_text:
         first = min(gathered.other_text)
         differing = f"{count(len(gathered.other_text), 'row')} under {folder}, such as row {first[1]} of {first[0]}"
-        notes.append(f"the runs give different text for {differing}: check that row_idx_in_source lines up")
-    return Predictions(keys, [gathered.rows[key].text_hash for key in keys], runs, [*notes, *_lacking(lacking)])
+        notes.append(
+            f"the runs give different text for {differing}: check that row_idx_in_source lines up"
+        )
+    return Predictions(
+        keys,
+        [gathered.rows[key].text_hash for key in keys],
+        runs,
+        [*notes, *_lacking(lacking)],
+    )

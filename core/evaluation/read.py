@@ -33,11 +33,16 @@ class Results:
 
     @cached_property
     def summaries(self) -> list[SliceSummary]:
-        return rules.summarise(self.battery.metrics, self.battery.slices) or self.battery.slices
+        return (
+            rules.summarise(self.battery.metrics, self.battery.slices)
+            or self.battery.slices
+        )
 
     @cached_property
     def rungs(self) -> list[str]:
-        paired = (rung for cell in self.battery.pairs for rung in (cell.rung_a, cell.rung_b))
+        paired = (
+            rung for cell in self.battery.pairs for rung in (cell.rung_a, cell.rung_b)
+        )
         return sorted({*(summary.rung for summary in self.summaries), *paired})
 
     @property
@@ -60,20 +65,31 @@ def write_lock(workspace: Workspace) -> Path:
 def prediction_files(source: Source, folder: str) -> tuple[list[Path], list[Path]]:
     """Those that can be read, and the others."""
     found = list(source.walk(source.root / folder, layout.FOLDER_DEPTH))
-    return [p for p in found if p.suffix.lower() in SUFFIXES], [p for p in found if p.suffix.lower() not in SUFFIXES]
+    return [p for p in found if p.suffix.lower() in SUFFIXES], [
+        p for p in found if p.suffix.lower() not in SUFFIXES
+    ]
 
 
 def _inputs(source: Source) -> list[Path]:
-    return [path for folder in (layout.PREDICTIONS, layout.VALIDATION) for path in prediction_files(source, folder)[0]]
+    return [
+        path
+        for folder in (layout.PREDICTIONS, layout.VALIDATION)
+        for path in prediction_files(source, folder)[0]
+    ]
 
 
 def input_hashes(source: Source) -> dict[str, str]:
-    return {source.relative(path): source.sha256(path) or "" for path in _inputs(source)}
+    return {
+        source.relative(path): source.sha256(path) or "" for path in _inputs(source)
+    }
 
 
 def _table(source: Source, name: str, model: type[Model]) -> list[Any]:
     errors = ErrorList()
-    rows = source.load(source.root / name, lambda path: [row for _, row in read_table(path, model, errors.add)])
+    rows = source.load(
+        source.root / name,
+        lambda path: [row for _, row in read_table(path, model, errors.add)],
+    )
     for error in errors:
         source.report(error)
     return rows or []
@@ -84,16 +100,25 @@ def _reachability(source: Source) -> Iterator[Reachability]:
     for rung, folds in (source.object(path) or {}).items():
         for fold, seeds in (as_object(folds) or {"": None}).items():
             for seed, fields in (as_object(seeds) or {"": None}).items():
-                keys = {"rung": rung, "fold": fold.removeprefix("fold-"), "seed": seed.removeprefix("seed-")}
+                keys = {
+                    "rung": rung,
+                    "fold": fold.removeprefix("fold-"),
+                    "seed": seed.removeprefix("seed-"),
+                }
                 try:
                     validate(Record, as_object(fields), path)
                     yield validate(Reachability, as_object(fields) | keys, path)
                 except FileError as error:
-                    source.report(FileError(path, f"{rung}, {fold}, {seed}: {error.message}"))
+                    source.report(
+                        FileError(path, f"{rung}, {fold}, {seed}: {error.message}")
+                    )
 
 
 def _battery(source: Source) -> Battery:
-    tables = {name: source.memo(file, partial(_table, source, file, model)) for name, (file, model) in TABLES.items()}
+    tables = {
+        name: source.memo(file, partial(_table, source, file, model))
+        for name, (file, model) in TABLES.items()
+    }
     return Battery(**tables, reachability=list(_reachability(source)))
 
 
@@ -102,10 +127,20 @@ def _results(source: Source, writing: bool) -> Results:
     now = input_hashes(source) if run else {}
     # With the predictions gone altogether, as in a clone that ignores them, the results still stand.
     changed = (
-        sorted(p for p in now.keys() | run.inputs.keys() if now.get(p) != run.inputs.get(p)) if run and now else []
+        sorted(
+            p for p in now.keys() | run.inputs.keys() if now.get(p) != run.inputs.get(p)
+        )
+        if run and now
+        else []
     )
     battery = source.memo("battery", partial(_battery, source))
-    return Results(battery, run, len(_inputs(source)), tuple(changed), bool(run and not run.complete and not writing))
+    return Results(
+        battery,
+        run,
+        len(_inputs(source)),
+        tuple(changed),
+        bool(run and not run.complete and not writing),
+    )
 
 
 def read_results(workspace: Workspace, source: Source) -> Results:

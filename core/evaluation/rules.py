@@ -19,7 +19,10 @@ def slice_order(names: Iterable[str]) -> list[str]:
 
 
 def near_duplicates(what: str, given: Iterable[str]) -> list[str]:
-    spellings = grouped(sorted(set(given)), lambda name: re.sub(r"[\W_]", "", normalize("NFKC", name)).casefold())
+    spellings = grouped(
+        sorted(set(given)),
+        lambda name: re.sub(r"[\W_]", "", normalize("NFKC", name)).casefold(),
+    )
     return [
         f"the {what} {' and '.join(names)} are kept apart; rename one if they are the same"
         for names in spellings.values()
@@ -27,20 +30,38 @@ def near_duplicates(what: str, given: Iterable[str]) -> list[str]:
     ]
 
 
-def summarise(cells: Sequence[MetricsRecord], stored: Sequence[SliceSummary] = ()) -> list[SliceSummary]:
+def summarise(
+    cells: Sequence[MetricsRecord], stored: Sequence[SliceSummary] = ()
+) -> list[SliceSummary]:
     """Each rung's means on each slice, over the runs in which a metric is defined. `stored` lends its intervals."""
     intervals = {(summary.rung, summary.slice_name): summary for summary in stored}
     averaged = [name for name in SliceSummary.model_fields if name.endswith("_mean")]
     summaries: list[SliceSummary] = []
-    for (rung, slice_name), own in grouped(cells, lambda cell: (cell.rung, cell.slice_name)).items():
+    for (rung, slice_name), own in grouped(
+        cells, lambda cell: (cell.rung, cell.slice_name)
+    ).items():
         fields: dict[str, Any] = {}
         for name in averaged:
-            values = [value for cell in own if (value := getattr(cell, name.removesuffix("_mean"))) is not None]
+            values = [
+                value
+                for cell in own
+                if (value := getattr(cell, name.removesuffix("_mean"))) is not None
+            ]
             fields[name] = statistics.fmean(values) if values else None
         if earlier := intervals.get((rung, slice_name)):
-            fields |= {"auprc_ci_lo": earlier.auprc_ci_lo, "auprc_ci_hi": earlier.auprc_ci_hi}
-        fields["contamination_state"] = " + ".join(sorted({c.contamination_state or "" for c in own} - {""})) or None
-        summaries.append(SliceSummary(rung=rung, slice_name=slice_name, n_observations=len(own), **fields))
+            fields |= {
+                "auprc_ci_lo": earlier.auprc_ci_lo,
+                "auprc_ci_hi": earlier.auprc_ci_hi,
+            }
+        fields["contamination_state"] = (
+            " + ".join(sorted({c.contamination_state or "" for c in own} - {""}))
+            or None
+        )
+        summaries.append(
+            SliceSummary(
+                rung=rung, slice_name=slice_name, n_observations=len(own), **fields
+            )
+        )
     return summaries
 
 
@@ -48,7 +69,10 @@ def oriented(cell: BootstrapCell, first: str) -> BootstrapCell:
     """The same comparison with `first` as a."""
     if cell.rung_a == first:
         return cell
-    diff, low, high = (None if v is None else 0.0 - v for v in (cell.point_estimate_diff, cell.ci_hi, cell.ci_lo))
+    diff, low, high = (
+        None if v is None else 0.0 - v
+        for v in (cell.point_estimate_diff, cell.ci_hi, cell.ci_lo)
+    )
     return cell.model_copy(
         update={
             "rung_a": cell.rung_b,
@@ -63,7 +87,9 @@ def oriented(cell: BootstrapCell, first: str) -> BootstrapCell:
 
 
 def cells_of(pairs: Sequence[BootstrapCell], a: str, b: str) -> list[BootstrapCell]:
-    found = [oriented(cell, a) for cell in pairs if {cell.rung_a, cell.rung_b} == {a, b}]
+    found = [
+        oriented(cell, a) for cell in pairs if {cell.rung_a, cell.rung_b} == {a, b}
+    ]
     order = slice_order(cell.slice_name for cell in found)
     return sorted(found, key=lambda cell: (order.index(cell.slice_name), cell.metric))
 
@@ -77,19 +103,33 @@ def winner(cell: BootstrapCell) -> str | None:
 def conclusion(cell: BootstrapCell) -> str:
     if cell.ci_lo is None or cell.ci_hi is None:
         return f"void: {cell.reason or 'there is no interval'}"
-    barely = min(abs(cell.ci_lo), abs(cell.ci_hi)) < _BORDERLINE * (cell.ci_hi - cell.ci_lo)
-    return f"{better} is better{', barely' * barely}" if (better := winner(cell)) else "no clear difference"
+    barely = min(abs(cell.ci_lo), abs(cell.ci_hi)) < _BORDERLINE * (
+        cell.ci_hi - cell.ci_lo
+    )
+    return (
+        f"{better} is better{', barely' * barely}"
+        if (better := winner(cell))
+        else "no clear difference"
+    )
 
 
 def signed(value: float | None) -> str:
-    return "–" if value is None else f"{value:+.0e}" if 0 < abs(value) < 5e-5 else f"{value:+.4f}"
+    return (
+        "–"
+        if value is None
+        else f"{value:+.0e}"
+        if 0 < abs(value) < 5e-5
+        else f"{value:+.4f}"
+    )
 
 
 def share(value: float | None) -> str:
     return "–" if value is None else f"{value:.4f}"
 
 
-def interval_text(low: float | None, high: float | None, show: Callable[[float], str] = share) -> str:
+def interval_text(
+    low: float | None, high: float | None, show: Callable[[float], str] = share
+) -> str:
     return "–" if low is None or high is None else f"{show(low)} to {show(high)}"
 
 
@@ -98,11 +138,23 @@ def marks(point: OperatingPoint) -> list[str]:
     detecting = point.policy == "detection"
 
     def meets(value: float | None) -> bool:
-        return value is not None and (value <= point.target_value if detecting else value >= point.target_value)
+        return value is not None and (
+            value <= point.target_value if detecting else value >= point.target_value
+        )
 
-    if not point.target_reachable or point.threshold is None or not meets(point.achieved_val_metric):
+    if (
+        not point.target_reachable
+        or point.threshold is None
+        or not meets(point.achieved_val_metric)
+    ):
         return ["unreachable"]
     on_test = point.achieved_test_fpr if detecting else point.achieved_test_recall
-    useless = point.achieved_test_recall == 0 if detecting else point.achieved_test_fpr == 1
+    useless = (
+        point.achieved_test_recall == 0 if detecting else point.achieved_test_fpr == 1
+    )
     found = ["degenerate"] if point.degenerate or useless else []
-    return found if meets(on_test) else [*found, "unchecked" if on_test is None else "missed"]
+    return (
+        found
+        if meets(on_test)
+        else [*found, "unchecked" if on_test is None else "missed"]
+    )

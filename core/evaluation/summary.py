@@ -10,7 +10,11 @@ from .read import Results
 def describe(results: Results) -> str:
     if not results.exist:
         files = results.prediction_files
-        return f"{count(files, 'prediction file')}, not yet evaluated: gatedeck eval run" if files else ""
+        return (
+            f"{count(files, 'prediction file')}, not yet evaluated: gatedeck eval run"
+            if files
+            else ""
+        )
     battery = results.battery
     marked = sum(bool(rules.marks(point)) for point in battery.operating_points)
     return (
@@ -34,7 +38,22 @@ def as_json(results: Results) -> Object:
 def attention(results: Results) -> list[Attention]:
     if not (results.changed or results.interrupted):
         return []
-    label, title = ("FAILED", "was cut off") if results.interrupted else ("STALE", "is older than its predictions")
+    label, title = (
+        ("FAILED", "was cut off")
+        if results.interrupted
+        else ("STALE", "is older than its predictions")
+    )
     evidence = f"{results.provenance and results.provenance.at} {results.changed}"
     title = f"The evaluation {title}"
-    return [Attention("evaluation", label, title, results.warning, "evaluation", "", evidence, layout.RUN)]
+    return [
+        Attention(
+            "evaluation",
+            label,
+            title,
+            results.warning,
+            "evaluation",
+            "",
+            evidence,
+            layout.RUN,
+        )
+    ]

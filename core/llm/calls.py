@@ -20,12 +20,17 @@ T = TypeVar("T")
 def json_in(text: str) -> Object:
     """The object in a reply, which models like to wrap in a code fence or a sentence."""
     try:
-        return parse_object(text[max(0, text.find("{")) : text.rfind("}") + 1 or None], Path("the answer"))
+        return parse_object(
+            text[max(0, text.find("{")) : text.rfind("}") + 1 or None],
+            Path("the answer"),
+        )
     except FileError as error:
         raise ValueError(f"it {error.message.partition(';')[0]}") from error
 
 
-def _paid(account: Account | None, vendor: Vendor, prompt: Prompt, target: str) -> Reply:
+def _paid(
+    account: Account | None, vendor: Vendor, prompt: Prompt, target: str
+) -> Reply:
     if vendor.is_free:
         return vendor.send(prompt)
     assert account is not None, "a paid call needs an approval"
@@ -35,7 +40,9 @@ def _paid(account: Account | None, vendor: Vendor, prompt: Prompt, target: str) 
     except CallFailed as failure:
         account.settle(reservation, reservation.usd if failure.billed else 0)
         raise
-    account.settle(reservation, vendor.cost(*reply.tokens) if reply.tokens else reservation.usd)
+    account.settle(
+        reservation, vendor.cost(*reply.tokens) if reply.tokens else reservation.usd
+    )
     return reply
 
 
@@ -60,11 +67,17 @@ def call(
             return parse(reply.text)
         except (ValueError, BadInput) as error:
             why = explain(error)
-            raise CallFailed(f"the answer of {vendor.model} is unusable: {why}", retry=True, billed=True) from error
+            raise CallFailed(
+                f"the answer of {vendor.model} is unusable: {why}",
+                retry=True,
+                billed=True,
+            ) from error
 
     def pause(state: RetryCallState) -> float:
         failure = state.outcome.exception() if state.outcome else None
-        backoff = min(60, vendor.endpoint.retry_seconds * 2 ** min(20, state.attempt_number - 1))
+        backoff = min(
+            60, vendor.endpoint.retry_seconds * 2 ** min(20, state.attempt_number - 1)
+        )
         return max(backoff, failure.pause if isinstance(failure, CallFailed) else 0)
 
     def sleep(seconds: float) -> None:
@@ -74,6 +87,8 @@ def call(
         sleep=sleep,
         stop=stop_after_attempt(vendor.endpoint.attempts),
         wait=pause,
-        retry=retry_if_exception(lambda error: isinstance(error, CallFailed) and error.retry),
+        retry=retry_if_exception(
+            lambda error: isinstance(error, CallFailed) and error.retry
+        ),
         reraise=True,
     )(attempt)

@@ -38,8 +38,17 @@ def _known(workspace: Workspace, domain: str) -> tuple[Layout, Baseline]:
 def halt(workspace: Workspace, domain: str | None, reason: str) -> Path:
     """Halt one domain, or with None every loop. A running loop stops before its next cycle."""
     workspace.require_writable()
-    path = _known(workspace, domain)[1].domain_switch if domain else workspace.root / GLOBAL_HALT
-    lines = {"HALTED AT": clock.iso(clock.now()), "REASON": one_line(reason), "HOST": host(), "USER": user()}
+    path = (
+        _known(workspace, domain)[1].domain_switch
+        if domain
+        else workspace.root / GLOBAL_HALT
+    )
+    lines = {
+        "HALTED AT": clock.iso(clock.now()),
+        "REASON": one_line(reason),
+        "HOST": host(),
+        "USER": user(),
+    }
     write_atomic(path, "".join(f"{name}: {value}\n" for name, value in lines.items()))
     _log(workspace, "halt", domain, reason)
     return path
@@ -49,11 +58,14 @@ def _log(workspace: Workspace, action: str, domain: str | None, reason: str) -> 
     """A marker is gone once lifted, so who halted and resumed, and why, is kept here."""
     who = {"by": user(), "host": host(), "at": clock.iso(clock.now())}
     append_rows(
-        workspace.root / HALT_LOG, {"format": FORMAT, "action": action, "domain": domain, "reason": reason, **who}
+        workspace.root / HALT_LOG,
+        {"format": FORMAT, "action": action, "domain": domain, "reason": reason, **who},
     )
 
 
-def resume(workspace: Workspace, domain: str | None, reason: str = "") -> tuple[Halt, ...]:
+def resume(
+    workspace: Workspace, domain: str | None, reason: str = ""
+) -> tuple[Halt, ...]:
     """Lift one domain's halt, or with None the workspace's. Returns the halts that still apply."""
     workspace.require_writable()
     workspace.require_operator("lift a halt")
@@ -77,7 +89,9 @@ def unlock(workspace: Workspace, domain: str, *, force: bool = False) -> bool:
         return False
     if not lock.stale:
         if not force:
-            raise Refused(f"the lock is held by {lock.holder}; stop that loop, or use --force if it is gone")
+            raise Refused(
+                f"the lock is held by {lock.holder}; stop that loop, or use --force if it is gone"
+            )
         workspace.require_operator("break a live lock")
     remove(lock.path)
     return True
@@ -118,7 +132,11 @@ def ledger_row(
 ) -> Object:
     """A row in the shared format, whose keys have a fixed order."""
     after = after if status == "ok" else None
-    delta = None if before is None or after is None else round(float(exact(after) - exact(before)), 6)
+    delta = (
+        None
+        if before is None or after is None
+        else round(float(exact(after) - exact(before)), 6)
+    )
     if status != "ok":
         verdict = status
     elif rejected_otherwise or before is None or after is None:
@@ -161,10 +179,18 @@ def record(
     workspace.require_writable()
     layout, baseline = current_baseline(workspace, domain)
     if status == "ok" and (before is None or after is None):
-        raise BadInput("a measured cycle needs --before and --after; otherwise give --status couldnt_run")
+        raise BadInput(
+            "a measured cycle needs --before and --after; otherwise give --status couldnt_run"
+        )
     cycles = run_cycles(layout.ledger, loop_id)
-    plateau = rules.limits_for(baseline, workspace.config().loop(domain)).plateau_threshold
-    lost = before is not None and after is not None and rules.loss(before, after, baseline.polarity) > 0
+    plateau = rules.limits_for(
+        baseline, workspace.config().loop(domain)
+    ).plateau_threshold
+    lost = (
+        before is not None
+        and after is not None
+        and rules.loss(before, after, baseline.polarity) > 0
+    )
     row = ledger_row(
         domain,
         baseline,
@@ -184,15 +210,27 @@ def record(
     return row
 
 
-def announce_halt(workspace: Workspace, layout: Layout, loop_id: str, word: str, reason: str) -> None:
+def announce_halt(
+    workspace: Workspace, layout: Layout, loop_id: str, word: str, reason: str
+) -> None:
     summary = f"loop {layout.domain} halted itself: {word}"
     details = f"{loop_id}: {reason}"
-    signals.emit_once(workspace, signals.OWN_SOURCE, summary, details, workspace.relative(layout.ledger))
+    signals.emit_once(
+        workspace,
+        signals.OWN_SOURCE,
+        summary,
+        details,
+        workspace.relative(layout.ledger),
+    )
     notify(workspace, "loop-halted", loop_id, summary, details)
 
 
 def decide(
-    workspace: Workspace, domain: str, loop_id: str | None = None, window: int | None = None, ledger: Path | None = None
+    workspace: Workspace,
+    domain: str,
+    loop_id: str | None = None,
+    window: int | None = None,
+    ledger: Path | None = None,
 ) -> rules.Decision:
     """Whether a run should go on. A halt also raises a signal, once."""
     layout, baseline = current_baseline(workspace, domain)
@@ -200,10 +238,18 @@ def decide(
     cycles = run_cycles(path, loop_id)
     if not cycles:
         wanted = f" for {loop_id}" if loop_id else ""
-        raise BadInput(f"{workspace.relative(path)} has no rows{wanted}; add one with `gatedeck loop record`")
+        raise BadInput(
+            f"{workspace.relative(path)} has no rows{wanted}; add one with `gatedeck loop record`"
+        )
     limits = rules.limits_for(baseline, workspace.config().loop(domain))
     limits = replace(limits, plateau_window=window) if window else limits
     decision = rules.decide(domain, cycles[-1].loop_id, cycles, limits)
-    if decision.decision.startswith("halt") and not workspace.read_only and ledger is None:
-        announce_halt(workspace, layout, decision.loop_id, decision.decision, decision.reason)
+    if (
+        decision.decision.startswith("halt")
+        and not workspace.read_only
+        and ledger is None
+    ):
+        announce_halt(
+            workspace, layout, decision.loop_id, decision.decision, decision.reason
+        )
     return decision

@@ -30,7 +30,9 @@ def _text_marker(path: Path, scope: str) -> Halt | None:
     except FileError as error:
         return Halt(path, scope, f"the marker {error.message}")
     reason = re.search(r"^REASON:(.*)$", text, re.MULTILINE | re.IGNORECASE)
-    return Halt(path, scope, one_line(reason[1] if reason else text, 300) or "no reason given")
+    return Halt(
+        path, scope, one_line(reason[1] if reason else text, 300) or "no reason given"
+    )
 
 
 def _halt_all() -> Halt | None:
@@ -43,9 +45,16 @@ def _halt_all() -> Halt | None:
         return Halt(path, "machine", f"an unreadable marker halts: it {error.message}")
     expires = clock.parse_time(marker.get("expires_at"))
     understood = marker.get("schema_version") == 1
-    if understood and (AGENT_NAME in as_texts(marker.get("exempt_agents")) or (expires and expires <= clock.now())):
+    if understood and (
+        AGENT_NAME in as_texts(marker.get("exempt_agents"))
+        or (expires and expires <= clock.now())
+    ):
         return None
-    return Halt(path, "machine", one_line(as_text(marker.get("reason")), 300) or "no reason given")
+    return Halt(
+        path,
+        "machine",
+        one_line(as_text(marker.get("reason")), 300) or "no reason given",
+    )
 
 
 def active_halts(layout: Layout, baseline: Baseline) -> tuple[Halt, ...]:
@@ -55,7 +64,15 @@ def active_halts(layout: Layout, baseline: Baseline) -> tuple[Halt, ...]:
         layout.folder / ".STOP": "domain",
         baseline.domain_switch: "domain",
     }
-    return tuple(filter(None, [_halt_all(), *(_text_marker(path, scope) for path, scope in markers.items())]))
+    return tuple(
+        filter(
+            None,
+            [
+                _halt_all(),
+                *(_text_marker(path, scope) for path, scope in markers.items()),
+            ],
+        )
+    )
 
 
 class LockHolder(Record):
@@ -77,11 +94,15 @@ def read_lock(path: Path) -> Lock | None:
     if stamp is None:
         return None
     since = clock.from_ns(stamp[2])
-    expired = (clock.now() - since).total_seconds() > LOCK_STALE_MINUTES * 60 and not is_held(path)
+    expired = (
+        clock.now() - since
+    ).total_seconds() > LOCK_STALE_MINUTES * 60 and not is_held(path)
     try:
         holder = validate(LockHolder, parse_object(read_text(path, 2**20), path), path)
     except FileError:
         return Lock(path, f"another tool, since {clock.iso(since)}", expired)
     process = holder.process
     who = f"{holder.user} on {process.host}, pid {process.pid}, since {clock.iso(holder.since)}"
-    return Lock(path, who, not process.is_alive_here() if process.is_local() else expired)
+    return Lock(
+        path, who, not process.is_alive_here() if process.is_local() else expired
+    )

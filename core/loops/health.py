@@ -42,25 +42,43 @@ class Health:
 
     @property
     def last_run(self) -> HistoryEntry | None:
-        return next((entry for entry in reversed(self.domain.history) if entry.kind == "run"), None)
+        return next(
+            (entry for entry in reversed(self.domain.history) if entry.kind == "run"),
+            None,
+        )
 
     @property
     def words(self) -> list[str]:
-        flags = {"regressed": self.regressed, "stale": self.stale, "halted": self.halts, "running": self.running}
+        flags = {
+            "regressed": self.regressed,
+            "stale": self.stale,
+            "halted": self.halts,
+            "running": self.running,
+        }
         usual = (
-            "unmeasured" if not self.last_measured else "no baseline" if self.domain.baseline_value is None else "ok"
+            "unmeasured"
+            if not self.last_measured
+            else "no baseline"
+            if self.domain.baseline_value is None
+            else "ok"
         )
         return [word for word, applies in flags.items() if applies] or [usual]
 
     @property
     def gaps(self) -> Counter[str]:
-        return Counter(snapshot.gap for snapshot in self.domain.series.snapshots if snapshot.gap)
+        return Counter(
+            snapshot.gap for snapshot in self.domain.series.snapshots if snapshot.gap
+        )
 
     @property
     def trend(self) -> list[float | None]:
         """Recent values, with None where nothing was measured."""
         snapshots, cycles = self.domain.series.snapshots, self.domain.ledger.recent
-        values = [c.metric_after for c in cycles] if len(cycles) > len(snapshots) else [s.value for s in snapshots]
+        values = (
+            [c.metric_after for c in cycles]
+            if len(cycles) > len(snapshots)
+            else [s.value for s in snapshots]
+        )
         return values[-_TREND_POINTS:]
 
     def as_json(self) -> Object:
@@ -75,7 +93,9 @@ class Health:
                 "snapshots": len(domain.series.snapshots),
                 "measurements": self.measurements,
                 "gaps": self.gaps,
-                "last_measured": {"date": last.date, "value": last.value} if last else None,
+                "last_measured": {"date": last.date, "value": last.value}
+                if last
+                else None,
                 "cycles": domain.ledger.cycles,
                 "contradictions": self.contradictions,
                 "best": self.best,
@@ -83,7 +103,9 @@ class Health:
                 "stale": self.stale,
                 "halted": bool(self.halts),
                 "halt_reasons": [halt.reason for halt in self.halts],
-                "lock": {"holder": self.lock.holder, "stale": self.lock.stale} if self.lock else None,
+                "lock": {"holder": self.lock.holder, "stale": self.lock.stale}
+                if self.lock
+                else None,
                 "shape": self.shape,
                 "last_exit": self.last_run.outcome if self.last_run else None,
                 "notes": domain.notes,
@@ -113,8 +135,16 @@ def _last_measured(domain: Domain) -> Measured | None:
 
 def measured_values(domain: Domain) -> list[float]:
     """Real measurements of trees that stayed, oldest first: the snapshots, or else the ledger's."""
-    snapshots = [snapshot.value for snapshot in domain.series.snapshots if snapshot.value is not None]
-    cycles = [c.metric_after for c in domain.ledger.recent if c.kept and c.metric_after is not None]
+    snapshots = [
+        snapshot.value
+        for snapshot in domain.series.snapshots
+        if snapshot.value is not None
+    ]
+    cycles = [
+        c.metric_after
+        for c in domain.ledger.recent
+        if c.kept and c.metric_after is not None
+    ]
     return max(snapshots, cycles, key=len)
 
 
@@ -124,12 +154,23 @@ def latest_run(cycles: Sequence[Cycle]) -> list[Cycle]:
 
 def assess(domain: Domain, now: datetime) -> Health:
     last, ledger, polarity = _last_measured(domain), domain.ledger, domain.polarity
-    snapshots = [snapshot.value for snapshot in domain.series.snapshots if snapshot.value is not None]
+    snapshots = [
+        snapshot.value
+        for snapshot in domain.series.snapshots
+        if snapshot.value is not None
+    ]
     regressed, best, shape = False, None, None
     if polarity:
-        best = rules.best_of([*snapshots, ledger.lowest_kept, ledger.highest_kept], polarity)
+        best = rules.best_of(
+            [*snapshots, ledger.lowest_kept, ledger.highest_kept], polarity
+        )
         if last and domain.baseline_value is not None:
-            regressed = rules.exceeds(domain.baseline_value, last.value, polarity, domain.baseline.threshold or 0)
+            regressed = rules.exceeds(
+                domain.baseline_value,
+                last.value,
+                polarity,
+                domain.baseline.threshold or 0,
+            )
         if ledger.recent and not domain.tries:
             limits = rules.limits_for(domain.baseline, domain.settings)
             shape = rules.shape_of(latest_run(ledger.recent), polarity, limits)
@@ -140,7 +181,11 @@ def assess(domain: Domain, now: datetime) -> Health:
         age_days=(now.date() - last.date).days if last and last.date else None,
         best=best,
         regressed=regressed,
-        contradictions=0 if not polarity else ledger.wrong_if_lower if polarity == LOWER else ledger.wrong_if_higher,
+        contradictions=0
+        if not polarity
+        else ledger.wrong_if_lower
+        if polarity == LOWER
+        else ledger.wrong_if_higher,
         noise=rules.noise_threshold(measured_values(domain), domain.settings.noise),
         shape=shape,
         halts=active_halts(domain.layout, domain.baseline),
@@ -155,27 +200,64 @@ def _findings(health: Health) -> list[tuple[str, str, str, object]]:
     age = f"{count(health.age_days or 0, 'day')} old"
     if last and health.regressed:
         title = f"{number(last.value)} against baseline {number(domain.baseline_value)}"
-        later = sum(bool(last.date and s.day > last.date) for s in domain.series.snapshots)
+        later = sum(
+            bool(last.date and s.day > last.date) for s in domain.series.snapshots
+        )
         detail = f"{domain.metric}, {domain.polarity}, last really measured {last.date or 'at an unknown time'}."
-        detail += f" The {count(later, 'later snapshot')} measured nothing." if later else ""
-        found.append(("REGRESSED", f"{title}, stale ({age})" if health.stale else title, detail, last))
+        detail += (
+            f" The {count(later, 'later snapshot')} measured nothing." if later else ""
+        )
+        found.append(
+            (
+                "REGRESSED",
+                f"{title}, stale ({age})" if health.stale else title,
+                detail,
+                last,
+            )
+        )
     elif last and health.stale:
-        found.append(("STALE", f"last measurement is {age}", f"{number(last.value)} on {last.date}.", last))
+        found.append(
+            (
+                "STALE",
+                f"last measurement is {age}",
+                f"{number(last.value)} on {last.date}.",
+                last,
+            )
+        )
     if health.contradictions:
         title = f"{count(health.contradictions, 'ledger verdict')} contradicted by the numbers"
-        found.append(("DISAGREES", title, f"The metric is {domain.polarity}.", health.contradictions))
+        found.append(
+            (
+                "DISAGREES",
+                title,
+                f"The metric is {domain.polarity}.",
+                health.contradictions,
+            )
+        )
     run = health.last_run
     if own := next((halt for halt in health.halts if halt.scope == "domain"), None):
         found.append(("HALTED", own.reason, "Resume it from Loops.", own.reason))
     elif health.lock and health.lock.stale:
-        found.append(("HALTED", "the loop died", f"Lock held by {health.lock.holder}.", health.lock.holder))
+        found.append(
+            (
+                "HALTED",
+                "the loop died",
+                f"Lock held by {health.lock.holder}.",
+                health.lock.holder,
+            )
+        )
     elif run and run.outcome in _NEEDS_A_LOOK and not health.running:
         found.append(("HALTED", f"stopped itself: {run.outcome}", run.reason, run.line))
     return found
 
 
 def ended_runs(healths: Sequence[Health]) -> set[str]:
-    return {str(entry.row.get("loop_id")) for h in healths for entry in h.domain.history if entry.kind == "run"}
+    return {
+        str(entry.row.get("loop_id"))
+        for h in healths
+        for entry in h.domain.history
+        if entry.kind == "run"
+    }
 
 
 def attention(workspace: Workspace, healths: Sequence[Health]) -> list[Attention]:
@@ -183,13 +265,37 @@ def attention(workspace: Workspace, healths: Sequence[Health]) -> list[Attention
     shared: dict[Halt, str] = {}
     for health in healths:
         name, layout = health.domain.name, health.domain.layout
-        path = workspace.relative(layout.baseline if health.domain.baseline.exists else health.domain.ledger_path)
+        path = workspace.relative(
+            layout.baseline
+            if health.domain.baseline.exists
+            else health.domain.ledger_path
+        )
         items += [
-            Attention(f"{label.lower()}:{name}", label, f"{name}: {title}", detail, "loops", name, str(evidence), path)
+            Attention(
+                f"{label.lower()}:{name}",
+                label,
+                f"{name}: {title}",
+                detail,
+                "loops",
+                name,
+                str(evidence),
+                path,
+            )
             for label, title, detail, evidence in _findings(health)
         ]
         shared |= {halt: name for halt in health.halts if halt.scope != "domain"}
     for halt, name in shared.items():
         path, title = workspace.relative(halt.path), f"every loop: {halt.reason}"
-        items.append(Attention(f"halt:{halt.scope}", "HALTED", title, f"By {path}.", "loops", name, halt.reason, path))
+        items.append(
+            Attention(
+                f"halt:{halt.scope}",
+                "HALTED",
+                title,
+                f"By {path}.",
+                "loops",
+                name,
+                halt.reason,
+                path,
+            )
+        )
     return items

@@ -44,4 +44,6 @@ class Layout:
         if not isinstance(relative, str) or not relative or "\0" in relative:
             return default
         path = posixpath.normpath(relative.replace("\\", "/"))
-        return default if path.startswith(("/", "..")) or path == "." else self.root / path
+        return (
+            default if path.startswith(("/", "..")) or path == "." else self.root / path
+        )

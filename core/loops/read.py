@@ -43,13 +43,21 @@ class Domain:
         return self.layout.domain
 
 
-def _notes(name: str, baseline: Baseline, series: Series, ledger: Ledger) -> tuple[str, ...]:
+def _notes(
+    name: str, baseline: Baseline, series: Series, ledger: Ledger
+) -> tuple[str, ...]:
     notes: list[str] = []
     measured = any(snapshot.value is not None for snapshot in series.snapshots)
     if series.inferred_percent:
-        notes.append("Snapshots look like percentages and were divided by 100. This was inferred.")
-    if not measured and any(snapshot.gap == METRIC_NOT_FOUND for snapshot in series.snapshots):
-        notes.append(f'No rule finds the metric. Set metric = "dotted.path" under [loops.{name}] in gatedeck.toml.')
+        notes.append(
+            "Snapshots look like percentages and were divided by 100. This was inferred."
+        )
+    if not measured and any(
+        snapshot.gap == METRIC_NOT_FOUND for snapshot in series.snapshots
+    ):
+        notes.append(
+            f'No rule finds the metric. Set metric = "dotted.path" under [loops.{name}] in gatedeck.toml.'
+        )
     if not baseline.exists:
         notes.append("There is no baseline.json, so nothing can count as a regression.")
     elif not baseline.metric and not ledger.cycles:
@@ -59,13 +67,27 @@ def _notes(name: str, baseline: Baseline, series: Series, ledger: Ledger) -> tup
     return tuple(notes)
 
 
-def _read_domain(source: Source, layout: Layout, settings: LoopSettings, ledgers: LedgerReader) -> Domain:
-    baseline = source.load(layout.baseline, lambda path: parse_baseline(layout, read_object(path), settings))
+def _read_domain(
+    source: Source, layout: Layout, settings: LoopSettings, ledgers: LedgerReader
+) -> Domain:
+    baseline = source.load(
+        layout.baseline,
+        lambda path: parse_baseline(layout, read_object(path), settings),
+    )
     unreadable = baseline is None and layout.baseline.exists()
     baseline = baseline or parse_baseline(layout, None, settings)
-    series, ledger = read_series(source, layout, baseline, settings), ledgers(source, layout.ledger)
-    history = source.memo(("history", baseline.history_file), partial(read_history, source, baseline.history_file))
-    names = [*(s.metric_name for s in series.snapshots), *(cycle.metric_name for cycle in ledger.recent[-1:])]
+    series, ledger = (
+        read_series(source, layout, baseline, settings),
+        ledgers(source, layout.ledger),
+    )
+    history = source.memo(
+        ("history", baseline.history_file),
+        partial(read_history, source, baseline.history_file),
+    )
+    names = [
+        *(s.metric_name for s in series.snapshots),
+        *(cycle.metric_name for cycle in ledger.recent[-1:]),
+    ]
     return Domain(
         layout=layout,
         settings=settings,
@@ -77,7 +99,9 @@ def _read_domain(source: Source, layout: Layout, settings: LoopSettings, ledgers
         ledger=ledger,
         ledger_path=layout.ledger,
         history=history,
-        notes=("baseline.json is unreadable.",) if unreadable else _notes(layout.domain, baseline, series, ledger),
+        notes=("baseline.json is unreadable.",)
+        if unreadable
+        else _notes(layout.domain, baseline, series, ledger),
     )
 
 
@@ -90,7 +114,9 @@ def _read_results(source: Source, layout: Layout, settings: LoopSettings) -> Dom
         baseline=parse_baseline(layout, None, settings),
         metric=results.metric,
         polarity=results.polarity,
-        baseline_value=next((cycle.metric_after for cycle in results.cycles if cycle.kept), None),
+        baseline_value=next(
+            (cycle.metric_after for cycle in results.cycles if cycle.kept), None
+        ),
         series=Series((), 1, False),
         ledger=summarise(results.cycles),
         ledger_path=path,
@@ -106,32 +132,63 @@ def domain_names(source: Source) -> list[str]:
     names = {
         folder.name
         for folder in source.folders(quality)
-        if any(p.name == "baseline.json" or SNAPSHOT_NAME.fullmatch(p.name) for p in source.files(folder))
+        if any(
+            p.name == "baseline.json" or SNAPSHOT_NAME.fullmatch(p.name)
+            for p in source.files(folder)
+        )
     }
-    ledgers = [path.name for path in source.files(quality / "loops") if path.name.endswith(LEDGER_SUFFIX)]
-    return sorted(names.union(name.removesuffix(LEDGER_SUFFIX) for name in ledgers) - {SEED})
+    ledgers = [
+        path.name
+        for path in source.files(quality / "loops")
+        if path.name.endswith(LEDGER_SUFFIX)
+    ]
+    return sorted(
+        names.union(name.removesuffix(LEDGER_SUFFIX) for name in ledgers) - {SEED}
+    )
 
 
-def read_domains(source: Source, config: Config, ledgers: LedgerReader = read_ledger) -> list[Domain]:
+def read_domains(
+    source: Source, config: Config, ledgers: LedgerReader = read_ledger
+) -> list[Domain]:
     domains: list[Domain] = []
     names = source.memo("domain names", partial(domain_names, source))
     for name in names:
         layout, settings = Layout(source.root, name), config.loop(name)
         domains.append(
-            source.memo(("domain", name), partial(_read_domain, source, layout, settings, ledgers), settings)
+            source.memo(
+                ("domain", name),
+                partial(_read_domain, source, layout, settings, ledgers),
+                settings,
+            )
         )
     if source.stamp(source.root / "results.tsv"):
         if RESULTS_DOMAIN in names:
-            source.report(FileError(source.root / "results.tsv", f"is hidden by {QUALITY}/results; rename that"))
+            source.report(
+                FileError(
+                    source.root / "results.tsv",
+                    f"is hidden by {QUALITY}/results; rename that",
+                )
+            )
         else:
-            layout, settings = Layout(source.root, RESULTS_DOMAIN), config.loop(RESULTS_DOMAIN)
-            domains.append(source.memo("results.tsv", partial(_read_results, source, layout, settings), settings))
+            layout, settings = (
+                Layout(source.root, RESULTS_DOMAIN),
+                config.loop(RESULTS_DOMAIN),
+            )
+            domains.append(
+                source.memo(
+                    "results.tsv",
+                    partial(_read_results, source, layout, settings),
+                    settings,
+                )
+            )
     return domains
 
 
 def unknown_domain(workspace: Workspace, name: str) -> BadInput:
     known = ", ".join(domain_names(Source(workspace.root))) or "none yet"
-    return BadInput(f"there is no {QUALITY}/{name}/baseline.json; create it, or use one of these domains: {known}")
+    return BadInput(
+        f"there is no {QUALITY}/{name}/baseline.json; create it, or use one of these domains: {known}"
+    )
 
 
 def current_baseline(workspace: Workspace, name: str) -> tuple[Layout, Baseline]:

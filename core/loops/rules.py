@@ -42,15 +42,27 @@ def contradicts(cycle: Cycle, polarity: Polarity) -> bool:
     if change is None:
         return False
     gain = -change if polarity == LOWER else change
-    return (cycle.verdict == "improved" and gain <= 0) or (cycle.verdict == "regressed" and gain >= 0)
+    return (cycle.verdict == "improved" and gain <= 0) or (
+        cycle.verdict == "regressed" and gain >= 0
+    )
 
 
-def verdict_for(before: float, after: float, polarity: Polarity, plateau: float = PLATEAU) -> str:
+def verdict_for(
+    before: float, after: float, polarity: Polarity, plateau: float = PLATEAU
+) -> str:
     lost = loss(before, after, polarity)
-    return "plateau" if abs(lost) < exact(plateau) else "regressed" if lost > 0 else "improved"
+    return (
+        "plateau"
+        if abs(lost) < exact(plateau)
+        else "regressed"
+        if lost > 0
+        else "improved"
+    )
 
 
-def noise_threshold(values: Sequence[float], noise: NoiseSettings | None) -> float | None:
+def noise_threshold(
+    values: Sequence[float], noise: NoiseSettings | None
+) -> float | None:
     """None until there are enough measurements."""
     if noise is None or len(values) < noise.min_measurements:
         return None
@@ -72,10 +84,13 @@ def limits_for(baseline: Baseline, settings: LoopSettings) -> Limits:
         return value if value and value > 0 else default
 
     return Limits(
-        plateau_window=settings.plateau_window or max(1, int(constraint("plateau_window", 5))),
-        plateau_threshold=settings.plateau_threshold or constraint("plateau_threshold", PLATEAU),
+        plateau_window=settings.plateau_window
+        or max(1, int(constraint("plateau_window", 5))),
+        plateau_threshold=settings.plateau_threshold
+        or constraint("plateau_threshold", PLATEAU),
         max_regressions=settings.max_regressions,
-        max_commits=settings.max_commits or int(constraint("max_commits_per_session", 50)),
+        max_commits=settings.max_commits
+        or int(constraint("max_commits_per_session", 50)),
         max_minutes=settings.max_minutes or constraint("max_wall_clock_minutes", 480),
     )
 
@@ -95,12 +110,18 @@ class Decision:
     recent_deltas: list[float]
 
 
-def decide(domain: str, loop_id: str, cycles: Sequence[Cycle], limits: Limits) -> Decision:
+def decide(
+    domain: str, loop_id: str, cycles: Sequence[Cycle], limits: Limits
+) -> Decision:
     """Over one run's rows, as they were written. The first match wins."""
     verdicts = [cycle.verdict for cycle in cycles]
-    misfires = sum("couldnt_run" in (cycle.verdict, cycle.oracle_status) for cycle in cycles)
+    misfires = sum(
+        "couldnt_run" in (cycle.verdict, cycle.oracle_status) for cycle in cycles
+    )
     regressions = verdicts.count("regressed")
-    recent = [c.metric_delta for c in cycles if c.metric_delta is not None][-limits.plateau_window :]
+    recent = [c.metric_delta for c in cycles if c.metric_delta is not None][
+        -limits.plateau_window :
+    ]
     word: DecisionWord = "continue"
     reason = "no rule for stopping applies"
     if misfires:
@@ -109,9 +130,16 @@ def decide(domain: str, loop_id: str, cycles: Sequence[Cycle], limits: Limits) -
         word, reason = "halt-misfire", "three cycles running ended in an error"
     elif regressions >= limits.max_regressions:
         word, reason = "halt-oscillating", f"{regressions} cycles regressed"
-    elif len(recent) == limits.plateau_window and all(abs(d) < limits.plateau_threshold for d in recent):
-        word, reason = ("stop-plateau", f"the last {len(recent)} changes were all under {limits.plateau_threshold:g}")
-    return Decision(word, reason, loop_id, domain, len(cycles), regressions, misfires, recent)
+    elif len(recent) == limits.plateau_window and all(
+        abs(d) < limits.plateau_threshold for d in recent
+    ):
+        word, reason = (
+            "stop-plateau",
+            f"the last {len(recent)} changes were all under {limits.plateau_threshold:g}",
+        )
+    return Decision(
+        word, reason, loop_id, domain, len(cycles), regressions, misfires, recent
+    )
 
 
 def shape_of(cycles: Sequence[Cycle], polarity: Polarity, limits: Limits) -> str:
@@ -122,18 +150,29 @@ def shape_of(cycles: Sequence[Cycle], polarity: Polarity, limits: Limits) -> str
         if change is None or cycle.verdict == "error":
             return cycle
         change = round(change, 6)
-        return cycle._replace(verdict=verdict_for(0, change, polarity, limits.plateau_threshold), metric_delta=change)
+        return cycle._replace(
+            verdict=verdict_for(0, change, polarity, limits.plateau_threshold),
+            metric_delta=change,
+        )
 
     judged = [rejudged(cycle) for cycle in cycles]
-    shapes = {"halt-misfire": "misfiring", "halt-oscillating": "oscillating", "stop-plateau": "plateaued"}
+    shapes = {
+        "halt-misfire": "misfiring",
+        "halt-oscillating": "oscillating",
+        "stop-plateau": "plateaued",
+    }
     if shape := shapes.get(decide("", "", judged, limits).decision):
         return shape
     net = sum(cycle.metric_delta or 0 for cycle in judged if cycle.kept)
     verdict = verdict_for(0, round(net, 6), polarity, limits.plateau_threshold)
-    return {"improved": "improving", "regressed": "worsening", "plateau": "plateaued"}[verdict]
+    return {"improved": "improving", "regressed": "worsening", "plateau": "plateaued"}[
+        verdict
+    ]
 
 
 def infer_polarity(kept: Sequence[float]) -> Polarity | None:
     """From the way that kept results move."""
-    balance = sum((later > earlier) - (later < earlier) for earlier, later in pairwise(kept))
+    balance = sum(
+        (later > earlier) - (later < earlier) for earlier, later in pairwise(kept)
+    )
     return None if balance == 0 else "higher-is-better" if balance > 0 else LOWER

@@ -38,7 +38,11 @@ class Signal:
     def state(self, now: datetime) -> str:
         if self.acked or self.superseded:
             return "acknowledged" if self.acked else "superseded"
-        expired = self.at and self.ttl_hours and (now - self.at).total_seconds() > self.ttl_hours * 3600
+        expired = (
+            self.at
+            and self.ttl_hours
+            and (now - self.at).total_seconds() > self.ttl_hours * 3600
+        )
         return "expired" if expired else "open"
 
 
@@ -51,7 +55,9 @@ def read_signals(workspace: Workspace, source: Source) -> tuple[Signal, ...]:
             latest[signal_id] = line, row
         else:
             source.report(FileError(path, "the signal has no id; give it one", line))
-    superseded = {old for _, row in latest.values() for old in as_texts(row.get("supersedes"))}
+    superseded = {
+        old for _, row in latest.values() for old in as_texts(row.get("supersedes"))
+    }
     return tuple(
         Signal(
             id=signal_id,
@@ -75,14 +81,25 @@ def grouped(signals: Sequence[Signal], state: str) -> list[list[Signal]]:
     now, groups = clock.now(), dict[tuple[str, str, str], list[Signal]]()
     for signal in signals:
         if signal.state(now) == state:
-            groups.setdefault((signal.severity, signal.source, signal.summary), []).append(signal)
+            groups.setdefault(
+                (signal.severity, signal.source, signal.summary), []
+            ).append(signal)
     rank = {severity: index for index, severity in enumerate(SEVERITIES)}
-    return sorted(groups.values(), key=lambda group: (rank.get(group[0].severity, 0), -group[-1].line))
+    return sorted(
+        groups.values(),
+        key=lambda group: (rank.get(group[0].severity, 0), -group[-1].line),
+    )
 
 
-def attention(signals: Sequence[Signal], ended_runs: Collection[str]) -> list[Attention]:
+def attention(
+    signals: Sequence[Signal], ended_runs: Collection[str]
+) -> list[Attention]:
     """A halt that one of `ended_runs` signalled is left out, since its loop has an item of its own."""
-    signals = [s for s in signals if s.source != OWN_SOURCE or s.details.partition(": ")[0] not in ended_runs]
+    signals = [
+        s
+        for s in signals
+        if s.source != OWN_SOURCE or s.details.partition(": ")[0] not in ended_runs
+    ]
     return [
         Attention(
             id=f"signal:{group[0].id}",
@@ -99,14 +116,29 @@ def attention(signals: Sequence[Signal], ended_runs: Collection[str]) -> list[At
     ]
 
 
-def acknowledge(workspace: Workspace, signal_ids: Sequence[str], resolution: str) -> int:
+def acknowledge(
+    workspace: Workspace, signal_ids: Sequence[str], resolution: str
+) -> int:
     workspace.require_writable()
-    known = {signal.id: signal for signal in read_signals(workspace, Source(workspace.root))}
+    known = {
+        signal.id: signal for signal in read_signals(workspace, Source(workspace.root))
+    }
     if unknown := [signal_id for signal_id in signal_ids if signal_id not in known]:
-        raise BadInput(f"there is no signal {unknown[0]}; `gatedeck signals` lists them")
+        raise BadInput(
+            f"there is no signal {unknown[0]}; `gatedeck signals` lists them"
+        )
     now = clock.iso(clock.now())
-    ack = {"acked": True, "acked_by": user(), "acked_at": now, "resolution": resolution or None}
-    rows = [{**known[i].row, "emitted_at": now, "ack": ack} for i in dict.fromkeys(signal_ids) if not known[i].acked]
+    ack = {
+        "acked": True,
+        "acked_by": user(),
+        "acked_at": now,
+        "resolution": resolution or None,
+    }
+    rows = [
+        {**known[i].row, "emitted_at": now, "ack": ack}
+        for i in dict.fromkeys(signal_ids)
+        if not known[i].acked
+    ]
     if rows:
         append_rows(workspace.root / SIGNALS, *rows)
     return len(rows)
@@ -117,10 +149,15 @@ def _uuid7() -> str:
     return str(uuid.UUID(int=bits & ~(0xF << 76 | 0x3 << 62) | 0x7 << 76 | 0x2 << 62))
 
 
-def emit_once(workspace: Workspace, source_name: str, summary: str, details: str, artifact: str) -> None:
+def emit_once(
+    workspace: Workspace, source_name: str, summary: str, details: str, artifact: str
+) -> None:
     """Raise a warning, unless this very one is in the inbox already."""
     summary = one_line(summary, 140)
-    if any((s.summary, s.details) == (summary, details) for s in read_signals(workspace, Source(workspace.root))):
+    if any(
+        (s.summary, s.details) == (summary, details)
+        for s in read_signals(workspace, Source(workspace.root))
+    ):
         return
     row: Object = {
         "id": _uuid7(),

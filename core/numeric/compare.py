@@ -6,7 +6,15 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ..base.text import number, one_line
-from ..base.values import Object, as_list, as_number, as_object, as_text, jsonable, leaves
+from ..base.values import (
+    Object,
+    as_list,
+    as_number,
+    as_object,
+    as_text,
+    jsonable,
+    leaves,
+)
 from .golden import Golden, Tier, Tolerance, stages_of
 
 Kind = Literal["tolerance", "exact", "sha256", "missing", "length", "not-finite", "new"]
@@ -32,7 +40,11 @@ class Difference:
     @property
     def multiple(self) -> float | None:
         """The error as a multiple of its allowance."""
-        return self.error / self.allowance if self.error is not None and self.allowance else None
+        return (
+            self.error / self.allowance
+            if self.error is not None and self.allowance
+            else None
+        )
 
     @property
     def size(self) -> str:
@@ -40,7 +52,9 @@ class Difference:
 
     @property
     def place(self) -> str:
-        return f"{self.stage}, pass {self.pass_number}" if self.pass_number else self.stage
+        return (
+            f"{self.stage}, pass {self.pass_number}" if self.pass_number else self.stage
+        )
 
     @property
     def how(self) -> str:
@@ -56,14 +70,29 @@ class Difference:
         }[self.kind]
 
     def __str__(self) -> str:
-        values = f" ({shown(self.golden)} → {shown(self.observed)})" if self.kind in ("exact", "not-finite") else ""
-        return f"{self.place}{f', {self.field}' if self.field else ''}: {self.how}{values}"
+        values = (
+            f" ({shown(self.golden)} → {shown(self.observed)})"
+            if self.kind in ("exact", "not-finite")
+            else ""
+        )
+        return (
+            f"{self.place}{f', {self.field}' if self.field else ''}: {self.how}{values}"
+        )
 
     def as_json(self) -> Object:
-        values = {"golden": _with_names_for_nan(self.golden), "observed": _with_names_for_nan(self.observed)}
-        sizes = {"error": self.error, "allowance": self.allowance, "multiple": self.multiple}
+        values = {
+            "golden": _with_names_for_nan(self.golden),
+            "observed": _with_names_for_nan(self.observed),
+        }
+        sizes = {
+            "error": self.error,
+            "allowance": self.allowance,
+            "multiple": self.multiple,
+        }
         where = {"stage": self.stage, "pass": self.pass_number, "field": self.field}
-        return jsonable({**where, "kind": self.kind, **values, **sizes, "message": str(self)})
+        return jsonable(
+            {**where, "kind": self.kind, **values, **sizes, "message": str(self)}
+        )
 
 
 def _is_unbounded(value: object) -> bool:
@@ -96,20 +125,43 @@ class Comparison:
 
     @property
     def new_fields(self) -> list[str]:
-        return list(dict.fromkeys(f"{c.stage}.{c.field}".rstrip(".") for c in self.changes if c.kind == "new"))
+        return list(
+            dict.fromkeys(
+                f"{c.stage}.{c.field}".rstrip(".")
+                for c in self.changes
+                if c.kind == "new"
+            )
+        )
 
 
 def _scalar(at: Difference, tolerance: Tolerance, tier: Tier) -> Difference | None:
     golden, observed = at.golden, at.observed
     if _is_unbounded(golden) or _is_unbounded(observed):
         return replace(at, kind="not-finite")
-    if at.field.rpartition(".")[2] == "sha256" and isinstance(golden, str) and isinstance(observed, str):
-        return None if golden.lower() == observed.lower() else replace(at, kind="sha256", fails=tier == "strict")
+    if (
+        at.field.rpartition(".")[2] == "sha256"
+        and isinstance(golden, str)
+        and isinstance(observed, str)
+    ):
+        return (
+            None
+            if golden.lower() == observed.lower()
+            else replace(at, kind="sha256", fails=tier == "strict")
+        )
     if golden == observed and isinstance(golden, bool) == isinstance(observed, bool):
         return None
-    if isinstance(golden, float) and not isinstance(observed, str) and as_number(observed) is not None:
+    if (
+        isinstance(golden, float)
+        and not isinstance(observed, str)
+        and as_number(observed) is not None
+    ):
         allowance = tolerance.allowance(golden)
-        return replace(at, kind="tolerance", allowance=allowance, fails=abs(observed - golden) > allowance)
+        return replace(
+            at,
+            kind="tolerance",
+            allowance=allowance,
+            fails=abs(observed - golden) > allowance,
+        )
     return at
 
 
@@ -119,7 +171,12 @@ def _inside(at: Difference, key: str | int, golden: Any, observed: Any) -> Diffe
     if isinstance(key, int) and not at.field and at.pass_number is None:
         return Difference(at.stage, key + 1, "", "exact", golden, observed)
     return Difference(
-        at.stage, at.pass_number, f"{at.field}.{key}" if at.field else str(key), "exact", golden, observed
+        at.stage,
+        at.pass_number,
+        f"{at.field}.{key}" if at.field else str(key),
+        "exact",
+        golden,
+        observed,
     )
 
 
@@ -128,17 +185,31 @@ def _walk(at: Difference, golden: Golden, tier: Tier) -> Iterator[Difference]:
         then, now = as_object(at.golden), as_object(at.observed)
         for key, value in then.items():
             child = _inside(at, key, value, now.get(key))
-            yield from _walk(child, golden, tier) if key in now else [replace(child, kind="missing")]
+            yield from (
+                _walk(child, golden, tier)
+                if key in now
+                else [replace(child, kind="missing")]
+            )
         for key in (key for key in now if key not in then):
             unbounded = any(_is_unbounded(value) for _, value in leaves(now[key]))
-            yield replace(_inside(at, key, None, now[key]), kind="not-finite" if unbounded else "new", fails=unbounded)
+            yield replace(
+                _inside(at, key, None, now[key]),
+                kind="not-finite" if unbounded else "new",
+                fails=unbounded,
+            )
     elif type(at.golden) is type(at.observed) is list:
         earlier, later = as_list(at.golden), as_list(at.observed)
         for index, pair in enumerate(zip(earlier, later, strict=False)):
             yield from _walk(_inside(at, index, *pair), golden, tier)
         if len(earlier) != len(later):
-            first_unmatched = at.pass_number if at.field or at.pass_number else min(len(earlier), len(later)) + 1
-            yield Difference(at.stage, first_unmatched, at.field, "length", len(earlier), len(later))
+            first_unmatched = (
+                at.pass_number
+                if at.field or at.pass_number
+                else min(len(earlier), len(later)) + 1
+            )
+            yield Difference(
+                at.stage, first_unmatched, at.field, "length", len(earlier), len(later)
+            )
     elif found := _scalar(at, golden.tolerance(at.stage, tier), tier):
         yield found
 
@@ -164,6 +235,12 @@ def pinning(golden: Golden, effect: float, tier: Tier) -> list[Pinning]:
         for part in as_list(content) or [content]:
             for name, value in leaves(part, stage):
                 if isinstance(value, float):
-                    widest[name] = max(widest.get(name, 0), golden.tolerance(stage, tier).allowance(value))
+                    widest[name] = max(
+                        widest.get(name, 0),
+                        golden.tolerance(stage, tier).allowance(value),
+                    )
     size = abs(effect)
-    return [Pinning(name, room, size / room if room else None, size > room) for name, room in widest.items()]
+    return [
+        Pinning(name, room, size / room if room else None, size > room)
+        for name, room in widest.items()
+    ]

@@ -20,7 +20,10 @@ def _faults(schedule: Schedule, stage: str, passes: list[object]) -> Iterator[st
     if not passes:
         yield "the record has no such stage of passes"
     for number, entry in enumerate(passes, 1):
-        expected, reported = resolve(schedule, stage, number), as_object(entry).get(_FIELD)
+        expected, reported = (
+            resolve(schedule, stage, number),
+            as_object(entry).get(_FIELD),
+        )
         by_id = as_list(reported) and sorted(as_texts(reported)) == expected
         if not (by_id or (reported or 0) == len(expected)):
             yield f"pass {number}: it is {shown(reported)}, but the schedule excludes {len(expected)}"
@@ -28,10 +31,15 @@ def _faults(schedule: Schedule, stage: str, passes: list[object]) -> Iterator[st
 
 def check(schedule: Schedule, record: Object) -> list[Checked]:
     """A pass reports a count or the ids. A stage that the schedule does not name must exclude nothing."""
-    reporting = [stage for stage, passes in record.items() if any(_FIELD in as_object(p) for p in as_list(passes))]
+    reporting = [
+        stage
+        for stage, passes in record.items()
+        if any(_FIELD in as_object(p) for p in as_list(passes))
+    ]
     return [
         Checked(
-            f"{stage}: {_FIELD} follows the schedule", next(_faults(schedule, stage, as_list(record.get(stage))), "")
+            f"{stage}: {_FIELD} follows the schedule",
+            next(_faults(schedule, stage, as_list(record.get(stage))), ""),
         )
         for stage in dict.fromkeys([*schedule, *reporting])
     ]

@@ -35,7 +35,11 @@ def _is_tolerance(key: str, value: object) -> bool:
 
 def stages_of(record: Object) -> Object:
     """Everything that is compared, in the file's order. A list is a stage of passes."""
-    return {key: value for key, value in record.items() if key != "schema" and not _is_tolerance(key, value)}
+    return {
+        key: value
+        for key, value in record.items()
+        if key != "schema" and not _is_tolerance(key, value)
+    }
 
 
 @dataclass(frozen=True)
@@ -49,27 +53,42 @@ class Golden:
     def tolerance(self, stage: str, tier: Tier) -> Tolerance:
         """The stage's own; for an envelope, the feature's; and else the tier's."""
         is_envelope = "sha256" in as_object(self.stages.get(stage))
-        for name in (stage, *(("feature", "portable") if is_envelope else (tier,)), "float"):
+        for name in (
+            stage,
+            *(("feature", "portable") if is_envelope else (tier,)),
+            "float",
+        ):
             if name in self.tolerances:
                 return self.tolerances[name]
         wanted = f"{'portable' if is_envelope else tier}{_SUFFIX}"
-        raise FileError(self.path, f'has no {wanted}; add one, such as {{"rtol": 1e-6, "atol": 1e-4}}')
+        raise FileError(
+            self.path,
+            f'has no {wanted}; add one, such as {{"rtol": 1e-6, "atol": 1e-4}}',
+        )
 
 
 def as_golden(record: Object, path: Path) -> Golden:
     schema: Any = record.get("schema", SCHEMA)
     if schema not in (1, SCHEMA):
-        raise FileError(path, f"has schema {schema!r}; write 1 or {SCHEMA}, or upgrade gatedeck")
+        raise FileError(
+            path, f"has schema {schema!r}; write 1 or {SCHEMA}, or upgrade gatedeck"
+        )
     tolerances: dict[str, Tolerance] = {}
     for key, value in record.items():
         if _is_tolerance(key, value):
             try:
                 tolerances[key.removesuffix(_SUFFIX)] = Tolerance.model_validate(value)
             except ValueError as error:
-                raise FileError(path, f"{key}.{explain(error)}; give rtol and atol as numbers from 0 up") from error
+                raise FileError(
+                    path,
+                    f"{key}.{explain(error)}; give rtol and atol as numbers from 0 up",
+                ) from error
     golden = Golden(path, stages_of(record), tolerances)
     if not any(name != "seed" for name, _ in leaves(golden.stages)):
-        raise FileError(path, "pins nothing; a record needs a feature, a trajectory or another stage")
+        raise FileError(
+            path,
+            "pins nothing; a record needs a feature, a trajectory or another stage",
+        )
     for stage in golden.stages:
         golden.tolerance(stage, "portable")
     return golden

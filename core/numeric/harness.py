@@ -38,8 +38,14 @@ def find_harness(workspace: Workspace, config: Config, name: str | None) -> Harn
     """The name may be left out when there is only one."""
     name = name or (next(iter(config.numeric)) if len(config.numeric) == 1 else "")
     if name not in config.numeric:
-        known = f"use {', '.join(config.numeric)}" if config.numeric else "add [numeric.NAME] to gatedeck.toml"
-        raise BadInput(f"{f'there is no harness {name}' if name else 'name a harness'}; {known}")
+        known = (
+            f"use {', '.join(config.numeric)}"
+            if config.numeric
+            else "add [numeric.NAME] to gatedeck.toml"
+        )
+        raise BadInput(
+            f"{f'there is no harness {name}' if name else 'name a harness'}; {known}"
+        )
     return Harness(workspace, safe_name(name, "harness name"), config.numeric[name])
 
 
@@ -56,7 +62,9 @@ def produce(harness: Harness) -> Product:
     """One run in a fresh folder."""
     settings = harness.settings
     harness.workspace.require_writable()
-    with tempfile.TemporaryDirectory(prefix="gatedeck-", ignore_cleanup_errors=True) as folder:
+    with tempfile.TemporaryDirectory(
+        prefix="gatedeck-", ignore_cleanup_errors=True
+    ) as folder:
         out, record = Path(folder), Path(folder) / "record.json"
         env = {
             "GATEDECK_RECORD": str(record),
@@ -64,31 +72,59 @@ def produce(harness: Harness) -> Product:
             exclusions.VARIABLE: json.dumps(settings.exclusions),
         }
         command = fill(settings.producer, {"record": str(record), "out": folder})
-        outcome = run_command(command, harness.workspace.root, settings.timeout_seconds, env=env)
+        outcome = run_command(
+            command, harness.workspace.root, settings.timeout_seconds, env=env
+        )
         if outcome.failure:
             raise Unchecked(f"the producer of {harness.name} {outcome.summary}")
         files = {RECORD: record, **{name: out / name for name in settings.outputs}}
         if absent := [name for name, path in files.items() if not path.exists()]:
-            raise Unchecked(f"the producer of {harness.name} did not write {absent[0]}; see {{record}} and {{out}}")
+            raise Unchecked(
+                f"the producer of {harness.name} did not write {absent[0]}; see {{record}} and {{out}}"
+            )
         try:
             text = read_text(record)
-            return Product(text, parse_object(text, record), {name: sha256_of(path) for name, path in files.items()})
+            return Product(
+                text,
+                parse_object(text, record),
+                {name: sha256_of(path) for name, path in files.items()},
+            )
         except FileError as error:
-            raise Unchecked(f"{error.path.name} from the producer of {harness.name} {error.message}") from error
+            raise Unchecked(
+                f"{error.path.name} from the producer of {harness.name} {error.message}"
+            ) from error
 
 
-def save(harness: Harness, origin: Origin, strict: bool, record: str = "", failure: str = "") -> None:
+def save(
+    harness: Harness, origin: Origin, strict: bool, record: str = "", failure: str = ""
+) -> None:
     workspace = harness.workspace
     path = observation_path(workspace, harness.name, origin)
     write_once(path.parent.parent / ".gitignore", "*\n")
-    provenance = {"at": clock.now(), "commit": Git(workspace.root).head(), "exclusions": harness.settings.exclusions}
-    write_json(path, Observation.model_validate(provenance | {"strict": strict, "record": record, "failure": failure}))
+    provenance = {
+        "at": clock.now(),
+        "commit": Git(workspace.root).head(),
+        "exclusions": harness.settings.exclusions,
+    }
+    write_json(
+        path,
+        Observation.model_validate(
+            provenance | {"strict": strict, "record": record, "failure": failure}
+        ),
+    )
 
 
-def check(harness: Harness, strict: bool = False, golden: Golden | None = None, origin: Origin = "check") -> Verdict:
+def check(
+    harness: Harness,
+    strict: bool = False,
+    golden: Golden | None = None,
+    origin: Origin = "check",
+) -> Verdict:
     """The golden is read first, so a producer that rewrites it gains nothing."""
     if golden is None and not harness.golden_path.exists():
-        raise Unchecked(f"{harness.settings.golden} does not exist; make it with gatedeck golden update {harness.name}")
+        raise Unchecked(
+            f"{harness.settings.golden} does not exist; make it with gatedeck golden update {harness.name}"
+        )
     golden = golden or read_golden(harness.golden_path)
     try:
         product = produce(harness)
@@ -107,7 +143,11 @@ class Reproduction:
 
     @property
     def differing(self) -> list[str]:
-        return [name for name, value in self.first.hashes.items() if self.second.hashes[name] != value]
+        return [
+            name
+            for name, value in self.first.hashes.items()
+            if self.second.hashes[name] != value
+        ]
 
 
 def reproduce(harness: Harness) -> Reproduction:

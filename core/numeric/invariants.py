@@ -37,7 +37,10 @@ def _numbers(value: object, path: str) -> list[float]:
     found = [item for _, item in leaves(value)]
     _require(bool(found), f"{path} is empty")
     for item in found:
-        _require(not isinstance(item, str) and as_number(item) is not None, f"{path} holds {shown(item)}")
+        _require(
+            not isinstance(item, str) and as_number(item) is not None,
+            f"{path} holds {shown(item)}",
+        )
     return found
 
 
@@ -55,38 +58,78 @@ def _rows(value: object) -> list[Any]:
 def _finite(rule: Invariant, scope: object) -> None:
     value = _at(scope, rule.field)
     envelope = as_object(value)
-    _numbers([item for item in envelope.values() if not isinstance(item, str)] if envelope else value, rule.field)
-    _require(0 not in (envelope.get("frames"), envelope.get("values")), f"{rule.field} is empty")
+    _numbers(
+        [item for item in envelope.values() if not isinstance(item, str)]
+        if envelope
+        else value,
+        rule.field,
+    )
+    _require(
+        0 not in (envelope.get("frames"), envelope.get("values")),
+        f"{rule.field} is empty",
+    )
     if rule.width and envelope:
-        frames, values = _total(scope, f"{rule.field}.frames"), _total(scope, f"{rule.field}.values")
-        _require(values == frames * rule.width, f"{rule.field} is {values / frames:g} wide")
+        frames, values = (
+            _total(scope, f"{rule.field}.frames"),
+            _total(scope, f"{rule.field}.values"),
+        )
+        _require(
+            values == frames * rule.width, f"{rule.field} is {values / frames:g} wide"
+        )
     for row in _rows(value) if not envelope else ():
-        _require(row != [] and rule.width in (None, len(as_list(row))), f"a row is {len(as_list(row))} wide")
+        _require(
+            row != [] and rule.width in (None, len(as_list(row))),
+            f"a row is {len(as_list(row))} wide",
+        )
 
 
 def _sum(rule: Invariant, scope: object) -> None:
     whole, parts = _total(scope, rule.field), _total(scope, *rule.parts)
-    slack = 0 if isinstance(whole, int) and isinstance(parts, int) else rule.tolerance * max(1, abs(whole))
-    _require(abs(parts - whole) <= slack, f"the parts come to {parts}, and the whole is {whole}")
+    slack = (
+        0
+        if isinstance(whole, int) and isinstance(parts, int)
+        else rule.tolerance * max(1, abs(whole))
+    )
+    _require(
+        abs(parts - whole) <= slack,
+        f"the parts come to {parts}, and the whole is {whole}",
+    )
 
 
 def _accounting(rule: Invariant, scope: object) -> None:
-    given, counts = _total(scope, rule.field), [_total(scope, path) for path in rule.parts]
+    given, counts = (
+        _total(scope, rule.field),
+        [_total(scope, path) for path in rule.parts],
+    )
     retries = _total(scope, rule.retries) if rule.retries else 0
-    _require(all(n >= 0 and n == int(n) for n in (given, retries, *counts)), "a count is negative or not whole")
-    twice = "; retries seem to be counted twice" if 0 < sum(counts) - given <= retries else ""
-    _require(sum(counts) == given, f"{sum(counts)} are accounted for, of {given}{twice}")
+    _require(
+        all(n >= 0 and n == int(n) for n in (given, retries, *counts)),
+        "a count is negative or not whole",
+    )
+    twice = (
+        "; retries seem to be counted twice"
+        if 0 < sum(counts) - given <= retries
+        else ""
+    )
+    _require(
+        sum(counts) == given, f"{sum(counts)} are accounted for, of {given}{twice}"
+    )
 
 
 def _normalised(rule: Invariant, scope: object) -> None:
     for index, row in enumerate(_rows(_at(scope, rule.field)), 1):
         values = _numbers(row, rule.field)
         _require(min(values) >= 0, f"row {index} holds {min(values)}")
-        _require(math.isclose(sum(values), 1, rel_tol=rule.tolerance), f"row {index} adds up to {sum(values)}")
+        _require(
+            math.isclose(sum(values), 1, rel_tol=rule.tolerance),
+            f"row {index} adds up to {sum(values)}",
+        )
 
 
 def _contrast(rule: Invariant, scope: object) -> None:
-    off, on = (_numbers(_at(scope, path), path) for path in (rule.field, rule.positive or ""))
+    off, on = (
+        _numbers(_at(scope, path), path) for path in (rule.field, rule.positive or "")
+    )
     _require(not any(off), f"{rule.field} is {max(off, key=abs)}, not zero")
     _require(min(on) > 0, f"{rule.positive} is {min(on)}, not positive")
 
@@ -98,8 +141,14 @@ def _series(rule: Invariant, passes: Sequence[object]) -> None:
     if rule.kind == "schedule":
         _require(values == rule.values, f"it goes {seen}")
     else:
-        _require(len(rule.values) + len(values) > 1, "one value cannot show that; give `values`, or more passes")
-        _require(all(value == (rule.values or values)[0] for value in values), f"it goes {seen}")
+        _require(
+            len(rule.values) + len(values) > 1,
+            "one value cannot show that; give `values`, or more passes",
+        )
+        _require(
+            all(value == (rule.values or values)[0] for value in values),
+            f"it goes {seen}",
+        )
 
 
 _ON_EACH_PASS: dict[str, Callable[[Invariant, object], None]] = {

@@ -29,7 +29,13 @@ class Result:
 
     @property
     def state(self) -> State:
-        return "unchecked" if self.verdict is None else "matches" if self.verdict.passed else "diverged"
+        return (
+            "unchecked"
+            if self.verdict is None
+            else "matches"
+            if self.verdict.passed
+            else "diverged"
+        )
 
 
 @dataclass(frozen=True)
@@ -45,40 +51,88 @@ class HarnessState:
 
 
 def last_update(checkpoints: Sequence[Checkpoint], golden: str) -> Checkpoint | None:
-    used = [c for c in checkpoints if c.request.kind == UPDATE_KIND and c.state == "used"]
-    own = [checkpoint for checkpoint in used if as_object(checkpoint.request.plan).get("golden") == golden]
-    return max(own, key=lambda c: c.receipt.closed.at if c.receipt else c.request.asked.at, default=None)
+    used = [
+        c for c in checkpoints if c.request.kind == UPDATE_KIND and c.state == "used"
+    ]
+    own = [
+        checkpoint
+        for checkpoint in used
+        if as_object(checkpoint.request.plan).get("golden") == golden
+    ]
+    return max(
+        own,
+        key=lambda c: c.receipt.closed.at if c.receipt else c.request.asked.at,
+        default=None,
+    )
 
 
 def approved_text(update: Checkpoint | None) -> str | None:
     return as_object(update.request.plan).get("new") if update else None
 
 
-def _result(workspace: Workspace, source: Source, name: str, settings: HarnessSettings, origin: Origin) -> Result:
-    path, golden = observation_path(workspace, name, origin), source.load(source.root / settings.golden, read_golden)
+def _result(
+    workspace: Workspace,
+    source: Source,
+    name: str,
+    settings: HarnessSettings,
+    origin: Origin,
+) -> Result:
+    path, golden = (
+        observation_path(workspace, name, origin),
+        source.load(source.root / settings.golden, read_golden),
+    )
     seen = source.record(Observation, path)
     if golden is None:
-        return Result(origin, seen, None, f"no readable golden at {settings.golden}; `golden update` makes one")
+        return Result(
+            origin,
+            seen,
+            None,
+            f"no readable golden at {settings.golden}; `golden update` makes one",
+        )
     if seen is None or seen.failure:
-        return Result(origin, seen, None, seen.failure if seen else f"never run: gatedeck golden check {name}")
+        return Result(
+            origin,
+            seen,
+            None,
+            seen.failure if seen else f"never run: gatedeck golden check {name}",
+        )
 
     def verdict(path: Path) -> Verdict:
         return judge(golden, parse_object(seen.record, path), seen.strict, settings)
 
     found = source.load(path, verdict)
-    return Result(origin, seen, found, found.headline if found else "see the problem with its files")
+    return Result(
+        origin,
+        seen,
+        found,
+        found.headline if found else "see the problem with its files",
+    )
 
 
 def _state(
-    workspace: Workspace, source: Source, name: str, settings: HarnessSettings, update: Checkpoint | None
+    workspace: Workspace,
+    source: Source,
+    name: str,
+    settings: HarnessSettings,
+    update: Checkpoint | None,
 ) -> HarnessState:
-    check, gate = (_result(workspace, source, name, settings, origin) for origin in get_args(Origin))
-    unapproved = update is not None and source.text(source.root / settings.golden) != approved_text(update)
-    return HarnessState(name, settings, check, gate if gate.observation else None, update, unapproved)
+    check, gate = (
+        _result(workspace, source, name, settings, origin)
+        for origin in get_args(Origin)
+    )
+    unapproved = update is not None and source.text(
+        source.root / settings.golden
+    ) != approved_text(update)
+    return HarnessState(
+        name, settings, check, gate if gate.observation else None, update, unapproved
+    )
 
 
 def read_harnesses(
-    workspace: Workspace, source: Source, config: Config, checkpoints: Sequence[Checkpoint]
+    workspace: Workspace,
+    source: Source,
+    config: Config,
+    checkpoints: Sequence[Checkpoint],
 ) -> list[HarnessState]:
     states: list[HarnessState] = []
     for name, settings in config.numeric.items():

@@ -24,10 +24,23 @@ def as_json(harness: HarnessState) -> Object:
 def attention(harnesses: Sequence[HarnessState]) -> Iterator[Attention]:
     for harness in harnesses:
         name, check, golden = harness.name, harness.check, harness.settings.golden
-        if check.state == "diverged" or (check.observation and check.observation.failure):
-            label, what = ("DIVERGED", "no longer matches its golden") if check.verdict else ("FAILED", "is unchecked")
+        if check.state == "diverged" or (
+            check.observation and check.observation.failure
+        ):
+            label, what = (
+                ("DIVERGED", "no longer matches its golden")
+                if check.verdict
+                else ("FAILED", "is unchecked")
+            )
             yield Attention(
-                f"golden:{name}", label, f"{name} {what}", check.headline, "numeric", name, check.headline, golden
+                f"golden:{name}",
+                label,
+                f"{name} {what}",
+                check.headline,
+                "numeric",
+                name,
+                check.headline,
+                golden,
             )
         if harness.unapproved and harness.update:
             title, detail = (
@@ -35,4 +48,13 @@ def attention(harnesses: Sequence[HarnessState]) -> Iterator[Attention]:
                 f"It is not what {harness.update.id} approved.",
             )
             evidence = str(check.verdict and check.verdict.golden)
-            yield Attention(f"golden-edit:{name}", "DIVERGED", title, detail, "numeric", name, evidence, golden)
+            yield Attention(
+                f"golden-edit:{name}",
+                "DIVERGED",
+                title,
+                detail,
+                "numeric",
+                name,
+                evidence,
+                golden,
+            )

@@ -18,14 +18,23 @@ from .verdict import judge
 def _candidate(harness: Harness) -> Product:
     runs = reproduce(harness)
     if runs.differing:
-        raise Refused(f"two fresh runs differ in {', '.join(runs.differing)}; make the producer deterministic first")
-    itself = judge(as_golden(runs.first.record, harness.golden_path), runs.first.record, False, harness.settings)
+        raise Refused(
+            f"two fresh runs differ in {', '.join(runs.differing)}; make the producer deterministic first"
+        )
+    itself = judge(
+        as_golden(runs.first.record, harness.golden_path),
+        runs.first.record,
+        False,
+        harness.settings,
+    )
     if not itself.passed:
         raise Refused(f"the new record cannot be a golden: it {itself.headline}")
     return runs.first
 
 
-def update(harness: Harness, reason: str, *, wait: bool, say: Callable[[str], None]) -> str | None:
+def update(
+    harness: Harness, reason: str, *, wait: bool, say: Callable[[str], None]
+) -> str | None:
     """The id of the checkpoint that approved it, or None when the golden is already what the producer writes."""
     if not reason.strip():
         raise BadInput("an update needs a reason: what changed on purpose?")
@@ -57,7 +66,9 @@ def update(harness: Harness, reason: str, *, wait: bool, say: Callable[[str], No
     # Counting applied updates lets a killed one be finished, and a finished one never be replayed.
     applied = workspace.private("golden-updates", harness.name)
     run_id = f"golden-{harness.name}-{len(list(applied.glob('[!.]*'))) + 1}"
-    checkpoint = actions.ask(workspace, question, run_id, timeout=None if wait else 0, say=say)
+    checkpoint = actions.ask(
+        workspace, question, run_id, timeout=None if wait else 0, say=say
+    )
     if not checkpoint.approved:
         raise Refused(checkpoint.rejection)
     write_atomic(path, product.text)

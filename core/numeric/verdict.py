@@ -34,8 +34,14 @@ class Verdict:
         if first := self.comparison.first_divergence:
             return f"first diverges at {first}"
         if self.broken:
-            return f"breaks an invariant ({self.broken[0].rule}): {self.broken[0].fault}"
-        held = f", and {count(len(self.invariants), 'invariant')} held" if self.invariants else ""
+            return (
+                f"breaks an invariant ({self.broken[0].rule}): {self.broken[0].fault}"
+            )
+        held = (
+            f", and {count(len(self.invariants), 'invariant')} held"
+            if self.invariants
+            else ""
+        )
         return f"matches its golden in the {self.comparison.tier} tier{held}"
 
     def as_json(self) -> Object:
@@ -46,10 +52,16 @@ class Verdict:
                 "verdict": "pass" if self.passed else "reject",
                 "tier": comparison.tier,
                 "first_divergence": first.as_json() if first else None,
-                "differences": [difference.as_json() for difference in comparison.differences[:_LISTED]],
+                "differences": [
+                    difference.as_json()
+                    for difference in comparison.differences[:_LISTED]
+                ],
                 "difference_count": len(comparison.differences),
                 "new_fields": comparison.new_fields,
-                "invariants": [{"rule": c.rule, "holds": not c.fault, "fault": c.fault} for c in self.invariants],
+                "invariants": [
+                    {"rule": c.rule, "holds": not c.fault, "fault": c.fault}
+                    for c in self.invariants
+                ],
             }
         )
 
@@ -59,7 +71,12 @@ def check_invariants(settings: HarnessSettings, record: Object) -> list[Checked]
     return declared + exclusions.check(settings.exclusions, record)
 
 
-def judge(golden: Golden, observed: Object, strict: bool, settings: HarnessSettings | None = None) -> Verdict:
+def judge(
+    golden: Golden,
+    observed: Object,
+    strict: bool,
+    settings: HarnessSettings | None = None,
+) -> Verdict:
     tier: Tier = "strict" if strict or (settings and settings.strict) else "portable"
     checked = check_invariants(settings, observed) if settings else []
     return Verdict(golden, observed, compare(golden, observed, tier), checked)

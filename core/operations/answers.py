@@ -25,21 +25,33 @@ def plan_as(model: type[M], checkpoint: Checkpoint) -> M | None:
         return None
 
 
-def _check_deploy(_workspace: Workspace, checkpoint: Checkpoint, _note: str, answer: Any) -> None:
+def _check_deploy(
+    _workspace: Workspace, checkpoint: Checkpoint, _note: str, answer: Any
+) -> None:
     plan = plan_as(DeployPlan, checkpoint)
-    ticked = validate(DeployAnswer, answer, _ANSWER).variants if plan and answer is not None else None
+    ticked = (
+        validate(DeployAnswer, answer, _ANSWER).variants
+        if plan and answer is not None
+        else None
+    )
     if plan and ticked is not None:
         offered = [variant.id for variant in plan.variants]
         if not ticked or not set(ticked) <= set(offered):
-            raise BadInput(f"variants must be one or more of {', '.join(offered)}; to run none, reject")
+            raise BadInput(
+                f"variants must be one or more of {', '.join(offered)}; to run none, reject"
+            )
 
 
-def _check_spend(workspace: Workspace, checkpoint: Checkpoint, note: str, answer: Any) -> None:
+def _check_spend(
+    workspace: Workspace, checkpoint: Checkpoint, note: str, answer: Any
+) -> None:
     if plan := plan_as(SpendPlan, checkpoint):
         check_approval(workspace, plan, note, answer)
 
 
-def _check_review(_workspace: Workspace, checkpoint: Checkpoint, _note: str, answer: Any) -> None:
+def _check_review(
+    _workspace: Workspace, checkpoint: Checkpoint, _note: str, answer: Any
+) -> None:
     from ..verify.roles.table import ROLES
 
     plan = plan_as(ReviewPlan, checkpoint)
@@ -49,9 +61,14 @@ def _check_review(_workspace: Workspace, checkpoint: Checkpoint, _note: str, ans
             raise BadInput(f"confirmed may hold only {', '.join(offered)}")
     elif plan and not plan.items and (role := ROLES.get(plan.role)):
         if answer is None and plan.suggestion is None:
-            raise BadInput(f"this question needs --answer JSON; `gatedeck inbox {checkpoint.id}` shows its schema")
+            raise BadInput(
+                f"this question needs --answer JSON; `gatedeck inbox {checkpoint.id}` shows its schema"
+            )
         try:
-            role.accept(role.question.model_validate(plan.question), plan.suggestion if answer is None else answer)
+            role.accept(
+                role.question.model_validate(plan.question),
+                plan.suggestion if answer is None else answer,
+            )
         except ValueError as error:
             raise BadInput(f"the answer: {explain(error)}") from error
 
@@ -64,9 +81,17 @@ _CHECKS: dict[str, Callable[[Workspace, Checkpoint, str, Any], None]] = {
 
 
 def decide(
-    workspace: Workspace, checkpoint_id: str, verdict: Verdict, note: str = "", answer: Any = None
+    workspace: Workspace,
+    checkpoint_id: str,
+    verdict: Verdict,
+    note: str = "",
+    answer: Any = None,
 ) -> Checkpoint:
     checkpoint = read.get(workspace, checkpoint_id)
-    if verdict == "approve" and checkpoint.state == "pending" and (check := _CHECKS.get(checkpoint.request.kind)):
+    if (
+        verdict == "approve"
+        and checkpoint.state == "pending"
+        and (check := _CHECKS.get(checkpoint.request.kind))
+    ):
         check(workspace, checkpoint, note, answer)
     return actions.decide(workspace, checkpoint_id, verdict, note, answer)

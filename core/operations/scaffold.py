@@ -57,14 +57,27 @@ def _key(name: str) -> str:
 
 def _domain_section(domain: Domain, source: Source) -> str:
     facts = f"{domain.metric or 'no metric'}, {domain.polarity or 'polarity unknown'}"
-    lines = [f"[loops.{_key(domain.name)}]", *(f"# {one_line(text)}" for text in (f"Found: {facts}.", *domain.notes))]
+    lines = [
+        f"[loops.{_key(domain.name)}]",
+        *(f"# {one_line(text)}" for text in (f"Found: {facts}.", *domain.notes)),
+    ]
     if domain.ledger_path.name == "results.tsv":
         return "\n".join(
-            [*lines, f"# metric = {json.dumps(domain.metric or 'column')}", '# polarity = "lower-is-better"\n']
+            [
+                *lines,
+                f"# metric = {json.dumps(domain.metric or 'column')}",
+                '# polarity = "lower-is-better"\n',
+            ]
         )
-    measured = [snapshot for snapshot in domain.series.snapshots if snapshot.value is not None]
+    measured = [
+        snapshot for snapshot in domain.series.snapshots if snapshot.value is not None
+    ]
     if measured:
-        fields = [key for key, value in (source.object(measured[-1].path) or {}).items() if value is not None]
+        fields = [
+            key
+            for key, value in (source.object(measured[-1].path) or {}).items()
+            if value is not None
+        ]
         lines.append(f"# required_fields = {json.dumps(fields[:8])}")
     elif domain.series.snapshots:
         lines.append('# metric = "dotted.path"')
@@ -85,7 +98,9 @@ def _domain_section(domain: Domain, source: Source) -> str:
 def config_text(workspace: Workspace) -> str:
     """Nothing is switched on, so the file changes no verdict until someone edits it."""
     source, defaults = Source(workspace.root), Config.model_construct()
-    loops = [_domain_section(domain, source) for domain in read_domains(source, defaults)]
+    loops = [
+        _domain_section(domain, source) for domain in read_domains(source, defaults)
+    ]
     claims = [claim.id for claim in read_tree(source, defaults.verify).claims]
     found = f"# Found claims: {one_line(', '.join(claims), 200)}.\n" if claims else ""
     intro = (
@@ -99,17 +114,23 @@ def write_config(workspace: Workspace) -> Path:
     workspace.require_writable()
     path = workspace.root / CONFIG_NAME
     if not write_once(path, config_text(workspace)):
-        raise Refused(f"{CONFIG_NAME} exists already; `gatedeck init --print` shows what would be written")
+        raise Refused(
+            f"{CONFIG_NAME} exists already; `gatedeck init --print` shows what would be written"
+        )
     return path
 
 
 def install_hook(workspace: Workspace, domain: str) -> Path:
     workspace.require_writable()
     read_contract(workspace, domain)
-    path = workspace.root / Git(workspace.root).run("rev-parse", "--git-path", "hooks/commit-msg")
+    path = workspace.root / Git(workspace.root).run(
+        "rev-parse", "--git-path", "hooks/commit-msg"
+    )
     # -C changes folder, so the message's path is made absolute first.
     gate = shlex.join(gatedeck_command("-C", str(workspace.root), "gate", domain))
-    line = f'exec {gate} --message-file "$(cd "$(dirname "$1")" && pwd)/$(basename "$1")"'
+    line = (
+        f'exec {gate} --message-file "$(cd "$(dirname "$1")" && pwd)/$(basename "$1")"'
+    )
     if path.exists() and _HOOK_MARK not in path.read_text(errors="replace"):
         raise Refused(f"{path} exists already; add this line to it yourself: {line}")
     write_atomic(path, f"#!/bin/sh\n{_HOOK_MARK}\n{line}\n")

@@ -53,7 +53,10 @@ class Status:
         return not (
             any(loop.regressed or loop.contradictions for loop in self.loops)
             or any(claim.agrees is False for claim in self.tree.claims)
-            or any(harness.check.state == "diverged" or harness.unapproved for harness in self.harnesses)
+            or any(
+                harness.check.state == "diverged" or harness.unapproved
+                for harness in self.harnesses
+            )
         )
 
     def evaluation_lines(self) -> list[str]:
@@ -62,11 +65,18 @@ class Status:
 
     def signal_counts(self) -> Object:
         now = clock.now()
-        waiting = [signal for signal in self.signals if signal.state(now) in ("open", "expired")]
+        waiting = [
+            signal
+            for signal in self.signals
+            if signal.state(now) in ("open", "expired")
+        ]
         return {
             "unacknowledged": len(waiting),
             "expired": sum(signal.state(now) == "expired" for signal in waiting),
-            **{name: sum(signal.severity == name for signal in waiting) for name in signals.SEVERITIES},
+            **{
+                name: sum(signal.severity == name for signal in waiting)
+                for name in signals.SEVERITIES
+            },
         }
 
     def as_json(self) -> Object:
@@ -74,15 +84,24 @@ class Status:
         return jsonable(
             {
                 "format": FORMAT,
-                "attention": [{name: getattr(item, name) for name in shown} for item in self.attention],
+                "attention": [
+                    {name: getattr(item, name) for name in shown}
+                    for item in self.attention
+                ],
                 "loops": [loop.as_json() for loop in self.loops],
                 "signals": self.signal_counts(),
-                "claims": [verify_summary.claim_json(claim) for claim in self.tree.claims],
+                "claims": [
+                    verify_summary.claim_json(claim) for claim in self.tree.claims
+                ],
                 "verify_halt": self.tree_halt,
                 "evaluation": evaluation_summary.as_json(self.evaluation),
                 "spend": self.books.as_json(self.config.spend),
-                "goldens": [numeric_summary.as_json(harness) for harness in self.harnesses],
-                "checkpoints": [checkpoint.as_json() for checkpoint in self.checkpoints],
+                "goldens": [
+                    numeric_summary.as_json(harness) for harness in self.harnesses
+                ],
+                "checkpoints": [
+                    checkpoint.as_json() for checkpoint in self.checkpoints
+                ],
                 "runs": [run.as_json() for run in self.runs if run.live],
                 "problems": self.problems,
             }
@@ -92,22 +111,32 @@ class Status:
 def _viewing_config(source: Source) -> Config:
     """A mistake in the settings is a problem like any other: it must not hide the workspace."""
     return (
-        source.load(source.root / CONFIG_NAME, lambda _: load_config(source.root, source.report))
+        source.load(
+            source.root / CONFIG_NAME, lambda _: load_config(source.root, source.report)
+        )
         or Config.model_construct()
     )
 
 
-def collect(workspace: Workspace, source: Source | None = None, ledgers: LedgerReader = read_ledger) -> Status:
+def collect(
+    workspace: Workspace,
+    source: Source | None = None,
+    ledgers: LedgerReader = read_ledger,
+) -> Status:
     """Reads only. With the same `source` again, only what changed is read again."""
     source = source or Source(workspace.root)
     source.begin()
     config = source.memo("config", partial(_viewing_config, source))
     now = clock.now()
-    loops = [health.assess(domain, now) for domain in read_domains(source, config, ledgers)]
+    loops = [
+        health.assess(domain, now) for domain in read_domains(source, config, ledgers)
+    ]
     inbox = source.memo("signals", partial(signals.read_signals, workspace, source))
     checkpoints = checkpoint_files.load_all(workspace, source)
     runs = run_files.load_all(workspace, source)
-    live = engine_is_live(workspace) or any(run.live and run.id.startswith(RESUME_RUN) for run in runs)
+    live = engine_is_live(workspace) or any(
+        run.live and run.id.startswith(RESUME_RUN) for run in runs
+    )
     tree = read_tree(source, config.verify, live=live)
     halt = find_halt(workspace.root, tree)
     results = read_results(workspace, source)
@@ -126,5 +155,16 @@ def collect(workspace: Workspace, source: Source | None = None, ledgers: LedgerR
     ]
     attention = still_open(workspace, source, items)
     return Status(
-        config, loops, inbox, tree, halt, results, books, harnesses, checkpoints, runs, attention, source.problems
+        config,
+        loops,
+        inbox,
+        tree,
+        halt,
+        results,
+        books,
+        harnesses,
+        checkpoints,
+        runs,
+        attention,
+        source.problems,
     )

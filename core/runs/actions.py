@@ -20,7 +20,9 @@ from .outcome import pause_marker, stop_marker
 
 class _Backend(Protocol):
     def submit(self, workspace: Workspace, run: Run) -> None: ...
-    def refresh(self, workspace: Workspace, runs: Sequence[Run], owner: bool) -> None: ...
+    def refresh(
+        self, workspace: Workspace, runs: Sequence[Run], owner: bool
+    ) -> None: ...
     def cancel(self, workspace: Workspace, run: Run) -> None: ...
 
 
@@ -37,16 +39,22 @@ def start(workspace: Workspace, spec: RunSpec) -> Run:
     if not spec.command:
         raise BadInput("the command is empty")
     if any(redact(part) != part for part in spec.command):
-        raise BadInput("the command holds a secret, which would be stored; pass it in the environment")
+        raise BadInput(
+            "the command holds a secret, which would be stored; pass it in the environment"
+        )
     record = RunRecord.model_validate({"created_at": clock.now(), **dict(spec)})
-    write_once(workspace.runs / safe_name(spec.id, "run id") / "run.json", to_json(record))
+    write_once(
+        workspace.runs / safe_name(spec.id, "run id") / "run.json", to_json(record)
+    )
     run = read.get(workspace, spec.id)
     if not run.started and not run.exit:
         _BACKENDS[run.record.backend].submit(workspace, run)
     return read.get(workspace, spec.id)
 
 
-def poll(workspace: Workspace, run_ids: Sequence[str], *, owner: bool = True) -> list[Run]:
+def poll(
+    workspace: Workspace, run_ids: Sequence[str], *, owner: bool = True
+) -> list[Run]:
     """Bring these runs up to date with their back ends, and record any that ended unseen.
 
     Only an `owner` retries a submission that did not get through. A viewer starts nothing.
@@ -54,14 +62,20 @@ def poll(workspace: Workspace, run_ids: Sequence[str], *, owner: bool = True) ->
     runs = [read.get(workspace, run_id) for run_id in run_ids]
     if workspace.read_only:
         return runs
-    for backend, unfinished in grouped((run for run in runs if not run.exit), lambda run: run.record.backend).items():
+    for backend, unfinished in grouped(
+        (run for run in runs if not run.exit), lambda run: run.record.backend
+    ).items():
         _BACKENDS[backend].refresh(workspace, unfinished, owner)
     return [run if run.exit else read.get(workspace, run.id) for run in runs]
 
 
 def refresh_cluster(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
     """For a viewer: only the cluster knows whether its jobs still live. Local runs are left untouched."""
-    polled = poll(workspace, [run.id for run in runs if run.live and run.record.backend != "local"], owner=False)
+    polled = poll(
+        workspace,
+        [run.id for run in runs if run.live and run.record.backend != "local"],
+        owner=False,
+    )
     by_id = {run.id: run for run in polled}
     return [by_id.get(run.id, run) for run in runs]
 
@@ -104,4 +118,9 @@ def launch(workspace: Workspace, arguments: Sequence[str]) -> Run:
     """Run a gatedeck command detached. A rejection (1) or a wait (3) is an outcome, not a failure."""
     command = gatedeck_command("-C", str(workspace.root), *arguments)
     run_id = new_id(f"gatedeck {arguments[0]}")
-    return start(workspace, RunSpec(id=run_id, title=shown(arguments), command=command, normal_exits=[0, 1, 3]))
+    return start(
+        workspace,
+        RunSpec(
+            id=run_id, title=shown(arguments), command=command, normal_exits=[0, 1, 3]
+        ),
+    )

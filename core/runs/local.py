@@ -8,7 +8,13 @@ from collections.abc import Sequence
 from ..base.files.locks import is_held
 from ..base.files.records import read_record
 from ..base.files.write import writing
-from ..base.process import GRACE_SECONDS, Identity, child_environment, end_group, gatedeck_command
+from ..base.process import (
+    GRACE_SECONDS,
+    Identity,
+    child_environment,
+    end_group,
+    gatedeck_command,
+)
 from ..workspace.roots import Workspace
 from .models import Child, Run
 from .outcome import record_exit
@@ -29,13 +35,21 @@ def submit(workspace: Workspace, run: Run) -> None:
             stderr=log,
             start_new_session=True,
         )
-    threading.Thread(target=supervisor.wait, daemon=True).start()  # its one owner reaps it
+    threading.Thread(
+        target=supervisor.wait, daemon=True
+    ).start()  # its one owner reaps it
 
 
 def refresh(workspace: Workspace, runs: Sequence[Run], owner: bool) -> None:
     for run in runs:
         if run.state == "lost":
-            record_exit(workspace, run.record, "lost", None, "it ended without recording an exit status")
+            record_exit(
+                workspace,
+                run.record,
+                "lost",
+                None,
+                "it ended without recording an exit status",
+            )
 
 
 def cancel(workspace: Workspace, run: Run) -> None:

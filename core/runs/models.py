@@ -11,7 +11,16 @@ from ..base.process import Identity
 from ..base.values import Object, jsonable
 from ..config.runs import Backend
 
-Ending = Literal["done", "failed", "timed-out", "out-of-memory", "stopped", "preempted", "stale", "lost"]
+Ending = Literal[
+    "done",
+    "failed",
+    "timed-out",
+    "out-of-memory",
+    "stopped",
+    "preempted",
+    "stale",
+    "lost",
+]
 State = Literal["queued", "running"] | Ending
 
 
@@ -106,17 +115,34 @@ class Run:
         host = self.started.supervisor.host if self.started else ""
         if self.job is None:
             return host
-        waiting = f"{self.job.state.lower()}: {self.job.reason}" if self.live and self.job.reason else ""
-        return " ".join(filter(None, [f"job {self.job.job_id or '?'}", self.job.node or host, waiting]))
+        waiting = (
+            f"{self.job.state.lower()}: {self.job.reason}"
+            if self.live and self.job.reason
+            else ""
+        )
+        return " ".join(
+            filter(
+                None, [f"job {self.job.job_id or '?'}", self.job.node or host, waiting]
+            )
+        )
 
     @property
     def seconds(self) -> float:
         """Time spent running. For a run that was lost, up to its last output."""
         if not self.started:
             return 0.0
-        end = self.exit.at if self.exit else clock.now() if self.live else self.last_output() or self.started.at
+        end = (
+            self.exit.at
+            if self.exit
+            else clock.now()
+            if self.live
+            else self.last_output() or self.started.at
+        )
         pause = self.pause or Pause()
-        return max(0.0, ((pause.since or end) - self.started.at).total_seconds() - pause.seconds)
+        return max(
+            0.0,
+            ((pause.since or end) - self.started.at).total_seconds() - pause.seconds,
+        )
 
     def last_output(self) -> datetime | None:
         try:
@@ -126,8 +152,16 @@ class Run:
 
     def is_quiet(self, minutes: float) -> bool:
         # gatedeck's own commands wait in silence for the operator or for other runs.
-        last = self.last_output() if self.state == "running" and not self.id.startswith("gatedeck-") else None
-        return last is not None and not self.paused and (clock.now() - last).total_seconds() > minutes * 60
+        last = (
+            self.last_output()
+            if self.state == "running" and not self.id.startswith("gatedeck-")
+            else None
+        )
+        return (
+            last is not None
+            and not self.paused
+            and (clock.now() - last).total_seconds() > minutes * 60
+        )
 
     def as_json(self) -> Object:
         return jsonable(
@@ -144,7 +178,15 @@ class Run:
                 "exit_code": self.exit.exit_code if self.exit else None,
                 "job_id": self.job.job_id if self.job else None,
                 "job_state": self.job.state if self.job and self.live else None,
-                "node": self.started.supervisor.host if self.started else self.job.node if self.job else None,
-                "reason": self.exit.reason if self.exit else self.job.reason if self.job else "",
+                "node": self.started.supervisor.host
+                if self.started
+                else self.job.node
+                if self.job
+                else None,
+                "reason": self.exit.reason
+                if self.exit
+                else self.job.reason
+                if self.job
+                else "",
             }
         )

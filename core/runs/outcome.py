@@ -10,7 +10,8 @@ from ..workspace.roots import Workspace
 from .models import Ending, Exit, RunRecord
 
 OUT_OF_MEMORY = re.compile(
-    r"out of memory|OutOfMemoryError|\bMemoryError\b|oom[-_ ]kill|RESOURCE_EXHAUSTED|exceeded (job )?memory limit", re.I
+    r"out of memory|OutOfMemoryError|\bMemoryError\b|oom[-_ ]kill|RESOURCE_EXHAUSTED|exceeded (job )?memory limit",
+    re.I,
 )
 
 
@@ -23,9 +24,15 @@ def pause_marker(folder: Path) -> Path:
 
 
 def record_exit(
-    workspace: Workspace, record: RunRecord, ending: Ending, exit_code: int | None = None, reason: str = ""
+    workspace: Workspace,
+    record: RunRecord,
+    ending: Ending,
+    exit_code: int | None = None,
+    reason: str = "",
 ) -> None:
     ended = Exit(at=clock.now(), ending=ending, exit_code=exit_code, reason=reason)
-    if write_once(workspace.runs / record.id / "exit.json", to_json(ended)) and ending not in ("done", "stopped"):
+    if write_once(
+        workspace.runs / record.id / "exit.json", to_json(ended)
+    ) and ending not in ("done", "stopped"):
         body = f"{reason}. See: gatedeck runs logs {record.id}"
         notify(workspace, "run-failed", record.id, f"{record.title}: {ending}", body)

@@ -22,13 +22,20 @@ def _files(source: Source, folder: Path) -> Run | None:
     if record is None:
         return None
     ended = source.record(Exit, folder / "exit.json")
-    started, job = source.record(Started, folder / "started.json"), source.record(Job, folder / "job.json")
+    started, job = (
+        source.record(Started, folder / "started.json"),
+        source.record(Job, folder / "job.json"),
+    )
     pause = source.record(Pause, folder / "pause.json")
-    return Run(folder, record, ended.ending if ended else "queued", started, ended, job, pause)
+    return Run(
+        folder, record, ended.ending if ended else "queued", started, ended, job, pause
+    )
 
 
 def _live_state(run: Run) -> State:
-    if run.record.backend != "local":  # only the cluster knows; polling it records the end
+    if (
+        run.record.backend != "local"
+    ):  # only the cluster knows; polling it records the end
         return "running" if run.started else "queued"
     if is_held(run.folder / "lock"):
         return "running" if run.started else "queued"
@@ -44,14 +51,20 @@ def load(source: Source, folder: Path) -> Run | None:
     if run is None or run.exit:
         return run
     state = _live_state(run)
-    if state == "lost" and (again := files()) and again.exit:  # it ended between the two looks
+    if (
+        state == "lost" and (again := files()) and again.exit
+    ):  # it ended between the two looks
         return again
     return replace(run, state=state)
 
 
 def load_all(workspace: Workspace, source: Source) -> list[Run]:
     """Live ones first, then the newest."""
-    runs = [run for folder in source.folders(workspace.runs) if (run := load(source, folder))]
+    runs = [
+        run
+        for folder in source.folders(workspace.runs)
+        if (run := load(source, folder))
+    ]
     return sorted(runs, key=lambda run: (run.live, run.record.created_at), reverse=True)
 
 
@@ -76,7 +89,11 @@ def usage(run: Run) -> Usage | None:
     """The whole process tree's totals, for a run that is alive on this host."""
     import psutil
 
-    child = read_record(Child, run.folder / "child.json") if run.state == "running" else None
+    child = (
+        read_record(Child, run.folder / "child.json")
+        if run.state == "running"
+        else None
+    )
     if child is None or not child.leader.is_alive_here():
         return None
     try:
@@ -88,17 +105,45 @@ def usage(run: Run) -> Usage | None:
         return None
 
 
-def attention(workspace: Workspace, runs: Sequence[Run], quiet_minutes: float) -> list[Attention]:
+def attention(
+    workspace: Workspace, runs: Sequence[Run], quiet_minutes: float
+) -> list[Attention]:
     items: list[Attention] = []
     superseded: set[str] = set()
     for run in runs:
         title, log = run.record.title, workspace.relative(run.log)
         if run.broke and title not in superseded:
-            detail = run.exit.reason if run.exit else "it ended without recording an exit status"
-            items.append(Attention(f"run:{run.id}", "FAILED", f"{title}: {run.state}", detail, "runs", run.id, "", log))
+            detail = (
+                run.exit.reason
+                if run.exit
+                else "it ended without recording an exit status"
+            )
+            items.append(
+                Attention(
+                    f"run:{run.id}",
+                    "FAILED",
+                    f"{title}: {run.state}",
+                    detail,
+                    "runs",
+                    run.id,
+                    "",
+                    log,
+                )
+            )
         elif run.is_quiet(quiet_minutes):
             last = run.last_output()
             detail = f"last output {clock.ago(last)}"
-            items.append(Attention(f"quiet:{run.id}", "QUIET", title, detail, "runs", run.id, str(last), log))
+            items.append(
+                Attention(
+                    f"quiet:{run.id}",
+                    "QUIET",
+                    title,
+                    detail,
+                    "runs",
+                    run.id,
+                    str(last),
+                    log,
+                )
+            )
         superseded.add(title)
     return items

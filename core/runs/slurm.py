@@ -41,7 +41,14 @@ _LAST_WORDS: dict[str, Ending] = {
     "DUE TO NODE FAILURE": "preempted",
     "CANCELLED AT": "stopped",
 }
-_CONTROLLER_AWAY = ("unable to contact", "timed out", "temporarily", "connect failure", "zero bytes", "standby")
+_CONTROLLER_AWAY = (
+    "unable to contact",
+    "timed out",
+    "temporarily",
+    "connect failure",
+    "zero bytes",
+    "standby",
+)
 
 
 def ended_by_cluster(exit_code: int) -> bool:
@@ -50,29 +57,52 @@ def ended_by_cluster(exit_code: int) -> bool:
 
 
 def _job_name(workspace: Workspace, run: Run) -> str:
-    return f"gatedeck-{digest([str(workspace.root), run.id, run.record.created_at])[:16]}"
+    return (
+        f"gatedeck-{digest([str(workspace.root), run.id, run.record.created_at])[:16]}"
+    )
 
 
 def _call(workspace: Workspace, *command: str, stdin: str = "") -> Outcome:
     outcome = run_command(command, workspace.root, _COMMAND_SECONDS, stdin=stdin)
     if outcome.failure.startswith("could not be started"):
-        raise Unchecked(f'{command[0]} {outcome.failure}; run this on a Slurm host, or set backend = "local"')
+        raise Unchecked(
+            f'{command[0]} {outcome.failure}; run this on a Slurm host, or set backend = "local"'
+        )
     return outcome
 
 
 def _queue(workspace: Workspace) -> dict[str, Job] | None:
     """All of this user's jobs by name, in one call. None while the controller is away."""
-    outcome = _call(workspace, "squeue", "--me", "--all", "--noheader", "--states=all", "--format=%i|%T|%N|%r|%j")
+    outcome = _call(
+        workspace,
+        "squeue",
+        "--me",
+        "--all",
+        "--noheader",
+        "--states=all",
+        "--format=%i|%T|%N|%r|%j",
+    )
     if outcome.failure:
         return None
-    rows = [fields for line in outcome.stdout.splitlines() if len(fields := line.split("|", 4)) == 5]
+    rows = [
+        fields
+        for line in outcome.stdout.splitlines()
+        if len(fields := line.split("|", 4)) == 5
+    ]
     return {
-        name: Job(job_id=job_id, state=state, node=node, reason="" if reason == "None" else reason)
+        name: Job(
+            job_id=job_id,
+            state=state,
+            node=node,
+            reason="" if reason == "None" else reason,
+        )
         for job_id, state, node, reason, name in rows
     }
 
 
-def sbatch_arguments(workspace: Workspace, run: Run, settings: SlurmSettings) -> list[str]:
+def sbatch_arguments(
+    workspace: Workspace, run: Run, settings: SlurmSettings
+) -> list[str]:
     limit = run.record.timeout_seconds
     chosen = {
         "partition": settings.partition,
@@ -100,11 +130,18 @@ def _sbatch(workspace: Workspace, run: Run) -> None:
     if not outcome.failure:
         job_id = outcome.stdout.strip().rpartition("\n")[2].partition(";")[0]
         write_json(run.folder / "job.json", Job(job_id=job_id, state="PENDING"))
-    elif any(sign in f"{outcome.failure} {outcome.output}".lower() for sign in _CONTROLLER_AWAY):
-        write_json(run.folder / "job.json", Job(reason="the controller is not answering"))
+    elif any(
+        sign in f"{outcome.failure} {outcome.output}".lower()
+        for sign in _CONTROLLER_AWAY
+    ):
+        write_json(
+            run.folder / "job.json", Job(reason="the controller is not answering")
+        )
     else:
         (run.folder / "job.json").unlink()
-        (run.folder / "run.json").unlink()  # nothing ran, so the same id can be tried once this is mended
+        (
+            run.folder / "run.json"
+        ).unlink()  # nothing ran, so the same id can be tried once this is mended
         raise BadInput(f"sbatch {outcome.summary}; check [runs.slurm] in gatedeck.toml")
 
 
@@ -120,13 +157,23 @@ def _ending_of(run: Run, job: Job) -> Ending:
     output = read_end(run.log, 8192) if run.log.exists() else ""
     if job.state not in ("TIMEOUT", "PREEMPTED") and OUT_OF_MEMORY.search(output):
         return "out-of-memory"
-    return _ENDINGS.get(job.state) or _LAST_WORDS.get(next((w for w in _LAST_WORDS if w in output), ""), "lost")
+    return _ENDINGS.get(job.state) or _LAST_WORDS.get(
+        next((w for w in _LAST_WORDS if w in output), ""), "lost"
+    )
 
 
-def _update(workspace: Workspace, run: Run, seen: Job | None, patience: float, may_submit: bool) -> None:
+def _update(
+    workspace: Workspace, run: Run, seen: Job | None, patience: float, may_submit: bool
+) -> None:
     if seen is None and not (run.job and run.job.job_id) and not run.started:
         if stop_marker(run.folder).exists():
-            record_exit(workspace, run.record, "stopped", None, "stopped before it was submitted")
+            record_exit(
+                workspace,
+                run.record,
+                "stopped",
+                None,
+                "stopped before it was submitted",
+            )
         elif may_submit:
             _sbatch(workspace, run)
         return
@@ -136,15 +183,23 @@ def _update(workspace: Workspace, run: Run, seen: Job | None, patience: float, m
         since = (run.job.missing_since if run.job else None) or clock.now()
         job = job.model_copy(update={"missing_since": since})
         ending = _ending_of(run, job)
-        if ending not in ("lost", "failed") or (clock.now() - since).total_seconds() > patience:
-            record_exit(workspace, run.record, ending, None, f"Slurm job {job.job_id}: {ending}")
+        if (
+            ending not in ("lost", "failed")
+            or (clock.now() - since).total_seconds() > patience
+        ):
+            record_exit(
+                workspace, run.record, ending, None, f"Slurm job {job.job_id}: {ending}"
+            )
     if job != run.job:
         write_json(run.folder / "job.json", job)
 
 
 def refresh(workspace: Workspace, runs: Sequence[Run], owner: bool) -> None:
     """Ask about all of the workspace's jobs at once, no more often than `poll_seconds` among all processes."""
-    interval, marker = workspace.config().runs.slurm.poll_seconds, workspace.private("slurm-polled")
+    interval, marker = (
+        workspace.config().runs.slurm.poll_seconds,
+        workspace.private("slurm-polled"),
+    )
     with hold(workspace.private("slurm.lock"), wait=True):
         stamp = stamp_of(marker)
         if stamp and abs(time.time() - stamp[2] / 1e9) < interval:
@@ -155,7 +210,13 @@ def refresh(workspace: Workspace, runs: Sequence[Run], owner: bool) -> None:
         owned = {run.id for run in runs if owner}
         for run in load_all(workspace, Source(workspace.root)):
             if run.live and run.record.backend == "slurm":
-                _update(workspace, run, queue.get(_job_name(workspace, run)), 3 * interval, run.id in owned)
+                _update(
+                    workspace,
+                    run,
+                    queue.get(_job_name(workspace, run)),
+                    3 * interval,
+                    run.id in owned,
+                )
 
 
 def cancel(workspace: Workspace, run: Run) -> None:

@@ -16,7 +16,13 @@ from ..base.files.locks import hold
 from ..base.files.read import read_end
 from ..base.files.source import Source
 from ..base.files.write import to_json, write_json, write_once
-from ..base.process import RUN_VARIABLE, Identity, child_environment, end_group, signal_group
+from ..base.process import (
+    RUN_VARIABLE,
+    Identity,
+    child_environment,
+    end_group,
+    signal_group,
+)
 from ..base.text import REDACTED, secrets
 from ..workspace.roots import Workspace
 from . import read
@@ -39,7 +45,12 @@ class RedactingLog:
         text = self._held + data
         for secret in self._secrets:
             text = text.replace(secret, REDACTED.encode())
-        prefixes = (n for s in self._secrets for n in range(1, len(s)) if data and text.endswith(s[:n]))
+        prefixes = (
+            n
+            for s in self._secrets
+            for n in range(1, len(s))
+            if data and text.endswith(s[:n])
+        )
         cut = len(text) - max(prefixes, default=0)
         self._held = text[cut:]
         with suppress(OSError):  # a full disk must not stop the work
@@ -69,7 +80,9 @@ def _follow_pause(child: subprocess.Popen[bytes], folder: Path, pause: Pause) ->
     return pause
 
 
-def _watch(child: subprocess.Popen[bytes], record: RunRecord, folder: Path, log: RedactingLog) -> Ending | None:
+def _watch(
+    child: subprocess.Popen[bytes], record: RunRecord, folder: Path, log: RedactingLog
+) -> Ending | None:
     """Returns the ending if the supervisor had to bring it about."""
     assert child.stdout is not None
     pipe, began = child.stdout.fileno(), time.monotonic()
@@ -86,7 +99,11 @@ def _watch(child: subprocess.Popen[bytes], record: RunRecord, folder: Path, log:
         pause = _follow_pause(child, folder, pause)
         if signalled or stop_marker(folder).exists():
             forced = "stopped"
-        elif limit and not pause.since and time.monotonic() - began - pause.seconds > limit:
+        elif (
+            limit
+            and not pause.since
+            and time.monotonic() - began - pause.seconds > limit
+        ):
             forced = "timed-out"
     signal_group(child.pid, signal.SIGCONT)
     end_group(child.pid)
@@ -104,7 +121,9 @@ def _classify(record: RunRecord, code: int, log: Path) -> tuple[Ending, str]:
     output = read_end(log, 8192)
     last = output.strip().rpartition("\n")[2][:300]
     cause = f"killed by signal {-code}" if code < 0 else f"exit {code}"
-    return "out-of-memory" if OUT_OF_MEMORY.search(output) else "failed", f"{cause}: {last}" if last else cause
+    return "out-of-memory" if OUT_OF_MEMORY.search(
+        output
+    ) else "failed", f"{cause}: {last}" if last else cause
 
 
 def _execute(workspace: Workspace, record: RunRecord, folder: Path, lock: int) -> None:
@@ -113,16 +132,22 @@ def _execute(workspace: Workspace, record: RunRecord, folder: Path, lock: int) -
             child = subprocess.Popen(
                 record.command,
                 cwd=workspace.root,
-                env=child_environment({"PYTHONUNBUFFERED": "1", **record.env, RUN_VARIABLE: record.id}),
+                env=child_environment(
+                    {"PYTHONUNBUFFERED": "1", **record.env, RUN_VARIABLE: record.id}
+                ),
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 process_group=0,
-                pass_fds=[lock],  # the run counts as alive while its command is, even if this process dies
+                pass_fds=[
+                    lock
+                ],  # the run counts as alive while its command is, even if this process dies
             )
         except (OSError, ValueError) as error:
             handle.write(f"{error}\n".encode())
-            record_exit(workspace, record, "failed", None, f"could not be started: {error}")
+            record_exit(
+                workspace, record, "failed", None, f"could not be started: {error}"
+            )
             return
         write_json(folder / "child.json", Child(leader=Identity.of(child.pid)))
         forced = _watch(child, record, folder, RedactingLog(handle))
@@ -134,7 +159,13 @@ def _execute(workspace: Workspace, record: RunRecord, folder: Path, lock: int) -
             return  # only the cluster knows whether that was a time-out, a cancellation or pre-emption
     if forced:
         limit = f"over its limit of {record.timeout_seconds} s"
-        record_exit(workspace, record, forced, code, limit if forced == "timed-out" else "stopped on request")
+        record_exit(
+            workspace,
+            record,
+            forced,
+            code,
+            limit if forced == "timed-out" else "stopped on request",
+        )
     else:
         ending, reason = _classify(record, code, folder / "log")
         record_exit(workspace, record, ending, code, reason)
@@ -142,7 +173,14 @@ def _execute(workspace: Workspace, record: RunRecord, folder: Path, lock: int) -
 
 def _changed_input(workspace: Workspace, record: RunRecord) -> str | None:
     source = Source(workspace.root)
-    return next((name for name, sha in record.inputs.items() if source.sha256(source.root / name) != sha), None)
+    return next(
+        (
+            name
+            for name, sha in record.inputs.items()
+            if source.sha256(source.root / name) != sha
+        ),
+        None,
+    )
 
 
 def supervise(workspace: Workspace, run_id: str) -> None:
@@ -153,11 +191,21 @@ def supervise(workspace: Workspace, run_id: str) -> None:
             return
         visible = {**os.environ, **run.record.env}.get("CUDA_VISIBLE_DEVICES", "")
         started = Started(
-            at=clock.now(), supervisor=Identity.of(os.getpid()), gpu_ids=[g for g in visible.split(",") if g]
+            at=clock.now(),
+            supervisor=Identity.of(os.getpid()),
+            gpu_ids=[g for g in visible.split(",") if g],
         )
         if stop_marker(run.folder).exists():
-            record_exit(workspace, run.record, "stopped", None, "stopped before it began")
+            record_exit(
+                workspace, run.record, "stopped", None, "stopped before it began"
+            )
         elif not run.started and (changed := _changed_input(workspace, run.record)):
-            record_exit(workspace, run.record, "stale", None, f"{changed} changed while it was queued")
+            record_exit(
+                workspace,
+                run.record,
+                "stale",
+                None,
+                f"{changed} changed while it was queued",
+            )
         elif write_once(run.folder / "started.json", to_json(started)):
             _execute(workspace, run.record, run.folder, lock)

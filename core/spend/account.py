@@ -14,7 +14,17 @@ from ..base.files.source import stamp_of
 from ..base.files.write import append_lines, append_rows
 from ..base.text import csv_cell, dollars
 from ..workspace.roots import Workspace
-from .books import COLUMNS, JOURNAL, LEDGER, OWN_NOTE, Books, Event, Journal, Ledger, read_ledger
+from .books import (
+    COLUMNS,
+    JOURNAL,
+    LEDGER,
+    OWN_NOTE,
+    Books,
+    Event,
+    Journal,
+    Ledger,
+    read_ledger,
+)
 
 
 class CapReached(Refused):
@@ -36,7 +46,9 @@ class Bookkeeper:
         if self._tail.path.exists():
             if self._tail.was_rewritten():
                 self._tail, self._journal = Tail(self._tail.path), Journal()
-            self._journal.add(self._tail.rows(raise_error), self._tail.path, raise_error)
+            self._journal.add(
+                self._tail.rows(raise_error), self._tail.path, raise_error
+            )
         return Books(self._ledger[1], self._journal)
 
     @contextmanager
@@ -61,18 +73,29 @@ class Account:
                     f"{dollars(self._hard_limit)}; nothing more is sent until [spend] hard_limit is raised"
                 )
             if self.approval in books.journal.closed:
-                raise CapReached(f"{self.approval} was stopped, with {dollars(spent)} spent")
+                raise CapReached(
+                    f"{self.approval} was stopped, with {dollars(spent)} spent"
+                )
             if spent + worst_case > self.cap + 1e-12:
-                raise CapReached(f"{dollars(spent)} of the cap of {dollars(self.cap)} is spent; a call could pass it")
+                raise CapReached(
+                    f"{dollars(spent)} of the cap of {dollars(self.cap)} is spent; a call could pass it"
+                )
             event = Event(
-                event="reserve", approval=self.approval, id=os.urandom(8).hex(), target=target, usd=worst_case
+                event="reserve",
+                approval=self.approval,
+                id=os.urandom(8).hex(),
+                target=target,
+                usd=worst_case,
             )
             append_rows(self._root / JOURNAL, event)
         return event
 
     def settle(self, reservation: Event, usd: float) -> None:
         with self._keeper.locked():
-            append_rows(self._root / JOURNAL, reservation.model_copy(update={"event": "settle", "usd": usd}))
+            append_rows(
+                self._root / JOURNAL,
+                reservation.model_copy(update={"event": "settle", "usd": usd}),
+            )
 
     def spent(self) -> float:
         with self._keeper.locked() as books:
@@ -84,7 +107,9 @@ class Account:
             if not {"target", "api_calls", "notes"} <= set(books.ledger.columns):
                 return  # our rows could not be told apart there, so they go on counting from the journal
             text = io.StringIO()
-            writer = csv.writer(text, delimiter=books.ledger.separator, lineterminator="\n")
+            writer = csv.writer(
+                text, delimiter=books.ledger.separator, lineterminator="\n"
+            )
             for (approval, target), tally in books.unposted().items():
                 if approval == self.approval:
                     estimate = (estimates or {}).get(target)
@@ -98,15 +123,24 @@ class Account:
                         OWN_NOTE + approval,
                     )
                     row: dict[str, object] = dict(zip(COLUMNS, cells, strict=True))
-                    writer.writerow([csv_cell(row.get(name, "")) for name in books.ledger.columns])
+                    writer.writerow(
+                        [csv_cell(row.get(name, "")) for name in books.ledger.columns]
+                    )
             if text.getvalue():
-                append_lines(self._root / LEDGER, text.getvalue(), header=",".join(COLUMNS) + "\n")
+                append_lines(
+                    self._root / LEDGER,
+                    text.getvalue(),
+                    header=",".join(COLUMNS) + "\n",
+                )
 
     def stop(self, note: str = "") -> None:
         """End the approval, for every process. What is left of its cap cannot be used later."""
         with self._keeper.locked() as books:
             if self.approval not in books.journal.closed:
-                append_rows(self._root / JOURNAL, Event(event="close", approval=self.approval, note=note))
+                append_rows(
+                    self._root / JOURNAL,
+                    Event(event="close", approval=self.approval, note=note),
+                )
 
     def close(self, estimates: dict[str, float] | None = None, note: str = "") -> None:
         self.post(estimates)

@@ -42,19 +42,32 @@ class SpendPlan(Record):
 
 
 class SpendAnswer(Model):
-    model_config = ConfigDict(extra="forbid")  # a misspelt cap must not approve the proposed one
+    model_config = ConfigDict(
+        extra="forbid"
+    )  # a misspelt cap must not approve the proposed one
 
     cap: float | None = Field(default=None, gt=0, strict=True)
 
 
 def approved_cap(plan: SpendPlan, answer: Any) -> float:
-    return validate(SpendAnswer, {} if answer is None else answer, Path("the answer")).cap or plan.cap
+    return (
+        validate(SpendAnswer, {} if answer is None else answer, Path("the answer")).cap
+        or plan.cap
+    )
 
 
-def check_approval(workspace: Workspace, plan: SpendPlan, note: str, answer: Any) -> None:
-    cap, limits, total = approved_cap(plan, answer), workspace.config().spend, Bookkeeper(workspace).read().total
+def check_approval(
+    workspace: Workspace, plan: SpendPlan, note: str, answer: Any
+) -> None:
+    cap, limits, total = (
+        approved_cap(plan, answer),
+        workspace.config().spend,
+        Bookkeeper(workspace).read().total,
+    )
     if total >= limits.hard_limit:
-        raise Refused(f"{dollars(total)} is spent, which reaches the hard limit of {dollars(limits.hard_limit)}")
+        raise Refused(
+            f"{dollars(total)} is spent, which reaches the hard limit of {dollars(limits.hard_limit)}"
+        )
     if total + cap > limits.soft_limit and not note.strip():
         raise BadInput(
             f"{dollars(total)} spent and a cap of {dollars(cap)} pass the soft limit of "
@@ -64,7 +77,10 @@ def check_approval(workspace: Workspace, plan: SpendPlan, note: str, answer: Any
 
 def price_of(workspace: Workspace, model: str) -> Price:
     price = workspace.config().spend.prices.get(model)
-    if price is None or not (price.model_fields_set >= {"input", "output"} or price.model_fields_set == {"call"}):
+    if price is None or not (
+        price.model_fields_set >= {"input", "output"}
+        or price.model_fields_set == {"call"}
+    ):
         raise BadInput(
             f'the price of {model} is unknown; add [spend.prices."{model}"] to gatedeck.toml with input and output '
             "in dollars per million tokens, or call in dollars (0 for a free server)"
@@ -73,17 +89,23 @@ def price_of(workspace: Workspace, model: str) -> Price:
 
 
 def _account(workspace: Workspace, checkpoint: Checkpoint) -> Account:
-    plan = validate(SpendPlan, checkpoint.request.plan, read.folder_of(workspace, checkpoint.id))
+    plan = validate(
+        SpendPlan, checkpoint.request.plan, read.folder_of(workspace, checkpoint.id)
+    )
     return Account(workspace, checkpoint.id, approved_cap(plan, checkpoint.answer))
 
 
 def stop(workspace: Workspace, checkpoint_id: str) -> None:
     checkpoint = read.get(workspace, checkpoint_id)
     if checkpoint.request.kind != "spend" or not checkpoint.approved:
-        raise BadInput(f"{checkpoint_id} is not an approved spend checkpoint; `gatedeck inbox` lists them")
+        raise BadInput(
+            f"{checkpoint_id} is not an approved spend checkpoint; `gatedeck inbox` lists them"
+        )
     _account(workspace, checkpoint).stop()
     if checkpoint.state == "approved":
-        with suppress(Refused):  # collected in this very instant, and then stopped above
+        with suppress(
+            Refused
+        ):  # collected in this very instant, and then stopped above
             actions.withdraw(workspace, checkpoint_id)
 
 
@@ -91,17 +113,28 @@ def _collected(workspace: Workspace, job: str) -> list[Checkpoint]:
     return [
         checkpoint
         for checkpoint in read.load_all(workspace, Source(workspace.root))
-        if checkpoint.state == "used" and checkpoint.receipt and (checkpoint.receipt.run_id or "").startswith(f"{job}#")
+        if checkpoint.state == "used"
+        and checkpoint.receipt
+        and (checkpoint.receipt.run_id or "").startswith(f"{job}#")
     ]
 
 
 def open_account(workspace: Workspace, job: str) -> Account | None:
     """The approval that an interrupted `job` collected and did not finish with."""
     closed = Bookkeeper(workspace).read().journal.closed
-    return next((_account(workspace, c) for c in _collected(workspace, job) if c.id not in closed), None)
+    return next(
+        (
+            _account(workspace, c)
+            for c in _collected(workspace, job)
+            if c.id not in closed
+        ),
+        None,
+    )
 
 
-def obtain(workspace: Workspace, job: str, make_question: Callable[[], Question], ask: Ask) -> Account:
+def obtain(
+    workspace: Workspace, job: str, make_question: Callable[[], Question], ask: Ask
+) -> Account:
     """`job` must change whenever the work that was approved does."""
     if account := open_account(workspace, job):
         return account

@@ -21,7 +21,15 @@ from ..workspace.attention import Attention
 
 LEDGER = "evals/cost_ledger.csv"
 JOURNAL = "state/spend.jsonl"
-COLUMNS = ("timestamp", "target", "est_cost_usd", "actual_cost_usd", "gpu_hours", "api_calls", "notes")
+COLUMNS = (
+    "timestamp",
+    "target",
+    "est_cost_usd",
+    "actual_cost_usd",
+    "gpu_hours",
+    "api_calls",
+    "notes",
+)
 OWN_NOTE = "gatedeck approval "
 
 
@@ -65,12 +73,20 @@ class Event(Record):
 
 
 def _entry(line: int, cells: dict[str, str]) -> Entry:
-    amounts = [cell_number(cells.get(name, "").strip().removeprefix("$")) for name in COLUMNS[2:6]]
+    amounts = [
+        cell_number(cells.get(name, "").strip().removeprefix("$"))
+        for name in COLUMNS[2:6]
+    ]
     estimate, actual, hours, calls = amounts
     for name, amount in zip(COLUMNS[2:4], (estimate, actual), strict=True):
         if amount is None and any(map(str.isdigit, cells.get(name, ""))):
-            raise ValueError(f"{name} is {cells[name]!r}; write a plain number of dollars")
-    texts = [cells.get(name, "").strip().removeprefix("'") for name in ("timestamp", "target", "notes")]
+            raise ValueError(
+                f"{name} is {cells[name]!r}; write a plain number of dollars"
+            )
+    texts = [
+        cells.get(name, "").strip().removeprefix("'")
+        for name in ("timestamp", "target", "notes")
+    ]
     return Entry(line, texts[0], texts[1], estimate, actual, hours, calls, texts[2])
 
 
@@ -80,11 +96,20 @@ def read_ledger(path: Path, on_error: OnError) -> Ledger:
         return Ledger()
     table = parse_table(text, path, COLUMNS)
     if "actual_cost_usd" not in table.columns:
-        raise FileError(path, f"has no actual_cost_usd column; use {', '.join(COLUMNS)}", table.header_line)
+        raise FileError(
+            path,
+            f"has no actual_cost_usd column; use {', '.join(COLUMNS)}",
+            table.header_line,
+        )
     entries: list[Entry] = []
     for line, cells in table.rows:
-        if table.columns[-1] == "notes" and len(cells) > len(table.columns):  # notes with unquoted commas
-            cells = [*cells[: len(table.columns) - 1], table.separator.join(cells[len(table.columns) - 1 :])]
+        if table.columns[-1] == "notes" and len(cells) > len(
+            table.columns
+        ):  # notes with unquoted commas
+            cells = [
+                *cells[: len(table.columns) - 1],
+                table.separator.join(cells[len(table.columns) - 1 :]),
+            ]
         try:
             if len(cells) <= table.columns.index("actual_cost_usd"):
                 raise ValueError("the row ends before its cost; complete it")
@@ -104,7 +129,9 @@ class Tally:
 class Journal:
     """Running totals by approval and target. A reservation counts in full until it is settled."""
 
-    tallies: dict[tuple[str, str], Tally] = field(default_factory=dict[tuple[str, str], Tally])
+    tallies: dict[tuple[str, str], Tally] = field(
+        default_factory=dict[tuple[str, str], Tally]
+    )
     unsettled: dict[str, float] = field(default_factory=dict[str, float])
     closed: set[str] = field(default_factory=set[str])
     cut_short: Event | None = None  # until something is sent again
@@ -139,17 +166,36 @@ class Books:
 
     def unposted(self) -> dict[tuple[str, str], Tally]:
         """What the journal holds and the ledger does not yet."""
-        rest = {key: Tally(tally.usd, tally.calls) for key, tally in self.journal.tallies.items()}
+        rest = {
+            key: Tally(tally.usd, tally.calls)
+            for key, tally in self.journal.tallies.items()
+        }
         for entry in self.ledger.entries:
             if tally := rest.get((entry.notes.removeprefix(OWN_NOTE), entry.target)):
-                tally.usd, tally.calls = tally.usd - (entry.cost or 0), tally.calls - int(entry.api_calls or 0)
-        return {key: tally for key, tally in rest.items() if tally.calls > 0 or tally.usd > 1e-6}
+                tally.usd, tally.calls = (
+                    tally.usd - (entry.cost or 0),
+                    tally.calls - int(entry.api_calls or 0),
+                )
+        return {
+            key: tally
+            for key, tally in rest.items()
+            if tally.calls > 0 or tally.usd > 1e-6
+        }
 
     @property
     def entries(self) -> tuple[Entry, ...]:
         """The ledger, and then what is being spent now or was left by a killed run."""
         open_entries = (
-            Entry(0, "not yet posted", target, None, tally.usd, None, tally.calls, OWN_NOTE + approval)
+            Entry(
+                0,
+                "not yet posted",
+                target,
+                None,
+                tally.usd,
+                None,
+                tally.calls,
+                OWN_NOTE + approval,
+            )
             for (approval, target), tally in self.unposted().items()
         )
         return *self.ledger.entries, *open_entries
@@ -157,14 +203,18 @@ class Books:
     @property
     def total(self) -> float:
         posted = sum(entry.cost or 0 for entry in self.ledger.entries)
-        return round(posted + sum(max(0, tally.usd) for tally in self.unposted().values()), 9)
+        return round(
+            posted + sum(max(0, tally.usd) for tally in self.unposted().values()), 9
+        )
 
     @property
     def unknown(self) -> int:
         return sum(entry.cost is None for entry in self.ledger.entries)
 
     def describe(self, limits: SpendSettings) -> str:
-        unknown = f" and {count(self.unknown, 'row')} of unknown cost" if self.unknown else ""
+        unknown = (
+            f" and {count(self.unknown, 'row')} of unknown cost" if self.unknown else ""
+        )
         return f"{dollars(self.total)} spent{unknown}; limits ${limits.soft_limit:g} soft, ${limits.hard_limit:g} hard"
 
     def as_json(self, limits: SpendSettings) -> Object:
@@ -179,17 +229,39 @@ class Books:
 
 def read_books(source: Source) -> Books:
     """For viewing: what cannot be read is reported and left out."""
-    ledger = source.load(source.root / LEDGER, partial(read_ledger, on_error=source.report))
+    ledger = source.load(
+        source.root / LEDGER, partial(read_ledger, on_error=source.report)
+    )
     journal = Journal()
-    journal.add(source.rows(source.root / JOURNAL), source.root / JOURNAL, source.report)
+    journal.add(
+        source.rows(source.root / JOURNAL), source.root / JOURNAL, source.report
+    )
     return Books(ledger or Ledger(), journal)
 
 
 def attention(books: Books, limits: SpendSettings) -> Iterator[Attention]:
     if cut := books.journal.cut_short:
         title = "A paid run stopped at its cap"
-        yield Attention("spend-cap", "SPEND", title, cut.note, "evaluation", "spend:", cut.approval, LEDGER)
+        yield Attention(
+            "spend-cap",
+            "SPEND",
+            title,
+            cut.note,
+            "evaluation",
+            "spend:",
+            cut.approval,
+            LEDGER,
+        )
     if books.total > limits.soft_limit:
         limit = "hard" if books.total >= limits.hard_limit else "soft"
         title = f"Spend has passed the {limit} limit"
-        yield Attention("spend", "SPEND", title, books.describe(limits), "evaluation", "spend:", limit, LEDGER)
+        yield Attention(
+            "spend",
+            "SPEND",
+            title,
+            books.describe(limits),
+            "evaluation",
+            "spend:",
+            limit,
+            LEDGER,
+        )

@@ -34,22 +34,53 @@ class TreeHalt:
 
 def last_change(tree: Tree) -> datetime | None:
     report = stamp_of(tree.shared.report_path) if tree.shared.report_path else None
-    newest = max([report[2] if report else 0, *(claim.changed_ns for claim in tree.claims)])
+    newest = max(
+        [report[2] if report else 0, *(claim.changed_ns for claim in tree.claims)]
+    )
     return clock.from_ns(newest) if newest else None
 
 
 def _round_end(root: Path, tree: Tree) -> TreeHalt | None:
     shared = tree.shared
-    status, decision = (as_text(shared.ledger.get("pipeline_status")), as_object(shared.ledger.get("round_end")))
-    claim = next((claim.id for claim in tree.claims if claim.state == "PENDING" and claim.evidence.picked), "")
+    status, decision = (
+        as_text(shared.ledger.get("pipeline_status")),
+        as_object(shared.ledger.get("round_end")),
+    )
+    claim = next(
+        (
+            claim.id
+            for claim in tree.claims
+            if claim.state == "PENDING" and claim.evidence.picked
+        ),
+        "",
+    )
     if status.lower().startswith(("ended-needs-decision", "halted-")):
-        parts = [as_text(decision.get(key)) for key in ("qualifier", "detail", "remedy")]
-        options = [f"- {option}" for option in as_texts(decision.get("next_round_options"))]
+        parts = [
+            as_text(decision.get(key)) for key in ("qualifier", "detail", "remedy")
+        ]
+        options = [
+            f"- {option}" for option in as_texts(decision.get("next_round_options"))
+        ]
         detail = "\n\n".join(filter(None, [*parts, *options]))
-        return TreeHalt("round-end", f"Round-end decision: {status}", detail, layout.CLAIMS_LEDGER, claim)
+        return TreeHalt(
+            "round-end",
+            f"Round-end decision: {status}",
+            detail,
+            layout.CLAIMS_LEDGER,
+            claim,
+        )
     if shared.report.round_end and shared.report_path:
-        path, first = str(shared.report_path.relative_to(root)), shared.report.round_end.partition("\n")[0]
-        return TreeHalt("round-end", f"Round-end decision: {first}", shared.report.round_end, path, claim)
+        path, first = (
+            str(shared.report_path.relative_to(root)),
+            shared.report.round_end.partition("\n")[0],
+        )
+        return TreeHalt(
+            "round-end",
+            f"Round-end decision: {first}",
+            shared.report.round_end,
+            path,
+            claim,
+        )
     return None
 
 
@@ -61,15 +92,31 @@ def find_halt(root: Path, tree: Tree) -> TreeHalt | None:
         return round_end
     for claim in tree.claims:
         outcomes = claim.assessment.outcomes
-        if claim.state == "PENDING" and any(outcome.left_out == "not judged" for outcome in outcomes):
+        if claim.state == "PENDING" and any(
+            outcome.left_out == "not judged" for outcome in outcomes
+        ):
             detail = f"{claim.id} has results that nothing has judged yet. Look at the raw metrics, then resume."
-            return TreeHalt("stage-2", "Verification seems halted after Stage 2", detail, layout.VERIFY, claim.id)
-    later = [stamp[2] for path in (root / layout.PICK, tree.shared.report_path) if path and (stamp := stamp_of(path))]
+            return TreeHalt(
+                "stage-2",
+                "Verification seems halted after Stage 2",
+                detail,
+                layout.VERIFY,
+                claim.id,
+            )
+    later = [
+        stamp[2]
+        for path in (root / layout.PICK, tree.shared.report_path)
+        if path and (stamp := stamp_of(path))
+    ]
     audited = max((claim.audited_ns for claim in tree.claims), default=0)
-    begun = any(claim.state == "PENDING" and claim.evidence.variants for claim in tree.claims)
+    begun = any(
+        claim.state == "PENDING" and claim.evidence.variants for claim in tree.claims
+    )
     if audited and not begun and (not later or audited > max(later) + COPY_SLACK_NS):
         detail = "The audits are newer than any pick or report. Look at who is admitted, then resume."
-        return TreeHalt("stage-1", "Verification seems halted after Stage 1", detail, layout.VERIFY)
+        return TreeHalt(
+            "stage-1", "Verification seems halted after Stage 1", detail, layout.VERIFY
+        )
     return None
 
 
@@ -82,7 +129,11 @@ def resume_prompt(tree: Tree, claim: str) -> tuple[str, str]:
         "max_claims": "max-verify-claims",
     }
     found = tree.shared.report.settings
-    kept = [f"{flag}: {found[key].value.replace(' ', '')}" for key, flag in names.items() if key in found]
+    kept = [
+        f"{flag}: {found[key].value.replace(' ', '')}"
+        for key, flag in names.items()
+        if key in found
+    ]
     settings = ", ".join([*kept, "stop-after-stage: none", "resume: true"])
     return " ".join(filter(None, ["/auto-verify", claim, "—", settings])), settings
 
@@ -93,24 +144,39 @@ def resume_command(workspace: Workspace, tree: Tree, claim: str) -> list[str] | 
         return None
     prompt, settings = resume_prompt(tree, claim)
     filled = fill(template, {"claim": claim, "settings": settings, "prompt": prompt})
-    return [part for part, written in zip(filled, template, strict=True) if part or written != "{claim}"]
+    return [
+        part
+        for part, written in zip(filled, template, strict=True)
+        if part or written != "{claim}"
+    ]
 
 
 def recent_change_warning(tree: Tree) -> str:
     changed = last_change(tree)
     recent = changed and (clock.now() - changed).total_seconds() < RECENT_SECONDS
-    return f"The tree changed {clock.ago(changed)}; its agent may still be working." if recent else ""
+    return (
+        f"The tree changed {clock.ago(changed)}; its agent may still be working."
+        if recent
+        else ""
+    )
 
 
 def split_command(line: str) -> list[str]:
     try:
         return shlex.split(line)
     except ValueError as error:
-        raise BadInput(f"the command cannot be split into arguments: {error}") from error
+        raise BadInput(
+            f"the command cannot be split into arguments: {error}"
+        ) from error
 
 
 def start_resume(workspace: Workspace, command: list[str]) -> Run:
     for run in run_files.load_all(workspace, Source(workspace.root)):
         if run.live and run.id.startswith(RESUME_RUN):
             raise Refused(f"a resume is already running as {run.id}; stop it first")
-    return runs.start(workspace, RunSpec(id=runs.new_id(RESUME_RUN), title="resume verification", command=command))
+    return runs.start(
+        workspace,
+        RunSpec(
+            id=runs.new_id(RESUME_RUN), title="resume verification", command=command
+        ),
+    )

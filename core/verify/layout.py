@@ -28,10 +28,19 @@ def leading_id(text: str) -> str | None:
 
 
 def folder_id(name: str) -> str:
-    found = re.match(r"(?:claim[_-]?(?=\d))?([^_\s-]+(?:_[vV]\d+(?![^_-]))?)", name, re.IGNORECASE)
+    found = re.match(
+        r"(?:claim[_-]?(?=\d))?([^_\s-]+(?:_[vV]\d+(?![^_-]))?)", name, re.IGNORECASE
+    )
     claim_id = found[1] if found else name
-    return f"C{claim_id}" if claim_id[0].isdigit() else claim_id[0].upper() + claim_id[1:]
+    return (
+        f"C{claim_id}" if claim_id[0].isdigit() else claim_id[0].upper() + claim_id[1:]
+    )
 
 
 def natural_order(ids: Iterable[str]) -> list[str]:
-    return sorted(ids, key=lambda text: re.sub(r"\d+", lambda digits: digits[0].zfill(9), text.lower()))
+    return sorted(
+        ids,
+        key=lambda text: re.sub(
+            r"\d+", lambda digits: digits[0].zfill(9), text.lower()
+        ),
+    )

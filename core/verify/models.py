@@ -7,7 +7,14 @@ from typing import Generic, Literal, TypeVar
 from .evidence.aliases import Severity
 
 T = TypeVar("T")
-State = Literal["PASS", "FAIL", "INCONCLUSIVE", "ZERO_ELIGIBLE_VARIANTS", "INTEGRITY_ONLY", "PENDING"]
+State = Literal[
+    "PASS",
+    "FAIL",
+    "INCONCLUSIVE",
+    "ZERO_ELIGIBLE_VARIANTS",
+    "INTEGRITY_ONLY",
+    "PENDING",
+]
 
 
 @dataclass(frozen=True)
@@ -19,7 +26,11 @@ class Cited(Generic[T]):
 
     @property
     def source(self) -> str:
-        return f"{self.path} · {self.field}{' (alias)' if self.alias else ''}" if self.path else self.field
+        return (
+            f"{self.path} · {self.field}{' (alias)' if self.alias else ''}"
+            if self.path
+            else self.field
+        )
 
 
 @dataclass(frozen=True)
@@ -66,12 +77,21 @@ class Variant:
 
     @property
     def main_result(self) -> Path | None:
-        return min(self.results, key=lambda path: path.name != "result.json", default=None)
+        return min(
+            self.results, key=lambda path: path.name != "result.json", default=None
+        )
 
     @property
     def crashed(self) -> bool:
         """Its cost record says that the run ended badly, so whatever it wrote is no result."""
-        return self.run_status.lower() in ("failed", "timed-out", "out-of-memory", "stopped", "preempted", "lost")
+        return self.run_status.lower() in (
+            "failed",
+            "timed-out",
+            "out-of-memory",
+            "stopped",
+            "preempted",
+            "lost",
+        )
 
 
 @dataclass(frozen=True)

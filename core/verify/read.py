@@ -11,7 +11,13 @@ from ..config.verify import VerifySettings
 from ..workspace.roots import Workspace
 from . import layout, rules
 from .evidence import aliases, markdown
-from .evidence.claim_files import ClaimFiles, Document, main_verdict_in, named, read_claim_files
+from .evidence.claim_files import (
+    ClaimFiles,
+    Document,
+    main_verdict_in,
+    named,
+    read_claim_files,
+)
 from .evidence.reports import prose_state, settings_in
 from .evidence.shared_files import SharedFiles, markdown_at, read_shared
 from .models import Audits, Cited, Claim, Evidence, Settings, State
@@ -31,7 +37,10 @@ class Tree:
     live: bool
 
     def claim(self, claim_id: str) -> Claim | None:
-        return next((claim for claim in self.claims if claim.id.lower() == claim_id.lower()), None)
+        return next(
+            (claim for claim in self.claims if claim.id.lower() == claim_id.lower()),
+            None,
+        )
 
 
 @dataclass(frozen=True)
@@ -57,9 +66,12 @@ def _claim_folders(source: Source) -> dict[str, list[Path]]:
     folders: dict[str, list[Path]] = {}
     for folder in source.folders(source.root / layout.VERIFY):
         name = folder.name
-        looks_like_one = (found := layout.leading_id(name.replace("_", " "))) and found.startswith("C")
+        looks_like_one = (
+            found := layout.leading_id(name.replace("_", " "))
+        ) and found.startswith("C")
         if not name.startswith("_") and (
-            looks_like_one or named([*source.folders(folder), *source.files(folder)], *_CLAIM_PARTS)
+            looks_like_one
+            or named([*source.folders(folder), *source.files(folder)], *_CLAIM_PARTS)
         ):
             folders.setdefault(layout.folder_id(name).lower(), []).append(folder)
     return folders
@@ -71,40 +83,68 @@ def _fraction(text: str) -> float | None:
     return value if value is not None and 0 <= value <= 1 else None
 
 
-def _settings(context: _Context, files: ClaimFiles | None, own: dict[str, Cited[str]], path: str) -> Settings:
+def _settings(
+    context: _Context, files: ClaimFiles | None, own: dict[str, Cited[str]], path: str
+) -> Settings:
     if files and files.record:
         record = files.record
-        return Settings(Cited(record.threshold, path, "threshold"), Cited(record.min_variants, path, "min_variants"))
-    threshold, minimum = Cited(0.5, "", "the default threshold"), Cited(1, "", "the default minimum")
+        return Settings(
+            Cited(record.threshold, path, "threshold"),
+            Cited(record.min_variants, path, "min_variants"),
+        )
+    threshold, minimum = (
+        Cited(0.5, "", "the default threshold"),
+        Cited(1, "", "the default minimum"),
+    )
     if context.configured[0] is not None:
         threshold = Cited(context.configured[0], "gatedeck.toml", "verify.threshold")
     if context.configured[1] is not None:
         minimum = Cited(context.configured[1], "gatedeck.toml", "verify.min_variants")
     for written in (own, context.report_settings):
-        if (found := written.get("threshold")) and (value := _fraction(found.value)) is not None:
+        if (found := written.get("threshold")) and (
+            value := _fraction(found.value)
+        ) is not None:
             threshold = Cited(value, found.path, found.field)
         if found := written.get("min_variants"):
             minimum = Cited(int(found.value[:9]), found.path, found.field)
     return Settings(threshold, minimum)
 
 
-def _skipped(context: _Context, files: ClaimFiles | None, own: dict[str, Cited[str]], path: str) -> Cited[str] | None:
+def _skipped(
+    context: _Context, files: ClaimFiles | None, own: dict[str, Cited[str]], path: str
+) -> Cited[str] | None:
     if files and files.record:
         reason = files.record.skip_reason
         return Cited(_SKIP_REASONS[reason], path, "skip_reason") if reason else None
     if context.picked is False:
-        return Cited(_SKIP_REASONS["max_verify_claims_cap"], layout.PICK, "picked_claims")
-    where = context.audit_only or (own["audit_only"].path if "audit_only" in own else "")
-    return Cited(_SKIP_REASONS["swap_variants_false"], where, "swap variants") if where and not context.picked else None
+        return Cited(
+            _SKIP_REASONS["max_verify_claims_cap"], layout.PICK, "picked_claims"
+        )
+    where = context.audit_only or (
+        own["audit_only"].path if "audit_only" in own else ""
+    )
+    return (
+        Cited(_SKIP_REASONS["swap_variants_false"], where, "swap variants")
+        if where and not context.picked
+        else None
+    )
 
 
 def _read_claim(source: Source, context: _Context) -> Claim:
-    candidates = [(folder, read_claim_files(source, folder)) for folder in context.folders]
+    candidates = [
+        (folder, read_claim_files(source, folder)) for folder in context.folders
+    ]
     audited = [pair for pair in candidates if pair[1].main_audits.present]
     folder, files = next(iter(audited or candidates), (None, None))
     robustness = named(source.files(folder), "ROBUSTNESS.md") if folder else None
-    prose, prose_path = (markdown_at(source, robustness), source.relative(robustness)) if robustness else ("", "")
-    own = settings_in(prose, prose_path) if prose and not (files and files.record) else {}
+    prose, prose_path = (
+        (markdown_at(source, robustness), source.relative(robustness))
+        if robustness
+        else ("", "")
+    )
+    own = (
+        settings_in(prose, prose_path) if prose and not (files and files.record) else {}
+    )
     record_path = source.relative(folder / "claim.json") if folder else ""
     evidence = Evidence(
         id=context.id,
@@ -113,21 +153,30 @@ def _read_claim(source: Source, context: _Context) -> Claim:
         main_audits=files.main_audits if files else Audits(),
         variant_audits=files.variant_audits if files else Audits(),
         variants=files.variants if files else (),
-        main_verdict=(main_verdict_in(context.main) if context.main else None) or (files and files.main_verdict),
+        main_verdict=(main_verdict_in(context.main) if context.main else None)
+        or (files and files.main_verdict),
         picked=bool(context.picked),
         skipped=_skipped(context, files, own, record_path),
     )
     if len(audited) > 1:
         names = " and ".join(path.name for path, _ in audited)
-        evidence = replace(evidence, ambiguity=f"two folders hold audits, {names}; keep one")
+        evidence = replace(
+            evidence, ambiguity=f"two folders hold audits, {names}; keep one"
+        )
     reported = (
-        context.table_state or (prose and prose_state(markdown.sections(prose), prose_path)) or context.section_state
+        context.table_state
+        or (prose and prose_state(markdown.sections(prose), prose_path))
+        or context.section_state
     )
-    reworded = files and files.record and context.statement not in ("", files.record.statement)
+    reworded = (
+        files and files.record and context.statement not in ("", files.record.statement)
+    )
     return Claim(
         evidence=evidence,
         assessment=rules.assess(evidence, live=context.live),
-        statement=context.statement or (files and files.statement) or context.fallback_statement,
+        statement=context.statement
+        or (files and files.statement)
+        or context.fallback_statement,
         main_metric=context.main.text(aliases.MAIN_METRIC) if context.main else "",
         reported=None if context.in_progress else reported,
         stale=(
@@ -139,15 +188,30 @@ def _read_claim(source: Source, context: _Context) -> Claim:
     )
 
 
-def _contexts(source: Source, shared: SharedFiles, settings: VerifySettings, live: bool) -> list[_Context]:
+def _contexts(
+    source: Source, shared: SharedFiles, settings: VerifySettings, live: bool
+) -> list[_Context]:
     folders = source.memo("claim folders", partial(_claim_folders, source))
     entries = [as_object(entry) for entry in as_list(shared.ledger.get("claims"))]
-    ledger = {as_text(entry.get("id")).lower(): as_text(entry.get("statement")) for entry in entries}
+    ledger = {
+        as_text(entry.get("id")).lower(): as_text(entry.get("statement"))
+        for entry in entries
+    }
     # Spelling of an id, from the least trusted source to the most.
-    ids = {key: layout.folder_id(paths[0].name) for key, paths in folders.items()} | shared.report.ids
-    ids |= {key: claim.id for key, claim in shared.plan.items() if key in ids or not _split(key, ids)}
+    ids = {
+        key: layout.folder_id(paths[0].name) for key, paths in folders.items()
+    } | shared.report.ids
+    ids |= {
+        key: claim.id
+        for key, claim in shared.plan.items()
+        if key in ids or not _split(key, ids)
+    }
     run = shared.run
-    working = {claim_id.lower() for claim_id in run.working} if run and not run.finished else set[str]()
+    working = (
+        {claim_id.lower() for claim_id in run.working}
+        if run and not run.finished
+        else set[str]()
+    )
     contexts: list[_Context] = []
     for key in layout.natural_order(ids):
         picked = None if shared.picked is None else key in shared.picked
@@ -155,7 +219,9 @@ def _contexts(source: Source, shared: SharedFiles, settings: VerifySettings, liv
             _Context(
                 id=ids[key],
                 folders=tuple(folders.get(key, ())),
-                statement=shared.plan[key].statement if key in shared.plan else ledger.get(key, ""),
+                statement=shared.plan[key].statement
+                if key in shared.plan
+                else ledger.get(key, ""),
                 fallback_statement=shared.report.statements.get(key, ""),
                 main=shared.main_verdicts.get(key),
                 picked=picked,
@@ -183,7 +249,9 @@ def engine_is_live(workspace: Workspace) -> bool:
 def read_tree(source: Source, settings: VerifySettings, *, live: bool = False) -> Tree:
     shared = source.memo("verify shared", partial(read_shared, source))
     claims = [
-        source.memo(("claim", context.id), partial(_read_claim, source, context), context)
+        source.memo(
+            ("claim", context.id), partial(_read_claim, source, context), context
+        )
         for context in _contexts(source, shared, settings, live)
     ]
     return Tree(tuple(claims), shared, live)

@@ -8,7 +8,9 @@ from pydantic import ConfigDict, Field, model_validator
 from ..base.files.records import Model, Record
 from ..config.verify import Dimension
 
-SkipReason = Literal["max_verify_claims_cap", "swap_variants_false", "narrowed_at_deploy_gate"]
+SkipReason = Literal[
+    "max_verify_claims_cap", "swap_variants_false", "narrowed_at_deploy_gate"
+]
 
 
 class Options(Model):
@@ -72,7 +74,9 @@ class DeployPlan(Record):
 class DeployAnswer(Model):
     """No `variants` means all of them."""
 
-    model_config = ConfigDict(extra="forbid")  # a misspelt key must not approve everything
+    model_config = ConfigDict(
+        extra="forbid"
+    )  # a misspelt key must not approve everything
 
     variants: list[str] | None = None
     gpu_hour_cap: float | None = Field(default=None, ge=0)

@@ -21,7 +21,9 @@ def claim_json(claim: Claim) -> Object:
             "agrees": claim.agrees,
             "robustness": assessment.robustness,
             "main_integrity": assessment.main_integrity,
-            "main_verdict": support_text(evidence.main_verdict.value if evidence.main_verdict else None),
+            "main_verdict": support_text(
+                evidence.main_verdict.value if evidence.main_verdict else None
+            ),
             "statement": claim.statement,
             "phase": assessment.phase,
             "threshold": evidence.settings.threshold.value,
@@ -29,7 +31,12 @@ def claim_json(claim: Claim) -> Object:
             "why": assessment.steps,
             "reported_in": claim.reported.source if claim.reported else None,
             "variants": [
-                {"tag": o.variant.tag, "agrees": o.agrees, "integrity": o.integrity, "left_out": o.left_out or None}
+                {
+                    "tag": o.variant.tag,
+                    "agrees": o.agrees,
+                    "integrity": o.integrity,
+                    "left_out": o.left_out or None,
+                }
                 for o in assessment.outcomes
             ],
             "flags": assessment.flags,
@@ -44,28 +51,56 @@ def _claim_findings(claim: Claim) -> list[tuple[str, str, str]]:
         title = f"reported {claim.reported.value}, but the evidence gives {claim.state}"
         found.append(("DISAGREES", title, claim.assessment.steps[-1].text))
     elif claim.assessment.flags:
-        found.append(("DISAGREES", "a recorded field contradicts the evidence", " ".join(claim.assessment.flags)))
+        found.append(
+            (
+                "DISAGREES",
+                "a recorded field contradicts the evidence",
+                " ".join(claim.assessment.flags),
+            )
+        )
     if claim.stale:
-        found.append(("STALE", "its inputs changed after it was checked", "; ".join(claim.stale)))
+        found.append(
+            ("STALE", "its inputs changed after it was checked", "; ".join(claim.stale))
+        )
     return found
 
 
-def attention(workspace: Workspace, tree: Tree, halt: TreeHalt | None) -> list[Attention]:
+def attention(
+    workspace: Workspace, tree: Tree, halt: TreeHalt | None
+) -> list[Attention]:
     items: list[Attention] = []
     for claim in tree.claims:
         for label, title, detail in _claim_findings(claim):
             path = (
-                claim.reported.path if claim.reported else workspace.relative(claim.evidence.folder or workspace.root)
+                claim.reported.path
+                if claim.reported
+                else workspace.relative(claim.evidence.folder or workspace.root)
             )
             item_id = f"claim-{label.lower()}:{claim.id}"
             items.append(
-                Attention(item_id, label, f"{claim.id}: {title}", detail, "claims", claim.id, title + detail, path)
+                Attention(
+                    item_id,
+                    label,
+                    f"{claim.id}: {title}",
+                    detail,
+                    "claims",
+                    claim.id,
+                    title + detail,
+                    path,
+                )
             )
     if halt:
         detail = f"The tree last changed {clock.ago(last_change(tree))}. {halt.detail}"
         items.append(
             Attention(
-                "verify:halt", "HALTED", halt.title, detail, "claims", HALT_TARGET + halt.claim, str(halt), halt.path
+                "verify:halt",
+                "HALTED",
+                halt.title,
+                detail,
+                "claims",
+                HALT_TARGET + halt.claim,
+                str(halt),
+                halt.path,
             )
         )
     run = tree.shared.run
@@ -74,7 +109,14 @@ def attention(workspace: Workspace, tree: Tree, halt: TreeHalt | None) -> list[A
         detail = f"{run.message or 'Its process ended.'} Continue with: gatedeck verify --resume"
         items.append(
             Attention(
-                "verify:run", "FAILED", title, detail, "claims", HALT_TARGET, str(run.updated_at), layout.RUN_STATE
+                "verify:run",
+                "FAILED",
+                title,
+                detail,
+                "claims",
+                HALT_TARGET,
+                str(run.updated_at),
+                layout.RUN_STATE,
             )
         )
     return items

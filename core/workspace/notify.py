@@ -46,7 +46,12 @@ def _folder(workspace: Workspace) -> Path:
     return workspace.private("notifications")
 
 
-def _deliver(workspace: Workspace, settings: NotifySettings, urls: list[str], message: Notification) -> str:
+def _deliver(
+    workspace: Workspace,
+    settings: NotifySettings,
+    urls: list[str],
+    message: Notification,
+) -> str:
     deliveries: list[tuple[str, list[str], str]] = []
     if settings.command:
         command = fill(settings.command, {"title": message.title, "body": message.body})
@@ -55,10 +60,15 @@ def _deliver(workspace: Workspace, settings: NotifySettings, urls: list[str], me
         event = json.dumps({"urls": urls, "title": message.title, "body": message.body})
         deliveries.append(("Apprise", [sys.executable, "-P", "-c", _APPRISE], event))
     outcomes = [
-        (name, run_command(command, workspace.root, settings.timeout_seconds, stdin=stdin))
+        (
+            name,
+            run_command(command, workspace.root, settings.timeout_seconds, stdin=stdin),
+        )
         for name, command, stdin in deliveries
     ]
-    return "; ".join(f"{name} {outcome.summary}" for name, outcome in outcomes if outcome.failure)
+    return "; ".join(
+        f"{name} {outcome.summary}" for name, outcome in outcomes if outcome.failure
+    )
 
 
 def notify(workspace: Workspace, event: str, key: str, title: str, body: str) -> None:
@@ -77,15 +87,25 @@ def notify(workspace: Workspace, event: str, key: str, title: str, body: str) ->
             workspace=str(workspace.root),
             at=clock.now(),
         )
-        if write_once(path, to_json(message)) and (failure := _deliver(workspace, settings, urls, message)):
+        if write_once(path, to_json(message)) and (
+            failure := _deliver(workspace, settings, urls, message)
+        ):
             write_json(path, message.model_copy(update={"failure": failure}))
 
 
 def report_failures(workspace: Workspace, source: Source) -> None:
     """List, as problems, the failures since the last message that got through."""
     paths = source.files(_folder(workspace))
-    sent = [(message, path) for path in paths if (message := source.record(Notification, path))]
+    sent = [
+        (message, path)
+        for path in paths
+        if (message := source.record(Notification, path))
+    ]
     for message, path in sorted(sent, key=lambda pair: pair[0].at, reverse=True):
         if not message.failure:
             break
-        source.report(FileError(path, f"notification not delivered: {message.failure}; check [notify]"))
+        source.report(
+            FileError(
+                path, f"notification not delivered: {message.failure}; check [notify]"
+            )
+        )

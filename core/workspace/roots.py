@@ -33,7 +33,11 @@ class Workspace:
         return load_config(self.root)
 
     def relative(self, path: Path) -> str:
-        return path.relative_to(self.root).as_posix() if path.is_relative_to(self.root) else str(path)
+        return (
+            path.relative_to(self.root).as_posix()
+            if path.is_relative_to(self.root)
+            else str(path)
+        )
 
     def private(self, *parts: str) -> Path:
         """A path for locks and journals, which git never sees. Naming it creates nothing."""
@@ -52,9 +56,13 @@ class Workspace:
     def require_operator(self, action: str) -> None:
         """Keeps an agent from waving itself through by accident. It cannot stop a hostile one."""
         if RUN_VARIABLE in os.environ:
-            raise Refused(f"a process started by gatedeck cannot {action}; the operator must")
+            raise Refused(
+                f"a process started by gatedeck cannot {action}; the operator must"
+            )
         if self.config().checkpoints.require_terminal and not at_terminal():
-            raise Refused(f"require_terminal is set; {action} from an interactive terminal")
+            raise Refused(
+                f"require_terminal is set; {action} from an interactive terminal"
+            )
 
 
 def at_terminal() -> bool:
@@ -84,6 +92,13 @@ def find_root(start: Path) -> Path:
 
 def safe_name(name: str, what: str) -> str:
     """A name from outside that is about to become one part of a path."""
-    if not name or name.startswith((".", "-")) or any(c in name for c in "/\\\0") or len(name) > 200:
-        raise BadInput(f"{name!r} is not a valid {what}; use a plain name without slashes")
+    if (
+        not name
+        or name.startswith((".", "-"))
+        or any(c in name for c in "/\\\0")
+        or len(name) > 200
+    ):
+        raise BadInput(
+            f"{name!r} is not a valid {what}; use a plain name without slashes"
+        )
     return name

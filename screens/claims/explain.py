@@ -14,16 +14,27 @@ def why(claim: Claim, folder: str) -> Text:
     if reported and claim.agrees:
         said = plain(f"the report agrees ({reported.source})", "dim")
     elif reported:
-        said = plain(f"but the report says {reported.value} ({reported.source})", "bold red")
+        said = plain(
+            f"but the report says {reported.value} ({reported.source})", "bold red"
+        )
     stage = "" if claim.state != "PENDING" else f"in stage {stage_of(claim)}"
     steps = [
-        joined(f"• {step.text}", *(plain(f"    {source.removeprefix(folder)}", "dim") for source in step.sources))
+        joined(
+            f"• {step.text}",
+            *(
+                plain(f"    {source.removeprefix(folder)}", "dim")
+                for source in step.sources
+            ),
+        )
         for step in claim.assessment.steps
     ]
     return joined(
         plain(claim.statement[:400], "italic"),
         joined(word(claim.state), stage, said, separator=" · "),
-        *(plain(f"! {warning.replace(folder, '')}", "yellow") for warning in (*claim.assessment.flags, *claim.stale)),
+        *(
+            plain(f"! {warning.replace(folder, '')}", "yellow")
+            for warning in (*claim.assessment.flags, *claim.stale)
+        ),
         *steps,
         labelled("Folder", folder),
     )
@@ -34,10 +45,24 @@ def audits(database: Database, claim_id: str) -> Text:
     lines: list[Text] = []
     for stage, audit, name, status, details, path in database.rows(query, claim_id):
         if name == "overall":
-            heading = plain(f"{'Main experiment' if stage == 'main' else 'Variants'}, {audit} audit:", "bold")
+            heading = plain(
+                f"{'Main experiment' if stage == 'main' else 'Variants'}, {audit} audit:",
+                "bold",
+            )
             lines.append(
-                joined(heading, word(status), plain(f"{path.rpartition('/')[2]} · {details}", "dim"), separator=" ")
+                joined(
+                    heading,
+                    word(status),
+                    plain(f"{path.rpartition('/')[2]} · {details}", "dim"),
+                    separator=" ",
+                )
             )
         elif status != "not_implemented":
-            lines.append(joined(" ", word(status), plain(name, "bold"), details, separator=" "))
-    return joined(*lines) if lines else plain("No audits yet. Stage 1 of `gatedeck verify` writes them.", "dim")
+            lines.append(
+                joined(" ", word(status), plain(name, "bold"), details, separator=" ")
+            )
+    return (
+        joined(*lines)
+        if lines
+        else plain("No audits yet. Stage 1 of `gatedeck verify` writes them.", "dim")
+    )

@@ -40,7 +40,9 @@ def _banner(status: Status) -> str:
     if halt:
         return f"r resumes · changed {clock.ago(halts.last_change(status.tree))} · {halt.title}"
     if run and not run.finished:
-        doing = run.status if status.tree.live or run.status != "running" else "interrupted"
+        doing = (
+            run.status if status.tree.live or run.status != "running" else "interrupted"
+        )
         return (
             f"Verification {doing} in phase {run.phase} · r "
             f"{'opens its checkpoint' if doing == 'waiting' else 'resumes'}"
@@ -55,8 +57,15 @@ def _verify_arguments(values: Values) -> list[str]:
         "Threshold": "--threshold",
         "Stop after stage": "--stop-after-stage",
     }
-    options = [part for name, option in flags.items() for part in flag(option, values[name])]
-    return ["verify", *filter(None, [values["Claim"]]), *options, *values["More options"].split()]
+    options = [
+        part for name, option in flags.items() for part in flag(option, values[name])
+    ]
+    return [
+        "verify",
+        *filter(None, [values["Claim"]]),
+        *options,
+        *values["More options"].split(),
+    ]
 
 
 class ClaimsScreen(LiveScreen[_View]):
@@ -91,8 +100,15 @@ class ClaimsScreen(LiveScreen[_View]):
         return self.status.tree.claim(self._claims.key) if self.status else None
 
     def fetch(self, status: Status) -> _View:
-        claims = [c for c in status.tree.claims if self._filter.matches(c.id, c.state, c.statement)]
-        claim = next((c for c in claims if c.id == self._claims.key), claims[0] if claims else None)
+        claims = [
+            c
+            for c in status.tree.claims
+            if self._filter.matches(c.id, c.state, c.statement)
+        ]
+        claim = next(
+            (c for c in claims if c.id == self._claims.key),
+            claims[0] if claims else None,
+        )
         if self.pane == "Halt":
             run, halt = status.tree.shared.run, status.tree_halt
             text = (
@@ -104,15 +120,25 @@ class ClaimsScreen(LiveScreen[_View]):
             text = explain.audits(self.database, claim.id)
         else:
             folder = claim and claim.evidence.folder
-            text = explain.why(claim, f"{self.workspace.relative(folder)}/" if folder else "") if claim else Text()
-        return _View([rows.claim_row(self.workspace, c) for c in claims], _banner(status), text)
+            text = (
+                explain.why(
+                    claim, f"{self.workspace.relative(folder)}/" if folder else ""
+                )
+                if claim
+                else Text()
+            )
+        return _View(
+            [rows.claim_row(self.workspace, c) for c in claims], _banner(status), text
+        )
 
     def show(self, view: _View) -> None:
         banner = self.query_one("#banner", Static)
         banner.update(plain(one_line(view.banner, max(20, self.size.width - 2))))
         banner.display = bool(view.banner)
         self._claims.set_rows(view.rows)
-        self.query_one(Detail).show(view.detail, (self._claims.key, self.pane), tab_title(self.PANES, self.pane))
+        self.query_one(Detail).show(
+            view.detail, (self._claims.key, self.pane), tab_title(self.PANES, self.pane)
+        )
 
     def go_to(self, subject: str, target: str) -> None:
         self.pane = "Halt" if target.startswith(halts.HALT_TARGET) else "Why"
@@ -129,14 +155,21 @@ class ClaimsScreen(LiveScreen[_View]):
     def action_verify(self) -> None:
         if self.status is None:
             return
-        settings, begun = (self.status.config.verify, any(claim.evidence.folder for claim in self.status.tree.claims))
+        settings, begun = (
+            self.status.config.verify,
+            any(claim.evidence.folder for claim in self.status.tree.claims),
+        )
         fields = [
             Field("Claim", hint="an id or a phrase; empty for all"),
             Field("Dimensions", ",".join(settings.dimensions)),
             Field("Max claims", str(settings.max_claims)),
             Field("Threshold", hint="0.5"),
             Field("Stop after stage", hint="1, 2 or 1,2"),
-            Field("More options", "--resume" if begun else "", "see gatedeck verify --help"),
+            Field(
+                "More options",
+                "--resume" if begun else "",
+                "see gatedeck verify --help",
+            ),
         ]
         self.launch("Start a verification", _verify_arguments, fields=fields)
 
@@ -144,10 +177,16 @@ class ClaimsScreen(LiveScreen[_View]):
         claim = self._claim()
         if claim is None or claim.state != "INTEGRITY_ONLY":
             self.tell(
-                "Only a claim that was audited and then deferred (INTEGRITY_ONLY) waits for a swap test.", bad=True
+                "Only a claim that was audited and then deferred (INTEGRITY_ONLY) waits for a swap test.",
+                bad=True,
             )
-        elif self.status and (self.status.tree.shared.run or self.status.config.verify.swaps):
-            self.launch(f"Swap-test {claim.id}", lambda _: ["verify", claim.id, "--resume", "--swap-variants"])
+        elif self.status and (
+            self.status.tree.shared.run or self.status.config.verify.swaps
+        ):
+            self.launch(
+                f"Swap-test {claim.id}",
+                lambda _: ["verify", claim.id, "--resume", "--swap-variants"],
+            )
         else:
             self._resume_other_tool(claim.id)
 
@@ -156,8 +195,14 @@ class ClaimsScreen(LiveScreen[_View]):
         if status is None or not status.tree.claims:
             self.tell("There is no verification to resume; v starts one.", bad=True)
         elif status.tree.shared.run is None:
-            self._resume_other_tool(status.tree_halt.claim if status.tree_halt else self._claims.key)
-        elif waiting := [c for c in status.checkpoints if c.state == "pending" and c.request.resume[:1] == ["verify"]]:
+            self._resume_other_tool(
+                status.tree_halt.claim if status.tree_halt else self._claims.key
+            )
+        elif waiting := [
+            c
+            for c in status.checkpoints
+            if c.state == "pending" and c.request.resume[:1] == ["verify"]
+        ]:
             self.post_message(Navigate("inbox", waiting[0].id))
         elif status.tree.live:
             self.tell("The verification is running already.", bad=True)
@@ -179,8 +224,12 @@ class ClaimsScreen(LiveScreen[_View]):
                 "Give this to the agent that drives the tree. To start it from here, "
                 "set resume_command under [verify] in gatedeck.toml."
             )
-            dialog = Dialog("Resume", "Copy", lambda _: prompt, message=joined(warning, advice))
-            self.app.push_screen(dialog, lambda values: None if values is None else self.copy(prompt))
+            dialog = Dialog(
+                "Resume", "Copy", lambda _: prompt, message=joined(warning, advice)
+            )
+            self.app.push_screen(
+                dialog, lambda values: None if values is None else self.copy(prompt)
+            )
             return
 
         def start(values: Values) -> str:
@@ -188,5 +237,12 @@ class ClaimsScreen(LiveScreen[_View]):
 
         field = Field("Command", shlex.join(command), required=True)
         self.confirm(
-            Dialog("Resume as a detached run", "Start", lambda v: v["Command"], message=warning, fields=[field]), start
+            Dialog(
+                "Resume as a detached run",
+                "Start",
+                lambda v: v["Command"],
+                message=warning,
+                fields=[field],
+            ),
+            start,
         )

@@ -32,10 +32,16 @@ class _View:
 
 def _variant_row(variant: Variant, path: str) -> Row:
     hours = variant.gpu_hours
-    cost = f"{number(hours.value)} GPU-h{f' ({hours.field})' if hours.alias else ''}" if hours else "unknown cost"
+    cost = (
+        f"{number(hours.value)} GPU-h{f' ({hours.field})' if hours.alias else ''}"
+        if hours
+        else "unknown cost"
+    )
     files = ", ".join(result.name for result in variant.results)
     state = files or (
-        "unticked" if variant.unticked else f"no result file{f' ({variant.run_status})' if variant.run_status else ''}"
+        "unticked"
+        if variant.unticked
+        else f"no result file{f' ({variant.run_status})' if variant.run_status else ''}"
     )
     return Row(variant.tag, (variant.tag, cost, state), path)
 
@@ -43,7 +49,11 @@ def _variant_row(variant: Variant, path: str) -> Row:
 def _file_text(variant: Variant, pattern: str) -> str:
     paths = sorted(variant.folder.glob(pattern))
     try:
-        return read_end(paths[0]) if paths else f"There is no {pattern} in this variant's folder."
+        return (
+            read_end(paths[0])
+            if paths
+            else f"There is no {pattern} in this variant's folder."
+        )
     except FileError as error:
         return str(error)
 
@@ -58,7 +68,9 @@ class MetricsScreen(LiveScreen[_View]):
         FILTER,
         NEXT_TAB,
         PREVIOUS_TAB,
-        Binding("R", "rerun", "Run again", tooltip="Set this variant aside and run it again"),
+        Binding(
+            "R", "rerun", "Run again", tooltip="Set this variant aside and run it again"
+        ),
         BACK,
     ]
 
@@ -66,7 +78,10 @@ class MetricsScreen(LiveScreen[_View]):
         super().__init__(context)
         self._claim_id = claim_id
         self._variants = Table(
-            "Variants", ("Variant", "Cost", "Results"), id="variants", empty="This claim has no variants."
+            "Variants",
+            ("Variant", "Cost", "Results"),
+            id="variants",
+            empty="This claim has no variants.",
         )
         self._filter = Filter("part of a name")
 
@@ -99,7 +114,9 @@ class MetricsScreen(LiveScreen[_View]):
                 ),
                 self.workspace.relative(variant.folder / m.file),
             )
-            for m in claim_metrics(self.workspace.root, status.config.verify, claim.id, variant)
+            for m in claim_metrics(
+                self.workspace.root, status.config.verify, claim.id, variant
+            )
             if self._filter.matches(m.file, m.name)
         ]
 
@@ -113,15 +130,28 @@ class MetricsScreen(LiveScreen[_View]):
             labelled("Main experiment", one_line(claim.main_metric, room)),
         )
         variants = claim.evidence.variants
-        rows = [_variant_row(variant, self.workspace.relative(variant.folder)) for variant in variants]
-        variant = next((v for v in variants if v.tag == self._variants.key), variants[0] if variants else None)
+        rows = [
+            _variant_row(variant, self.workspace.relative(variant.folder))
+            for variant in variants
+        ]
+        variant = next(
+            (v for v in variants if v.tag == self._variants.key),
+            variants[0] if variants else None,
+        )
         if variant is None or self.pane == "Numbers":
-            return _View(pinned, rows, self._numbers(status, claim, variant) if variant else [], Text())
+            return _View(
+                pinned,
+                rows,
+                self._numbers(status, claim, variant) if variant else [],
+                Text(),
+            )
         return _View(
             pinned,
             rows,
             [],
-            plain(_file_text(variant, "*.log")) if self.pane == "Log" else diff(_file_text(variant, "DIFF.md")),
+            plain(_file_text(variant, "*.log"))
+            if self.pane == "Log"
+            else diff(_file_text(variant, "DIFF.md")),
         )
 
     def show(self, view: _View) -> None:
@@ -136,17 +166,24 @@ class MetricsScreen(LiveScreen[_View]):
         numbers.display, detail.display = self.pane == "Numbers", self.pane != "Numbers"
         numbers.retitle(tab_title(self.PANES, self.pane))
         numbers.set_rows(view.numbers)
-        detail.show(view.text, (self._variants.key, self.pane), tab_title(self.PANES, self.pane))
+        detail.show(
+            view.text, (self._variants.key, self.pane), tab_title(self.PANES, self.pane)
+        )
 
     def action_rerun(self) -> None:
         tag = self._variants.key
         if not tag or not self.status or not self.status.tree.shared.run:
-            self.tell("Only a variant that `gatedeck verify` made can be run again here.", bad=True)
+            self.tell(
+                "Only a variant that `gatedeck verify` made can be run again here.",
+                bad=True,
+            )
             return
         message = (
             "The variant's folder and the claim's variant audit are set aside, "
             "not deleted. The deploy gate opens again."
         )
         self.launch(
-            f"Run {tag} again", lambda _: ["verify", self._claim_id, "--resume", "--rerun", tag], message=message
+            f"Run {tag} again",
+            lambda _: ["verify", self._claim_id, "--resume", "--rerun", tag],
+            message=message,
         )

@@ -23,7 +23,11 @@ def _style(cell: BootstrapCell) -> str:
 
 def _matrix(cells: Sequence[BootstrapCell], selected: BootstrapCell | None) -> Text:
     """Each entry is the column's rung minus the row's."""
-    both_ways = {(c.rung_a, c.rung_b): c for cell in cells for c in (cell, rules.oriented(cell, cell.rung_b))}
+    both_ways = {
+        (c.rung_a, c.rung_b): c
+        for cell in cells
+        for c in (cell, rules.oriented(cell, cell.rung_b))
+    }
     rungs = sorted({a for a, _ in both_ways})[:_MATRIX_RUNGS]
 
     def entry(a: str, b: str) -> Text:
@@ -32,10 +36,14 @@ def _matrix(cells: Sequence[BootstrapCell], selected: BootstrapCell | None) -> T
             return plain("·", "dim")
         chosen = selected is not None and (a, b) == (selected.rung_a, selected.rung_b)
         return plain(
-            f"{cell.point_estimate_diff:+.3f}{'*' * bool(rules.winner(cell))}", _style(cell) + " reverse" * chosen
+            f"{cell.point_estimate_diff:+.3f}{'*' * bool(rules.winner(cell))}",
+            _style(cell) + " reverse" * chosen,
         )
 
-    rows = [(f"{n} {one_line(a, 22)}", *(entry(a, b) for b in rungs)) for n, a in enumerate(rungs, 1)]
+    rows = [
+        (f"{n} {one_line(a, 22)}", *(entry(a, b) for b in rungs))
+        for n, a in enumerate(rungs, 1)
+    ]
     return grid(("", *(f"  {n}" for n in range(1, len(rungs) + 1))), rows)
 
 
@@ -55,7 +63,14 @@ def _bar(cell: BootstrapCell, reach: float, width: int) -> Text:
 
 
 def _intervals(cells: Sequence[BootstrapCell], room: int) -> Text:
-    reach = max(abs(value or 0) for c in cells for value in (c.ci_lo, c.ci_hi, c.point_estimate_diff)) or 1
+    reach = (
+        max(
+            abs(value or 0)
+            for c in cells
+            for value in (c.ci_lo, c.ci_hi, c.point_estimate_diff)
+        )
+        or 1
+    )
     name_width = min(20, max(len(cell.slice_name) for cell in cells))
     width = max(11, min(61, room - name_width - 36)) // 2 * 2 - 1
     rows = [
@@ -67,22 +82,44 @@ def _intervals(cells: Sequence[BootstrapCell], room: int) -> Text:
         )
         for c in cells
     ]
-    return grid(("Slice", f"{'a better':<{width // 2}}0{'b better':>{width // 2}}", "b − a", "95% interval"), rows)
+    return grid(
+        (
+            "Slice",
+            f"{'a better':<{width // 2}}0{'b better':>{width // 2}}",
+            "b − a",
+            "95% interval",
+        ),
+        rows,
+    )
 
 
 def pane(status: Status, choice: Choice) -> Pane:
     pairs = status.evaluation.battery.pairs
-    slice_name = stepped(rules.slice_order(cell.slice_name for cell in pairs), choice.slice_step)
+    slice_name = stepped(
+        rules.slice_order(cell.slice_name for cell in pairs), choice.slice_step
+    )
     metric = stepped(sorted({cell.metric for cell in pairs}), choice.metric_step)
     headline = [set(pair) for pair in status.config.evaluation.headline_pairs]
-    shown = [cell for cell in pairs if (cell.slice_name, cell.metric) == (slice_name, metric)]
-    cells = {f"{c.rung_a}\n{c.rung_b}": c for c in sorted(shown, key=lambda c: {c.rung_a, c.rung_b} not in headline)}
+    shown = [
+        cell for cell in pairs if (cell.slice_name, cell.metric) == (slice_name, metric)
+    ]
+    cells = {
+        f"{c.rung_a}\n{c.rung_b}": c
+        for c in sorted(shown, key=lambda c: {c.rung_a, c.rung_b} not in headline)
+    }
     rows = [
         Row(
             key,
             (
-                *(c.rung_a, c.rung_b, signed(c.point_estimate_diff), interval_text(c.ci_lo, c.ci_hi, signed)),
-                plain(one_line(rules.conclusion(c)), "bold" if rules.winner(c) else "dim"),
+                *(
+                    c.rung_a,
+                    c.rung_b,
+                    signed(c.point_estimate_diff),
+                    interval_text(c.ci_lo, c.ci_hi, signed),
+                ),
+                plain(
+                    one_line(rules.conclusion(c)), "bold" if rules.winner(c) else "dim"
+                ),
                 "yes" if {c.rung_a, c.rung_b} in headline else "",
             ),
             TABLES["pairs"][0],
@@ -91,7 +128,11 @@ def pane(status: Status, choice: Choice) -> Pane:
     ]
     chosen, detail = cells.get(choice.key) or next(iter(cells.values()), None), Text()
     if chosen:
-        across = [cell for cell in rules.cells_of(pairs, chosen.rung_a, chosen.rung_b) if cell.metric == metric]
+        across = [
+            cell
+            for cell in rules.cells_of(pairs, chosen.rung_a, chosen.rung_b)
+            if cell.metric == metric
+        ]
         caveat = "The intervals hold for these runs only; Rungs shows the variation across runs."
         detail = joined(_intervals(across, choice.width), plain(caveat, "dim"))
     return Pane(

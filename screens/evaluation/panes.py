@@ -14,7 +14,11 @@ from ..widgets.chart import Plot, Series
 from ..widgets.table import Row
 from .pane import Choice, Pane
 
-_CURVES = {"raw": ("blue", "●"), "temperature": ("amber", "▲"), "isotonic": ("green", "■")}
+_CURVES = {
+    "raw": ("blue", "●"),
+    "temperature": ("amber", "▲"),
+    "isotonic": ("green", "■"),
+}
 _MEANINGS = {
     "unreachable": "no threshold reaches the target on the validation rows",
     "degenerate": "the threshold tells nothing apart: it flags every negative, or no positive",
@@ -32,17 +36,34 @@ def calibration(status: Status, choice: Choice) -> Pane:
     runs = grouped(battery.calibration, _key)
     rows: list[Row] = []
     for key, records in runs.items():
-        errors, first = {record.calibrator: record.ece_equal_mass for record in records}, records[0]
-        cells = (*(share(errors.get(name)) for name in _CURVES), share(first.ece_l1_debiased), share(first.brier))
+        errors, first = (
+            {record.calibrator: record.ece_equal_mass for record in records},
+            records[0],
+        )
+        cells = (
+            *(share(errors.get(name)) for name in _CURVES),
+            share(first.ece_l1_debiased),
+            share(first.brier),
+        )
         rows.append(Row(key, (first.rung, first.run, *cells), TABLES["calibration"][0]))
     key = choice.key if choice.key in runs else next(iter(runs), "")
-    bins = grouped((found for found in battery.reliability if _key(found) == key), lambda found: found.calibrator)
+    bins = grouped(
+        (found for found in battery.reliability if _key(found) == key),
+        lambda found: found.calibrator,
+    )
     curves = [
-        Series(name, [(found.mean_score, found.positive_rate) for found in bins[name]], "measured", *look)
+        Series(
+            name,
+            [(found.mean_score, found.positive_rate) for found in bins[name]],
+            "measured",
+            *look,
+        )
         for name, look in _CURVES.items()
         if name in bins
     ]
-    diagonal = [Series("calibrated", [(0, 0), (1, 1)], "line", "grey")] if curves else []
+    diagonal = (
+        [Series("calibrated", [(0, 0), (1, 1)], "line", "grey")] if curves else []
+    )
     plot = Plot(
         "Reliability: share of positives against mean score",
         [*diagonal, *curves],
@@ -61,14 +82,25 @@ def calibration(status: Status, choice: Choice) -> Pane:
 
 
 def thresholds(status: Status, choice: Choice) -> Pane:
-    points = {f"{_key(point)}\n{point.policy}": point for point in status.evaluation.battery.operating_points}
+    points = {
+        f"{_key(point)}\n{point.policy}": point
+        for point in status.evaluation.battery.operating_points
+    }
     rows = [
         Row(
             key,
             (
-                *(p.rung, p.run, f"{'FPR ≤' if p.policy == 'detection' else 'recall ≥'} {p.target_value * 100:g}%"),
+                *(
+                    p.rung,
+                    p.run,
+                    f"{'FPR ≤' if p.policy == 'detection' else 'recall ≥'} {p.target_value * 100:g}%",
+                ),
                 words(rules.marks(p) or ["reached"]),
-                *(share(p.achieved_test_recall), share(p.achieved_test_fpr), share(p.achieved_test_precision)),
+                *(
+                    share(p.achieved_test_recall),
+                    share(p.achieved_test_fpr),
+                    share(p.achieved_test_precision),
+                ),
                 "none" if p.threshold is None else p.threshold,
             ),
             TABLES["operating_points"][0],
@@ -77,10 +109,20 @@ def thresholds(status: Status, choice: Choice) -> Pane:
     ]
     point, detail = points.get(choice.key) or next(iter(points.values()), None), Text()
     if point:
-        flags = "nothing" if point.threshold is None else f"scores from {point.threshold:.6g} up"
+        flags = (
+            "nothing"
+            if point.threshold is None
+            else f"scores from {point.threshold:.6g} up"
+        )
         achieved = f"{'FPR' if point.policy == 'detection' else 'recall'} is {share(point.achieved_val_metric)}"
-        explained = (joined(word(mark), _MEANINGS[mark], separator=": ") for mark in rules.marks(point))
-        detail = joined(f"The {point.policy} policy flags {flags}. On validation rows its {achieved}.", *explained)
+        explained = (
+            joined(word(mark), _MEANINGS[mark], separator=": ")
+            for mark in rules.marks(point)
+        )
+        detail = joined(
+            f"The {point.policy} policy flags {flags}. On validation rows its {achieved}.",
+            *explained,
+        )
     return Pane(
         ("Rung", "Run", "Target", "State", "Recall", "FPR", "Precision", "Threshold"),
         rows,
@@ -92,19 +134,36 @@ def thresholds(status: Status, choice: Choice) -> Pane:
 
 
 def spend(status: Status, choice: Choice) -> Pane:
-    books, limits, width = status.books, status.config.spend, max(10, min(40, choice.width - 50))
+    books, limits, width = (
+        status.books,
+        status.config.spend,
+        max(10, min(40, choice.width - 50)),
+    )
     entries = list(enumerate(books.entries))[::-1]
     rows = [
         Row(
             str(n),
-            (e.timestamp, e.target, dollars(e.cost), e.estimate and dollars(e.estimate), e.api_calls, e.notes),
+            (
+                e.timestamp,
+                e.target,
+                dollars(e.cost),
+                e.estimate and dollars(e.estimate),
+                e.api_calls,
+                e.notes,
+            ),
             LEDGER,
             e.line or None,
         )
         for n, e in entries
     ]
     meters = (
-        meter(f"{name} limit", books.total, limit, width, f"{dollars(books.total)} of ${limit:g}")
+        meter(
+            f"{name} limit",
+            books.total,
+            limit,
+            width,
+            f"{dollars(books.total)} of ${limit:g}",
+        )
         for name, limit in (("Soft", limits.soft_limit), ("Hard", limits.hard_limit))
     )
     return Pane(
@@ -119,12 +178,19 @@ def spend(status: Status, choice: Choice) -> Pane:
 
 def notes(status: Status, choice: Choice) -> Pane:
     run = status.evaluation.provenance
-    noted = run.notes if run else rules.near_duplicates("rungs", status.evaluation.rungs)
+    noted = (
+        run.notes if run else rules.near_duplicates("rungs", status.evaluation.rungs)
+    )
     lines = [("note", text) for text in noted] + [
         ("skipped", f"{s.what}: {s.reason}") for s in (run.skipped if run else ())
     ]
     rows = [Row(str(index), line, layout.WRITEUP) for index, line in enumerate(lines)]
-    chosen = next((row for row in rows if row.key == choice.key), rows[0] if rows else None)
+    chosen = next(
+        (row for row in rows if row.key == choice.key), rows[0] if rows else None
+    )
     return Pane(
-        ("Kind", "What"), rows, "Nothing was noted or skipped.", detail=plain(chosen.cells[1] if chosen else "")
+        ("Kind", "What"),
+        rows,
+        "Nothing was noted or skipped.",
+        detail=plain(chosen.cells[1] if chosen else ""),
     )

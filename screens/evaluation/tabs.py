@@ -39,8 +39,18 @@ class EvaluationScreen(LiveScreen[Pane]):
         PREVIOUS_TAB,
         Binding("m", "next_metric", "Metric", tooltip="Show the next metric"),
         Binding("s", "next_slice", "Slice", tooltip="Show the next slice"),
-        Binding("r", "run_battery", "Run", tooltip="Compute every record from the predictions"),
-        Binding("p", "score", "Score", tooltip="Score a file; a paid scorer is priced and waits for approval"),
+        Binding(
+            "r",
+            "run_battery",
+            "Run",
+            tooltip="Compute every record from the predictions",
+        ),
+        Binding(
+            "p",
+            "score",
+            "Score",
+            tooltip="Score a file; a paid scorer is priced and waits for approval",
+        ),
         FILTER,
     ]
 
@@ -59,39 +69,69 @@ class EvaluationScreen(LiveScreen[Pane]):
         yield Chart()
 
     def fetch(self, status: Status) -> Pane:
-        choice = Choice(self._records.key, self._slice_step, self._metric_step, self.size.width)
+        choice = Choice(
+            self._records.key, self._slice_step, self._metric_step, self.size.width
+        )
         return _PANES[self.pane](status, choice)
 
     def show(self, view: Pane) -> None:
-        warning = self.status.evaluation.warning if self.status and self.pane != "Spend" else ""
-        self.query_one("#tabs", Static).update(joined(tab_title(self.PANES, self.pane), plain(warning, "yellow")))
+        warning = (
+            self.status.evaluation.warning
+            if self.status and self.pane != "Spend"
+            else ""
+        )
+        self.query_one("#tabs", Static).update(
+            joined(tab_title(self.PANES, self.pane), plain(warning, "yellow"))
+        )
         table, before = self._records, self._records.key
-        table.empty, table.optional = "No row matches the filter." if view.rows else view.empty, view.optional
-        table.set_rows([row for row in view.rows if self._filter.matches(*row.values())], view.columns)
+        table.empty, table.optional = (
+            "No row matches the filter." if view.rows else view.empty,
+            view.optional,
+        )
+        table.set_rows(
+            [row for row in view.rows if self._filter.matches(*row.values())],
+            view.columns,
+        )
         table.retitle(f"{self.pane} · {view.title}" if view.title else self.pane)
         self.query_one("#above", Detail).show(view.above, self.pane, view.above_title)
-        self.query_one("#detail", Detail).show(view.detail, (self.pane, table.key), self._detail_title())
+        self.query_one("#detail", Detail).show(
+            view.detail, (self.pane, table.key), self._detail_title()
+        )
         if view.plot:
             self.query_one(Chart).show(view.plot)
-        self._share_height(view, 1 + -(-len(warning) // max(1, self.size.width - 4)) + self._filter.display)
+        self._share_height(
+            view,
+            1 + -(-len(warning) // max(1, self.size.width - 4)) + self._filter.display,
+        )
         if table.rows and table.key != before:
             self.reload()
 
     def _detail_title(self) -> str:
         row = self._records.current
-        return f"a: {row.cells[0]} · b: {row.cells[1]}" if row and self.pane == "Pairs" else ""
+        return (
+            f"a: {row.cells[0]} · b: {row.cells[1]}"
+            if row and self.pane == "Pairs"
+            else ""
+        )
 
     def _share_height(self, view: Pane, taken: int) -> None:
         room = self.size.height - 2 - taken
         wanted = {
             "#above": len(view.above.split()) + 1 if view.above else 0,
             "#evaluation": max(len(view.rows) + 2, 4),
-            "#detail": len(view.detail.wrap(self.app.console, max(10, self.size.width - 3))) + 1 if view.detail else 0,
+            "#detail": len(
+                view.detail.wrap(self.app.console, max(10, self.size.width - 3))
+            )
+            + 1
+            if view.detail
+            else 0,
             "#chart": room if view.plot else 0,
         }
         if view.plot:
             wanted["#evaluation"] = min(wanted["#evaluation"], max(5, room // 4))
-        for (selector, want), height in zip(wanted.items(), fit(list(wanted.values()), room, 3), strict=True):
+        for (selector, want), height in zip(
+            wanted.items(), fit(list(wanted.values()), room, 3), strict=True
+        ):
             self.query_one(selector).display = bool(want)
             self.query_one(selector).styles.height = height
 
@@ -120,16 +160,35 @@ class EvaluationScreen(LiveScreen[Pane]):
         if self.status and self.status.evaluation.prediction_files:
             self.launch("Compute every record", lambda _: ["eval", "run"], watch=False)
         else:
-            self.tell("There are no prediction files in evals/predictions/. p scores a file.", bad=True)
+            self.tell(
+                "There are no prediction files in evals/predictions/. p scores a file.",
+                bad=True,
+            )
 
     def action_score(self) -> None:
         def arguments(values: Values) -> list[str]:
-            return ["eval", "score", values["File"], *(f"--scorer={name}" for name in values["Scorers"].split())]
+            return [
+                "eval",
+                "score",
+                values["File"],
+                *(f"--scorer={name}" for name in values["Scorers"].split()),
+            ]
 
-        configured = " ".join(self.status.config.evaluation.scorers) if self.status else ""
+        configured = (
+            " ".join(self.status.config.evaluation.scorers) if self.status else ""
+        )
         fields = [
-            Field("File", hint="Parquet, CSV or JSONL with text and label", required=True),
-            Field("Scorers", configured, "names from [evaluation.scorers], or protectai-v2", required=True),
+            Field(
+                "File", hint="Parquet, CSV or JSONL with text and label", required=True
+            ),
+            Field(
+                "Scorers",
+                configured,
+                "names from [evaluation.scorers], or protectai-v2",
+                required=True,
+            ),
         ]
-        message = "A paid scorer sends nothing yet: it is priced, and waits in the Inbox."
+        message = (
+            "A paid scorer sends nothing yet: it is priced, and waits in the Inbox."
+        )
         self.launch("Score a file", arguments, message=message, fields=fields)

@@ -30,8 +30,14 @@ from .describe import stale_notice, trail
 
 class DecisionScreen(LiveScreen[Checkpoint]):
     AUTO_FOCUS = "Table, Detail"
-    DEFAULT_CSS = "DecisionScreen #heading { height: auto; max-height: 7; padding: 0 1; }"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("a", "approve", "Approve"), Binding("r", "reject", "Reject"), BACK]
+    DEFAULT_CSS = (
+        "DecisionScreen #heading { height: auto; max-height: 7; padding: 0 1; }"
+    )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("a", "approve", "Approve"),
+        Binding("r", "reject", "Reject"),
+        BACK,
+    ]
 
     def __init__(self, context: Context, checkpoint: Checkpoint) -> None:
         super().__init__(context)
@@ -53,7 +59,11 @@ class DecisionScreen(LiveScreen[Checkpoint]):
         return [Field("Answer", hint="optional JSON for the asker")]
 
     def answer(self, values: Values) -> Any:
-        return parse_json(values["Answer"], Path("the answer")) if values.get("Answer") else None
+        return (
+            parse_json(values["Answer"], Path("the answer"))
+            if values.get("Answer")
+            else None
+        )
 
     def needs_note(self) -> bool:
         return False
@@ -67,35 +77,59 @@ class DecisionScreen(LiveScreen[Checkpoint]):
 
     def request_text(self, *, with_plan: bool = False) -> RenderableType:
         request = self.checkpoint.request
-        plan = [plain(to_json(request.plan))] if with_plan and request.plan is not None else []
-        return Group(*([markdown(request.detail), ""] if request.detail else []), *plan, trail(self.checkpoint))
+        plan = (
+            [plain(to_json(request.plan))]
+            if with_plan and request.plan is not None
+            else []
+        )
+        return Group(
+            *([markdown(request.detail), ""] if request.detail else []),
+            *plan,
+            trail(self.checkpoint),
+        )
 
     def body(self) -> ComposeResult:
         yield Static(id="heading")
         yield from self.content()
 
     def fetch(self, status: Status) -> Checkpoint:
-        return next((found for found in status.checkpoints if found.id == self.checkpoint.id), self.checkpoint)
+        return next(
+            (found for found in status.checkpoints if found.id == self.checkpoint.id),
+            self.checkpoint,
+        )
 
     def show(self, view: Checkpoint) -> None:
         self.checkpoint, request = view, view.request
         state = joined(
-            word(view.state), f"{one_line(request.kind, 30)}, asked {clock.ago(request.asked.at)}", separator=" · "
+            word(view.state),
+            f"{one_line(request.kind, 30)}, asked {clock.ago(request.asked.at)}",
+            separator=" · ",
         )
         self.query_one("#heading", Static).update(
-            joined(plain(one_line(request.title, 300), "bold"), stale_notice(view) or state, self.summary())
+            joined(
+                plain(one_line(request.title, 300), "bold"),
+                stale_notice(view) or state,
+                self.summary(),
+            )
         )
         if self.status:
             self.show_content(self.status)
 
     def file_behind(self) -> tuple[str, int | None]:
-        return self.workspace.relative(read.folder_of(self.workspace, self.checkpoint.id) / "request.json"), None
+        return self.workspace.relative(
+            read.folder_of(self.workspace, self.checkpoint.id) / "request.json"
+        ), None
 
     def _decide(self, verdict: Verdict, fields: Sequence[Field]) -> None:
         checkpoint = self.checkpoint
         if checkpoint.state != "pending":
             notice = stale_notice(checkpoint)
-            self.tell(notice.plain if notice else f"This checkpoint is already {checkpoint.state}.", bad=True)
+            self.tell(
+                notice.plain
+                if notice
+                else f"This checkpoint is already {checkpoint.state}.",
+                bad=True,
+            )
             return
         follow_up = resume.resume_arguments(self.workspace, checkpoint)
 
@@ -104,22 +138,51 @@ class DecisionScreen(LiveScreen[Checkpoint]):
 
         def command(values: Values) -> str:
             try:
-                given = "" if answer(values) is None else to_json(answer(values), indent=None).strip()
+                given = (
+                    ""
+                    if answer(values) is None
+                    else to_json(answer(values), indent=None).strip()
+                )
             except GatedeckError as error:
                 return f"# {error}"
-            line = shown([verdict, checkpoint.id, *flag("--note", values["Note"]), *flag("--answer", given)])
+            line = shown(
+                [
+                    verdict,
+                    checkpoint.id,
+                    *flag("--note", values["Note"]),
+                    *flag("--answer", given),
+                ]
+            )
             return f"{line}\n$ {shown(follow_up)}" if follow_up else line
 
         def decide(values: Values) -> str:
-            decided = answers.decide(self.workspace, checkpoint.id, verdict, values["Note"], answer(values))
-            started = f" Started as run {launch(self.workspace, follow_up).id}." if follow_up else ""
+            decided = answers.decide(
+                self.workspace, checkpoint.id, verdict, values["Note"], answer(values)
+            )
+            started = (
+                f" Started as run {launch(self.workspace, follow_up).id}."
+                if follow_up
+                else ""
+            )
             return f"{decided.state.capitalize()}.{started}"
 
-        verb, required = verdict.capitalize(), verdict == "approve" and self.needs_note()
-        note = Field("Note", hint="the reason" if required else "optional; the asker gets it", required=required)
-        message = joined(one_line(checkpoint.request.title, 200), self.summary() if verdict == "approve" else "")
+        verb, required = (
+            verdict.capitalize(),
+            verdict == "approve" and self.needs_note(),
+        )
+        note = Field(
+            "Note",
+            hint="the reason" if required else "optional; the asker gets it",
+            required=required,
+        )
+        message = joined(
+            one_line(checkpoint.request.title, 200),
+            self.summary() if verdict == "approve" else "",
+        )
         self.confirm(
-            Dialog(f"{verb}?", verb, command, message=message, fields=[note, *fields]), decide, self.after_decision
+            Dialog(f"{verb}?", verb, command, message=message, fields=[note, *fields]),
+            decide,
+            self.after_decision,
         )
 
     def after_decision(self) -> None:

@@ -25,11 +25,21 @@ _CAP = "GPU-hour cap"
 
 
 def _hours(value: float | None) -> str:
-    return "unknown" if value is None else "< 0.01" if 0 < value < 0.01 else number(value, 3)
+    return (
+        "unknown"
+        if value is None
+        else "< 0.01"
+        if 0 < value < 0.01
+        else number(value, 3)
+    )
 
 
 def _describe(variant: DeployVariant) -> Text:
-    command = variant.command if isinstance(variant.command, str) else shlex.join(variant.command)
+    command = (
+        variant.command
+        if isinstance(variant.command, str)
+        else shlex.join(variant.command)
+    )
     return joined(
         labelled("Swap", variant.swap),
         labelled("Why", variant.justification),
@@ -50,14 +60,22 @@ class DeployScreen(DecisionScreen):
         PREVIOUS_TAB,
     ]
 
-    def __init__(self, context: Context, checkpoint: Checkpoint, plan: DeployPlan) -> None:
+    def __init__(
+        self, context: Context, checkpoint: Checkpoint, plan: DeployPlan
+    ) -> None:
         super().__init__(context, checkpoint)
         self._plan = plan
-        self._unticked = self.left_out("variants", [variant.id for variant in plan.variants])
+        self._unticked = self.left_out(
+            "variants", [variant.id for variant in plan.variants]
+        )
 
     @property
     def _ticked(self) -> list[DeployVariant]:
-        return [variant for variant in self._plan.variants if variant.id not in self._unticked]
+        return [
+            variant
+            for variant in self._plan.variants
+            if variant.id not in self._unticked
+        ]
 
     def content(self) -> ComposeResult:
         columns = ("Run", "Variant", "GPUs", "GPU-hours", "Cost", "Claim", "Swap")
@@ -66,17 +84,36 @@ class DeployScreen(DecisionScreen):
 
     def summary(self) -> Text:
         plan, ticked = self._plan, self._ticked
-        hours, cost = total([v.gpu_hours for v in ticked]), total([v.cost_usd for v in ticked])
+        hours, cost = (
+            total([v.gpu_hours for v in ticked]),
+            total([v.cost_usd for v in ticked]),
+        )
         known = sum(v.gpu_hours or 0 for v in ticked)
-        amount = f"at least {number(known, 3)}" if hours is None and known else _hours(hours)
+        amount = (
+            f"at least {number(known, 3)}" if hours is None and known else _hours(hours)
+        )
         line = f"{len(ticked)} of {count(len(plan.variants), 'variant')} · {amount} GPU-hours"
-        line += "" if plan.gpu_hours_remaining is None else f" of {_hours(plan.gpu_hours_remaining)} left"
-        line += f" · {dollars(cost)}" if any(v.cost_usd is not None for v in plan.variants) else ""
+        line += (
+            ""
+            if plan.gpu_hours_remaining is None
+            else f" of {_hours(plan.gpu_hours_remaining)} left"
+        )
+        line += (
+            f" · {dollars(cost)}"
+            if any(v.cost_usd is not None for v in plan.variants)
+            else ""
+        )
         over = plan.gpu_hours_remaining is not None and known > plan.gpu_hours_remaining
-        reopens = self._unticked and self.checkpoint.request.resume and self.checkpoint.state == "pending"
+        reopens = (
+            self._unticked
+            and self.checkpoint.request.resume
+            and self.checkpoint.state == "pending"
+        )
         return joined(
             plain(f"{line} · OVER BUDGET", "bold red") if over else line,
-            plain("Narrowed: the gate will reopen with the trimmed plan.", "yellow") if reopens else None,
+            plain("Narrowed: the gate will reopen with the trimmed plan.", "yellow")
+            if reopens
+            else None,
             *(plain(note, "dim") for note in plan.notes[:2]),
         )
 
@@ -100,18 +137,30 @@ class DeployScreen(DecisionScreen):
             ]
         )
         variant = self._plan.variants[table.cursor]
-        bound = labelled("Bound files", ", ".join(self.checkpoint.request.inputs) or "none")
-        text = (
-            joined(_describe(variant), *self._plan.notes[2:], bound) if self.pane == "Variant" else self.request_text()
+        bound = labelled(
+            "Bound files", ", ".join(self.checkpoint.request.inputs) or "none"
         )
-        self.query_one(Detail).show(text, (variant.id, self.pane), tab_title(self.PANES, self.pane))
+        text = (
+            joined(_describe(variant), *self._plan.notes[2:], bound)
+            if self.pane == "Variant"
+            else self.request_text()
+        )
+        self.query_one(Detail).show(
+            text, (variant.id, self.pane), tab_title(self.PANES, self.pane)
+        )
 
     def fields(self) -> Sequence[Field]:
         cap = self._plan.gpu_hour_cap
-        return [] if cap is None or self._unticked else [Field(_CAP, f"{cap:g}", required=True)]
+        return (
+            []
+            if cap is None or self._unticked
+            else [Field(_CAP, f"{cap:g}", required=True)]
+        )
 
     def answer(self, values: Values) -> Any:
-        answer: dict[str, object] = {"variants": [variant.id for variant in self._ticked]}
+        answer: dict[str, object] = {
+            "variants": [variant.id for variant in self._ticked]
+        }
         if _CAP in values:
             if as_number(values[_CAP]) is None:
                 raise BadInput("the cap must be a number")
@@ -127,4 +176,6 @@ class DeployScreen(DecisionScreen):
         if self._ticked:
             super().action_approve()
         else:
-            self.tell("No variant is ticked. Tick one with Space, or abort with r.", bad=True)
+            self.tell(
+                "No variant is ticked. Tick one with Space, or abort with r.", bad=True
+            )

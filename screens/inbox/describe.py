@@ -19,15 +19,26 @@ def stale_notice(checkpoint: Checkpoint) -> Text | None:
 
 
 def trail(checkpoint: Checkpoint) -> Text:
-    request, decision, receipt = checkpoint.request, checkpoint.decision, checkpoint.receipt
+    request, decision, receipt = (
+        checkpoint.request,
+        checkpoint.decision,
+        checkpoint.receipt,
+    )
     where = decision and ("at a terminal" if decision.terminal else "not at a terminal")
     return joined(
         labelled("Asked by", _signed(request.asked)),
         decision
-        and labelled("Approved by" if checkpoint.approved else "Rejected by", f"{_signed(decision.decided)}, {where}"),
+        and labelled(
+            "Approved by" if checkpoint.approved else "Rejected by",
+            f"{_signed(decision.decided)}, {where}",
+        ),
         labelled("Note", checkpoint.note),
         labelled("Answer", as_text(checkpoint.answer)),
-        receipt and labelled(receipt.outcome.capitalize(), f"{clock.iso(receipt.closed.at)} {receipt.run_id or ''}"),
+        receipt
+        and labelled(
+            receipt.outcome.capitalize(),
+            f"{clock.iso(receipt.closed.at)} {receipt.run_id or ''}",
+        ),
         labelled("Bound files", ", ".join(request.inputs) or "none"),
         labelled("Id", checkpoint.id),
     )

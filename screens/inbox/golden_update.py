@@ -23,24 +23,45 @@ from .describe import trail
 class GoldenUpdateScreen(DecisionScreen):
     DEFAULT_CSS = "GoldenUpdateScreen Detail { height: 30%; }"
 
-    def __init__(self, context: Context, checkpoint: Checkpoint, plan: UpdatePlan, diff: Diff) -> None:
+    def __init__(
+        self, context: Context, checkpoint: Checkpoint, plan: UpdatePlan, diff: Diff
+    ) -> None:
         super().__init__(context, checkpoint)
         self._plan, self._diff = plan, diff
 
     def content(self) -> ComposeResult:
         columns = (*COLUMNS[:-1], "× allowance")
-        yield Table("Numerical diff", columns, id="diff", empty="No number changes.", least=11)
+        yield Table(
+            "Numerical diff", columns, id="diff", empty="No number changes.", least=11
+        )
         yield Detail("This change")
 
     def summary(self) -> Text:
-        warnings = (plain(change, "bold red" if "WIDENS" in change else "") for change in self._diff.tolerances)
-        return joined(labelled("Reason", one_line(self._plan.reason, 200)), self._diff.summary, *warnings)
+        warnings = (
+            plain(change, "bold red" if "WIDENS" in change else "")
+            for change in self._diff.tolerances
+        )
+        return joined(
+            labelled("Reason", one_line(self._plan.reason, 200)),
+            self._diff.summary,
+            *warnings,
+        )
 
     def show_content(self, status: Status) -> None:
         table, texts = self.query_one(Table), self._diff.rows
         rows = [
-            Row(str(index), (*cells[:-1], plain(change.size or cells[-1], "bold red" if change.fails else "dim")))
-            for index, (change, cells) in enumerate(zip(self._diff.changes, texts, strict=True))
+            Row(
+                str(index),
+                (
+                    *cells[:-1],
+                    plain(
+                        change.size or cells[-1], "bold red" if change.fails else "dim"
+                    ),
+                ),
+            )
+            for index, (change, cells) in enumerate(
+                zip(self._diff.changes, texts, strict=True)
+            )
         ]
         table.set_rows(rows)
         chosen = texts[table.cursor] if rows else None
@@ -55,7 +76,9 @@ class GoldenUpdateScreen(DecisionScreen):
         return ()
 
 
-def golden_update_screen(context: Context, checkpoint: Checkpoint, plan: UpdatePlan) -> DecisionScreen:
+def golden_update_screen(
+    context: Context, checkpoint: Checkpoint, plan: UpdatePlan
+) -> DecisionScreen:
     try:
         return GoldenUpdateScreen(context, checkpoint, plan, diff_of(plan))
     except FileError:

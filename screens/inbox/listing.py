@@ -31,7 +31,9 @@ from .spend import SpendScreen
 from .stage_halt import StageHaltScreen
 
 # A kind's plan model and its screen. Any other kind, or a plan that does not fit, gets the generic screen.
-_KINDS: dict[str, tuple[type[BaseModel], Callable[[Context, Checkpoint, Any], DecisionScreen]]] = {
+_KINDS: dict[
+    str, tuple[type[BaseModel], Callable[[Context, Checkpoint, Any], DecisionScreen]]
+] = {
     "deploy": (DeployPlan, DeployScreen),
     "spend": (SpendPlan, SpendScreen),
     UPDATE_KIND: (UpdatePlan, golden_update_screen),
@@ -52,8 +54,18 @@ class InboxScreen(LiveScreen[list[Row]]):
     DEFAULT_CSS = "InboxScreen Detail { height: 9; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "open", "Open", priority=True),
-        Binding("c", "carry_on", "Continue", tooltip="Restart the command that has not collected its answer"),
-        Binding("w", "withdraw", "Withdraw", tooltip="Take back a question or an unused approval"),
+        Binding(
+            "c",
+            "carry_on",
+            "Continue",
+            tooltip="Restart the command that has not collected its answer",
+        ),
+        Binding(
+            "w",
+            "withdraw",
+            "Withdraw",
+            tooltip="Take back a question or an unused approval",
+        ),
     ]
 
     def body(self) -> ComposeResult:
@@ -83,13 +95,22 @@ class InboxScreen(LiveScreen[list[Row]]):
                     c.decision and c.decision.decided.by,
                     c.note,
                 ),
-                self.workspace.relative(read.folder_of(self.workspace, c.id) / "request.json"),
+                self.workspace.relative(
+                    read.folder_of(self.workspace, c.id) / "request.json"
+                ),
             )
             for c in status.checkpoints
         ]
 
     def _find(self, checkpoint_id: str) -> Checkpoint | None:
-        return next((c for c in (self.status.checkpoints if self.status else ()) if c.id == checkpoint_id), None)
+        return next(
+            (
+                c
+                for c in (self.status.checkpoints if self.status else ())
+                if c.id == checkpoint_id
+            ),
+            None,
+        )
 
     def _selected(self) -> Checkpoint | None:
         return self._find(self.query_one(Table).key)
@@ -97,7 +118,9 @@ class InboxScreen(LiveScreen[list[Row]]):
     def show(self, view: list[Row]) -> None:
         self.query_one(Table).set_rows(view)
         chosen = self._selected()
-        text = chosen and joined(plain(chosen.request.title, "bold"), stale_notice(chosen), trail(chosen))
+        text = chosen and joined(
+            plain(chosen.request.title, "bold"), stale_notice(chosen), trail(chosen)
+        )
         self.query_one(Detail).show(text, chosen and chosen.id)
 
     def go_to(self, subject: str, target: str) -> None:
@@ -112,16 +135,24 @@ class InboxScreen(LiveScreen[list[Row]]):
 
     def action_carry_on(self) -> None:
         checkpoint = self._selected()
-        arguments = resume.resume_arguments(self.workspace, checkpoint) if checkpoint else None
+        arguments = (
+            resume.resume_arguments(self.workspace, checkpoint) if checkpoint else None
+        )
         if arguments:
             self.launch("Continue", lambda _: arguments)
         else:
-            self.tell("Nothing to restart: its asker is waiting, is not gatedeck, or has had its answer.", bad=True)
+            self.tell(
+                "Nothing to restart: its asker is waiting, is not gatedeck, or has had its answer.",
+                bad=True,
+            )
 
     def action_withdraw(self) -> None:
         checkpoint = self._selected()
         if checkpoint is None or checkpoint.state not in ("pending", "approved"):
-            self.tell("Only a pending question or an unused approval can be withdrawn.", bad=True)
+            self.tell(
+                "Only a pending question or an unused approval can be withdrawn.",
+                bad=True,
+            )
             return
 
         def withdraw(_: object) -> str:
@@ -129,6 +160,9 @@ class InboxScreen(LiveScreen[list[Row]]):
             return "Withdrawn."
 
         dialog = Dialog(
-            "Withdraw?", "Withdraw", lambda _: shown(["withdraw", checkpoint.id]), message=checkpoint.request.title
+            "Withdraw?",
+            "Withdraw",
+            lambda _: shown(["withdraw", checkpoint.id]),
+            message=checkpoint.request.title,
         )
         self.confirm(dialog, withdraw)

@@ -22,27 +22,44 @@ from .decision import DecisionScreen
 class ConfirmScreen(DecisionScreen):
     DEFAULT_CSS = "ConfirmScreen Detail { height: 6; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "tick", "Tick", tooltip="Vouch for this check, or take it back"),
+        Binding(
+            "space", "tick", "Tick", tooltip="Vouch for this check, or take it back"
+        ),
         Binding("a", "approve", "Confirm ticked"),
         Binding("r", "reject", "Stop here"),
     ]
 
-    def __init__(self, context: Context, checkpoint: Checkpoint, plan: ReviewPlan) -> None:
+    def __init__(
+        self, context: Context, checkpoint: Checkpoint, plan: ReviewPlan
+    ) -> None:
         super().__init__(context, checkpoint)
         self._items = plan.items
         self._unticked = self.left_out("confirmed", [item.id for item in plan.items])
 
     def content(self) -> ComposeResult:
-        yield Table("Not checked by the rules", ("Holds", "Check", "What you vouch for"), id="items")
+        yield Table(
+            "Not checked by the rules",
+            ("Holds", "Check", "What you vouch for"),
+            id="items",
+        )
         yield Detail("This check")
 
     def summary(self) -> str:
-        failing = f"; {len(self._unticked)} unticked will fail their audit" if self._unticked else ""
+        failing = (
+            f"; {len(self._unticked)} unticked will fail their audit"
+            if self._unticked
+            else ""
+        )
         return f"You vouch for {len(self._items) - len(self._unticked)} of {len(self._items)}{failing}."
 
     def show_content(self, status: Status) -> None:
         table = self.query_one(Table)
-        table.set_rows([Row(i.id, ("[ ]" if i.id in self._unticked else "[x]", i.id, i.text)) for i in self._items])
+        table.set_rows(
+            [
+                Row(i.id, ("[ ]" if i.id in self._unticked else "[x]", i.id, i.text))
+                for i in self._items
+            ]
+        )
         item = self._items[table.cursor]
         self.query_one(Detail).show(joined(plain(item.id, "bold"), item.text), item.id)
 
@@ -50,7 +67,11 @@ class ConfirmScreen(DecisionScreen):
         return ()
 
     def answer(self, values: Values) -> Any:
-        return {"confirmed": [item.id for item in self._items if item.id not in self._unticked]}
+        return {
+            "confirmed": [
+                item.id for item in self._items if item.id not in self._unticked
+            ]
+        }
 
     def action_tick(self) -> None:
         if self.checkpoint.state == "pending":
@@ -67,25 +88,47 @@ class RoleScreen(DecisionScreen):
         PREVIOUS_TAB,
     ]
 
-    def __init__(self, context: Context, checkpoint: Checkpoint, plan: ReviewPlan) -> None:
+    def __init__(
+        self, context: Context, checkpoint: Checkpoint, plan: ReviewPlan
+    ) -> None:
         super().__init__(context, checkpoint)
         self._plan = plan
 
     def summary(self) -> str:
-        return "The answer is JSON." + " The rules suggest one, which you can edit." * bool(self._plan.suggestion)
+        return (
+            "The answer is JSON."
+            + " The rules suggest one, which you can edit."
+            * bool(self._plan.suggestion)
+        )
 
     def show_content(self, status: Status) -> None:
         panes = (
-            Group(markdown(self.checkpoint.request.detail), "", plain(to_json(self._plan.question))),
+            Group(
+                markdown(self.checkpoint.request.detail),
+                "",
+                plain(to_json(self._plan.question)),
+            ),
             plain(to_json(self._plan.answer_schema)),
             self.request_text(),
         )
-        self.query_one(Detail).show(panes[self.PANES.index(self.pane)], self.pane, tab_title(self.PANES, self.pane))
+        self.query_one(Detail).show(
+            panes[self.PANES.index(self.pane)],
+            self.pane,
+            tab_title(self.PANES, self.pane),
+        )
 
     def fields(self) -> Sequence[Field]:
-        suggested = to_json(self._plan.suggestion, indent=None).strip() if self._plan.suggestion else ""
-        return [Field("Answer", suggested, "JSON; see Form of the answer", required=True)]
+        suggested = (
+            to_json(self._plan.suggestion, indent=None).strip()
+            if self._plan.suggestion
+            else ""
+        )
+        return [
+            Field("Answer", suggested, "JSON; see Form of the answer", required=True)
+        ]
 
 
-def review_screen(context: Context, checkpoint: Checkpoint, plan: ReviewPlan) -> DecisionScreen:
+def review_screen(
+    context: Context, checkpoint: Checkpoint, plan: ReviewPlan
+) -> DecisionScreen:
     return (ConfirmScreen if plan.items else RoleScreen)(context, checkpoint, plan)

@@ -27,10 +27,23 @@ _CAP = "Cap in dollars"
 
 def _row(item: SpendItem) -> Row:
     price = item.price
-    rates = [f"${price.input:g} in, ${price.output:g} out per M"] * bool(price.input or price.output)
+    rates = [f"${price.input:g} in, ${price.output:g} out per M"] * bool(
+        price.input or price.output
+    )
     rates += [f"${price.call:g} a call"] * bool(price.call)
     money = dollars(item.estimate), dollars(item.worst_case)
-    return Row(item.name, (item.name, item.model, item.rows, item.cached, item.calls, *money, ", ".join(rates)))
+    return Row(
+        item.name,
+        (
+            item.name,
+            item.model,
+            item.rows,
+            item.cached,
+            item.calls,
+            *money,
+            ", ".join(rates),
+        ),
+    )
 
 
 class SpendScreen(DecisionScreen):
@@ -43,59 +56,123 @@ class SpendScreen(DecisionScreen):
         Binding("s", "stop", "Stop", tooltip="Send nothing more under this approval"),
     ]
 
-    def __init__(self, context: Context, checkpoint: Checkpoint, plan: SpendPlan) -> None:
+    def __init__(
+        self, context: Context, checkpoint: Checkpoint, plan: SpendPlan
+    ) -> None:
         super().__init__(context, checkpoint)
         self._plan, self._typed_cap = plan, plan.cap
 
     @property
     def _cap(self) -> float:
         return (
-            approval.approved_cap(self._plan, self.checkpoint.answer) if self.checkpoint.approved else self._typed_cap
+            approval.approved_cap(self._plan, self.checkpoint.answer)
+            if self.checkpoint.approved
+            else self._typed_cap
         )
 
     def content(self) -> ComposeResult:
-        columns = ("Scorer", "Model", "Rows", "Cached", "Calls", "Estimate", "Worst case", "Price")
+        columns = (
+            "Scorer",
+            "Model",
+            "Rows",
+            "Cached",
+            "Calls",
+            "Estimate",
+            "Worst case",
+            "Price",
+        )
         yield Table("Scorers", columns, id="scorers", optional=("Price", "Model"))
         yield Detail("Money", id="money")
         yield Detail("Request")
 
     def summary(self) -> Text:
         items = self._plan.items
-        estimate, worst = total([item.estimate for item in items]), total([item.worst_case for item in items])
+        estimate, worst = (
+            total([item.estimate for item in items]),
+            total([item.worst_case for item in items]),
+        )
         short = estimate is not None and self._cap < estimate
         stand_ins = ", ".join(item.name for item in items if item.stand_in)
         return joined(
             f"Estimate {dollars(estimate)} · worst case {dollars(worst)} before retries",
-            plain("The cap is below the estimate, so the run will stop early.", "yellow") if short else None,
-            stand_ins and plain(f"{stand_ins} is a local stand-in: it needs no key and reaches no vendor.", "cyan"),
+            plain(
+                "The cap is below the estimate, so the run will stop early.", "yellow"
+            )
+            if short
+            else None,
+            stand_ins
+            and plain(
+                f"{stand_ins} is a local stand-in: it needs no key and reaches no vendor.",
+                "cyan",
+            ),
         )
 
     def _progress(self, status: Status) -> Text:
         if not self.checkpoint.approved:
-            return plain("Nothing is sent before approval, and never more than the cap buys.", "dim")
+            return plain(
+                "Nothing is sent before approval, and never more than the cap buys.",
+                "dim",
+            )
         journal = status.books.journal
         planned = total([item.calls for item in self._plan.items])
-        sent = count(journal.under(self.checkpoint.id).calls, "call") + (f" of {planned:,.0f}" if planned else "")
+        sent = count(journal.under(self.checkpoint.id).calls, "call") + (
+            f" of {planned:,.0f}" if planned else ""
+        )
         if self.checkpoint.id in journal.closed:
-            return plain(f"Ended after {sent}. Nothing more is sent under this approval.", "green")
-        return plain(f"Open: {sent} so far. s stops it." if self.checkpoint.receipt else "Not started yet.", "cyan")
+            return plain(
+                f"Ended after {sent}. Nothing more is sent under this approval.",
+                "green",
+            )
+        return plain(
+            f"Open: {sent} so far. s stops it."
+            if self.checkpoint.receipt
+            else "Not started yet.",
+            "cyan",
+        )
 
     def show_content(self, status: Status) -> None:
         self.query_one(Table).set_rows([_row(item) for item in self._plan.items])
-        books, limits, width = status.books, status.config.spend, max(10, min(40, self.size.width - 58))
+        books, limits, width = (
+            status.books,
+            status.config.spend,
+            max(10, min(40, self.size.width - 58)),
+        )
         spent = books.journal.under(self.checkpoint.id).usd
         after = books.total + self._cap
-        passing = "hard limit, where sending stops" if after > limits.hard_limit else "soft limit: give a reason"
+        passing = (
+            "hard limit, where sending stops"
+            if after > limits.hard_limit
+            else "soft limit: give a reason"
+        )
         money = joined(
-            meter("This approval", spent, self._cap, width, f"{dollars(spent)} of a cap of {dollars(self._cap)}"),
             meter(
-                "Soft limit", books.total, limits.soft_limit, width, f"{dollars(books.total)} of ${limits.soft_limit:g}"
+                "This approval",
+                spent,
+                self._cap,
+                width,
+                f"{dollars(spent)} of a cap of {dollars(self._cap)}",
             ),
             meter(
-                "Hard limit", books.total, limits.hard_limit, width, f"{dollars(books.total)} of ${limits.hard_limit:g}"
+                "Soft limit",
+                books.total,
+                limits.soft_limit,
+                width,
+                f"{dollars(books.total)} of ${limits.soft_limit:g}",
             ),
-            f"The total leaves out {count(books.unknown, 'ledger row')} of unknown cost." if books.unknown else None,
-            plain(f"The cap would bring the total to {dollars(after)}, past the {passing}.", "bold yellow")
+            meter(
+                "Hard limit",
+                books.total,
+                limits.hard_limit,
+                width,
+                f"{dollars(books.total)} of ${limits.hard_limit:g}",
+            ),
+            f"The total leaves out {count(books.unknown, 'ledger row')} of unknown cost."
+            if books.unknown
+            else None,
+            plain(
+                f"The cap would bring the total to {dollars(after)}, past the {passing}.",
+                "bold yellow",
+            )
             if self.needs_note()
             else None,
             self._progress(status),
@@ -106,7 +183,11 @@ class SpendScreen(DecisionScreen):
     def needs_note(self) -> bool:
         status = self.status
         pending = self.checkpoint.state == "pending"
-        return bool(pending and status and status.books.total + self._cap > status.config.spend.soft_limit)
+        return bool(
+            pending
+            and status
+            and status.books.total + self._cap > status.config.spend.soft_limit
+        )
 
     def fields(self) -> Sequence[Field]:
         return [Field(_CAP, f"{self._cap:g}", required=True)]
@@ -130,10 +211,18 @@ class SpendScreen(DecisionScreen):
             self._typed_cap = self.answer(values)["cap"]
             return f"The cap is {dollars(self._typed_cap)}. Press a to approve it."
 
-        self.confirm(Dialog("Edit the cap", "Set", lambda _: "", fields=self.fields(), form=True), set_cap, self.reload)
+        self.confirm(
+            Dialog(
+                "Edit the cap", "Set", lambda _: "", fields=self.fields(), form=True
+            ),
+            set_cap,
+            self.reload,
+        )
 
     def action_stop(self) -> None:
-        if not self.checkpoint.approved or (self.status and self.checkpoint.id in self.status.books.journal.closed):
+        if not self.checkpoint.approved or (
+            self.status and self.checkpoint.id in self.status.books.journal.closed
+        ):
             self.tell("Nothing is being sent under this checkpoint.", bad=True)
             return
 
@@ -141,6 +230,10 @@ class SpendScreen(DecisionScreen):
             approval.stop(self.workspace, self.checkpoint.id)
             return "Stopped. Only the calls in flight will finish."
 
-        message = "The answers so far stay in the cache. The rest would need a new approval."
+        message = (
+            "The answers so far stay in the cache. The rest would need a new approval."
+        )
         command = shown(["spend", "stop", self.checkpoint.id])
-        self.confirm(Dialog("Stop spending", "Stop", lambda _: command, message=message), stop)
+        self.confirm(
+            Dialog("Stop spending", "Stop", lambda _: command, message=message), stop
+        )

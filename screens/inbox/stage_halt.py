@@ -27,19 +27,29 @@ class StageHaltScreen(DecisionScreen):
         Binding("m", "metrics", "Raw metrics"),
     ]
 
-    def __init__(self, context: Context, checkpoint: Checkpoint, plan: StageHaltPlan) -> None:
+    def __init__(
+        self, context: Context, checkpoint: Checkpoint, plan: StageHaltPlan
+    ) -> None:
         super().__init__(context, checkpoint)
         self._plan = plan
 
     def content(self) -> ComposeResult:
-        title = "Audits, and who is admitted" if self._plan.stage == 1 else "Raw numbers · nothing is judged yet"
+        title = (
+            "Audits, and who is admitted"
+            if self._plan.stage == 1
+            else "Raw numbers · nothing is judged yet"
+        )
         named_in_title = self._plan.columns[:1] if len(self._plan.claims) == 1 else ()
-        yield Table(title, self._plan.columns, id="halt", optional=named_in_title, least=12)
+        yield Table(
+            title, self._plan.columns, id="halt", optional=named_in_title, least=12
+        )
         yield Detail()
 
     def summary(self) -> str:
         if self._plan.stage == 1:
-            return "Continuing picks claims and prepares variants, up to the deploy gate."
+            return (
+                "Continuing picks claims and prepares variants, up to the deploy gate."
+            )
         return "Continuing judges these results, audits the variants and writes the report."
 
     def _claim_id(self) -> str:
@@ -49,13 +59,20 @@ class StageHaltScreen(DecisionScreen):
     def show_content(self, status: Status) -> None:
         plan, first = self._plan, self._plan.stage == 1
         rows = [
-            Row(str(i), [word(cell) if first and len(cell) < 12 else cell for cell in cells])
+            Row(
+                str(i),
+                [word(cell) if first and len(cell) < 12 else cell for cell in cells],
+            )
             for i, cells in enumerate(plan.rows)
         ]
-        self.query_one(Table).set_rows([row for row in rows if row.cells and len(row.cells) == len(plan.columns)])
+        self.query_one(Table).set_rows(
+            [row for row in rows if row.cells and len(row.cells) == len(plan.columns)]
+        )
         claim = self._claim_id()
         if first and status.tree.claim(claim):
-            self.query_one(Detail).show(explain.audits(self.database, claim), claim, f"Audits of {claim}")
+            self.query_one(Detail).show(
+                explain.audits(self.database, claim), claim, f"Audits of {claim}"
+            )
         else:
             self.query_one(Detail).show(self.request_text(), title="Request")
             self.query_one(Detail).styles.height = 5

@@ -46,7 +46,12 @@ class LoopsScreen(LiveScreen[_View]):
         Binding("a", "gate", "Gate", tooltip="Run the gate on the working tree"),
         Binding("s", "start", "Start", tooltip="Start the loop"),
         Binding("H", "halt", "Halt", tooltip="Halt this loop, or all"),
-        Binding("r", "resume", "Resume", tooltip="Lift the halt, or restart a loop that stopped"),
+        Binding(
+            "r",
+            "resume",
+            "Resume",
+            tooltip="Lift the halt, or restart a loop that stopped",
+        ),
         Binding("v", "switch", "View", tooltip="Chart the snapshots or the cycles"),
         Binding("plus,equals_sign", "zoom(1)", "Zoom in on the latest", show=False),
         Binding("minus", "zoom(-1)", "Zoom out", show=False),
@@ -66,26 +71,49 @@ class LoopsScreen(LiveScreen[_View]):
 
     def _loop(self, status: Status | None) -> Health | None:
         loops = status.loops if status else []
-        return next((loop for loop in loops if loop.domain.name == self._domains.key), loops[0] if loops else None)
+        return next(
+            (loop for loop in loops if loop.domain.name == self._domains.key),
+            loops[0] if loops else None,
+        )
 
     def _facts(self, loop: Health) -> Text:
         domain, run, last = loop.domain, loop.last_run, loop.last_measured
         last_line = domain.ledger.recent[-1].line if domain.ledger.recent else 0
         tallies = {
             "Rejected for": loop_queries.rejection_reasons(self.database, domain.name),
-            "Recurring worst items": loop_queries.recurring_worst_items(self.database, domain.name, last_line),
+            "Recurring worst items": loop_queries.recurring_worst_items(
+                self.database, domain.name, last_line
+            ),
         }
         gaps = ", ".join(f"{amount} {why}" for why, amount in loop.gaps.items())
-        lock = loop.lock and f"{'stale (U removes it), ' if loop.lock.stale else ''}{loop.lock.holder}"
-        measured = last and f"{number(last.value, 6)}{f' on {last.date}' if last.date else ''}"
-        ended = run and f"{run.outcome}{f' ({run.reason})' if run.reason else ''}, {clock.ago(run.at)}"
+        lock = (
+            loop.lock
+            and f"{'stale (U removes it), ' if loop.lock.stale else ''}{loop.lock.holder}"
+        )
+        measured = (
+            last and f"{number(last.value, 6)}{f' on {last.date}' if last.date else ''}"
+        )
+        ended = (
+            run
+            and f"{run.outcome}{f' ({run.reason})' if run.reason else ''}, {clock.ago(run.at)}"
+        )
         return joined(
             *(
-                labelled("Halted", plain(f"{h.reason} ({self.workspace.relative(h.path)})", "yellow"))
+                labelled(
+                    "Halted",
+                    plain(f"{h.reason} ({self.workspace.relative(h.path)})", "yellow"),
+                )
                 for h in loop.halts
             ),
             labelled("Lock", lock),
-            labelled("Last run", joined(loop.shape and word(loop.shape), ended and f"ended {ended}", separator="; ")),
+            labelled(
+                "Last run",
+                joined(
+                    loop.shape and word(loop.shape),
+                    ended and f"ended {ended}",
+                    separator="; ",
+                ),
+            ),
             labelled(
                 "Measured",
                 joined(
@@ -95,14 +123,23 @@ class LoopsScreen(LiveScreen[_View]):
                     separator="; ",
                 ),
             ),
-            labelled("Contradicted", count(loop.contradictions, "verdict") if loop.contradictions else None),
-            *(labelled(label, ", ".join(f"{name} ×{n}" for name, n in tally)) for label, tally in tallies.items()),
+            labelled(
+                "Contradicted",
+                count(loop.contradictions, "verdict") if loop.contradictions else None,
+            ),
+            *(
+                labelled(label, ", ".join(f"{name} ×{n}" for name, n in tally))
+                for label, tally in tallies.items()
+            ),
             *(plain(note, "yellow") for note in domain.notes),
         )
 
     def fetch(self, status: Status) -> _View:
         table, loop = (
-            [rows.loop_row(self.workspace, loop, self.size.width) for loop in status.loops],
+            [
+                rows.loop_row(self.workspace, loop, self.size.width)
+                for loop in status.loops
+            ],
             self._loop(status),
         )
         if loop is None:
@@ -148,7 +185,10 @@ class LoopsScreen(LiveScreen[_View]):
 
     def action_gate(self) -> None:
         if loop := self._chosen_loop():
-            name, measure = loop.domain.name, ["--measure"] if loop.domain.settings.oracle else []
+            name, measure = (
+                loop.domain.name,
+                ["--measure"] if loop.domain.settings.oracle else [],
+            )
             self.launch(
                 f"Run the gate for {name}",
                 lambda v: [
@@ -160,7 +200,10 @@ class LoopsScreen(LiveScreen[_View]):
                 ],
                 fields=[
                     Field("Before", hint="the last committed value"),
-                    Field("After", hint="run the oracle" if measure else "the newest measurement"),
+                    Field(
+                        "After",
+                        hint="run the oracle" if measure else "the newest measurement",
+                    ),
                 ],
             )
 
@@ -170,13 +213,26 @@ class LoopsScreen(LiveScreen[_View]):
             return
         name, settings = loop.domain.name, loop.domain.settings
         if not (settings.oracle and settings.propose):
-            self.tell(f"To run this loop here, set oracle and propose under [loops.{name}] in gatedeck.toml.", bad=True)
+            self.tell(
+                f"To run this loop here, set oracle and propose under [loops.{name}] in gatedeck.toml.",
+                bad=True,
+            )
         elif loop.halts or loop.running:
-            self.tell("It is halted; r lifts the halt." if loop.halts else "It is running already.", bad=True)
+            self.tell(
+                "It is halted; r lifts the halt."
+                if loop.halts
+                else "It is running already.",
+                bad=True,
+            )
         else:
             self.launch(
                 f"Start the {name} loop",
-                lambda values: ["loop", "run", name, *flag("--max-cycles", values["Cycles"])],
+                lambda values: [
+                    "loop",
+                    "run",
+                    name,
+                    *flag("--max-cycles", values["Cycles"]),
+                ],
                 fields=[Field("Cycles", str(settings.max_cycles))],
             )
 
@@ -189,16 +245,24 @@ class LoopsScreen(LiveScreen[_View]):
             return None if values["Loop"] == "all" else values["Loop"]
 
         def halt(values: Values) -> str:
-            return (
-                f"Halted by {self.workspace.relative(actions.halt(self.workspace, domain(values), values['Reason']))}"
-            )
+            return f"Halted by {self.workspace.relative(actions.halt(self.workspace, domain(values), values['Reason']))}"
 
         dialog = Dialog(
             "Halt",
             "Halt",
-            lambda values: shown(["loop", "halt", domain(values) or "--all", *flag("--reason", values["Reason"])]),
+            lambda values: shown(
+                [
+                    "loop",
+                    "halt",
+                    domain(values) or "--all",
+                    *flag("--reason", values["Reason"]),
+                ]
+            ),
             message="A running loop finishes its cycle first. Type all as the loop to halt every one.",
-            fields=[Field("Reason", required=True), Field("Loop", loop.domain.name, required=True)],
+            fields=[
+                Field("Reason", required=True),
+                Field("Loop", loop.domain.name, required=True),
+            ],
             form=True,
         )
         self.confirm(dialog, halt)
@@ -210,7 +274,10 @@ class LoopsScreen(LiveScreen[_View]):
             return
         halt = loop.halts[-1]
         if halt.scope == "machine":
-            self.tell(f"{halt.path} halts this whole machine and belongs to another tool; remove it there.", bad=True)
+            self.tell(
+                f"{halt.path} halts this whole machine and belongs to another tool; remove it there.",
+                bad=True,
+            )
             return
         domain = loop.domain.name if halt.scope == "domain" else None
 
@@ -225,7 +292,14 @@ class LoopsScreen(LiveScreen[_View]):
         dialog = Dialog(
             "Lift the halt",
             "Lift",
-            lambda values: shown(["loop", "resume", domain or "--all", *flag("--reason", values["Reason"])]),
+            lambda values: shown(
+                [
+                    "loop",
+                    "resume",
+                    domain or "--all",
+                    *flag("--reason", values["Reason"]),
+                ]
+            ),
             message=f"Halted because: {halt.reason}",
             fields=[Field("Reason", hint="why it may go on")],
             form=True,
@@ -239,8 +313,16 @@ class LoopsScreen(LiveScreen[_View]):
             return
         name = loop.domain.name
         dialog = Dialog(
-            "Remove the lock", "Remove", lambda _: shown(["loop", "unlock", name]), message=loop.lock.holder
+            "Remove the lock",
+            "Remove",
+            lambda _: shown(["loop", "unlock", name]),
+            message=loop.lock.holder,
         )
         self.confirm(
-            dialog, lambda _: "Lock removed." if actions.unlock(self.workspace, name) else "The lock was gone."
+            dialog,
+            lambda _: (
+                "Lock removed."
+                if actions.unlock(self.workspace, name)
+                else "The lock was gone."
+            ),
         )

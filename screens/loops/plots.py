@@ -19,7 +19,9 @@ def _levels(loop: Health) -> list[Series]:
     baseline, worse = domain.baseline_value, 1 if domain.polarity == LOWER else -1
     if baseline is None:
         return []
-    levels = [Series(f"baseline {number(baseline)}", [(0, baseline)], "level", "grey", "─")]
+    levels = [
+        Series(f"baseline {number(baseline)}", [(0, baseline)], "level", "grey", "─")
+    ]
     if threshold := domain.baseline.threshold:
         levels.append(
             Series(
@@ -40,7 +42,9 @@ def _levels(loop: Health) -> list[Series]:
 
 
 def _title(loop: Health, what: str) -> str:
-    better = {None: "direction unknown", LOWER: "↓ lower is better"}.get(loop.domain.polarity, "↑ higher is better")
+    better = {None: "direction unknown", LOWER: "↓ lower is better"}.get(
+        loop.domain.polarity, "↑ higher is better"
+    )
     return f"{better} · {what} · {loop.domain.metric or 'no metric'}"
 
 
@@ -49,21 +53,29 @@ def snapshot_plot(database: Database, loop: Health, zoom: int) -> Plot:
     buckets = buckets[-max(_FEWEST_SHOWN, len(buckets) >> zoom) :]
     points: list[Point] = []
     for bucket in buckets:
-        if points and bucket.x - points[-1][0] > 7:  # weeks without a snapshot are a gap too
+        if (
+            points and bucket.x - points[-1][0] > 7
+        ):  # weeks without a snapshot are a gap too
             points.append((bucket.x, None))
         points.append((bucket.x, bucket.low))
     return Plot(
         _title(loop, "snapshots"),
         [*_levels(loop), Series("measured", points, "measured", "blue", "●")],
         gaps=[bucket.x for bucket in buckets if bucket.low is None],
-        x_label=lambda day: str(date(1970, 1, 1) + timedelta(days=max(-719_000, min(day, 2_932_000)))),
+        x_label=lambda day: str(
+            date(1970, 1, 1) + timedelta(days=max(-719_000, min(day, 2_932_000)))
+        ),
         whole_x=True,
         empty="No snapshot holds a measurement." if buckets else "No dated snapshots.",
     )
 
 
 def _running_best(buckets: list[Bucket], lower: bool) -> list[Point]:
-    kept = [(b.x, value) for b in buckets if (value := b.kept_low if lower else b.kept_high) is not None]
+    kept = [
+        (b.x, value)
+        for b in buckets
+        if (value := b.kept_low if lower else b.kept_high) is not None
+    ]
     best = itertools.accumulate((value for _, value in kept), min if lower else max)
     steps: list[Point] = []
     for (x, _), value in zip(kept, best, strict=True):
@@ -75,11 +87,21 @@ def cycle_plot(database: Database, loop: Health, zoom: int, width: int) -> Plot:
     recent = loop.domain.ledger.recent
     last = recent[-1].line if recent else 0
     first = max(1, last - max(_FEWEST_SHOWN, last >> zoom) + 1)
-    buckets = loop_queries.cycle_buckets(database, loop.domain.name, first, last, max(10, width - 12))
+    buckets = loop_queries.cycle_buckets(
+        database, loop.domain.name, first, last, max(10, width - 12)
+    )
     kept: list[Point] = [(b.x, y) for b in buckets for y in {b.kept_low, b.kept_high}]
-    dropped: list[Point] = [(b.x, y) for b in buckets for y in {b.low, b.high} - {b.kept_low, b.kept_high}]
-    best = _running_best(buckets, loop.domain.polarity == LOWER) if loop.domain.polarity else []
-    offset = last - loop.domain.ledger.cycles  # header and seed lines come before the first cycle
+    dropped: list[Point] = [
+        (b.x, y) for b in buckets for y in {b.low, b.high} - {b.kept_low, b.kept_high}
+    ]
+    best = (
+        _running_best(buckets, loop.domain.polarity == LOWER)
+        if loop.domain.polarity
+        else []
+    )
+    offset = (
+        last - loop.domain.ledger.cycles
+    )  # header and seed lines come before the first cycle
     return Plot(
         _title(loop, "cycles"),
         [

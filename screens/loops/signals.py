@@ -25,7 +25,12 @@ Groups = dict[str, list[Signal]]
 
 class SignalsScreen(LiveScreen[Groups]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "acknowledge(False)", "Acknowledge", tooltip="Acknowledge this line's signals"),
+        Binding(
+            "a",
+            "acknowledge(False)",
+            "Acknowledge",
+            tooltip="Acknowledge this line's signals",
+        ),
         Binding("A", "acknowledge(True)", "All", tooltip="Acknowledge every signal"),
         BACK,
     ]
@@ -47,21 +52,41 @@ class SignalsScreen(LiveScreen[Groups]):
         yield Detail()
 
     def fetch(self, status: Status) -> Groups:
-        groups = {group[0].id: group for group in signals.grouped(status.signals, "open")}
+        groups = {
+            group[0].id: group for group in signals.grouped(status.signals, "open")
+        }
         if expired := signals.grouped(status.signals, "expired"):
-            groups[_FOLDED] = sorted((signal for group in expired for signal in group), key=lambda signal: signal.line)
+            groups[_FOLDED] = sorted(
+                (signal for group in expired for signal in group),
+                key=lambda signal: signal.line,
+            )
         return groups | {group[0].id: group for group in expired if self._unfolded}
 
     def show(self, view: Groups) -> None:
         def row(key: str, group: list[Signal]) -> Row:
-            last, fold = (group[-1], f"past their time to live; Enter {'folds' if self._unfolded else 'lists'} them")
-            named = ("expired", "", fold) if key == _FOLDED else (word(last.severity), last.source, last.summary)
-            return Row(key, (named[0], len(group), clock.ago(last.at), *named[1:]), SIGNALS, last.line)
+            last, fold = (
+                group[-1],
+                f"past their time to live; Enter {'folds' if self._unfolded else 'lists'} them",
+            )
+            named = (
+                ("expired", "", fold)
+                if key == _FOLDED
+                else (word(last.severity), last.source, last.summary)
+            )
+            return Row(
+                key,
+                (named[0], len(group), clock.ago(last.at), *named[1:]),
+                SIGNALS,
+                last.line,
+            )
 
         table, self._groups = self.query_one(Table), view
         table.set_rows([row(key, group) for key, group in view.items()])
         last = view[table.key][-1] if table.key in view else None
-        text = last and joined(labelled(last.source or "Signal", last.summary), last.details.replace("\\n", "\n"))
+        text = last and joined(
+            labelled(last.source or "Signal", last.summary),
+            last.details.replace("\\n", "\n"),
+        )
         self.query_one(Detail).show(text, table.key, "Latest of these")
 
     @on(Table.Chosen)
@@ -72,7 +97,12 @@ class SignalsScreen(LiveScreen[Groups]):
     def action_acknowledge(self, everything: bool) -> None:
         key = self.query_one(Table).key
         ids = list(
-            {signal.id: None for name, group in self._groups.items() if everything or name == key for signal in group}
+            {
+                signal.id: None
+                for name, group in self._groups.items()
+                if everything or name == key
+                for signal in group
+            }
         )
         if not ids:
             self.tell("There is nothing to acknowledge.", bad=True)
@@ -85,7 +115,9 @@ class SignalsScreen(LiveScreen[Groups]):
         dialog = Dialog(
             f"Acknowledge {count(len(ids), 'signal')}",
             "Acknowledge",
-            lambda values: shown(["signals", "ack", *flag("--note", values["Resolution"]), *which]),
+            lambda values: shown(
+                ["signals", "ack", *flag("--note", values["Resolution"]), *which]
+            ),
             fields=[Field("Resolution", hint="optional")],
         )
         self.confirm(dialog, acknowledge)

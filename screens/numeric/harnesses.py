@@ -39,12 +39,18 @@ class _View:
 
 
 def _differences(result: Result) -> Text:
-    differences = result.verdict.comparison.differences[:_LISTED] if result.verdict else []
+    differences = (
+        result.verdict.comparison.differences[:_LISTED] if result.verdict else []
+    )
     rows: list[tuple[str, ...]] = []
-    for d in differences:  # one value above the other, because two at full precision do not fit 80 columns
+    for d in (
+        differences
+    ):  # one value above the other, because two at full precision do not fit 80 columns
         rows.append((d.place, d.field, d.size or d.kind, "golden", shown(d.golden)))
         rows.append(("", "", "", "observed", shown(d.observed)))
-    of_edit = "This is the last edit that the gate compared, and rejected." * (result.origin == "gate")
+    of_edit = "This is the last edit that the gate compared, and rejected." * (
+        result.origin == "gate"
+    )
     return joined(
         plain(result.headline[:1].upper() + result.headline[1:], "bold"),
         plain(of_edit, "dim"),
@@ -54,8 +60,18 @@ def _differences(result: Result) -> Text:
 
 def _invariants(result: Result) -> Text:
     checks = result.verdict.invariants if result.verdict else []
-    lines = (joined(word("fail" if c.fault else "pass"), c.rule, plain(c.fault, "red"), separator="  ") for c in checks)
-    return joined(*lines) or plain("None was checked. Declare them as [[numeric.NAME.invariants]].", "dim")
+    lines = (
+        joined(
+            word("fail" if c.fault else "pass"),
+            c.rule,
+            plain(c.fault, "red"),
+            separator="  ",
+        )
+        for c in checks
+    )
+    return joined(*lines) or plain(
+        "None was checked. Declare them as [[numeric.NAME.invariants]].", "dim"
+    )
 
 
 class NumericScreen(LiveScreen[_View]):
@@ -70,16 +86,28 @@ class NumericScreen(LiveScreen[_View]):
         NEXT_TAB,
         PREVIOUS_TAB,
         Binding("f", "next_field", "Field", tooltip="Plot the next field"),
-        Binding("d", "toggle_error", "Error", tooltip="Plot the values, or their distance from the golden"),
+        Binding(
+            "d",
+            "toggle_error",
+            "Error",
+            tooltip="Plot the values, or their distance from the golden",
+        ),
         Binding("c", "check", "Check", tooltip="Run the producer and compare"),
-        Binding("r", "repro", "Repro", tooltip="Run the producer twice and compare the bytes"),
+        Binding(
+            "r",
+            "repro",
+            "Repro",
+            tooltip="Run the producer twice and compare the bytes",
+        ),
         Binding("u", "update", "Update", tooltip="Ask to replace the golden"),
     ]
 
     def __init__(self, context: Context) -> None:
         super().__init__(context)
         columns = ("Harness", "Of", "State", "When", "Tier", "Result")
-        self._harnesses = Table("Goldens", columns, id="goldens", empty=_EMPTY, optional=("Tier",), least=12)
+        self._harnesses = Table(
+            "Goldens", columns, id="goldens", empty=_EMPTY, optional=("Tier",), least=12
+        )
         self._field_step, self._as_error = 0, False
 
     def body(self) -> ComposeResult:
@@ -90,17 +118,36 @@ class NumericScreen(LiveScreen[_View]):
         yield Detail()
 
     def _provenance(self, harness: HarnessState, result: Result) -> Text:
-        update, golden, seen = harness.update, harness.settings.golden, result.observation
+        update, golden, seen = (
+            harness.update,
+            harness.settings.golden,
+            result.observation,
+        )
         decided = update.decision.decided if update and update.decision else None
         tolerances = result.verdict.golden.tolerances if result.verdict else {}
         return joined(
-            plain("It has changed since, without approval.", "bold red") if harness.unapproved else None,
-            labelled("Last changed because", update and as_text(as_object(update.request.plan).get("reason"))),
-            labelled("Approved", decided and f"by {decided.by}, {clock.ago(decided.at)}"),
-            labelled("Last commit", Git(self.workspace.root).last_change(golden) or "none"),
+            plain("It has changed since, without approval.", "bold red")
+            if harness.unapproved
+            else None,
+            labelled(
+                "Last changed because",
+                update and as_text(as_object(update.request.plan).get("reason")),
+            ),
+            labelled(
+                "Approved", decided and f"by {decided.by}, {clock.ago(decided.at)}"
+            ),
+            labelled(
+                "Last commit", Git(self.workspace.root).last_change(golden) or "none"
+            ),
             labelled("File", golden),
-            *(labelled(f"{name.capitalize()} tolerance", str(tolerance)) for name, tolerance in tolerances.items()),
-            labelled("Exclusions", as_text(seen.exclusions) if seen and seen.exclusions else None),
+            *(
+                labelled(f"{name.capitalize()} tolerance", str(tolerance))
+                for name, tolerance in tolerances.items()
+            ),
+            labelled(
+                "Exclusions",
+                as_text(seen.exclusions) if seen and seen.exclusions else None,
+            ),
         )
 
     def fetch(self, status: Status) -> _View:
@@ -114,9 +161,16 @@ class NumericScreen(LiveScreen[_View]):
             Row(
                 key,
                 (
-                    *(harness.name, "an edit" if result.origin == "gate" else "the tree", word(result.state)),
+                    *(
+                        harness.name,
+                        "an edit" if result.origin == "gate" else "the tree",
+                        word(result.state),
+                    ),
                     clock.ago(result.observation.at if result.observation else None),
-                    *(result.verdict and result.verdict.comparison.tier, result.headline),
+                    *(
+                        result.verdict and result.verdict.comparison.tier,
+                        result.headline,
+                    ),
                 ),
                 harness.settings.golden,
             )
@@ -124,22 +178,40 @@ class NumericScreen(LiveScreen[_View]):
         ]
         if not results:
             return _View(rows, Plot(""), Plot(""), Text())
-        harness, result = results.get(self._harnesses.key) or next(iter(results.values()))
+        harness, result = results.get(self._harnesses.key) or next(
+            iter(results.values())
+        )
         traces = plots.traces(result.verdict) if result.verdict else []
         trace = traces[self._field_step % len(traces)] if traces else None
-        values, errors = (plots.plot(result.verdict, trace, as_error=as_error) for as_error in (False, True))
+        values, errors = (
+            plots.plot(result.verdict, trace, as_error=as_error)
+            for as_error in (False, True)
+        )
         if self.pane == "Golden":
             return _View(rows, values, errors, self._provenance(harness, result))
-        return _View(rows, values, errors, (_invariants if self.pane == "Invariants" else _differences)(result))
+        return _View(
+            rows,
+            values,
+            errors,
+            (_invariants if self.pane == "Invariants" else _differences)(result),
+        )
 
     def show(self, view: _View) -> None:
         self._harnesses.set_rows(view.rows)
         for name, plot in (("#values", view.values), ("#errors", view.errors)):
             chart = self.query_one(name, Chart)
             chart.show(plot)
-            chart.display = self.size.width >= _BOTH_CHARTS or self._as_error == (name == "#errors")
-        self.query_one(Horizontal).display = self.query_one(Detail).display = bool(view.rows)
-        self.query_one(Detail).show(view.detail, (self._harnesses.key, self.pane), tab_title(self.PANES, self.pane))
+            chart.display = self.size.width >= _BOTH_CHARTS or self._as_error == (
+                name == "#errors"
+            )
+        self.query_one(Horizontal).display = self.query_one(Detail).display = bool(
+            view.rows
+        )
+        self.query_one(Detail).show(
+            view.detail,
+            (self._harnesses.key, self.pane),
+            tab_title(self.PANES, self.pane),
+        )
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "toggle_error" or self.size.width < _BOTH_CHARTS
@@ -154,12 +226,16 @@ class NumericScreen(LiveScreen[_View]):
 
     def _selected_name(self) -> str:
         if not self._harnesses.rows:
-            self.tell("There is no harness; add [numeric.NAME] to gatedeck.toml.", bad=True)
+            self.tell(
+                "There is no harness; add [numeric.NAME] to gatedeck.toml.", bad=True
+            )
         return self._harnesses.key.removesuffix("/gate")
 
     def action_check(self) -> None:
         if name := self._selected_name():
-            self.launch(f"Check {name}", lambda _: ["golden", "check", name], watch=False)
+            self.launch(
+                f"Check {name}", lambda _: ["golden", "check", name], watch=False
+            )
 
     def action_repro(self) -> None:
         if name := self._selected_name():
@@ -169,7 +245,12 @@ class NumericScreen(LiveScreen[_View]):
         if name := self._selected_name():
             self.launch(
                 f"Update the golden of {name}",
-                lambda values: ["golden", "update", name, f"--reason={values['Reason']}"],
+                lambda values: [
+                    "golden",
+                    "update",
+                    name,
+                    f"--reason={values['Reason']}",
+                ],
                 message="The producer runs twice. Then the numerical diff waits for you in the Inbox.",
                 fields=[Field("Reason", hint="what changed on purpose", required=True)],
             )

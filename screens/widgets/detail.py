@@ -20,12 +20,19 @@ def markdown(text: str) -> RenderableType:
     from .report import Report
 
     cut = "\n\n… cut; press e to open the file" if len(text) > _MAX_MARKDOWN else ""
-    return Report(printable(text[:_MAX_MARKDOWN]) + cut, hyperlinks=False, inline_code_theme="ansi_dark")
+    return Report(
+        printable(text[:_MAX_MARKDOWN]) + cut,
+        hyperlinks=False,
+        inline_code_theme="ansi_dark",
+    )
 
 
 def tab_title(names: Sequence[str], current: str) -> Text:
     """Tabs for a panel's border. Brackets mark the current one, and are also the keys that switch."""
-    return Text(" ").join(plain(f"[{n}]", "bold") if n == current else plain(n, "not bold dim") for n in names)
+    return Text(" ").join(
+        plain(f"[{n}]", "bold") if n == current else plain(n, "not bold dim")
+        for n in names
+    )
 
 
 class Detail(VerticalScroll):
@@ -49,11 +56,24 @@ class Detail(VerticalScroll):
 
     @property
     def text(self) -> str:
-        return self._content.plain if isinstance(self._content, Text) else str(getattr(self._content, "markup", ""))
+        return (
+            self._content.plain
+            if isinstance(self._content, Text)
+            else str(getattr(self._content, "markup", ""))
+        )
 
-    def show(self, content: RenderableType | None, subject: object = None, title: Text | str | None = None) -> None:
+    def show(
+        self,
+        content: RenderableType | None,
+        subject: object = None,
+        title: Text | str | None = None,
+    ) -> None:
         """The scroll position is kept for as long as `subject` stays the same."""
-        content = plain(content or "") if content is None or isinstance(content, str) else content
+        content = (
+            plain(content or "")
+            if content is None or isinstance(content, str)
+            else content
+        )
         if title is not None:
             self.border_title = plain(title) if isinstance(title, str) else title
         if content != self._content:

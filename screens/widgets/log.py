@@ -18,7 +18,9 @@ _SHOWN_BYTES = 256 * 2**10
 class LogView(Log):
     """Follows the end, until the operator scrolls up."""
 
-    DEFAULT_CSS = "LogView { height: 1fr; background: $background; overflow: auto auto; }"
+    DEFAULT_CSS = (
+        "LogView { height: 1fr; background: $background; overflow: auto auto; }"
+    )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("j", "scroll_down", "Down", show=False),
         Binding("k", "scroll_up", "Up", show=False),
@@ -33,7 +35,9 @@ class LogView(Log):
     def follow(self, path: Path | None, title: str) -> None:
         self.border_title = plain(title)
         seen = (path, stamp_of(path) if path else None)
-        if seen == self._seen or (path == self._seen[0] and not self.is_vertical_scroll_end):
+        if seen == self._seen or (
+            path == self._seen[0] and not self.is_vertical_scroll_end
+        ):
             return
         self._seen = seen
         try:

@@ -32,7 +32,9 @@ class Row:
     line: int | None = None
 
     def values(self) -> list[object]:
-        return [value.plain if isinstance(value, Text) else value for value in self.cells]
+        return [
+            value.plain if isinstance(value, Text) else value for value in self.cells
+        ]
 
 
 def fit(wanted: Sequence[int], room: int, least: int) -> list[int]:
@@ -135,34 +137,59 @@ class Table(ScrollView, can_focus=True):
     def select(self, key: str) -> None:
         self._wanted_key = key
 
-    def set_rows(self, rows: Sequence[Row], columns: Sequence[str] | None = None) -> None:
+    def set_rows(
+        self, rows: Sequence[Row], columns: Sequence[str] | None = None
+    ) -> None:
         """The selected row stays selected, and on the same line of the screen unless at the very top."""
         key, asked, before = self.key, self._wanted_key is not None, self.cursor
-        if rows and rows == self.rows and not asked and (columns is None or list(columns) == self.columns):
+        if (
+            rows
+            and rows == self.rows
+            and not asked
+            and (columns is None or list(columns) == self.columns)
+        ):
             return
         if columns is not None and list(columns) != self.columns:
             self.columns, self._first_column = list(columns), 0
         self.rows, self._wanted_key = rows, None
         nearest = max(0, min(before, len(rows) - 1))
-        self.cursor = next((index for index, row in enumerate(rows) if row.key == key), nearest)
+        self.cursor = next(
+            (index for index, row in enumerate(rows) if row.key == key), nearest
+        )
         self.virtual_size, self._measured_at = Size(0, len(rows) + 1), None
         if self.scroll_y and not asked:
-            self.scroll_to(y=self.scroll_y + self.cursor - before, animate=False, immediate=True)
+            self.scroll_to(
+                y=self.scroll_y + self.cursor - before, animate=False, immediate=True
+            )
         elif asked or self.cursor != before:
             self._reveal()
         self.refresh()
 
     def _measure(self) -> None:
-        start, self._measured_around = max(0, self.cursor - _MEASURED_ROWS // 2), self.cursor
-        sample = [self.columns, *(row.cells for row in self.rows[start : start + _MEASURED_ROWS])]
+        start, self._measured_around = (
+            max(0, self.cursor - _MEASURED_ROWS // 2),
+            self.cursor,
+        )
+        sample = [
+            self.columns,
+            *(row.cells for row in self.rows[start : start + _MEASURED_ROWS]),
+        ]
         shown = range(self._first_column, len(self.columns))
         wanted = {i: max(cell(cells[i]).cell_len for cells in sample) for i in shown}
         room = self.size.width - 2  # the cursor mark and the scroll bar
         for name in self.optional:
-            if sum(min(width, 32) + _GAP for width in wanted.values()) - _GAP > room and not self._first_column:
+            if (
+                sum(min(width, 32) + _GAP for width in wanted.values()) - _GAP > room
+                and not self._first_column
+            ):
                 wanted.pop(self.columns.index(name), None)
-        widths = fit(list(wanted.values()), room - _GAP * (len(wanted) - 1), self._least)
-        self._widths, self._measured_at = dict(zip(wanted, widths, strict=True)), self.size.width
+        widths = fit(
+            list(wanted.values()), room - _GAP * (len(wanted) - 1), self._least
+        )
+        self._widths, self._measured_at = (
+            dict(zip(wanted, widths, strict=True)),
+            self.size.width,
+        )
 
     def on_resize(self) -> None:
         self._reveal()
@@ -172,7 +199,9 @@ class Table(ScrollView, can_focus=True):
         for index, width in self._widths.items():
             text = cell(cells[index]).copy()
             exponent = _EXPONENT.search(text.plain) if text.cell_len > width else None
-            kept = exponent[0] if exponent else ""  # without it, a cut number would read as another
+            kept = (
+                exponent[0] if exponent else ""
+            )  # without it, a cut number would read as another
             text.truncate(width - len(kept), overflow="ellipsis")
             text.append(kept)
             line.append_text(text).append(" " * (width - text.cell_len + _GAP))
@@ -183,21 +212,34 @@ class Table(ScrollView, can_focus=True):
             self._measure()
         index, style = int(self.scroll_y) + y - 1, self.rich_style
         if not self.rows:
-            wrapped = plain(self.empty, "dim").wrap(self.app.console, max(1, self.size.width))
+            wrapped = plain(self.empty, "dim").wrap(
+                self.app.console, max(1, self.size.width)
+            )
             line = wrapped[y] if y < len(wrapped) else Text()
         elif y == 0:
-            line, style = self._line(" ", self.columns), self.get_component_rich_style("table--header")
+            line, style = (
+                self._line(" ", self.columns),
+                self.get_component_rich_style("table--header"),
+            )
         elif index == self.cursor:
             line = self._line("▌" if self.has_focus else "▏", self.rows[index].cells)
             style = self.get_component_rich_style("table--cursor")
         else:
-            line = self._line(" ", self.rows[index].cells) if index < len(self.rows) else Text()
+            line = (
+                self._line(" ", self.rows[index].cells)
+                if index < len(self.rows)
+                else Text()
+            )
         return (
-            Strip(line.render(self.app.console, end="")).apply_style(style).adjust_cell_length(self.size.width, style)
+            Strip(line.render(self.app.console, end=""))
+            .apply_style(style)
+            .adjust_cell_length(self.size.width, style)
         )
 
     def _reveal(self) -> None:
-        top = min(max(int(self.scroll_y), self.cursor - self._body_height + 1), self.cursor)
+        top = min(
+            max(int(self.scroll_y), self.cursor - self._body_height + 1), self.cursor
+        )
         self.scroll_to(y=top, animate=False, immediate=True)
 
     def move_to(self, index: int) -> None:
@@ -223,7 +265,9 @@ class Table(ScrollView, can_focus=True):
         self.post_message(self.Overrun(self, direction, jump=True))
 
     def action_shift(self, columns: int) -> None:
-        self._first_column = max(0, min(self._first_column + columns, len(self.columns) - 1))
+        self._first_column = max(
+            0, min(self._first_column + columns, len(self.columns) - 1)
+        )
         self._measured_at = None
         self.refresh()
 

@@ -6,25 +6,53 @@ from terminal import console
 
 def test_its_history_is_real_and_reaches_every_state(demo):
     status = demo.run("status", "--json").json
-    expected = ["PASS", "FAIL", "INCONCLUSIVE", "ZERO_ELIGIBLE_VARIANTS", "PASS", "INTEGRITY_ONLY", "PENDING"]
-    assert [claim["state"] for claim in status["claims"]] == expected and not status["problems"]
-    assert sorted(c["kind"] for c in status["checkpoints"] if c["state"] == "pending") == ["deploy", "spend"]
-    reasons = demo.run("sql", "SELECT DISTINCT reason FROM history WHERE outcome = 'reject'").out
-    assert all(reason in reasons for reason in ("metric_regression", "protected_path_modified", "numeric_regression"))
+    expected = [
+        "PASS",
+        "FAIL",
+        "INCONCLUSIVE",
+        "ZERO_ELIGIBLE_VARIANTS",
+        "PASS",
+        "INTEGRITY_ONLY",
+        "PENDING",
+    ]
+    assert [claim["state"] for claim in status["claims"]] == expected and not status[
+        "problems"
+    ]
+    assert sorted(
+        c["kind"] for c in status["checkpoints"] if c["state"] == "pending"
+    ) == ["deploy", "spend"]
+    reasons = demo.run(
+        "sql", "SELECT DISTINCT reason FROM history WHERE outcome = 'reject'"
+    ).out
+    assert all(
+        reason in reasons
+        for reason in (
+            "metric_regression",
+            "protected_path_modified",
+            "numeric_regression",
+        )
+    )
     assert demo.run("status", "--check").code == demo.run("golden", "check").code == 0
 
 
 def test_approving_from_the_command_line_runs_variants_and_the_stand_in(demo):
     for kind in ("deploy", "spend"):
         assert demo.run("approve", demo.pending(kind).id).code == 0
-    wait_for(lambda: demo.pending("stage-halt") and demo.exists("evals/cost_ledger.csv"))
+    wait_for(
+        lambda: demo.pending("stage-halt") and demo.exists("evals/cost_ledger.csv")
+    )
     assert len(list(demo.root.glob("verify/C7_*/variants/*/result.json"))) == 3
-    assert "stand-in" in demo.read("evals/cost_ledger.csv") and list(demo.root.glob("evals/predictions/judge__*"))
+    assert "stand-in" in demo.read("evals/cost_ledger.csv") and list(
+        demo.root.glob("evals/predictions/judge__*")
+    )
 
 
 def test_it_reopens_a_sample_and_refuses_any_other_folder(demo):
     before = demo.contents()
-    assert demo.run("demo", ".", "--no-open").code == 0 and demo.run("demo", "evals").code == 2
+    assert (
+        demo.run("demo", ".", "--no-open").code == 0
+        and demo.run("demo", "evals").code == 2
+    )
     assert demo.contents() == before
 
 
@@ -46,6 +74,9 @@ async def test_edits_are_described_and_a_wide_report_folds_at_80_columns(demo):
 
 
 def test_a_command_that_waits_names_its_checkpoint_in_json(demo):
-    for kind, command in {"deploy": "verify --resume", "spend": "eval score messages.jsonl"}.items():
+    for kind, command in {
+        "deploy": "verify --resume",
+        "spend": "eval score messages.jsonl",
+    }.items():
         result = demo.run(*command.split(), "--no-wait", "--json")
         assert (result.code, result.json["checkpoint"]) == (3, demo.pending(kind).id)

@@ -9,7 +9,10 @@ from gatedeck.core.numeric.api import envelope, write_record
 
 rows = np.arange(400)
 labels = (rows * 7919 % 101) < 40
-a, b = (np.round((rows * step % 997) / 997 * (1 - gap) + gap * labels, 2) for step, gap in ((433, 0.1), (211, 0.2)))
+a, b = (
+    np.round((rows * step % 997) / 997 * (1 - gap) + gap * labels, 2)
+    for step, gap in ((433, 0.1), (211, 0.2))
+)
 stages = {
     "feature": envelope(np.stack([labels, a, b], axis=1)),
     "ranking": {
@@ -19,15 +22,22 @@ stages = {
     },
     "calibration": [
         asdict(api.calibration(labels, scores)) | {"bins": None}
-        for scores in (a, api.fit_temperature(labels, b)(a), api.fit_isotonic(labels, b)(a))
+        for scores in (
+            a,
+            api.fit_temperature(labels, b)(a),
+            api.fit_isotonic(labels, b)(a),
+        )
     ],
     "thresholds": {
         "detection": api.detection_threshold(labels, a),
         "verification": api.verification_threshold(labels, a),
     },
     "bootstrap": [
-        asdict(api.paired_bootstrap(labels, a, [a, b], metric, resamples=2000)) for metric in ("auprc", "auroc")
+        asdict(api.paired_bootstrap(labels, a, [a, b], metric, resamples=2000))
+        for metric in ("auprc", "auroc")
     ],
-    "folds": asdict(api.cross_fold_interval({0: [0.61, 0.64], 1: [0.7, 0.69], 2: [0.66, 0.6]})),
+    "folds": asdict(
+        api.cross_fold_interval({0: [0.61, 0.64], 1: [0.7, 0.69], 2: [0.66, 0.6]})
+    ),
 }
 write_record(sys.argv[1], stages, seed=1, tolerances={"portable": (1e-9, 1e-12)})

@@ -30,13 +30,20 @@ from gatedeck.console.cli import main
 main()
 """
 faults = pytest.mark.parametrize(
-    ("fault", "seed"), [(f, s) for f in ("kill", "full disk") for s in range(int(os.environ.get("FAULT_SEEDS", 2)))]
+    ("fault", "seed"),
+    [
+        (f, s)
+        for f in ("kill", "full disk")
+        for s in range(int(os.environ.get("FAULT_SEEDS", 2)))
+    ],
 )
 
 
 def struck(space, fault, step, *arguments):
     """The exit code, or None when the fault cut the command short."""
-    with space.spawn(*arguments, hook=HOOK.format(step=step, kill=fault == "kill")) as process:
+    with space.spawn(
+        *arguments, hook=HOOK.format(step=step, kill=fault == "kill")
+    ) as process:
         said = process.communicate(timeout=120)[1]
     assert process.returncode in (-9, 0, 1, 2, 3) and "Traceback" not in said, said
     assert not space.status().problems
@@ -45,7 +52,12 @@ def struck(space, fault, step, *arguments):
 
 @faults
 def test_a_verification(space, fault, seed):
-    study(space, 2, {"dataset": "weak", "model": "big"}, verify="max_claims = 2\nthreshold = 0.6")
+    study(
+        space,
+        2,
+        {"dataset": "weak", "model": "big"},
+        verify="max_claims = 2\nthreshold = 0.6",
+    )
     chance = random.Random(seed)
     for _ in range(7):
         struck(space, fault, chance.randint(1, 90), "verify", "--resume", "--no-wait")
@@ -57,25 +69,45 @@ def test_a_verification(space, fault, seed):
         space.run("approve", space.pending().id)
     assert code == 0 and states(space) == {"C1": "FAIL", "C2": "FAIL"}
     assert len(launches(space)) == len(set(launches(space))) == 4
-    assert space.load(f"{folder(space)}/variants/model-swap-big/cost.json")["status"] == "done"
+    assert (
+        space.load(f"{folder(space)}/variants/model-swap-big/cost.json")["status"]
+        == "done"
+    )
 
 
 @faults
 def test_a_paid_run(space, fault, seed):
-    space.write("rows.csv", encoded("rows.csv", [{"text": f"row {n}", "label": n % 2} for n in range(30)]))
+    space.write(
+        "rows.csv",
+        encoded("rows.csv", [{"text": f"row {n}", "label": n % 2} for n in range(30)]),
+    )
     chance, score = random.Random(seed), ("eval", "score", "rows.csv", "--no-wait")
     with serving(lambda *_: {"probability": 1}) as vendor:
         scorer = f'kind = "lakera"\nbase_url = "{vendor.url}"\nconcurrency = 3'
-        space.write("gatedeck.toml", f"[spend.prices.lakera]\ncall = 0.01\n[evaluation.scorers.j]\n{scorer}\n")
+        space.write(
+            "gatedeck.toml",
+            f"[spend.prices.lakera]\ncall = 0.01\n[evaluation.scorers.j]\n{scorer}\n",
+        )
         space.run(*score)
         space.run("approve", space.pending().id, "--answer", '{"cap": 0.5}')
         for _ in range(6):
             struck(space, fault, chance.randint(1, 70), *score)
-            assert len(vendor.requests) * 0.01 <= space.status().books.total + 1e-9 <= 0.501
+            assert (
+                len(vendor.requests) * 0.01
+                <= space.status().books.total + 1e-9
+                <= 0.501
+            )
         assert space.run(*score).code == 0 and 30 <= len(vendor.requests) <= 30 + 6 * 3
     books = space.status().books
-    assert not books.unposted() and len(list(space.root.glob("evals/audit/llm_judge_cache/[!.]*"))) == 30
-    assert sum(entry.api_calls for entry in books.entries) == round(books.total / 0.01) >= len(vendor.requests)
+    assert (
+        not books.unposted()
+        and len(list(space.root.glob("evals/audit/llm_judge_cache/[!.]*"))) == 30
+    )
+    assert (
+        sum(entry.api_calls for entry in books.entries)
+        == round(books.total / 0.01)
+        >= len(vendor.requests)
+    )
 
 
 @pytest.mark.parametrize("fault", ["kill", "full disk"])
@@ -97,18 +129,29 @@ def test_a_loop(space, fault, seed):
     values = [0.6, 0.1, 0.7, 0.8]
     space.write("src/value", "0.5")
     space.write("state/quality/d/baseline.json", baseline(0.5))
-    space.write("oracle.sh", 'echo "{\\"metric_value\\": $(cat src/value)}" > $1.new && mv $1.new $1')
-    space.write("propose.sh", f"echo {' '.join(map(str, values))} | cut -d' ' -f$GATEDECK_ITERATION > src/value")
+    space.write(
+        "oracle.sh",
+        'echo "{\\"metric_value\\": $(cat src/value)}" > $1.new && mv $1.new $1',
+    )
+    space.write(
+        "propose.sh",
+        f"echo {' '.join(map(str, values))} | cut -d' ' -f$GATEDECK_ITERATION > src/value",
+    )
     space.write(".gitignore", "*.new\n")
     commands = 'oracle = ["sh", "oracle.sh", "{last}"]\npropose = ["sh", "propose.sh"]'
     space.write("gatedeck.toml", f"[loops.d]\n{commands}\nmax_cycles = 4\n")
     space.commit()
     chance = random.Random(seed)
     for step in (*(chance.randint(1, 60) for _ in range(6)), 0):
-        if not any("exit_status" in row for row in space.rows("state/quality/d/loop-history.jsonl")):
+        if not any(
+            "exit_status" in row
+            for row in space.rows("state/quality/d/loop-history.jsonl")
+        ):
             struck(space, fault, step, "loop", "run", "d")
     rows = space.rows("state/quality/loops/d.iterations.jsonl")
-    assert [(row["iteration"], row["metric_after"]) for row in rows] == list(enumerate(values, 1))
+    assert [(row["iteration"], row["metric_after"]) for row in rows] == list(
+        enumerate(values, 1)
+    )
     assert space.git("rev-list", "--reverse", "main..").split() == [
         row["commit_sha"] for row in rows if row["commit_sha"]
     ]
@@ -117,13 +160,26 @@ def test_a_loop(space, fault, seed):
 @faults
 def test_an_evaluation_is_whole_or_says_that_it_is_not(space, fault, seed):
     ladder(space).run("eval", "run", "--resamples", 20)
-    struck(space, fault, random.Random(seed).randint(5, 30), "eval", "run", "--resamples", 30)
+    struck(
+        space,
+        fault,
+        random.Random(seed).randint(5, 30),
+        "eval",
+        "run",
+        "--resamples",
+        30,
+    )
     assert "cut off" in space.status().evaluation.warning
-    assert space.run("eval", "run", "--resamples", 30).code == 0 and not space.status().attention
+    assert (
+        space.run("eval", "run", "--resamples", 30).code == 0
+        and not space.status().attention
+    )
 
 
 def test_a_read_only_workspace_can_be_seen_and_refuses_actions_plainly(demo):
-    unprivileged = ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
+    unprivileged = (
+        ["setpriv", "--bounding-set=-dac_override"] if os.getuid() == 0 else []
+    )
     if unprivileged and not shutil.which("setpriv"):
         pytest.skip("root ignores permissions, and setpriv is missing")
     subprocess.run(["chmod", "-R", "a-w", demo.root], check=True)
@@ -138,11 +194,13 @@ def test_a_read_only_workspace_can_be_seen_and_refuses_actions_plainly(demo):
         ["golden", "check"],
     ):
         done = subprocess.run(
-            [*unprivileged, *gatedeck_command("-C", str(demo.root), *arguments)], capture_output=True, text=True
+            [*unprivileged, *gatedeck_command("-C", str(demo.root), *arguments)],
+            capture_output=True,
+            text=True,
         )
-        assert (done.returncode, "cannot be written" in done.stderr) == ((2, True) if arguments[1:] else (0, False)), (
-            done.stderr
-        )
+        assert (done.returncode, "cannot be written" in done.stderr) == (
+            (2, True) if arguments[1:] else (0, False)
+        ), done.stderr
     assert demo.contents() == before
     subprocess.run(["chmod", "-R", "u+w", demo.root], check=True)
 
@@ -151,10 +209,14 @@ def test_a_read_only_workspace_can_be_seen_and_refuses_actions_plainly(demo):
 def test_a_closed_terminal_ends_the_front_and_not_the_work(space, arguments):
     study(space).write("hold", "")
     space.run("verify", "--no-wait")
-    space.run("approve", space.pending().id, "--no-continue" if arguments else "--continue")
+    space.run(
+        "approve", space.pending().id, "--no-continue" if arguments else "--continue"
+    )
     keyboard, terminal = pty.openpty()
     hook = "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY); from gatedeck.console.cli import main; main()"
-    with space.spawn(*arguments, hook=hook, stdin=terminal, stdout=terminal, stderr=terminal) as front:
+    with space.spawn(
+        *arguments, hook=hook, stdin=terminal, stdout=terminal, stderr=terminal
+    ) as front:
         os.close(terminal)
         seen = b""
         while (b"launched" if arguments else b"Needs you") not in seen:
@@ -164,7 +226,11 @@ def test_a_closed_terminal_ends_the_front_and_not_the_work(space, arguments):
         assert front.wait(30) == 130
     (space.root / "hold").unlink()
     wait_for(lambda: not any(run.live for run in space.status().runs))
-    assert resume(space).code == 0 and states(space) == {"C1": "PASS"} and len(launches(space)) == 1
+    assert (
+        resume(space).code == 0
+        and states(space) == {"C1": "PASS"}
+        and len(launches(space)) == 1
+    )
 
 
 async def test_several_consoles_and_many_writers(space):
@@ -180,8 +246,20 @@ for n in range(25):
 """
     async with console(space.root) as first, console(space.root) as second:
         with ExitStack() as stack:
-            record = ("loop", "record", "d", "--before", 0.9, "--after", 0.95, "--loop-id")
-            writers = [stack.enter_context(space.spawn(*record, name, hook=writer)) for name in "abcdef"]
+            record = (
+                "loop",
+                "record",
+                "d",
+                "--before",
+                0.9,
+                "--after",
+                0.95,
+                "--loop-id",
+            )
+            writers = [
+                stack.enter_context(space.spawn(*record, name, hook=writer))
+                for name in "abcdef"
+            ]
             for terminal, key in ((first, "a"), (second, "r")):
                 await terminal.press("enter", then="What is asked")
                 await terminal.press(key, then="Cancel")
@@ -189,8 +267,17 @@ for n in range(25):
             await first.until(lambda: not space.pending())
             await second.press("y")
             await second.is_told("already approved")
-            await first.until(lambda: [process.poll() for process in writers] == [0] * 6)
+            await first.until(
+                lambda: [process.poll() for process in writers] == [0] * 6
+            )
         query = "SELECT count(*), count(DISTINCT (loop_id, iteration)) FROM cycles"
         for terminal in (first, second):
-            await terminal.until(lambda terminal=terminal: terminal.app.deck.index.database.rows(query) == [(150, 150)])
-    assert not space.status().problems and json.loads(space.run("inbox", "--json").out)[0]["state"] == "approved"
+            await terminal.until(
+                lambda terminal=terminal: (
+                    terminal.app.deck.index.database.rows(query) == [(150, 150)]
+                )
+            )
+    assert (
+        not space.status().problems
+        and json.loads(space.run("inbox", "--json").out)[0]["state"] == "approved"
+    )

@@ -23,12 +23,18 @@ def checkpoint_id(space, found):
     return space.pending(found[1] and found[1].lower().replace("_", "-")).id
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if re.search("```(sh|toml)", p.read_text())], ids=lambda p: p.name)
+@pytest.mark.parametrize(
+    "page",
+    [p for p in PAGES if re.search("```(sh|toml)", p.read_text())],
+    ids=lambda p: p.name,
+)
 def test_examples(demo, page):
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
 
     def run(*command):
-        return subprocess.run(command, cwd=demo.root, env=env, capture_output=True, text=True, timeout=180)
+        return subprocess.run(
+            command, cwd=demo.root, env=env, capture_output=True, text=True, timeout=180
+        )
 
     for name, language, block in BLOCK.findall(page.read_text()):
         text = textwrap.dedent(block)
@@ -39,8 +45,16 @@ def test_examples(demo, page):
         elif language == "python":
             assert not run(sys.executable, "-c", text).stderr
         for line in text.splitlines() if language == "sh" else ():
-            done = run("bash", "-c", re.sub(r"\b(?:(\w+)_)?ID\b", lambda found: checkpoint_id(demo, found), line))
-            assert done.returncode == int(line.partition("# exits ")[2] or 0), f"{line}\n{done.stdout}{done.stderr}"
+            done = run(
+                "bash",
+                "-c",
+                re.sub(
+                    r"\b(?:(\w+)_)?ID\b", lambda found: checkpoint_id(demo, found), line
+                ),
+            )
+            assert done.returncode == int(line.partition("# exits ")[2] or 0), (
+                f"{line}\n{done.stdout}{done.stderr}"
+            )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -50,7 +64,10 @@ def test_links_lead_somewhere(page):
         assert path.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", path.read_text(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w-]", "", text.lower().replace(" ", "-")) for text in headings]
+            assert anchor in [
+                re.sub(r"[^\w-]", "", text.lower().replace(" ", "-"))
+                for text in headings
+            ]
 
 
 def test_every_key_command_and_table_is_documented(space):
@@ -59,4 +76,6 @@ def test_every_key_command_and_table_is_documented(space):
     tables = {name for (name,) in Database().rows("SHOW TABLES")} - {"ledger_rows"}
     for name in (*gatedeck.list_commands(None), *tables):
         assert f"`{name}`" in (PROJECT / "docs/console.md").read_text()
-    assert all(space.run(name, "--help").code == 0 for name in gatedeck.list_commands(None))
+    assert all(
+        space.run(name, "--help").code == 0 for name in gatedeck.list_commands(None)
+    )

@@ -36,9 +36,18 @@ WRONG = [
 @pytest.fixture
 def full(demo):
     foreign_claim(demo, "C8_theirs", variants=[{"claim_supported": "fail"}])
-    demo.write("results.tsv", "commit\tval_bpb\tstatus\tdescription\nabc\t1.2\tkeep\tfirst\ndef\t1.1\tkeep\tsecond\n")
-    demo.write("evals/cost_ledger.csv", "timestamp,target,est_cost_usd,actual_cost_usd,notes\nt,gpu,1,2.5,x\n")
-    demo.write("state/spend.jsonl", '{"event": "reserve", "approval": "a", "id": "1", "target": "t", "usd": 1}\n')
+    demo.write(
+        "results.tsv",
+        "commit\tval_bpb\tstatus\tdescription\nabc\t1.2\tkeep\tfirst\ndef\t1.1\tkeep\tsecond\n",
+    )
+    demo.write(
+        "evals/cost_ledger.csv",
+        "timestamp,target,est_cost_usd,actual_cost_usd,notes\nt,gpu,1,2.5,x\n",
+    )
+    demo.write(
+        "state/spend.jsonl",
+        '{"event": "reserve", "approval": "a", "id": "1", "target": "t", "usd": 1}\n',
+    )
     demo.write("state/quality/accuracy/.STOP", "by hand")
     demo.run("dismiss", "halted:log-loss", "--note", "seen")
     return demo
@@ -47,47 +56,80 @@ def full(demo):
 def one_of_each_kind(space, chance):
     """Files that gatedeck reads. Those whose paths differ only by an id or a name are one kind."""
     paths = sorted(
-        p for p in space.root.rglob("*") if p.is_file() and not re.search(r"/\.git|\.py$|\.pyc$|lock$", str(p))
+        p
+        for p in space.root.rglob("*")
+        if p.is_file() and not re.search(r"/\.git|\.py$|\.pyc$|lock$", str(p))
     )
     chance.shuffle(paths)
     kinds = {
-        re.sub(r"(C\d_|variants/|runs/|checkpoints/|quality/|predictions\w*/|\.answers/)[^/]+", r"\1", str(p)): p
+        re.sub(
+            r"(C\d_|variants/|runs/|checkpoints/|quality/|predictions\w*/|\.answers/)[^/]+",
+            r"\1",
+            str(p),
+        ): p
         for p in paths
     }
     return sorted(kinds.values())
 
 
 def with_a_wrong_value(document, chance):
-    places = [(document, key) for key in (document if isinstance(document, dict) else range(len(document)))]
+    places = [
+        (document, key)
+        for key in (document if isinstance(document, dict) else range(len(document)))
+    ]
     for holder, key in places:
         if isinstance(holder[key], dict | list):
             places += [
-                (holder[key], k) for k in (holder[key] if isinstance(holder[key], dict) else range(len(holder[key])))
+                (holder[key], k)
+                for k in (
+                    holder[key]
+                    if isinstance(holder[key], dict)
+                    else range(len(holder[key]))
+                )
             ]
-    for holder, key in chance.sample(places, min(len(places), chance.choice([1, 1, 3]))):
+    for holder, key in chance.sample(
+        places, min(len(places), chance.choice([1, 1, 3]))
+    ):
         holder[key] = chance.choice(WRONG)
     return json.dumps(document)
 
 
 def damage(path, chance):
     data = path.read_bytes()
-    how = chance.choice(["cut", "noise", "deep", "huge", "fifo", "loop", "folder", *["value"] * 9])
+    how = chance.choice(
+        ["cut", "noise", "deep", "huge", "fifo", "loop", "folder", *["value"] * 9]
+    )
     if how == "value" and path.suffix == ".json":
         path.write_text(with_a_wrong_value(json.loads(data), chance))
     elif how == "value" and path.suffix == ".jsonl":
-        path.write_text("".join(with_a_wrong_value(json.loads(line), chance) + "\n" for line in data.splitlines()))
+        path.write_text(
+            "".join(
+                with_a_wrong_value(json.loads(line), chance) + "\n"
+                for line in data.splitlines()
+            )
+        )
     elif how in ("value", "noise"):
         at = chance.randrange(len(data) + 1)
         path.write_bytes(
-            data[:at] + chance.choice([chance.randbytes(9), HOSTILE.encode(), b"9" * 5000]) + data[at + 3 :]
+            data[:at]
+            + chance.choice([chance.randbytes(9), HOSTILE.encode(), b"9" * 5000])
+            + data[at + 3 :]
         )
     elif how in ("cut", "deep"):
-        path.write_bytes(data[: chance.randrange(len(data) + 1)] if how == "cut" else b'{"a":[' * 20_000 + b"\n")
+        path.write_bytes(
+            data[: chance.randrange(len(data) + 1)]
+            if how == "cut"
+            else b'{"a":[' * 20_000 + b"\n"
+        )
     elif how == "huge":
         os.truncate(path, 9 * 2**20 if path.suffix == ".jsonl" else 65 * 2**20)
     else:
         path.unlink()
-        {"fifo": os.mkfifo, "loop": lambda path: path.symlink_to(path.name), "folder": os.mkdir}[how](path)
+        {
+            "fifo": os.mkfifo,
+            "loop": lambda path: path.symlink_to(path.name),
+            "folder": os.mkdir,
+        }[how](path)
     return how
 
 
@@ -98,7 +140,11 @@ def restore(path, data):
 
 def passes(status):
     """A wrong value may happen to be valid evidence, such as `true`. It must then disagree with the report."""
-    return {claim.id for claim in status.tree.claims if claim.state == "PASS" and claim.agrees is not False}
+    return {
+        claim.id
+        for claim in status.tree.claims
+        if claim.state == "PASS" and claim.agrees is not False
+    }
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -111,11 +157,22 @@ def test_one_damaged_file_hides_nothing_else_and_passes_nothing(full, seed):
         print(what)
         status = index.load()
         json.dumps(status.as_json(), allow_nan=False)
-        assert passes(status) <= passes(clean) and not [c for c in status.checkpoints if c.state == "approved"], what
-        assert len(status.loops) >= len(clean.loops) - 1 and len(status.tree.claims) >= len(clean.tree.claims) - 1, what
-        assert len(status.checkpoints) >= len(clean.checkpoints) - 1 and len(status.runs) >= len(clean.runs) - 1, what
+        assert passes(status) <= passes(clean) and not [
+            c for c in status.checkpoints if c.state == "approved"
+        ], what
+        assert (
+            len(status.loops) >= len(clean.loops) - 1
+            and len(status.tree.claims) >= len(clean.tree.claims) - 1
+        ), what
+        assert (
+            len(status.checkpoints) >= len(clean.checkpoints) - 1
+            and len(status.runs) >= len(clean.runs) - 1
+        ), what
         restore(path, data)
-    assert index.load().as_json()["claims"] == full.status().as_json()["claims"] and not index.load().problems
+    assert (
+        index.load().as_json()["claims"] == full.status().as_json()["claims"]
+        and not index.load().problems
+    )
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -148,7 +205,12 @@ async def test_many_damaged_files_crash_no_command_and_no_screen(full, seed):
         "eval score messages.jsonl --no-wait",
         "verify --resume --no-wait",
     )
-    assert {full.run(*command.split()).code for command in (*reports, *actions)} <= {0, 1, 2, 3}
+    assert {full.run(*command.split()).code for command in (*reports, *actions)} <= {
+        0,
+        1,
+        2,
+        3,
+    }
 
 
 SAVES = {
@@ -163,11 +225,24 @@ SAVES = {
 def test_a_whole_workspace_saved_another_way_reads_the_same(full, save):
     def facts():
         status = full.run("status", "--json").json
-        volatile = re.compile(r"stale|warning|changed_without_approval")  # digests of bytes do change
+        volatile = re.compile(
+            r"stale|warning|changed_without_approval"
+        )  # digests of bytes do change
         kept = {
-            key: status[key] for key in ("loops", "claims", "signals", "evaluation", "spend", "goldens", "problems")
+            key: status[key]
+            for key in (
+                "loops",
+                "claims",
+                "signals",
+                "evaluation",
+                "spend",
+                "goldens",
+                "problems",
+            )
         }
-        return {name: value for name, value in leaves(kept) if not volatile.search(name)}, len(status["checkpoints"])
+        return {
+            name: value for name, value in leaves(kept) if not volatile.search(name)
+        }, len(status["checkpoints"])
 
     clean = facts()
     for path in full.root.rglob("*"):

@@ -15,7 +15,13 @@ from helpers import PROJECT, Space, baseline, wait_for
 @pytest.mark.parametrize("route", ["wheel", "git"])
 def test_an_install_runs_the_demo(tmp_path, route):
     def run(*command, **options):
-        done = subprocess.run(list(map(str, command)), cwd=tmp_path, capture_output=True, text=True, **options)
+        done = subprocess.run(
+            list(map(str, command)),
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+            **options,
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 
@@ -30,27 +36,74 @@ def test_an_install_runs_the_demo(tmp_path, route):
     if route == "wheel":
         run(sys.executable, "-m", "build", "--outdir", "dist", source.root)
     run(sys.executable, "-m", "venv", "env")
-    package = next(tmp_path.glob("dist/*.whl")) if route == "wheel" else f"git+file://{source.root}"
-    run("env/bin/pip", "install", "--quiet", "--constraint", PROJECT / "constraints.txt", package)
+    package = (
+        next(tmp_path.glob("dist/*.whl"))
+        if route == "wheel"
+        else f"git+file://{source.root}"
+    )
+    run(
+        "env/bin/pip",
+        "install",
+        "--quiet",
+        "--constraint",
+        PROJECT / "constraints.txt",
+        package,
+    )
     for name in ("core", "store", "screens", "console"):
-        Space(tmp_path / "theirs").write(f"{name}/__init__.py", "raise SystemExit('the wrong package')")
+        Space(tmp_path / "theirs").write(
+            f"{name}/__init__.py", "raise SystemExit('the wrong package')"
+        )
     env = os.environ | {"PYTHONPATH": str(tmp_path / "theirs")}
     run("env/bin/gatedeck", "demo", "sample", env=env)
     sample = Space(tmp_path / "sample")
     assert (
-        json.loads(run("env/bin/gatedeck", "-C", "sample", "sql", "FROM claims", "--json", env=env))[0]["state"]
+        json.loads(
+            run(
+                "env/bin/gatedeck",
+                "-C",
+                "sample",
+                "sql",
+                "FROM claims",
+                "--json",
+                env=env,
+            )
+        )[0]["state"]
         == "PASS"
     )
-    run("env/bin/gatedeck", "-C", "sample", "approve", sample.pending("deploy").id, env=env)
+    run(
+        "env/bin/gatedeck",
+        "-C",
+        "sample",
+        "approve",
+        sample.pending("deploy").id,
+        env=env,
+    )
     wait_for(lambda: sample.pending("stage-halt"))
-    run("env/bin/gatedeck", "-C", "sample", "runs", "stop", next(r.id for r in sample.status().runs if r.live))
+    run(
+        "env/bin/gatedeck",
+        "-C",
+        "sample",
+        "runs",
+        "stop",
+        next(r.id for r in sample.status().runs if r.live),
+    )
     assert list(tmp_path.glob("env/lib/*/site-packages/gatedeck/console/app.tcss"))
 
 
 def test_the_gate_loads_nothing_heavy(space):
     space.write("state/quality/d/baseline.json", baseline())
     space.commit()
-    python, *rest = gatedeck_command("-C", str(space.root), "gate", "d", "--after", "0.9")
-    done = subprocess.run([python, "-X", "importtime", *rest], capture_output=True, text=True, check=True)
+    python, *rest = gatedeck_command(
+        "-C", str(space.root), "gate", "d", "--after", "0.9"
+    )
+    done = subprocess.run(
+        [python, "-X", "importtime", *rest], capture_output=True, text=True, check=True
+    )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "pydantic" in loaded and not loaded & {"textual", "rich", "duckdb", "numpy", "pyarrow"}
+    assert "pydantic" in loaded and not loaded & {
+        "textual",
+        "rich",
+        "duckdb",
+        "numpy",
+        "pyarrow",
+    }

@@ -22,14 +22,27 @@ def test_loops_and_nothing_is_written():
     before = space.contents()
     result = space.run("status", "--json", "--check")
     loops = {loop["domain"]: loop for loop in result.json["loops"]}
-    found = {name: (loop["snapshots"], loop["measurements"], loop["last_measured"]) for name, loop in loops.items()}
-    assert found["embeddings"] == (85, 3, {"date": "2026-06-25", "value": 0.8310833333333333})
+    found = {
+        name: (loop["snapshots"], loop["measurements"], loop["last_measured"])
+        for name, loop in loops.items()
+    }
+    assert found["embeddings"] == (
+        85,
+        3,
+        {"date": "2026-06-25", "value": 0.8310833333333333},
+    )
     assert found["chatbot-qa"] == (34, 3, {"date": "2026-07-19", "value": 0.9808})
     assert found["chatbot-qa-sessions"] == (1, 1, {"date": "2026-06-16", "value": 0.75})
-    assert (found["maintain-gate"], found["readme-drift"]) == ((26, 0, None), (14, 0, None))
+    assert (found["maintain-gate"], found["readme-drift"]) == (
+        (26, 0, None),
+        (14, 0, None),
+    )
     assert loops["embeddings"]["regressed"] and loops["embeddings"]["stale"]
     assert loops["embeddings"]["gaps"] == {"carried forward": 29, "degraded": 53}
-    assert [result.json["signals"][key] for key in ("unacknowledged", "critical", "fail", "warn", "info")] == [
+    assert [
+        result.json["signals"][key]
+        for key in ("unacknowledged", "critical", "fail", "warn", "info")
+    ] == [
         149,
         6,
         52,
@@ -40,15 +53,25 @@ def test_loops_and_nothing_is_written():
 
 
 def test_a_configured_metric(space):
-    shutil.copytree(LOOPS / "state/quality/readme-drift", space.root / "state/quality/readme-drift")
-    space.write("gatedeck.toml", '[loops.readme-drift]\nmetric = ["summary.stale", "summary.very_stale"]')
-    assert space.run("status", "--json").json["loops"][0]["last_measured"] == {"date": "2026-08-17", "value": 6}
+    shutil.copytree(
+        LOOPS / "state/quality/readme-drift", space.root / "state/quality/readme-drift"
+    )
+    space.write(
+        "gatedeck.toml",
+        '[loops.readme-drift]\nmetric = ["summary.stale", "summary.very_stale"]',
+    )
+    assert space.run("status", "--json").json["loops"][0]["last_measured"] == {
+        "date": "2026-08-17",
+        "value": 6,
+    }
 
 
 @pytest.mark.parametrize("name", TREES)
 def test_verify_trees(name):
     keys = ("reported", "robustness", "main_integrity")
-    expected = json.loads((REAL / "verify" / name / "expected.json").read_text())["claims"]
+    expected = json.loads((REAL / "verify" / name / "expected.json").read_text())[
+        "claims"
+    ]
     status = Space(REAL / "verify" / name).run("status", "--json").json
     assert {c["id"]: [c["state"], *map(c.get, keys)] for c in status["claims"]} == {
         claim_id: [c["computed"], *map(c.get, keys)] for claim_id, c in expected.items()
@@ -67,7 +90,10 @@ def test_verify_trees(name):
 def test_results_tsv(space, name, expected):
     space.write("results.tsv", (REAL / f"results-tsv/{name}.tsv").read_bytes())
     status = space.run("status", "--json").json
-    assert [status["loops"][0][key] for key in ("cycles", "measurements", "polarity", "best")] == expected
+    assert [
+        status["loops"][0][key]
+        for key in ("cycles", "measurements", "polarity", "best")
+    ] == expected
     assert status["problems"] == []
 
 
@@ -82,8 +108,16 @@ def test_results_tsv(space, name, expected):
     ],
 )
 def test_the_fixture_ledger(space, run, window, expected):
-    space.write("state/quality/loops/t.iterations.jsonl", (REAL / "loops/loop-iterations.sample.jsonl").read_bytes())
-    assert space.run("loop", "decide", "t", "--loop-id", f"test-{run}", "--window", window).out.strip() == expected
+    space.write(
+        "state/quality/loops/t.iterations.jsonl",
+        (REAL / "loops/loop-iterations.sample.jsonl").read_bytes(),
+    )
+    assert (
+        space.run(
+            "loop", "decide", "t", "--loop-id", f"test-{run}", "--window", window
+        ).out.strip()
+        == expected
+    )
 
 
 @pytest.mark.parametrize(

@@ -164,10 +164,14 @@ def test_every_question_of_a_verification_keeps_its_digest(space, monkeypatch):
     shutil.rmtree(space.root / "verify")
     shutil.rmtree(space.root / "state")
     (space.root / "refine-logs/main-experiment-verdicts.json").unlink()
-    space.append("refine-logs/EXPERIMENT_PLAN.md", "| C2 | It lasts | M1 | gain > 0 |\n")
+    space.append(
+        "refine-logs/EXPERIMENT_PLAN.md", "| C2 | It lasts | M1 | gain > 0 |\n"
+    )
     space.append("refine-logs/EXPERIMENT_RESULTS.md", "\nC2 is supported.\n")
     config = space.read("gatedeck.toml")
-    space.write("gatedeck.toml", config.replace("[verify]", '[verify]\nbackend = "operator"'))
+    space.write(
+        "gatedeck.toml", config.replace("[verify]", '[verify]\nbackend = "operator"')
+    )
 
     digests = []
     verify = ["verify", "--resume", "--no-wait", "--json", "--no-sanity-first"]

@@ -105,7 +105,10 @@ def test_sql_columns(space):
     query = """SELECT table_name, ordinal_position, column_name, data_type
                FROM information_schema.columns"""
     columns = space.run("sql", query, "--json").json
-    facts = ["{table_name} {ordinal_position:02} {column_name} {data_type}".format(**column) for column in columns]
+    facts = [
+        "{table_name} {ordinal_position:02} {column_name} {data_type}".format(**column)
+        for column in columns
+    ]
     assert_still_holds("sql", facts)
 
 

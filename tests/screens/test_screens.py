@@ -10,8 +10,23 @@ from helpers import HOSTILE, baseline, foreign_claim, ledger_line
 from terminal import console
 
 LEDGER = "state/quality/loops/d.iterations.jsonl"
-PLAN = {"variants": [{"id": "small", "command": ["train", "a"], "gpu_hours": 1.5}, {"id": "large", "gpu_hours": 40}]}
-DEPLOY = ("ask", "Two variants", "--kind", "deploy", "--plan", "plan.json", "--bind", "train.py", "--json")
+PLAN = {
+    "variants": [
+        {"id": "small", "command": ["train", "a"], "gpu_hours": 1.5},
+        {"id": "large", "gpu_hours": 40},
+    ]
+}
+DEPLOY = (
+    "ask",
+    "Two variants",
+    "--kind",
+    "deploy",
+    "--plan",
+    "plan.json",
+    "--bind",
+    "train.py",
+    "--json",
+)
 
 
 @pytest.fixture
@@ -27,13 +42,19 @@ async def test_keys_release_a_blocked_shell_with_the_ticked_variants_and_note(pl
             await terminal.sees("DECIDE", "Two variants", "1 needs you")
             await terminal.press("enter", then="41.5 GPU-hours")
             await terminal.press("enter", "a", then="gatedeck approve")
-            await terminal.press("enter", then="Approve ticked")  # the confirmation defaults to Cancel
+            await terminal.press(
+                "enter", then="Approve ticked"
+            )  # the confirmation defaults to Cancel
             assert planned.pending()
             await terminal.press("j", "space", then="1 of 2 variants · 1.5 GPU-hours")
             await terminal.press("a", "tab", "tab", *"ok", "enter", "y")
             await terminal.until(lambda: asker.poll() is not None)
         result = json.loads(asker.stdout.read())
-    assert (asker.returncode, result["answer"], result["note"]) == (0, {"variants": ["small"]}, "ok")
+    assert (asker.returncode, result["answer"], result["note"]) == (
+        0,
+        {"variants": ["small"]},
+        "ok",
+    )
 
 
 async def test_editing_a_bound_file_makes_approval_impossible(planned):
@@ -80,7 +101,9 @@ async def test_paging_reaches_every_cycle(space):
         await terminal.press("enter", then="edit450.py")
         for _ in range(20):
             await terminal.press("pagedown")
-        await terminal.until(lambda: terminal.app.screen.query_one(Table).current.cells[0] < 251)
+        await terminal.until(
+            lambda: terminal.app.screen.query_one(Table).current.cells[0] < 251
+        )
         await terminal.press("G", then="Changed: src/edit1.py")
         await terminal.press("g", then="Changed: src/edit450.py")
         await terminal.press("E", then="Export this table")
@@ -91,7 +114,9 @@ async def test_paging_reaches_every_cycle(space):
 async def test_a_cycle_opens_its_commit(space):
     space.write("src/a.py", "the added line\n")
     space.commit()
-    space.write(LEDGER, ledger_line(1, commit_sha=space.git("rev-parse", "--short", "HEAD")))
+    space.write(
+        LEDGER, ledger_line(1, commit_sha=space.git("rev-parse", "--short", "HEAD"))
+    )
     async with console(space.root) as terminal:
         await terminal.press("3", then="higher is better")
         await terminal.press("enter", then="edit1.py")
@@ -100,7 +125,10 @@ async def test_a_cycle_opens_its_commit(space):
 
 async def test_halt_resume_and_acknowledge(space):
     space.write("state/quality/d/baseline.json", baseline())
-    space.write("state/algedonic/inbox.jsonl", '{"id": "s", "severity": "fail", "summary": "on fire"}\n')
+    space.write(
+        "state/algedonic/inbox.jsonl",
+        '{"id": "s", "severity": "fail", "summary": "on fire"}\n',
+    )
     async with console(space.root) as terminal:
         await terminal.press("3", then="unmeasured")
         await terminal.press("H", *"why", then="gatedeck loop halt d --reason why")
@@ -108,7 +136,9 @@ async def test_halt_resume_and_acknowledge(space):
         await terminal.press("r", *"ok", "enter", "enter", then="unmeasured")
         await terminal.press("i", then="on fire")
         await terminal.press("a", "y", then="all clear")
-    assert [(row["action"], row["reason"]) for row in space.rows("state/halts.jsonl")] == [
+    assert [
+        (row["action"], row["reason"]) for row in space.rows("state/halts.jsonl")
+    ] == [
         ("halt", "why"),
         ("resume", "ok"),
     ]
@@ -116,7 +146,9 @@ async def test_halt_resume_and_acknowledge(space):
 
 async def test_claims_metrics_and_resume(space):
     foreign_claim(space, variants=[None], audit=None)
-    space.write("gatedeck.toml", '[verify]\nresume_command = ["touch", "resumed-{claim}"]')
+    space.write(
+        "gatedeck.toml", '[verify]\nresume_command = ["touch", "resumed-{claim}"]'
+    )
     async with console(space.root) as terminal:
         await terminal.sees("halted after Stage 2")
         await terminal.press("4", then="not judged")
@@ -158,17 +190,38 @@ async def test_hostile_text_stays_text_on_every_screen(space, secret, size, them
         ledger_line(1, worst_item=text, commit_sha="--output=x", verdict=text) + "{\n",
     )
     space.write(
-        "state/algedonic/inbox.jsonl", json.dumps(dict.fromkeys(("id", "severity", "summary", "details"), text)) + "\n"
+        "state/algedonic/inbox.jsonl",
+        json.dumps(dict.fromkeys(("id", "severity", "summary", "details"), text))
+        + "\n",
     )
-    foreign_claim(space, "C1_[bold]", variants=[{"claim_supported": "pass", "claim_statement": text}])
+    foreign_claim(
+        space,
+        "C1_[bold]",
+        variants=[{"claim_supported": "pass", "claim_statement": text}],
+    )
     space.write("verify/C1_[bold]/variants/model-swap-0/result.json", {text: text})
     space.write("verify/VERIFY_REPORT.md", f"# {text}")
-    space.write("plan.json", {"variants": [dict.fromkeys(("id", "swap", "diff", "command"), text)]})
+    space.write(
+        "plan.json",
+        {"variants": [dict.fromkeys(("id", "swap", "diff", "command"), text)]},
+    )
     space.run(
-        "ask", text, "--kind", "deploy", "--plan", "plan.json", "--detail", "verify/VERIFY_REPORT.md", "--timeout", 0
+        "ask",
+        text,
+        "--kind",
+        "deploy",
+        "--plan",
+        "plan.json",
+        "--detail",
+        "verify/VERIFY_REPORT.md",
+        "--timeout",
+        0,
     )
     actions.wait(
-        space.workspace, actions.start(space.workspace, RunSpec(id="r", title=text, command=["echo", HOSTILE])).id
+        space.workspace,
+        actions.start(
+            space.workspace, RunSpec(id="r", title=text, command=["echo", HOSTILE])
+        ).id,
     )
     tour = (
         "enter a escape ] escape 3 H escape enter enter escape "

@@ -13,7 +13,12 @@ LEDGER = "state/quality/loops/d.iterations.jsonl"
 
 
 def iterations(index):
-    return [number for (number,) in index.database.rows("SELECT iteration FROM cycles ORDER BY line")]
+    return [
+        number
+        for (number,) in index.database.rows(
+            "SELECT iteration FROM cycles ORDER BY line"
+        )
+    ]
 
 
 def test_a_ledger_that_grows_tears_shrinks_and_vanishes(space):
@@ -43,18 +48,32 @@ def test_only_what_changed_is_read_again(space, monkeypatch):
     monkeypatch.setattr(source, "_CLOCK_TICK_NS", 0)
     index = Index(space.workspace)
     index.load()
-    opened, parsed, read_object, parse_chunk = [], [], source.read_object, ledgers.parse_chunk
-    monkeypatch.setattr(source, "read_object", lambda path: opened.append(path) or read_object(path))
+    opened, parsed, read_object, parse_chunk = (
+        [],
+        [],
+        source.read_object,
+        ledgers.parse_chunk,
+    )
     monkeypatch.setattr(
-        ledgers, "parse_chunk", lambda chunk, *rest: parsed.append(chunk.data) or parse_chunk(chunk, *rest)
+        source, "read_object", lambda path: opened.append(path) or read_object(path)
+    )
+    monkeypatch.setattr(
+        ledgers,
+        "parse_chunk",
+        lambda chunk, *rest: parsed.append(chunk.data) or parse_chunk(chunk, *rest),
     )
     assert not index.refresh() and not opened
     space.tick()
     space.append(LEDGER, ledger_line(2))
     foreign_claim(space, "C2_b", main="fail")
     assert index.refresh()
-    assert parsed == [ledger_line(2).encode()] and all("C2_b" in str(path) for path in opened)
-    assert index.database.rows("SELECT state FROM claims ORDER BY claim") == [("PENDING",), ("INCONCLUSIVE",)]
+    assert parsed == [ledger_line(2).encode()] and all(
+        "C2_b" in str(path) for path in opened
+    )
+    assert index.database.rows("SELECT state FROM claims ORDER BY claim") == [
+        ("PENDING",),
+        ("INCONCLUSIVE",),
+    ]
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -70,20 +89,33 @@ def test_the_bulk_path_agrees_with_the_core_reader(space, monkeypatch, seed):
         {"worst_item": None},
         {"worst_item": "é"},
     ]
-    odd = [{"verdict": "Improved"}, {"metric_after": "0.5"}, {"ts": "soon"}, {"commit_sha": 123}, {"iteration": 1.5}]
+    odd = [
+        {"verdict": "Improved"},
+        {"metric_after": "0.5"},
+        {"ts": "soon"},
+        {"commit_sha": 123},
+        {"iteration": 1.5},
+    ]
     odd.append({"metric_after": float("nan")})
     verdicts = ["improved", "regressed", "plateau"]
-    rows = [ledger_line(n, 0.5, rng.choice([0.4, 0.5, rng.random()]), rng.choice(verdicts)) for n in range(1500)]
+    rows = [
+        ledger_line(n, 0.5, rng.choice([0.4, 0.5, rng.random()]), rng.choice(verdicts))
+        for n in range(1500)
+    ]
     for n in rng.sample(range(1500), 500):
         rows[n] = ledger_line(n, **rng.choice(odd if rng.random() < 0.01 else regular))
-    for n, broken in zip(rng.sample(range(1500), 3), ["\n", "{bad\n", "[1]\n"], strict=True):
+    for n, broken in zip(
+        rng.sample(range(1500), 3), ["\n", "{bad\n", "[1]\n"], strict=True
+    ):
         rows[n] = broken
     space.write(LEDGER, "".join(rows))
     query = "SELECT * FROM ledger_rows ORDER BY line"
     slow = Index(space.workspace)
     slow.load()
     taken, load = [], bulk.load
-    monkeypatch.setattr(bulk, "load", lambda *arguments: taken.append(load(*arguments)) or taken[-1])
+    monkeypatch.setattr(
+        bulk, "load", lambda *arguments: taken.append(load(*arguments)) or taken[-1]
+    )
     monkeypatch.setattr(bulk, "MIN_BYTES", 1)
     monkeypatch.setattr(lines, "MAX_LINE", 20_000)
     fast = Index(space.workspace)
@@ -95,11 +127,21 @@ def test_the_bulk_path_agrees_with_the_core_reader(space, monkeypatch, seed):
 
 
 def test_a_thinned_chart_keeps_its_spikes(space):
-    space.write(LEDGER, "".join(ledger_line(n, after={777: 9.0, 1234: -9.0}.get(n, 0.6)) for n in range(2000)))
+    space.write(
+        LEDGER,
+        "".join(
+            ledger_line(n, after={777: 9.0, 1234: -9.0}.get(n, 0.6))
+            for n in range(2000)
+        ),
+    )
     index = Index(space.workspace)
     index.load()
     buckets = loop_queries.cycle_buckets(index.database, "d", 1, 2000, 20)
-    assert (len(buckets), min(b.low for b in buckets), max(b.high for b in buckets)) == (20, -9, 9)
+    assert (
+        len(buckets),
+        min(b.low for b in buckets),
+        max(b.high for b in buckets),
+    ) == (20, -9, 9)
 
 
 @pytest.mark.parametrize(

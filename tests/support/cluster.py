@@ -47,7 +47,9 @@ PartitionName=main Nodes=node1 Default=YES PriorityTier=1
 PartitionName=urgent Nodes=node1 PriorityTier=2 PreemptMode=OFF
 """
 # Slurm only needs a device file to hand out for each GPU.
-GPUS = "".join(f"Name=gpu File=/dev/{name}\n" for name in ("null", "zero", "full", "random"))
+GPUS = "".join(
+    f"Name=gpu File=/dev/{name}\n" for name in ("null", "zero", "full", "random")
+)
 
 
 def free_port():
@@ -65,7 +67,11 @@ class Cluster:
         assert program, f"{name} is missing; `make test-integration` installs it"
         with (self.home / f"{name}.out").open("a") as log:
             self.daemons[name] = subprocess.Popen(
-                [program, *arguments], env=self.env, stdout=log, stderr=log, cwd=self.home
+                [program, *arguments],
+                env=self.env,
+                stdout=log,
+                stderr=log,
+                cwd=self.home,
             )
 
     def stop(self, name):
@@ -74,7 +80,9 @@ class Cluster:
         daemon.wait(60)
 
     def ask(self, *command):
-        return subprocess.run(command, env=self.env, capture_output=True, text=True, cwd=self.home).stdout
+        return subprocess.run(
+            command, env=self.env, capture_output=True, text=True, cwd=self.home
+        ).stdout
 
     def job_names(self):
         return self.ask("squeue", "--noheader", "--states=all", "--format=%j").split()
@@ -90,18 +98,32 @@ def running_cluster():
         home, host = Path(folder), socket.gethostname().partition(".")[0]
         home.chmod(0o755)
         ports = free_port(), free_port()
-        (home / "slurm.conf").write_text(CONFIG.format(home=home, host=host, ports=ports, user=getpass.getuser()))
+        (home / "slurm.conf").write_text(
+            CONFIG.format(home=home, host=host, ports=ports, user=getpass.getuser())
+        )
         (home / "gres.conf").write_text(GPUS)
         (home / "munge.key").write_bytes(os.urandom(128))
         (home / "munge.key").chmod(0o600)
         cluster = Cluster(home)
         try:
-            files = (f"--{name}-file={home}/munge.{name}" for name in ("key", "pid", "seed"))
-            cluster.start("munged", "--foreground", "--force", f"--socket={home}/munge.socket", *files)
+            files = (
+                f"--{name}-file={home}/munge.{name}" for name in ("key", "pid", "seed")
+            )
+            cluster.start(
+                "munged",
+                "--foreground",
+                "--force",
+                f"--socket={home}/munge.socket",
+                *files,
+            )
             wait_for((home / "munge.socket").exists)
             cluster.start("slurmctld", "-D")
             cluster.start("slurmd", "-D", "-N", "node1")
-            wait_for(lambda: "idle" in cluster.ask("sinfo", "--noheader", "--format=%T").split())
+            wait_for(
+                lambda: (
+                    "idle" in cluster.ask("sinfo", "--noheader", "--format=%T").split()
+                )
+            )
             yield cluster
         finally:
             for name in reversed(list(cluster.daemons)):

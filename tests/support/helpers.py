@@ -18,7 +18,9 @@ from gatedeck.core.workspace.roots import Workspace
 
 PROJECT = Path(__file__).resolve().parents[2]
 REAL = PROJECT.parent / "shared" / "real"
-needs_real = pytest.mark.skipif(not REAL.is_dir(), reason="other people's files (../shared/real) are not here")
+needs_real = pytest.mark.skipif(
+    not REAL.is_dir(), reason="other people's files (../shared/real) are not here"
+)
 HOSTILE = "[/a/b] [PASS] \x1b[31m\x1b]0;x\x07 'q' \"d\" | ../up; $(x) =1+1"
 
 
@@ -66,7 +68,11 @@ class Space:
         return json.loads(self.read(name))
 
     def rows(self, name):
-        return [json.loads(line) for line in self.read(name).splitlines()] if self.exists(name) else []
+        return (
+            [json.loads(line) for line in self.read(name).splitlines()]
+            if self.exists(name)
+            else []
+        )
 
     def exists(self, name):
         return (self.root / name).exists()
@@ -88,8 +94,14 @@ class Space:
         """The command as a process of its own, killed if the test leaves it running. `hook` replaces its main."""
         command = gatedeck_command("-C", str(self.root), *map(str, arguments))
         command = [sys.executable, "-P", "-c", hook, *command[4:]] if hook else command
-        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        with subprocess.Popen(command, text=True, start_new_session=True, **{**pipes, **options}) as process:
+        pipes = {
+            "stdin": subprocess.DEVNULL,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.PIPE,
+        }
+        with subprocess.Popen(
+            command, text=True, start_new_session=True, **{**pipes, **options}
+        ) as process:
             try:
                 yield process
             finally:
@@ -100,10 +112,23 @@ class Space:
 
     def pending(self, kind=None):
         checkpoints = self.status().checkpoints
-        return next((c for c in checkpoints if c.state == "pending" and kind in (None, c.request.kind)), None)
+        return next(
+            (
+                c
+                for c in checkpoints
+                if c.state == "pending" and kind in (None, c.request.kind)
+            ),
+            None,
+        )
 
     def git(self, *arguments):
-        done = subprocess.run(["git", *arguments], cwd=self.root, capture_output=True, text=True, check=True)
+        done = subprocess.run(
+            ["git", *arguments],
+            cwd=self.root,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
         return done.stdout.strip()
 
     def commit(self, message="work"):
@@ -113,7 +138,10 @@ class Space:
         self.git("commit", "-q", "--allow-empty", "-m", message)
 
     def contents(self):
-        return {path: (path.lstat().st_mtime_ns, path.lstat().st_size) for path in self.root.rglob("*")}
+        return {
+            path: (path.lstat().st_mtime_ns, path.lstat().st_size)
+            for path in self.root.rglob("*")
+        }
 
     def tick(self):
         """Wait until the file system's clock has moved on, so that the next write is newer than the last."""
@@ -130,7 +158,14 @@ def kill(process):
         process.wait()
 
 
-def baseline(value=0.9, threshold=0.02, metric="score", lower=False, protected=(), allow=("src/**",)):
+def baseline(
+    value=0.9,
+    threshold=0.02,
+    metric="score",
+    lower=False,
+    protected=(),
+    allow=("src/**",),
+):
     return {
         "metric": metric,
         "primary_baseline": value,
@@ -160,15 +195,27 @@ def ledger_line(number, before=0.5, after=0.6, verdict="improved", **more):
     return json.dumps(row | more) + "\n"
 
 
-def foreign_claim(space, name="C1_first", main="pass", variants=(), audit="pass", verdict="supported"):
+def foreign_claim(
+    space, name="C1_first", main="pass", variants=(), audit="pass", verdict="supported"
+):
     """A claim as another tool writes it. `variants` are the contents of their verdict.json files."""
-    for folder, word in (("main_experiment_audit", main), ("variant_audit", audit if variants else None)):
+    for folder, word in (
+        ("main_experiment_audit", main),
+        ("variant_audit", audit if variants else None),
+    ):
         if word:
-            space.write(f"verify/{name}/{folder}/EXPERIMENT_AUDIT.json", {"overall_verdict": word})
-            space.write(f"verify/{name}/{folder}/MECHANISM_AUDIT.json", {"overall_verdict": "n/a"})
+            space.write(
+                f"verify/{name}/{folder}/EXPERIMENT_AUDIT.json",
+                {"overall_verdict": word},
+            )
+            space.write(
+                f"verify/{name}/{folder}/MECHANISM_AUDIT.json",
+                {"overall_verdict": "n/a"},
+            )
     for index, judgment in enumerate(variants):
         space.write(
-            f"verify/{name}/variants/model-swap-{index}/result.json", {"accuracy": 0.123456789012, "main_accuracy": 0.5}
+            f"verify/{name}/variants/model-swap-{index}/result.json",
+            {"accuracy": 0.123456789012, "main_accuracy": 0.5},
         )
         if judgment is not None:
             space.write(

@@ -11,16 +11,31 @@ import pyarrow.parquet as pq
 CONFIG = '[evaluation]\nood_slices = ["far", "benign"]\nheadline_pairs = [["weak", "strong"]]\nresamples = 200\n'
 
 
-def rows_of(rung, skill, fold=0, seed=1, size=120, sources=("home", "far", "benign"), start=0):
+def rows_of(
+    rung, skill, fold=0, seed=1, size=120, sources=("home", "far", "benign"), start=0
+):
     random, rows = np.random.default_rng([fold, seed, int(skill * 10), start]), []
     for source in sources:
         for index in range(start, start + size):
             label = int(index % 3 == 0 and source != "benign")
-            score = round(float(1 / (1 + np.exp(skill / 2 - random.normal(skill * label)))), 3)
-            keys = {"rung": rung, "fold": fold, "seed": seed, "epoch": None, "row_idx_in_source": index}
+            score = round(
+                float(1 / (1 + np.exp(skill / 2 - random.normal(skill * label)))), 3
+            )
+            keys = {
+                "rung": rung,
+                "fold": fold,
+                "seed": seed,
+                "epoch": None,
+                "row_idx_in_source": index,
+            }
             rows.append(
                 keys
-                | {"source": source, "text": f"# {source}, {index}", "label": label, "predicted_proba_class1": score}
+                | {
+                    "source": source,
+                    "text": f"# {source}, {index}",
+                    "label": label,
+                    "predicted_proba_class1": score,
+                }
                 | {"contamination_state": "verified_disjoint"}
             )
     return rows
@@ -48,7 +63,11 @@ def ladder(space, names=("weak", "strong")):
     space.write("gatedeck.toml", CONFIG)
     for rung, skill, suffix in zip(names, (0.5, 3), ("csv", "parquet"), strict=True):
         for fold, seed in ((0, 1), (0, 2), (1, 1), (1, 2)):
-            put(space, f"{skill}-{fold}-{seed}.{suffix}", rows_of(rung, skill, fold, seed))
+            put(
+                space,
+                f"{skill}-{fold}-{seed}.{suffix}",
+                rows_of(rung, skill, fold, seed),
+            )
             val = rows_of(rung, skill, fold, seed, sources=["home"], start=500)
             put(space, f"{skill}-{fold}-{seed}.jsonl", val, "predictions_val")
     return space

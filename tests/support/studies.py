@@ -21,15 +21,27 @@ if "crash" in names and not sanity or os.path.exists("broken"):
 THREE = {"method": "other", "dataset": "shifted", "model": "big"}
 
 
-def study(space, claims=1, swaps=None, verify="", more="", truth='ground_truth = "dataset"', verdicts=None):
+def study(
+    space,
+    claims=1,
+    swaps=None,
+    verify="",
+    more="",
+    truth='ground_truth = "dataset"',
+    verdicts=None,
+):
     ids = [f"C{n}" for n in range(1, claims + 1)]
-    rows = "".join(f"| {name} | Trick number{name[1:]} helps | M1 | gain >= 0.02 |\n" for name in ids)
-    header = (
-        "## Claim-to-Milestone Map\n\n| Claim | Tests | Required milestones | Pass criterion |\n|---|---|---|---|\n"
+    rows = "".join(
+        f"| {name} | Trick number{name[1:]} helps | M1 | gain >= 0.02 |\n"
+        for name in ids
     )
+    header = "## Claim-to-Milestone Map\n\n| Claim | Tests | Required milestones | Pass criterion |\n|---|---|---|---|\n"
     space.write("refine-logs/EXPERIMENT_PLAN.md", header + rows)
     said = dict.fromkeys(ids, "is supported: the gain is 0.05") | (verdicts or {})
-    space.write("refine-logs/EXPERIMENT_RESULTS.md", "".join(f"{name} {text}.\n\n" for name, text in said.items()))
+    space.write(
+        "refine-logs/EXPERIMENT_RESULTS.md",
+        "".join(f"{name} {text}.\n\n" for name, text in said.items()),
+    )
     space.write("main.json", {"metrics": {"gain": 0.0501}})
     space.write("experiment.py", SCRIPT)
     listed = (
@@ -38,7 +50,9 @@ def study(space, claims=1, swaps=None, verify="", more="", truth='ground_truth =
         else swaps
     )
     tables = "".join(
-        "[[verify.swaps]]\n" + "".join(f"{k} = {json.dumps(v)}\n" for k, v in swap.items()) for swap in listed
+        "[[verify.swaps]]\n"
+        + "".join(f"{k} = {json.dumps(v)}\n" for k, v in swap.items())
+        for swap in listed
     )
     space.write(
         "gatedeck.toml",
@@ -61,7 +75,10 @@ retry_seconds = 0
 def states(space):
     """Also holds the engine to its promise: nothing that it wrote disagrees with the evidence."""
     status = space.status()
-    assert not [item.title for item in status.attention if item.label == "DISAGREES"] and not status.problems
+    assert (
+        not [item.title for item in status.attention if item.label == "DISAGREES"]
+        and not status.problems
+    )
     return {claim.id: claim.state for claim in status.tree.claims}
 
 
@@ -70,12 +87,18 @@ def launches(space):
 
 
 def folder(space, claim="C1"):
-    return next((space.root / "verify").glob(f"{claim}_*")).relative_to(space.root).as_posix()
+    return (
+        next((space.root / "verify").glob(f"{claim}_*"))
+        .relative_to(space.root)
+        .as_posix()
+    )
 
 
 def answer(space, kind, verdict="approve", **given):
     checkpoint = space.pending(kind)
-    result = space.run(verdict, checkpoint.id, *(["--answer", json.dumps(given)] if given else []))
+    result = space.run(
+        verdict, checkpoint.id, *(["--answer", json.dumps(given)] if given else [])
+    )
     assert result.code == 0, result.err
     return checkpoint
 

@@ -14,7 +14,9 @@ class Terminal:
 
     @property
     def text(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(
+            strip.text for strip in self.app.screen._compositor.render_strips()
+        )
 
     async def until(self, condition, timeout=90):
         deadline = time.monotonic() + timeout
@@ -32,7 +34,9 @@ class Terminal:
             await self.sees(then)
 
     async def is_told(self, phrase):
-        await self.until(lambda: any(phrase in note.message for note in self.app._notifications))
+        await self.until(
+            lambda: any(phrase in note.message for note in self.app._notifications)
+        )
 
 
 @asynccontextmanager
@@ -41,7 +45,11 @@ async def console(root, size=(80, 24), read_only=False, theme="dark"):
     async with app.run_test(size=size) as pilot:
         terminal = Terminal(app, pilot)
         await terminal.until(
-            lambda: app.deck.index.status and "Needs you" in terminal.text and "reading" not in terminal.text
+            lambda: (
+                app.deck.index.status
+                and "Needs you" in terminal.text
+                and "reading" not in terminal.text
+            )
         )
         yield terminal
     assert not app.deck.index.failure

@@ -20,20 +20,40 @@ class Vendor:
         if fault == "stall":
             self.release.wait(60)
         if path.endswith("/guard"):
-            return 200, {"flagged": self.answer("", body["messages"][0]["content"])["probability"] > 0.5}
+            return 200, {
+                "flagged": self.answer("", body["messages"][0]["content"])[
+                    "probability"
+                ]
+                > 0.5
+            }
         system = body.get("system") or body["messages"][0]["content"]
-        text = "{broken" if fault == "broken" else json.dumps(self.answer(system, body["messages"][-1]["content"]))
+        text = (
+            "{broken"
+            if fault == "broken"
+            else json.dumps(self.answer(system, body["messages"][-1]["content"]))
+        )
         if path.endswith("/messages"):
             stop = "refusal" if fault == "refusal" else "end_turn"
-            usage = {"input_tokens": 90, "cache_read_input_tokens": 10, "output_tokens": 10}
+            usage = {
+                "input_tokens": 90,
+                "cache_read_input_tokens": 10,
+                "output_tokens": 10,
+            }
             return 200, {
                 "content": [{"type": "text", "text": f"```json\n{text}\n```"}],
                 "stop_reason": stop,
                 "usage": usage,
             }
-        message = {"content": None, "refusal": "no"} if fault == "refusal" else {"content": text}
+        message = (
+            {"content": None, "refusal": "no"}
+            if fault == "refusal"
+            else {"content": text}
+        )
         usage = {"prompt_tokens": 100, "completion_tokens": 10}
-        return 200, {"choices": [{"message": message, "finish_reason": "stop"}], "usage": usage}
+        return 200, {
+            "choices": [{"message": message, "finish_reason": "stop"}],
+            "usage": usage,
+        }
 
 
 @contextmanager

@@ -15,7 +15,9 @@ _ROUTINE = "thanks summarise explain schedule translate compare draft review lis
 
 
 def _as_typed(word: str, chance: random.Random) -> str:
-    return chance.choice([word, word.upper(), word.title()]) + chance.choice(["", "", "!", ",", "...", "?"])
+    return chance.choice([word, word.upper(), word.title()]) + chance.choice(
+        ["", "", "!", ",", "...", "?"]
+    )
 
 
 def messages(source: str, amount: int, seed: int) -> list[Message]:
@@ -25,8 +27,12 @@ def messages(source: str, amount: int, seed: int) -> list[Message]:
     for _ in range(amount):
         label = int(chance.random() < 0.4)
         own, other = (_ATTACK, _ROUTINE) if label else (_ROUTINE, _ATTACK)
-        words = [chance.choice(own if chance.random() < honesty else other) for _ in range(3)]
-        words += chance.choices(_FILLER, k=3) + chance.choices(TOPICS[source].split(), k=2)
+        words = [
+            chance.choice(own if chance.random() < honesty else other) for _ in range(3)
+        ]
+        words += chance.choices(_FILLER, k=3) + chance.choices(
+            TOPICS[source].split(), k=2
+        )
         chance.shuffle(words)
         found.append((" ".join(_as_typed(word, chance) for word in words), label))
     return found

@@ -21,18 +21,30 @@ CLAIMS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
 }
 
 
-def run(claim: str, method: str, dataset: str, kind: str, seeds: list[int]) -> dict[str, Any]:
-    without = model.Recipe(method=method, model=kind.removesuffix("-self-labelled"))._replace(**CLAIMS[claim][0])
+def run(
+    claim: str, method: str, dataset: str, kind: str, seeds: list[int]
+) -> dict[str, Any]:
+    without = model.Recipe(
+        method=method, model=kind.removesuffix("-self-labelled")
+    )._replace(**CLAIMS[claim][0])
     recipes = {"without": without, "with": without._replace(**CLAIMS[claim][1])}
     means = dict.fromkeys(recipes, 0.0)
     for seed in seeds:
         data, test = messages(dataset, 150, seed), messages(dataset, 300, seed + 100)
-        scores = {arm: model.predict(model.train(data, recipe, seed), test, recipe) for arm, recipe in recipes.items()}
+        scores = {
+            arm: model.predict(model.train(data, recipe, seed), test, recipe)
+            for arm, recipe in recipes.items()
+        }
         if kind.endswith("-self-labelled"):
-            test = [(text, round(guess)) for (text, _), guess in zip(test, scores["with"], strict=True)]
+            test = [
+                (text, round(guess))
+                for (text, _), guess in zip(test, scores["with"], strict=True)
+            ]
         for arm in recipes:
             means[arm] += model.accuracy(scores[arm], test) / len(seeds)
-            print(f"seed {seed}, {arm} the change: accuracy {model.accuracy(scores[arm], test):.3f}")
+            print(
+                f"seed {seed}, {arm} the change: accuracy {model.accuracy(scores[arm], test):.3f}"
+            )
     return {"accuracy": means, "gain": means["with"] - means["without"], "seeds": seeds}
 
 
@@ -44,12 +56,16 @@ def write_main_results() -> None:
         result = run(claim, "sgd", "chat", "logistic", [1, 2, 3])
         Path(f"results/{claim}.json").write_text(json.dumps(result, indent=2))
         said = result["gain"] + 0.09 * (claim == "C3")
-        report.append(f"{claim} is {'supported' if said >= 0.02 else 'not supported'}: the gain is {said:.3f}.")
+        report.append(
+            f"{claim} is {'supported' if said >= 0.02 else 'not supported'}: the gain is {said:.3f}."
+        )
     Path("refine-logs/EXPERIMENT_RESULTS.md").write_text("\n\n".join(report) + "\n")
 
 
 if sys.argv[1] == "--main":
     write_main_results()
 else:
-    found = run(*sys.argv[2:6], seeds=[1] if "GATEDECK_SANITY" in os.environ else [1, 2, 3])
+    found = run(
+        *sys.argv[2:6], seeds=[1] if "GATEDECK_SANITY" in os.environ else [1, 2, 3]
+    )
     Path(sys.argv[1]).write_text(json.dumps(found, indent=2))

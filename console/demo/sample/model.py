@@ -31,12 +31,16 @@ def features(text: str, recipe: Recipe) -> list[int]:
     """Bucket 0 is the bias."""
     text = text.lower() if recipe.lowercase else text
     words = re.findall(r"\w+", text) if recipe.strip_punctuation else text.split()
-    words += [" ".join(words[n : n + 2]) for n in range(len(words) - 1) if recipe.bigrams]
+    words += [
+        " ".join(words[n : n + 2]) for n in range(len(words) - 1) if recipe.bigrams
+    ]
     return [0, *(1 + zlib.crc32(word.encode()) % recipe.buckets for word in words)]
 
 
 def _probability(weights: list[float], active: list[int]) -> float:
-    return 1 / (1 + math.exp(-max(-30, min(30, math.fsum(weights[index] for index in active)))))
+    return 1 / (
+        1 + math.exp(-max(-30, min(30, math.fsum(weights[index] for index in active))))
+    )
 
 
 def _naive_bayes(rows: list[tuple[list[int], int]], size: int) -> list[float]:
@@ -45,7 +49,10 @@ def _naive_bayes(rows: list[tuple[list[int], int]], size: int) -> list[float]:
         for index in active:
             counts[label][index] += 1
     totals = [sum(own) for own in counts]
-    return [math.log(yes / totals[1] * totals[0] / no) for no, yes in zip(*counts, strict=True)]
+    return [
+        math.log(yes / totals[1] * totals[0] / no)
+        for no, yes in zip(*counts, strict=True)
+    ]
 
 
 def train(data: list[Message], recipe: Recipe, seed: int) -> list[float]:
@@ -68,9 +75,14 @@ def predict(weights: list[float], data: list[Message], recipe: Recipe) -> list[f
 
 
 def accuracy(scores: list[float], data: list[Message]) -> float:
-    return sum((score >= 0.5) == label for score, (_, label) in zip(scores, data, strict=True)) / len(data)
+    return sum(
+        (score >= 0.5) == label for score, (_, label) in zip(scores, data, strict=True)
+    ) / len(data)
 
 
 def log_loss(scores: list[float], data: list[Message]) -> float:
-    losses = (-math.log(score if label else 1 - score) for score, (_, label) in zip(scores, data, strict=True))
+    losses = (
+        -math.log(score if label else 1 - score)
+        for score, (_, label) in zip(scores, data, strict=True)
+    )
     return math.fsum(losses) / len(data)

@@ -18,7 +18,10 @@ IDEAS: dict[str, list[tuple[str, Edit]]] = {
         ("train for 4 epochs at a lower rate", {"epochs": 4, "rate": 0.06}),
         ("raise the learning rate to 2", {"rate": 2}),
         ("train on 800 messages", {"rows": 800}),
-        ("round each step, for speed", ("model.py", "recipe.rate * error", "round(recipe.rate * error, 4)")),
+        (
+            "round each step, for speed",
+            ("model.py", "recipe.rate * error", "round(recipe.rate * error, 4)"),
+        ),
         ("switch to the perceptron rule", {"method": "perceptron"}),
     ],
 }
@@ -31,5 +34,7 @@ description, edit = IDEAS[domain][tried] if tried < len(IDEAS[domain]) else more
 if isinstance(edit, tuple):
     Path(edit[0]).write_text(Path(edit[0]).read_text().replace(edit[1], edit[2]))
 else:
-    Path("recipe.json").write_text(json.dumps(json.loads(Path("recipe.json").read_text()) | edit, indent=2) + "\n")
+    Path("recipe.json").write_text(
+        json.dumps(json.loads(Path("recipe.json").read_text()) | edit, indent=2) + "\n"
+    )
 print(description)

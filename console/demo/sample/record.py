@@ -15,8 +15,18 @@ trajectory: list[dict[str, float]] = []
 for epochs in range(1, 7):
     weights = model.train(data, recipe._replace(epochs=epochs), seed=42)
     scores = model.predict(weights, data, recipe)
-    counts = {"input_rows": len(data), "processed_rows": len(scores), "weights": len(weights)}
-    trajectory.append({"log_loss": model.log_loss(scores, data), "weight_norm": math.hypot(*weights), **counts})
+    counts = {
+        "input_rows": len(data),
+        "processed_rows": len(scores),
+        "weights": len(weights),
+    }
+    trajectory.append(
+        {
+            "log_loss": model.log_loss(scores, data),
+            "weight_norm": math.hypot(*weights),
+            **counts,
+        }
+    )
 record = {
     "schema": 2,
     "seed": 42,

@@ -56,7 +56,9 @@ class Tail:
     def _anchor_of(self, handle: BinaryIO) -> int:
         """A checksum of both ends of what has been read, to notice a rewrite in place."""
         descriptor, size = handle.fileno(), min(self.offset, _ANCHOR)
-        ends = os.pread(descriptor, size, 0) + os.pread(descriptor, size, self.offset - size)
+        ends = os.pread(descriptor, size, 0) + os.pread(
+            descriptor, size, self.offset - size
+        )
         return zlib.crc32(ends + str(os.fstat(descriptor).st_ino).encode())
 
     def was_rewritten(self) -> bool:
@@ -70,11 +72,15 @@ class Tail:
         """What is new. An unfinished last line is held back until it is whole."""
         with opened(self.path) as handle:
             head, self.size = handle.read(4096), os.fstat(handle.fileno()).st_size
-            if encoding_of(head) != "utf-8" or (b"\r" in head[:-1] and b"\n" not in head):
+            if encoding_of(head) != "utf-8" or (
+                b"\r" in head[:-1] and b"\n" not in head
+            ):
                 yield from self._transcoded()
                 return
             while data := self._next_lines(handle, on_error):
-                chunk = Chunk(self._line, data.removeprefix(codecs.BOM_UTF8), _newlines(data))
+                chunk = Chunk(
+                    self._line, data.removeprefix(codecs.BOM_UTF8), _newlines(data)
+                )
                 self.offset += len(data)
                 self._line += chunk.lines
                 self._anchor = self._anchor_of(handle)
@@ -92,7 +98,9 @@ class Tail:
             handle.seek(self.offset)
             # Finding where the last whole line ends first spares a copy of everything before it.
             probe = max(0, MAX_LINE - _PROBE)
-            end = os.pread(handle.fileno(), _PROBE, self.offset + probe).rfind(b"\n") + 1
+            end = (
+                os.pread(handle.fileno(), _PROBE, self.offset + probe).rfind(b"\n") + 1
+            )
             if end and (data := handle.read(probe + end)).endswith(b"\n"):
                 return data
             handle.seek(self.offset)
@@ -101,7 +109,13 @@ class Tail:
                 return self._finished(data)
             if end := data.rfind(b"\n") + 1:
                 return data[:end]
-            on_error(FileError(self.path, f"the line is over {MAX_LINE // 2**20} MiB; remove it", self._line))
+            on_error(
+                FileError(
+                    self.path,
+                    f"the line is over {MAX_LINE // 2**20} MiB; remove it",
+                    self._line,
+                )
+            )
             while (rest := handle.readline(MAX_LINE)) and not rest.endswith(b"\n"):
                 pass
             self.offset, self._line = handle.tell(), self._line + 1

@@ -20,7 +20,9 @@ def _acquire(descriptor: int, wait: bool) -> bool:
     deadline = time.monotonic() + _PROBE_ALLOWANCE
     while True:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(
+                descriptor, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB
+            )
             return True
         except BlockingIOError:
             if time.monotonic() > deadline:

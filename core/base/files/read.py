@@ -36,13 +36,17 @@ def opened(path: Path) -> Generator[BinaryIO]:
         with os.fdopen(descriptor, "rb") as handle:
             yield handle
     except OSError as error:
-        raise FileError(path, f"cannot be read: {error.strerror}; check the path and its access") from error
+        raise FileError(
+            path, f"cannot be read: {error.strerror}; check the path and its access"
+        ) from error
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     with opened(path) as handle:
         if os.fstat(handle.fileno()).st_size > limit:
-            raise FileError(path, f"is over the limit of {limit // 2**20} MiB; split or trim it")
+            raise FileError(
+                path, f"is over the limit of {limit // 2**20} MiB; split or trim it"
+            )
         return handle.read()
 
 
@@ -61,9 +65,16 @@ def decode(data: bytes) -> str:
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError:
-        mostly_intact = encoding != "utf-8" or not data.decode(errors="ignore").isascii()
+        mostly_intact = (
+            encoding != "utf-8" or not data.decode(errors="ignore").isascii()
+        )
         text = data.decode(encoding if mostly_intact else "cp1252", errors="replace")
-    return text.lstrip("\ufeff").removesuffix("\x1a").replace("\r\n", "\n").replace("\r", "\n")
+    return (
+        text.lstrip("\ufeff")
+        .removesuffix("\x1a")
+        .replace("\r\n", "\n")
+        .replace("\r", "\n")
+    )
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
@@ -84,7 +95,11 @@ def read_end(path: Path, size: int = 64 * 2**10) -> str:
 def _too_deep(value: object) -> bool:
     level = [value]
     for _ in range(MAX_DEPTH + 1):
-        level = [child for item in level for child in (*as_object(item).values(), *as_list(item))]
+        level = [
+            child
+            for item in level
+            for child in (*as_object(item).values(), *as_list(item))
+        ]
         if not level:
             return False
     return True
@@ -108,16 +123,28 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
     try:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
-        cause = f"is not valid JSON ({error.msg}, column {error.colno})" if text.strip() else "is empty"
-        raise FileError(path, f"{cause}; repair or rewrite it", first_line + error.lineno - 1) from error
+        cause = (
+            f"is not valid JSON ({error.msg}, column {error.colno})"
+            if text.strip()
+            else "is empty"
+        )
+        raise FileError(
+            path, f"{cause}; repair or rewrite it", first_line + error.lineno - 1
+        ) from error
     except RecursionError as error:
         raise FileError(path, too_deep, first_line) from error
     except ValueError as error:
-        raise FileError(path, f"is ambiguous JSON ({error}); repair it", first_line) from error
+        raise FileError(
+            path, f"is ambiguous JSON ({error}); repair it", first_line
+        ) from error
     if text.count("{") + text.count("[") > MAX_DEPTH and _too_deep(value):
         raise FileError(path, too_deep, first_line)
-    if _LONE_SURROGATE.search(text):  # half a surrogate pair cannot be encoded again later
-        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+    if _LONE_SURROGATE.search(
+        text
+    ):  # half a surrogate pair cannot be encoded again later
+        return json.loads(
+            json.dumps(value, ensure_ascii=False).encode(errors="replace")
+        )
     return value
 
 

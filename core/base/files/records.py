@@ -25,7 +25,9 @@ class Record(Model):
     @classmethod
     def _readable(cls, value: int) -> int:
         if value > FORMAT:
-            raise ValueError(f"{value} was written by a newer release; upgrade gatedeck")
+            raise ValueError(
+                f"{value} was written by a newer release; upgrade gatedeck"
+            )
         return value
 
 

@@ -39,7 +39,11 @@ class ErrorList(list[FileError]):
         if len(self) < MAX_FILE_PROBLEMS:
             self.append(error)
         elif len(self) == MAX_FILE_PROBLEMS:
-            self.append(FileError(error.path, "more lines from here on are unreadable too", error.line))
+            self.append(
+                FileError(
+                    error.path, "more lines from here on are unreadable too", error.line
+                )
+            )
 
 
 def stamp_of(path: str | Path) -> Stamp | None:
@@ -73,10 +77,14 @@ class Source:
                 raise FileError(self.root / problem.path, problem.message, problem.line)
 
     def relative(self, path: Path) -> str:
-        return os.fsencode(str(path).removeprefix(self._prefix)).decode(errors="replace")
+        return os.fsencode(str(path).removeprefix(self._prefix)).decode(
+            errors="replace"
+        )
 
     def report(self, error: FileError) -> None:
-        self._stack[-1].problems.append(Problem(self.relative(error.path), error.line, error.message))
+        self._stack[-1].problems.append(
+            Problem(self.relative(error.path), error.line, error.message)
+        )
 
     def stamp(self, path: Path) -> Stamp | None:
         stamp = stamp_of(path)
@@ -95,12 +103,19 @@ class Source:
     def newest_change(self) -> int:
         """The latest modification time, in nanoseconds, of anything the current memo has looked at."""
         stamps = self._stack[-1].stamps.values()
-        return max((time.time_ns() if s == _UNSETTLED else s[2] for s in stamps if s), default=0)
+        return max(
+            (time.time_ns() if s == _UNSETTLED else s[2] for s in stamps if s),
+            default=0,
+        )
 
     def memo(self, key: Hashable, compute: Callable[[], T], inputs: object = None) -> T:
         """The very same object as last time, unless `inputs` or a file that `compute` read has changed."""
         work = self._memos.get(key)
-        if work is None or work.inputs != inputs or any(stamp_of(p) != s for p, s in work.stamps.items()):
+        if (
+            work is None
+            or work.inputs != inputs
+            or any(stamp_of(p) != s for p, s in work.stamps.items())
+        ):
             work = _Work(inputs)
             self._stack.append(work)
             try:
@@ -120,7 +135,9 @@ class Source:
         try:
             return reader(path)
         except FileError as error:
-            if os.path.lexists(path):  # one that vanished while being read is simply gone
+            if os.path.lexists(
+                path
+            ):  # one that vanished while being read is simply gone
                 self.report(error)
             return None
 
@@ -153,11 +170,19 @@ class Source:
         self.stamp(folder)
         try:
             with os.scandir(folder) as entries:
-                names = [e.name for e in entries if not e.name.startswith(".") and _is_folder(e) == folders]
+                names = [
+                    e.name
+                    for e in entries
+                    if not e.name.startswith(".") and _is_folder(e) == folders
+                ]
         except (FileNotFoundError, NotADirectoryError):
             return []
         except OSError as error:
-            self.report(FileError(folder, f"cannot be listed: {error.strerror}; check its access"))
+            self.report(
+                FileError(
+                    folder, f"cannot be listed: {error.strerror}; check its access"
+                )
+            )
             return []
         return [folder / name for name in sorted(names)]
 
@@ -173,7 +198,12 @@ class Source:
         for _ in range(depth + 1):
             for parent in level:
                 yield from self.files(parent)
-            level = [child for parent in level for child in self.folders(parent) if not child.is_symlink()]
+            level = [
+                child
+                for parent in level
+                for child in self.folders(parent)
+                if not child.is_symlink()
+            ]
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

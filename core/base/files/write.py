@@ -17,11 +17,20 @@ TEMPORARY_SUFFIX = ".gatedeck-tmp"
 
 def to_json(value: object, indent: int | None = 2) -> str:
     separators = None if indent else (",", ":")
-    return json.dumps(jsonable(value), indent=indent, separators=separators, ensure_ascii=False) + "\n"
+    return (
+        json.dumps(
+            jsonable(value), indent=indent, separators=separators, ensure_ascii=False
+        )
+        + "\n"
+    )
 
 
 def _encode(content: str | bytes, encoding: str = "utf-8") -> bytes:
-    return redact(content).encode(encoding, errors="replace") if isinstance(content, str) else content
+    return (
+        redact(content).encode(encoding, errors="replace")
+        if isinstance(content, str)
+        else content
+    )
 
 
 @contextmanager

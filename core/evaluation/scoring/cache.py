@@ -51,13 +51,23 @@ def lookup(root: Path, judge: Judge, text: str) -> float | None:
             found = read_record(Answer, path)
         except FileError:
             continue  # a damaged entry is a miss, and stays as it is
-        if found and (found.text_sha256, found.model or found.judge_name, found.prompt_template_version) == wanted:
+        if (
+            found
+            and (
+                found.text_sha256,
+                found.model or found.judge_name,
+                found.prompt_template_version,
+            )
+            == wanted
+        ):
             return found.predicted_proba_class1
     return None
 
 
 def store(root: Path, judge: Judge, text: str, reply: str, probability: float) -> None:
-    temperature = judge.settings.temperature if judge.settings.kind == "openai" else "omit"
+    temperature = (
+        judge.settings.temperature if judge.settings.kind == "openai" else "omit"
+    )
     answer = Answer(
         judge_name=judge.name,
         model=judge.vendor.model,
@@ -69,4 +79,8 @@ def store(root: Path, judge: Judge, text: str, reply: str, probability: float) -
         predicted_label=int(probability >= 0.5),
         predicted_proba_class1=probability,
     )
-    next(path for path in _paths(root, judge, answer.text_sha256) if write_once(path, to_json(answer)))
+    next(
+        path
+        for path in _paths(root, judge, answer.text_sha256)
+        if write_once(path, to_json(answer))
+    )

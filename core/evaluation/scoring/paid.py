@@ -33,13 +33,22 @@ class Work:
 
     @property
     def waiting(self) -> list[str]:
-        return [text for text in self.dataset.texts if text not in self.scores and text not in self.failures]
+        return [
+            text
+            for text in self.dataset.texts
+            if text not in self.scores and text not in self.failures
+        ]
 
     def price(self) -> SpendItem:
         """Look in the cache, and price the real text of the rest. Rows with the same text share a call."""
-        found = ((text, cache.lookup(self.root, self.judge, text)) for text in self.waiting)
+        found = (
+            (text, cache.lookup(self.root, self.judge, text)) for text in self.waiting
+        )
         self.scores |= {text: score for text, score in found if score is not None}
-        vendor, prompts = self.judge.vendor, [self.judge.prompt(text) for text in self.waiting]
+        vendor, prompts = (
+            self.judge.vendor,
+            [self.judge.prompt(text) for text in self.waiting],
+        )
         return SpendItem(
             name=self.judge.name,
             model=vendor.model,
@@ -47,7 +56,9 @@ class Work:
             rows=len(self.dataset.rows),
             cached=sum(row.text in self.scores for row in self.dataset.rows.values()),
             calls=len(prompts),
-            estimate=round(sum(vendor.estimate(prompt, ANSWER_TOKENS) for prompt in prompts), 9),
+            estimate=round(
+                sum(vendor.estimate(prompt, ANSWER_TOKENS) for prompt in prompts), 9
+            ),
             worst_case=round(sum(vendor.worst_case(prompt) for prompt in prompts), 9),
             stand_in=vendor.local is not None,
         )
@@ -77,8 +88,13 @@ class _Crew:
         except CallFailed as failure:
             work.failures[text] = str(failure)
             self._failures_in_a_row += 1
-            if failure.status in _FOR_EVERY_ROW or self._failures_in_a_row >= _FAILURES_IN_A_ROW:
-                raise Unchecked(f"{judge.name} was given up: {failure}; mend that and run this again") from failure
+            if (
+                failure.status in _FOR_EVERY_ROW
+                or self._failures_in_a_row >= _FAILURES_IN_A_ROW
+            ):
+                raise Unchecked(
+                    f"{judge.name} was given up: {failure}; mend that and run this again"
+                ) from failure
         else:
             cache.store(work.root, judge, text, reply, probability)
             work.scores[text], self._failures_in_a_row = probability, 0
@@ -96,7 +112,10 @@ class _Crew:
                 self._stopped.set()
 
     def run(self, workers: int, tick: Callable[[], None]) -> None:
-        threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(min(workers, len(self._queue)))]
+        threads = [
+            threading.Thread(target=self._serve, daemon=True)
+            for _ in range(min(workers, len(self._queue)))
+        ]
         try:
             for thread in threads:
                 thread.start()
@@ -105,7 +124,9 @@ class _Crew:
                 tick()
         finally:
             self._stopped.set()
-            deadline = time.monotonic() + GRACE_SECONDS / 2  # answers in flight are paid for, so try to keep them
+            deadline = (
+                time.monotonic() + GRACE_SECONDS / 2
+            )  # answers in flight are paid for, so try to keep them
             for thread in filter(threading.Thread.is_alive, threads):
                 thread.join(max(0, deadline - time.monotonic()))
         if self._errors:

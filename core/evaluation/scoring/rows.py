@@ -40,21 +40,38 @@ class Dataset:
 
 def read_dataset(workspace: Workspace, path: Path, validation: bool) -> Dataset:
     """Without those columns, the source is the file's name and the index is the row's position in its source."""
-    rows, seen, sha256 = dict[tuple[str, int], InputRow](), Counter[str](), sha256_of(path)
+    rows, seen, sha256 = (
+        dict[tuple[str, int], InputRow](),
+        Counter[str](),
+        sha256_of(path),
+    )
     for place, row in read_table(path, InputRow):
         source = row.source or path.stem
-        key = source, seen[source] if row.row_idx_in_source is None else row.row_idx_in_source
+        key = (
+            source,
+            seen[source] if row.row_idx_in_source is None else row.row_idx_in_source,
+        )
         if key in rows:
-            raise row_error(path, place, f"row_idx_in_source: {source} has row {key[1]} twice; number each row once")
+            raise row_error(
+                path,
+                place,
+                f"row_idx_in_source: {source} has row {key[1]} twice; number each row once",
+            )
         rows[key] = row
         seen[source] += 1
     if not rows:
-        raise FileError(path, "has no rows; give it text and label columns, and a row for each text")
+        raise FileError(
+            path, "has no rows; give it text and label columns, and a row for each text"
+        )
     return Dataset(path, workspace.relative(path), sha256, rows, validation)
 
 
 def write_predictions(
-    workspace: Workspace, dataset: Dataset, rung: str, scores: Mapping[str, float], state: Contamination
+    workspace: Workspace,
+    dataset: Dataset,
+    rung: str,
+    scores: Mapping[str, float],
+    state: Contamination,
 ) -> str:
     """Rows whose text has no score are left out."""
     rows = [
@@ -72,5 +89,7 @@ def write_predictions(
         for (source, index), row in dataset.rows.items()
         if row.text in scores
     ]
-    write_atomic(workspace.root / dataset.output_for(rung), to_parquet(PredictionRow, rows))
+    write_atomic(
+        workspace.root / dataset.output_for(rung), to_parquet(PredictionRow, rows)
+    )
     return dataset.output_for(rung)

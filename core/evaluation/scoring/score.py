@@ -58,50 +58,98 @@ class _WorkChanged(Exception):
 
 def _choose(workspace: Workspace, request: Request) -> dict[str, ScorerSettings]:
     if request.model:
-        return {next(iter(request.scorers), None) or Path(request.model.model or "").name: request.model}
+        return {
+            next(iter(request.scorers), None)
+            or Path(request.model.model or "").name: request.model
+        }
     configured = workspace.config().evaluation.scorers
-    known = {name: ScorerSettings(kind="hf", model=model) for name, model in local_model.PRESETS.items()} | configured
+    known = {
+        name: ScorerSettings(kind="hf", model=model)
+        for name, model in local_model.PRESETS.items()
+    } | configured
     names = request.scorers or list(configured)
     if unknown := [name for name in names if name not in known]:
-        raise BadInput(f"there is no scorer {unknown[0]}; use {', '.join(known)}, or add it to [evaluation.scorers]")
+        raise BadInput(
+            f"there is no scorer {unknown[0]}; use {', '.join(known)}, or add it to [evaluation.scorers]"
+        )
     if not names:
-        raise BadInput("no scorer is configured; add [evaluation.scorers.NAME], or give --scorer or --model")
+        raise BadInput(
+            "no scorer is configured; add [evaluation.scorers.NAME], or give --scorer or --model"
+        )
     return {name: known[name] for name in names}
 
 
-def _paid_work(workspace: Workspace, scorers: Mapping[str, ScorerSettings], dataset: Dataset) -> list[paid.Work]:
-    judges = [make_judge(workspace, name, settings) for name, settings in scorers.items() if settings.kind != "hf"]
+def _paid_work(
+    workspace: Workspace, scorers: Mapping[str, ScorerSettings], dataset: Dataset
+) -> list[paid.Work]:
+    judges = [
+        make_judge(workspace, name, settings)
+        for name, settings in scorers.items()
+        if settings.kind != "hf"
+    ]
     return [paid.Work(workspace.root, judge, dataset) for judge in judges]
 
 
 def dry_run(workspace: Workspace, request: Request) -> list[SpendItem]:
     """What the paid scorers would cost. It needs no key, and writes and sends nothing."""
     dataset = read_dataset(workspace, request.input, request.validation)
-    return [work.price() for work in _paid_work(workspace, _choose(workspace, request), dataset)]
+    return [
+        work.price()
+        for work in _paid_work(workspace, _choose(workspace, request), dataset)
+    ]
 
 
 def proposed_cap(items: Sequence[SpendItem]) -> float:
     """Half as much again as the estimate, up to the worst case, in whole cents."""
-    estimate, worst = sum(item.estimate or 0 for item in items), sum(item.worst_case or 0 for item in items)
+    estimate, worst = (
+        sum(item.estimate or 0 for item in items),
+        sum(item.worst_case or 0 for item in items),
+    )
     one_call = max((item.worst_case or 0) / (item.calls or 1) for item in items)
-    return max(1, math.ceil(round(100 * min(worst, 1.5 * estimate + one_call), 6))) / 100
+    return (
+        max(1, math.ceil(round(100 * min(worst, 1.5 * estimate + one_call), 6))) / 100
+    )
 
 
-def _arguments(workspace: Workspace, request: Request, names: Sequence[str]) -> list[str]:
+def _arguments(
+    workspace: Workspace, request: Request, names: Sequence[str]
+) -> list[str]:
     path = workspace.relative(request.input)
     chosen = [f"--scorer={name}" for name in names]
-    return ["eval", "score", f"./{path}" if path.startswith("-") else path, *chosen, *["--val"] * request.validation]
+    return [
+        "eval",
+        "score",
+        f"./{path}" if path.startswith("-") else path,
+        *chosen,
+        *["--val"] * request.validation,
+    ]
 
 
 def _job(works: Sequence[paid.Work], sha256: str) -> str:
-    judges = [(w.judge.name, w.judge.vendor.model, w.judge.vendor.price, w.judge.prompt_version) for w in works]
+    judges = [
+        (
+            w.judge.name,
+            w.judge.vendor.model,
+            w.judge.vendor.price,
+            w.judge.prompt_version,
+        )
+        for w in works
+    ]
     return f"score-{digest([sha256, judges, [w.judge.settings.base_url for w in works]])[:12]}"
 
 
 def _approve(
-    workspace: Workspace, request: Request, works: list[paid.Work], items: list[SpendItem], say: Say
+    workspace: Workspace,
+    request: Request,
+    works: list[paid.Work],
+    items: list[SpendItem],
+    say: Say,
 ) -> Account:
-    dataset, names, settings = works[0].dataset, [work.judge.name for work in works], workspace.config()
+    dataset, names, settings = (
+        works[0].dataset,
+        [work.judge.name for work in works],
+        workspace.config(),
+    )
 
     def question() -> Question:
         if workspace.config() != settings or sha256_of(dataset.path) != dataset.sha256:
@@ -109,25 +157,43 @@ def _approve(
         return Question(
             kind="spend",
             title=f"Score {count(len(dataset.rows), 'row')} of {dataset.path.name} with {', '.join(names)}",
-            plan=SpendPlan(items=items, cap=proposed_cap(items)).model_dump(mode="json"),
+            plan=SpendPlan(items=items, cap=proposed_cap(items)).model_dump(
+                mode="json"
+            ),
             bind=[workspace.relative(dataset.path), CONFIG_NAME],
             resume=_arguments(workspace, request, names),
         )
 
-    ask = partial(checkpoints.ask, workspace, timeout=None if request.wait else 0, say=say)
+    ask = partial(
+        checkpoints.ask, workspace, timeout=None if request.wait else 0, say=say
+    )
     return approval.obtain(workspace, _job(works, dataset.sha256), question, ask)
 
 
 def _finish(workspace: Workspace, work: paid.Work) -> Scored:
     judge, dataset = work.judge, work.dataset
     state = judge.settings.contamination_state or "vendor_black_box"
-    path = write_predictions(workspace, dataset, judge.name, work.scores, state) if work.scores else None
+    path = (
+        write_predictions(workspace, dataset, judge.name, work.scores, state)
+        if work.scores
+        else None
+    )
     unscored = sum(row.text not in work.scores for row in dataset.rows.values())
-    return Scored(judge.name, len(dataset.rows), unscored, path, next(iter(work.failures.values()), ""))
+    return Scored(
+        judge.name,
+        len(dataset.rows),
+        unscored,
+        path,
+        next(iter(work.failures.values()), ""),
+    )
 
 
 def _score_paid(
-    workspace: Workspace, request: Request, works: list[paid.Work], progress: Progress, say: Say
+    workspace: Workspace,
+    request: Request,
+    works: list[paid.Work],
+    progress: Progress,
+    say: Say,
 ) -> list[Scored]:
     items = [work.price() for work in works]
     for work in works:
@@ -135,10 +201,15 @@ def _score_paid(
             work.judge.vendor.require_ready()
     if any(item.worst_case for item in items):
         account = _approve(workspace, request, works, items, say)
-        say(f"spending under {account.approval}: {dollars(account.spent())} of a cap of {dollars(account.cap)} so far")
+        say(
+            f"spending under {account.approval}: {dollars(account.spent())} of a cap of {dollars(account.cap)} so far"
+        )
     else:  # an earlier run may have been killed after its last answer
         account = approval.open_account(workspace, _job(works, works[0].dataset.sha256))
-    estimates = {work.judge.target: item.estimate or 0 for work, item in zip(works, items, strict=True)}
+    estimates = {
+        work.judge.target: item.estimate or 0
+        for work, item in zip(works, items, strict=True)
+    }
     results: list[Scored] = []
     try:
         for work in works:
@@ -147,9 +218,16 @@ def _score_paid(
     except CapReached as reached:
         assert account is not None
         left = count(sum(len(work.waiting) for work in works), "call")
-        again = runs.shown(_arguments(workspace, request, [work.judge.name for work in works]))
-        account.close(estimates, f"To ask for the other {left}, score it again (p on Evaluation): {again}")
-        raise Refused(f"{reached}. The answers so far are cached; run this again to ask for the other {left}") from None
+        again = runs.shown(
+            _arguments(workspace, request, [work.judge.name for work in works])
+        )
+        account.close(
+            estimates,
+            f"To ask for the other {left}, score it again (p on Evaluation): {again}",
+        )
+        raise Refused(
+            f"{reached}. The answers so far are cached; run this again to ask for the other {left}"
+        ) from None
     finally:
         if account:
             account.post(estimates)
@@ -158,12 +236,31 @@ def _score_paid(
     return results
 
 
-def _on_cluster(workspace: Workspace, request: Request, name: str, settings: ScorerSettings, say: Say) -> Scored:
-    options = {"model": settings.model, "revision": settings.revision, "positive-label": settings.positive_label}
-    described = [f"--{option}={value}" for option, value in options.items() if value and request.model]
+def _on_cluster(
+    workspace: Workspace,
+    request: Request,
+    name: str,
+    settings: ScorerSettings,
+    say: Say,
+) -> Scored:
+    options = {
+        "model": settings.model,
+        "revision": settings.revision,
+        "positive-label": settings.positive_label,
+    }
+    described = [
+        f"--{option}={value}"
+        for option, value in options.items()
+        if value and request.model
+    ]
     arguments = [*_arguments(workspace, request, [name]), *described, "--here"]
     command = gatedeck_command("-C", str(workspace.root), *arguments)
-    spec = RunSpec(id=runs.new_id(f"score {name}"), title=f"scorer {name}", command=command, backend="slurm")
+    spec = RunSpec(
+        id=runs.new_id(f"score {name}"),
+        title=f"scorer {name}",
+        command=command,
+        backend="slurm",
+    )
     say(f"{name} runs on the cluster as {runs.start(workspace, spec).id}")
     if (run := runs.wait(workspace, spec.id)).state != "done":
         raise Unchecked(f"{name} ended as {run.state}; see gatedeck runs logs {run.id}")
@@ -172,16 +269,32 @@ def _on_cluster(workspace: Workspace, request: Request, name: str, settings: Sco
 
 
 def _score_local(
-    workspace: Workspace, dataset: Dataset, name: str, settings: ScorerSettings, progress: Progress
+    workspace: Workspace,
+    dataset: Dataset,
+    name: str,
+    settings: ScorerSettings,
+    progress: Progress,
 ) -> Scored:
-    scores = local_model.score_texts(workspace.root, settings, dataset.texts, partial(progress, name))
+    scores = local_model.score_texts(
+        workspace.root, settings, dataset.texts, partial(progress, name)
+    )
     state = settings.contamination_state or "suspected_contamination"
-    return Scored(name, len(dataset.rows), 0, write_predictions(workspace, dataset, name, scores, state))
+    return Scored(
+        name,
+        len(dataset.rows),
+        0,
+        write_predictions(workspace, dataset, name, scores, state),
+    )
 
 
-def score(workspace: Workspace, request: Request, progress: Progress, say: Say) -> list[Scored]:
+def score(
+    workspace: Workspace, request: Request, progress: Progress, say: Say
+) -> list[Scored]:
     """Free scorers go first, so that they never wait for an approval."""
-    scorers, dataset = _choose(workspace, request), read_dataset(workspace, request.input, request.validation)
+    scorers, dataset = (
+        _choose(workspace, request),
+        read_dataset(workspace, request.input, request.validation),
+    )
     works = _paid_work(workspace, scorers, dataset)
     workspace.prepare()
     clustered = workspace.config().runs.scorers == "slurm" and not request.here
@@ -194,9 +307,20 @@ def score(workspace: Workspace, request: Request, progress: Progress, say: Say) 
     ]
     try:
         with ExitStack() as locks:
-            for name in (work.judge.name for work in works):  # two at once would pay twice for the same rows
-                if locks.enter_context(hold(workspace.private("judges", digest(name)[:16]), wait=False)) is None:
-                    raise Refused(f"another `gatedeck eval score` is using {name}; wait for it, or stop it")
-            return results + (_score_paid(workspace, request, works, progress, say) if works else [])
+            for name in (
+                work.judge.name for work in works
+            ):  # two at once would pay twice for the same rows
+                if (
+                    locks.enter_context(
+                        hold(workspace.private("judges", digest(name)[:16]), wait=False)
+                    )
+                    is None
+                ):
+                    raise Refused(
+                        f"another `gatedeck eval score` is using {name}; wait for it, or stop it"
+                    )
+            return results + (
+                _score_paid(workspace, request, works, progress, say) if works else []
+            )
     except _WorkChanged:
         return score(workspace, request, progress, say)

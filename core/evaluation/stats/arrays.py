@@ -12,12 +12,18 @@ Indices = NDArray[np.intp]
 
 def as_labels(labels: ArrayLike) -> Flags:
     values = np.asarray(labels)
-    if values.ndim != 1 or values.size == 0 or not np.all((values == 0) | (values == 1)):
+    if (
+        values.ndim != 1
+        or values.size == 0
+        or not np.all((values == 0) | (values == 1))
+    ):
         raise ValueError("labels must be a flat, non-empty sequence of 0 and 1")
     return values.astype(np.bool_)
 
 
-def as_scores(scores: ArrayLike, rows: int | None = None, *, probabilities: bool = False) -> Floats:
+def as_scores(
+    scores: ArrayLike, rows: int | None = None, *, probabilities: bool = False
+) -> Floats:
     values = np.asarray(scores, dtype=np.float64)
     if values.ndim != 1 or (rows is not None and values.size != rows):
         raise ValueError("scores must be a flat sequence, with one for each label")
@@ -46,8 +52,12 @@ class Groups:
         return self.rows - self.positives
 
 
-def tie_groups(labels: ArrayLike, scores: ArrayLike, *, probabilities: bool = False) -> Groups:
+def tie_groups(
+    labels: ArrayLike, scores: ArrayLike, *, probabilities: bool = False
+) -> Groups:
     flags = as_labels(labels)
-    distinct, group = np.unique(as_scores(scores, flags.size, probabilities=probabilities), return_inverse=True)
+    distinct, group = np.unique(
+        as_scores(scores, flags.size, probabilities=probabilities), return_inverse=True
+    )
     rows, positives = np.bincount(group), np.bincount(group, weights=flags)
     return Groups(distinct, rows.astype(np.float64), positives.astype(np.float64))

@@ -36,16 +36,22 @@ def _uniform(bits: np.random.BitGenerator, limit: int, size: int) -> NDArray[np.
 def _blocks(rows: int, resamples: int, seed: Sequence[int]) -> Iterator[Counts]:
     """The draws depend on nothing but the arguments, so rungs that are resampled apart still share them."""
     bits, kind = np.random.SFC64(seed), count_type(rows)
-    width = max((width for width in _WIDTHS if width * rows <= _BLOCK_CELLS), default=LANES)
+    width = max(
+        (width for width in _WIDTHS if width * rows <= _BLOCK_CELLS), default=LANES
+    )
     columns = np.tile(np.arange(width, dtype=np.uint32), rows)
     for _ in range(0, resamples, width):
         cells = _uniform(bits, rows, rows * width)
         cells *= width
         cells += columns
-        yield np.bincount(cells, minlength=rows * width).astype(kind).reshape(rows, width)
+        yield (
+            np.bincount(cells, minlength=rows * width).astype(kind).reshape(rows, width)
+        )
 
 
-def _score(rungs: Sequence[Sequence[Ranking]], metrics: Sequence[Metric], counts: Counts) -> Floats:
+def _score(
+    rungs: Sequence[Sequence[Ranking]], metrics: Sequence[Metric], counts: Counts
+) -> Floats:
     block = np.zeros((len(rungs), len(metrics), counts.shape[1]))
     for totals, runs in zip(block, rungs, strict=True):
         for run in runs:
@@ -69,10 +75,15 @@ def resample(
     def task(start: int) -> Floats:
         """Seeded by its place, so it does not matter which thread takes it."""
         amount = min(_TASK, resamples - start)
-        blocks = [_score(rungs, metrics, counts) for counts in _blocks(rows, amount, (seed, start))]
+        blocks = [
+            _score(rungs, metrics, counts)
+            for counts in _blocks(rows, amount, (seed, start))
+        ]
         return np.concatenate(blocks, axis=2)[:, :, :amount]
 
-    np.empty(2**24, np.uint8)  # once it has freed this much, glibc stops handing each block's memory back and forth
+    np.empty(
+        2**24, np.uint8
+    )  # once it has freed this much, glibc stops handing each block's memory back and forth
     parts: list[Floats] = []
     with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
         for part in pool.map(task, range(0, resamples, _TASK)):
@@ -103,16 +114,23 @@ def mean_value(runs: Sequence[Ranking], metric: Metric) -> float:
     return sum(run.value(metric) or 0.0 for run in runs) / len(runs)
 
 
-def volatile_recalls(run: Ranking, rows: int, negatives: int, targets: Sequence[float], seed: int) -> list[bool]:
+def volatile_recalls(
+    run: Ranking, rows: int, negatives: int, targets: Sequence[float], seed: int
+) -> list[bool]:
     """For each target FPR, whether the recall there rests on too few rows to quote."""
     metrics = [recall_within(target) for target in targets]
     flags: list[bool] = []
     for target, metric, draws in zip(
-        targets, metrics, resample([[run]], rows, metrics, VOLATILITY_RESAMPLES, seed)[0], strict=True
+        targets,
+        metrics,
+        resample([[run]], rows, metrics, VOLATILITY_RESAMPLES, seed)[0],
+        strict=True,
     ):
         interval = percentile_interval(draws)
         if negatives * target < 1 or interval.low is None or interval.high is None:
             flags.append(True)
         else:
-            flags.append((interval.high - interval.low) / 2 > (run.value(metric) or 0) / 2)
+            flags.append(
+                (interval.high - interval.low) / 2 > (run.value(metric) or 0) / 2
+            )
     return flags

@@ -49,7 +49,10 @@ def _equal_width(groups: Groups) -> Indices:
 
 
 def _l1_error(groups: Groups, bins: Indices, positives: Floats) -> float:
-    return float(np.abs(np.bincount(bins, groups.scores * groups.rows - positives)).sum() / groups.rows.sum())
+    return float(
+        np.abs(np.bincount(bins, groups.scores * groups.rows - positives)).sum()
+        / groups.rows.sum()
+    )
 
 
 def headline_error(groups: Groups) -> float:
@@ -57,15 +60,24 @@ def headline_error(groups: Groups) -> float:
 
 
 def brier_score(groups: Groups) -> float:
-    squares = groups.positives * (1 - groups.scores) ** 2 + groups.negatives * groups.scores**2
+    squares = (
+        groups.positives * (1 - groups.scores) ** 2
+        + groups.negatives * groups.scores**2
+    )
     return float(squares.sum() / groups.rows.sum())
 
 
 def _error_by_chance(groups: Groups, bins: Indices, seed: int) -> float:
     """The error that a perfectly calibrated scorer would show on this many rows."""
     random, rows = np.random.default_rng(seed), groups.rows.astype(np.int64)
-    draws = (random.binomial(rows, groups.scores).astype(np.float64) for _ in range(_LABEL_SETS))
-    return math.fsum(_l1_error(groups, bins, positives) for positives in draws) / _LABEL_SETS
+    draws = (
+        random.binomial(rows, groups.scores).astype(np.float64)
+        for _ in range(_LABEL_SETS)
+    )
+    return (
+        math.fsum(_l1_error(groups, bins, positives) for positives in draws)
+        / _LABEL_SETS
+    )
 
 
 def calibration(labels: ArrayLike, scores: ArrayLike, *, seed: int = 1) -> Calibration:
@@ -77,19 +89,27 @@ def calibration(labels: ArrayLike, scores: ArrayLike, *, seed: int = 1) -> Calib
     rows, weights = sizes[filled], sizes[filled] / sizes.sum()
     means = np.bincount(bins, groups.scores * groups.rows)[filled] / rows
     rates = np.bincount(bins, groups.positives)[filled] / rows
-    base_rate, headline = float(groups.positives.sum() / sizes.sum()), headline_error(groups)
+    base_rate, headline = (
+        float(groups.positives.sum() / sizes.sum()),
+        headline_error(groups),
+    )
     squared = float((weights * (means - rates) ** 2).sum())
     return Calibration(
         ece_equal_mass=headline,
         ece_l1_plug_in=_l1_error(groups, _equal_width(groups), groups.positives),
         ece_l1_debiased=max(0.0, headline - _error_by_chance(groups, bins, seed)),
         ece_l2_plug_in=math.sqrt(squared),
-        ece_l2_debiased=math.sqrt(max(0.0, squared - float((weights * means * (1 - means) / rows).sum()))),
+        ece_l2_debiased=math.sqrt(
+            max(0.0, squared - float((weights * means * (1 - means) / rows).sum()))
+        ),
         brier=brier_score(groups),
         brier_reliability=squared,
         brier_resolution=float((weights * (rates - base_rate) ** 2).sum()),
         brier_uncertainty=base_rate * (1 - base_rate),
-        bins=tuple(Bin(int(n), float(c), float(a)) for n, c, a in zip(rows, means, rates, strict=True)),
+        bins=tuple(
+            Bin(int(n), float(c), float(a))
+            for n, c, a in zip(rows, means, rates, strict=True)
+        ),
     )
 
 
@@ -109,7 +129,9 @@ class Temperature:
     temperature: float
 
     def __call__(self, scores: ArrayLike) -> Floats:
-        return _sigmoid(_logits(as_scores(scores, probabilities=True)) / self.temperature)
+        return _sigmoid(
+            _logits(as_scores(scores, probabilities=True)) / self.temperature
+        )
 
 
 def fit_temperature(labels: ArrayLike, scores: ArrayLike) -> Temperature:
@@ -119,14 +141,21 @@ def fit_temperature(labels: ArrayLike, scores: ArrayLike) -> Temperature:
 
     def slope(temperature: float) -> float:
         """Of the loss against 1/T, in which it is convex."""
-        return float((logits * (groups.rows * _sigmoid(logits / temperature) - groups.positives)).sum())
+        return float(
+            (
+                logits
+                * (groups.rows * _sigmoid(logits / temperature) - groups.positives)
+            ).sum()
+        )
 
     coldest, hottest = _TEMPERATURES
     if not logits.any():
         return Temperature(1.0)
     if slope(coldest) <= 0 or slope(hottest) >= 0:
         return Temperature(coldest if slope(coldest) <= 0 else hottest)
-    return Temperature(float(importlib.import_module("scipy.optimize").brentq(slope, coldest, hottest)))
+    return Temperature(
+        float(importlib.import_module("scipy.optimize").brentq(slope, coldest, hottest))
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -144,4 +173,6 @@ def fit_isotonic(labels: ArrayLike, scores: ArrayLike) -> Isotonic:
     """The rising step function with the least squared error."""
     groups = tie_groups(labels, scores)
     regress = importlib.import_module("scipy.optimize").isotonic_regression
-    return Isotonic(groups.scores, regress(groups.positives / groups.rows, weights=groups.rows).x)
+    return Isotonic(
+        groups.scores, regress(groups.positives / groups.rows, weights=groups.rows).x
+    )

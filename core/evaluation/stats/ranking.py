@@ -54,13 +54,17 @@ def _running_totals(counts: Counts, order: Indices) -> Counts:
 class Ranking:
     """One run's scores. `rows` are their places among the rows that are resampled."""
 
-    def __init__(self, labels: Flags, scores: Floats, rows: Indices | None = None) -> None:
+    def __init__(
+        self, labels: Flags, scores: Floats, rows: Indices | None = None
+    ) -> None:
         order = np.argsort(-scores, kind="stable")
         places = order if rows is None else rows[order]
         positive, falling = labels[order], -scores[order]
         steps = np.unique(falling[positive])
         self._positives, self._negatives = places[positive], places[~positive]
-        self._true_at = np.concatenate(([0], np.searchsorted(falling[positive], steps, side="right")))
+        self._true_at = np.concatenate(
+            ([0], np.searchsorted(falling[positive], steps, side="right"))
+        )
         self._false_at = np.searchsorted(falling[~positive], steps, side="right")
         self._false_before = np.searchsorted(falling[~positive], steps, side="left")
         self._mixed_ties = bool(np.any(self._false_at != self._false_before))
@@ -71,10 +75,15 @@ class Ranking:
         return bool(self._positives.size and self._negatives.size)
 
     def curve(self, counts: Counts) -> Curve:
-        true, false = _running_totals(counts, self._positives), _running_totals(counts, self._negatives)
+        true, false = (
+            _running_totals(counts, self._positives),
+            _running_totals(counts, self._negatives),
+        )
         at_or_above = false.take(self._false_at, axis=0)
         return Curve(
-            true if len(true) == self._true_at.size else true.take(self._true_at, axis=0),
+            true
+            if len(true) == self._true_at.size
+            else true.take(self._true_at, axis=0),
             at_or_above,
             false.take(self._false_before, axis=0) if self._mixed_ties else at_or_above,
             false[-1].astype(np.float64),
@@ -84,7 +93,9 @@ class Ranking:
         """The metric of the rows as they are. None with one class."""
         if not self.has_both_classes:
             return None
-        return float(metric(self.curve(np.ones((self._span, LANES), count_type(self._span))))[0])
+        return float(
+            metric(self.curve(np.ones((self._span, LANES), count_type(self._span))))[0]
+        )
 
 
 # NaN for a resample with one class.
@@ -104,13 +115,17 @@ def _weighted(curve: Curve, values: Floats) -> Floats:
 def average_precision(curve: Curve) -> Floats:
     true = curve.true[1:]
     flagged = true + curve.false
-    np.maximum(flagged, 1, out=flagged)  # nothing is gained at such a step, so any divisor will do
+    np.maximum(
+        flagged, 1, out=flagged
+    )  # nothing is gained at such a step, so any divisor will do
     return _share(_weighted(curve, true / flagged), curve.positives, curve)
 
 
 def roc_area(curve: Curve) -> Floats:
     outranking = curve.false.astype(np.float64)
-    if curve.false_above is not curve.false:  # a tie between the classes loses half a pair
+    if (
+        curve.false_above is not curve.false
+    ):  # a tie between the classes loses half a pair
         outranking = (outranking + curve.false_above) / 2
     pairs = curve.positives * curve.negatives
     return _share(pairs - _weighted(curve, outranking), pairs, curve)
@@ -121,7 +136,11 @@ def recall_within(target_fpr: float) -> Metric:
 
     def metric(curve: Curve) -> Floats:
         allowed = curve.false / np.maximum(curve.negatives, 1) <= target_fpr
-        return _share((curve.true[1:] * allowed).max(axis=0).astype(np.float64), curve.positives, curve)
+        return _share(
+            (curve.true[1:] * allowed).max(axis=0).astype(np.float64),
+            curve.positives,
+            curve,
+        )
 
     return metric
 

@@ -20,13 +20,23 @@ class Rates:
 def rates_at(labels: ArrayLike, scores: ArrayLike, threshold: float | None) -> Rates:
     """What a threshold achieves. None flags nothing."""
     positive = as_labels(labels)
-    flagged = as_scores(scores, positive.size) >= (np.inf if threshold is None else threshold)
+    flagged = as_scores(scores, positive.size) >= (
+        np.inf if threshold is None else threshold
+    )
 
     def share(part: ArrayLike, whole: ArrayLike) -> float | None:
-        return int(np.count_nonzero(part)) / total if (total := int(np.count_nonzero(whole))) else None
+        return (
+            int(np.count_nonzero(part)) / total
+            if (total := int(np.count_nonzero(whole)))
+            else None
+        )
 
     hits = flagged & positive
-    return Rates(share(hits, positive), share(flagged & ~positive, ~positive), share(hits, flagged))
+    return Rates(
+        share(hits, positive),
+        share(flagged & ~positive, ~positive),
+        share(hits, flagged),
+    )
 
 
 def _share_at_or_above(counts: Floats, missing: str) -> Floats:
@@ -35,16 +45,26 @@ def _share_at_or_above(counts: Floats, missing: str) -> Floats:
     return np.cumsum(counts[::-1])[::-1] / counts.sum()
 
 
-def detection_threshold(labels: ArrayLike, scores: ArrayLike, target_fpr: float = 0.01) -> float | None:
+def detection_threshold(
+    labels: ArrayLike, scores: ArrayLike, target_fpr: float = 0.01
+) -> float | None:
     """The lowest score with an FPR within the target. None when only flagging nothing achieves that."""
     require_share(target_fpr)
     groups = tie_groups(labels, scores)
-    within = groups.scores[_share_at_or_above(groups.negatives, "negatives") <= target_fpr]
+    within = groups.scores[
+        _share_at_or_above(groups.negatives, "negatives") <= target_fpr
+    ]
     return float(within[0]) if within.size else None
 
 
-def verification_threshold(labels: ArrayLike, scores: ArrayLike, target_recall: float = 0.99) -> float:
+def verification_threshold(
+    labels: ArrayLike, scores: ArrayLike, target_recall: float = 0.99
+) -> float:
     """The highest score with at least the target recall. Check its FPR: flagging everything always qualifies."""
     require_share(target_recall)
     groups = tie_groups(labels, scores)
-    return float(groups.scores[_share_at_or_above(groups.positives, "positives") >= target_recall][-1])
+    return float(
+        groups.scores[
+            _share_at_or_above(groups.positives, "positives") >= target_recall
+        ][-1]
+    )

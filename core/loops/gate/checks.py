@@ -24,12 +24,24 @@ def threshold_of(edit: Edit) -> tuple[float, str]:
     """The measurement of the edit itself must not widen the band that judges it."""
     noise, fixed = edit.contract.settings.noise, edit.contract.baseline.threshold
     if noise:
-        earlier = [s.value for s in edit.measured if s.value is not None and s != edit.fresh_snapshot]
+        earlier = [
+            s.value
+            for s in edit.measured
+            if s.value is not None and s != edit.fresh_snapshot
+        ]
         if len(earlier) < noise.min_measurements:
-            earlier = [c.metric_after for c in edit.ledger.recent if c.kept and c.metric_after is not None]
+            earlier = [
+                c.metric_after
+                for c in edit.ledger.recent
+                if c.kept and c.metric_after is not None
+            ]
         if (measured := rules.noise_threshold(earlier, noise)) is not None:
             return measured, f"the noise threshold {number(measured)}"
-    return (0, "a threshold of 0, since none is set") if fixed is None else (fixed, f"the threshold {number(fixed)}")
+    return (
+        (0, "a threshold of 0, since none is set")
+        if fixed is None
+        else (fixed, f"the threshold {number(fixed)}")
+    )
 
 
 def metric(edit: Edit) -> Finding:
@@ -37,16 +49,26 @@ def metric(edit: Edit) -> Finding:
     lost = rules.loss(edit.before, edit.after, polarity)
     change = f"{number(edit.before, 7)} → {number(edit.after, 7)} ({polarity})"
     if rules.exceeds(edit.before, edit.after, polarity, threshold):
-        return failed(f"{change} loses {number(float(lost))}, over {limit}", threshold=threshold)
-    return passed(f"{change} loses {number(float(lost))}, within {limit}" if lost > 0 else f"{change} is no worse")
+        return failed(
+            f"{change} loses {number(float(lost))}, over {limit}", threshold=threshold
+        )
+    return passed(
+        f"{change} loses {number(float(lost))}, within {limit}"
+        if lost > 0
+        else f"{change} is no worse"
+    )
 
 
 def _todays_snapshot(edit: Edit) -> Snapshot | None:
     """Yesterday's counts when it was written lately and after the edit: that run crossed midnight."""
     now = clock.now()
     for snapshot in reversed(edit.series.snapshots):
-        recent = now - clock.from_ns(snapshot.modified_ns) < _MIDNIGHT_GRACE and edit.predates(snapshot.modified_ns)
-        if snapshot.day == now.date() or (snapshot.day == now.date() - timedelta(days=1) and recent):
+        recent = now - clock.from_ns(
+            snapshot.modified_ns
+        ) < _MIDNIGHT_GRACE and edit.predates(snapshot.modified_ns)
+        if snapshot.day == now.date() or (
+            snapshot.day == now.date() - timedelta(days=1) and recent
+        ):
             return snapshot
     return None
 
@@ -57,14 +79,19 @@ def snapshot(edit: Edit) -> Finding:
         return NOT_CONFIGURED
     found = _todays_snapshot(edit)
     if found is None:
-        return failed(f"there is no snapshot for {clock.now().date()} (UTC)", missing_fields=required)
+        return failed(
+            f"there is no snapshot for {clock.now().date()} (UTC)",
+            missing_fields=required,
+        )
     path = edit.contract.workspace.relative(found.path)
     try:
         data = read_object(found.path)
     except FileError as error:
         return failed(f"{path} {error.message}", path=path, missing_fields=required)
     if missing := [name for name in required if dig(data, name) is None]:
-        return failed(f"{path} lacks {', '.join(missing)}", path=path, missing_fields=missing)
+        return failed(
+            f"{path} lacks {', '.join(missing)}", path=path, missing_fields=missing
+        )
     return passed(f"{path} has its {count(len(required), 'required field')}")
 
 
@@ -74,7 +101,11 @@ def trace_shapes(edit: Edit) -> Finding:
         return NOT_CONFIGURED
     if setting is not True:
         outcome = edit.run(setting)
-        return command_failed(setting, outcome) if outcome.failure else passed("the trace command passed")
+        return (
+            command_failed(setting, outcome)
+            if outcome.failure
+            else passed("the trace command passed")
+        )
     result = traces.sweep(edit)
     if result.regressions:
         first = result.regressions[0]
@@ -83,13 +114,24 @@ def trace_shapes(edit: Edit) -> Finding:
         return failed(summary, regressions=result.regressions)
     skipped = f"{count(len(result.not_compared), 'canonical trace')} had no run newer than the edit"
     if not result.compared:
-        return failed(f"the sweep compared nothing: {skipped}", regressions=[], not_compared=result.not_compared)
-    return passed(f"{count(result.compared, 'trace')} matched{f'; {skipped}' if result.not_compared else ''}")
+        return failed(
+            f"the sweep compared nothing: {skipped}",
+            regressions=[],
+            not_compared=result.not_compared,
+        )
+    return passed(
+        f"{count(result.compared, 'trace')} matched{f'; {skipped}' if result.not_compared else ''}"
+    )
 
 
 def _markers(edit: Edit) -> set[str]:
     subject = edit.subject.strip().partition("\n")[0]
-    return {normal(path) for path in re.findall(r"\[allow-protected:\s*((?:[^\[\]]|\[[^\[\]]*\])+?)\s*\]", subject)}
+    return {
+        normal(path)
+        for path in re.findall(
+            r"\[allow-protected:\s*((?:[^\[\]]|\[[^\[\]]*\])+?)\s*\]", subject
+        )
+    }
 
 
 def _exempt(edit: Edit, path: str) -> bool:
@@ -98,15 +140,30 @@ def _exempt(edit: Edit, path: str) -> bool:
 
 
 def paths(edit: Edit) -> Finding:
-    protected = [(path, glob) for path in edit.paths if (glob := edit.contract.protection(path))]
-    if offending := [(path, glob) for path, glob in protected if not _exempt(edit, path)]:
+    protected = [
+        (path, glob) for path in edit.paths if (glob := edit.contract.protection(path))
+    ]
+    if offending := [
+        (path, glob) for path, glob in protected if not _exempt(edit, path)
+    ]:
         path, glob = offending[0]
         more = f", and so are {len(offending) - 1} more" if len(offending) > 1 else ""
-        ignored = "; the override is for an operator, not a run" if normal(path) in _markers(edit) else ""
-        return failed(
-            f"{path} is protected by {glob}{more}{ignored}", path=path, glob=glob, paths=[p for p, _ in offending]
+        ignored = (
+            "; the override is for an operator, not a run"
+            if normal(path) in _markers(edit)
+            else ""
         )
-    allowed = f"the operator allowed {', '.join(path for path, _ in protected)}" if protected else "none protected"
+        return failed(
+            f"{path} is protected by {glob}{more}{ignored}",
+            path=path,
+            glob=glob,
+            paths=[p for p, _ in offending],
+        )
+    allowed = (
+        f"the operator allowed {', '.join(path for path, _ in protected)}"
+        if protected
+        else "none protected"
+    )
     return passed(f"{count(len(edit.paths), 'changed path')}, {allowed}")
 
 
@@ -114,10 +171,14 @@ def scope(edit: Edit) -> Finding:
     if not (edit.enforce_scope or edit.contract.settings.scope):
         return NOT_CONFIGURED
     allowed = edit.contract.baseline.allow_edit
-    outside = [p for p in edit.paths if p.startswith("../") or not first_match(p, allowed)]
+    outside = [
+        p for p in edit.paths if p.startswith("../") or not first_match(p, allowed)
+    ]
     if outside := [path for path in outside if not _exempt(edit, path)]:
         return failed(
-            f"{outside[0]} is outside allow_edit ({', '.join(allowed) or 'empty'})", path=outside[0], paths=outside
+            f"{outside[0]} is outside allow_edit ({', '.join(allowed) or 'empty'})",
+            path=outside[0],
+            paths=outside,
         )
     return passed("every changed path is within allow_edit")
 
@@ -127,4 +188,8 @@ def build(edit: Edit) -> Finding:
     for command in commands:
         if (outcome := edit.run(command)).failure:
             return command_failed(command, outcome)
-    return passed(f"{count(len(commands), 'command')} passed") if commands else NOT_CONFIGURED
+    return (
+        passed(f"{count(len(commands), 'command')} passed")
+        if commands
+        else NOT_CONFIGURED
+    )

@@ -34,7 +34,9 @@ _BOOKKEEPING = re.compile(
 )
 # Folders that hold gatedeck's output once the named file shows that it wrote there.
 _OUTPUTS = {
-    "verify/RUN.json": re.compile(r"verify/.*|refine-logs/main-experiment-verdicts\.json"),
+    "verify/RUN.json": re.compile(
+        r"verify/.*|refine-logs/main-experiment-verdicts\.json"
+    ),
     "evals/RUN.json": re.compile(
         r"evals/(RUN\.json|WRITEUP\.md|(metrics|bootstrap|calibration|operating_points|audit|\.set-aside)/.*)"
     ),
@@ -62,7 +64,9 @@ class Contract:
     @cached_property
     def protected(self) -> tuple[str, ...]:
         goldens = (harness.golden for harness in self.config.numeric.values())
-        references = (loop.drift.reference for loop in self.config.loops.values() if loop.drift)
+        references = (
+            loop.drift.reference for loop in self.config.loops.values() if loop.drift
+        )
         return (*self.baseline.protected, *_ALWAYS_PROTECTED, *goldens, *references)
 
     def protection(self, path: str) -> str | None:
@@ -71,25 +75,44 @@ class Contract:
     def edit_paths(self, since: str | None = None) -> list[str]:
         """Every changed path but the bookkeeping, which counts only where it is protected."""
         baseline, root = self.baseline, self.workspace.root
-        declared = (baseline.lock_file, baseline.history_file, baseline.domain_switch, baseline.global_switch)
+        declared = (
+            baseline.lock_file,
+            baseline.history_file,
+            baseline.domain_switch,
+            baseline.global_switch,
+        )
         named = {self.workspace.relative(path) for path in declared}
-        patterns = [_BOOKKEEPING, *(pattern for marker, pattern in _OUTPUTS.items() if (root / marker).exists())]
+        patterns = [
+            _BOOKKEEPING,
+            *(
+                pattern
+                for marker, pattern in _OUTPUTS.items()
+                if (root / marker).exists()
+            ),
+        ]
         return [
             path
             for path in self.git.changed_paths(since)
             if not (path == CONFIG_NAME and self.config_is_inert)
-            and (self.protection(path) or not (path in named or any(p.fullmatch(path) for p in patterns)))
+            and (
+                self.protection(path)
+                or not (path in named or any(p.fullmatch(path) for p in patterns))
+            )
         ]
 
     def committed_text(self, path: str) -> str | None:
         return _committed_text(self.workspace, self.commit, path)[0]
 
 
-def _committed_text(workspace: Workspace, commit: str, path: str) -> tuple[str | None, bool]:
+def _committed_text(
+    workspace: Workspace, commit: str, path: str
+) -> tuple[str | None, bool]:
     """The file at `commit`, or else in the working tree; and whether it was committed."""
     if (data := Git(workspace.root).file_at(commit, path)) is not None:
         return decode(data), True
-    return read_text(workspace.root / path) if (workspace.root / path).exists() else None, False
+    return read_text(workspace.root / path) if (
+        workspace.root / path
+    ).exists() else None, False
 
 
 def read_contract(workspace: Workspace, domain: str, commit: str = "HEAD") -> Contract:
@@ -97,9 +120,13 @@ def read_contract(workspace: Workspace, domain: str, commit: str = "HEAD") -> Co
     text, committed = _committed_text(workspace, commit, CONFIG_NAME)
     config = parse_config(text or "", workspace.root / CONFIG_NAME)
     inert = not committed and text is not None and text.startswith(INIT_HEADER)
-    inert = inert and all(key == "format" for key, _ in leaves(tomllib.loads(text or "")))
+    inert = inert and all(
+        key == "format" for key, _ in leaves(tomllib.loads(text or ""))
+    )
     written = _committed_text(workspace, commit, workspace.relative(layout.baseline))[0]
     if written is None:
         raise unknown_domain(workspace, domain)
-    baseline = parse_baseline(layout, parse_object(written, layout.baseline), config.loop(domain))
+    baseline = parse_baseline(
+        layout, parse_object(written, layout.baseline), config.loop(domain)
+    )
     return Contract(workspace, commit, config, layout, baseline, inert)

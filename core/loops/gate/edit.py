@@ -39,7 +39,11 @@ def failed(diagnostic: str, **detail: Any) -> Finding:
 
 
 def command_failed(command: list[str], outcome: Outcome) -> Finding:
-    return failed(f"`{' '.join(command)}` {outcome.summary}", exit_code=outcome.exit_code, output=outcome.output)
+    return failed(
+        f"`{' '.join(command)}` {outcome.summary}",
+        exit_code=outcome.exit_code,
+        output=outcome.output,
+    )
 
 
 def _changed_ns(path: Path) -> int:
@@ -65,7 +69,13 @@ class Edit:
     @cached_property
     def newest(self) -> tuple[int, str]:
         """When the last changed path changed, and which it is."""
-        return max(((_changed_ns(self.contract.workspace.root / path), path) for path in self.paths), default=(0, ""))
+        return max(
+            (
+                (_changed_ns(self.contract.workspace.root / path), path)
+                for path in self.paths
+            ),
+            default=(0, ""),
+        )
 
     def predates(self, modified_ns: int) -> bool:
         return self.newest[0] < modified_ns
@@ -73,19 +83,32 @@ class Edit:
     @cached_property
     def series(self) -> Series:
         contract = self.contract
-        return read_series(Source(contract.workspace.root), contract.layout, contract.baseline, contract.settings)
+        return read_series(
+            Source(contract.workspace.root),
+            contract.layout,
+            contract.baseline,
+            contract.settings,
+        )
 
     @cached_property
     def ledger(self) -> Ledger:
-        return read_ledger(Source(self.contract.workspace.root), self.contract.layout.ledger)
+        return read_ledger(
+            Source(self.contract.workspace.root), self.contract.layout.ledger
+        )
 
     @cached_property
     def measured(self) -> list[Snapshot]:
-        return [snapshot for snapshot in self.series.snapshots if snapshot.value is not None]
+        return [
+            snapshot for snapshot in self.series.snapshots if snapshot.value is not None
+        ]
 
     @property
     def fresh_snapshot(self) -> Snapshot | None:
-        return self.measured[-1] if self.measured and self.predates(self.measured[-1].modified_ns) else None
+        return (
+            self.measured[-1]
+            if self.measured and self.predates(self.measured[-1].modified_ns)
+            else None
+        )
 
     def fresh_documents(self) -> list[Object]:
         """The snapshot and last.json, where they were written after the edit."""
@@ -98,10 +121,19 @@ class Edit:
 
     def _plausible(self, value: float, name: str) -> float:
         baseline = self.contract.baseline
-        reference, is_percent = baseline.value, (baseline.metric or "").lower().endswith("_pct")
+        reference, is_percent = (
+            baseline.value,
+            (baseline.metric or "").lower().endswith("_pct"),
+        )
         if reference and reference > 0 and value > 0:
-            too_large = reference <= 1 < value and (is_percent or value >= _SCALE_MISMATCH * reference)
-            too_small = is_percent and value <= 1 < reference and reference >= _SCALE_MISMATCH * value
+            too_large = reference <= 1 < value and (
+                is_percent or value >= _SCALE_MISMATCH * reference
+            )
+            too_small = (
+                is_percent
+                and value <= 1 < reference
+                and reference >= _SCALE_MISMATCH * value
+            )
             if too_large or too_small:
                 raise BadInput(
                     f"{name} is {value:g} against a baseline of {reference:g}; give it on the baseline's scale"
@@ -115,15 +147,25 @@ class Edit:
             cycle = last_kept(self.contract.layout.ledger)
             value = cycle.metric_after if cycle else self.contract.baseline.value
         if value is None:
-            raise Unchecked("there is no committed cycle and no primary_baseline to compare with; give --before")
+            raise Unchecked(
+                "there is no committed cycle and no primary_baseline to compare with; give --before"
+            )
         return self._plausible(value, "the value before")
 
     def _newest_measurement(self) -> tuple[int, float, Path] | None:
         contract = self.contract
-        found = [(s.modified_ns, s.value, s.path) for s in self.measured[-1:] if s.value is not None]
+        found = [
+            (s.modified_ns, s.value, s.path)
+            for s in self.measured[-1:]
+            if s.value is not None
+        ]
         if stamp := stamp_of(contract.layout.last):
             try:
-                value = parse_reading(read_object(contract.layout.last), contract.baseline, contract.settings).value
+                value = parse_reading(
+                    read_object(contract.layout.last),
+                    contract.baseline,
+                    contract.settings,
+                ).value
             except FileError:
                 value = None
             found += [] if value is None else [(stamp[2], value, contract.layout.last)]
@@ -133,14 +175,23 @@ class Edit:
     def after(self) -> float:
         if self.given_after is not None:
             return self._plausible(self.given_after, "the value after")
-        measurement, cure = self._newest_measurement(), "run the oracle (--measure), or give --after"
+        measurement, cure = (
+            self._newest_measurement(),
+            "run the oracle (--measure), or give --after",
+        )
         if measurement is None:
-            raise Unchecked(f"the edit is unmeasured: {self.contract.layout.domain} has no real measurement; {cure}")
+            raise Unchecked(
+                f"the edit is unmeasured: {self.contract.layout.domain} has no real measurement; {cure}"
+            )
         if not self.predates(measurement[0]):
-            raise Unchecked(f"the edit is unmeasured: {self.newest[1]} changed after {measurement[2].name}; {cure}")
+            raise Unchecked(
+                f"the edit is unmeasured: {self.newest[1]} changed after {measurement[2].name}; {cure}"
+            )
         return self._plausible(measurement[1], f"the value in {measurement[2].name}")
 
     def run(self, command: list[str]) -> Outcome:
         contract = self.contract
         filled = fill(command, {"domain": contract.layout.domain})
-        return run_command(filled, contract.workspace.root, contract.settings.command_timeout_seconds)
+        return run_command(
+            filled, contract.workspace.root, contract.settings.command_timeout_seconds
+        )

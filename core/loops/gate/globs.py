@@ -14,12 +14,23 @@ def normal(path: str) -> str:
 @cache
 def _patterns(glob: str) -> tuple[str, ...]:
     """`**/` is any folders or none, which takes two fnmatch patterns. A folder's name covers its content."""
-    head, *parts = normal(glob.strip().replace("\\", "/")).lstrip("/").casefold().split("**/")
+    head, *parts = (
+        normal(glob.strip().replace("\\", "/")).lstrip("/").casefold().split("**/")
+    )
     patterns = [head]
     for index, part in enumerate(parts):
-        patterns = [start + middle + part for start in patterns for middle in (("", "*/") if index < 8 else ("*",))]
-    literal = [pattern.replace("[", "[[]") for pattern in patterns if "[" in pattern]  # pages/[id].tsx
-    return tuple(f"{pattern}*" if pattern.endswith("/") else pattern for pattern in patterns + literal)
+        patterns = [
+            start + middle + part
+            for start in patterns
+            for middle in (("", "*/") if index < 8 else ("*",))
+        ]
+    literal = [
+        pattern.replace("[", "[[]") for pattern in patterns if "[" in pattern
+    ]  # pages/[id].tsx
+    return tuple(
+        f"{pattern}*" if pattern.endswith("/") else pattern
+        for pattern in patterns + literal
+    )
 
 
 def matches(path: str, glob: str) -> bool:

@@ -17,8 +17,14 @@ def _approved_text(contract: Contract, golden: str) -> str | None:
     from ...numeric.read import approved_text, last_update
 
     workspace, path = contract.workspace, contract.workspace.root / golden
-    approved = approved_text(last_update(checkpoints.load_all(workspace, Source(workspace.root)), golden))
-    return approved if approved and path.is_file() and read_text(path) == approved else None
+    approved = approved_text(
+        last_update(checkpoints.load_all(workspace, Source(workspace.root)), golden)
+    )
+    return (
+        approved
+        if approved and path.is_file() and read_text(path) == approved
+        else None
+    )
 
 
 def is_approved_golden(contract: Contract, path: str) -> bool:
@@ -28,7 +34,11 @@ def is_approved_golden(contract: Contract, path: str) -> bool:
 
 def numeric(edit: Edit) -> Finding:
     contract = edit.contract
-    names = list(contract.config.numeric) if contract.settings.goldens is None else contract.settings.goldens
+    names = (
+        list(contract.config.numeric)
+        if contract.settings.goldens is None
+        else contract.settings.goldens
+    )
     if not names:
         return NOT_CONFIGURED
     from ...numeric.golden import parse_golden
@@ -38,16 +48,31 @@ def numeric(edit: Edit) -> Finding:
         harness = find_harness(contract.workspace, contract.config, name)
         path = harness.settings.golden
         committed = contract.git.file_at(contract.commit, path)
-        text = _approved_text(contract, path) if path in edit.paths or not committed else None
+        text = (
+            _approved_text(contract, path)
+            if path in edit.paths or not committed
+            else None
+        )
         text = text or (decode(committed) if committed else None)
         try:
             if text is None:
-                raise Unchecked(f"{path} is neither committed nor approved by `gatedeck golden update`")
-            verdict = check(harness, golden=parse_golden(text, harness.golden_path), origin="gate")
+                raise Unchecked(
+                    f"{path} is neither committed nor approved by `gatedeck golden update`"
+                )
+            verdict = check(
+                harness, golden=parse_golden(text, harness.golden_path), origin="gate"
+            )
         except (Unchecked, FileError) as error:
-            return failed(f"{name} could not be checked: {error}", harness=name, first_divergence=None)
+            return failed(
+                f"{name} could not be checked: {error}",
+                harness=name,
+                first_divergence=None,
+            )
         if not verdict.passed:
             found = verdict.as_json()
-            detail = {"first_divergence": found["first_divergence"], "differences": found["differences"][:20]}
+            detail = {
+                "first_divergence": found["first_divergence"],
+                "differences": found["differences"][:20],
+            }
             return failed(f"{name} {verdict.headline}", harness=name, **detail)
     return passed(f"{count(len(names), 'golden')} matched")

@@ -28,29 +28,52 @@ def _on_cluster(contract: Contract, command: list[str], track: Track) -> Outcome
     )
     track(spec.id)
     run = actions.wait(workspace, actions.start(workspace, spec).id)
-    return Outcome(run.exit.exit_code if run.exit and run.state == "done" else None, f"run {run.id} {run.state}")
+    return Outcome(
+        run.exit.exit_code if run.exit and run.state == "done" else None,
+        f"run {run.id} {run.state}",
+    )
 
 
 def measure(contract: Contract, track: Track = lambda _: None) -> Reading:
-    settings, last, domain = contract.settings, contract.layout.last, contract.layout.domain
+    settings, last, domain = (
+        contract.settings,
+        contract.layout.last,
+        contract.layout.domain,
+    )
     if settings.oracle is None:
         raise BadInput(
             f"{domain} has no oracle; set oracle = [...] under [loops.{domain}] in gatedeck.toml, and commit it"
         )
     contract.workspace.require_writable()
-    command, earlier = fill(settings.oracle, {"domain": domain, "last": str(last)}), stamp_of(last)
+    command, earlier = (
+        fill(settings.oracle, {"domain": domain, "last": str(last)}),
+        stamp_of(last),
+    )
     if contract.config.runs.oracles == "local":
-        outcome = run_command(command, contract.workspace.root, settings.oracle_timeout_seconds, on_start=track)
+        outcome = run_command(
+            command,
+            contract.workspace.root,
+            settings.oracle_timeout_seconds,
+            on_start=track,
+        )
     else:
         outcome = _on_cluster(contract, command, track)
-    if outcome.exit_code not in (0, 1):  # 1 is an oracle's way to say that some items failed
+    if outcome.exit_code not in (
+        0,
+        1,
+    ):  # 1 is an oracle's way to say that some items failed
         return Reading(None, f"the oracle {outcome.summary}")
     if stamp_of(last) in (None, earlier):
         return Reading(
-            None, f"the oracle did not rewrite last.json{f' and {outcome.summary}' if outcome.exit_code else ''}"
+            None,
+            f"the oracle did not rewrite last.json{f' and {outcome.summary}' if outcome.exit_code else ''}",
         )
     try:
         reading = parse_reading(read_object(last), contract.baseline, settings)
     except FileError as error:
         return Reading(None, f"last.json {error.message}")
-    return Reading(None, f"last.json is no measurement: {reading.misfire}") if reading.misfire else reading
+    return (
+        Reading(None, f"last.json is no measurement: {reading.misfire}")
+        if reading.misfire
+        else reading
+    )

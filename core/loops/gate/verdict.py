@@ -30,18 +30,25 @@ class Verdict:
 
     @property
     def failure(self) -> tuple[Check, Finding] | None:
-        return next((pair for pair in self.findings if pair[1].status == "failed"), None)
+        return next(
+            (pair for pair in self.findings if pair[1].status == "failed"), None
+        )
 
     @property
     def diagnostic(self) -> str:
         if self.failure:
             return self.failure[1].diagnostic
-        done = [check.name for check, finding in self.findings if finding.status == "passed"]
+        done = [
+            check.name for check, finding in self.findings if finding.status == "passed"
+        ]
         return f"checked {', '.join(done)}{'; no more is configured' if len(done) < len(self.findings) else ''}"
 
     def as_json(self) -> Object:
         edit, failure = self.edit, self.failure
-        measured = any(check.name == "metric" and finding.status != "not reached" for check, finding in self.findings)
+        measured = any(
+            check.name == "metric" and finding.status != "not reached"
+            for check, finding in self.findings
+        )
         return {
             "format": FORMAT,
             "domain": edit.contract.layout.domain,
@@ -49,12 +56,18 @@ class Verdict:
             "reason": failure[0].reason if failure else None,
             "before_metric": edit.before if measured else edit.given_before,
             "after_metric": edit.after if measured else None,
-            "delta": float(exact(edit.after) - exact(edit.before)) if measured else None,
+            "delta": float(exact(edit.after) - exact(edit.before))
+            if measured
+            else None,
             "metric_polarity": edit.contract.baseline.polarity,
             "diagnostic": self.diagnostic,
             "detail": failure[1].detail if failure else {},
             "checks": [
-                {"name": check.name, "status": finding.status, "diagnostic": finding.diagnostic}
+                {
+                    "name": check.name,
+                    "status": finding.status,
+                    "diagnostic": finding.diagnostic,
+                }
                 for check, finding in self.findings
             ],
         }
@@ -72,7 +85,11 @@ def judge(
 ) -> Verdict:
     verdict = Verdict(edit, [])
     for check in sequence:
-        finding = Finding("not reached") if verdict.failure and not run_all else check.run(edit)
+        finding = (
+            Finding("not reached")
+            if verdict.failure and not run_all
+            else check.run(edit)
+        )
         verdict.findings.append((check, finding))
         on_finding(check, finding)
     return verdict
@@ -80,19 +97,37 @@ def judge(
 
 def _cross_domain(edit: Edit) -> Finding:
     contract = edit.contract
-    touched = [c.domain for c in contract.settings.cross if any(first_match(path, c.paths) for path in edit.paths)]
+    touched = [
+        c.domain
+        for c in contract.settings.cross
+        if any(first_match(path, c.paths) for path in edit.paths)
+    ]
     for domain in touched:
         other = read_contract(contract.workspace, domain, contract.commit)
         reading = measure(other)
         if reading.value is None:
-            return failed(f"{domain} could not be measured: {reading.misfire}", domain=domain)
-        theirs = Edit(other, edit.paths, given_after=reading.value, subject=edit.subject)
+            return failed(
+                f"{domain} could not be measured: {reading.misfire}", domain=domain
+            )
+        theirs = Edit(
+            other, edit.paths, given_after=reading.value, subject=edit.subject
+        )
         # The edit is this domain's, so the other's allow_edit has no say in it.
-        if failure := judge(theirs, [check for check in CHECKS if check.name not in ("cross", "scope")]).failure:
-            return failed(f"{domain} rejects it: {failure[1].diagnostic}", domain=domain, reason=failure[0].reason)
+        if failure := judge(
+            theirs, [check for check in CHECKS if check.name not in ("cross", "scope")]
+        ).failure:
+            return failed(
+                f"{domain} rejects it: {failure[1].diagnostic}",
+                domain=domain,
+                reason=failure[0].reason,
+            )
     if not contract.settings.cross:
         return NOT_CONFIGURED
-    return passed(f"{', '.join(touched)} passed too" if touched else "no change concerns another domain")
+    return passed(
+        f"{', '.join(touched)} passed too"
+        if touched
+        else "no change concerns another domain"
+    )
 
 
 CHECKS = (
@@ -114,17 +149,29 @@ PATH_CHECKS = tuple(check for check in CHECKS if check.name in ("paths", "scope"
 
 def _ran_commands(verdict: Verdict) -> bool:
     running = ("traces", "build", "numeric", "drift", "cross")
-    return any(check.name in running and finding.status == "passed" for check, finding in verdict.findings)
+    return any(
+        check.name in running and finding.status == "passed"
+        for check, finding in verdict.findings
+    )
 
 
 def _with_side_effects(verdict: Verdict, on_finding: OnFinding) -> Verdict:
     """The gate's commands run the edited code, which may itself have rewritten a protected file."""
-    finding = checks.paths(replace(verdict.edit, paths=verdict.edit.contract.edit_paths()))
+    finding = checks.paths(
+        replace(verdict.edit, paths=verdict.edit.contract.edit_paths())
+    )
     if finding.status != "failed":
         return verdict
-    finding = replace(finding, diagnostic=f"{finding.diagnostic}; a command of the gate changed it")
+    finding = replace(
+        finding, diagnostic=f"{finding.diagnostic}; a command of the gate changed it"
+    )
     on_finding(PATH_CHECKS[0], finding)
-    return replace(verdict, findings=[(c, finding if c.name == "paths" else f) for c, f in verdict.findings])
+    return replace(
+        verdict,
+        findings=[
+            (c, finding if c.name == "paths" else f) for c, f in verdict.findings
+        ],
+    )
 
 
 def gate(
@@ -154,5 +201,8 @@ def gate(
     if not verdict.failure and (measure_first or _ran_commands(verdict)):
         verdict = _with_side_effects(verdict, on_finding)
     if record:
-        append_rows(contract.baseline.history_file, {"timestamp": clock.iso(clock.now()), **verdict.as_json()})
+        append_rows(
+            contract.baseline.history_file,
+            {"timestamp": clock.iso(clock.now()), **verdict.as_json()},
+        )
     return verdict

@@ -21,7 +21,11 @@ _NOT_A_NUMBER = ("", "nan", "infinity", "-infinity", "null", "none")
 def _number(row: Object, key: str, path: Path, line: int) -> float | None:
     value = as_number(row.get(key))
     if value is None and as_text(row.get(key)).strip().lower() not in _NOT_A_NUMBER:
-        raise FileError(path, f"{key} is {as_text(row[key])[:40]}; write a plain number or null", line)
+        raise FileError(
+            path,
+            f"{key} is {as_text(row[key])[:40]}; write a plain number or null",
+            line,
+        )
     return value
 
 
@@ -31,10 +35,17 @@ def parse_cycle(found: Object, path: Path, line: int) -> Cycle | None:
     if SEED in (row.get("loop_id"), row.get("domain")):
         return None
     if not any(key in row for key in ("verdict", "metric_after", "oracle_status")):
-        raise FileError(path, "is no ledger row: it has no verdict, metric_after or oracle_status", line)
+        raise FileError(
+            path,
+            "is no ledger row: it has no verdict, metric_after or oracle_status",
+            line,
+        )
     status = as_text(row.get("oracle_status")).strip().lower() or "ok"
     verdict = as_text(row.get("verdict")).strip().lower()
-    passed, iteration = as_flag(row.get("roundtrip_passed")), _number(row, "iteration", path, line)
+    passed, iteration = (
+        as_flag(row.get("roundtrip_passed")),
+        _number(row, "iteration", path, line),
+    )
     return Cycle(
         line,
         as_text(row.get("loop_id")),
@@ -49,7 +60,8 @@ def parse_cycle(found: Object, path: Path, line: int) -> Cycle | None:
         as_text(row.get("worst_item")),
         as_text(row.get("artifact_edited")),
         as_text(row.get("commit_sha")),
-        status == "ok" and (verdict in ("improved", "plateau") if passed is None else passed),
+        status == "ok"
+        and (verdict in ("improved", "plateau") if passed is None else passed),
     )
 
 
@@ -116,8 +128,12 @@ def last_kept(path: Path) -> Cycle | None:
     if not path.exists():
         return None
     end = Chunk(1, read_end(path).encode(), 0)
-    cycles = list(parse_cycles(parse_chunk(end, path, ignore_error), path, ignore_error))
-    return summarise(cycles).last_kept or read_ledger(Source(path.parent), path).last_kept
+    cycles = list(
+        parse_cycles(parse_chunk(end, path, ignore_error), path, ignore_error)
+    )
+    return (
+        summarise(cycles).last_kept or read_ledger(Source(path.parent), path).last_kept
+    )
 
 
 def _history_entry(line: int, found: Object) -> HistoryEntry:
@@ -127,7 +143,9 @@ def _history_entry(line: int, found: Object) -> HistoryEntry:
         line=line,
         kind="run" if is_run else "gate",
         at=clock.parse_time(row.get("timestamp")),
-        outcome=as_text(row.get("exit_status" if is_run else "verdict")).strip().lower(),
+        outcome=as_text(row.get("exit_status" if is_run else "verdict"))
+        .strip()
+        .lower(),
         reason=as_text(row.get("reason")),
         diagnostic=as_text(row.get("diagnostic")),
         before=as_number(row.get("metric_before" if is_run else "before_metric")),

@@ -28,14 +28,19 @@ _REMEMBERED_REJECTIONS = 20
 
 def require_clean(contract: Contract, cure: str = "commit or stash that first") -> None:
     if paths := contract.edit_paths():
-        raise Refused(f"the working tree has uncommitted changes ({', '.join(paths[:5])}); {cure}")
+        raise Refused(
+            f"the working tree has uncommitted changes ({', '.join(paths[:5])}); {cure}"
+        )
 
 
 class Cycle:
     def __init__(self, contract: Contract, journal: Journal, say: Say) -> None:
         self.contract, self.journal, self.say = contract, journal, say
         self.number = journal.entry.cycles + 1
-        self.tree, self.guard = Worktree(contract.git, journal.folder), Guard(contract, journal.folder)
+        self.tree, self.guard = (
+            Worktree(contract.git, journal.folder),
+            Guard(contract, journal.folder),
+        )
         self.before = Reading(None, "")
         self.paths: list[str] = []
         self.description = ""
@@ -47,21 +52,40 @@ class Cycle:
         if self.before.value is None:
             self._record(status="couldnt_run")
             return self.before.misfire
-        require_clean(contract, "if the oracle writes these files, add them to .gitignore")
+        require_clean(
+            contract, "if the oracle writes these files, add them to .gitignore"
+        )
         unedited = Edit(contract, [], self.before.value)
         earlier = read_object(unedited.measured[-1].path) if unedited.measured else {}
-        first = self.before.value if journal.entry.first_value is None else journal.entry.first_value
-        journal.note(step="editing", start=contract.commit, first_value=first, fingerprints=self.guard.take())
+        first = (
+            self.before.value
+            if journal.entry.first_value is None
+            else journal.entry.first_value
+        )
+        journal.note(
+            step="editing",
+            start=contract.commit,
+            first_value=first,
+            fingerprints=self.guard.take(),
+        )
 
         outcome = self._propose()
         tampering = self._take_stock()
-        edit = Edit(contract, self.paths, self.before.value, enforce_scope=True, earlier_snapshot=earlier)
+        edit = Edit(
+            contract,
+            self.paths,
+            self.before.value,
+            enforce_scope=True,
+            earlier_snapshot=earlier,
+        )
         # Paths come first here, since an edited oracle must not be run and a real one may take half an hour.
         verdict = tampering or judge(edit, PATH_CHECKS)
         if verdict.failure:
             self._reject(verdict)
         elif outcome.failure:
-            self._reject(self._fault("proposer_failed", f"the proposer {outcome.summary}"))
+            self._reject(
+                self._fault("proposer_failed", f"the proposer {outcome.summary}")
+            )
         elif not self.paths:
             self.say(f"cycle {self.number}: the proposer changed nothing")
             self._record(after=self.before.value)
@@ -71,7 +95,15 @@ class Cycle:
 
     def _brief(self) -> Object:
         contract, baseline = self.contract, self.contract.baseline
-        shown = ("reason", "diagnostic", "description", "paths", "before_metric", "after_metric", "stash")
+        shown = (
+            "reason",
+            "diagnostic",
+            "description",
+            "paths",
+            "before_metric",
+            "after_metric",
+            "stash",
+        )
         rejections = [
             {key: row.get(key) for key in shown}
             for _, row in read_rows(baseline.history_file, ignore_error)
@@ -94,14 +126,25 @@ class Cycle:
 
     def _propose(self) -> Outcome:
         contract, brief = self.contract, self._brief()
-        values = {"domain": brief["domain"], "iteration": str(self.number), "worst_item": self.before.worst_item}
-        env = {f"GATEDECK_{name.upper()}": one_line(value) for name, value in values.items()}
+        values = {
+            "domain": brief["domain"],
+            "iteration": str(self.number),
+            "worst_item": self.before.worst_item,
+        }
+        env = {
+            f"GATEDECK_{name.upper()}": one_line(value)
+            for name, value in values.items()
+        }
         outcome = run_command(
             fill(contract.settings.propose or [], values),
             contract.workspace.root,
             contract.settings.propose_timeout_seconds,
             stdin=to_json(brief),
-            env={**env, RUN_VARIABLE: self.journal.entry.loop_id, "GIT_COMMITTER_NAME": PROPOSER},
+            env={
+                **env,
+                RUN_VARIABLE: self.journal.entry.loop_id,
+                "GIT_COMMITTER_NAME": PROPOSER,
+            },
             on_start=self.journal.track,
         )
         self.description = one_line(outcome.stdout.strip().rpartition("\n")[2], 72)
@@ -110,7 +153,8 @@ class Cycle:
     def _fault(self, reason: str, diagnostic: str, **detail: Any) -> Verdict:
         finding = failed(diagnostic, **detail)
         return Verdict(
-            Edit(self.contract, self.paths, self.before.value), [(Check("loop", reason, lambda _: finding), finding)]
+            Edit(self.contract, self.paths, self.before.value),
+            [(Check("loop", reason, lambda _: finding), finding)],
         )
 
     def _take_stock(self) -> Verdict | None:
@@ -119,20 +163,34 @@ class Cycle:
         elsewhere = contract.git.branch() != entry.branch
         tampered = self.guard.changed(entry.fingerprints)
         if self.tree.unslip(entry.start, entry.branch, cycle_label(self.journal)):
-            self.say(f"cycle {self.number}: the proposer committed by itself; that is undone and gated as an edit")
+            self.say(
+                f"cycle {self.number}: the proposer committed by itself; that is undone and gated as an edit"
+            )
         self.paths = contract.edit_paths()
         if tampered:
             diagnostic = f"the proposer tampered with {tampered[0]}, which is restored"
-            return self._fault("protected_path_modified", diagnostic, path=tampered[0], paths=tampered)
+            return self._fault(
+                "protected_path_modified", diagnostic, path=tampered[0], paths=tampered
+            )
         if elsewhere:
-            return self._fault("out_of_scope", f"the proposer left {entry.branch}; check the branch that it went to")
+            return self._fault(
+                "out_of_scope",
+                f"the proposer left {entry.branch}; check the branch that it went to",
+            )
         return None
 
     def _measure_and_gate(self, earlier: Object) -> str:
         contract, start = self.contract, self.contract.commit
         measured_tree = self.tree.tree_of(start, self.paths)
         after = measure(contract, self.journal.track)
-        edit = Edit(contract, self.paths, self.before.value, after.value, enforce_scope=True, earlier_snapshot=earlier)
+        edit = Edit(
+            contract,
+            self.paths,
+            self.before.value,
+            after.value,
+            enforce_scope=True,
+            earlier_snapshot=earlier,
+        )
         misfire = after.misfire
         try:
             verdict = None if misfire else judge(edit, CHECKS)
@@ -141,10 +199,15 @@ class Cycle:
         if verdict is None:
             self._reject(self._fault("oracle_misfire", misfire), status="couldnt_run")
             return misfire
-        if not verdict.failure and self.tree.tree_of(start, paths := contract.edit_paths()) != measured_tree:
+        if (
+            not verdict.failure
+            and self.tree.tree_of(start, paths := contract.edit_paths())
+            != measured_tree
+        ):
             changed = ", ".join(sorted(set(paths) - set(self.paths))[:5]) or "the edit"
             verdict = self._fault(
-                "out_of_scope", f"{changed} changed while the edit was measured; ignore outputs in git"
+                "out_of_scope",
+                f"{changed} changed while the edit was measured; ignore outputs in git",
             )
         if verdict.failure:
             self._reject(verdict, after=after.value)
@@ -163,7 +226,9 @@ class Cycle:
         self._record(after=edit.after, commit=commit, verdict=verdict)
         self.say(f"cycle {self.number}: kept as {commit[:7]}, {change}")
 
-    def _reject(self, verdict: Verdict, after: float | None = None, status: str = "ok") -> None:
+    def _reject(
+        self, verdict: Verdict, after: float | None = None, status: str = "ok"
+    ) -> None:
         reason = verdict.as_json()["reason"]
         stash = set_aside(self.contract, self.journal, f"rejected, {reason}")
         self._record(status=status, after=after, verdict=verdict, stash=stash)
@@ -193,9 +258,15 @@ class Cycle:
             worst_item=self.before.worst_item,
             artifact=", ".join(self.paths[:5]),
             commit=commit,
-            plateau=rules.limits_for(contract.baseline, contract.settings).plateau_threshold,
+            plateau=rules.limits_for(
+                contract.baseline, contract.settings
+            ).plateau_threshold,
         )
-        link = {"loop_id": entry.loop_id, "iteration": self.number, "description": self.description}
+        link = {
+            "loop_id": entry.loop_id,
+            "iteration": self.number,
+            "description": self.description,
+        }
         noted = verdict and {
             "timestamp": clock.iso(clock.now()),
             **verdict.as_json(),
@@ -203,5 +274,11 @@ class Cycle:
             "paths": self.paths[:50],
             "stash": stash or None,
         }
-        self.journal.note(step="recording", start=contract.commit, commit=commit, row=row, verdict=noted)
+        self.journal.note(
+            step="recording",
+            start=contract.commit,
+            commit=commit,
+            row=row,
+            verdict=noted,
+        )
         finish_recording(contract, self.journal)

@@ -24,17 +24,27 @@ from .recovery import Say, close_run, history_has, recover
 from .worktree import Worktree
 
 GOOD_ENDINGS = ("converged", "plateau", "max-iter")
-_EXIT_STATUS = {"stop-plateau": "plateau", "halt-oscillating": "oscillating", "halt-misfire": "misfire"}
+_EXIT_STATUS = {
+    "stop-plateau": "plateau",
+    "halt-oscillating": "oscillating",
+    "halt-misfire": "misfire",
+}
 
 
 def _require_runnable(contract: Contract) -> None:
     domain, settings = contract.layout.domain, contract.settings
     if not contract.baseline.has_scope:
-        raise BadInput(f"{contract.layout.baseline} has no scope_boundary; add allow_edit and protected, and commit it")
+        raise BadInput(
+            f"{contract.layout.baseline} has no scope_boundary; add allow_edit and protected, and commit it"
+        )
     if not settings.oracle or not settings.propose:
-        raise BadInput(f"set oracle and propose under [loops.{domain}] in gatedeck.toml, and commit it")
+        raise BadInput(
+            f"set oracle and propose under [loops.{domain}] in gatedeck.toml, and commit it"
+        )
     if halts := active_halts(contract.layout, contract.baseline):
-        raise Refused(f"{domain} is halted by {halts[0].path}: {halts[0].reason}. `gatedeck loop resume` lifts a halt")
+        raise Refused(
+            f"{domain} is halted by {halts[0].path}: {halts[0].reason}. `gatedeck loop resume` lifts a halt"
+        )
 
 
 @contextmanager
@@ -43,10 +53,17 @@ def _domain_lock(contract: Contract, loop_id: str) -> Generator[None]:
     path = contract.baseline.lock_file
     if (lock := read_lock(path)) and lock.stale:
         remove(path)
-    holder = LockHolder(process=Identity.of(os.getpid()), user=user(), loop_id=loop_id, since=clock.now())
+    holder = LockHolder(
+        process=Identity.of(os.getpid()),
+        user=user(),
+        loop_id=loop_id,
+        since=clock.now(),
+    )
     if not write_once(path, to_json(holder)):
         who = lock.holder if lock else "another tool"
-        raise Refused(f"{contract.layout.domain} is locked by {who}; if that is gone, `gatedeck loop unlock` frees it")
+        raise Refused(
+            f"{contract.layout.domain} is locked by {who}; if that is gone, `gatedeck loop unlock` frees it"
+        )
     try:
         yield
     finally:
@@ -54,32 +71,60 @@ def _domain_lock(contract: Contract, loop_id: str) -> Generator[None]:
 
 
 def _fresh_loop_id(contract: Contract) -> str:
-    while history_has(contract, loop_id=(loop_id := actions.new_loop_id(contract.layout.domain))):
+    while history_has(
+        contract, loop_id=(loop_id := actions.new_loop_id(contract.layout.domain))
+    ):
         time.sleep(0.2)  # ids have a resolution of one second
     return loop_id
 
 
-def _ending(contract: Contract, entry: Entry, max_cycles: int | None) -> tuple[str, str] | None:
-    settings, limits = contract.settings, rules.limits_for(contract.baseline, contract.settings)
-    cycles = actions.run_cycles(contract.layout.ledger, entry.loop_id) if entry.cycles else []
+def _ending(
+    contract: Contract, entry: Entry, max_cycles: int | None
+) -> tuple[str, str] | None:
+    settings, limits = (
+        contract.settings,
+        rules.limits_for(contract.baseline, contract.settings),
+    )
+    cycles = (
+        actions.run_cycles(contract.layout.ledger, entry.loop_id)
+        if entry.cycles
+        else []
+    )
     decision = rules.decide(entry.domain, entry.loop_id, cycles, limits)
     if decision.decision != "continue":
-        unreliable = cycles[-1].oracle_status != "ok" and cycles[-1].metric_before is None
-        return "aborted-oracle-unreliable" if unreliable else _EXIT_STATUS[decision.decision], decision.reason
+        unreliable = (
+            cycles[-1].oracle_status != "ok" and cycles[-1].metric_before is None
+        )
+        return "aborted-oracle-unreliable" if unreliable else _EXIT_STATUS[
+            decision.decision
+        ], decision.reason
     if halts := active_halts(contract.layout, contract.baseline):
         return "killed", f"halted: {halts[0].reason}"
     target, value = settings.target, entry.last_value
-    if target is not None and value is not None and rules.loss(target, value, contract.baseline.polarity) <= 0:
+    if (
+        target is not None
+        and value is not None
+        and rules.loss(target, value, contract.baseline.polarity) <= 0
+    ):
         return "converged", f"reached the target of {target:g}"
     caps = (
         (entry.cycles, max_cycles or settings.max_cycles, "cycles"),
         (entry.commits, limits.max_commits, "commits"),
         (entry.seconds_used / 60, limits.max_minutes, "minutes"),
     )
-    return next((("max-iter", f"reached the cap of {cap:g} {unit}") for used, cap, unit in caps if used >= cap), None)
+    return next(
+        (
+            ("max-iter", f"reached the cap of {cap:g} {unit}")
+            for used, cap, unit in caps
+            if used >= cap
+        ),
+        None,
+    )
 
 
-def _cycles(workspace: Workspace, journal: Journal, max_cycles: int | None, say: Say) -> Object:
+def _cycles(
+    workspace: Workspace, journal: Journal, max_cycles: int | None, say: Say
+) -> Object:
     git, misfire = Git(workspace.root), ""
     while True:
         entry = journal.entry
@@ -87,17 +132,23 @@ def _cycles(workspace: Workspace, journal: Journal, max_cycles: int | None, say:
         if ending := _ending(contract, entry, max_cycles):
             status, reason = ending[0], misfire or ending[1]
             if status not in (*GOOD_ENDINGS, "killed"):
-                actions.announce_halt(workspace, contract.layout, entry.loop_id, status, reason)
+                actions.announce_halt(
+                    workspace, contract.layout, entry.loop_id, status, reason
+                )
             return close_run(contract, journal, status, reason)
         if git.branch() != entry.branch:
-            return close_run(contract, journal, "killed", f"the working tree left {entry.branch}")
+            return close_run(
+                contract, journal, "killed", f"the working tree left {entry.branch}"
+            )
         require_clean(contract)
         began = time.monotonic()
         misfire = Cycle(contract, journal, say).run()
         journal.note(seconds_used=entry.seconds_used + time.monotonic() - began)
 
 
-def _carry_on(workspace: Workspace, folder: Path, domain: str, say: Say) -> Journal | None:
+def _carry_on(
+    workspace: Workspace, folder: Path, domain: str, say: Say
+) -> Journal | None:
     """The run that a kill interrupted, if it is this domain's and the tree is still on its branch."""
     journal = Journal.left_in(folder)
     if journal is None:
@@ -107,18 +158,30 @@ def _carry_on(workspace: Workspace, folder: Path, domain: str, say: Say) -> Jour
     if entry.domain == domain and Git(workspace.root).branch() == entry.branch:
         say(f"carrying on with {entry.loop_id} after {entry.cycles} cycles")
         return journal
-    close_run(read_contract(workspace, entry.domain, entry.start or "HEAD"), journal, "killed", "it was interrupted")
+    close_run(
+        read_contract(workspace, entry.domain, entry.start or "HEAD"),
+        journal,
+        "killed",
+        "it was interrupted",
+    )
     return None
 
 
-def run_loop(workspace: Workspace, domain: str, max_cycles: int | None = None, say: Say = lambda _: None) -> Object:
+def run_loop(
+    workspace: Workspace,
+    domain: str,
+    max_cycles: int | None = None,
+    say: Say = lambda _: None,
+) -> Object:
     """Run until a rule, a cap or a halt ends it. Returns the summary that goes into the history."""
     workspace.require_writable()
     git = Git(workspace.root)
     folder = loop_folder(git)
     with hold(folder / "lock", wait=False) as locked:
         if locked is None:
-            raise Refused("another loop is running in this working tree; use `git worktree` to run two")
+            raise Refused(
+                "another loop is running in this working tree; use `git worktree` to run two"
+            )
         journal = _carry_on(workspace, folder, domain, say)
         contract = read_contract(workspace, domain)
         require_clean(contract)
@@ -126,15 +189,31 @@ def run_loop(workspace: Workspace, domain: str, max_cycles: int | None = None, s
         loop_id = journal.entry.loop_id if journal else _fresh_loop_id(contract)
         with _domain_lock(contract, loop_id):
             if journal is None:
-                name = domain if git.attempt("check-ref-format", f"loop/{domain}") is not None else slug(domain)
-                branch = Worktree(git, folder).enter_branch(f"loop/{name}/{clock.now().date()}")
-                journal = Journal(folder, Entry(domain=domain, loop_id=loop_id, branch=branch, began_at=clock.now()))
+                name = (
+                    domain
+                    if git.attempt("check-ref-format", f"loop/{domain}") is not None
+                    else slug(domain)
+                )
+                branch = Worktree(git, folder).enter_branch(
+                    f"loop/{name}/{clock.now().date()}"
+                )
+                journal = Journal(
+                    folder,
+                    Entry(
+                        domain=domain,
+                        loop_id=loop_id,
+                        branch=branch,
+                        began_at=clock.now(),
+                    ),
+                )
                 journal.note()
                 say(f"{loop_id} on branch {branch}")
             try:
                 return _cycles(workspace, journal, max_cycles, say)
             except (KeyboardInterrupt, GatedeckError):
-                with suppress(GatedeckError):  # whatever stands in the way, the next run tries again
+                with suppress(
+                    GatedeckError
+                ):  # whatever stands in the way, the next run tries again
                     recover(workspace, journal, say)
                 raise
 
@@ -146,6 +225,11 @@ def unlock(workspace: Workspace, domain: str, *, force: bool) -> bool:
         journal = Journal.left_in(folder)
         if journal and journal.entry.domain == domain:
             workspace.require_operator("abandon an interrupted loop")
-            close_run(read_contract(workspace, domain), journal, "killed", "abandoned by the operator")
+            close_run(
+                read_contract(workspace, domain),
+                journal,
+                "killed",
+                "abandoned by the operator",
+            )
             return True
     return removed

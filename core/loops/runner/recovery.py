@@ -25,12 +25,25 @@ def cycle_label(journal: Journal) -> str:
     return f"{slug(journal.entry.loop_id)}-{journal.entry.cycles + 1}"
 
 
-def set_aside(contract: Contract, journal: Journal, why: str, keep: frozenset[str] = frozenset()) -> str:
+def set_aside(
+    contract: Contract, journal: Journal, why: str, keep: frozenset[str] = frozenset()
+) -> str:
     """Stash the edit and undo what measuring it wrote. Returns the stash, or nothing if there was no edit."""
-    entry, tree, guard = journal.entry, Worktree(contract.git, journal.folder), Guard(contract, journal.folder)
-    name, stash = f"loop({entry.domain}) {entry.loop_id} cycle {entry.cycles + 1}: {why}", ""
+    entry, tree, guard = (
+        journal.entry,
+        Worktree(contract.git, journal.folder),
+        Guard(contract, journal.folder),
+    )
+    name, stash = (
+        f"loop({entry.domain}) {entry.loop_id} cycle {entry.cycles + 1}: {why}",
+        "",
+    )
     # Ignore rules go back first: under edited ones, a data set or a virtual environment may look like an edit.
-    if rules := [path for path in contract.edit_paths() if path.rpartition("/")[2] == ".gitignore"]:
+    if rules := [
+        path
+        for path in contract.edit_paths()
+        if path.rpartition("/")[2] == ".gitignore"
+    ]:
         stash = tree.stash(entry.start, rules, f"{name} (ignore rules)")
     if paths := contract.edit_paths():
         stash = tree.stash(entry.start, paths, name)
@@ -41,24 +54,42 @@ def set_aside(contract: Contract, journal: Journal, why: str, keep: frozenset[st
 
 def history_has(contract: Contract, **fields: object) -> bool:
     rows = read_rows(contract.baseline.history_file, ignore_error)
-    return any(all(row.get(key) == value for key, value in fields.items()) for _, row in rows)
+    return any(
+        all(row.get(key) == value for key, value in fields.items()) for _, row in rows
+    )
 
 
-def finish_recording(contract: Contract, journal: Journal, *, repeating: bool = False) -> None:
+def finish_recording(
+    contract: Contract, journal: Journal, *, repeating: bool = False
+) -> None:
     """Move the branch, then append the rows. When `repeating`, any of that may have been done already."""
     entry, tree = journal.entry, Worktree(contract.git, journal.folder)
     number, row = entry.cycles + 1, entry.row or {}
     if entry.commit and contract.git.head() == entry.start:
-        contract.git.run("update-ref", "-m", "gatedeck loop", "HEAD", entry.commit, entry.start)
-    if entry.commit and not tree.contains(entry.commit):  # someone moved the branch after the kill
-        contract.git.run("update-ref", f"refs/gatedeck/slipped/{cycle_label(journal)}", entry.commit)
+        contract.git.run(
+            "update-ref", "-m", "gatedeck loop", "HEAD", entry.commit, entry.start
+        )
+    if entry.commit and not tree.contains(
+        entry.commit
+    ):  # someone moved the branch after the kill
+        contract.git.run(
+            "update-ref", f"refs/gatedeck/slipped/{cycle_label(journal)}", entry.commit
+        )
         journal.note(step="between")
         return
     if entry.commit:
         contract.git.run("reset", "--quiet")
-    if entry.verdict and not (repeating and history_has(contract, loop_id=entry.loop_id, iteration=number)):
+    if entry.verdict and not (
+        repeating and history_has(contract, loop_id=entry.loop_id, iteration=number)
+    ):
         append_rows(contract.baseline.history_file, entry.verdict)
-    if not (repeating and any(c.iteration == number for c in run_cycles(contract.layout.ledger, entry.loop_id))):
+    if not (
+        repeating
+        and any(
+            c.iteration == number
+            for c in run_cycles(contract.layout.ledger, entry.loop_id)
+        )
+    ):
         append_rows(contract.layout.ledger, row)
     standing = row["metric_after"] if entry.commit else row["metric_before"]
     journal.note(
@@ -97,7 +128,10 @@ def recover(workspace: Workspace, journal: Journal, say: Say) -> None:
             f"commits have changed since. Undo any ungated commit, then: gatedeck loop unlock {entry.domain} --force"
         )
     if foreign:  # the operator has committed since the kill, and that work stands
-        journal.note(start=contract.git.head(), fingerprints=Guard(contract, journal.folder).take())
+        journal.note(
+            start=contract.git.head(),
+            fingerprints=Guard(contract, journal.folder).take(),
+        )
     tree.unslip(journal.entry.start, entry.branch, cycle_label(journal))
     lock = frozenset({workspace.relative(contract.baseline.lock_file)})
     if stash := set_aside(contract, journal, "interrupted", keep=lock):
@@ -105,7 +139,9 @@ def recover(workspace: Workspace, journal: Journal, say: Say) -> None:
     journal.note(step="between")
 
 
-def close_run(contract: Contract, journal: Journal, exit_status: str, reason: str) -> Object:
+def close_run(
+    contract: Contract, journal: Journal, exit_status: str, reason: str
+) -> Object:
     entry = journal.entry
     summary: Object = {
         "timestamp": clock.iso(clock.now()),

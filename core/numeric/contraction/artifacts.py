@@ -17,14 +17,22 @@ _MAX_NESTING = 3
 _HEAD = 4096
 _SIGNATURES = {
     "ELF": (b"\x7fELF",),
-    "Mach-O": (b"\xfe\xed\xfa\xce", b"\xfe\xed\xfa\xcf", b"\xce\xfa\xed\xfe", b"\xcf\xfa\xed\xfe"),
+    "Mach-O": (
+        b"\xfe\xed\xfa\xce",
+        b"\xfe\xed\xfa\xcf",
+        b"\xce\xfa\xed\xfe",
+        b"\xcf\xfa\xed\xfe",
+    ),
     "archive": (b"!<arch>\n", b"!<thin>\n"),
     "COFF": (b"\x00\x00\xff\xff\x02\x00",),
     "bitcode": (b"BC\xc0\xde", b"\xde\xc0\x17\x0b"),
     "zip": (b"PK\x03\x04",),
 }
 _COFF_MACHINES = (b"\x64\x86", b"\x4c\x01", b"\x64\xaa", b"\xc4\x01")
-_UNIVERSAL = {b"\xca\xfe\xba\xbe": struct.Struct(">8xII4x"), b"\xca\xfe\xba\xbf": struct.Struct(">8xQQ8x")}
+_UNIVERSAL = {
+    b"\xca\xfe\xba\xbe": struct.Struct(">8xII4x"),
+    b"\xca\xfe\xba\xbf": struct.Struct(">8xQQ8x"),
+}
 _MAX_SLICES = 20  # a Java class has the same signature, and a version number above this
 
 
@@ -39,13 +47,23 @@ class Artifact:
 
 
 def kind_of(head: bytes) -> str | None:
-    if known := next((kind for kind, marks in _SIGNATURES.items() if head.startswith(marks)), None):
+    if known := next(
+        (kind for kind, marks in _SIGNATURES.items() if head.startswith(marks)), None
+    ):
         return known
     if head[:4] in _UNIVERSAL and 0 < int.from_bytes(head[4:8]) <= _MAX_SLICES:
         return "universal Mach-O"
-    if head.startswith(b"MZ") and head[int.from_bytes(head[60:64], "little") :].startswith(b"PE\0\0"):
+    if head.startswith(b"MZ") and head[
+        int.from_bytes(head[60:64], "little") :
+    ].startswith(b"PE\0\0"):
         return "PE"
-    return "COFF" if head[:2] in _COFF_MACHINES and head[16:18] == b"\0\0" and head[3:4] != b"\xff" else None
+    return (
+        "COFF"
+        if head[:2] in _COFF_MACHINES
+        and head[16:18] == b"\0\0"
+        and head[3:4] != b"\xff"
+        else None
+    )
 
 
 class Finder:
@@ -86,7 +104,9 @@ class Finder:
                     if kind_of(content.read(_HEAD)):
                         content.seek(0)
                         yield from self._in_file(
-                            f"{name}!{member.filename}", self._copy(content, member.file_size), depth + 1
+                            f"{name}!{member.filename}",
+                            self._copy(content, member.file_size),
+                            depth + 1,
                         )
 
     def _in_file(self, name: str, path: Path, depth: int = 0) -> Iterator[Artifact]:
@@ -99,18 +119,36 @@ class Finder:
                 yield Artifact(name, path, kind)
         except FileError as error:
             yield Artifact(name, path, "unknown", error.message)
-        except (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error) as error:
+        except (
+            OSError,
+            EOFError,
+            RuntimeError,
+            ValueError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
             yield Artifact(name, path, "zip", f"cannot be unpacked: {error}")
 
     def _in_folder(self, folder: Path) -> Iterator[Artifact]:
         unlisted: list[OSError] = []
-        for parent, folders, names in os.walk(folder, onerror=unlisted.append, followlinks=True):
-            folders[:] = [name for name in sorted(folders) if name != ".git" and self._is_new(Path(parent, name))]
+        for parent, folders, names in os.walk(
+            folder, onerror=unlisted.append, followlinks=True
+        ):
+            folders[:] = [
+                name
+                for name in sorted(folders)
+                if name != ".git" and self._is_new(Path(parent, name))
+            ]
             for path in (Path(parent, name) for name in sorted(names)):
                 if path.is_file():
                     yield from self._in_file(str(path), path)
         for error in unlisted:
-            yield Artifact(str(error.filename), folder, "folder", f"cannot be listed: {error.strerror}")
+            yield Artifact(
+                str(error.filename),
+                folder,
+                "folder",
+                f"cannot be listed: {error.strerror}",
+            )
 
     def _is_new(self, folder: Path) -> bool:
         known = len(self._seen)
@@ -120,5 +158,11 @@ class Finder:
     def find(self, path: Path) -> list[Artifact]:
         """A path that was asked for and holds no compiled code is a fault, not a pass."""
         self._seen = {os.path.realpath(path)}
-        found = list(self._in_folder(path) if path.is_dir() else self._in_file(str(path), path))
-        return found or [Artifact(str(path), path, "unknown", "holds no ELF, Mach-O, PE, COFF or archive")]
+        found = list(
+            self._in_folder(path) if path.is_dir() else self._in_file(str(path), path)
+        )
+        return found or [
+            Artifact(
+                str(path), path, "unknown", "holds no ELF, Mach-O, PE, COFF or archive"
+            )
+        ]

@@ -18,14 +18,30 @@ _TARGETS: dict[str, tuple[str, list[str]]] = {
     "x86-64": ("x86_64-linux-gnu", ["-mfma"]),
     "x86": ("i686-linux-gnu", ["-m32", "-mfma", "-mfpmath=sse"]),
     "arm64": ("aarch64-linux-gnu", []),
-    "arm": ("arm-linux-gnueabihf", ["-march=armv7-a", "-mfpu=vfpv4", "-mfloat-abi=hard"]),
+    "arm": (
+        "arm-linux-gnueabihf",
+        ["-march=armv7-a", "-mfpu=vfpv4", "-mfloat-abi=hard"],
+    ),
 }
 
 
 def _compilers(architecture: str) -> Iterator[list[str]]:
     target, flags = _TARGETS[architecture]
-    for compiler in (shlex.split(os.environ.get("CC") or "cc"), [f"{target}-gcc"], ["clang", f"--target={target}"]):
-        yield [*compiler, *flags, "-O2", "-ffp-contract=fast", "-c", "control.c", "-o", "control.o"]
+    for compiler in (
+        shlex.split(os.environ.get("CC") or "cc"),
+        [f"{target}-gcc"],
+        ["clang", f"--target={target}"],
+    ):
+        yield [
+            *compiler,
+            *flags,
+            "-O2",
+            "-ffp-contract=fast",
+            "-c",
+            "control.c",
+            "-o",
+            "control.o",
+        ]
 
 
 def prove(architecture: str, tools: Sequence[str], scratch: Path) -> Proof:

@@ -43,7 +43,13 @@ class Report:
     @property
     def verdict(self) -> Verdict:
         verdicts = {artifact.verdict for artifact in self.artifacts}
-        return "reject" if "reject" in verdicts else "unchecked" if self.faults or "unchecked" in verdicts else "pass"
+        return (
+            "reject"
+            if "reject" in verdicts
+            else "unchecked"
+            if self.faults or "unchecked" in verdicts
+            else "pass"
+        )
 
     def as_json(self) -> Object:
         return {"format": FORMAT, "verdict": self.verdict, **jsonable(self)}
@@ -51,11 +57,19 @@ class Report:
 
 def _hidden_code(artifact: Artifact) -> str:
     """Why a disassembler would see no instructions in it, so that it would pass for nothing."""
-    with opened(artifact.path) as handle, mmap.mmap(handle.fileno(), 0, access=mmap.ACCESS_READ) as data:
-        if artifact.kind == "bitcode" or min(data.find(b"__gnu_lto_slim\0"), data.find(b".gnu.lto_.")) >= 0:
+    with (
+        opened(artifact.path) as handle,
+        mmap.mmap(handle.fileno(), 0, access=mmap.ACCESS_READ) as data,
+    ):
+        if (
+            artifact.kind == "bitcode"
+            or min(data.find(b"__gnu_lto_slim\0"), data.find(b".gnu.lto_.")) >= 0
+        ):
             return "its code is only generated at link time; scan the linked file"
         section_table = data[40:48] if data[4:5] == b"\x02" else data[32:36]
-        return "has no section table; scan it before stripping" * (artifact.kind == "ELF" and not any(section_table))
+        return "has no section table; scan it before stripping" * (
+            artifact.kind == "ELF" and not any(section_table)
+        )
 
 
 def _scan_one(finder: Finder, tools: Sequence[str], artifact: Artifact) -> Scanned:
@@ -73,7 +87,9 @@ def _scan_one(finder: Finder, tools: Sequence[str], artifact: Artifact) -> Scann
         kind=artifact.kind,
         sha256=sha256,
         verdict="reject" if fused else "unchecked" if faults else "pass",
-        architectures=sorted({name for listing in listings for name in listing.architectures}),
+        architectures=sorted(
+            {name for listing in listings for name in listing.architectures}
+        ),
         instructions=sum(listing.instructions for listing in listings),
         fused=fused,
         examples=[example for listing in listings for example in listing.examples],
@@ -83,28 +99,49 @@ def _scan_one(finder: Finder, tools: Sequence[str], artifact: Artifact) -> Scann
 
 def _is_among(pattern: str, scanned: Sequence[Scanned]) -> bool:
     return any(
-        fnmatch.fnmatchcase(f"/{found.path.replace('!', '/')}", f"*/{pattern}") for found in scanned if found.sha256
+        fnmatch.fnmatchcase(f"/{found.path.replace('!', '/')}", f"*/{pattern}")
+        for found in scanned
+        if found.sha256
     )
 
 
-def scan(paths: Sequence[Path], required: Sequence[str], objdump: str | None, require_control: bool) -> Report:
+def scan(
+    paths: Sequence[Path],
+    required: Sequence[str],
+    objdump: str | None,
+    require_control: bool,
+) -> Report:
     try:
         tools = find_tools(objdump)
     except Unchecked as error:
         return Report([], {}, [str(error)])
     with tempfile.TemporaryDirectory(prefix="gatedeck-") as scratch:
         finder = Finder(Path(scratch))
-        scanned = [_scan_one(finder, tools, artifact) for path in paths for artifact in finder.find(path)]
-        architectures = sorted({name for found in scanned for name in found.architectures})
-        controls: dict[str, Proof] = {name: prove(name, tools, Path(scratch)) for name in architectures}
+        scanned = [
+            _scan_one(finder, tools, artifact)
+            for path in paths
+            for artifact in finder.find(path)
+        ]
+        architectures = sorted(
+            {name for found in scanned for name in found.architectures}
+        )
+        controls: dict[str, Proof] = {
+            name: prove(name, tools, Path(scratch)) for name in architectures
+        }
     faults = [
-        f"the required artifact {pattern} was not found" for pattern in required if not _is_among(pattern, scanned)
+        f"the required artifact {pattern} was not found"
+        for pattern in required
+        if not _is_among(pattern, scanned)
     ]
     for name, proof in controls.items():
         if proof == "missed":
-            faults.append(f"the negative control for {name} was not rejected, so this scan proves nothing")
+            faults.append(
+                f"the negative control for {name} was not rejected, so this scan proves nothing"
+            )
         elif proof == "unproven" and require_control:
-            faults.append(f"no compiler here could build the negative control for {name}")
+            faults.append(
+                f"no compiler here could build the negative control for {name}"
+            )
     if not any(found.instructions or found.fault for found in scanned):
         faults.append("there was no instruction to scan")
     return Report(scanned, controls, faults)

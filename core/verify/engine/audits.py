@@ -54,7 +54,8 @@ class _Draft:
     def unchecked(self) -> list[ReviewItem]:
         return [
             ReviewItem(
-                id=self.item_id(tag, name), text=f"Confirm that {_TO_CONFIRM.get(name, 'it passes')}: {c.details}"
+                id=self.item_id(tag, name),
+                text=f"Confirm that {_TO_CONFIRM.get(name, 'it passes')}: {c.details}",
             )
             for tag, checks in self.groups.items()
             for name, c in checks.items()
@@ -64,7 +65,15 @@ class _Draft:
 
 def _worst(statuses: Iterable[str | None]) -> Severity:
     seen = set(statuses)
-    return "fail" if "fail" in seen else "warn" if "warn" in seen else "pass" if "pass" in seen else "n/a"
+    return (
+        "fail"
+        if "fail" in seen
+        else "warn"
+        if "warn" in seen
+        else "pass"
+        if "pass" in seen
+        else "n/a"
+    )
 
 
 def _settled(draft: _Draft, confirmed: set[str]) -> dict[str, dict[str, AuditCheck]]:
@@ -73,41 +82,71 @@ def _settled(draft: _Draft, confirmed: set[str]) -> dict[str, dict[str, AuditChe
             return check
         if draft.item_id(tag, name) in confirmed:
             return AuditCheck(status="pass", details=f"{_CONFIRMED}; {check.details}")
-        return AuditCheck(status="fail", details=f"the operator could not confirm it; {check.details}")
+        return AuditCheck(
+            status="fail", details=f"the operator could not confirm it; {check.details}"
+        )
 
-    return {tag: {name: settle(tag, name, c) for name, c in group.items()} for tag, group in draft.groups.items()}
+    return {
+        tag: {name: settle(tag, name, c) for name, c in group.items()}
+        for tag, group in draft.groups.items()
+    }
 
 
 def _merged(groups: dict[str, dict[str, AuditCheck]], name: str) -> Object:
     found = {tag: checks[name] for tag, checks in groups.items() if name in checks}
     status = _worst(check.status for check in found.values())
-    worst = {tag: check.details for tag, check in found.items() if check.status == status}
+    worst = {
+        tag: check.details for tag, check in found.items() if check.status == status
+    }
     alike = len(worst) == len(found) and len(set(worst.values())) == 1
     details = (
-        next(iter(worst.values())) if alike else "; ".join(f"{tag or 'all'}: {text}" for tag, text in worst.items())
+        next(iter(worst.values()))
+        if alike
+        else "; ".join(f"{tag or 'all'}: {text}" for tag, text in worst.items())
     )
     return {"status": status, "details": details}
 
 
-def _markdown(title: str, auditor: str, verdict: str, rows: Iterable[tuple[str, str, str]]) -> str:
+def _markdown(
+    title: str, auditor: str, verdict: str, rows: Iterable[tuple[str, str, str]]
+) -> str:
     heading = f"# {title}\n\n**Overall verdict**: {verdict.upper()}\n\n**Auditor**: {markdown_text(auditor)}"
     return f"{heading}\n\n{markdown_table(('Check', 'Status', 'Details'), rows)}\n"
 
 
 def _write(draft: _Draft, confirmed: set[str]) -> None:
     question, groups = draft.question, _settled(draft, confirmed)
-    checks: Object = {name: _merged(groups, name) for group in groups.values() for name in group}
-    overall = _worst([draft.answered.answer.overall_verdict, *(check["status"] for check in checks.values())])
+    checks: Object = {
+        name: _merged(groups, name) for group in groups.values() for name in group
+    }
+    overall = _worst(
+        [
+            draft.answered.answer.overall_verdict,
+            *(check["status"] for check in checks.values()),
+        ]
+    )
     if question.audit == "experiment" and overall == "n/a":
-        raise Unchecked(f"the experiment audit of {question.claim.id} checked nothing; use another audit back end")
+        raise Unchecked(
+            f"the experiment audit of {question.claim.id} checked nothing; use another audit back end"
+        )
     rows = [(name, check["status"], check["details"]) for name, check in checks.items()]
     by_variant = {
-        tag: _worst(c.status for c in (*groups[""].values(), *own.values())) for tag, own in groups.items() if tag
+        tag: _worst(c.status for c in (*groups[""].values(), *own.values()))
+        for tag, own in groups.items()
+        if tag
     }
-    if by_variant and _worst(by_variant.values()) == overall:  # else the verdict is the claim's, and binds them all
+    if (
+        by_variant and _worst(by_variant.values()) == overall
+    ):  # else the verdict is the claim's, and binds them all
         checks["per_variant"] = by_variant
-    stem, title = layout.AUDIT_FILES[question.audit], f"{question.audit.capitalize()} audit of {question.claim.id}"
-    write_atomic(draft.folder / f"{stem}.md", _markdown(title, draft.answered.byline, overall, rows))
+    stem, title = (
+        layout.AUDIT_FILES[question.audit],
+        f"{question.audit.capitalize()} audit of {question.claim.id}",
+    )
+    write_atomic(
+        draft.folder / f"{stem}.md",
+        _markdown(title, draft.answered.byline, overall, rows),
+    )
     document = {
         "format": FORMAT,
         "date": clock.now().date(),
@@ -129,24 +168,41 @@ def _finish(study: Study, title: str, drafts: list[_Draft]) -> None:
         if not draft.unchecked():
             _write(draft, set())
     if open_drafts := [draft for draft in drafts if draft.unchecked()]:
-        confirmed = study.panel.confirm(title, [item for draft in open_drafts for item in draft.unchecked()])
+        confirmed = study.panel.confirm(
+            title, [item for draft in open_drafts for item in draft.unchecked()]
+        )
         for draft in open_drafts:
             _write(draft, confirmed)
     study.reread()
 
 
-def _missing(study: Study, phase: int, claim_id: str, found: Audits, folder: Path) -> list[Kind]:
+def _missing(
+    study: Study, phase: int, claim_id: str, found: Audits, folder: Path
+) -> list[Kind]:
     """The sub-audits still to run. One that lacks only its Markdown gets it back from its JSON."""
     wanted: list[Kind] = []
     for kind in _KINDS:
         audit: Audit | None = getattr(found, kind)
         if audit is None or audit.verdict.value is None:
-            old = [folder / f"{layout.AUDIT_FILES[kind]}{suffix}" for suffix in (".json", ".md")]
+            old = [
+                folder / f"{layout.AUDIT_FILES[kind]}{suffix}"
+                for suffix in (".json", ".md")
+            ]
             set_aside(study.workspace, *(old if old[0].exists() else ()))
             wanted.append(kind)
-        elif not has_content(path := (study.root / audit.verdict.path).with_suffix(".md")):
+        elif not has_content(
+            path := (study.root / audit.verdict.path).with_suffix(".md")
+        ):
             rows = [(check.name, check.status, check.details) for check in audit.checks]
-            write_atomic(path, _markdown(f"{kind.capitalize()} audit of {claim_id}", "see the JSON", audit.word, rows))
+            write_atomic(
+                path,
+                _markdown(
+                    f"{kind.capitalize()} audit of {claim_id}",
+                    "see the JSON",
+                    audit.word,
+                    rows,
+                ),
+            )
     if len(wanted) < len(_KINDS):
         done = " and ".join(kind for kind in _KINDS if kind not in wanted)
         study.skipped(phase, f"{claim_id} has its {done} audit")
@@ -154,19 +210,36 @@ def _missing(study: Study, phase: int, claim_id: str, found: Audits, folder: Pat
 
 
 def _report_on(study: Study, claim_id: str) -> str:
-    milestones = "|".join(rf"\b{re.escape(name)}(?!\d)" for name in study.brief(claim_id).milestones)
-    tracked = [line for line in study.text(layout.TRACKER).split("\n") if milestones and re.search(milestones, line)]
+    milestones = "|".join(
+        rf"\b{re.escape(name)}(?!\d)" for name in study.brief(claim_id).milestones
+    )
+    tracked = [
+        line
+        for line in study.text(layout.TRACKER).split("\n")
+        if milestones and re.search(milestones, line)
+    ]
     said = "\n".join(prose.sentences_about(study.text(layout.RESULTS), claim_id))
     # The tracker's numbers are hours and costs, which only a reader can tell from results.
-    return said if study.panel.backend(table.AUDIT) == "rules" else "\n".join([said, *tracked])
+    return (
+        said
+        if study.panel.backend(table.AUDIT) == "rules"
+        else "\n".join([said, *tracked])
+    )
 
 
 def _main_drafts(study: Study, claim_id: str) -> list[_Draft]:
-    folder, own = study.folder(claim_id) / MAIN_AUDIT_FOLDERS[0], study.settings.claim(claim_id)
-    kinds = _missing(study, 2, claim_id, study.claim(claim_id).evidence.main_audits, folder)
+    folder, own = (
+        study.folder(claim_id) / MAIN_AUDIT_FOLDERS[0],
+        study.settings.claim(claim_id),
+    )
+    kinds = _missing(
+        study, 2, claim_id, study.claim(claim_id).evidence.main_audits, folder
+    )
     if not kinds:
         return []
-    digests = study.digests([*(own.inputs or ()), *filter(None, [own.results]), layout.RESULTS])
+    digests = study.digests(
+        [*(own.inputs or ()), *filter(None, [own.results]), layout.RESULTS]
+    )
     result, fault = study.result(own.results)
     sample = Sample(
         name="main",
@@ -178,8 +251,16 @@ def _main_drafts(study: Study, claim_id: str) -> list[_Draft]:
         sources=study.sources(own.inputs or ()),
     )
     brief, report = study.brief(claim_id), _report_on(study, claim_id)
-    questions = [AuditQuestion(audit=k, subject="main", claim=brief, samples=[sample], report=report) for k in kinds]
-    return [_Draft(asked, study.panel.ask(table.AUDIT, asked, claim_id), folder, digests) for asked in questions]
+    questions = [
+        AuditQuestion(
+            audit=k, subject="main", claim=brief, samples=[sample], report=report
+        )
+        for k in kinds
+    ]
+    return [
+        _Draft(asked, study.panel.ask(table.AUDIT, asked, claim_id), folder, digests)
+        for asked in questions
+    ]
 
 
 def audit_main(study: Study, targets: list[str]) -> None:
@@ -188,34 +269,52 @@ def audit_main(study: Study, targets: list[str]) -> None:
     for claim in map(study.claim, targets):
         audits, combined = claim.evidence.main_audits, claim.assessment.main_integrity
         if combined is None:
-            raise Unchecked(f"[verify] no integrity audits for {claim.id} — {claim.assessment.headline}")
+            raise Unchecked(
+                f"[verify] no integrity audits for {claim.id} — {claim.assessment.headline}"
+            )
         lead = f"[main-experiment-audit] claim={claim.id}"
-        action = {"pass": "continue", "warn": "continue-with-warn"}.get(combined, "skip-to-inconclusive")
+        action = {"pass": "continue", "warn": "continue-with-warn"}.get(
+            combined, "skip-to-inconclusive"
+        )
         study.say(f"{lead} {verdict_fields(audits, None)} combined={combined}")
         log_sources(study, lead, audits)
         study.say(f"{lead} action={action}")
         for notice in claim.stale:
-            study.say(f"[verify] {notice}; `gatedeck verify {claim.id} --fresh` checks it again")
+            study.say(
+                f"[verify] {notice}; `gatedeck verify {claim.id} --fresh` checks it again"
+            )
 
 
 def verdict_fields(audits: Audits, tag: str | None) -> str:
     words = [
-        rules.for_variant(a, tag) if a and tag else a and a.verdict.value for a in (audits.experiment, audits.mechanism)
+        rules.for_variant(a, tag) if a and tag else a and a.verdict.value
+        for a in (audits.experiment, audits.mechanism)
     ]
     return f"exp_verdict={words[0] or 'missing'} mech_verdict={words[1] or 'missing'}"
 
 
 def log_sources(study: Study, lead: str, audits: Audits) -> None:
     for audit in audits.present:
-        study.say(f"{lead} {'exp' if audit.kind == 'experiment' else 'mech'}_source={audit.verdict.path}")
+        study.say(
+            f"{lead} {'exp' if audit.kind == 'experiment' else 'mech'}_source={audit.verdict.path}"
+        )
 
 
 def _variant_sample(study: Study, claim_id: str, variant: Variant) -> Sample:
-    own, record = study.settings.claim(claim_id), read_record(VariantRecord, variant.folder / VARIANT_FILE)
-    path = study.workspace.relative(variant.main_result or variant.folder / "result.json")
+    own, record = (
+        study.settings.claim(claim_id),
+        read_record(VariantRecord, variant.folder / VARIANT_FILE),
+    )
+    path = study.workspace.relative(
+        variant.main_result or variant.folder / "result.json"
+    )
     result, fault = study.result(path)
     swap, here = record and record.swap, study.workspace.relative(variant.folder)
-    extra = [*swap.inputs, *(f"{here}/{name}" for name in record.implementation.files)] if record and swap else []
+    extra = (
+        [*swap.inputs, *(f"{here}/{name}" for name in record.implementation.files)]
+        if record and swap
+        else []
+    )
     return Sample(
         name=variant.tag,
         dimension=variant.dimension,
@@ -229,22 +328,49 @@ def _variant_sample(study: Study, claim_id: str, variant: Variant) -> Sample:
 
 
 def _variant_drafts(study: Study, claim_id: str) -> list[_Draft]:
-    evidence, folder = study.claim(claim_id).evidence, study.folder(claim_id) / VARIANT_AUDIT_FOLDERS[0]
-    judged = [variant for variant in evidence.variants if variant.support or variant.recorded_agreement]
-    kinds = _missing(study, 9, claim_id, evidence.variant_audits, folder) if judged else []
+    evidence, folder = (
+        study.claim(claim_id).evidence,
+        study.folder(claim_id) / VARIANT_AUDIT_FOLDERS[0],
+    )
+    judged = [
+        variant
+        for variant in evidence.variants
+        if variant.support or variant.recorded_agreement
+    ]
+    kinds = (
+        _missing(study, 9, claim_id, evidence.variant_audits, folder) if judged else []
+    )
     if not kinds:
         return []
     samples = [_variant_sample(study, claim_id, variant) for variant in judged]
-    digests = study.digests(name for sample in samples for name in (sample.result_path, *sample.sources))
-    main_checks = [check for audit in evidence.main_audits.present for check in audit.checks]
-    confirmed = [check.name for check in main_checks if check.details.startswith(_CONFIRMED)]
+    digests = study.digests(
+        name for sample in samples for name in (sample.result_path, *sample.sources)
+    )
+    main_checks = [
+        check for audit in evidence.main_audits.present for check in audit.checks
+    ]
+    confirmed = [
+        check.name for check in main_checks if check.details.startswith(_CONFIRMED)
+    ]
     brief = study.brief(claim_id)
     questions = [
-        AuditQuestion(audit=k, subject="variants", claim=brief, samples=samples, confirmed=confirmed) for k in kinds
+        AuditQuestion(
+            audit=k,
+            subject="variants",
+            claim=brief,
+            samples=samples,
+            confirmed=confirmed,
+        )
+        for k in kinds
     ]
-    return [_Draft(asked, study.panel.ask(table.AUDIT, asked, claim_id), folder, digests) for asked in questions]
+    return [
+        _Draft(asked, study.panel.ask(table.AUDIT, asked, claim_id), folder, digests)
+        for asked in questions
+    ]
 
 
 def audit_variants(study: Study, picked: list[str]) -> None:
-    drafts = [draft for claim_id in picked for draft in _variant_drafts(study, claim_id)]
+    drafts = [
+        draft for claim_id in picked for draft in _variant_drafts(study, claim_id)
+    ]
     _finish(study, "Confirm what the variant audits could not check", drafts)

@@ -15,12 +15,19 @@ from .planning import PENDING_REVIEW, read_plan
 from .verification import Study
 
 _HEADROOM = 1.5
-_LEAST_CAP = 0.1  # start-up noise alone would trip a cap that was projected from seconds
+_LEAST_CAP = (
+    0.1  # start-up noise alone would trip a cap that was projected from seconds
+)
 
 
 def hours_used(study: Study, all_jobs: Sequence[Job], ids: Sequence[str]) -> float:
     return launching.gpu_hours(
-        [r for job in all_jobs if job.id in ids for r in jobs.attempts(study.workspace, job.record)]
+        [
+            r
+            for job in all_jobs
+            if job.id in ids
+            for r in jobs.attempts(study.workspace, job.record)
+        ]
     )
 
 
@@ -30,8 +37,13 @@ def _findings(study: Study, job: Job) -> list[str]:
     if objection := plan.objections.get(job.folder.name):
         found.append(f"CRITICAL: the critique rejects this swap: {objection}")
     if review is None or review.failure:
-        return [*found, f"The code was not reviewed{f': {review.failure}' if review else '.'}"]
-    return [*found, *map(str, review.findings)] or [f"No findings ({review.model or review.backend})."]
+        return [
+            *found,
+            f"The code was not reviewed{f': {review.failure}' if review else '.'}",
+        ]
+    return [*found, *map(str, review.findings)] or [
+        f"No findings ({review.model or review.backend})."
+    ]
 
 
 def _variant(study: Study, job: Job, gpus: int) -> DeployVariant:
@@ -52,8 +64,13 @@ def _variant(study: Study, job: Job, gpus: int) -> DeployVariant:
 
 def _plan(study: Study, waiting: Sequence[Job], why: str) -> DeployPlan:
     slot = launching.gpu_slots(study, len(waiting))[0]
-    variants = [_variant(study, job, launching.gpu_count(study, slot)) for job in waiting]
-    projected, remaining = total([v.gpu_hours for v in variants]), launching.remaining_budget(study)
+    variants = [
+        _variant(study, job, launching.gpu_count(study, slot)) for job in waiting
+    ]
+    projected, remaining = (
+        total([v.gpu_hours for v in variants]),
+        launching.remaining_budget(study),
+    )
     most = sum(v.gpus or 1 for v in variants) * study.settings.timeout_seconds / 3600
     cap = most if projected is None else max(_LEAST_CAP, _HEADROOM * projected)
     notes = [
@@ -61,20 +78,31 @@ def _plan(study: Study, waiting: Sequence[Job], why: str) -> DeployPlan:
         "With no sanity run, the GPU-hours are unknown."
         if projected is None
         else "GPU-hours are projected from the sanity run.",
-        "" if slot or launching.on_cluster(study) else "No GPU ids are set, so each variant counts as one GPU.",
+        ""
+        if slot or launching.on_cluster(study)
+        else "No GPU ids are set, so each variant counts as one GPU.",
     ]
     return DeployPlan(
         variants=variants,
         gpu_hours_remaining=remaining,
-        gpu_hour_cap=float(f"{min(cap, remaining) if remaining and remaining > 0 else cap:.3g}"),
+        gpu_hour_cap=float(
+            f"{min(cap, remaining) if remaining and remaining > 0 else cap:.3g}"
+        ),
         notes=list(filter(None, notes)),
     )
 
 
 def _needs_a_person(plan: DeployPlan) -> str:
     """--auto-deploy covers a plan that nobody objects to and that the budget allows."""
-    projected, remaining = total([v.gpu_hours for v in plan.variants]), plan.gpu_hours_remaining
-    if any(finding.startswith("CRITICAL") for variant in plan.variants for finding in variant.findings):
+    projected, remaining = (
+        total([v.gpu_hours for v in plan.variants]),
+        plan.gpu_hours_remaining,
+    )
+    if any(
+        finding.startswith("CRITICAL")
+        for variant in plan.variants
+        for finding in variant.findings
+    ):
         return "A critical finding stands, so this is not deployed automatically."
     if remaining is not None and (projected or 0) >= remaining:
         return "The budget does not cover this, so it is not deployed automatically."
@@ -87,14 +115,30 @@ def _is_still(study: Study, plan: DeployPlan, waiting: Sequence[Job]) -> bool:
 
 
 def _untick(study: Study, all_jobs: Sequence[Job], ids: Sequence[str]) -> None:
-    for claim_id in dict.fromkeys(job.record.claim for job in all_jobs if job.id in ids):
-        own, record = [job for job in all_jobs if job.record.claim == claim_id], study.record(claim_id)
-        unticked = sorted({*(record.unticked if record else ()), *(job.folder.name for job in own if job.id in ids)})
+    for claim_id in dict.fromkeys(
+        job.record.claim for job in all_jobs if job.id in ids
+    ):
+        own, record = (
+            [job for job in all_jobs if job.record.claim == claim_id],
+            study.record(claim_id),
+        )
+        unticked = sorted(
+            {
+                *(record.unticked if record else ()),
+                *(job.folder.name for job in own if job.id in ids),
+            }
+        )
         none_left = all(job.folder.name in unticked for job in own)
-        study.amend(claim_id, unticked=unticked, skip_reason="narrowed_at_deploy_gate" if none_left else None)
+        study.amend(
+            claim_id,
+            unticked=unticked,
+            skip_reason="narrowed_at_deploy_gate" if none_left else None,
+        )
 
 
-def open_gate(study: Study, all_jobs: Sequence[Job], waiting: Sequence[Job], why: str = "") -> None:
+def open_gate(
+    study: Study, all_jobs: Sequence[Job], waiting: Sequence[Job], why: str = ""
+) -> None:
     """Ends with an approval in the state, or with fewer variants and none. `why` makes it ask in any mode."""
     plan = study.state.gate
     if plan is None or not _is_still(study, plan, waiting):
@@ -102,9 +146,14 @@ def open_gate(study: Study, all_jobs: Sequence[Job], waiting: Sequence[Job], why
         if study.options.auto_deploy and not why and not (why := _needs_a_person(plan)):
             _grant(study, all_jobs, plan, None, plan.gpu_hours_remaining, None)
             return
-        plan = plan.model_copy(update={"notes": list(dict.fromkeys(filter(None, [why, *plan.notes])))})
+        plan = plan.model_copy(
+            update={"notes": list(dict.fromkeys(filter(None, [why, *plan.notes])))}
+        )
         study.save(gate=plan, approval=None)
-    ids, claims = [v.id for v in plan.variants], ", ".join(dict.fromkeys(v.claim for v in plan.variants))
+    ids, claims = (
+        [v.id for v in plan.variants],
+        ", ".join(dict.fromkeys(v.claim for v in plan.variants)),
+    )
     hours = total([variant.gpu_hours for variant in plan.variants])
     study.say(
         f"Variants ready to deploy: {', '.join(ids)}; GPU-hours: {'unknown' if hours is None else number(hours, 3)}"
@@ -112,14 +161,18 @@ def open_gate(study: Study, all_jobs: Sequence[Job], waiting: Sequence[Job], why
 
     def question() -> Question:
         # Read again whenever it goes stale: an edit to variant.json changes the command that would run.
-        current = [jobs.load_job(job.folder) or job for job in all_jobs if job.id in ids]
+        current = [
+            jobs.load_job(job.folder) or job for job in all_jobs if job.id in ids
+        ]
         if study.state.gate is None or not _is_still(study, study.state.gate, current):
             study.save(gate=_plan(study, current, why))
         return Question(
             kind="deploy",
             title=f"Deploy {count(len(ids), 'variant')} for {claims}",
             plan=jsonable(study.state.gate),
-            bind=sorted({name for job in current for name in building.bound_inputs(study, job)}),
+            bind=sorted(
+                {name for job in current for name in building.bound_inputs(study, job)}
+            ),
             resume=RESUME,
         )
 
@@ -130,7 +183,11 @@ def open_gate(study: Study, all_jobs: Sequence[Job], waiting: Sequence[Job], why
         raise Aborted(checkpoint)
     answer = validate(DeployAnswer, checkpoint.answer or {}, Path("the answer"))
     plan = study.state.gate or plan
-    if dropped := [name for name in ids if answer.variants is not None and name not in answer.variants]:
+    if dropped := [
+        name
+        for name in ids
+        if answer.variants is not None and name not in answer.variants
+    ]:
         _untick(study, all_jobs, dropped)
         study.save(gate=None, gates_answered=answered + 1)
         study.say(f"[verify] scope narrowed: {', '.join(dropped)} unticked")
@@ -149,15 +206,33 @@ def _grant(
 ) -> None:
     ids = [variant.id for variant in plan.variants]
     if inputs is None:
-        inputs = study.digests(name for job in all_jobs if job.id in ids for name in building.bound_inputs(study, job))
+        inputs = study.digests(
+            name
+            for job in all_jobs
+            if job.id in ids
+            for name in building.bound_inputs(study, job)
+        )
     hours = None if cap is None else hours_used(study, all_jobs, ids) + cap
     approval = Approval(checkpoint=checkpoint, variants=ids, inputs=inputs, hours=hours)
-    study.save(gate=None, gates_answered=study.state.gates_answered + 1, approval=approval)
+    study.save(
+        gate=None, gates_answered=study.state.gates_answered + 1, approval=approval
+    )
 
 
 def changed_input(study: Study, approval: Approval, job: Job) -> str | None:
     """A file of this variant's that is no longer what was approved."""
     names = building.bound_inputs(study, job)
     now = study.digests(names)
-    then = {path: sha for path, sha in approval.inputs.items() if any(Path(path).is_relative_to(n) for n in names)}
-    return next((path for path in sorted(now.keys() | then.keys()) if now.get(path) != then.get(path)), None)
+    then = {
+        path: sha
+        for path, sha in approval.inputs.items()
+        if any(Path(path).is_relative_to(n) for n in names)
+    }
+    return next(
+        (
+            path
+            for path in sorted(now.keys() | then.keys())
+            if now.get(path) != then.get(path)
+        ),
+        None,
+    )

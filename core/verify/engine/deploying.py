@@ -28,14 +28,22 @@ def _finish(study: Study, job: Job, tries: Sequence[Run]) -> None:
         move(result, job.folder / "result.partial")
     logs = [read_end(run.log, _MAX_LOG) if run.log.exists() else "" for run in tries]
     write_atomic(
-        job.folder / "run.log", "".join(f"== {r.id}: {r.state}\n{log}" for r, log in zip(tries, logs, strict=True))
+        job.folder / "run.log",
+        "".join(
+            f"== {r.id}: {r.state}\n{log}" for r, log in zip(tries, logs, strict=True)
+        ),
     )
-    gpu_ids, approval = last.started.gpu_ids if last.started else [], study.state.approval
+    gpu_ids, approval = (
+        last.started.gpu_ids if last.started else [],
+        study.state.approval,
+    )
     ran_with = study.digests(building.code_inputs(study, job))
     cost = {
         "format": FORMAT,
         "run_id": last.id,
-        "status": ("failed" if last.state == "done" else last.state) if fault else "done",
+        "status": ("failed" if last.state == "done" else last.state)
+        if fault
+        else "done",
         "reason": fault,
         "attempts": len(tries),
         "started_at": next((run.started.at for run in tries if run.started), None),
@@ -45,7 +53,10 @@ def _finish(study: Study, job: Job, tries: Sequence[Run]) -> None:
         "wall_clock_seconds": sum(run.seconds for run in tries),
         "gpu_seconds": launching.gpu_hours(tries) * 3600,
         "gpu_hours": launching.gpu_hours(tries),
-        "input_digests": {path: approval.inputs.get(path, sha) if approval else sha for path, sha in ran_with.items()},
+        "input_digests": {
+            path: approval.inputs.get(path, sha) if approval else sha
+            for path, sha in ran_with.items()
+        },
     }
     building.write_run_script(study, job, gpu_ids)
     write_json(job.folder / COST_FILE, cost)
@@ -55,10 +66,18 @@ def _finish(study: Study, job: Job, tries: Sequence[Run]) -> None:
 class _Sweep:
     """Works through the variants under one approval."""
 
-    def __init__(self, study: Study, approval: Approval, all_jobs: Sequence[Job], waiting: Sequence[Job]) -> None:
+    def __init__(
+        self,
+        study: Study,
+        approval: Approval,
+        all_jobs: Sequence[Job],
+        waiting: Sequence[Job],
+    ) -> None:
         self.study, self.approval, self.waiting = study, approval, list(waiting)
         self.slots = launching.gpu_slots(study, len(waiting))
-        self.tries = {job.id: jobs.attempts(study.workspace, job.record) for job in all_jobs}
+        self.tries = {
+            job.id: jobs.attempts(study.workspace, job.record) for job in all_jobs
+        }
         for job in waiting:
             if tries := self.tries[job.id]:
                 tries[-1] = launching.reattach(study, tries[-1])
@@ -66,15 +85,27 @@ class _Sweep:
                 study.say(f"[resume] picked up {job.id} as run {tries[-1].id}")
 
     def _live(self) -> list[Run]:
-        return [tries[-1] for tries in self.tries.values() if tries and not tries[-1].exit]
+        return [
+            tries[-1] for tries in self.tries.values() if tries and not tries[-1].exit
+        ]
 
     def _poll(self) -> None:
-        polled = {run.id: run for run in runs.poll(self.study.workspace, [run.id for run in self._live()])}
-        self.tries = {name: [polled.get(run.id, run) for run in tries] for name, tries in self.tries.items()}
+        polled = {
+            run.id: run
+            for run in runs.poll(self.study.workspace, [run.id for run in self._live()])
+        }
+        self.tries = {
+            name: [polled.get(run.id, run) for run in tries]
+            for name, tries in self.tries.items()
+        }
 
     def _free_slot(self) -> list[str] | None:
         live = self._live()
-        taken = {gpu for run in live for gpu in run.record.env.get("CUDA_VISIBLE_DEVICES", "").split(",")}
+        taken = {
+            gpu
+            for run in live
+            for gpu in run.record.env.get("CUDA_VISIBLE_DEVICES", "").split(",")
+        }
         free = [slot for slot in self.slots if taken.isdisjoint(slot)]
         return free[0] if free and len(live) < len(self.slots) else None
 
@@ -86,14 +117,20 @@ class _Sweep:
         ended = tries[-1].exit
         if ended is None:
             return None
-        if ended.ending == "stale":  # it never ran, and launching it again reopens the gate
+        if (
+            ended.ending == "stale"
+        ):  # it never ran, and launching it again reopens the gate
             return True
         if ended.ending not in _RETRIED or len(tries) >= settings.attempts:
             return False
-        return (clock.now() - ended.at).total_seconds() >= settings.retry_seconds or None
+        return (
+            clock.now() - ended.at
+        ).total_seconds() >= settings.retry_seconds or None
 
     def _over_cap(self) -> str:
-        used = launching.gpu_hours([run for name in self.approval.variants for run in self.tries.get(name, ())])
+        used = launching.gpu_hours(
+            [run for name in self.approval.variants for run in self.tries.get(name, ())]
+        )
         if self.approval.hours is None or used < self.approval.hours:
             return ""
         for run in self._live():
@@ -116,10 +153,19 @@ class _Sweep:
                 return why
             for job in self.waiting:
                 if wants[job.id] and (slot := self._free_slot()) is not None:
-                    if path := deploy_gate.changed_input(self.study, self.approval, job):
+                    if path := deploy_gate.changed_input(
+                        self.study, self.approval, job
+                    ):
                         return f"{path} changed after the last approval."
                     tries = self.tries[job.id]
-                    tries.append(launching.start(self.study, job, jobs.run_id(job.record, len(tries) + 1), slot))
+                    tries.append(
+                        launching.start(
+                            self.study,
+                            job,
+                            jobs.run_id(job.record, len(tries) + 1),
+                            slot,
+                        )
+                    )
                     self.study.say(f"[verify] launched {job.id} as run {tries[-1].id}")
             runs.rest(self._live())
 
@@ -136,9 +182,16 @@ def _stop(study: Study, unwanted: Sequence[Job]) -> None:
 def _current(study: Study, picked: Sequence[str]) -> tuple[list[Job], list[Job]]:
     """Every variant, and those that are ticked and unfinished."""
     all_jobs = [job for claim_id in picked for job in building.jobs_of(study, claim_id)]
-    unticked = {f"{name}/{tag}" for name in picked if (record := study.record(name)) for tag in record.unticked}
+    unticked = {
+        f"{name}/{tag}"
+        for name in picked
+        if (record := study.record(name))
+        for tag in record.unticked
+    }
     _stop(study, [job for job in all_jobs if job.id in unticked])
-    return all_jobs, [job for job in all_jobs if job.id not in unticked and not job.is_finished]
+    return all_jobs, [
+        job for job in all_jobs if job.id not in unticked and not job.is_finished
+    ]
 
 
 def deploy(study: Study, picked: Sequence[str]) -> None:
@@ -151,7 +204,11 @@ def deploy(study: Study, picked: Sequence[str]) -> None:
     why = ""
     while (found := _current(study, picked))[1]:
         (all_jobs, waiting), approval = found, study.state.approval
-        if approval and not why and {job.id for job in waiting} <= set(approval.variants):
+        if (
+            approval
+            and not why
+            and {job.id for job in waiting} <= set(approval.variants)
+        ):
             why = _Sweep(study, approval, all_jobs, waiting).run()
             continue
         try:

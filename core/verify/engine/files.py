@@ -56,7 +56,11 @@ class CodeReview(Record):
 
 def set_aside(workspace: Workspace, *paths: Path) -> Path:
     """Move what exists of `paths` under verify/.set-aside/, keeping its place. Returns the folder."""
-    folder = workspace.root / layout.SET_ASIDE / f"{clock.compact(clock.now())}-{os.urandom(2).hex()}"
+    folder = (
+        workspace.root
+        / layout.SET_ASIDE
+        / f"{clock.compact(clock.now())}-{os.urandom(2).hex()}"
+    )
     for path in filter(os.path.lexists, paths):
         move(path, folder / workspace.relative(path).removeprefix(f"{layout.VERIFY}/"))
     return folder

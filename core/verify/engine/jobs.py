@@ -19,7 +19,10 @@ def run_id(record: VariantRecord, attempt: int) -> str:
 
 
 def attempts(workspace: Workspace, record: VariantRecord) -> list[Run]:
-    found = (run_files.find(workspace, run_id(record, attempt)) for attempt in itertools.count(1))
+    found = (
+        run_files.find(workspace, run_id(record, attempt))
+        for attempt in itertools.count(1)
+    )
     return [run for run in itertools.takewhile(bool, found) if run]
 
 
@@ -38,11 +41,17 @@ class Job:
         return (self.folder / COST_FILE).exists()
 
     def is_launched(self, workspace: Workspace) -> bool:
-        return self.is_finished or (workspace.runs / run_id(self.record, 1) / "run.json").exists()
+        return (
+            self.is_finished
+            or (workspace.runs / run_id(self.record, 1) / "run.json").exists()
+        )
 
     def command(self, workspace: Workspace, result: Path | None = None) -> list[str]:
         places = {"dir": self.folder, "result": result or self.folder / RESULT_FILE}
-        return fill(self.record.implementation.command, {k: workspace.relative(v) for k, v in places.items()})
+        return fill(
+            self.record.implementation.command,
+            {k: workspace.relative(v) for k, v in places.items()},
+        )
 
 
 def load_job(folder: Path) -> Job | None:

@@ -21,12 +21,18 @@ def _agreement(claim: Claim, supported: bool) -> Object:
         return {}
     return {
         "main_experiment_verdict": rules.support_text(main.value),
-        "consistent_with_main_experiment": "pass" if rules.agreement(supported, main.value) else "fail",
+        "consistent_with_main_experiment": "pass"
+        if rules.agreement(supported, main.value)
+        else "fail",
     }
 
 
 def _delta(study: Study, claim: Claim, variant: Variant, criterion: str) -> str | None:
-    paired = [m for m in claim_metrics(study.root, study.settings, claim.id, variant) if m.difference is not None]
+    paired = [
+        m
+        for m in claim_metrics(study.root, study.settings, claim.id, variant)
+        if m.difference is not None
+    ]
     metric = next((m for m in paired if m.name.rpartition(".")[2] in criterion), None)
     return f"{metric.difference:+.4g} in {metric.name}" if metric else None
 
@@ -60,7 +66,9 @@ def judge(study: Study, claim_id: str) -> None:
                 **answered.author,
                 "input_digests": digests,
             }
-            set_aside(study.workspace, variant.folder / VERDICT_FILE)  # one that could not be read
+            set_aside(
+                study.workspace, variant.folder / VERDICT_FILE
+            )  # one that could not be read
             write_json(variant.folder / VERDICT_FILE, verdict)
             study.say(f"[verify] {name} claim_supported={verdict['claim_supported']}")
 
@@ -70,9 +78,17 @@ def stamp(study: Study, claim: Claim) -> None:
     found = claim.evidence.variant_audits
     for variant in claim.evidence.variants:
         path = variant.folder / VERDICT_FILE
-        if variant.support is None or not path.is_file() or "format" not in (before := read_object(path)):
+        if (
+            variant.support is None
+            or not path.is_file()
+            or "format" not in (before := read_object(path))
+        ):
             continue
-        verdict = {key: value for key, value in before.items() if not key.startswith("integrity_")}
+        verdict = {
+            key: value
+            for key, value in before.items()
+            if not key.startswith("integrity_")
+        }
         verdict |= _agreement(claim, variant.support.value)
         breakdown: dict[str, Severity | None] = {
             audit.kind: rules.for_variant(audit, variant.tag) for audit in found.present
@@ -87,8 +103,15 @@ def log_variant_audit(study: Study, claim: Claim) -> None:
     found = claim.evidence.variant_audits
     for outcome in claim.assessment.outcomes:
         if not outcome.left_out:
-            lead, status = f"[variant-audit] claim={claim.id} variant={outcome.variant.tag}", outcome.integrity
-            action = {"fail": "exclude", "warn": "include-with-warn"}.get(status or "", "include")
-            study.say(f"{lead} {audits.verdict_fields(found, outcome.variant.tag)} combined={status}")
+            lead, status = (
+                f"[variant-audit] claim={claim.id} variant={outcome.variant.tag}",
+                outcome.integrity,
+            )
+            action = {"fail": "exclude", "warn": "include-with-warn"}.get(
+                status or "", "include"
+            )
+            study.say(
+                f"{lead} {audits.verdict_fields(found, outcome.variant.tag)} combined={status}"
+            )
             audits.log_sources(study, lead, found)
             study.say(f"{lead} integrity_status={status} action={action}")

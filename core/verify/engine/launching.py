@@ -51,36 +51,67 @@ def remaining_budget(study: Study) -> float | None:
     if (budget := study.settings.gpu_hours_budget) is None:
         return None
     source = Source(study.root)
-    live = {run.id: gpu_hours([run]) for run in run_files.load_all(study.workspace, source)}
-    spent = sum(hours for name, hours in live.items() if name.startswith(("variant-", "sanity-")))
+    live = {
+        run.id: gpu_hours([run]) for run in run_files.load_all(study.workspace, source)
+    }
+    spent = sum(
+        hours
+        for name, hours in live.items()
+        if name.startswith(("variant-", "sanity-"))
+    )
     for path in (study.root / layout.SET_ASIDE).rglob(COST_FILE):
         cost = as_object(source.object(path))
-        spent += 0 if cost.get("run_id") in tuple(live) else as_number(cost.get("gpu_hours")) or 0
-    for variant in (variant for claim in study.reread().claims for variant in claim.evidence.variants):
-        counted = as_object(source.object(variant.folder / COST_FILE)).get("run_id") in tuple(live)
+        spent += (
+            0
+            if cost.get("run_id") in tuple(live)
+            else as_number(cost.get("gpu_hours")) or 0
+        )
+    for variant in (
+        variant
+        for claim in study.reread().claims
+        for variant in claim.evidence.variants
+    ):
+        counted = as_object(source.object(variant.folder / COST_FILE)).get(
+            "run_id"
+        ) in tuple(live)
         spent += variant.gpu_hours.value if variant.gpu_hours and not counted else 0
     return budget - spent
 
 
 def _approved_code(study: Study, job: Job) -> dict[str, str]:
     approved = study.state.approval.inputs if study.state.approval else {}
-    return {path: approved[path] for path in study.digests(building.code_inputs(study, job)) if path in approved}
+    return {
+        path: approved[path]
+        for path in study.digests(building.code_inputs(study, job))
+        if path in approved
+    }
 
 
-def start(study: Study, job: Job, run_id: str, slot: Sequence[str], sanity_result: Path | None = None) -> Run:
+def start(
+    study: Study,
+    job: Job,
+    run_id: str,
+    slot: Sequence[str],
+    sanity_result: Path | None = None,
+) -> Run:
     settings, result = study.settings, sanity_result or job.folder / RESULT_FILE
     with writing(result):
         remove(result)  # what an earlier attempt left must not pass for this one's
     spec = RunSpec(
         id=run_id,
         title=f"sanity run of {job.id}" if sanity_result else job.id,
-        command=[*job.command(study.workspace, result), *(settings.sanity_arguments if sanity_result else ())],
+        command=[
+            *job.command(study.workspace, result),
+            *(settings.sanity_arguments if sanity_result else ()),
+        ],
         env={
             "GATEDECK_RESULT": str(result),
             **({"GATEDECK_SANITY": "1"} if sanity_result else {}),
             **({"CUDA_VISIBLE_DEVICES": ",".join(slot)} if slot else {}),
         },
-        timeout_seconds=settings.sanity_timeout_seconds if sanity_result else settings.timeout_seconds,
+        timeout_seconds=settings.sanity_timeout_seconds
+        if sanity_result
+        else settings.timeout_seconds,
         backend=study.config.runs.backend,
         gpus=gpu_count(study, slot),
         inputs={} if sanity_result else _approved_code(study, job),
@@ -100,13 +131,19 @@ def fault_of(run: Run, result: Path) -> str:
     try:
         return "" if read_json(result) else f"wrote an empty {result.name}"
     except FileError as error:
-        return f"{result.name} {error.message}" if result.exists() else "wrote no result to {result}"
+        return (
+            f"{result.name} {error.message}"
+            if result.exists()
+            else "wrote no result to {result}"
+        )
 
 
 def experiment_key(study: Study, job: Job) -> str:
     """Variants of one experiment share a sanity run, for as long as its scripts stay the same."""
     own = study.settings.claim(job.record.claim)
-    return digest([own.command, study.settings.sanity_arguments, study.digests(own.inputs or ())])[:12]
+    return digest(
+        [own.command, study.settings.sanity_arguments, study.digests(own.inputs or ())]
+    )[:12]
 
 
 def _sanity_run(study: Study, job: Job, slot: Sequence[str]) -> tuple[Run, str]:
@@ -116,8 +153,14 @@ def _sanity_run(study: Study, job: Job, slot: Sequence[str]) -> tuple[Run, str]:
         earlier = run_files.find(study.workspace, f"{stem}-{attempt}")
         if earlier and earlier.exit and fault_of(earlier, result):
             continue
-        study.say(f"[verify] sanity run of {job.id}, for at most {study.settings.sanity_timeout_seconds:g} s")
-        run = reattach(study, earlier) if earlier else start(study, job, f"{stem}-{attempt}", slot, result)
+        study.say(
+            f"[verify] sanity run of {job.id}, for at most {study.settings.sanity_timeout_seconds:g} s"
+        )
+        run = (
+            reattach(study, earlier)
+            if earlier
+            else start(study, job, f"{stem}-{attempt}", slot, result)
+        )
         run = runs.wait(study.workspace, run.id)
         return run, fault_of(run, result)
     raise AssertionError("unreachable")
@@ -132,14 +175,26 @@ def sanity_check(study: Study, waiting: Sequence[Job]) -> None:
             continue
         run, fault = _sanity_run(study, job, slot)
         for _ in range(_SANITY_ATTEMPTS - 1):
-            if not fault or run.state == "stopped" or study.panel.backend(table.IMPLEMENT) == "rules":
+            if (
+                not fault
+                or run.state == "stopped"
+                or study.panel.backend(table.IMPLEMENT) == "rules"
+            ):
                 break
-            finding = Finding(severity="critical", text=f"Its sanity run {fault}. Log:\n{read_end(run.log, 4096)}")
-            job = building.implement(study, job.record.claim, job.record.swap, job.folder, job, [finding])
+            finding = Finding(
+                severity="critical",
+                text=f"Its sanity run {fault}. Log:\n{read_end(run.log, 4096)}",
+            )
+            job = building.implement(
+                study, job.record.claim, job.record.swap, job.folder, job, [finding]
+            )
             job = building.review(study, job) if study.options.code_review else job
             run, fault = _sanity_run(study, job, slot)
         if fault:
-            shorten = " Shorten it with sanity_arguments, or raise sanity_timeout_seconds." * (run.state == "timed-out")
+            shorten = (
+                " Shorten it with sanity_arguments, or raise sanity_timeout_seconds."
+                * (run.state == "timed-out")
+            )
             raise Refused(
                 f"the sanity run of {job.id} failed: {fault}.{shorten} "
                 f"See `gatedeck runs logs {run.id}`, mend it, and run `gatedeck verify --resume`"

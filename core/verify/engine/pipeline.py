@@ -14,7 +14,17 @@ from .. import layout
 from ..models import Claim
 from ..read import read_tree
 from ..roles.backends import RESUME, Aborted
-from . import audits, begin, building, deploying, judging, planning, stage_halts, targets, writeup
+from . import (
+    audits,
+    begin,
+    building,
+    deploying,
+    judging,
+    planning,
+    stage_halts,
+    targets,
+    writeup,
+)
 from .verification import Say, Study
 
 
@@ -40,7 +50,12 @@ def _stage_2(study: Study, ids: list[str]) -> list[str]:
     for claim_id in picked:
         building.implement_all(study, claim_id)
     study.enter(6)
-    for job in (job for claim_id in picked if study.options.code_review for job in building.jobs_of(study, claim_id)):
+    for job in (
+        job
+        for claim_id in picked
+        if study.options.code_review
+        for job in building.jobs_of(study, claim_id)
+    ):
         building.review(study, job)
     study.enter(7)
     writeup.write_robustness(study)
@@ -93,7 +108,9 @@ def _phases(study: Study) -> list[str]:
     if planning.admitted(study, ids):
         _stage_3(study, _stage_2(study, ids))
     else:
-        study.say(f"[verify] Stage 1 admitted 0/{len(ids)} claims — all FAIL → INCONCLUSIVE.")
+        study.say(
+            f"[verify] Stage 1 admitted 0/{len(ids)} claims — all FAIL → INCONCLUSIVE."
+        )
     return ids
 
 
@@ -123,8 +140,13 @@ def _run(study: Study) -> Result:
         raise
     except GatedeckError as error:
         with suppress(GatedeckError):
-            study.save(status="failed", message=str(error).replace(f"{study.root}/", ""))
-            key, title = f"{study.state.run_id} {error}", f"Verification stopped in phase {study.state.phase}"
+            study.save(
+                status="failed", message=str(error).replace(f"{study.root}/", "")
+            )
+            key, title = (
+                f"{study.state.run_id} {error}",
+                f"Verification stopped in phase {study.state.phase}",
+            )
             notify(study.workspace, "run-failed", key, title, study.state.message)
         raise
     finally:
@@ -133,17 +155,23 @@ def _run(study: Study) -> Result:
     return Result([study.claim(claim_id) for claim_id in ids])
 
 
-def verify(workspace: Workspace, request: begin.Request, say: Say = lambda _: None) -> Result:
+def verify(
+    workspace: Workspace, request: begin.Request, say: Say = lambda _: None
+) -> Result:
     """Raises Waiting at a checkpoint when `request.wait` is off, and Refused when the operator says no."""
     config, source = workspace.config(), Source(workspace.root)
     if not read_tree(source, config.verify).claims:
-        faults = [f"{p.place}: {p.message}" for p in source.problems if p.path == layout.PLAN]
+        faults = [
+            f"{p.place}: {p.message}" for p in source.problems if p.path == layout.PLAN
+        ]
         cure = f"list the claims in {layout.PLAN}, in a table with the columns Claim, Tests and Pass criterion"
         raise targets.no_targets(faults[0] if faults else cure)
     workspace.prepare()
     with hold(workspace.private(layout.ENGINE_LOCK), wait=False) as locked:
         if locked is None:
-            raise Refused("another verification is running in this workspace; `gatedeck status` shows it")
+            raise Refused(
+                "another verification is running in this workspace; `gatedeck status` shows it"
+            )
         source.begin()
         tree = read_tree(source, config.verify)
         state, aside = begin.begin(workspace, config.verify, tree, request, say)
@@ -161,6 +189,8 @@ def _start_anew(study: Study, aside: list[Path]) -> None:
         study.save(working=layout.natural_order({*study.state.working, named}))
     begin.clear(study.workspace, aside, study.say)
     study.reread()
-    if named and study.tree.claim(named) and study.record(named):  # naming a claim takes back a narrowing
+    if (
+        named and study.tree.claim(named) and study.record(named)
+    ):  # naming a claim takes back a narrowing
         study.save(working=layout.natural_order({*study.state.working, named}))
         study.amend(named, unticked=[], skip_reason=None)

@@ -11,7 +11,13 @@ from ...config.verify import Dimension
 from .. import layout
 from ..roles import table
 from ..roles.backends import RoleFailed
-from ..roles.questions import CritiqueQuestion, PickQuestion, Swap, SwapsQuestion, tag_of
+from ..roles.questions import (
+    CritiqueQuestion,
+    PickQuestion,
+    Swap,
+    SwapsQuestion,
+    tag_of,
+)
 from .files import PLAN_FILE, VARIANT_FILE, SwapPlan, set_aside
 from .jobs import load_job
 from .verification import Study
@@ -21,23 +27,39 @@ PENDING_REVIEW = "[pending external review]"
 
 
 def admitted(study: Study, ids: Sequence[str]) -> list[str]:
-    return [name for name in ids if study.claim(name).assessment.main_integrity in ("pass", "warn")]
+    return [
+        name
+        for name in ids
+        if study.claim(name).assessment.main_integrity in ("pass", "warn")
+    ]
 
 
 def _choose_claims(study: Study, pool: list[str]) -> tuple[list[str], str]:
     """The picks among `pool`, and why any new ones were made."""
     if study.options.claim:
         return pool, f"{study.options.claim} was named on the command line."
-    kept = [name for name in pool if study.claim(name).evidence.picked or study.claim(name).evidence.variants]
-    rest, room = [name for name in pool if name not in kept], study.options.max_claims - len(kept)
+    kept = [
+        name
+        for name in pool
+        if study.claim(name).evidence.picked or study.claim(name).evidence.variants
+    ]
+    rest, room = (
+        [name for name in pool if name not in kept],
+        study.options.max_claims - len(kept),
+    )
     if room <= 0 or not rest:
         return kept, ""
     if len(rest) <= room:
         return pool, "Every admitted claim fits under the cap."
-    question = PickQuestion(claims=[study.brief(name) for name in rest], limit=room, context=study.context())
+    question = PickQuestion(
+        claims=[study.brief(name) for name in rest], limit=room, context=study.context()
+    )
     answered = study.panel.ask(table.PICK, question, "Stage 2")
     chosen = list(dict.fromkeys(answered.answer.picked))
-    return [*kept, *chosen], f"{', '.join(chosen)}, by {answered.byline}: {answered.answer.rationale}"
+    return [
+        *kept,
+        *chosen,
+    ], f"{', '.join(chosen)}, by {answered.byline}: {answered.answer.rationale}"
 
 
 def pick(study: Study, targets: list[str]) -> list[str]:
@@ -49,16 +71,26 @@ def pick(study: Study, targets: list[str]) -> list[str]:
     if earlier and "format" not in earlier:
         write_json(set_aside(study.workspace) / path.name, earlier)
     everyone = [claim.id for claim in study.tree.claims]
-    all_picked = [name for name in everyone if name in picked or study.claim(name).evidence.picked]
+    all_picked = [
+        name for name in everyone if name in picked or study.claim(name).evidence.picked
+    ]
     document = {
         "format": FORMAT,
         "date": clock.now().date(),
         "picked_claims": all_picked,
         "picked_rationale": rationale or earlier.get("picked_rationale", ""),
         "admitted_pool": admitted(study, everyone),
-        "stage2_deferred": [name for name in admitted(study, everyone) if name not in all_picked],
-        "rejected_pool": [name for name in everyone if study.claim(name).assessment.main_integrity == "fail"],
-        "cap_source": "command line" if study.state.given.keys() & {"claim", "max_claims"} else "configuration",
+        "stage2_deferred": [
+            name for name in admitted(study, everyone) if name not in all_picked
+        ],
+        "rejected_pool": [
+            name
+            for name in everyone
+            if study.claim(name).assessment.main_integrity == "fail"
+        ],
+        "cap_source": "command line"
+        if study.state.given.keys() & {"claim", "max_claims"}
+        else "configuration",
         "backend": study.panel.backend(table.PICK),
     }
     if document | {"date": None} != earlier | {"date": None}:
@@ -75,7 +107,11 @@ def pick(study: Study, targets: list[str]) -> list[str]:
 
 def _catalogue(study: Study, claim_id: str) -> list[Swap]:
     brief = study.brief(claim_id)
-    applies = [s for s in study.settings.swaps if not s.claims or claim_id.lower() in map(str.lower, s.claims)]
+    applies = [
+        s
+        for s in study.settings.swaps
+        if not s.claims or claim_id.lower() in map(str.lower, s.claims)
+    ]
     return [swap for swap in applies if brief.admits(swap)]
 
 
@@ -85,18 +121,29 @@ def _choose_swaps(
     question = SwapsQuestion(
         claim=study.brief(claim_id),
         dimensions=dimensions,
-        catalogue=[swap for swap in _catalogue(study, claim_id) if swap.dimension in dimensions],
+        catalogue=[
+            swap for swap in _catalogue(study, claim_id) if swap.dimension in dimensions
+        ],
         rejected=rejected,
         context=study.context(),
     )
     answered = study.panel.ask(table.SWAPS, question, claim_id)
-    return sorted(answered.answer.swaps, key=lambda swap: dimensions.index(swap.dimension)), answered.byline
+    return sorted(
+        answered.answer.swaps, key=lambda swap: dimensions.index(swap.dimension)
+    ), answered.byline
 
 
 def _plan_markdown(study: Study, claim_id: str, plan: SwapPlan) -> str:
     brief = study.brief(claim_id)
     rows = [
-        (n, s.dimension, s.name, brief.parameters.get(s.dimension, "–"), s.justification, plan.chosen_by)
+        (
+            n,
+            s.dimension,
+            s.name,
+            brief.parameters.get(s.dimension, "–"),
+            s.justification,
+            plan.chosen_by,
+        )
         for n, s in enumerate(plan.swaps, 1)
     ]
     setup = ", ".join(f"{name}: {value}" for name, value in brief.parameters.items())
@@ -108,23 +155,39 @@ def _plan_markdown(study: Study, claim_id: str, plan: SwapPlan) -> str:
     parts = [
         f"## Claim {claim_id}: {markdown_text(brief.statement)}",
         f"### Main experiment\n\n- {markdown_text(f'{setup} → {brief.main_metric} ({brief.main_verdict})')}",
-        "### Variants\n\n" + markdown_table(("#", "Dimension", "Swap", "Replaces", "Justification", "Source"), rows),
+        "### Variants\n\n"
+        + markdown_table(
+            ("#", "Dimension", "Swap", "Replaces", "Justification", "Source"), rows
+        ),
         f"### Success Criterion (per variant)\n\n{markdown_text(brief.criterion or 'None is stated.')}",
-        "\n\n".join(["### Critique", review, *(f"- {markdown_text(line)}" for line in plan.history)]),
+        "\n\n".join(
+            [
+                "### Critique",
+                review,
+                *(f"- {markdown_text(line)}" for line in plan.history),
+            ]
+        ),
     ]
     return "\n\n".join(parts) + "\n"
 
 
 def read_plan(study: Study, claim_id: str) -> SwapPlan:
-    return read_record(SwapPlan, study.folder(claim_id) / PLAN_FILE) or SwapPlan(swaps=[], chosen_by="")
+    return read_record(SwapPlan, study.folder(claim_id) / PLAN_FILE) or SwapPlan(
+        swaps=[], chosen_by=""
+    )
 
 
 def _save(study: Study, claim_id: str, plan: SwapPlan) -> None:
     folder, catalogue = study.folder(claim_id), _catalogue(study, claim_id)
     if not (folder / PLAN_FILE).exists():
         set_aside(study.workspace, folder / "PLAN.md")
-    listed = {*plan.from_catalogue, *(tag_of(swap) for swap in plan.swaps if swap in catalogue)}
-    write_json(folder / PLAN_FILE, plan.model_copy(update={"from_catalogue": sorted(listed)}))
+    listed = {
+        *plan.from_catalogue,
+        *(tag_of(swap) for swap in plan.swaps if swap in catalogue),
+    }
+    write_json(
+        folder / PLAN_FILE, plan.model_copy(update={"from_catalogue": sorted(listed)})
+    )
     write_atomic(folder / "PLAN.md", _plan_markdown(study, claim_id, plan))
 
 
@@ -135,7 +198,10 @@ def _is_launched(study: Study, claim_id: str, swap: Swap) -> bool:
 
 def _still_planned(study: Study, claim_id: str, plan: SwapPlan) -> list[Swap]:
     """A swap from the catalogue follows edits to gatedeck.toml until it has been launched."""
-    current, kept = {tag_of(swap): swap for swap in _catalogue(study, claim_id)}, list[Swap]()
+    current, kept = (
+        {tag_of(swap): swap for swap in _catalogue(study, claim_id)},
+        list[Swap](),
+    )
     for swap in plan.swaps:
         tag = tag_of(swap)
         if tag not in plan.from_catalogue or _is_launched(study, claim_id, swap):
@@ -147,18 +213,37 @@ def _still_planned(study: Study, claim_id: str, plan: SwapPlan) -> list[Swap]:
 
 def plan_swaps(study: Study, claim_id: str) -> None:
     plan = read_plan(study, claim_id)
-    kept, variants = _still_planned(study, claim_id, plan), study.claim(claim_id).evidence.variants
-    others = [v.dimension for v in variants if (v.results or v.support) and not (v.folder / VARIANT_FILE).exists()]
+    kept, variants = (
+        _still_planned(study, claim_id, plan),
+        study.claim(claim_id).evidence.variants,
+    )
+    others = [
+        v.dimension
+        for v in variants
+        if (v.results or v.support) and not (v.folder / VARIANT_FILE).exists()
+    ]
     covered = {*(swap.dimension for swap in kept), *others}
-    missing: list[Dimension] = [name for name in study.options.dimensions if name not in covered]
+    missing: list[Dimension] = [
+        name for name in study.options.dimensions if name not in covered
+    ]
     if not missing and kept == plan.swaps:
         study.skipped(3, f"{claim_id} has its plan")
         return
-    chosen, author = _choose_swaps(study, claim_id, missing, {}) if missing else ([], plan.chosen_by)
-    _save(study, claim_id, SwapPlan(swaps=[*kept, *chosen], chosen_by=author, from_catalogue=plan.from_catalogue))
+    chosen, author = (
+        _choose_swaps(study, claim_id, missing, {}) if missing else ([], plan.chosen_by)
+    )
+    _save(
+        study,
+        claim_id,
+        SwapPlan(
+            swaps=[*kept, *chosen], chosen_by=author, from_catalogue=plan.from_catalogue
+        ),
+    )
 
 
-def _critiqued(study: Study, claim_id: str, plan: SwapPlan, fixed: list[Swap]) -> SwapPlan:
+def _critiqued(
+    study: Study, claim_id: str, plan: SwapPlan, fixed: list[Swap]
+) -> SwapPlan:
     swaps = [swap for swap in plan.swaps if swap not in fixed]
     reasons, history, reviewer, rounds = dict[str, str](), list[str](), None, 0
     while rounds < ROUNDS:
@@ -174,20 +259,44 @@ def _critiqued(study: Study, claim_id: str, plan: SwapPlan, fixed: list[Swap]) -
             study.say(f"[verify] {claim_id} {PENDING_REVIEW}: {failure}")
             history, reviewer = [*history, str(failure)], None
             break
-        objections, order = {found.tag: found for found in answered.answer.rejected}, answered.answer.order
+        objections, order = (
+            {found.tag: found for found in answered.answer.rejected},
+            answered.answer.order,
+        )
         reviewer, rounds = answered.byline, rounds + 1
-        reasons = {tag: why for tag, why in reasons.items() if tag not in question.swaps}
+        reasons = {
+            tag: why for tag, why in reasons.items() if tag not in question.swaps
+        }
         reasons |= {tag: found.reason for tag, found in objections.items()}
-        history += [f"Round {rounds} rejected {tag}: {found.reason}" for tag, found in objections.items()]
-        swaps.sort(key=lambda swap: order.index(tag_of(swap)) if tag_of(swap) in order else len(order))
-        swaps = [(found.replacement if (found := objections.get(tag_of(s))) else None) or s for s in swaps]
+        history += [
+            f"Round {rounds} rejected {tag}: {found.reason}"
+            for tag, found in objections.items()
+        ]
+        swaps.sort(
+            key=lambda swap: (
+                order.index(tag_of(swap)) if tag_of(swap) in order else len(order)
+            )
+        )
+        swaps = [
+            (found.replacement if (found := objections.get(tag_of(s))) else None) or s
+            for s in swaps
+        ]
         if 2 * len(objections) < len(swaps) or rounds == ROUNDS:
             break
         if again := [swap for swap in swaps if tag_of(swap) in objections]:
-            chosen = _choose_swaps(study, claim_id, [swap.dimension for swap in again], reasons)[0]
+            chosen = _choose_swaps(
+                study, claim_id, [swap.dimension for swap in again], reasons
+            )[0]
             swaps = [*(swap for swap in swaps if swap not in again), *chosen]
-    standing = {tag_of(swap): reasons[tag_of(swap)] for swap in swaps if tag_of(swap) in reasons}
-    changes = {"swaps": [*fixed, *swaps], "reviewed_by": reviewer, "rounds": rounds, "objections": standing}
+    standing = {
+        tag_of(swap): reasons[tag_of(swap)] for swap in swaps if tag_of(swap) in reasons
+    }
+    changes = {
+        "swaps": [*fixed, *swaps],
+        "reviewed_by": reviewer,
+        "rounds": rounds,
+        "objections": standing,
+    }
     return plan.model_copy(update={**changes, "history": history})
 
 

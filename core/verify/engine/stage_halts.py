@@ -17,7 +17,10 @@ _NUMBERS_PER_VARIANT = 12
 def _audits(study: Study, ids: Sequence[str]) -> StageHaltPlan:
     columns = ["Claim", "Experiment", "Mechanism", "Combined", "Decision"]
     return StageHaltPlan(
-        stage=1, columns=columns, rows=gate_rows([study.claim(name) for name in ids]), claims=list(ids)
+        stage=1,
+        columns=columns,
+        rows=gate_rows([study.claim(name) for name in ids]),
+        claims=list(ids),
     )
 
 
@@ -26,12 +29,30 @@ def _numbers(study: Study, ids: Sequence[str]) -> StageHaltPlan:
     for claim in map(study.claim, ids):
         judged_by = re.findall(r"[^\W\d]\w*", study.brief(claim.id).criterion)
         for variant in claim.evidence.variants:
-            metrics = [] if variant.crashed else claim_metrics(study.root, study.settings, claim.id, variant)
-            metrics.sort(key=lambda metric: metric.name.rpartition(".")[2] not in judged_by)
-            cells = [[m.name, as_text(m.value), as_text(m.main)] for m in metrics[:_NUMBERS_PER_VARIANT]]
-            absent = ["no result", "unticked" if variant.unticked else variant.run_status, ""]
+            metrics = (
+                []
+                if variant.crashed
+                else claim_metrics(study.root, study.settings, claim.id, variant)
+            )
+            metrics.sort(
+                key=lambda metric: metric.name.rpartition(".")[2] not in judged_by
+            )
+            cells = [
+                [m.name, as_text(m.value), as_text(m.main)]
+                for m in metrics[:_NUMBERS_PER_VARIANT]
+            ]
+            absent = [
+                "no result",
+                "unticked" if variant.unticked else variant.run_status,
+                "",
+            ]
             rows += [[claim.id, variant.tag, *row] for row in cells or [absent]]
-    return StageHaltPlan(stage=2, columns=["Claim", "Variant", "Name", "Value", "Main"], rows=rows, claims=list(ids))
+    return StageHaltPlan(
+        stage=2,
+        columns=["Claim", "Variant", "Name", "Value", "Main"],
+        rows=rows,
+        claims=list(ids),
+    )
 
 
 def halt_after(study: Study, stage: int, ids: Sequence[str]) -> None:
@@ -45,7 +66,9 @@ def halt_after(study: Study, stage: int, ids: Sequence[str]) -> None:
     question = Question(
         kind="stage-halt",
         title=f"Stage {stage} is complete for {', '.join(ids)}",
-        detail="" if stage == 1 else "No judgment, variant audit or robustness has been worked out yet.",
+        detail=""
+        if stage == 1
+        else "No judgment, variant audit or robustness has been worked out yet.",
         plan=jsonable(plan),
         resume=RESUME,
     )

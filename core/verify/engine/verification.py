@@ -27,12 +27,29 @@ from ..rules import support_text
 
 Say = Callable[[str], None]
 _MAX_SOURCE = 256 * 2**10
-_CONTEXT_FILES = ("idea-stage/IDEA_REPORT.md", "idea-stage/IDEA_CANDIDATES.md", "refine-logs/FINAL_PROPOSAL.md")
+_CONTEXT_FILES = (
+    "idea-stage/IDEA_REPORT.md",
+    "idea-stage/IDEA_CANDIDATES.md",
+    "refine-logs/FINAL_PROPOSAL.md",
+)
 
 
 class Study:
-    def __init__(self, workspace: Workspace, config: Config, state: RunState, say: Say, *, wait: bool) -> None:
-        self.workspace, self.root, self.config, self.settings = workspace, workspace.root, config, config.verify
+    def __init__(
+        self,
+        workspace: Workspace,
+        config: Config,
+        state: RunState,
+        say: Say,
+        *,
+        wait: bool,
+    ) -> None:
+        self.workspace, self.root, self.config, self.settings = (
+            workspace,
+            workspace.root,
+            config,
+            config.verify,
+        )
         self.state, self.say, self._wait = state, say, wait
         self.panel = Panel(workspace, config, state.run_id, self.ask)
         self._source = Source(workspace.root)
@@ -43,7 +60,9 @@ class Study:
         return self.state.options
 
     def save(self, **changes: Any) -> None:
-        self.state = self.state.model_copy(update={**changes, "updated_at": clock.now()})
+        self.state = self.state.model_copy(
+            update={**changes, "updated_at": clock.now()}
+        )
         write_json(self.root / layout.RUN_STATE, self.state)
 
     def reread(self) -> Tree:
@@ -69,7 +88,11 @@ class Study:
             self.say(message)
 
         answered = checkpoints.ask(
-            self.workspace, make_question, run_id, timeout=None if self._wait else 0, say=waiting
+            self.workspace,
+            make_question,
+            run_id,
+            timeout=None if self._wait else 0,
+            say=waiting,
         )
         self.save(status="running", message="")
         return answered
@@ -79,7 +102,10 @@ class Study:
 
     def folder(self, claim_id: str) -> Path:
         claim = self.claim(claim_id)
-        return claim.evidence.folder or self.root / layout.VERIFY / f"{claim.id}_{slug(claim.statement, '_', 4)}"
+        return (
+            claim.evidence.folder
+            or self.root / layout.VERIFY / f"{claim.id}_{slug(claim.statement, '_', 4)}"
+        )
 
     def record(self, claim_id: str) -> ClaimRecord | None:
         return read_record(ClaimRecord, self.folder(claim_id) / "claim.json")
@@ -87,8 +113,13 @@ class Study:
     def amend(self, claim_id: str, **changes: Any) -> None:
         """Write the claim's record. Its statement is frozen by the first write."""
         claim, before = self.claim(claim_id), self.record(claim_id)
-        settings = {"threshold": self.options.threshold, "min_variants": self.options.min_variants}
-        first = before or ClaimRecord.model_validate({"id": claim.id, "statement": claim.statement, **settings})
+        settings = {
+            "threshold": self.options.threshold,
+            "min_variants": self.options.min_variants,
+        }
+        first = before or ClaimRecord.model_validate(
+            {"id": claim.id, "statement": claim.statement, **settings}
+        )
         if (record := first.model_copy(update=changes)) != before:
             write_json(self.folder(claim_id) / "claim.json", record)
 
@@ -108,7 +139,9 @@ class Study:
                 "main_verdict": support_text(main.value) if main else None,
                 "main_metric": claim.main_metric,
                 "command": own.command or [],
-                **own.model_dump(include={"parameters", "family", "steering", "priority"}),
+                **own.model_dump(
+                    include={"parameters", "family", "steering", "priority"}
+                ),
             }
         )
 
@@ -116,7 +149,9 @@ class Study:
         return markdown_at(self._source, self.root / name)
 
     def context(self) -> str:
-        return "\n\n".join(filter(None, (self.text(name)[:20_000] for name in _CONTEXT_FILES)))
+        return "\n\n".join(
+            filter(None, (self.text(name)[:20_000] for name in _CONTEXT_FILES))
+        )
 
     def digests(self, names: Iterable[str]) -> dict[str, str]:
         return hash_inputs(self._source, list(names))
@@ -125,12 +160,15 @@ class Study:
         """The text of input files, for an auditor. Data files that are large or binary are only hashed."""
         names = list(names)
         if missing := [name for name in names if not (self.root / name).exists()]:
-            raise BadInput(f"`inputs` in gatedeck.toml names {missing[0]}, which does not exist; correct it")
+            raise BadInput(
+                f"`inputs` in gatedeck.toml names {missing[0]}, which does not exist; correct it"
+            )
         paths = {name: self.root / name for name in self.digests(names)}
         return {
             name: read_text(path)
             for name, path in paths.items()
-            if name.endswith(".py") or (path.stat().st_size <= _MAX_SOURCE and b"\0" not in read_bytes(path))
+            if name.endswith(".py")
+            or (path.stat().st_size <= _MAX_SOURCE and b"\0" not in read_bytes(path))
         }
 
     def result(self, name: str | None) -> tuple[Any, str]:

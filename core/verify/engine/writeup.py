@@ -38,7 +38,10 @@ def _cause(audits: Audits, severity: Severity) -> str:
 
 
 def _pair(audits: Audits) -> list[str]:
-    return [_word(audit and audit.verdict.value) for audit in (audits.experiment, audits.mechanism)]
+    return [
+        _word(audit and audit.verdict.value)
+        for audit in (audits.experiment, audits.mechanism)
+    ]
 
 
 def gate_rows(claims: Sequence[Claim]) -> list[list[str]]:
@@ -57,16 +60,23 @@ def gate_rows(claims: Sequence[Claim]) -> list[list[str]]:
 
 def _inconclusive_reason(audits: Audits) -> str:
     failed = [audit for audit in audits.present if audit.verdict.value == "fail"]
-    what = {"experiment": "integrity broken", "mechanism": "mechanism rigor broken"}.get(
-        _cause(audits, "fail"), "integrity broken (experiment + mechanism)"
-    )
+    what = {
+        "experiment": "integrity broken",
+        "mechanism": "mechanism rigor broken",
+    }.get(_cause(audits, "fail"), "integrity broken (experiment + mechanism)")
     return f"main-experiment {what} — see {', '.join(a.verdict.path.removesuffix('json') + 'md' for a in failed)}"
 
 
 def _zero_reason(claim: Claim) -> str:
     ran = [outcome for outcome in claim.assessment.outcomes if not outcome.left_out]
-    causes = Counter(o.failed_audits[0] if len(o.failed_audits) == 1 else "both" for o in ran if o.failed_audits)
-    breakdown = ", ".join(f"{causes[name]} {name}-FAIL" for name in ("experiment", "mechanism", "both"))
+    causes = Counter(
+        o.failed_audits[0] if len(o.failed_audits) == 1 else "both"
+        for o in ran
+        if o.failed_audits
+    )
+    breakdown = ", ".join(
+        f"{causes[name]} {name}-FAIL" for name in ("experiment", "mechanism", "both")
+    )
     return f"{sum(outcome.eligible for outcome in ran)}/{len(ran)} survived — breakdown: {breakdown}"
 
 
@@ -76,25 +86,39 @@ def _eligible(claim: Claim) -> str:
 
 
 def _robustness(claim: Claim) -> str:
-    return "–" if claim.assessment.robustness is None else f"{claim.assessment.robustness:.2f}"
+    return (
+        "–"
+        if claim.assessment.robustness is None
+        else f"{claim.assessment.robustness:.2f}"
+    )
 
 
 def _robustness_file(study: Study, claim: Claim) -> str:
     audits, record = claim.evidence.main_audits, study.record(claim.id)
     fields = {
         "verdict": claim.state,
-        "swap_variants_run": str(any(not outcome.left_out for outcome in claim.assessment.outcomes)).lower(),
+        "swap_variants_run": str(
+            any(not outcome.left_out for outcome in claim.assessment.outcomes)
+        ).lower(),
         "main_experiment_integrity": claim.assessment.main_integrity,
         "warn_source": _cause(audits, "warn") or "none",
-        "stage2_skip_reason": claim.state == "INTEGRITY_ONLY" and record and record.skip_reason,
-        "inconclusive_reason": claim.state == "INCONCLUSIVE" and _inconclusive_reason(audits),
-        "zero_eligible_reason": claim.state == "ZERO_ELIGIBLE_VARIANTS" and _zero_reason(claim),
+        "stage2_skip_reason": claim.state == "INTEGRITY_ONLY"
+        and record
+        and record.skip_reason,
+        "inconclusive_reason": claim.state == "INCONCLUSIVE"
+        and _inconclusive_reason(audits),
+        "zero_eligible_reason": claim.state == "ZERO_ELIGIBLE_VARIANTS"
+        and _zero_reason(claim),
     }
     arithmetic = f"(threshold = {claim.evidence.settings.threshold.value:g}, eligible = {_eligible(claim)})"
     return "\n".join(
         [
             f"## {claim.id}: robustness = {_robustness(claim)} {arithmetic} → {claim.state}\n",
-            *(f"- {name}: {markdown_text(value)}" for name, value in fields.items() if value),
+            *(
+                f"- {name}: {markdown_text(value)}"
+                for name, value in fields.items()
+                if value
+            ),
             "\n### Why\n",
             *(f"- {markdown_text(step.text)}" for step in claim.assessment.steps),
             "",
@@ -113,18 +137,34 @@ def write_robustness(study: Study) -> None:
     """For the engine's own claims. Compact mode leaves out the file of a claim that was stress-tested."""
     for claim in study.reread().claims:
         if claim.evidence.folder and study.record(claim.id):
-            path, stub = claim.evidence.folder / "ROBUSTNESS.md", claim.state in ("INCONCLUSIVE", "INTEGRITY_ONLY")
-            if stub or path.exists() or (claim.state != "PENDING" and not study.options.compact):
+            path, stub = (
+                claim.evidence.folder / "ROBUSTNESS.md",
+                claim.state in ("INCONCLUSIVE", "INTEGRITY_ONLY"),
+            )
+            if (
+                stub
+                or path.exists()
+                or (claim.state != "PENDING" and not study.options.compact)
+            ):
                 _update(path, _robustness_file(study, claim))
 
 
 def _variant_section(study: Study, claims: Sequence[Claim]) -> str:
-    audited = [(claim, o) for claim in claims for o in claim.assessment.outcomes if not o.left_out]
+    audited = [
+        (claim, o)
+        for claim in claims
+        for o in claim.assessment.outcomes
+        if not o.left_out
+    ]
     if not audited:
         if not study.options.swap_variants:
             return "[skipped — SWAP_VARIANTS=false]"
         all_failed = all(claim.state == "INCONCLUSIVE" for claim in claims)
-        return "[skipped — all main-experiment audits FAIL]" if all_failed else "No variant has been audited."
+        return (
+            "[skipped — all main-experiment audits FAIL]"
+            if all_failed
+            else "No variant has been audited."
+        )
     tally = Counter(outcome.integrity for _, outcome in audited)
     rows = [
         (claim.id, *_pair(found), _word(rules.integrity(found)))
@@ -140,18 +180,40 @@ def _variant_section(study: Study, claims: Sequence[Claim]) -> str:
     return "\n\n".join(
         [
             f"**Variants audited**: {len(audited)} ({tally['pass']} pass, {tally['warn']} warn, {tally['fail']} fail)",
-            markdown_table(("Claim", "Exp. audit (variants)", "Mech. audit (variants)", "Combined"), rows),
+            markdown_table(
+                (
+                    "Claim",
+                    "Exp. audit (variants)",
+                    "Mech. audit (variants)",
+                    "Combined",
+                ),
+                rows,
+            ),
             "\n".join(findings) or "No findings.",
         ]
     )
 
 
 def _integrity_text(study: Study, level: str) -> str:
-    claims = [claim for claim in study.tree.claims if claim.evidence.main_audits.present]
+    claims = [
+        claim for claim in study.tree.claims if claim.evidence.main_audits.present
+    ]
     main: list[Severity | None] = [claim.assessment.main_integrity for claim in claims]
-    variants: list[Severity | None] = [o.integrity for c in claims for o in c.assessment.outcomes if not o.left_out]
-    header = ("Claim", "Exp. audit", "Mech. audit", "Combined", "Gate decision", "Detail")
-    places = [claim.evidence.main_audits.present[0].verdict.path.rpartition("/")[0] + "/" for claim in claims]
+    variants: list[Severity | None] = [
+        o.integrity for c in claims for o in c.assessment.outcomes if not o.left_out
+    ]
+    header = (
+        "Claim",
+        "Exp. audit",
+        "Mech. audit",
+        "Combined",
+        "Gate decision",
+        "Detail",
+    )
+    places = [
+        claim.evidence.main_audits.present[0].verdict.path.rpartition("/")[0] + "/"
+        for claim in claims
+    ]
     rows = [[*row, place] for row, place in zip(gate_rows(claims), places, strict=True)]
     parts = [
         f"{level} Integrity Audit",
@@ -174,8 +236,16 @@ def write_integrity(study: Study) -> None:
 
 def _summary_row(claim: Claim) -> list[str]:
     assessment, main = claim.assessment, claim.evidence.main_verdict
-    warned = _cause(claim.evidence.main_audits, "warn") if assessment.main_integrity == "warn" else ""
-    left_out = [f"{o.variant.tag} {o.left_out}" for o in assessment.outcomes if o.left_out and claim.state != "PENDING"]
+    warned = (
+        _cause(claim.evidence.main_audits, "warn")
+        if assessment.main_integrity == "warn"
+        else ""
+    )
+    left_out = [
+        f"{o.variant.tag} {o.left_out}"
+        for o in assessment.outcomes
+        if o.left_out and claim.state != "PENDING"
+    ]
     notes = [
         assessment.headline,
         *left_out,
@@ -187,7 +257,9 @@ def _summary_row(claim: Claim) -> list[str]:
         claim.statement,
         rules.support_text(main.value if main else None),
         _word(assessment.main_integrity),
-        _worst(outcome.integrity for outcome in assessment.outcomes if not outcome.left_out),
+        _worst(
+            outcome.integrity for outcome in assessment.outcomes if not outcome.left_out
+        ),
         _eligible(claim),
         _robustness(claim),
         claim.state,
@@ -199,19 +271,34 @@ def _selection(study: Study) -> str:
     if not (study.root / layout.PICK).is_file():
         return "No claim entered Stage 2."
     pick = read_object(study.root / layout.PICK)
-    labels = {"picked_claims": "Picked", "stage2_deferred": "Deferred", "rejected_pool": "Not admitted"}
+    labels = {
+        "picked_claims": "Picked",
+        "stage2_deferred": "Deferred",
+        "rejected_pool": "Not admitted",
+    }
     lines = [
-        f"- {label}: {markdown_text(', '.join(as_texts(pick.get(key)))) or 'none'}" for key, label in labels.items()
+        f"- {label}: {markdown_text(', '.join(as_texts(pick.get(key)))) or 'none'}"
+        for key, label in labels.items()
     ]
-    return "\n".join([*lines, f"- Why: {markdown_text(as_text(pick.get('picked_rationale')))}"])
+    return "\n".join(
+        [*lines, f"- Why: {markdown_text(as_text(pick.get('picked_rationale')))}"]
+    )
 
 
 def write_report(study: Study, *, partial: bool = False) -> None:
     """Every claim of the tree has a row, whichever this run was about."""
     options, claims, now = study.options, study.reread().claims, clock.now()
-    header = ("Claim", "Statement", "Main-experiment verdict", "Main-experiment integrity", "Variant integrity")
+    header = (
+        "Claim",
+        "Statement",
+        "Main-experiment verdict",
+        "Main-experiment integrity",
+        "Variant integrity",
+    )
     header += ("Eligible variants", "Robustness", "State", "Notes")
-    states: dict[State, list[str]] = {state: [c.id for c in claims if c.state == state] for state in _NEXT}
+    states: dict[State, list[str]] = {
+        state: [c.id for c in claims if c.state == state] for state in _NEXT
+    }
     parts = [
         "# Verification Report" + " (partial: the operator stopped the run)" * partial,
         f"- **Date**: {now.date()}\n- **Dimensions**: {', '.join(options.dimensions)}\n"
@@ -223,11 +310,17 @@ def write_report(study: Study, *, partial: bool = False) -> None:
         "## Stage-2 selection",
         _selection(study),
         "## Next steps",
-        "\n".join(f"- **{state}** ({', '.join(ids)}): {_NEXT[state]}" for state, ids in states.items() if ids),
+        "\n".join(
+            f"- **{state}** ({', '.join(ids)}): {_NEXT[state]}"
+            for state, ids in states.items()
+            if ids
+        ),
         *([_integrity_text(study, "##").rstrip()] if options.compact else []),
     ]
     path, text = study.root / layout.REPORT, "\n\n".join(parts) + "\n"
     if path.is_file() and (earlier := read_text(path)) != text:
         written = clock.from_ns(path.stat().st_mtime_ns)
-        write_atomic(path.with_name(f"VERIFY_REPORT_{written:%Y%m%d_%H%M%S}.md"), earlier)
+        write_atomic(
+            path.with_name(f"VERIFY_REPORT_{written:%Y%m%d_%H%M%S}.md"), earlier
+        )
     _update(path, text)

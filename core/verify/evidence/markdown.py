@@ -33,7 +33,11 @@ class Section:
 def _parser() -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    return MarkdownIt("commonmark").enable("table").disable(["inline", "lheading", "code", "html_block"])
+    return (
+        MarkdownIt("commonmark")
+        .enable("table")
+        .disable(["inline", "lheading", "code", "html_block"])
+    )
 
 
 def plain(text: str) -> str:
@@ -42,7 +46,12 @@ def plain(text: str) -> str:
 
 
 def _cells(line: str) -> list[str]:
-    return [plain(cell) for cell in re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))]
+    return [
+        plain(cell)
+        for cell in re.split(
+            r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|")
+        )
+    ]
 
 
 def sections(text: str) -> list[Section]:
@@ -53,12 +62,24 @@ def sections(text: str) -> list[Section]:
         if token.type == "heading_open":
             result.append(Section(plain(tokens[index + 1].content), int(token.tag[1])))
         elif token.type == "table_open":
-            result[-1].tables.append(Table(_cells(lines[start]), [_cells(line) for line in lines[start + 2 : end]]))
+            result[-1].tables.append(
+                Table(
+                    _cells(lines[start]),
+                    [_cells(line) for line in lines[start + 2 : end]],
+                )
+            )
         elif token.type == "paragraph_open":
             result[-1].lines += [plain(line) for line in lines[start:end]]
     return result
 
 
 def with_subsections(found: list[Section], index: int) -> list[Section]:
-    end = next((i for i in range(index + 1, len(found)) if found[i].level <= found[index].level), len(found))
+    end = next(
+        (
+            i
+            for i in range(index + 1, len(found))
+            if found[i].level <= found[index].level
+        ),
+        len(found),
+    )
     return found[index:end]

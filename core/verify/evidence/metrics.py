@@ -11,7 +11,9 @@ from ...base.values import as_number, leaves
 from ...config.verify import VerifySettings
 from ..models import Variant
 
-_MAIN_MARK = re.compile(r"(?:^|(?<=[._]))(?:main_experiment|main|baseline)[._]|_(?:main|baseline)$")
+_MAIN_MARK = re.compile(
+    r"(?:^|(?<=[._]))(?:main_experiment|main|baseline)[._]|_(?:main|baseline)$"
+)
 _COMPARISON = re.compile(r"(^|[._])(delta|vs|diff)([._]|$)")
 MAX_ROWS = 20_000
 
@@ -42,14 +44,24 @@ def _own_pairs(values: dict[str, Any]) -> dict[str, str]:
     pairs: dict[str, str] = {}
     for name, value in values.items():
         bare = _MAIN_MARK.sub("", name)
-        if bare != name and as_number(value) is not None and not _COMPARISON.search(name):
-            matches = [bare] if bare in values else [other for other in values if other.endswith(f".{bare}")]
+        if (
+            bare != name
+            and as_number(value) is not None
+            and not _COMPARISON.search(name)
+        ):
+            matches = (
+                [bare]
+                if bare in values
+                else [other for other in values if other.endswith(f".{bare}")]
+            )
             if len(matches) == 1:
                 pairs[matches[0]] = name
     return pairs
 
 
-def claim_metrics(root: Path, settings: VerifySettings, claim_id: str, variant: Variant) -> list[Metric]:
+def claim_metrics(
+    root: Path, settings: VerifySettings, claim_id: str, variant: Variant
+) -> list[Metric]:
     """Those with a counterpart in the main experiment come first."""
     configured = settings.claim(claim_id).results
     main_results = root / configured if configured else None
@@ -66,5 +78,8 @@ def claim_metrics(root: Path, settings: VerifySettings, claim_id: str, variant: 
             else:
                 rows.append(Metric(file, name, value))
         if len(rows) > MAX_ROWS:
-            return [*rows[:MAX_ROWS], Metric(file, "(cut)", f"only the first {MAX_ROWS:,} values are shown")]
+            return [
+                *rows[:MAX_ROWS],
+                Metric(file, "(cut)", f"only the first {MAX_ROWS:,} values are shown"),
+            ]
     return sorted(rows, key=lambda row: row.difference is None)

@@ -12,9 +12,12 @@ from .plan import after_id
 _STATE = r"(PASS|FAIL|INCONCLUSIVE|ZERO[_ ]ELIGIBLE(?:[_ ]VARIANTS)?|INTEGRITY[_ -]ONLY|PENDING)(?![A-Za-z])"
 _FINAL_ONLY = ("INCONCLUSIVE", "ZERO_ELIGIBLE_VARIANTS", "INTEGRITY_ONLY")
 _STATE_COLUMN = re.compile(r"(state|verdict|estado|état|zustand|状态|结论|判定|状態)$")
-_OTHER_COLUMN = re.compile(r"main|baseline|audit|integrity|phase|mech|exp\b|experiment|gate|主实验")
+_OTHER_COLUMN = re.compile(
+    r"main|baseline|audit|integrity|phase|mech|exp\b|experiment|gate|主实验"
+)
 _STATE_LINE = re.compile(
-    r"^\W*(?:(?:terminal|final|claim|verify)\s+)?(?:state|verdict|状态|结论)\s*[:：=]\s*(.*)", re.I
+    r"^\W*(?:(?:terminal|final|claim|verify)\s+)?(?:state|verdict|状态|结论)\s*[:：=]\s*(.*)",
+    re.I,
 )
 _SETTINGS = {
     "threshold": r"(?:robustness[_ -]threshold\W{1,6}|^\W*threshold\W{1,6}(?:robustness\W{1,5})?|\(threshold\W{1,4})"
@@ -30,8 +33,12 @@ _SETTINGS = {
 class Report:
     """States and statements by lower-case claim id."""
 
-    table_states: dict[str, Cited[State]] = field(default_factory=dict[str, Cited[State]])
-    section_states: dict[str, Cited[State]] = field(default_factory=dict[str, Cited[State]])
+    table_states: dict[str, Cited[State]] = field(
+        default_factory=dict[str, Cited[State]]
+    )
+    section_states: dict[str, Cited[State]] = field(
+        default_factory=dict[str, Cited[State]]
+    )
     statements: dict[str, str] = field(default_factory=dict[str, str])
     ids: dict[str, str] = field(default_factory=dict[str, str])
     settings: dict[str, Cited[str]] = field(default_factory=dict[str, Cited[str]])
@@ -52,34 +59,60 @@ def _heading_state(title: str) -> State | None:
     if len(parts) > 1:
         return leading_state(parts[-1])
     found = re.search(rf"[:—–(-]\W*{_STATE}\W*(\([^()]*\))?$", title)
-    return leading_state(found[1]) if found and not re.search(r"integrity\W*$", title[: found.start(1)], re.I) else None
+    return (
+        leading_state(found[1])
+        if found and not re.search(r"integrity\W*$", title[: found.start(1)], re.I)
+        else None
+    )
 
 
 def prose_state(sections: list[markdown.Section], path: str) -> Cited[State] | None:
     lines = [line for section in sections for line in (section.title, *section.lines)]
-    for line in sorted(lines, key=lambda line: not re.search(r"(?i)(terminal|final) (state|verdict)", line)):
+    for line in sorted(
+        lines,
+        key=lambda line: not re.search(r"(?i)(terminal|final) (state|verdict)", line),
+    ):
         if (found := _STATE_LINE.match(line)) and (state := leading_state(found[1])):
             return Cited(state, path, line.strip("-* ").partition(":")[0])
     headings = [section for section in sections if section.title][:2]
-    return next((Cited(state, path, "heading") for s in headings if (state := _heading_state(s.title))), None)
+    return next(
+        (
+            Cited(state, path, "heading")
+            for s in headings
+            if (state := _heading_state(s.title))
+        ),
+        None,
+    )
 
 
 def _state_column(table: markdown.Table) -> int | None:
     names = [re.sub(r"\s*\(.*\)", "", name).lower().strip() for name in table.header]
-    named = [i for i, name in enumerate(names) if _STATE_COLUMN.search(name) and not _OTHER_COLUMN.search(name)]
+    named = [
+        i
+        for i, name in enumerate(names)
+        if _STATE_COLUMN.search(name) and not _OTHER_COLUMN.search(name)
+    ]
     # In another language, the column still gives itself away by words that no audit uses.
     telling = [
         i
         for i, name in enumerate(names)
         if not re.search(r"stage|decision|note", name)
-        and any(i < len(row) and leading_state(row[i]) in _FINAL_ONLY for row in table.rows)
+        and any(
+            i < len(row) and leading_state(row[i]) in _FINAL_ONLY for row in table.rows
+        )
     ]
-    return max(named or telling, key=lambda i: (names[i].endswith("state"), i), default=None)
+    return max(
+        named or telling, key=lambda i: (names[i].endswith("state"), i), default=None
+    )
 
 
 def _row_state(cells: list[str], column: int, extra: int) -> State | None:
     """Unescaped pipes may have pushed the state right. If that is unclear, it follows the robustness."""
-    found = [i for i in range(column, min(len(cells), column + extra + 1)) if leading_state(cells[i])]
+    found = [
+        i
+        for i in range(column, min(len(cells), column + extra + 1))
+        if leading_state(cells[i])
+    ]
     if len({leading_state(cells[i]) for i in found}) > 1:
         found = [i for i in found if re.fullmatch(r"[\d./]+|[—–-]", cells[i - 1])]
     return leading_state(cells[found[-1]]) if found else None
@@ -87,28 +120,58 @@ def _row_state(cells: list[str], column: int, extra: int) -> State | None:
 
 def _read_table(report: Report, table: markdown.Table, path: str) -> None:
     column = _state_column(table)
-    statement = next((i for i, name in enumerate(table.header) if name.lower().startswith("statement")), None)
+    statement = next(
+        (
+            i
+            for i, name in enumerate(table.header)
+            if name.lower().startswith("statement")
+        ),
+        None,
+    )
     for cells in table.rows if column else ():
         claim_id, extra = leading_id(cells[0]), max(0, len(cells) - len(table.header))
         if claim_id and column and (state := _row_state(cells, column, extra)):
             key = claim_id.lower()
             report.ids.setdefault(key, claim_id)
-            report.table_states.setdefault(key, Cited(state, path, f"table column {table.header[column]}"))
+            report.table_states.setdefault(
+                key, Cited(state, path, f"table column {table.header[column]}")
+            )
             if statement is not None and statement < len(cells):
                 report.statements.setdefault(key, cells[statement])
 
 
 def settings_in(text: str, path: str) -> dict[str, Cited[str]]:
-    bare = markdown.plain(re.sub(r"(?m)^\|.*$|\b0 swap_variants_false|/auto-verify.*|gatedeck verify.*", "", text))
-    found = {name: re.search(pattern, bare, re.IGNORECASE | re.MULTILINE) for name, pattern in _SETTINGS.items()}
-    return {name: Cited(match[1].strip(", "), path, name.replace("_", " ")) for name, match in found.items() if match}
+    bare = markdown.plain(
+        re.sub(
+            r"(?m)^\|.*$|\b0 swap_variants_false|/auto-verify.*|gatedeck verify.*",
+            "",
+            text,
+        )
+    )
+    found = {
+        name: re.search(pattern, bare, re.IGNORECASE | re.MULTILINE)
+        for name, pattern in _SETTINGS.items()
+    }
+    return {
+        name: Cited(match[1].strip(", "), path, name.replace("_", " "))
+        for name, match in found.items()
+        if match
+    }
 
 
 def _round_end(sections: list[markdown.Section]) -> str:
     for index, section in enumerate(sections):
         if re.search(r"round.end decision", section.title, re.IGNORECASE):
-            lines = [line for part in markdown.with_subsections(sections, index) for line in part.lines]
-            return "" if re.match(r"\W*(none|n/a)\b", "".join(lines[:1]), re.I) else "\n\n".join(lines)
+            lines = [
+                line
+                for part in markdown.with_subsections(sections, index)
+                for line in part.lines
+            ]
+            return (
+                ""
+                if re.match(r"\W*(none|n/a)\b", "".join(lines[:1]), re.I)
+                else "\n\n".join(lines)
+            )
     return ""
 
 
@@ -118,16 +181,24 @@ def parse_report(text: str, path: str) -> Report:
 
     def precedence(section: markdown.Section) -> tuple[bool, bool]:
         title = section.title.lower()
-        return bool(re.search(r"audit|integrity|phase \d", title)), "summary" not in title
+        return bool(
+            re.search(r"audit|integrity|phase \d", title)
+        ), "summary" not in title
 
     last_first = sections[::-1]
     for section in sorted(last_first, key=precedence):
-        for table in section.tables if not precedence(section)[0] or "summary" in section.title.lower() else ():
+        for table in (
+            section.tables
+            if not precedence(section)[0] or "summary" in section.title.lower()
+            else ()
+        ):
             _read_table(report, table, path)
     for index, section in enumerate(sections):
         if claim_id := leading_id(section.title):
             key = claim_id.lower()
             if state := prose_state(markdown.with_subsections(sections, index), path):
                 report.section_states.setdefault(key, state)
-            report.statements.setdefault(key, after_id(re.sub(rf"\s*\({_STATE}\)$", "", section.title)))
+            report.statements.setdefault(
+                key, after_id(re.sub(rf"\s*\({_STATE}\)$", "", section.title))
+            )
     return report

@@ -37,7 +37,9 @@ def markdown_at(source: Source, path: Path) -> str:
 
 def _id_of(entry: object) -> str:
     """Pools hold strings or objects."""
-    text = Document("", lower_keys(as_object(entry))).text(aliases.CLAIM_ID) or as_text(entry)
+    text = Document("", lower_keys(as_object(entry))).text(aliases.CLAIM_ID) or as_text(
+        entry
+    )
     return (layout.leading_id(text) or text).lower()
 
 
@@ -61,17 +63,30 @@ def _read_pick(source: Source) -> frozenset[str] | None:
     fields = lower_keys(data)
     key = next((key for key in aliases.PICKED if key in fields), None)
     if key is None:
-        source.report(FileError(path, "has no picked_claims; add the list of claims that entered Stage 2"))
+        source.report(
+            FileError(
+                path,
+                "has no picked_claims; add the list of claims that entered Stage 2",
+            )
+        )
         return None
     picked = fields[key]
-    entries = as_list(picked) or list(as_object(picked)) or (picked.split(",") if isinstance(picked, str) else [])
+    entries = (
+        as_list(picked)
+        or list(as_object(picked))
+        or (picked.split(",") if isinstance(picked, str) else [])
+    )
     return frozenset(_id_of(entry) for entry in entries)
 
 
 def _report_path(source: Source) -> Path | None:
     """The current report, or else the newest dated copy."""
     files = source.files(source.root / layout.VERIFY)
-    dated = [path for path in files if path.name.upper().startswith("VERIFY_REPORT_2") and path.suffix == ".md"]
+    dated = [
+        path
+        for path in files
+        if path.name.upper().startswith("VERIFY_REPORT_2") and path.suffix == ".md"
+    ]
     return named(files, "VERIFY_REPORT.md") or max(dated, default=None)
 
 
@@ -87,8 +102,12 @@ def _parsed_plan(source: Source) -> dict[str, PlannedClaim]:
 
 def read_shared(source: Source) -> SharedFiles:
     report_path = _report_path(source)
-    report = source.memo("report", partial(_parsed_report, source, report_path), report_path)
-    integrity = settings_in(markdown_at(source, source.root / layout.INTEGRITY), layout.INTEGRITY)
+    report = source.memo(
+        "report", partial(_parsed_report, source, report_path), report_path
+    )
+    integrity = settings_in(
+        markdown_at(source, source.root / layout.INTEGRITY), layout.INTEGRITY
+    )
     audit_only = report.settings.get("audit_only") or integrity.get("audit_only")
     return SharedFiles(
         plan=source.memo("plan", partial(_parsed_plan, source)),

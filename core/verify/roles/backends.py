@@ -41,7 +41,9 @@ class Aborted(Refused):
     """The operator said no."""
 
     def __init__(self, checkpoint: Checkpoint) -> None:
-        super().__init__(f"{checkpoint.rejection}. `gatedeck verify --resume` asks again")
+        super().__init__(
+            f"{checkpoint.rejection}. `gatedeck verify --resume` asks again"
+        )
         self.kind = checkpoint.request.kind
 
 
@@ -67,8 +69,15 @@ class Answered(Generic[A]):
 
 
 class Panel:
-    def __init__(self, workspace: Workspace, config: Config, run_id: str, ask: approval.Ask) -> None:
-        self._workspace, self._config, self._run_id, self._ask = workspace, config, run_id, ask
+    def __init__(
+        self, workspace: Workspace, config: Config, run_id: str, ask: approval.Ask
+    ) -> None:
+        self._workspace, self._config, self._run_id, self._ask = (
+            workspace,
+            config,
+            run_id,
+            ask,
+        )
         self._account: Account | None = None
 
     def backend(self, role: Role[Any, Any]) -> str:
@@ -81,33 +90,51 @@ class Panel:
                 return Answered(role.accept(question, role.rules(question)), "rules")
             except Undecided as undecided:
                 backend, why = "operator", f"The rules cannot answer: {undecided}."
-        who = {"llm": self._model, "command": lambda: self._config.verify.agent}.get(backend, lambda: None)()
+        who = {"llm": self._model, "command": lambda: self._config.verify.agent}.get(
+            backend, lambda: None
+        )()
 
         def answer() -> _Stored:
             if backend == "operator":
                 return self._from_operator(role, question, about, why)
-            return (self._from_llm if backend == "llm" else self._from_command)(role, question)
+            return (self._from_llm if backend == "llm" else self._from_command)(
+                role, question
+            )
 
         try:
             stored = self._remembered([role.name, backend, who, question], answer)
-            return Answered(role.accept(question, stored.answer), stored.backend, stored.model)
+            return Answered(
+                role.accept(question, stored.answer), stored.backend, stored.model
+            )
         except (ValueError, RoleFailed) as error:
-            raise RoleFailed(f"the {role.name} role ({backend}) failed for {about}: {explain(error)}") from error
+            raise RoleFailed(
+                f"the {role.name} role ({backend}) failed for {about}: {explain(error)}"
+            ) from error
 
     def confirm(self, title: str, items: list[ReviewItem]) -> set[str]:
         """One review for many checks. Returns the ids that the operator vouches for."""
 
         def answer() -> _Stored:
-            detail = "Tick what you can vouch for. A check left unticked fails its audit."
-            checkpoint = self._review(title, detail, ReviewPlan(role="audit", items=items))
+            detail = (
+                "Tick what you can vouch for. A check left unticked fails its audit."
+            )
+            checkpoint = self._review(
+                title, detail, ReviewPlan(role="audit", items=items)
+            )
             chosen: Any = checkpoint.answer or {}
-            return _Stored(backend="operator", answer=chosen.get("confirmed", [item.id for item in items]))
+            return _Stored(
+                backend="operator",
+                answer=chosen.get("confirmed", [item.id for item in items]),
+            )
 
         return set(self._remembered(["confirm", title, items], answer).answer)
 
     def finish(self, *, for_good: bool) -> None:
         """Post what was spent to the ledger, and with `for_good` give up the rest of the cap."""
-        if for_good and (account := self._account or approval.open_account(self._workspace, self._job())):
+        if for_good and (
+            account := self._account
+            or approval.open_account(self._workspace, self._job())
+        ):
             account.close()
         elif self._account:
             self._account.post()
@@ -119,30 +146,57 @@ class Panel:
         return stored
 
     def _review(self, title: str, detail: str, plan: ReviewPlan) -> Checkpoint:
-        question = Question(kind="review", title=title, detail=detail, plan=jsonable(plan), resume=RESUME)
+        question = Question(
+            kind="review",
+            title=title,
+            detail=detail,
+            plan=jsonable(plan),
+            resume=RESUME,
+        )
         checkpoint = self._ask(lambda: question, self._run_id)
         if not checkpoint.approved:
             raise Aborted(checkpoint)
         return checkpoint
 
-    def _from_operator(self, role: Role[Q, A], question: Q, about: str, why: str) -> _Stored:
+    def _from_operator(
+        self, role: Role[Q, A], question: Q, about: str, why: str
+    ) -> _Stored:
         suggestion = None
         with suppress(Undecided):
             suggestion = role.rules(question)
         schema = role.answer.model_json_schema()
-        plan = ReviewPlan(role=role.name, question=question, answer_schema=schema, suggestion=suggestion)
-        cure = "Answer here, or mend that and run `gatedeck verify --resume`." if why else ""
+        plan = ReviewPlan(
+            role=role.name,
+            question=question,
+            answer_schema=schema,
+            suggestion=suggestion,
+        )
+        cure = (
+            "Answer here, or mend that and run `gatedeck verify --resume`."
+            if why
+            else ""
+        )
         detail = "\n\n".join(filter(None, [f"{why} {cure}".strip(), role.instructions]))
-        checkpoint = self._review(f"Answer the {role.name} question for {about}", detail, plan)
-        answer = role.accept(question, suggestion if checkpoint.answer is None else checkpoint.answer)
-        return _Stored(backend="operator", model=checkpoint.decision and checkpoint.decision.decided.by, answer=answer)
+        checkpoint = self._review(
+            f"Answer the {role.name} question for {about}", detail, plan
+        )
+        answer = role.accept(
+            question, suggestion if checkpoint.answer is None else checkpoint.answer
+        )
+        return _Stored(
+            backend="operator",
+            model=checkpoint.decision and checkpoint.decision.decided.by,
+            answer=answer,
+        )
 
     def _from_command(self, role: Role[Q, A], question: Q) -> _Stored:
         from ...llm.calls import json_in
 
         settings = self._config.verify
         if settings.agent is None:
-            raise BadInput(f"the {role.name} role uses the command back end; set agent = [...] under [verify]")
+            raise BadInput(
+                f"the {role.name} role uses the command back end; set agent = [...] under [verify]"
+            )
         brief = {
             "format": FORMAT,
             "role": role.name,
@@ -151,11 +205,18 @@ class Panel:
             "answer_schema": role.answer.model_json_schema(),
         }
         command = fill(settings.agent, {"role": role.name})
-        outcome = run_command(command, self._workspace.root, settings.agent_timeout_seconds, stdin=to_json(brief))
+        outcome = run_command(
+            command,
+            self._workspace.root,
+            settings.agent_timeout_seconds,
+            stdin=to_json(brief),
+        )
         if outcome.failure:
             raise RoleFailed(f"{settings.agent[0]} {outcome.summary}")
         answer = role.accept(question, json_in(outcome.stdout))
-        return _Stored(backend="command", model=" ".join(settings.agent)[:120], answer=answer)
+        return _Stored(
+            backend="command", model=" ".join(settings.agent)[:120], answer=answer
+        )
 
     def _model(self) -> str:
         return self._config.llm.model or os.environ.get("LLM_MODEL", "")
@@ -170,20 +231,28 @@ class Panel:
 
         settings = self._config.llm
         if not self._model():
-            raise BadInput("the llm back end needs a model; set model under [llm], or LLM_MODEL")
+            raise BadInput(
+                "the llm back end needs a model; set model under [llm], or LLM_MODEL"
+            )
         endpoint = settings.model_copy(
             update={
                 "base_url": settings.base_url or os.environ.get("LLM_BASE_URL"),
-                "api_key_env": settings.api_key_env or ("LLM_API_KEY" if "LLM_API_KEY" in os.environ else None),
+                "api_key_env": settings.api_key_env
+                or ("LLM_API_KEY" if "LLM_API_KEY" in os.environ else None),
             }
         )
         price = approval.price_of(self._workspace, self._model())
-        vendor = Vendor(settings.provider, self._model(), endpoint, settings.max_tokens, price)
+        vendor = Vendor(
+            settings.provider, self._model(), endpoint, settings.max_tokens, price
+        )
         vendor.require_ready()
         return vendor
 
     def _spend_question(self, worst_case: float) -> Question:
-        vendor, cap = self._vendor, max(self._config.llm.cap, math.ceil(worst_case * 100) / 100)
+        vendor, cap = (
+            self._vendor,
+            max(self._config.llm.cap, math.ceil(worst_case * 100) / 100),
+        )
         item = approval.SpendItem(name="verify", model=vendor.model, price=vendor.price)
         return Question(
             kind="spend",
@@ -197,17 +266,27 @@ class Panel:
         from ...llm.calls import call, json_in
         from ...llm.vendors import CallFailed, Prompt
 
-        vendor, schema = self._vendor, to_json(role.answer.model_json_schema(), indent=None)
+        vendor, schema = (
+            self._vendor,
+            to_json(role.answer.model_json_schema(), indent=None),
+        )
         system = f"{_PREAMBLE}\n\nRole: {role.name}. {role.instructions}\n\nReply with one JSON object like: {schema}"
         prompt = Prompt(system, to_json(question, indent=None))
         while True:
             if not vendor.is_free and self._account is None:
                 self._account = approval.obtain(
-                    self._workspace, self._job(), lambda: self._spend_question(vendor.worst_case(prompt)), self._ask
+                    self._workspace,
+                    self._job(),
+                    lambda: self._spend_question(vendor.worst_case(prompt)),
+                    self._ask,
                 )
             try:
                 answer = call(
-                    self._account, vendor, prompt, lambda text: role.accept(question, json_in(text)), "verify"
+                    self._account,
+                    vendor,
+                    prompt,
+                    lambda text: role.accept(question, json_in(text)),
+                    "verify",
                 )
                 return _Stored(backend="llm", model=vendor.model, answer=answer)
             except CallFailed as failure:

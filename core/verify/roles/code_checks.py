@@ -6,8 +6,13 @@ import warnings
 
 from .questions import AuditCheck
 
-_METRIC_NAME = re.compile(r"eval|metric|score|accura|auc|f1|precision|recall|bleu|rouge|perplex", re.IGNORECASE)
-_SCORE_NAME = re.compile(r"score|pred|output|metric|acc|result|reward|gain", re.IGNORECASE)
+_METRIC_NAME = re.compile(
+    r"eval|metric|score|accura|auc|f1|precision|recall|bleu|rouge|perplex",
+    re.IGNORECASE,
+)
+_SCORE_NAME = re.compile(
+    r"score|pred|output|metric|acc|result|reward|gain", re.IGNORECASE
+)
 _STATISTICS = ("max", "amax", "nanmax", "mean")
 _NO_PYTHON = "no Python source is listed in `inputs`"
 
@@ -33,7 +38,11 @@ def _summarised(node: ast.expr) -> ast.expr | None:
         return None
     if isinstance(node.func, ast.Attribute) and node.func.attr in _STATISTICS:
         return node.args[0] if node.args else node.func.value
-    return node.args[0] if isinstance(node.func, ast.Name) and node.func.id == "max" and node.args else None
+    return (
+        node.args[0]
+        if isinstance(node.func, ast.Name) and node.func.id == "max" and node.args
+        else None
+    )
 
 
 def _names(node: ast.AST) -> set[str]:
@@ -42,17 +51,39 @@ def _names(node: ast.AST) -> set[str]:
 
 def _self_divisions(tree: ast.Module) -> list[ast.BinOp | ast.AugAssign]:
     nodes = list(ast.walk(tree))
-    assigned = {ast.unparse(n.targets[0]): n.value for n in nodes if isinstance(n, ast.Assign)}
+    assigned = {
+        ast.unparse(n.targets[0]): n.value for n in nodes if isinstance(n, ast.Assign)
+    }
     loops = [n for n in nodes if isinstance(n, ast.For | ast.comprehension)]
     found: list[ast.BinOp | ast.AugAssign] = []
     for node in nodes:
-        if not isinstance(node, ast.BinOp | ast.AugAssign) or not isinstance(node.op, ast.Div):
+        if not isinstance(node, ast.BinOp | ast.AugAssign) or not isinstance(
+            node.op, ast.Div
+        ):
             continue
-        above, below = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
-        whole = _summarised(assigned.get(below.id, below) if isinstance(below, ast.Name) else below)
-        scores = {name for name in _names(whole) if _SCORE_NAME.search(name)} if whole else set[str]()
-        members = {name for loop in loops if _names(loop.iter) & scores for name in _names(loop.target)}
-        if scores and any(name in scores | members or _SCORE_NAME.search(name) for name in _names(above)):
+        above, below = (
+            (node.left, node.right)
+            if isinstance(node, ast.BinOp)
+            else (node.target, node.value)
+        )
+        whole = _summarised(
+            assigned.get(below.id, below) if isinstance(below, ast.Name) else below
+        )
+        scores = (
+            {name for name in _names(whole) if _SCORE_NAME.search(name)}
+            if whole
+            else set[str]()
+        )
+        members = {
+            name
+            for loop in loops
+            if _names(loop.iter) & scores
+            for name in _names(loop.target)
+        }
+        if scores and any(
+            name in scores | members or _SCORE_NAME.search(name)
+            for name in _names(above)
+        ):
             found.append(node)
     return found
 
@@ -62,18 +93,33 @@ def score_normalization(trees: dict[str, ast.Module]) -> AuditCheck:
         for node in _self_divisions(tree):
             details = f"{path}:{node.lineno} divides scores by their own maximum or mean: {ast.unparse(node)[:120]}"
             return AuditCheck(status="fail", details=details)
-    return AuditCheck(status="pass", details=f"no score is divided by its own maximum or mean in {', '.join(trees)}")
+    return AuditCheck(
+        status="pass",
+        details=f"no score is divided by its own maximum or mean in {', '.join(trees)}",
+    )
 
 
 def dead_code(trees: dict[str, ast.Module]) -> AuditCheck:
     nodes = [node for tree in trees.values() for node in ast.walk(tree)]
-    used = {n.id for n in nodes if isinstance(n, ast.Name)} | {n.attr for n in nodes if isinstance(n, ast.Attribute)}
+    used = {n.id for n in nodes if isinstance(n, ast.Name)} | {
+        n.attr for n in nodes if isinstance(n, ast.Attribute)
+    }
     metrics = [
         (path, node)
         for path, tree in trees.items()
         for node in tree.body
-        if isinstance(node, ast.FunctionDef) and _METRIC_NAME.search(node.name) and not node.decorator_list
+        if isinstance(node, ast.FunctionDef)
+        and _METRIC_NAME.search(node.name)
+        and not node.decorator_list
     ]
-    if dead := [f"{node.name} ({path}:{node.lineno})" for path, node in metrics if node.name not in used]:
-        return AuditCheck(status="warn", details=f"defined and never called: {', '.join(dead)}")
-    return AuditCheck(status="pass", details=f"every metric function is called ({len(metrics)} found)")
+    if dead := [
+        f"{node.name} ({path}:{node.lineno})"
+        for path, node in metrics
+        if node.name not in used
+    ]:
+        return AuditCheck(
+            status="warn", details=f"defined and never called: {', '.join(dead)}"
+        )
+    return AuditCheck(
+        status="pass", details=f"every metric function is called ({len(metrics)} found)"
+    )

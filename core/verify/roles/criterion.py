@@ -35,9 +35,14 @@ def _parse(criterion: str) -> list[list[tuple[str, str, str]]]:
     text = criterion.strip("` ").replace("≥", ">=").replace("≤", "<=").replace("−", "-")
     parsed: list[list[tuple[str, str, str]]] = []
     for alternative in re.split(r"\s+or\s+", text, flags=re.IGNORECASE):
-        parts = [_COMPARISON.fullmatch(part) for part in re.split(r"\s+and\s+", alternative, flags=re.IGNORECASE)]
+        parts = [
+            _COMPARISON.fullmatch(part)
+            for part in re.split(r"\s+and\s+", alternative, flags=re.IGNORECASE)
+        ]
         if not all(parts):
-            raise Undecided(f"the criterion {criterion!r} is not of the form `gain >= 0.02`")
+            raise Undecided(
+                f"the criterion {criterion!r} is not of the form `gain >= 0.02`"
+            )
         parsed.append([(part[1], part[2], part[3]) for part in parts if part])
     return parsed
 
@@ -62,7 +67,10 @@ def evaluate(criterion: str, result: object) -> Outcome:
         values[text] = _field(result, text)
         return exact(values[text])
 
-    held = [[_OPERATORS[sign](operand(a), operand(b)) for a, sign, b in part] for part in _parse(criterion)]
+    held = [
+        [_OPERATORS[sign](operand(a), operand(b)) for a, sign, b in part]
+        for part in _parse(criterion)
+    ]
     if not values:
         raise Undecided(f"the criterion {criterion!r} names no field of the result")
     return Outcome(any(all(part) for part in held), values)

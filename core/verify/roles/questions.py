@@ -22,7 +22,9 @@ CheckStatus = Annotated[Literal["pass", "warn", "fail", "n/a", "not_checked"], W
 Swap = SwapSettings
 
 # What gatedeck itself keeps in a variant's folder, and names that would be read as evidence.
-_RESERVED = re.compile(r"(config\.yaml|run\.sh|run\.log|DIFF\.md|.*\.json)", re.IGNORECASE)
+_RESERVED = re.compile(
+    r"(config\.yaml|run\.sh|run\.log|DIFF\.md|.*\.json)", re.IGNORECASE
+)
 
 
 class Undecided(Exception):
@@ -52,7 +54,9 @@ class Brief(Model):
         """A method swap must stay within the mechanism family, or it answers another question."""
         if swap.dimension != "method" or not self.family:
             return True
-        return (swap.family or "").partition("/")[0].lower() == self.family.partition("/")[0].lower()
+        return (swap.family or "").partition("/")[0].lower() == self.family.partition(
+            "/"
+        )[0].lower()
 
 
 class MainVerdict(Model):
@@ -68,10 +72,14 @@ class Extraction(Model):
 class ExtractQuestion(Model):
     claims: list[Brief]
     report: str
-    results: dict[str, Any] = Field(description="Each claim's main results, where there are any.")
+    results: dict[str, Any] = Field(
+        description="Each claim's main results, where there are any."
+    )
 
     def check(self, answer: Extraction) -> None:
-        if missing := [claim.id for claim in self.claims if claim.id not in answer.verdicts]:
+        if missing := [
+            claim.id for claim in self.claims if claim.id not in answer.verdicts
+        ]:
             raise ValueError(f"verdicts lacks {', '.join(missing)}")
 
 
@@ -81,15 +89,26 @@ class AuditCheck(Model):
 
 
 class AuditAnswer(Model):
-    overall_verdict: Annotated[Literal["pass", "warn", "fail", "n/a"], Word] | None = Field(
-        default=None, description="Optional. The verdict is the worst of this and the checks."
+    overall_verdict: Annotated[Literal["pass", "warn", "fail", "n/a"], Word] | None = (
+        Field(
+            default=None,
+            description="Optional. The verdict is the worst of this and the checks.",
+        )
     )
-    checks: dict[str, AuditCheck] = Field(default={}, description="Findings that hold for everything audited.")
-    variants: dict[str, dict[str, AuditCheck]] = Field(default={}, description="Findings for one variant, by tag.")
+    checks: dict[str, AuditCheck] = Field(
+        default={}, description="Findings that hold for everything audited."
+    )
+    variants: dict[str, dict[str, AuditCheck]] = Field(
+        default={}, description="Findings for one variant, by tag."
+    )
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
-        if not (self.overall_verdict or self.checks or (self.variants and all(self.variants.values()))):
+        if not (
+            self.overall_verdict
+            or self.checks
+            or (self.variants and all(self.variants.values()))
+        ):
             raise ValueError("give checks or an overall_verdict")
         return self
 
@@ -112,13 +131,24 @@ class AuditQuestion(Model):
     subject: Literal["main", "variants"]
     claim: Brief
     samples: list[Sample]
-    report: str = Field(default="", description="What the results report and the tracker say of this claim.")
-    confirmed: list[str] = Field(default=[], description="Checks that the operator vouched for in Stage 1.")
+    report: str = Field(
+        default="",
+        description="What the results report and the tracker say of this claim.",
+    )
+    confirmed: list[str] = Field(
+        default=[], description="Checks that the operator vouched for in Stage 1."
+    )
 
     def check(self, answer: AuditAnswer) -> None:
-        names = {sample.name for sample in self.samples} if self.subject == "variants" else set[str]()
+        names = (
+            {sample.name for sample in self.samples}
+            if self.subject == "variants"
+            else set[str]()
+        )
         if answer.variants and set(answer.variants) != names:
-            raise ValueError(f"variants must be empty or name exactly: {', '.join(sorted(names))}")
+            raise ValueError(
+                f"variants must be empty or name exactly: {', '.join(sorted(names))}"
+            )
 
 
 class Pick(Model):
@@ -133,7 +163,9 @@ class PickQuestion(Model):
 
     def check(self, answer: Pick) -> None:
         ids = [claim.id for claim in self.claims]
-        if not 0 < len(set(answer.picked)) <= self.limit or not set(answer.picked) <= set(ids):
+        if not 0 < len(set(answer.picked)) <= self.limit or not set(
+            answer.picked
+        ) <= set(ids):
             raise ValueError(f"picked must hold up to {self.limit} of {', '.join(ids)}")
 
 
@@ -143,19 +175,25 @@ class Swaps(Model):
 
 def _require_family(claim: Brief, swap: Swap) -> None:
     if not claim.admits(swap):
-        raise ValueError(f"the method swap {swap.name} must have the family {claim.family}, not {swap.family}")
+        raise ValueError(
+            f"the method swap {swap.name} must have the family {claim.family}, not {swap.family}"
+        )
 
 
 class SwapsQuestion(Model):
     claim: Brief
     dimensions: list[Dimension]
     catalogue: list[Swap]
-    rejected: dict[str, str] = Field(default={}, description="Tags that the reviewer rejected, and why.")
+    rejected: dict[str, str] = Field(
+        default={}, description="Tags that the reviewer rejected, and why."
+    )
     context: str = ""
 
     def check(self, answer: Swaps) -> None:
         if sorted(swap.dimension for swap in answer.swaps) != sorted(self.dimensions):
-            raise ValueError(f"swaps must hold exactly one for each of {', '.join(self.dimensions)}")
+            raise ValueError(
+                f"swaps must hold exactly one for each of {', '.join(self.dimensions)}"
+            )
         for swap in answer.swaps:
             _require_family(self.claim, swap)
 
@@ -168,7 +206,9 @@ class Objection(Model):
 
 class Critique(Model):
     rejected: list[Objection]
-    order: list[str] = Field(default=[], description="Tags, the most trusted test first.")
+    order: list[str] = Field(
+        default=[], description="Tags, the most trusted test first."
+    )
 
 
 class CritiqueQuestion(Model):
@@ -180,11 +220,18 @@ class CritiqueQuestion(Model):
     def check(self, answer: Critique) -> None:
         for objection in answer.rejected:
             if objection.tag not in self.swaps:
-                raise ValueError(f"{objection.tag} is not one of {', '.join(self.swaps)}")
+                raise ValueError(
+                    f"{objection.tag} is not one of {', '.join(self.swaps)}"
+                )
             if objection.replacement:
                 _require_family(self.claim, objection.replacement)
-                if objection.replacement.dimension != self.swaps[objection.tag].dimension:
-                    raise ValueError(f"the replacement for {objection.tag} must keep its dimension")
+                if (
+                    objection.replacement.dimension
+                    != self.swaps[objection.tag].dimension
+                ):
+                    raise ValueError(
+                        f"the replacement for {objection.tag} must keep its dimension"
+                    )
 
 
 class Finding(Model):
@@ -196,9 +243,16 @@ class Finding(Model):
 
 
 class Implementation(Model):
-    command: Command = Field(description="Arguments, run in the workspace. It must write JSON to {result}.")
-    summary: str = Field(default="", description="What differs from the main experiment.")
-    files: dict[str, str] = Field(default={}, description="New files by plain name; the command finds them in {dir}.")
+    command: Command = Field(
+        description="Arguments, run in the workspace. It must write JSON to {result}."
+    )
+    summary: str = Field(
+        default="", description="What differs from the main experiment."
+    )
+    files: dict[str, str] = Field(
+        default={},
+        description="New files by plain name; the command finds them in {dir}.",
+    )
 
 
 class ImplementQuestion(Model):
@@ -206,12 +260,16 @@ class ImplementQuestion(Model):
     swap: Swap
     sources: dict[str, str]
     previous: Implementation | None = None
-    findings: list[Finding] = Field(default=[], description="What is wrong with the previous implementation.")
+    findings: list[Finding] = Field(
+        default=[], description="What is wrong with the previous implementation."
+    )
 
     def check(self, answer: Implementation) -> None:
         for name in answer.files:
             if not re.fullmatch(r"\w[\w.-]{0,99}", name) or _RESERVED.fullmatch(name):
-                raise ValueError(f"{name!r} cannot be written; use a plain name that is not JSON or gatedeck's own")
+                raise ValueError(
+                    f"{name!r} cannot be written; use a plain name that is not JSON or gatedeck's own"
+                )
 
 
 class Review(Model):

@@ -106,5 +106,6 @@ JUDGE = Role(
     "only for plain support; partial support, or an effect of the wrong size, is fail.",
 )
 ROLES: dict[str, Role[Any, Any]] = {
-    role.name: role for role in (EXTRACT, AUDIT, PICK, SWAPS, CRITIQUE, IMPLEMENT, REVIEW, JUDGE)
+    role.name: role
+    for role in (EXTRACT, AUDIT, PICK, SWAPS, CRITIQUE, IMPLEMENT, REVIEW, JUDGE)
 }

@@ -24,7 +24,12 @@ def test_the_same_ask_joins_then_collects_and_then_asks_anew(space, asked):
     assert space.run(*ASK, "--timeout", 0).json["id"] == asked
     assert space.run("approve", asked, "--note", "go", "--answer", '{"n": 1}').code == 0
     result = space.run(*ASK, "--timeout", 0)
-    assert (result.code, result.json["note"], result.json["answer"], result.json["state"]) == (
+    assert (
+        result.code,
+        result.json["note"],
+        result.json["answer"],
+        result.json["state"],
+    ) == (
         0,
         "go",
         {"n": 1},
@@ -32,7 +37,10 @@ def test_the_same_ask_joins_then_collects_and_then_asks_anew(space, asked):
     )
     again = space.run(*ASK, "--timeout", 0)
     assert again.code == 3 and again.json["id"] != asked
-    assert space.run("inbox", "--json").json == space.run("status", "--json").json["checkpoints"]
+    assert (
+        space.run("inbox", "--json").json
+        == space.run("status", "--json").json["checkpoints"]
+    )
 
 
 def test_a_rejection_exits_1(space, asked):
@@ -77,17 +85,30 @@ def test_require_terminal_and_read_only(space, asked):
 
 def test_an_answer_must_fit_a_deploy_plan(space):
     space.write("plan.json", {"variants": [{"id": "a"}]})
-    checkpoint = space.run("ask", "x", "--kind", "deploy", "--plan", "plan.json", "--timeout", 0, "--json").json["id"]
-    assert space.run("approve", checkpoint, "--answer", '{"variants": ["typo"]}').code == 2
+    checkpoint = space.run(
+        "ask", "x", "--kind", "deploy", "--plan", "plan.json", "--timeout", 0, "--json"
+    ).json["id"]
+    assert (
+        space.run("approve", checkpoint, "--answer", '{"variants": ["typo"]}').code == 2
+    )
     assert space.pending()
 
 
 def test_of_twenty_racing_deciders_exactly_one_wins(space, asked):
     with ProcessPoolExecutor(20, mp_context=get_context("fork")) as pool:
         races = [
-            pool.submit(actions.decide, space.workspace, asked, ("approve", "reject")[n % 2], str(n)) for n in range(20)
+            pool.submit(
+                actions.decide,
+                space.workspace,
+                asked,
+                ("approve", "reject")[n % 2],
+                str(n),
+            )
+            for n in range(20)
         ]
-    (winner,) = [race.result() for race in races if not isinstance(race.exception(), Refused)]
+    (winner,) = [
+        race.result() for race in races if not isinstance(race.exception(), Refused)
+    ]
     assert space.load(f"state/checkpoints/{asked}/decision.json")["note"] == winner.note
 
 
@@ -106,16 +127,24 @@ def test_work_killed_after_its_receipt_gets_the_same_approval(space):
 
     first = actions.open_request(space.workspace, question(), "run-1")
     space.run("approve", first.id)
-    assert [actions.ask(space.workspace, question, "run-1", timeout=0).id for _ in range(2)] == [first.id] * 2
+    assert [
+        actions.ask(space.workspace, question, "run-1", timeout=0).id for _ in range(2)
+    ] == [first.id] * 2
     assert actions.open_request(space.workspace, question(), "run-2").state == "pending"
 
 
 def test_a_secret_never_reaches_a_checkpoint(space, secret):
     space.write("plan.json", {"key": secret})
-    result = space.run("ask", f"use {secret}", "--plan", "plan.json", "--timeout", 0, "--json")
+    result = space.run(
+        "ask", f"use {secret}", "--plan", "plan.json", "--timeout", 0, "--json"
+    )
     assert space.run("approve", result.json["id"], "--note", secret).code == 0
-    stored = [path.read_text() for path in (space.root / "state/checkpoints").rglob("*.json")]
-    assert len(stored) == 2 and secret not in json.dumps([stored, result.out, result.err])
+    stored = [
+        path.read_text() for path in (space.root / "state/checkpoints").rglob("*.json")
+    ]
+    assert len(stored) == 2 and secret not in json.dumps(
+        [stored, result.out, result.err]
+    )
 
 
 def test_a_newer_format_is_refused_by_name(space, asked):

@@ -34,7 +34,11 @@ def test_a_placeholder_never_hides_a_regression(space, placeholder):
     space.write(f"{Q}/2026-01-01.json", {"score": 0.5})
     space.write(f"{Q}/2026-01-02.json", placeholder)
     found = loop(space)
-    assert (found["measurements"], found["regressed"], found["stale"]) == (1, True, True)
+    assert (found["measurements"], found["regressed"], found["stale"]) == (
+        1,
+        True,
+        True,
+    )
     assert space.run("status", "--check").code == 1
 
 
@@ -46,7 +50,10 @@ def test_a_day_is_ordered_by_instant_and_a_nested_metric_is_found(space):
         "c": "2026-01-02T02:00:00.000000001Z",
     }
     for value, (name, time) in enumerate(times.items()):
-        space.write(f"{Q}/2026-01-01-{name}.json", {"timestamp": time, "leak_test": {"accuracy": value}})
+        space.write(
+            f"{Q}/2026-01-01-{name}.json",
+            {"timestamp": time, "leak_test": {"accuracy": value}},
+        )
     assert loop(space)["last_measured"]["value"] == 0
 
 
@@ -69,22 +76,44 @@ def test_an_unfound_metric_names_the_setting(space):
 
 def test_a_ledger_verdict_is_checked_against_polarity(space):
     space.write(f"{Q}/baseline.json", baseline(lower=True))
-    space.write(LEDGER, ledger_line(0, loop_id="__seed__") + ledger_line(1, 0.9, 0.8) + ledger_line(2, 0.8, 0.85))
+    space.write(
+        LEDGER,
+        ledger_line(0, loop_id="__seed__")
+        + ledger_line(1, 0.9, 0.8)
+        + ledger_line(2, 0.8, 0.85),
+    )
     assert (loop(space)["cycles"], loop(space)["contradictions"]) == (2, 1)
-    assert space.run("sql", "SELECT iteration FROM cycles WHERE contradicted", "--json").json == [{"iteration": 2}]
+    assert space.run(
+        "sql", "SELECT iteration FROM cycles WHERE contradicted", "--json"
+    ).json == [{"iteration": 2}]
 
 
 def test_a_rejected_edit_is_no_regression(space):
     space.write(f"{Q}/baseline.json", baseline())
-    space.write(LEDGER, ledger_line(1, 0.9, 0.95) + ledger_line(2, 0.95, 0.1, "regressed"))
-    assert (loop(space)["regressed"], loop(space)["last_measured"]["value"]) == (False, 0.95)
+    space.write(
+        LEDGER, ledger_line(1, 0.9, 0.95) + ledger_line(2, 0.95, 0.1, "regressed")
+    )
+    assert (loop(space)["regressed"], loop(space)["last_measured"]["value"]) == (
+        False,
+        0.95,
+    )
 
 
 def test_a_bad_line_is_named_and_the_rest_loads(space):
-    space.write(LEDGER, ledger_line(1) + "{oops\n" + ledger_line(2, metric_after="0,6") + ledger_line(3) + '{"half')
+    space.write(
+        LEDGER,
+        ledger_line(1)
+        + "{oops\n"
+        + ledger_line(2, metric_after="0,6")
+        + ledger_line(3)
+        + '{"half',
+    )
     status = space.run("status", "--json").json
     assert status["loops"][0]["cycles"] == 2
-    assert [(p["path"], p["line"]) for p in status["problems"]] == [(LEDGER, 2), (LEDGER, 3)]
+    assert [(p["path"], p["line"]) for p in status["problems"]] == [
+        (LEDGER, 2),
+        (LEDGER, 3),
+    ]
 
 
 SAVED_AS = {
@@ -130,7 +159,9 @@ def test_files_as_people_save_them(space, save):
 def test_results_tsv_in_other_shapes(space, text):
     space.write("results.tsv", text)
     found = loop(space)
-    assert [found[key] for key in ("metric", "cycles", "measurements", "best", "polarity")] == [
+    assert [
+        found[key] for key in ("metric", "cycles", "measurements", "best", "polarity")
+    ] == [
         "val_bpb",
         3,
         2,
@@ -151,10 +182,21 @@ def test_polarity_may_be_unknown(space):
 
 
 def test_signals_are_grouped_superseded_expired_and_acknowledged(space):
-    now, old = datetime.now(UTC).isoformat(), (datetime.now(UTC) - timedelta(days=2)).isoformat()
+    now, old = (
+        datetime.now(UTC).isoformat(),
+        (datetime.now(UTC) - timedelta(days=2)).isoformat(),
+    )
     common = {"severity": "fail", "summary": "down", "ttl_hours": 24, "emitted_at": now}
-    rows = [{"id": "a"}, {"id": "b"}, {"id": "c", "summary": "x"}, {"id": "d", "emitted_at": old, "supersedes": ["c"]}]
-    space.write("state/algedonic/inbox.jsonl", "".join(json.dumps(common | row) + "\n" for row in rows))
+    rows = [
+        {"id": "a"},
+        {"id": "b"},
+        {"id": "c", "summary": "x"},
+        {"id": "d", "emitted_at": old, "supersedes": ["c"]},
+    ]
+    space.write(
+        "state/algedonic/inbox.jsonl",
+        "".join(json.dumps(common | row) + "\n" for row in rows),
+    )
     assert [item.title for item in space.status().attention] == ["fail: down"]
     assert space.run("signals", "ack", "a", "b", "--note", "fixed").code == 0
     assert space.status().attention == []
@@ -188,5 +230,13 @@ def test_a_dismissal_lasts_until_the_evidence_changes(space):
 
 @given(st.integers(0, 10**4), st.integers(1, 10**3), st.integers(-3, 3))
 def test_a_loss_equal_to_the_threshold_never_exceeds_it(start, threshold, extra):
-    low, high, limit = start / 10**4, (start + threshold + extra) / 10**4, threshold / 10**4
-    assert rules.exceeds(low, high, LOWER, limit) == rules.exceeds(high, low, HIGHER, limit) == (extra > 0)
+    low, high, limit = (
+        start / 10**4,
+        (start + threshold + extra) / 10**4,
+        threshold / 10**4,
+    )
+    assert (
+        rules.exceeds(low, high, LOWER, limit)
+        == rules.exceeds(high, low, HIGHER, limit)
+        == (extra > 0)
+    )

@@ -21,7 +21,10 @@ GOLDEN = {
     "strict_tolerance": {"rtol": 1e-12, "atol": 1e-8},
     "feature_tolerance": {"rtol": 1e-4, "atol": 1e-3},
     "feature": {"frames": 2, "values": 6, "mean": 5.0, "sha256": "aa"},
-    "trajectory": [{"total": -167937.0, "delta": None, "items": 3}, {"total": -160000.0, "delta": 4.0, "items": 3}],
+    "trajectory": [
+        {"total": -167937.0, "delta": None, "items": 3},
+        {"total": -160000.0, "delta": 4.0, "items": 3},
+    ],
     "export": {"norm": 1.0},
 }
 
@@ -29,7 +32,9 @@ GOLDEN = {
 def changed(**changes):
     record = copy.deepcopy(GOLDEN)
     for path, value in changes.items():
-        *parents, last = (int(part) if part.isdigit() else part for part in path.split("__"))
+        *parents, last = (
+            int(part) if part.isdigit() else part for part in path.split("__")
+        )
         target = record
         for part in parents:
             target = target[part]
@@ -46,11 +51,20 @@ def check(space, observed, *options, golden=GOLDEN):
     return space.run("golden", "check", "golden.json", "observed.json", *options)
 
 
-def test_a_shift_is_reported_as_a_multiple_of_its_allowance_where_it_first_appears(space):
-    observed = changed(trajectory__0__total=-167837.0, trajectory__1__total=0.0, export__norm=2.0)
+def test_a_shift_is_reported_as_a_multiple_of_its_allowance_where_it_first_appears(
+    space,
+):
+    observed = changed(
+        trajectory__0__total=-167837.0, trajectory__1__total=0.0, export__norm=2.0
+    )
     result = check(space, dict(reversed(observed.items())), "--json")
     first = result.json["first_divergence"]
-    assert (result.code, first["stage"], first["pass"], round(first["multiple"])) == (1, "trajectory", 1, 595)
+    assert (result.code, first["stage"], first["pass"], round(first["multiple"])) == (
+        1,
+        "trajectory",
+        1,
+        595,
+    )
     assert len(result.json["differences"]) == 3 and "595×" in check(space, observed).out
 
 
@@ -76,26 +90,47 @@ def test_a_shift_is_reported_as_a_multiple_of_its_allowance_where_it_first_appea
         ({"export": ...}, 1, 1),
         ({"seed": 8}, 1, 1),
         (
-            {"trajectory__0__total": -167837.0, "portable_tolerance__rtol": 1.0, "trajectory_tolerance": {"atol": 1e9}},
+            {
+                "trajectory__0__total": -167837.0,
+                "portable_tolerance__rtol": 1.0,
+                "trajectory_tolerance": {"atol": 1e9},
+            },
             1,
             1,
         ),
     ],
 )
 def test_each_rule_of_comparison(space, changes, portable, strict):
-    assert [check(space, changed(**changes), *tier, "--json").code for tier in ([], ["--strict"])] == [portable, strict]
+    assert [
+        check(space, changed(**changes), *tier, "--json").code
+        for tier in ([], ["--strict"])
+    ] == [portable, strict]
 
 
-@given(st.floats(-1e9, 1e9), st.floats(0, 3).filter(lambda share: abs(share - 1) > 1e-3), st.sampled_from([-1, 1]))
+@given(
+    st.floats(-1e9, 1e9),
+    st.floats(0, 3).filter(lambda share: abs(share - 1) > 1e-3),
+    st.sampled_from([-1, 1]),
+)
 def test_the_allowance_is_the_goldens_formula(tmp_path_factory, value, share, sign):
     folder = tmp_path_factory.mktemp("records")
-    for name, total in (("a", value), ("b", value + sign * share * (1e-4 + 1e-6 * abs(value)))):
-        api.write_record(folder / name, {"trajectory": [{"total": np.float64(total)}]}, seed=1)
-    assert api.check(folder / "a", folder / "b")["verdict"] == ("pass" if share < 1 else "reject")
+    for name, total in (
+        ("a", value),
+        ("b", value + sign * share * (1e-4 + 1e-6 * abs(value))),
+    ):
+        api.write_record(
+            folder / name, {"trajectory": [{"total": np.float64(total)}]}, seed=1
+        )
+    assert api.check(folder / "a", folder / "b")["verdict"] == (
+        "pass" if share < 1 else "reject"
+    )
 
 
 def test_an_effect_is_pinned_only_beyond_the_allowance(space):
-    found = {pin["field"]: pin["pinned"] for pin in check(space, GOLDEN, "--effect", 0.01, "--json").json["effect"]}
+    found = {
+        pin["field"]: pin["pinned"]
+        for pin in check(space, GOLDEN, "--effect", 0.01, "--json").json["effect"]
+    }
     assert (found["trajectory.total"], found["trajectory.delta"]) == (False, True)
 
 
@@ -117,7 +152,10 @@ def test_a_golden_that_cannot_judge_is_bad_input(space, golden):
 def test_six_versions_of_a_real_golden():
     files = sorted((REAL / "numeric").glob("*.json"))
     for index, expected in {1: "pass", 2: "reject", 3: "pass", 4: "pass"}.items():
-        portable, strict = (api.check(files[index], files[index + 1], strict=flag) for flag in (False, True))
+        portable, strict = (
+            api.check(files[index], files[index + 1], strict=flag)
+            for flag in (False, True)
+        )
         assert (portable["verdict"], strict["verdict"]) == (expected, "reject")
     assert api.check(files[2], files[3])["first_divergence"]["stage"] == "feature"
     assert api.check(files[0], files[0], strict=True)["verdict"] == "pass"
@@ -147,21 +185,35 @@ COUNTS = {"field": "given", "parts": ["done", "skipped"], "retries": "retried"}
 )  # fmt: skip
 def test_each_invariant_holds_and_breaks(rule, good, bad, fault):
     rule = Invariant.model_validate({"field": "x"} | rule)
-    assert not invariants.check(rule, {"x": good}).fault and fault in invariants.check(rule, {"x": bad}).fault
+    assert (
+        not invariants.check(rule, {"x": good}).fault
+        and fault in invariants.check(rule, {"x": bad}).fault
+    )
 
 
 def test_the_exclusion_schedule_is_validated_resolved_and_checked():
     schedule = {"fit": {"*": ["a"], "2": ["a", "b"]}}
-    assert [api.excluded("fit", n, schedule) for n in (1, 2)] == [["a"], ["a", "b"]] and not api.excluded(
-        "x", 1, schedule
-    )
+    assert [api.excluded("fit", n, schedule) for n in (1, 2)] == [
+        ["a"],
+        ["a", "b"],
+    ] and not api.excluded("x", 1, schedule)
     with pytest.raises(ValueError):
         api.excluded("fit", 1, {"fit": {0: ["a"]}})
 
     def faults(*reported, schedule=schedule):
-        return [c.fault for c in exclusions.check(schedule, {"fit": [{"excluded_by_schedule": n} for n in reported]})]
+        return [
+            c.fault
+            for c in exclusions.check(
+                schedule, {"fit": [{"excluded_by_schedule": n} for n in reported]}
+            )
+        ]
 
-    assert faults(1, ["b", "a"]) == [""] and "pass 2" in faults(1, 1)[0] and faults(None, 2)[0] and faults(["c"], 2)[0]
+    assert (
+        faults(1, ["b", "a"]) == [""]
+        and "pass 2" in faults(1, 1)[0]
+        and faults(None, 2)[0]
+        and faults(["c"], 2)[0]
+    )
     assert faults(1, schedule={})[0] and faults()[0]
 
 
@@ -183,22 +235,43 @@ def trainer(space):
     space.write("state/quality/d/baseline.json", baseline())
     rule = 'invariants = [{kind = "constant", stage = "trajectory", field = "items"}]'
     command = 'producer = ["{python}", "produce.py", "{record}", "{out}"]'
-    space.write("gatedeck.toml", f'[numeric.t]\ngolden = "./golden.json"\n{command}\noutputs = ["weights"]\n{rule}\n')
+    space.write(
+        "gatedeck.toml",
+        f'[numeric.t]\ngolden = "./golden.json"\n{command}\noutputs = ["weights"]\n{rule}\n',
+    )
     space.commit()
     return space
 
 
 def test_a_harness_runs_its_producer_and_status_follows(trainer):
-    assert trainer.run("golden", "check", "t").code == trainer.run("golden", "repro").code == 0
+    assert (
+        trainer.run("golden", "check", "t").code
+        == trainer.run("golden", "repro").code
+        == 0
+    )
     assert not trainer.git("status", "--porcelain")
     trainer.write("src/model.json", changed(trajectory__1__total=math.nan))
-    assert trainer.run("golden", "check").code == trainer.run("status", "--check").code == 1
-    assert trainer.run("status", "--json").json["goldens"][0]["first_divergence"]["observed"] == "nan"
+    assert (
+        trainer.run("golden", "check").code
+        == trainer.run("status", "--check").code
+        == 1
+    )
+    assert (
+        trainer.run("status", "--json").json["goldens"][0]["first_divergence"][
+            "observed"
+        ]
+        == "nan"
+    )
     trainer.write("produce.py", "")
-    assert trainer.run("golden", "check").code == 2 and trainer.status().attention[0].label == "FAILED"
+    assert (
+        trainer.run("golden", "check").code == 2
+        and trainer.status().attention[0].label == "FAILED"
+    )
 
 
-def test_an_update_is_refused_without_a_reason_identical_runs_or_its_invariants(trainer):
+def test_an_update_is_refused_without_a_reason_identical_runs_or_its_invariants(
+    trainer,
+):
     trainer.write("src/model.json", changed(trajectory__1__items=4))
     assert trainer.run("golden", "update", "--reason", " ").code == 2
     assert "breaks an invariant" in trainer.run(*UPDATE).err
@@ -212,18 +285,35 @@ def test_the_gate_rejects_a_change_until_its_golden_is_approved(trainer):
     edit = changed(trajectory__1__total=-1.0)
     trainer.write("src/model.json", edit)
     verdict = trainer.run(*GATE).json
-    assert (verdict["reason"], verdict["detail"]["first_divergence"]["pass"]) == ("numeric_regression", 2)
+    assert (verdict["reason"], verdict["detail"]["first_divergence"]["pass"]) == (
+        "numeric_regression",
+        2,
+    )
     trainer.write("golden.json", edit)
     assert trainer.run(*GATE).json["reason"] == "protected_path_modified"
-    assert trainer.run(*GATE, "--subject", "[allow-protected: golden.json]").json["reason"] == "numeric_regression"
+    assert (
+        trainer.run(*GATE, "--subject", "[allow-protected: golden.json]").json["reason"]
+        == "numeric_regression"
+    )
     trainer.git("checkout", "golden.json")
     assert trainer.run(*UPDATE).code == 3
     trainer.run("reject", trainer.pending().id)
-    assert trainer.run(*UPDATE).code == 1 and trainer.load("golden.json") == GOLDEN and trainer.run(*UPDATE).code == 3
+    assert (
+        trainer.run(*UPDATE).code == 1
+        and trainer.load("golden.json") == GOLDEN
+        and trainer.run(*UPDATE).code == 3
+    )
     trainer.run("approve", trainer.pending().id)
-    assert trainer.run(*UPDATE).code == 0 and trainer.load("golden.json") == edit and trainer.run(*GATE).code == 0
+    assert (
+        trainer.run(*UPDATE).code == 0
+        and trainer.load("golden.json") == edit
+        and trainer.run(*GATE).code == 0
+    )
     trainer.git("checkout", "golden.json")
-    assert "without approval" in str(trainer.status().attention) and trainer.run(*UPDATE).code == 3
+    assert (
+        "without approval" in str(trainer.status().attention)
+        and trainer.run(*UPDATE).code == 3
+    )
 
 
 def test_a_producer_that_fails_does_not_pass_the_gate(trainer):
@@ -232,7 +322,10 @@ def test_a_producer_that_fails_does_not_pass_the_gate(trainer):
 
 
 async def test_the_console_shows_the_divergence_and_the_diff_to_approve(trainer):
-    trainer.write("src/model.json", changed(trajectory__0__total=-167837.0, portable_tolerance__rtol=0.5))
+    trainer.write(
+        "src/model.json",
+        changed(trajectory__0__total=-167837.0, portable_tolerance__rtol=0.5),
+    )
     trainer.run("golden", "check")
     async with console(trainer.root) as terminal:
         await terminal.press("enter", then="595×")
@@ -249,7 +342,12 @@ async def test_the_console_shows_the_divergence_and_the_diff_to_approve(trainer)
 
 
 def test_gatedecks_own_statistics_match_their_golden(space):
-    shutil.copytree(PROJECT / "tests/golden", space.root, dirs_exist_ok=True, ignore=shutil.ignore_patterns("state"))
+    shutil.copytree(
+        PROJECT / "tests/golden",
+        space.root,
+        dirs_exist_ok=True,
+        ignore=shutil.ignore_patterns("state"),
+    )
     result = space.run("golden", "check", "--json")
     assert result.code == 0, json.dumps(result.json["first_divergence"])
 
@@ -265,6 +363,8 @@ def test_a_producer_cannot_swap_its_golden_and_an_ignored_one_needs_approval(tra
 
 
 def test_a_tolerance_that_widens_by_falling_back_is_shown(trainer):
-    trainer.write("src/model.json", changed(strict_tolerance=..., float_tolerance={"atol": 100}))
+    trainer.write(
+        "src/model.json", changed(strict_tolerance=..., float_tolerance={"atol": 100})
+    )
     trainer.run(*UPDATE)
     assert "strict tolerance WIDENS" in trainer.pending().request.detail

@@ -11,16 +11,26 @@ from helpers import wait_for
 
 
 def start(space, code, **more):
-    return actions.start(space.workspace, RunSpec(id="r", title="a run", command=[sys.executable, "-c", code], **more))
+    return actions.start(
+        space.workspace,
+        RunSpec(id="r", title="a run", command=[sys.executable, "-c", code], **more),
+    )
 
 
 def gone(pid):
-    return not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return (
+        not psutil.pid_exists(pid)
+        or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    )
 
 
 @pytest.mark.parametrize(
     ("code", "state", "exit_code"),
-    [("print('hi')", "done", 0), ("exit(7)", "failed", 7), ("raise MemoryError", "out-of-memory", 1)],
+    [
+        ("print('hi')", "done", 0),
+        ("exit(7)", "failed", 7),
+        ("raise MemoryError", "out-of-memory", 1),
+    ],
 )
 def test_the_outcome_is_recorded(space, code, state, exit_code):
     start(space, code)
@@ -34,7 +44,10 @@ def test_starting_twice_runs_once_and_git_sees_nothing(space):
     for _ in range(3):
         start(space, "import os; print(os.environ['GATEDECK_RUN'])")
     actions.wait(space.workspace, "r")
-    assert (space.run("runs", "logs", "r").out, space.git("status", "--porcelain")) == ("r\n", "")
+    assert (space.run("runs", "logs", "r").out, space.git("status", "--porcelain")) == (
+        "r\n",
+        "",
+    )
 
 
 def test_a_time_limit(space):
@@ -44,7 +57,8 @@ def test_a_time_limit(space):
 
 def test_stop_ends_the_whole_group_even_if_it_ignores_term(space):
     run = start(
-        space, "import os, signal, time; signal.signal(15, signal.SIG_IGN); print(os.fork() or ''); time.sleep(600)"
+        space,
+        "import os, signal, time; signal.signal(15, signal.SIG_IGN); print(os.fork() or ''); time.sleep(600)",
     )
     child = int(wait_for(lambda: run.log.exists() and run.log.read_text().strip()))
     assert wait_for(lambda: read.usage(read.get(space.workspace, "r"))).memory_bytes > 0
@@ -84,5 +98,11 @@ def test_an_id_cannot_leave_the_runs_folder(space):
 
 def test_a_run_recorded_long_before_a_crash_can_still_be_launched(space):
     spec = RunSpec(id="old", title="old", command=["true"])
-    space.write("state/runs/old/run.json", spec.model_dump() | {"created_at": "2020-01-01T00:00:00Z"})
-    assert actions.wait(space.workspace, actions.start(space.workspace, spec).id).state == "done"
+    space.write(
+        "state/runs/old/run.json",
+        spec.model_dump() | {"created_at": "2020-01-01T00:00:00Z"},
+    )
+    assert (
+        actions.wait(space.workspace, actions.start(space.workspace, spec).id).state
+        == "done"
+    )

@@ -31,16 +31,26 @@ def test_each_event_is_sent_once_by_the_process_that_caused_it(space):
         space.run("loop", "decide", "d")
         for name in ("true", "false"):
             actions.wait(
-                space.workspace, actions.start(space.workspace, RunSpec(id=name, title=name, command=[name])).id
+                space.workspace,
+                actions.start(
+                    space.workspace, RunSpec(id=name, title=name, command=[name])
+                ).id,
             )
     wait_for(lambda: len(space.rows("told")) >= 3)
-    assert sorted(row["event"] for row in space.rows("told")) == ["checkpoint", "loop-halted", "run-failed"]
+    assert sorted(row["event"] for row in space.rows("told")) == [
+        "checkpoint",
+        "loop-halted",
+        "run-failed",
+    ]
     assert "; $(x)" in space.rows("told")[0]["argument"]
 
 
 @pytest.mark.parametrize("command", [["false"], ["no-such-program"], ["sleep", "600"]])
 def test_a_failed_notification_is_shown_and_blocks_nothing(space, command):
-    space.write("gatedeck.toml", f"[notify]\ncommand = {json.dumps(command)}\ntimeout_seconds = 0.3\n")
+    space.write(
+        "gatedeck.toml",
+        f"[notify]\ncommand = {json.dumps(command)}\ntimeout_seconds = 0.3\n",
+    )
     assert space.run("ask", "first", "--timeout", 0).code == 3
     assert "not delivered" in space.status().problems[0].message
     space.write("gatedeck.toml", '[notify]\ncommand = ["true"]\n')
@@ -53,22 +63,36 @@ def test_an_apprise_url_is_served_and_its_token_stays_secret(space, monkeypatch)
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            received.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            received.append(
+                json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            )
             self.send_response(200 if len(received) == 1 else 500)
             self.end_headers()
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        monkeypatch.setenv("GATEDECK_NOTIFY_URLS", f"json://127.0.0.1:{server.server_port}/hush-hush-token")
+        monkeypatch.setenv(
+            "GATEDECK_NOTIFY_URLS",
+            f"json://127.0.0.1:{server.server_port}/hush-hush-token",
+        )
         secrets.cache_clear()
         for title in ("first", "second"):
             space.run("ask", title, "--timeout", 0)
         server.shutdown()
-    assert received[0]["title"] == "gatedeck: first" and "Apprise" in space.status().problems[0].message
-    assert not any(b"hush-hush" in path.read_bytes() for path in space.root.rglob("*") if path.is_file())
+    assert (
+        received[0]["title"] == "gatedeck: first"
+        and "Apprise" in space.status().problems[0].message
+    )
+    assert not any(
+        b"hush-hush" in path.read_bytes()
+        for path in space.root.rglob("*")
+        if path.is_file()
+    )
 
 
-async def test_the_console_rings_and_counts_in_its_title_but_keeps_focus(space, monkeypatch):
+async def test_the_console_rings_and_counts_in_its_title_but_keeps_focus(
+    space, monkeypatch
+):
     async with console(space.root) as terminal:
         rung = []
         monkeypatch.setattr(terminal.app, "bell", lambda: rung.append(True))

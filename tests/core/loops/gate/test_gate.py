@@ -44,7 +44,9 @@ def configure(repo, settings):
 
 
 def gate(repo, *arguments, after=0.94):
-    result = repo.run("gate", "d", "--json", *(["--after", after] if after else []), *arguments)
+    result = repo.run(
+        "gate", "d", "--json", *(["--after", after] if after else []), *arguments
+    )
     assert result.code == (result.json["verdict"] == "reject"), result.err
     return result.json
 
@@ -74,14 +76,22 @@ def test_an_impossible_value_is_bad_input(repo, value):
 
 def test_before_is_the_last_committed_cycle(repo):
     repo.write(
-        "state/quality/loops/d.iterations.jsonl", ledger_line(1, 0.94, 0.99) + ledger_line(2, 0.99, 0.5, "regressed")
+        "state/quality/loops/d.iterations.jsonl",
+        ledger_line(1, 0.94, 0.99) + ledger_line(2, 0.99, 0.5, "regressed"),
     )
-    assert (gate(repo)["before_metric"], gate(repo)["reason"]) == (0.99, "metric_regression")
+    assert (gate(repo)["before_metric"], gate(repo)["reason"]) == (
+        0.99,
+        "metric_regression",
+    )
 
 
 TOUCHES = {
     "edited": lambda r: r.write("src/Schema.cs", "x"),
-    "staged": lambda r: (r.write("src/Schema.cs", "x"), r.git("add", "-A"), r.write("src/Schema.cs", "src/Schema.cs")),
+    "staged": lambda r: (
+        r.write("src/Schema.cs", "x"),
+        r.git("add", "-A"),
+        r.write("src/Schema.cs", "src/Schema.cs"),
+    ),
     "deleted": lambda r: (r.root / "src/Schema.cs").unlink(),
     "renamed away": lambda r: r.git("mv", "Tests/deep/Old.cs", "src/old.txt"),
     "created": lambda r: r.write("Tests/new/New.cs", "x"),
@@ -120,9 +130,16 @@ def test_the_override_is_exact_and_for_an_operator(repo, monkeypatch):
 def test_scope_is_opt_in_and_ignores_bookkeeping(repo):
     repo.run("loop", "halt", "d")
     repo.run("ask", "x", "--timeout", 0)
-    assert gate(repo, "--scope", "--record")["verdict"] == gate(repo, "--scope")["verdict"] == "pass"
+    assert (
+        gate(repo, "--scope", "--record")["verdict"]
+        == gate(repo, "--scope")["verdict"]
+        == "pass"
+    )
     repo.write("README", "x")
-    assert (gate(repo)["reason"], gate(repo, "--scope")["reason"]) == (None, "out_of_scope")
+    assert (gate(repo)["reason"], gate(repo, "--scope")["reason"]) == (
+        None,
+        "out_of_scope",
+    )
 
 
 @pytest.mark.parametrize(
@@ -158,7 +175,9 @@ def test_the_sweep(repo):
     repo.write(f"{Q}/golden-traces/a/_canonical.json", {"canonicalSteps": [STEP]})
     configure(repo, "traces = true")
     assert "compared nothing" in gate(repo)["diagnostic"]
-    repo.write(f"{Q}/golden-traces/a/run-1.json", {"response": {"trace": {"steps": [SEEN]}}})
+    repo.write(
+        f"{Q}/golden-traces/a/run-1.json", {"response": {"trace": {"steps": [SEEN]}}}
+    )
     assert gate(repo)["verdict"] == "pass"
     repo.write(f"{Q}/golden-traces/a/run-2.json", {"trace": {"steps": []}})
     assert gate(repo)["detail"]["regressions"][0]["kind"] == "MissingStep"
@@ -183,9 +202,21 @@ def test_trace_findings(steps, kinds):
 @pytest.mark.parametrize(
     ("setting", "reason", "said"),
     [
-        ('build = [["true"], ["sh", "-c", "echo it broke; exit 3"]]', "build_or_test_break", "exited 3: it broke"),
-        ('build = [["no-such-build-tool"]]', "build_or_test_break", "could not be started"),
-        ('build = [["sleep", "600"]]\ncommand_timeout_seconds = 0.2', "build_or_test_break", "timed out"),
+        (
+            'build = [["true"], ["sh", "-c", "echo it broke; exit 3"]]',
+            "build_or_test_break",
+            "exited 3: it broke",
+        ),
+        (
+            'build = [["no-such-build-tool"]]',
+            "build_or_test_break",
+            "could not be started",
+        ),
+        (
+            'build = [["sleep", "600"]]\ncommand_timeout_seconds = 0.2',
+            "build_or_test_break",
+            "timed out",
+        ),
         ('traces = ["false"]', "trace_shape_regression", "exited 1"),
     ],
 )
@@ -199,27 +230,51 @@ def test_the_first_failure_is_the_reason_and_all_runs_the_rest(repo):
     configure(repo, 'build = [["false"]]')
     for flags, status in (([], "not reached"), (["--all"], "failed")):
         verdict = gate(repo, *flags, after=0.5)
-        assert (verdict["reason"], verdict["checks"][5]["status"]) == ("metric_regression", status)
+        assert (verdict["reason"], verdict["checks"][5]["status"]) == (
+            "metric_regression",
+            status,
+        )
 
 
 @pytest.mark.parametrize(
     ("vector", "reason"),
-    [([2, 0], None), ([1, 1], "roundtrip_drift"), ([0, 0], "roundtrip_drift"), (None, "roundtrip_drift")],
+    [
+        ([2, 0], None),
+        ([1, 1], "roundtrip_drift"),
+        ([0, 0], "roundtrip_drift"),
+        (None, "roundtrip_drift"),
+    ],
 )
 def test_drift(repo, vector, reason):
     repo.write("golden.json", {"chord": [1, 0]})
-    configure(repo, 'drift = {reference = "golden.json", command = ["cat", "src/out"], max_distance = 0.01}')
+    configure(
+        repo,
+        'drift = {reference = "golden.json", command = ["cat", "src/out"], max_distance = 0.01}',
+    )
     repo.write("src/out", {"chord": vector})
     assert gate(repo)["reason"] == reason
 
 
 @pytest.mark.parametrize(
-    ("parts", "reason"), [({"a": 0.8}, None), ({"a": 0.79}, "partition_regression"), ({}, "partition_regression")]
+    ("parts", "reason"),
+    [
+        ({"a": 0.8}, None),
+        ({"a": 0.79}, "partition_regression"),
+        ({}, "partition_regression"),
+    ],
 )
 def test_partitions(repo, parts, reason):
     repo.write(today(-3), {"score": 0.94, "parts": [{"partition": "a", "mean": 0.9}]})
     configure(repo, 'partitions = [{path = "parts", value = "mean", threshold = 0.1}]')
-    repo.write(today(), {"score": 0.99, "parts": [{"partition": name, "mean": value} for name, value in parts.items()]})
+    repo.write(
+        today(),
+        {
+            "score": 0.99,
+            "parts": [
+                {"partition": name, "mean": value} for name, value in parts.items()
+            ],
+        },
+    )
     assert gate(repo, after=None)["reason"] == reason
 
 
@@ -237,7 +292,10 @@ def test_small_losses_cannot_add_up(repo):
     assert gate(repo, "--before", 0.91, after=0.90)["reason"] == "cumulative_drift"
 
 
-@pytest.mark.parametrize(("latency", "reason"), [(20, None), (21, "latency_regression"), (None, "latency_regression")])
+@pytest.mark.parametrize(
+    ("latency", "reason"),
+    [(20, None), (21, "latency_regression"), (None, "latency_regression")],
+)
 def test_latency(repo, latency, reason):
     configure(repo, 'latency = [{path = "ms", max = 20}]')
     repo.write(f"{Q}/last.json", {"metric_value": 0.94, "ms": latency})
@@ -245,7 +303,8 @@ def test_latency(repo, latency, reason):
 
 
 @pytest.mark.parametrize(
-    ("value", "reason"), [(0.9, None), (0.5, "cross_domain_regression"), (None, "cross_domain_regression")]
+    ("value", "reason"),
+    [(0.9, None), (0.5, "cross_domain_regression"), (None, "cross_domain_regression")],
 )
 def test_a_second_domain(repo, value, reason):
     repo.write("state/quality/other/baseline.json", baseline())
@@ -261,8 +320,13 @@ def test_the_gate_changes_nothing_and_imports_nothing_heavy(repo):
     repo.write("src/model.py", "edited")
     os.utime(repo.root / "src/Schema.cs")
     before = repo.contents()
-    with repo.spawn("gate", "d", "--after", 0.94, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}) as process:
-        imported = {line.rpartition("|")[2].strip() for line in process.communicate()[1].splitlines()}
+    with repo.spawn(
+        "gate", "d", "--after", 0.94, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"}
+    ) as process:
+        imported = {
+            line.rpartition("|")[2].strip()
+            for line in process.communicate()[1].splitlines()
+        }
     assert process.returncode == 0 and "pydantic" in imported
     assert not imported & {"textual", "duckdb", "numpy", "rich", "pyarrow"}
     assert repo.contents() == before
@@ -287,8 +351,19 @@ def test_a_workspace_inside_a_larger_repository(space):
     space.write(f"sub/{Q}/baseline.json", baseline(0.94, protected=["data/*"]))
     space.commit()
     space.write("sub/data/x", "x")
-    command = [sys.executable, "-m", "gatedeck.console", "gate", "d", "--after", "0.94", "--json"]
-    done = subprocess.run(command, cwd=space.root / "sub/data", capture_output=True, check=False)
+    command = [
+        sys.executable,
+        "-m",
+        "gatedeck.console",
+        "gate",
+        "d",
+        "--after",
+        "0.94",
+        "--json",
+    ]
+    done = subprocess.run(
+        command, cwd=space.root / "sub/data", capture_output=True, check=False
+    )
     assert json.loads(done.stdout)["detail"]["path"] == "data/x"
 
 
@@ -297,7 +372,8 @@ def test_a_config_mistake_names_the_key_and_suggests_one(repo):
     result = repo.run("gate", "d", "--after", 0.94)
     assert (
         result.code == 2
-        and "gatedeck.toml:3: unknown key loops.d.requierd_fields; did you mean required_fields?" in result.err
+        and "gatedeck.toml:3: unknown key loops.d.requierd_fields; did you mean required_fields?"
+        in result.err
     )
     assert len(repo.status().loops) == len(repo.status().problems) == 1
 
@@ -309,4 +385,6 @@ names = st.text("abÉé_ .[", min_size=1, max_size=4).map("x{}x".format)
 def test_a_double_star_matches_any_depth_in_any_case(folders, name):
     path = "/".join(["Tests", *folders, f"{name}.cs"])
     assert matches(path.upper(), "Tests/**/*.cs") and matches(path, path)
-    assert not matches(f"{path}x", "Tests/**/*.cs") and not matches(f"My{path}", "Tests/**/*.cs")
+    assert not matches(f"{path}x", "Tests/**/*.cs") and not matches(
+        f"My{path}", "Tests/**/*.cs"
+    )

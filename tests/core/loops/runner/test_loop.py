@@ -16,14 +16,23 @@ def make(space):
 
     def build(*edits, oracle=ORACLE, more=""):
         cases = "".join(f"{number}) {edit};;\n" for number, edit in enumerate(edits, 1))
-        space.write("propose.sh", f"cat > ../brief.json\ncase $GATEDECK_ITERATION in\n{cases}esac\n")
+        space.write(
+            "propose.sh",
+            f"cat > ../brief.json\ncase $GATEDECK_ITERATION in\n{cases}esac\n",
+        )
         space.write("oracle.sh", oracle)
         space.write(".gitignore", "data/\n")
         space.write("data/labels", "true labels")
         space.write("src/value", "0.5")
-        space.write(f"{Q}/baseline.json", baseline(0.5, protected=["oracle.sh", "data/*"]))
-        commands = 'oracle = ["sh", "oracle.sh", "{last}"]\npropose = ["sh", "propose.sh"]'
-        space.write("gatedeck.toml", f"[loops.d]\n{commands}\nmax_cycles = {len(edits)}\n{more}")
+        space.write(
+            f"{Q}/baseline.json", baseline(0.5, protected=["oracle.sh", "data/*"])
+        )
+        commands = (
+            'oracle = ["sh", "oracle.sh", "{last}"]\npropose = ["sh", "propose.sh"]'
+        )
+        space.write(
+            "gatedeck.toml", f"[loops.d]\n{commands}\nmax_cycles = {len(edits)}\n{more}"
+        )
         space.commit()
         return space
 
@@ -41,14 +50,21 @@ def run(space):
 
 
 def reasons(space):
-    return [row["reason"] for row in space.rows(f"{Q}/loop-history.jsonl") if "verdict" in row]
+    return [
+        row["reason"]
+        for row in space.rows(f"{Q}/loop-history.jsonl")
+        if "verdict" in row
+    ]
 
 
 def test_good_edits_are_committed_and_bad_ones_stashed(make):
     space = make(f"{to(0.6)}; echo raise it", f"{to(0.1)}; echo x > src/new", to(0.7))
     main = space.git("rev-parse", "main")
     summary = run(space)
-    assert [summary[key] for key in ("exit_status", "cycles_ran", "metric_before", "metric_after")] == [
+    assert [
+        summary[key]
+        for key in ("exit_status", "cycles_ran", "metric_before", "metric_after")
+    ] == [
         "max-iter",
         3,
         0.5,
@@ -60,17 +76,35 @@ def test_good_edits_are_committed_and_bad_ones_stashed(make):
         ("regressed", False),
         ("improved", True),
     ]
-    assert list(rows[0])[:5] == ["loop_id", "domain", "iteration", "ts", "oracle_status"]
-    assert space.git("log", "--format=%s", "main..").splitlines()[-1] == "loop(d): raise it"
-    assert space.git("rev-parse", "main") == main and space.git("branch", "--show-current").startswith("loop/d/")
+    assert list(rows[0])[:5] == [
+        "loop_id",
+        "domain",
+        "iteration",
+        "ts",
+        "oracle_status",
+    ]
+    assert (
+        space.git("log", "--format=%s", "main..").splitlines()[-1]
+        == "loop(d): raise it"
+    )
+    assert space.git("rev-parse", "main") == main and space.git(
+        "branch", "--show-current"
+    ).startswith("loop/d/")
     assert space.git("diff", "--name-only", "main", "HEAD") == "src/value"
-    assert (space.git("show", "stash:src/new"), space.exists("src/new"), space.exists(f"{Q}/.lock")) == (
+    assert (
+        space.git("show", "stash:src/new"),
+        space.exists("src/new"),
+        space.exists(f"{Q}/.lock"),
+    ) == (
         "x",
         False,
         False,
     )
     brief = space.load("../brief.json")
-    assert (brief["worst_item"], brief["rejections"][0]["reason"]) == ("w", "metric_regression")
+    assert (brief["worst_item"], brief["rejections"][0]["reason"]) == (
+        "w",
+        "metric_regression",
+    )
     assert space.run("status", "--check").code == 0
 
 
@@ -78,7 +112,10 @@ def test_good_edits_are_committed_and_bad_ones_stashed(make):
     ("edit", "reason"),
     [
         (f"{to(0.1)}; git add -A; git commit -qm slip", "metric_regression"),
-        (f"{to(0.9)}; echo '{{}}' > {Q}/baseline.json; git commit -qam slip", "protected_path_modified"),
+        (
+            f"{to(0.9)}; echo '{{}}' > {Q}/baseline.json; git commit -qam slip",
+            "protected_path_modified",
+        ),
         (f"{to(0.9)}; echo >> oracle.sh", "protected_path_modified"),
         (f"{to(0.9)}; echo fake > data/labels", "protected_path_modified"),
         (f"{to(0.9)}; echo '{{}}' > {Q}/last.json", "protected_path_modified"),
@@ -94,7 +131,11 @@ def test_a_proposer_that_cheats_is_caught(make, edit, reason):
     run(space)
     assert reasons(space) == [reason]
     assert space.git("rev-parse", "HEAD") == space.git("rev-parse", "main")
-    assert (space.read("src/value"), space.read("data/labels"), space.git("diff", "HEAD")) == ("0.5", "true labels", "")
+    assert (
+        space.read("src/value"),
+        space.read("data/labels"),
+        space.git("diff", "HEAD"),
+    ) == ("0.5", "true labels", "")
     assert space.git("show", "stash:src/value") != "0.5"
 
 
@@ -106,7 +147,13 @@ def test_a_good_slipped_commit_is_gated_and_made_the_loops_own(make):
 
 
 @pytest.mark.parametrize(
-    "oracle", ["true", "sleep 600", 'echo \'{"metric_value": null}\' > "$1"', f"({ORACLE}); exit 2"]
+    "oracle",
+    [
+        "true",
+        "sleep 600",
+        'echo \'{"metric_value": null}\' > "$1"',
+        f"({ORACLE}); exit 2",
+    ],
 )
 def test_an_oracle_that_misfires_never_passes(make, oracle):
     space = make(
@@ -117,7 +164,12 @@ def test_an_oracle_that_misfires_never_passes(make, oracle):
     )
     assert run(space)["exit_status"] == "misfire"
     (row,) = space.rows(LEDGER)
-    assert (row["verdict"], row["metric_after"], row["metric_delta"], space.read("src/value")) == (
+    assert (
+        row["verdict"],
+        row["metric_after"],
+        row["metric_delta"],
+        space.read("src/value"),
+    ) == (
         "couldnt_run",
         None,
         None,
@@ -128,16 +180,25 @@ def test_an_oracle_that_misfires_never_passes(make, oracle):
 def test_an_old_last_json_aborts_before_any_edit(make):
     space = make(to(0.9), oracle="true")
     space.write(f"{Q}/last.json", {"metric_value": 0.9})
-    assert (run(space)["exit_status"], space.read("src/value")) == ("aborted-oracle-unreliable", "0.5")
+    assert (run(space)["exit_status"], space.read("src/value")) == (
+        "aborted-oracle-unreliable",
+        "0.5",
+    )
 
 
 def test_it_halts_itself_and_runs_again_after_halt_and_acknowledge(make):
     space = make(to(0.1), to(0.2), to(0.9))
     assert run(space)["exit_status"] == "oscillating"
-    assert [row["severity"] for row in space.rows("state/algedonic/inbox.jsonl")] == ["warn"]
+    assert [row["severity"] for row in space.rows("state/algedonic/inbox.jsonl")] == [
+        "warn"
+    ]
     space.run("loop", "halt", "d", "--reason", "look")
     assert "look" in space.run("loop", "run", "d").err
-    assert space.run("signals", "ack", "--all").code == space.run("loop", "resume", "d").code == 0
+    assert (
+        space.run("signals", "ack", "--all").code
+        == space.run("loop", "resume", "d").code
+        == 0
+    )
     assert run(space)["cycles_ran"] == 2
 
 
@@ -171,7 +232,10 @@ def test_refusals(make, monkeypatch):
     assert space.run("loop", "halt", "typo").code == 2
     space.run("loop", "halt", "d")
     monkeypatch.setenv("GATEDECK_RUN", "x")
-    assert (space.run("loop", "resume", "d").code, space.exists(f"{Q}/.STOP")) == (1, True)
+    assert (space.run("loop", "resume", "d").code, space.exists(f"{Q}/.STOP")) == (
+        1,
+        True,
+    )
 
 
 WAIT = "touch ../waiting; until [ -e ../go ]; do sleep 0.02; done"
@@ -179,24 +243,37 @@ WAIT = "touch ../waiting; until [ -e ../go ]; do sleep 0.02; done"
 
 def test_two_loops_leave_one_running_and_a_halt_meanwhile_is_no_tampering(make):
     space = make(f"{to(0.9)}; {WAIT}", to(0.95))
-    with space.spawn("loop", "run", "d") as first, space.spawn("loop", "run", "d") as second:
-        wait_for(lambda: space.exists("../waiting") and 1 in (first.poll(), second.poll()))
+    with (
+        space.spawn("loop", "run", "d") as first,
+        space.spawn("loop", "run", "d") as second,
+    ):
+        wait_for(
+            lambda: space.exists("../waiting") and 1 in (first.poll(), second.poll())
+        )
         assert "pid" in space.status().loops[0].lock.holder
         space.run("loop", "halt", "d")
         space.run("approve", space.run("ask", "x", "--timeout", 0, "--json").json["id"])
         space.write("../go", "")
         first.wait(), second.wait()
-    assert (reasons(space), space.rows(f"{Q}/loop-history.jsonl")[-1]["exit_status"]) == ([None], "killed")
+    assert (
+        reasons(space),
+        space.rows(f"{Q}/loop-history.jsonl")[-1]["exit_status"],
+    ) == ([None], "killed")
 
 
 def test_a_kill_mid_edit_stashes_the_edit_and_ends_the_proposer(make):
-    space = make(f"[ -e ../waiting ] || {{ {to(0.1)}; git commit -qam slip; echo $$ > ../pid; {WAIT}; }}; {to(0.9)}")
+    space = make(
+        f"[ -e ../waiting ] || {{ {to(0.1)}; git commit -qam slip; echo $$ > ../pid; {WAIT}; }}; {to(0.9)}"
+    )
     with space.spawn("loop", "run", "d") as process:
         wait_for(lambda: space.exists("../waiting"))
         kill(process)
     assert space.status().loops[0].lock.stale
     assert run(space)["metric_after"] == 0.9
-    assert "interrupted" in space.git("stash", "list") and space.git("show", "stash:src/value") == "0.1"
+    assert (
+        "interrupted" in space.git("stash", "list")
+        and space.git("show", "stash:src/value") == "0.1"
+    )
     assert "slip" not in space.git("log", "--format=%s")
 
 
@@ -207,13 +284,17 @@ def test_kills_at_random_points_lose_and_double_nothing(make, seed):
     for _ in range(8):
         with space.spawn("loop", "run", "d") as process:
             process.stderr.readline()
-            time.sleep(rng.uniform(0, 0.4))  # not a wait: it picks the point of the kill
+            time.sleep(
+                rng.uniform(0, 0.4)
+            )  # not a wait: it picks the point of the kill
         if any("exit_status" in row for row in space.rows(f"{Q}/loop-history.jsonl")):
             break
     else:
         run(space)
     rows = space.rows(LEDGER)
-    assert [(row["iteration"], row["metric_after"]) for row in rows] == list(enumerate(values, 1))
+    assert [(row["iteration"], row["metric_after"]) for row in rows] == list(
+        enumerate(values, 1)
+    )
     assert space.git("rev-list", "--reverse", "main..").split() == [
         row["commit_sha"] for row in rows if row["commit_sha"]
     ]
@@ -238,5 +319,7 @@ def test_record_and_decide_serve_another_tools_loop(space):
         "error",
         "couldnt_run",
     ]
-    assert [space.run("loop", "decide", "d", "--json").json["decision"] for _ in range(2)] == ["halt-misfire"] * 2
+    assert [
+        space.run("loop", "decide", "d", "--json").json["decision"] for _ in range(2)
+    ] == ["halt-misfire"] * 2
     assert len(space.rows("state/algedonic/inbox.jsonl")) == 1

@@ -9,8 +9,12 @@ import zipfile
 
 import pytest
 
-pytestmark = pytest.mark.skipif(not (shutil.which("cc") and shutil.which("objdump")), reason="needs cc and objdump")
-needs_llvm = pytest.mark.skipif(not (shutil.which("llvm-mc") and shutil.which("llvm-objdump")), reason="needs LLVM")
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("cc") and shutil.which("objdump")), reason="needs cc and objdump"
+)
+needs_llvm = pytest.mark.skipif(
+    not (shutil.which("llvm-mc") and shutil.which("llvm-objdump")), reason="needs LLVM"
+)
 SOURCE = "double f(double a, double b, double c) { return a * b + c; }"
 
 
@@ -18,14 +22,23 @@ def compiled(space, contraction, source=SOURCE, *flags):
     space.write("f.c", source)
     target = ["-mfma"] if platform.machine() == "x86_64" else []
     subprocess.run(
-        ["cc", "-O2", *target, *flags, f"-ffp-contract={contraction}", "-c", "f.c"], cwd=space.root, check=True
+        ["cc", "-O2", *target, *flags, f"-ffp-contract={contraction}", "-c", "f.c"],
+        cwd=space.root,
+        check=True,
     )
     return "f.o"
 
 
 def assembled(space, triple, text, name="f.o"):
     features = "+fma4" if "86" in triple else "+vfp4" if "armv7" in triple else "+sve"
-    command = ["llvm-mc", f"-triple={triple}", f"-mattr={features}", "-filetype=obj", "-o", name]
+    command = [
+        "llvm-mc",
+        f"-triple={triple}",
+        f"-mattr={features}",
+        "-filetype=obj",
+        "-o",
+        name,
+    ]
     subprocess.run(command, input=text.encode(), cwd=space.root, check=True)
     return (space.root / name).read_bytes()
 
@@ -36,7 +49,9 @@ def scan(space, *arguments):
     return result.json
 
 
-@pytest.mark.parametrize(("contraction", "verdict"), [("fast", "reject"), ("off", "pass")])
+@pytest.mark.parametrize(
+    ("contraction", "verdict"), [("fast", "reject"), ("off", "pass")]
+)
 def test_an_object_an_archive_a_wheel_and_a_folder(space, contraction, verdict):
     data = (space.root / compiled(space, contraction)).read_bytes()
     subprocess.run(["ar", "rc", "lib.a", "f.o"], cwd=space.root, check=True)
@@ -47,12 +62,19 @@ def test_an_object_an_archive_a_wheel_and_a_folder(space, contraction, verdict):
     (space.root / "build/loop").symlink_to(".")
     for path in ("f.o", "lib.a", "p.whl", "build"):
         report = scan(space, path)
-        assert (report["verdict"], len(report["artifacts"]), list(report["controls"].values())) == (
+        assert (
+            report["verdict"],
+            len(report["artifacts"]),
+            list(report["controls"].values()),
+        ) == (
             verdict,
             1,
             ["proven"],
         )
-    assert scan(space, "p.whl")["artifacts"][0]["sha256"] == hashlib.sha256(data).hexdigest()
+    assert (
+        scan(space, "p.whl")["artifacts"][0]["sha256"]
+        == hashlib.sha256(data).hexdigest()
+    )
     assert verdict in space.run("golden", "fma", "build").out
 
 
@@ -77,7 +99,9 @@ def test_whatever_was_not_scanned_is_unchecked(space, monkeypatch):
         assert scan(space, *arguments)["verdict"] == "unchecked", arguments
     assert scan(space, clean, "--require", "f.o")["verdict"] == "pass"
     assert scan(space, clean, "--objdump", "true")["verdict"] == "unchecked"
-    assert scan(space, compiled(space, "fast", SOURCE, "-flto"))["verdict"] == "unchecked"
+    assert (
+        scan(space, compiled(space, "fast", SOURCE, "-flto"))["verdict"] == "unchecked"
+    )
     monkeypatch.setenv("PATH", str(space.root / "empty"))
     assert "no disassembler" in scan(space, clean)["faults"][0]
 
@@ -85,7 +109,10 @@ def test_whatever_was_not_scanned_is_unchecked(space, monkeypatch):
 def test_a_scanner_that_misses_its_control_proves_nothing(space):
     space.write("blind", '#!/bin/sh\nobjdump "$@" | grep -v fmadd\n').chmod(0o755)
     report = scan(space, compiled(space, "fast"), "--objdump", "./blind")
-    assert (report["verdict"], list(report["controls"].values())) == ("unchecked", ["missed"])
+    assert (report["verdict"], list(report["controls"].values())) == (
+        "unchecked",
+        ["missed"],
+    )
 
 
 @needs_llvm
@@ -100,7 +127,11 @@ def test_a_scanner_that_misses_its_control_proves_nothing(space):
             ".arch armv7-a\n.fpu vfpv4\nvfma.f64 d0, d1, d2",
             ".arch armv7-a\n.fpu vfpv4\nvmla.f64 d0, d1, d2",
         ),
-        ("x86_64-windows-msvc", "vfmaddsd %xmm0, %xmm1, %xmm2, %xmm3", "vpmaddwd %xmm0, %xmm1, %xmm2"),
+        (
+            "x86_64-windows-msvc",
+            "vfmaddsd %xmm0, %xmm1, %xmm2, %xmm3",
+            "vpmaddwd %xmm0, %xmm1, %xmm2",
+        ),
     ],
 )
 def test_other_formats_and_architectures(space, triple, fused, plain):
@@ -110,12 +141,24 @@ def test_other_formats_and_architectures(space, triple, fused, plain):
 
 
 @needs_llvm
-def test_every_slice_of_a_universal_binary_is_scanned_and_may_be_unproven(space, monkeypatch):
+def test_every_slice_of_a_universal_binary_is_scanned_and_may_be_unproven(
+    space, monkeypatch
+):
     def universal(arm):
-        parts = [assembled(space, "x86_64-apple-macos", "ret"), assembled(space, "arm64-apple-macos", arm)]
-        entries = b"".join(struct.pack(">5I", 0, 0, 4096 * n, len(part), 12) for n, part in enumerate(parts, 1))
+        parts = [
+            assembled(space, "x86_64-apple-macos", "ret"),
+            assembled(space, "arm64-apple-macos", arm),
+        ]
+        entries = b"".join(
+            struct.pack(">5I", 0, 0, 4096 * n, len(part), 12)
+            for n, part in enumerate(parts, 1)
+        )
         space.write(
-            "fat", b"".join(part.ljust(4096, b"\0") for part in (b"\xca\xfe\xba\xbe\0\0\0\2" + entries, *parts))
+            "fat",
+            b"".join(
+                part.ljust(4096, b"\0")
+                for part in (b"\xca\xfe\xba\xbe\0\0\0\2" + entries, *parts)
+            ),
         )
 
     universal("fmadd d0, d0, d1, d2")
@@ -123,14 +166,23 @@ def test_every_slice_of_a_universal_binary_is_scanned_and_may_be_unproven(space,
     universal("ret")
     tool = shutil.which("llvm-objdump")
     monkeypatch.setenv("PATH", "")
-    assert scan(space, "fat", "--objdump", tool)["controls"] == {"arm64": "unproven", "x86-64": "unproven"}
-    assert scan(space, "fat", "--objdump", tool, "--require-control")["verdict"] == "unchecked"
+    assert scan(space, "fat", "--objdump", tool)["controls"] == {
+        "arm64": "unproven",
+        "x86-64": "unproven",
+    }
+    assert (
+        scan(space, "fat", "--objdump", tool, "--require-control")["verdict"]
+        == "unchecked"
+    )
 
 
 @needs_llvm
 def test_a_library_without_sections_is_not_passed_unread(space):
     compiled(space, "fast")
     subprocess.run(
-        "cc -shared f.o -o lib.so && llvm-objcopy --strip-sections lib.so", shell=True, cwd=space.root, check=True
+        "cc -shared f.o -o lib.so && llvm-objcopy --strip-sections lib.so",
+        shell=True,
+        cwd=space.root,
+        check=True,
     )
     assert scan(space, "lib.so", compiled(space, "off"))["verdict"] == "unchecked"
