@@ -30,7 +30,7 @@ print(time.perf_counter() - began)
 """
 _LOAD = """
 import pathlib, sys, time
-from gatedeck.core.workspace import Workspace
+from gatedeck.core.workspace.roots import Workspace
 from gatedeck.store.index import Index
 began = time.perf_counter()
 status = Index(Workspace(pathlib.Path(sys.argv[1]))).load()

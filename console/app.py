@@ -15,7 +15,7 @@ from textual.message import Message
 from ..core.base.errors import INTERRUPTED, BadInput
 from ..core.base.text import one_line
 from ..core.workspace.roots import Workspace
-from ..screens.base import Context, LiveScreen, Navigate, Rescan
+from ..screens.base import LiveScreen, Navigate, Rescan, ScreenContext
 from ..screens.help import BindingCommands, HelpScreen
 from ..screens.tabs import TABS
 from ..store.index import Index
@@ -64,7 +64,7 @@ class GatedeckApp(App[None]):
             )
         self.theme = _THEMES.get(theme, theme)
         self.animation_level, self.ansi_theme_light = "none", _ON_WHITE
-        self.deck = Context(workspace, Index(workspace))
+        self.deck = ScreenContext(workspace, Index(workspace))
         self._watcher = Watcher(
             self.deck.index,
             lambda: self.post_message(IndexChanged()),

@@ -12,7 +12,7 @@ import click
 
 from ..core.base.errors import BUG, INTERRUPTED, GatedeckError
 from .invocation import Invocation
-from .output import say
+from .output import inform
 
 # Subcommand to the module under `commands` that defines it.
 _COMMANDS = {
@@ -110,9 +110,9 @@ def _report_bug(error: BaseException) -> None:
             "w", errors="replace", prefix="gatedeck-bug-", suffix=".log", delete=False
         ) as log:
             log.write(redact("".join(traceback.format_exception(error))))
-        say(f"{summary}; details are in {log.name}")
+        inform(f"{summary}; details are in {log.name}")
     except OSError:
-        say(summary)
+        inform(summary)
 
 
 def run() -> int:
@@ -122,13 +122,13 @@ def run() -> int:
         error.show()
         return error.exit_code
     except (click.Abort, KeyboardInterrupt):
-        say("gatedeck: interrupted")
+        inform("gatedeck: interrupted")
         return INTERRUPTED
     except GatedeckError as error:
-        say(f"gatedeck: {error}".replace(f"{Path.cwd()}/", ""))
+        inform(f"gatedeck: {error}".replace(f"{Path.cwd()}/", ""))
         return error.exit_code
     except OSError as error:
-        say(f"gatedeck: {error}")
+        inform(f"gatedeck: {error}")
         # Click ends the line after an interrupt, which fails when the cause was the terminal closing.
         return (
             INTERRUPTED

@@ -11,7 +11,7 @@ from ..core.base.text import number, one_line, printable, redact
 from ..core.base.values import jsonable
 
 
-def say(message: str) -> None:
+def inform(message: str) -> None:
     with suppress(OSError):  # work goes on when its terminal has closed
         click.echo(printable(message), err=True)
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator
 from contextlib import contextmanager
 
 from ..core.base.text import one_line
-from .output import say
+from .output import inform
 
 
 @contextmanager
@@ -16,7 +16,7 @@ def progress_bar() -> Generator[Callable[[str, float], None]]:
         def log(step: str, share: float) -> None:
             if said.get(step, -1) < int(share * 4):
                 said[step] = int(share * 4)
-                say(f"{step}: {share:.0%}")
+                inform(f"{step}: {share:.0%}")
 
         yield log
         return

@@ -19,10 +19,10 @@ from ..core.base.errors import GatedeckError
 from ..core.base.text import one_line, printable
 from ..core.operations.export import export
 from ..core.operations.status import Status
-from ..core.runs.actions import launch, shown
+from ..core.runs.actions import command_line, launch
 from ..core.workspace.roots import Workspace
 from ..store.index import Index
-from .dialog import Dialog, Field, Values
+from .dialog import Dialog, FormField, FormValues
 from .tabs import top_bar
 from .widgets.detail import Detail
 from .widgets.filter import Filter
@@ -36,7 +36,7 @@ PREVIOUS_TAB = Binding("left_square_bracket", "tab(-1)", "Previous tab", show=Fa
 
 
 @dataclass(frozen=True)
-class Context:
+class ScreenContext:
     workspace: Workspace
     index: Index
 
@@ -69,7 +69,7 @@ class LiveScreen(Screen[None], Generic[View]):
         Binding("escape", "back", "Back", show=False),
     ]
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__()
         self.context = context
         self.workspace = context.workspace
@@ -140,7 +140,7 @@ class LiveScreen(Screen[None], Generic[View]):
             if self._again:
                 self.reload()
 
-    def tell(self, message: str, *, bad: bool = False) -> None:
+    def toast(self, message: str, *, bad: bool = False) -> None:
         self.notify(
             printable(message),
             severity="error" if bad else "information",
@@ -156,10 +156,10 @@ class LiveScreen(Screen[None], Generic[View]):
 
         def work() -> None:
             try:
-                self.tell(action())
+                self.toast(action())
                 app.call_later(then)
             except GatedeckError as error:
-                self.tell(str(error).replace(f"{self.workspace.root}/", ""), bad=True)
+                self.toast(str(error).replace(f"{self.workspace.root}/", ""), bad=True)
             app.post_message(Rescan())
 
         app.run_worker(work, thread=True)
@@ -167,17 +167,17 @@ class LiveScreen(Screen[None], Generic[View]):
     def confirm(
         self,
         dialog: Dialog,
-        action: Callable[[Values], str],
+        action: Callable[[FormValues], str],
         then: Callable[[], object] = lambda: None,
     ) -> None:
         if self.context.read_only:
-            self.tell(
+            self.toast(
                 "Read-only mode: actions are off. Start gatedeck without --read-only.",
                 bad=True,
             )
             return
 
-        def answered(values: Values | None) -> None:
+        def answered(values: FormValues | None) -> None:
             if values is not None:
                 self.act(lambda: action(values), then)
 
@@ -186,16 +186,16 @@ class LiveScreen(Screen[None], Generic[View]):
     def launch(
         self,
         title: str,
-        arguments: Callable[[Values], list[str]],
+        arguments: Callable[[FormValues], list[str]],
         *,
         message: str = "",
-        fields: Sequence[Field] = (),
+        fields: Sequence[FormField] = (),
         watch: bool = True,
     ) -> None:
         """Long work is the equivalent gatedeck command, detached."""
         started: list[str] = []
 
-        def start(values: Values) -> str:
+        def start(values: FormValues) -> str:
             started.append(launch(self.workspace, arguments(values)).id)
             return f"Started as run {started[0]}"
 
@@ -208,7 +208,7 @@ class LiveScreen(Screen[None], Generic[View]):
         dialog = Dialog(
             title,
             "Start",
-            lambda v: shown(arguments(v)),
+            lambda v: command_line(arguments(v)),
             message=message,
             fields=fields,
             form=bool(fields),
@@ -249,7 +249,7 @@ class LiveScreen(Screen[None], Generic[View]):
 
     def copy(self, text: str) -> None:
         self.app.copy_to_clipboard(printable(text))
-        self.tell(f"Copied: {one_line(text, 200)}")
+        self.toast(f"Copied: {one_line(text, 200)}")
 
     def file_behind(self) -> tuple[str, int | None]:
         row = table.current if (table := self._table()) else None
@@ -264,7 +264,7 @@ class LiveScreen(Screen[None], Generic[View]):
                 if self.context.read_only
                 else "Set $EDITOR first."
             )
-            self.tell(why if path else "There is no file behind this row.", bad=True)
+            self.toast(why if path else "There is no file behind this row.", bad=True)
             return
         try:
             command = shlex.split(editor)
@@ -287,20 +287,20 @@ class LiveScreen(Screen[None], Generic[View]):
                     check=False,
                 )
         except (OSError, ValueError, IndexError, SuspendNotSupported) as error:
-            self.tell(f"The editor could not be started: {error}", bad=True)
+            self.toast(f"The editor could not be started: {error}", bad=True)
 
     def action_export(self) -> None:
         table = self._table()
         if table is None or not table.rows:
-            self.tell("There is no table here to export.", bad=True)
+            self.toast("There is no table here to export.", bad=True)
             return
 
-        def write(values: Values) -> str:
+        def write(values: FormValues) -> str:
             rows = [row.values() for row in table.all_rows()]
             export(Path(values["File"]).expanduser(), table.columns, rows)
             return f"Wrote {len(rows):,} rows to {values['File']}"
 
-        field = Field(
+        field = FormField(
             "File", f"~/gatedeck-{table.id}.csv", "ends in .csv or .json", required=True
         )
         self.confirm(

@@ -15,18 +15,18 @@ from textual.widgets import Button, Input, Label, Static
 from ..core.base.text import printable
 from .text import plain
 
-Values = Mapping[str, str]
+FormValues = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Field:
+class FormField:
     name: str
     default: str = ""
     hint: str = ""
     required: bool = False
 
 
-class Dialog(ModalScreen[Values | None]):
+class Dialog(ModalScreen[FormValues | None]):
     """A form starts in its first field. A decision (`form` off) starts on Cancel, and Enter leads back there."""
 
     AUTO_FOCUS = ""
@@ -53,10 +53,10 @@ class Dialog(ModalScreen[Values | None]):
         self,
         title: str,
         verb: str,
-        command: Callable[[Values], str],
+        command: Callable[[FormValues], str],
         *,
         message: Text | str = "",
-        fields: Sequence[Field] = (),
+        fields: Sequence[FormField] = (),
         form: bool = False,
     ) -> None:
         super().__init__()
@@ -115,7 +115,7 @@ class Dialog(ModalScreen[Values | None]):
         )
         self._fault = ""
 
-    def _values(self) -> Values:
+    def _values(self) -> FormValues:
         return {
             field.name: entry.value.strip()
             for field, entry in zip(self._fields, self._inputs, strict=True)

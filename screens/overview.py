@@ -12,12 +12,12 @@ from textual.widgets import Static
 from ..core.base.text import one_line
 from ..core.operations.recent import last_day
 from ..core.operations.status import Status
-from ..core.runs.actions import shown
+from ..core.runs.actions import command_line
 from ..core.workspace import attention
 from ..core.workspace.attention import Attention
 from . import rows
 from .base import LiveScreen, Navigate, flag
-from .dialog import Dialog, Field, Values
+from .dialog import Dialog, FormField, FormValues
 from .text import labelled, plain, word
 from .widgets.table import Row, Table, fit
 
@@ -170,7 +170,7 @@ class OverviewScreen(LiveScreen[_View]):
         if not isinstance(table, Table) or not table.current:
             return
         if table.id == "problems":
-            self.tell(": ".join(map(str, table.current.cells)))
+            self.toast(": ".join(map(str, table.current.cells)))
         elif table.id != "attention":
             self.post_message(Navigate(table.id or "", table.key))
         elif item:
@@ -179,7 +179,7 @@ class OverviewScreen(LiveScreen[_View]):
     def action_dismiss_item(self) -> None:
         item = self._selected()
         if item is None or item.subject == "inbox":
-            self.tell(
+            self.toast(
                 "A checkpoint blocks work, so it must be answered: press Enter."
                 if item
                 else "Nothing to dismiss.",
@@ -187,16 +187,18 @@ class OverviewScreen(LiveScreen[_View]):
             )
             return
 
-        def dismiss(values: Values) -> str:
+        def dismiss(values: FormValues) -> str:
             attention.dismiss(self.workspace, item, values["Note"])
             return "Dismissed until its evidence changes."
 
         dialog = Dialog(
             "Dismiss until the evidence changes",
             "Dismiss",
-            lambda values: shown(["dismiss", item.id, *flag("--note", values["Note"])]),
+            lambda values: command_line(
+                ["dismiss", item.id, *flag("--note", values["Note"])]
+            ),
             message=labelled(item.label, item.title) or "",
-            fields=[Field("Note", hint="why it can be left", required=True)],
+            fields=[FormField("Note", hint="why it can be left", required=True)],
             form=True,
         )
         self.confirm(dialog, dismiss)

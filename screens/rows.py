@@ -1,7 +1,7 @@
 """Table rows that both the Overview and a subject's own screen show."""
 
 from ..core.base import clock
-from ..core.loops.health import Health
+from ..core.loops.health import LoopHealth
 from ..core.operations.status import Status
 from ..core.runs.models import Run
 from ..core.verify.layout import VERIFY
@@ -37,7 +37,7 @@ def loops_table(title: str) -> Table:
     )
 
 
-def loop_row(workspace: Workspace, loop: Health, width: int) -> Row:
+def loop_row(workspace: Workspace, loop: LoopHealth, width: int) -> Row:
     domain, last = loop.domain, loop.last_measured
     cells = (
         domain.name,

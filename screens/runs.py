@@ -15,7 +15,7 @@ from ..core.operations.status import Status
 from ..core.runs import actions, read
 from ..core.runs.models import Run
 from . import rows
-from .base import BACK, Context, LiveScreen, Navigate
+from .base import BACK, LiveScreen, Navigate, ScreenContext
 from .dialog import Dialog
 from .widgets.log import LogView
 from .widgets.table import Row, Table
@@ -34,7 +34,7 @@ class RunsScreen(LiveScreen[_View]):
         Binding("tab", "app.focus_next", "Log"),
     ]
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
         self._runs: dict[str, Run] = {}
         self._cpu: dict[str, tuple[float, float, str]] = {}
@@ -106,7 +106,7 @@ class RunsScreen(LiveScreen[_View]):
     def action_stop(self) -> None:
         run = self._runs.get(self.query_one(Table).key)
         if run is None or not run.live:
-            self.tell(
+            self.toast(
                 f"This run has already ended ({run.state})."
                 if run
                 else "There is no run to stop.",
@@ -116,7 +116,7 @@ class RunsScreen(LiveScreen[_View]):
         dialog = Dialog(
             "Stop this run",
             "Stop",
-            lambda _: actions.shown(["runs", "stop", run.id]),
+            lambda _: actions.command_line(["runs", "stop", run.id]),
             message=run.record.title,
         )
         self.confirm(
@@ -130,7 +130,7 @@ class RunScreen(RunsScreen):
     DEFAULT_CSS = "RunScreen Table#runs { height: 3; }"
     BINDINGS: ClassVar[list[BindingType]] = [BACK]
 
-    def __init__(self, context: Context, run_id: str) -> None:
+    def __init__(self, context: ScreenContext, run_id: str) -> None:
         super().__init__(context)
         self._run_id = run_id
 

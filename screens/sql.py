@@ -10,8 +10,8 @@ from textual.widgets import Input
 
 from ..core.base.errors import BadInput
 from ..core.operations.status import Status
-from ..store.database import Result
-from .base import Context, LiveScreen
+from ..store.database import QueryResult
+from .base import LiveScreen, ScreenContext
 from .widgets.table import Row, Table
 
 _SHOWN_ROWS = 5000
@@ -24,11 +24,11 @@ _TABLES = (
 @dataclass(frozen=True)
 class _View:
     query: str
-    result: Result
+    result: QueryResult
     error: str = ""
 
 
-def _rows(result: Result) -> list[Row]:
+def _rows(result: QueryResult) -> list[Row]:
     return [
         Row(str(index), ["NULL" if cell is None else str(cell) for cell in row])
         for index, row in enumerate(result.rows)
@@ -44,7 +44,7 @@ class SqlScreen(LiveScreen[_View]):
         ),
     ]
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
         self._query = _TABLES
         self._last: tuple[Status, _View] | None = None
@@ -70,7 +70,7 @@ class SqlScreen(LiveScreen[_View]):
                     _View(query, self.database.select(query, _SHOWN_ROWS)),
                 )
             except BadInput as error:
-                self._last = status, _View(query, Result([], []), str(error))
+                self._last = status, _View(query, QueryResult([], []), str(error))
         return self._last[1]
 
     def show(self, view: _View) -> None:
@@ -101,7 +101,7 @@ class SqlScreen(LiveScreen[_View]):
             self.query_one(Input).value = f"SELECT * FROM {row.cells[0]}"
             self._run(self.query_one(Input).value)
         elif row:
-            self.tell(
+            self.toast(
                 "\n".join(
                     f"{name}: {value}"
                     for name, value in zip(event.table.columns, row.cells, strict=True)

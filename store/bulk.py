@@ -8,7 +8,7 @@ from datetime import UTC
 from typing import Any
 
 from ..core.base.files.lines import Chunk
-from ..core.loops.models import Cycle, Ledger
+from ..core.loops.models import Cycle, LedgerSummary
 from ..core.loops.readers.ledger import RECENT_CYCLES, SEED
 from .database import Database
 
@@ -123,7 +123,7 @@ def load(
     ]
 
 
-def summarise(database: Database, domain: str, first_line: int) -> Ledger:
+def summarise(database: Database, domain: str, first_line: int) -> LedgerSummary:
     """The summary of the rows from `first_line` on."""
     totals = database.rows(
         """SELECT count(*), count(metric_after), min(metric_after) FILTER (kept), max(metric_after) FILTER (kept),
@@ -166,7 +166,7 @@ def summarise(database: Database, domain: str, first_line: int) -> Ledger:
     last_kept, last_measured = (
         cycles(line, line)[0] if line else None for line in (kept_line, measured_line)
     )
-    return Ledger(
+    return LedgerSummary(
         total,
         measured,
         lowest,

@@ -14,7 +14,7 @@ from ..core.base.values import jsonable
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
 
-Row = tuple[Any, ...]
+SqlRow = tuple[Any, ...]
 _SEALED: dict[str, Any] = {
     "enable_external_access": False,
     "autoinstall_known_extensions": False,
@@ -27,9 +27,9 @@ QUERY_SECONDS = 30
 
 
 @dataclass(frozen=True)
-class Result:
+class QueryResult:
     columns: list[str]
-    rows: list[Row]
+    rows: list[SqlRow]
     cut: bool = False
 
 
@@ -69,7 +69,7 @@ class Database:
             else:
                 change()
 
-    def rows(self, query: str, *parameters: object) -> list[Row]:
+    def rows(self, query: str, *parameters: object) -> list[SqlRow]:
         with self.lock:
             return self.connection.execute(query, list(parameters)).fetchall()
 
@@ -111,7 +111,7 @@ class Database:
             list(owners),
         )
 
-    def select(self, query: str, limit: int | None = None) -> Result:
+    def select(self, query: str, limit: int | None = None) -> QueryResult:
         """The operator's own query: one SELECT, on its own cursor so that it holds nothing else up."""
         import duckdb
 
@@ -132,7 +132,7 @@ class Database:
             cursor.execute(statements[0])
             columns = [column[0] for column in cursor.description]
             rows = cursor.fetchall() if limit is None else cursor.fetchmany(limit + 1)
-            return Result(
+            return QueryResult(
                 columns, rows[:limit], limit is not None and len(rows) > limit
             )
         except duckdb.InterruptException as error:

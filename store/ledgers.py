@@ -8,7 +8,7 @@ from pathlib import Path
 from ..core.base.files.lines import Tail, parse_chunk
 from ..core.base.files.source import ErrorList, Source
 from ..core.loops.layout import LEDGER_SUFFIX
-from ..core.loops.models import HIGHER, LOWER, Cycle, Ledger
+from ..core.loops.models import HIGHER, LOWER, Cycle, LedgerSummary
 from ..core.loops.readers.ledger import combine, parse_cycles, summarise
 from ..core.loops.rules import contradicts
 from . import bulk
@@ -30,7 +30,7 @@ class _Followed:
 
     tail: Tail
     ahead: bulk.Batch = field(default_factory=bulk.Batch)
-    ledger: Ledger = field(default_factory=Ledger)
+    ledger: LedgerSummary = field(default_factory=LedgerSummary)
     errors: ErrorList = field(default_factory=ErrorList)
 
 
@@ -42,12 +42,12 @@ class LedgerLoader:
         self._followed: dict[str, _Followed] = {}
         self.unfinished: dict[str, float] = {}
 
-    def __call__(self, source: Source, path: Path) -> Ledger:
+    def __call__(self, source: Source, path: Path) -> LedgerSummary:
         domain = path.name.removesuffix(LEDGER_SUFFIX)
         followed = source.load(path, lambda path: self._read_on(domain, path))
         if followed is None:
             self._forget(domain)
-            return Ledger()
+            return LedgerSummary()
         for error in followed.errors:
             source.report(error)
         if domain in self.unfinished:

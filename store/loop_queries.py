@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from .database import Database, Row
+from .database import Database, SqlRow
 
 PAGE = 200
 _SEARCHED = ("verdict", "artifact_edited", "worst_item", "commit_sha", "loop_id")
@@ -55,7 +55,7 @@ def cycle_page(
     step = -1 if stop <= start else 1
     query = f"""SELECT {", ".join(CycleRow._fields)} FROM cycles WHERE domain = ? AND line BETWEEN ? AND ? {clause}
                 ORDER BY line {"DESC" if step < 0 else "ASC"} LIMIT ?"""
-    found: list[Row] = []
+    found: list[SqlRow] = []
     window = 20 * PAGE
     while len(found) < limit and (stop - start) * step >= 0:
         end = start + step * min(window, abs(stop - start))
@@ -85,13 +85,15 @@ def gate_verdict(
     return (rows[0][0], rows[0][1], rows[0][2]) if rows else None
 
 
-def rejection_reasons(database: Database, domain: str) -> list[Row]:
+def rejection_reasons(database: Database, domain: str) -> list[SqlRow]:
     query = """SELECT coalesce(reason, 'no reason given'), count(*) FROM history
                WHERE domain = ? AND outcome = 'reject' GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 8"""
     return database.rows(query, domain)
 
 
-def recurring_worst_items(database: Database, domain: str, last_line: int) -> list[Row]:
+def recurring_worst_items(
+    database: Database, domain: str, last_line: int
+) -> list[SqlRow]:
     query = """SELECT worst_item, count(*) FROM ledger_rows WHERE domain = ? AND line > ?
                AND worst_item NOT IN ('', 'none') GROUP BY 1 HAVING count(*) > 1 ORDER BY 2 DESC, 1 LIMIT 8"""
     return database.rows(query, domain, last_line - _STATISTICS_LINES)

@@ -9,13 +9,13 @@ from ..core.base.errors import Problem
 from ..core.base.files.records import Model
 from ..core.base.values import as_text, grouped
 from ..core.checkpoints.models import Checkpoint
-from ..core.loops.health import Health
+from ..core.loops.health import LoopHealth
 from ..core.loops.models import HistoryEntry, Snapshot
 from ..core.loops.signals import Signal
 from ..core.numeric.read import HarnessState
 from ..core.operations.status import Status
 from ..core.runs.models import Run
-from ..core.spend.books import Entry
+from ..core.spend.books import CostRow
 from ..core.verify.models import Claim
 from .ledgers import cycle_rows
 
@@ -28,7 +28,7 @@ class Feed:
     rows: Callable[[str, Any], Rows]
 
 
-def _domain(name: str, loop: Health) -> Rows:
+def _domain(name: str, loop: LoopHealth) -> Rows:
     domain, last = loop.domain, loop.last_measured
     contract = (
         domain.metric,
@@ -169,7 +169,7 @@ def _by_rung(records: Sequence[Model]) -> Feed:
     return Feed(grouped(records, lambda record: next(iter(record))[1]), _records)
 
 
-def _spend(target: str, entries: Sequence[Entry]) -> Rows:
+def _spend(target: str, entries: Sequence[CostRow]) -> Rows:
     return (
         (
             target,

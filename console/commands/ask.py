@@ -14,7 +14,7 @@ from ...core.checkpoints.models import Question
 from ...core.runs.actions import new_id
 from ...core.verify.records import DeployPlan
 from ..invocation import NON_NEGATIVE, current_workspace, finish, json_option
-from ..output import say, show, show_json
+from ..output import inform, show, show_json
 
 _MAX_QUESTION = 8 * 2**20
 _FILE = click.Path(path_type=Path, allow_dash=True)
@@ -82,12 +82,12 @@ def ask(
         try:
             validate(DeployPlan, stated, plan)
         except FileError as error:
-            say(
+            inform(
                 f"note: the operator gets the generic screen, because this is no DeployPlan: {error}"
             )
     try:
         checkpoint = actions.ask(
-            workspace, question, new_id("ask"), timeout=timeout, say=say
+            workspace, question, new_id("ask"), timeout=timeout, inform=inform
         )
     except Waiting as waiting:
         if as_json:

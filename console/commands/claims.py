@@ -10,13 +10,13 @@ from ...core.operations.status import collect
 from ...core.verify import halts
 from ...core.verify.evidence.metrics import claim_metrics
 from ...core.verify.models import Claim
-from ...core.verify.read import Tree
+from ...core.verify.read import VerifyTree
 from ...core.verify.summary import claim_json
 from ..invocation import current_workspace, json_option
-from ..output import say, show, show_json, show_table
+from ..output import inform, show, show_json, show_table
 
 
-def _claim(tree: Tree, claim_id: str) -> Claim:
+def _claim(tree: VerifyTree, claim_id: str) -> Claim:
     if claim := tree.claim(claim_id):
         return claim
     raise BadInput(
@@ -100,8 +100,8 @@ def resume(
     claim = (
         _claim(status.tree, claim_id).id
         if claim_id
-        else status.tree_halt.claim
-        if status.tree_halt
+        else status.stall.claim
+        if status.stall
         else ""
     )
     command = (
@@ -110,7 +110,7 @@ def resume(
         else halts.resume_command(workspace, status.tree, claim)
     )
     if command is None:
-        say(
+        inform(
             "No [verify] resume_command is set in gatedeck.toml. Give this to the agent that drives the tree:"
         )
         show(halts.resume_prompt(status.tree, claim)[0])
@@ -119,4 +119,4 @@ def resume(
     if not only_print:
         if (warning := halts.recent_change_warning(status.tree)) and not force:
             raise Refused(f"{warning} Use --force if it has stopped.")
-        say(f"started as run {halts.start_resume(workspace, command).id}")
+        inform(f"started as run {halts.start_resume(workspace, command).id}")

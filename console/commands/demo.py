@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from ..invocation import Invocation
-from ..output import say, show
+from ..output import inform, show
 from .console import open_console
 
 
@@ -26,10 +26,10 @@ def demo(invocation: Invocation, folder: Path | None, no_open: bool) -> None:
     from ..demo.build import build
 
     root = build(
-        (folder or Path(tempfile.mkdtemp(prefix="gatedeck-demo-"))).resolve(), say
+        (folder or Path(tempfile.mkdtemp(prefix="gatedeck-demo-"))).resolve(), inform
     ).root
     if no_open:
         show(str(root))
     else:
         open_console(Workspace(root, invocation.read_only), invocation.theme)
-    say(f"open the sample with: gatedeck -C {shlex.quote(str(root))}")
+    inform(f"open the sample with: gatedeck -C {shlex.quote(str(root))}")

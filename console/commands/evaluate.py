@@ -17,7 +17,7 @@ from ...core.evaluation.scoring import score as scoring
 from ...core.spend.account import Bookkeeper
 from ...core.workspace.roots import Workspace
 from ..invocation import current_workspace, finish, json_option
-from ..output import reporting_wait, say, show, show_json, show_table
+from ..output import inform, reporting_wait, show, show_json, show_table
 from ..progress import progress_bar
 
 
@@ -47,7 +47,7 @@ def run(as_json: bool, **options: Any) -> None:
             progress,
         )
     for note in found.notes:
-        say(f"note: {note}")
+        inform(f"note: {note}")
     if as_json:
         show_json(
             {
@@ -74,7 +74,7 @@ def run(as_json: bool, **options: Any) -> None:
         if found.skipped
         else ""
     )
-    say(f"wrote {layout.WRITEUP}{skipped}")
+    inform(f"wrote {layout.WRITEUP}{skipped}")
 
 
 @evaluate.command()
@@ -117,10 +117,12 @@ def compare(a: str, b: str, as_json: bool) -> None:
         show_table(
             ("Slice", "Metric", "A", "B", "B − A", "95% interval", "Conclusion"), rows
         )
-    say(results.warning or rules.CAVEAT)
+    inform(results.warning or rules.CAVEAT)
 
 
-def _show_price(workspace: Workspace, request: scoring.Request, as_json: bool) -> None:
+def _show_price(
+    workspace: Workspace, request: scoring.ScoreRequest, as_json: bool
+) -> None:
     items, books = scoring.dry_run(workspace, request), Bookkeeper(workspace).read()
     limits = workspace.config().spend
     estimate, worst = (
@@ -212,12 +214,14 @@ def score(
         current_workspace(),
         ScorerSettings(kind="hf", **model) if model["model"] else None,
     )
-    request = scoring.Request(rows.absolute(), names, described, val, not no_wait, here)
+    request = scoring.ScoreRequest(
+        rows.absolute(), names, described, val, not no_wait, here
+    )
     if dry_run:
         _show_price(workspace, request, as_json)
         return
     with reporting_wait(as_json, scorers=[]), progress_bar() as progress:
-        results = scoring.score(workspace, request, progress, say)
+        results = scoring.score(workspace, request, progress, inform)
     if as_json:
         show_json(
             {"format": FORMAT, "status": "done", "checkpoint": None, "scorers": results}
@@ -228,8 +232,8 @@ def score(
             [(r.scorer, r.rows, r.unscored, r.path) for r in results],
         )
     for result in (result for result in results if result.unscored):
-        say(
+        inform(
             f"{result.scorer} left {count(result.unscored, 'row')} unscored, first because {result.failure}"
         )
-    say("compare the scores with: gatedeck eval run")
+    inform("compare the scores with: gatedeck eval run")
     finish(not any(result.unscored for result in results))

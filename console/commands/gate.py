@@ -6,8 +6,8 @@ import click
 
 from ...core.base.files.read import read_text
 from ...core.base.values import as_list, as_text
-from ...core.loops.gate.edit import Finding
-from ...core.loops.gate.verdict import Check
+from ...core.loops.gate.edit import CheckResult
+from ...core.loops.gate.verdict import GateCheck
 from ...core.loops.gate.verdict import gate as run_gate
 from ..invocation import FINITE, current_workspace, finish, json_option
 from ..output import show, show_json
@@ -15,7 +15,7 @@ from ..output import show, show_json
 _SHOWN_LINES = 20
 
 
-def _show_finding(check: Check, finding: Finding) -> None:
+def _show_finding(check: GateCheck, finding: CheckResult) -> None:
     if finding.status in ("passed", "failed"):
         show(
             f"{finding.status.upper() if finding.status == 'failed' else finding.status} "

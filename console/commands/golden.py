@@ -9,12 +9,12 @@ from ...core.base.files.read import read_object
 from ...core.base.files.records import FORMAT
 from ...core.base.text import count, number
 from ...core.numeric import harness, update
-from ...core.numeric.compare import Pinning, pinning, shown
+from ...core.numeric.compare import Pinning, pinning, value_text
 from ...core.numeric.contraction.scan import scan
 from ...core.numeric.golden import read_golden
-from ...core.numeric.verdict import Verdict, judge
+from ...core.numeric.verdict import GoldenVerdict, judge
 from ..invocation import FINITE, current_workspace, finish, json_option
-from ..output import reporting_wait, say, show, show_json, show_table
+from ..output import inform, reporting_wait, show, show_json, show_table
 
 _SHOWN = 25
 
@@ -29,14 +29,14 @@ def golden() -> None:
     """Catch a numerical change where it first appears."""
 
 
-def _explain(verdict: Verdict, pins: list[Pinning]) -> None:
+def _explain(verdict: GoldenVerdict, pins: list[Pinning]) -> None:
     differences = verdict.comparison.differences
     show(
         f"{'pass' if verdict.passed else 'reject'}: the observation {verdict.headline}"
     )
     if differences:
         rows = [
-            (d.place, d.field, shown(d.golden), shown(d.observed), d.how)
+            (d.place, d.field, value_text(d.golden), value_text(d.observed), d.how)
             for d in differences[:_SHOWN]
         ]
         show_table(
@@ -156,9 +156,9 @@ def update_golden(name: str | None, reason: str, no_wait: bool, as_json: bool) -
     """Replace a golden, after two identical runs and the operator's approval of the diff."""
     chosen = _harness(name)
     with reporting_wait(as_json):
-        approval = update.update(chosen, reason, wait=not no_wait, say=say)
+        approval = update.update(chosen, reason, wait=not no_wait, inform=inform)
     path = chosen.settings.golden
-    say(
+    inform(
         f"wrote {path}; commit it with the reason"
         if approval
         else f"{path} is already what the producer writes"

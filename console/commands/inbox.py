@@ -10,11 +10,11 @@ from ...core.base.files.read import parse_json
 from ...core.base.files.source import Source
 from ...core.base.files.write import to_json
 from ...core.checkpoints import actions, read, resume
-from ...core.checkpoints.models import Verdict
+from ...core.checkpoints.models import ApproveOrReject
 from ...core.operations import answers
-from ...core.runs.actions import launch, shown
+from ...core.runs.actions import command_line, launch
 from ..invocation import current_workspace, json_option
-from ..output import say, show, show_json, show_table
+from ..output import inform, show, show_json, show_table
 
 
 def _show_one(checkpoint_id: str, as_json: bool) -> None:
@@ -52,7 +52,7 @@ def inbox(checkpoint_id: str | None, as_json: bool) -> None:
     source = Source(workspace.root)
     checkpoints = read.load_all(workspace, source)
     for problem in source.problems:
-        say(f"{problem.place}: {problem.message}")
+        inform(f"{problem.place}: {problem.message}")
     if as_json:
         show_json([checkpoint.as_json() for checkpoint in checkpoints])
     elif checkpoints:
@@ -68,10 +68,10 @@ def inbox(checkpoint_id: str | None, as_json: bool) -> None:
         ]
         show_table(("Id", "State", "Kind", "Asked", "Title"), rows)
     else:
-        say("No checkpoints. `gatedeck ask` opens one.")
+        inform("No checkpoints. `gatedeck ask` opens one.")
 
 
-def _decision_command(verdict: Verdict) -> Callable[..., None]:
+def _decision_command(verdict: ApproveOrReject) -> Callable[..., None]:
     @click.argument("checkpoint_id", metavar="ID")
     @click.option(
         "--note", default="", help="Kept in the audit trail and passed to the asker."
@@ -100,18 +100,18 @@ def _decision_command(verdict: Verdict) -> Callable[..., None]:
             workspace, read.get(workspace, checkpoint_id)
         )
         checkpoint = answers.decide(workspace, checkpoint_id, verdict, note, parsed)
-        say(f"{checkpoint.id} {checkpoint.state}")
+        inform(f"{checkpoint.id} {checkpoint.state}")
         if arguments and (
             workspace.config().checkpoints.continue_after_decision
             if carry_on is None
             else carry_on
         ):
-            say(
-                f"started `{shown(arguments)}` as run {launch(workspace, arguments).id}"
+            inform(
+                f"started `{command_line(arguments)}` as run {launch(workspace, arguments).id}"
             )
         elif arguments:
-            say(
-                f"nothing is waiting for this answer; continue with: {shown(arguments)}"
+            inform(
+                f"nothing is waiting for this answer; continue with: {command_line(arguments)}"
             )
         if as_json:
             show_json(checkpoint.as_json())
@@ -132,4 +132,4 @@ reject = click.command("reject", help="Reject a checkpoint.")(
 def withdraw(checkpoint_id: str) -> None:
     """Take back a question, or an approval that has not been used."""
     actions.withdraw(current_workspace(), checkpoint_id)
-    say(f"{checkpoint_id} withdrawn")
+    inform(f"{checkpoint_id} withdrawn")

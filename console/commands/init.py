@@ -8,7 +8,7 @@ from ...core.config.load import CONFIG_NAME
 from ...core.loops.layout import QUALITY
 from ...core.operations import scaffold
 from ..invocation import current_workspace
-from ..output import say, show
+from ..output import inform, show
 
 
 @click.command()
@@ -26,14 +26,16 @@ def init(hook: str | None, only_print: bool) -> None:
     if only_print:
         show(scaffold.config_text(workspace))
     elif hook:
-        say(f"installed {workspace.relative(scaffold.install_hook(workspace, hook))}")
+        inform(
+            f"installed {workspace.relative(scaffold.install_hook(workspace, hook))}"
+        )
     else:
         scaffold.write_config(workspace)
         baselines = sorted(
             map(workspace.relative, (workspace.root / QUALITY).glob("*/baseline.json"))
         )
-        say(
+        inform(
             f"wrote {CONFIG_NAME}. The gate reads it and the baselines from HEAD, so edit it and then commit:"
         )
-        say(f"  {shlex.join(['git', 'add', CONFIG_NAME, *baselines])}")
-        say(f"  git commit -m 'Add gatedeck [allow-protected: {CONFIG_NAME}]'")
+        inform(f"  {shlex.join(['git', 'add', CONFIG_NAME, *baselines])}")
+        inform(f"  git commit -m 'Add gatedeck [allow-protected: {CONFIG_NAME}]'")

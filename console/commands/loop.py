@@ -8,7 +8,7 @@ from ...core.base.text import count, number
 from ...core.loops import actions
 from ...core.loops.runner import loop as optimiser
 from ..invocation import FINITE, current_workspace, finish, json_option
-from ..output import say, show, show_json
+from ..output import inform, show, show_json
 
 _domain = click.argument("domain")
 _domain_or_all = click.argument("domain", required=False)
@@ -38,7 +38,7 @@ def loop() -> None:
 @json_option
 def run(domain: str, max_cycles: int | None, as_json: bool) -> None:
     """Measure, propose, gate and commit until a rule ends it. Exit 1 if it halted."""
-    summary = optimiser.run_loop(current_workspace(), domain, max_cycles, say)
+    summary = optimiser.run_loop(current_workspace(), domain, max_cycles, inform)
     if as_json:
         show_json(summary)
     else:
@@ -131,7 +131,7 @@ def decide(
         show_json(decision)
     else:
         show(decision.decision)
-        say(f"{decision.loop_id}: {decision.reason}")
+        inform(f"{decision.loop_id}: {decision.reason}")
 
 
 @loop.command()
@@ -141,7 +141,7 @@ def decide(
 def halt(domain: str | None, everything: bool, reason: str) -> None:
     """Stop a loop before its next cycle, and keep it from starting."""
     workspace = current_workspace()
-    say(
+    inform(
         f"halted by {workspace.relative(actions.halt(workspace, _target(domain, everything), reason))}"
     )
 
@@ -155,9 +155,9 @@ def resume(domain: str | None, everything: bool, reason: str) -> None:
     workspace = current_workspace()
     remaining = actions.resume(workspace, _target(domain, everything), reason)
     for found in remaining:
-        say(f"still halted by {workspace.relative(found.path)}: {found.reason}")
+        inform(f"still halted by {workspace.relative(found.path)}: {found.reason}")
     if not remaining:
-        say(
+        inform(
             "no halt is set. `loop run` starts a new run, and so does `loop record --new` for another tool's loop"
         )
     finish(not remaining)
@@ -172,7 +172,7 @@ def resume(domain: str | None, everything: bool, reason: str) -> None:
 )
 def unlock(domain: str, force: bool) -> None:
     """Remove a stale lock."""
-    say(
+    inform(
         "unlocked"
         if optimiser.unlock(current_workspace(), domain, force=force)
         else "there was no lock"

@@ -9,7 +9,7 @@ from ...core.base.files.source import Source
 from ...core.base.text import printable
 from ...core.runs import actions, read
 from ..invocation import current_workspace, json_option
-from ..output import say, show_json, show_table
+from ..output import inform, show_json, show_table
 
 
 @click.group(invoke_without_command=True)
@@ -39,7 +39,7 @@ def runs(context: click.Context, as_json: bool) -> None:
         ]
         show_table(("Id", "State", "Where", "Started", "Took", "Title"), rows)
     else:
-        say("No runs.")
+        inform("No runs.")
 
 
 @runs.command()
@@ -69,7 +69,7 @@ def logs(run_id: str, follow: bool) -> None:
 def stop(run_id: str, as_json: bool) -> None:
     """Stop a run and everything it started."""
     run = actions.stop(current_workspace(), run_id)
-    say(f"{run.id}: {'asked to stop' if run.live else run.state}")
+    inform(f"{run.id}: {'asked to stop' if run.live else run.state}")
     if as_json:
         show_json(run.as_json())
 

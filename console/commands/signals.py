@@ -7,7 +7,7 @@ from ...core.base.files.source import Source
 from ...core.base.text import count
 from ...core.loops import signals as inbox
 from ..invocation import current_workspace, json_option
-from ..output import say, show_json, show_table
+from ..output import inform, show_json, show_table
 
 
 @click.group(invoke_without_command=True)
@@ -22,7 +22,7 @@ def signals(context: click.Context, as_json: bool) -> None:
     groups = [
         (state, group)
         for state in ("open", "expired")
-        for group in inbox.grouped(found, state)
+        for group in inbox.group_repeats(found, state)
     ]
     if as_json:
         show_json(
@@ -46,7 +46,7 @@ def signals(context: click.Context, as_json: bool) -> None:
         ]
         show_table(("Latest id", "State", "Severity", "Count", "Last", "Summary"), rows)
     else:
-        say("No unacknowledged signals.")
+        inform("No unacknowledged signals.")
 
 
 @signals.command()
@@ -67,6 +67,6 @@ def ack(
         for s in inbox.read_signals(workspace, Source(workspace.root))
         if s.state(now) in states
     ]
-    say(
+    inform(
         f"acknowledged {count(inbox.acknowledge(workspace, [*signal_ids, *chosen], note), 'signal')}"
     )

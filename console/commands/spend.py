@@ -8,7 +8,7 @@ from ...core.base.text import dollars
 from ...core.spend import approval
 from ...core.spend.books import read_books
 from ..invocation import current_workspace, json_option
-from ..output import say, show, show_json, show_table
+from ..output import inform, show, show_json, show_table
 
 
 @click.group(invoke_without_command=True)
@@ -22,7 +22,7 @@ def spend(context: click.Context, as_json: bool) -> None:
     source, limits = Source(workspace.root), workspace.config().spend
     books = read_books(source)
     for problem in source.problems:
-        say(f"{problem.place}: {problem.message}")
+        inform(f"{problem.place}: {problem.message}")
     if as_json:
         show_json({"format": FORMAT, **books.as_json(limits), "ledger": books.entries})
         return
@@ -40,4 +40,4 @@ def spend(context: click.Context, as_json: bool) -> None:
 def stop(checkpoint_id: str) -> None:
     """End an approval: nothing more is sent under it, by any process."""
     approval.stop(current_workspace(), checkpoint_id)
-    say(f"{checkpoint_id} is stopped; only the calls in flight will finish")
+    inform(f"{checkpoint_id} is stopped; only the calls in flight will finish")

@@ -4,7 +4,7 @@ import click
 
 from ...core.operations.export import as_csv, as_records
 from ..invocation import current_workspace, json_option
-from ..output import say, show, show_json, show_table
+from ..output import inform, show, show_json, show_table
 
 
 @click.command()
@@ -17,7 +17,7 @@ def sql(query: str, csv: bool, as_json: bool) -> None:
 
     index = Index(current_workspace())
     if problems := index.load().problems:
-        say(
+        inform(
             f"note: {len(problems)} unreadable files or lines were left out; see the problems table"
         )
     result = index.database.select(query)

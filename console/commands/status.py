@@ -12,10 +12,10 @@ from ...core.operations.status import Status, collect
 from ...core.workspace import attention
 from ...core.workspace.roots import Workspace
 from ..invocation import current_workspace, finish, json_option
-from ..output import cell_text, say, show, show_json, show_table
+from ..output import cell_text, inform, show, show_json, show_table
 
 _LARGE_LEDGER = 16 * 2**20
-Section = tuple[str, Sequence[str], Sequence[Sequence[object]]]
+StatusSection = tuple[str, Sequence[str], Sequence[Sequence[object]]]
 
 
 def current_status(workspace: Workspace) -> Status:
@@ -27,7 +27,7 @@ def current_status(workspace: Workspace) -> Status:
     return collect(workspace)
 
 
-def _sections(status: Status) -> list[Section]:
+def _sections(status: Status) -> list[StatusSection]:
     loops = [
         (
             loop.domain.name,
@@ -62,7 +62,7 @@ def _sections(status: Status) -> list[Section]:
             else []
         ),
     ]
-    sections: list[Section] = [
+    sections: list[StatusSection] = [
         (
             "Needs you",
             ("What", "Title", "Id"),
@@ -164,4 +164,4 @@ def dismiss(item_id: str, note: str) -> None:
             f"nothing called {item_id} needs you; `gatedeck status` lists the ids"
         )
     attention.dismiss(workspace, item, note)
-    say(f"dismissed {item_id}")
+    inform(f"dismissed {item_id}")

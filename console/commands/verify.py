@@ -8,10 +8,10 @@ from ...core.base.files.records import FORMAT
 from ...core.config.verify import Dimension
 from ...core.verify import layout
 from ...core.verify.engine import pipeline
-from ...core.verify.engine.begin import Request
+from ...core.verify.engine.begin import VerifyRequest
 from ...core.verify.summary import claim_json
 from ..invocation import FRACTION, current_workspace, finish, json_option
-from ..output import reporting_wait, say, show_json, show_table
+from ..output import inform, reporting_wait, show_json, show_table
 
 _COUNT = click.IntRange(min=1)
 
@@ -160,8 +160,8 @@ def verify(
     with reporting_wait(as_json, claims=[]):
         result = pipeline.verify(
             current_workspace(),
-            Request(claim, given, resume, fresh, rerun, not no_wait),
-            say,
+            VerifyRequest(claim, given, resume, fresh, rerun, not no_wait),
+            inform,
         )
     if as_json:
         claims = [claim_json(found) for found in result.targets]
@@ -179,5 +179,5 @@ def verify(
             ("Claim", "State", "Why"),
             [(c.id, c.state, c.assessment.headline) for c in result.targets],
         )
-        say(f"wrote {layout.REPORT}")
+        inform(f"wrote {layout.REPORT}")
     finish(result.complete)

@@ -13,13 +13,13 @@ from ...core.base.git import Git
 from ...core.base.process import run_command
 from ...core.evaluation.actions import run_battery
 from ...core.evaluation.scoring import score
-from ...core.loops.layout import Layout
+from ...core.loops.layout import DomainLayout
 from ...core.loops.runner.loop import run_loop
 from ...core.numeric.harness import check, find_harness
 from ...core.numeric.update import update
 from ...core.operations import answers
 from ...core.verify.engine import pipeline
-from ...core.verify.engine.begin import Request
+from ...core.verify.engine.begin import VerifyRequest
 from ...core.workspace.roots import Workspace
 
 _GIT_SETTINGS = {
@@ -67,7 +67,7 @@ def _pin_golden(workspace: Workspace) -> None:
         "Pin the trainer before any loop edits it",
     )
     try:
-        update(harness, reason, wait=False, say=_quiet)
+        update(harness, reason, wait=False, inform=_quiet)
     except Waiting as waiting:
         answers.decide(
             workspace,
@@ -75,13 +75,13 @@ def _pin_golden(workspace: Workspace) -> None:
             "approve",
             "approved while the sample was built",
         )
-        update(harness, reason, wait=False, say=_quiet)
+        update(harness, reason, wait=False, inform=_quiet)
     _commit(workspace, reason)
 
 
 def _run_loops(workspace: Workspace) -> None:
     for domain, (polarity, threshold) in _LOOPS.items():
-        layout = Layout(workspace.root, domain)
+        layout = DomainLayout(workspace.root, domain)
         _python(workspace, "oracle.py", domain, str(layout.last))
         measured = read_object(layout.last)
         baseline = {
@@ -107,7 +107,7 @@ def _evaluate(workspace: Workspace) -> None:
     with suppress(Waiting):
         score.score(
             workspace,
-            score.Request(workspace.root / "messages.jsonl", wait=False),
+            score.ScoreRequest(workspace.root / "messages.jsonl", wait=False),
             _quiet,
             _quiet,
         )
@@ -117,7 +117,9 @@ def _verify(workspace: Workspace) -> None:
     _python(workspace, "experiment.py", "--main")
     pipeline.verify(
         workspace,
-        Request(None, {"max_claims": 4, "auto_deploy": True, "sanity_first": False}),
+        VerifyRequest(
+            None, {"max_claims": 4, "auto_deploy": True, "sanity_first": False}
+        ),
     )
     _commit(workspace, "Record the loops, the evaluation and the first verification")
     last = {
@@ -127,7 +129,7 @@ def _verify(workspace: Workspace) -> None:
         "stop_after": [2],
     }
     with suppress(Waiting):
-        pipeline.verify(workspace, Request("C7", last, resume=True, wait=False))
+        pipeline.verify(workspace, VerifyRequest("C7", last, resume=True, wait=False))
 
 
 _STEPS = {
@@ -139,7 +141,7 @@ _STEPS = {
 }
 
 
-def build(folder: Path, say: Callable[[str], None]) -> Workspace:
+def build(folder: Path, inform: Callable[[str], None]) -> Workspace:
     """A sample that is there already is left as it is."""
     workspace = Workspace(folder)
     if folder.exists() and any(folder.iterdir()):
@@ -147,6 +149,6 @@ def build(folder: Path, say: Callable[[str], None]) -> Workspace:
             return workspace
         raise BadInput(f"{folder} is not empty; name a new folder, or none")
     for step, run in _STEPS.items():
-        say(f"{step}…")
+        inform(f"{step}…")
         run(workspace)
     return workspace

@@ -41,7 +41,7 @@ def child_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
     return {RUN_VARIABLE: "command", **os.environ, **(extra or {})}
 
 
-class Identity(Model):
+class ProcessIdentity(Model):
     """One process for all time: a pid alone is reused."""
 
     host: str
@@ -49,7 +49,7 @@ class Identity(Model):
     created: float
 
     @classmethod
-    def of(cls, pid: int) -> "Identity":
+    def of(cls, pid: int) -> "ProcessIdentity":
         return cls(host=socket.gethostname(), pid=pid, created=_created(pid) or 0.0)
 
     def is_local(self) -> bool:
@@ -100,7 +100,7 @@ def signal_group(leader: int, number: int) -> None:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CommandResult:
     """`failure` is empty on exit 0, and otherwise completes the sentence "the command …"."""
 
     exit_code: int | None
@@ -127,7 +127,7 @@ def run_command(
     stdin: str = "",
     env: Mapping[str, str] | None = None,
     on_start: Callable[[int], None] | None = None,
-) -> Outcome:
+) -> CommandResult:
     """Run to the end or the time limit. Nothing that it started outlives it."""
     # Files, not pipes: a grandchild that keeps a pipe open would hang the wait.
     with (
@@ -149,7 +149,7 @@ def run_command(
                 start_new_session=True,
             )
         except (OSError, ValueError) as error:
-            return Outcome(
+            return CommandResult(
                 None, f"could not be started ({getattr(error, 'strerror', error)})"
             )
         try:
@@ -165,4 +165,4 @@ def run_command(
                 child.wait()
             signal_group(child.pid, signal.SIGKILL)
         output = printable(_end_of(out, _KEPT_OUTPUT) + _end_of(err, _KEPT_OUTPUT))
-        return Outcome(code, failure, output, _end_of(out, _MAX_ANSWER))
+        return CommandResult(code, failure, output, _end_of(out, _MAX_ANSWER))

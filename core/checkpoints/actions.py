@@ -17,7 +17,15 @@ from ..base.text import redact, slug
 from ..workspace.notify import notify
 from ..workspace.roots import Workspace, at_terminal, host, user
 from . import read
-from .models import Checkpoint, Decision, Question, Receipt, Request, Signature, Verdict
+from .models import (
+    ApproveOrReject,
+    Checkpoint,
+    Decision,
+    Question,
+    Receipt,
+    Request,
+    Signature,
+)
 
 POLL_SECONDS = 0.2
 
@@ -65,7 +73,7 @@ def withdraw_others(workspace: Workspace, resume: list[str], keep: str = "") -> 
 def decide(
     workspace: Workspace,
     checkpoint_id: str,
-    verdict: Verdict,
+    verdict: ApproveOrReject,
     note: str = "",
     answer: Any = None,
 ) -> Checkpoint:
@@ -166,7 +174,7 @@ def ask(
     run_id: str,
     *,
     timeout: float | None = None,
-    say: Callable[[str], None] = lambda _: None,
+    inform: Callable[[str], None] = lambda _: None,
 ) -> Checkpoint:
     """Block until this asker has collected a decision. Silence raises `Waiting` after `timeout`.
 
@@ -179,7 +187,7 @@ def ask(
         if checkpoint.receipt:
             return checkpoint
         if checkpoint.state == "pending":
-            say(
+            inform(
                 f"waiting for the operator: {checkpoint.id} ({checkpoint.request.title})"
             )
         checkpoint = _await_change(workspace, checkpoint.id, deadline)
@@ -187,7 +195,7 @@ def ask(
             raise Refused(f"{checkpoint.id} was withdrawn")
         if checkpoint.state == "stale":
             _seal_if_stale(workspace, checkpoint)
-            say(
+            inform(
                 f"{checkpoint.id} is stale ({'; '.join(checkpoint.changes)}); asking anew"
             )
             time.sleep(5 * POLL_SECONDS)  # an editor's save may take several steps

@@ -7,8 +7,10 @@ from typing import Any, Literal
 from ..base.files.records import Model, Record
 from ..base.values import Object, digest, jsonable
 
-State = Literal["pending", "approved", "rejected", "used", "stale", "withdrawn"]
-Verdict = Literal["approve", "reject"]
+CheckpointState = Literal[
+    "pending", "approved", "rejected", "used", "stale", "withdrawn"
+]
+ApproveOrReject = Literal["approve", "reject"]
 
 
 class Signature(Model):
@@ -52,7 +54,7 @@ class Request(Record, Question):
 
 
 class Decision(Record):
-    verdict: Verdict
+    verdict: ApproveOrReject
     note: str = ""
     answer: Any = None
     digest: str
@@ -97,7 +99,7 @@ class Checkpoint:
         return f"the operator rejected {self.id}{f': {self.note}' if self.note else ''}"
 
     @property
-    def state(self) -> State:
+    def state(self) -> CheckpointState:
         if self.decision and not self.approved:
             return "rejected"
         if self.receipt:

@@ -7,7 +7,6 @@ from pathlib import Path
 from ..base.errors import BadInput, FileError
 from ..base.files.locks import is_held
 from ..base.files.source import Source
-from ..workspace.attention import Attention
 from ..workspace.roots import Workspace, safe_name
 from .models import Checkpoint, Decision, Receipt, Request
 
@@ -16,6 +15,10 @@ _FOLDER_DEPTH = 20
 
 def folder_of(workspace: Workspace, checkpoint_id: str = "") -> Path:
     return workspace.state / "checkpoints" / checkpoint_id
+
+
+def request_path(workspace: Workspace, checkpoint_id: str) -> Path:
+    return folder_of(workspace, checkpoint_id) / "request.json"
 
 
 def waiting_lock(workspace: Workspace, checkpoint_id: str) -> Path:
@@ -106,27 +109,3 @@ def get(
     raise BadInput(
         f"there is no checkpoint {checkpoint_id}; `gatedeck inbox` lists them"
     )
-
-
-def attention(
-    workspace: Workspace, checkpoints: Sequence[Checkpoint]
-) -> list[Attention]:
-    items: list[Attention] = []
-    for checkpoint in checkpoints:
-        request = checkpoint.request
-        path = workspace.relative(folder_of(workspace, checkpoint.id) / "request.json")
-        if checkpoint.state == "pending":
-            detail = f"{request.kind} checkpoint, asked by {request.asked.by}"
-            items.append(
-                Attention(
-                    checkpoint.id,
-                    "DECIDE",
-                    request.title,
-                    detail,
-                    "inbox",
-                    checkpoint.id,
-                    "",
-                    path,
-                )
-            )
-    return items

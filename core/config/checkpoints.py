@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from .section import Section
+from .section import ConfigSection
 
 
-class CheckpointSettings(Section):
+class CheckpointSettings(ConfigSection):
     require_terminal: bool = Field(
         default=False, description="Refuse decisions from outside a terminal."
     )

@@ -5,7 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from .llm import Endpoint
-from .section import Count, Section
+from .section import ConfigSection, Count
 
 Contamination = Literal[
     "verified_disjoint",
@@ -48,7 +48,7 @@ class ScorerSettings(Endpoint):
         return self
 
 
-class EvaluationSettings(Section):
+class EvaluationSettings(ConfigSection):
     ood_slices: list[str] = Field(
         default=[], description="Sources that form `pooled_ood`; the rest form `iid`."
     )

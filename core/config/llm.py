@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from .section import Count, NonNegative, Positive, Section
+from .section import ConfigSection, Count, NonNegative, Positive
 
 Provider = Literal["openai", "anthropic"]
 
 
-class Endpoint(Section):
+class Endpoint(ConfigSection):
     model: str | None = Field(
         default=None, description="The model's name, which is also its price's key."
     )

@@ -20,7 +20,7 @@ from .loops import LoopSettings
 from .notify import NotifySettings
 from .numeric import HarnessSettings
 from .runs import RunSettings
-from .section import Section
+from .section import ConfigSection
 from .spend import SpendSettings
 from .verify import VerifySettings
 
@@ -28,7 +28,7 @@ CONFIG_NAME = "gatedeck.toml"
 INIT_HEADER = "# gatedeck's settings. Uncomment what you need, and commit this file."
 
 
-class Config(Section):
+class Config(ConfigSection):
     format: Literal[1] = Field(
         default=1, description="The version of this file's format."
     )

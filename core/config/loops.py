@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from .section import Command, Count, NonNegative, Positive, Section
+from .section import Command, ConfigSection, Count, NonNegative, Positive
 
 Polarity = Literal["higher-is-better", "lower-is-better"]
 
 
-class DriftSettings(Section):
+class DriftSettings(ConfigSection):
     reference: str = Field(
         description="A committed JSON file: item name to vector. It is protected."
     )
@@ -21,7 +21,7 @@ class DriftSettings(Section):
     )
 
 
-class PartitionSettings(Section):
+class PartitionSettings(ConfigSection):
     path: str = Field(description="Where the list or map of parts is in a snapshot.")
     value: str = Field(
         default="",
@@ -38,7 +38,7 @@ class PartitionSettings(Section):
     )
 
 
-class NoiseSettings(Section):
+class NoiseSettings(ConfigSection):
     sigmas: Positive = Field(
         default=2, description="The threshold, in standard deviations."
     )
@@ -50,14 +50,14 @@ class NoiseSettings(Section):
     )
 
 
-class CrossSettings(Section):
+class CrossSettings(ConfigSection):
     domain: str = Field(description="The other domain, whose oracle and gate also run.")
     paths: list[str] = Field(
         min_length=1, description="Globs; a change under one triggers the check."
     )
 
 
-class BandSettings(Section):
+class BandSettings(ConfigSection):
     path: str = Field(
         description="Where the second metric is in the snapshot or `last.json`."
     )
@@ -65,7 +65,7 @@ class BandSettings(Section):
     max: float | None = Field(default=None, description="The highest value allowed.")
 
 
-class LoopSettings(Section):
+class LoopSettings(ConfigSection):
     metric: str | list[str] | None = Field(
         default=None,
         description="A dotted path, a list of paths to add up, or a `results.tsv` column.",

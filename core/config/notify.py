@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from .section import Command, Positive, Section
+from .section import Command, ConfigSection, Positive
 
 
-class NotifySettings(Section):
+class NotifySettings(ConfigSection):
     command: Command | None = Field(
         default=None,
         description="Gets the event as JSON on stdin; may use `{title}` and `{body}`.",

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
-from .section import Command, Count, NonNegative, Positive, Section
+from .section import Command, ConfigSection, Count, NonNegative, Positive
 
 PassKey = Annotated[str, StringConstraints(pattern=r"^(\*|[1-9][0-9]*)$")]
 Schedule = dict[
@@ -32,7 +32,7 @@ def _inside(path: str) -> str:
 InsidePath = Annotated[str, AfterValidator(_inside)]
 
 
-class Invariant(Section):
+class Invariant(ConfigSection):
     kind: InvariantKind = Field(description="Which rule.")
     stage: str = Field(
         default="",
@@ -69,7 +69,7 @@ class Invariant(Section):
         return self
 
 
-class HarnessSettings(Section):
+class HarnessSettings(ConfigSection):
     golden: InsidePath = Field(description="The golden record. It is a protected path.")
     producer: Command = Field(
         description="Writes a record to `{record}`, and other outputs under `{out}`."

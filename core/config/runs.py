@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
-from .section import Count, Positive, Section
+from .section import ConfigSection, Count, Positive
 
-Backend = Literal["local", "slurm"]
+RunBackend = Literal["local", "slurm"]
 
 
-class SlurmSettings(Section):
+class SlurmSettings(ConfigSection):
     partition: str | None = Field(default=None, description="`--partition`")
     account: str | None = Field(default=None, description="`--account`")
     gpus: Count | None = Field(default=None, description="`--gpus`, for each job.")
@@ -25,10 +25,10 @@ class SlurmSettings(Section):
     )
 
 
-class RunSettings(Section):
-    backend: Backend = Field(default="local", description="Where variants run.")
-    oracles: Backend = Field(default="local", description="Where loop oracles run.")
-    scorers: Backend = Field(
+class RunSettings(ConfigSection):
+    backend: RunBackend = Field(default="local", description="Where variants run.")
+    oracles: RunBackend = Field(default="local", description="Where loop oracles run.")
+    scorers: RunBackend = Field(
         default="local", description="Where Hugging Face scorers run."
     )
     quiet_minutes: Positive = Field(

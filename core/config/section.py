@@ -12,5 +12,5 @@ NonNegative = Annotated[float, Field(ge=0)]
 Count = Annotated[int, Field(ge=1)]
 
 
-class Section(Model):
+class ConfigSection(Model):
     model_config = ConfigDict(extra="forbid")

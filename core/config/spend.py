@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from .section import NonNegative, Section
+from .section import ConfigSection, NonNegative
 
 
-class Price(Section):
+class Price(ConfigSection):
     input: NonNegative = Field(
         default=0, description="US dollars per million input tokens."
     )
@@ -15,7 +15,7 @@ class Price(Section):
     call: NonNegative = Field(default=0, description="US dollars per call.")
 
 
-class SpendSettings(Section):
+class SpendSettings(ConfigSection):
     soft_limit: NonNegative = Field(
         default=125, description="Past this total, an approval needs a reason."
     )

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from .section import Command, Count, NonNegative, Positive, Section
+from .section import Command, ConfigSection, Count, NonNegative, Positive
 
 Dimension = Literal["method", "dataset", "model"]
 RoleName = Literal[
@@ -15,7 +15,7 @@ GroundTruth = Literal["dataset", "synthetic", "model"]
 Parameters = dict[str, str | int | float | bool]
 
 
-class ClaimSettings(Section):
+class ClaimSettings(ConfigSection):
     priority: float = Field(
         default=0, description="The highest is picked first for Stage 2."
     )
@@ -46,7 +46,7 @@ class ClaimSettings(Section):
     )
 
 
-class SwapSettings(Section):
+class SwapSettings(ConfigSection):
     dimension: Dimension = Field(description="What is swapped.")
     name: str = Field(
         description="What is swapped in; it becomes part of the variant's folder name."
@@ -72,7 +72,7 @@ class SwapSettings(Section):
     )
 
 
-class VerifySettings(Section):
+class VerifySettings(ConfigSection):
     resume_command: Command | None = Field(
         default=None,
         description="Resumes another tool's run; may use `{claim}`, `{settings}`, `{prompt}`.",

@@ -10,10 +10,11 @@ from ..base.files.locks import hold
 from ..base.files.records import FORMAT
 from ..base.files.source import Source
 from ..base.files.write import move, to_json, write_atomic, write_json
+from ..base.progress import OnProgress
 from ..base.values import Object
 from ..workspace.roots import Workspace
 from . import layout, writeup
-from .battery import Computed, Progress, compute
+from .battery import Computed, compute
 from .models import TABLES, Battery, Provenance
 from .predictions import Predictions, read_predictions
 from .read import input_hashes, write_lock
@@ -50,7 +51,7 @@ def _set_aside_foreign(workspace: Workspace, names: list[str]) -> list[str]:
     )
 
 
-def _read(source: Source, folder: str, progress: Progress) -> Predictions:
+def _read(source: Source, folder: str, progress: OnProgress) -> Predictions:
     found = read_predictions(
         source,
         folder,
@@ -61,7 +62,7 @@ def _read(source: Source, folder: str, progress: Progress) -> Predictions:
 
 
 def run_battery(
-    workspace: Workspace, overrides: Mapping[str, Any], progress: Progress
+    workspace: Workspace, overrides: Mapping[str, Any], progress: OnProgress
 ) -> Computed:
     workspace.require_writable()
     settings, source = (

@@ -18,7 +18,7 @@ from .stats.calibration import (
     fit_temperature,
 )
 from .stats.folds import FoldInterval, cross_fold_interval
-from .stats.ranking import METRICS, Metric, Ranking, recall_within
+from .stats.ranking import METRICS, Ranking, RankingMetric, recall_within
 from .stats.thresholds import (
     Rates,
     detection_threshold,
@@ -46,7 +46,7 @@ __all__ = [
 ]
 
 
-def _value(labels: ArrayLike, scores: ArrayLike, metric: Metric) -> float | None:
+def _value(labels: ArrayLike, scores: ArrayLike, metric: RankingMetric) -> float | None:
     flags = as_labels(labels)
     return Ranking(flags, as_scores(scores, flags.size)).value(metric)
 

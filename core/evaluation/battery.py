@@ -1,9 +1,9 @@
 """From predictions to every record. Nothing here reads or writes."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..base.errors import BadInput
+from ..base.progress import OnProgress
 from ..base.text import count
 from ..base.values import grouped
 from ..config.evaluation import EvaluationSettings
@@ -13,7 +13,6 @@ from .models import Battery, Skipped
 from .predictions import Predictions
 
 # The step under way, and the share of it that is done.
-Progress = Callable[[str, float], None]
 
 
 @dataclass(frozen=True)
@@ -100,7 +99,7 @@ def compute(
     test: Predictions,
     val: Predictions,
     settings: EvaluationSettings,
-    progress: Progress,
+    progress: OnProgress,
 ) -> Computed:
     battery, skipped = Battery(), list[Skipped]()
 

@@ -61,11 +61,11 @@ Amount = Annotated[float | None, BeforeValidator(_absent)]
 MetricName = Annotated[str, StringConstraints(to_lower=True, min_length=1)]
 
 
-class _Row(Model):
+class _TableRow(Model):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
-class InputRow(_Row):
+class InputRow(_TableRow):
     """A row to be scored."""
 
     text: str
@@ -74,7 +74,7 @@ class InputRow(_Row):
     row_idx_in_source: Annotated[Whole | None, BeforeValidator(_absent)] = None
 
 
-class PredictionRow(_Row):
+class PredictionRow(_TableRow):
     rung: Name
     fold: Whole
     seed: Whole
@@ -91,7 +91,7 @@ class PredictionRow(_Row):
     )
 
 
-class OfRun(_Row):
+class OfRun(_TableRow):
     rung: Name
     fold: int
     seed: int
@@ -134,7 +134,7 @@ class MetricsRecord(OfRun):
         return self
 
 
-class SliceSummary(_Row):
+class SliceSummary(_TableRow):
     """Means over a rung's runs. The interval resamples rows."""
 
     rung: Name
@@ -200,7 +200,7 @@ class Reachability(OfRun):
     target_met_on_test: bool | None = None
 
 
-class BootstrapCell(_Row):
+class BootstrapCell(_TableRow):
     """The difference is b − a. Null bounds mean that the cell is void, and `reason` says why."""
 
     rung_a: Name
@@ -242,7 +242,7 @@ class BootstrapCell(_Row):
         return self
 
 
-class CrossFoldRecord(_Row):
+class CrossFoldRecord(_TableRow):
     rung: Name
     slice_name: Name
     metric: MetricName

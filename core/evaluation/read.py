@@ -18,7 +18,7 @@ from .tabular import SUFFIXES, read_table
 
 
 @dataclass(frozen=True)
-class Results:
+class EvaluationResults:
     """`changed` lists the prediction files that differ from those that the results came from."""
 
     battery: Battery
@@ -122,7 +122,7 @@ def _battery(source: Source) -> Battery:
     return Battery(**tables, reachability=list(_reachability(source)))
 
 
-def _results(source: Source, writing: bool) -> Results:
+def _results(source: Source, writing: bool) -> EvaluationResults:
     run = source.record(Provenance, source.root / layout.RUN)
     now = input_hashes(source) if run else {}
     # With the predictions gone altogether, as in a clone that ignores them, the results still stand.
@@ -134,7 +134,7 @@ def _results(source: Source, writing: bool) -> Results:
         else []
     )
     battery = source.memo("battery", partial(_battery, source))
-    return Results(
+    return EvaluationResults(
         battery,
         run,
         len(_inputs(source)),
@@ -143,6 +143,6 @@ def _results(source: Source, writing: bool) -> Results:
     )
 
 
-def read_results(workspace: Workspace, source: Source) -> Results:
+def read_results(workspace: Workspace, source: Source) -> EvaluationResults:
     writing = is_held(write_lock(workspace))
     return source.memo("evaluation", partial(_results, source, writing), writing)

@@ -2,12 +2,11 @@
 
 from ..base.text import count
 from ..base.values import Object
-from ..workspace.attention import Attention
-from . import layout, rules
-from .read import Results
+from . import rules
+from .read import EvaluationResults
 
 
-def describe(results: Results) -> str:
+def describe(results: EvaluationResults) -> str:
     if not results.exist:
         files = results.prediction_files
         return (
@@ -24,7 +23,7 @@ def describe(results: Results) -> str:
     )
 
 
-def as_json(results: Results) -> Object:
+def as_json(results: EvaluationResults) -> Object:
     return {
         "rungs": results.rungs,
         "records": results.battery.counts(),
@@ -33,27 +32,3 @@ def as_json(results: Results) -> Object:
         "stale": bool(results.changed or results.interrupted),
         "warning": results.warning,
     }
-
-
-def attention(results: Results) -> list[Attention]:
-    if not (results.changed or results.interrupted):
-        return []
-    label, title = (
-        ("FAILED", "was cut off")
-        if results.interrupted
-        else ("STALE", "is older than its predictions")
-    )
-    evidence = f"{results.provenance and results.provenance.at} {results.changed}"
-    title = f"The evaluation {title}"
-    return [
-        Attention(
-            "evaluation",
-            label,
-            title,
-            results.warning,
-            "evaluation",
-            "",
-            evidence,
-            layout.RUN,
-        )
-    ]

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ..base.errors import FileError
-from ..base.files.lines import OnError, Row, raise_error
+from ..base.files.lines import NumberedRow, OnError, raise_error
 from ..base.files.read import opened, parse_object, read_text
 from ..base.files.records import FORMAT, M, Model, explain
 from ..base.files.table import column_name, parse_table
 from ..base.text import redact
-from ..base.values import Object, as_list, as_object
+from ..base.values import Object, as_list
 
 SUFFIXES = (".parquet", ".pq", ".csv", ".tsv", ".jsonl", ".ndjson")
 MAX_TEXT_BYTES = 2**30
@@ -42,16 +42,14 @@ def _require_columns(
         raise FileError(path, f"has two columns called {repeated[0]}; rename one", line)
 
 
-def _parquet_rows(path: Path, model: type[Model]) -> Iterator[Row]:
+def _parquet_rows(path: Path, model: type[Model]) -> Iterator[NumberedRow]:
     arrow: Any = importlib.import_module("pyarrow")
     parquet: Any = importlib.import_module("pyarrow.parquet")
     with opened(path) as handle:
         try:
             file = parquet.ParquetFile(handle)
-            if (
-                int(as_object(file.schema_arrow.metadata).get(_FORMAT_KEY, FORMAT))
-                > FORMAT
-            ):  # pyright: ignore
+            metadata: Any = file.schema_arrow.metadata or {}
+            if int(metadata.get(_FORMAT_KEY, FORMAT)) > FORMAT:
                 raise FileError(
                     path, "was written by a newer release; upgrade gatedeck"
                 )
@@ -79,7 +77,7 @@ def _parquet_rows(path: Path, model: type[Model]) -> Iterator[Row]:
             ) from error
 
 
-def _delimited_rows(path: Path, text: str, model: type[Model]) -> Iterator[Row]:
+def _delimited_rows(path: Path, text: str, model: type[Model]) -> Iterator[NumberedRow]:
     table = parse_table(text, path, model.model_fields, prose=True)
     _require_columns(model, table.columns, path, table.header_line)
     width, needed = (
@@ -99,7 +97,7 @@ def _delimited_rows(path: Path, text: str, model: type[Model]) -> Iterator[Row]:
         yield line, dict(zip(table.columns, cells, strict=False))
 
 
-def _json_rows(path: Path, text: str, model: type[Model]) -> Iterator[Row]:
+def _json_rows(path: Path, text: str, model: type[Model]) -> Iterator[NumberedRow]:
     known = model.model_fields
     for line, raw in enumerate(text.split("\n"), 1):
         if raw := raw.strip().lstrip("\ufeff"):
@@ -122,7 +120,7 @@ def row_error(path: Path, place: int, message: str) -> FileError:
     )
 
 
-def _raw_rows(path: Path, model: type[Model]) -> Iterator[Row]:
+def _raw_rows(path: Path, model: type[Model]) -> Iterator[NumberedRow]:
     if path.suffix.lower() not in SUFFIXES:
         raise FileError(
             path,

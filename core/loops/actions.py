@@ -16,14 +16,14 @@ from ..workspace.notify import notify
 from ..workspace.roots import Workspace, host, user
 from . import rules, signals
 from .halts import active_halts, read_lock
-from .layout import GLOBAL_HALT, HALT_LOG, RESULTS_DOMAIN, Layout
-from .models import Baseline, Cycle, Halt
+from .layout import GLOBAL_HALT, HALT_LOG, RESULTS_DOMAIN, DomainLayout
+from .models import Baseline, Cycle, HaltMarker
 from .read import current_baseline, domain_names, unknown_domain
 from .readers.baseline import parse_baseline
 from .readers.ledger import parse_cycles
 
 
-def _known(workspace: Workspace, domain: str) -> tuple[Layout, Baseline]:
+def _known(workspace: Workspace, domain: str) -> tuple[DomainLayout, Baseline]:
     """A halt on a mistyped name would leave the real loop running."""
     is_results = domain == RESULTS_DOMAIN and (workspace.root / "results.tsv").exists()
     if not is_results and domain not in domain_names(Source(workspace.root)):
@@ -31,7 +31,7 @@ def _known(workspace: Workspace, domain: str) -> tuple[Layout, Baseline]:
     try:
         return current_baseline(workspace, domain)
     except FileError:  # a broken baseline or config must not stand in the way of a halt
-        layout = Layout(workspace.root, domain)
+        layout = DomainLayout(workspace.root, domain)
         return layout, parse_baseline(layout, None, LoopSettings())
 
 
@@ -65,7 +65,7 @@ def _log(workspace: Workspace, action: str, domain: str | None, reason: str) -> 
 
 def resume(
     workspace: Workspace, domain: str | None, reason: str = ""
-) -> tuple[Halt, ...]:
+) -> tuple[HaltMarker, ...]:
     """Lift one domain's halt, or with None the workspace's. Returns the halts that still apply."""
     workspace.require_writable()
     workspace.require_operator("lift a halt")
@@ -211,7 +211,7 @@ def record(
 
 
 def announce_halt(
-    workspace: Workspace, layout: Layout, loop_id: str, word: str, reason: str
+    workspace: Workspace, layout: DomainLayout, loop_id: str, word: str, reason: str
 ) -> None:
     summary = f"loop {layout.domain} halted itself: {word}"
     details = f"{loop_id}: {reason}"
@@ -231,7 +231,7 @@ def decide(
     loop_id: str | None = None,
     window: int | None = None,
     ledger: Path | None = None,
-) -> rules.Decision:
+) -> rules.LoopDecision:
     """Whether a run should go on. A halt also raises a signal, once."""
     layout, baseline = current_baseline(workspace, domain)
     path = ledger or layout.ledger

@@ -12,37 +12,39 @@ from ..base.files.locks import is_held
 from ..base.files.read import parse_object, read_object, read_text
 from ..base.files.records import Record, validate
 from ..base.files.source import stamp_of
-from ..base.process import Identity
+from ..base.process import ProcessIdentity
 from ..base.text import one_line
 from ..base.values import as_text, as_texts
-from .layout import GLOBAL_HALT, Layout
-from .models import Baseline, Halt
+from .layout import GLOBAL_HALT, DomainLayout
+from .models import Baseline, HaltMarker
 
 AGENT_NAME = "auto-optimize"
 LOCK_STALE_MINUTES = 480
 
 
-def _text_marker(path: Path, scope: str) -> Halt | None:
+def _text_marker(path: Path, scope: str) -> HaltMarker | None:
     if not os.path.lexists(path):
         return None
     try:
         text = read_text(path, 2**20)
     except FileError as error:
-        return Halt(path, scope, f"the marker {error.message}")
+        return HaltMarker(path, scope, f"the marker {error.message}")
     reason = re.search(r"^REASON:(.*)$", text, re.MULTILINE | re.IGNORECASE)
-    return Halt(
+    return HaltMarker(
         path, scope, one_line(reason[1] if reason else text, 300) or "no reason given"
     )
 
 
-def _halt_all() -> Halt | None:
+def _halt_all() -> HaltMarker | None:
     path = Path.home() / ".demerzel" / "HALT-ALL"
     if not os.path.lexists(path):
         return None
     try:
         marker = read_object(path)
     except FileError as error:
-        return Halt(path, "machine", f"an unreadable marker halts: it {error.message}")
+        return HaltMarker(
+            path, "machine", f"an unreadable marker halts: it {error.message}"
+        )
     expires = clock.parse_time(marker.get("expires_at"))
     understood = marker.get("schema_version") == 1
     if understood and (
@@ -50,14 +52,14 @@ def _halt_all() -> Halt | None:
         or (expires and expires <= clock.now())
     ):
         return None
-    return Halt(
+    return HaltMarker(
         path,
         "machine",
         one_line(as_text(marker.get("reason")), 300) or "no reason given",
     )
 
 
-def active_halts(layout: Layout, baseline: Baseline) -> tuple[Halt, ...]:
+def active_halts(layout: DomainLayout, baseline: Baseline) -> tuple[HaltMarker, ...]:
     markers = {
         layout.root / GLOBAL_HALT: "workspace",
         baseline.global_switch: "workspace",
@@ -76,20 +78,20 @@ def active_halts(layout: Layout, baseline: Baseline) -> tuple[Halt, ...]:
 
 
 class LockHolder(Record):
-    process: Identity
+    process: ProcessIdentity
     user: str
     loop_id: str
     since: datetime
 
 
 @dataclass(frozen=True)
-class Lock:
+class DomainLock:
     path: Path
     holder: str
     stale: bool
 
 
-def read_lock(path: Path) -> Lock | None:
+def read_lock(path: Path) -> DomainLock | None:
     stamp = stamp_of(path)
     if stamp is None:
         return None
@@ -100,9 +102,9 @@ def read_lock(path: Path) -> Lock | None:
     try:
         holder = validate(LockHolder, parse_object(read_text(path, 2**20), path), path)
     except FileError:
-        return Lock(path, f"another tool, since {clock.iso(since)}", expired)
+        return DomainLock(path, f"another tool, since {clock.iso(since)}", expired)
     process = holder.process
     who = f"{holder.user} on {process.host}, pid {process.pid}, since {clock.iso(holder.since)}"
-    return Lock(
+    return DomainLock(
         path, who, not process.is_alive_here() if process.is_local() else expired
     )

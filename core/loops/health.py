@@ -5,32 +5,28 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from ..base.text import count, number
 from ..base.values import Object, jsonable
-from ..workspace.attention import Attention
-from ..workspace.roots import Workspace
 from . import rules
-from .halts import Lock, active_halts, read_lock
-from .models import LOWER, Cycle, Halt, HistoryEntry, Measured
+from .halts import DomainLock, active_halts, read_lock
+from .models import LOWER, Cycle, HaltMarker, HistoryEntry, Measurement
 from .read import Domain
 
 _TREND_POINTS = 120
-_NEEDS_A_LOOK = ("oscillating", "misfire", "aborted-oracle-unreliable")
 
 
 @dataclass(frozen=True)
-class Health:
+class LoopHealth:
     domain: Domain
     measurements: int
-    last_measured: Measured | None
+    last_measured: Measurement | None
     age_days: int | None
     best: float | None
     regressed: bool
     contradictions: int
     noise: float | None
     shape: str | None
-    halts: tuple[Halt, ...]
-    lock: Lock | None
+    halts: tuple[HaltMarker, ...]
+    lock: DomainLock | None
 
     @property
     def stale(self) -> bool:
@@ -118,16 +114,18 @@ def standing_value(cycle: Cycle) -> float | None:
     return cycle.metric_after if cycle.kept else cycle.metric_before
 
 
-def _last_measured(domain: Domain) -> Measured | None:
-    found: list[Measured] = []
+def _last_measured(domain: Domain) -> Measurement | None:
+    found: list[Measurement] = []
     cycle = domain.ledger.last_measured
     if cycle and standing_value(cycle) is None:
         cycle = domain.ledger.last_kept
     if cycle and (value := standing_value(cycle)) is not None:
-        found.append(Measured(cycle.ts.date() if cycle.ts else None, value, cycle.ts))
+        found.append(
+            Measurement(cycle.ts.date() if cycle.ts else None, value, cycle.ts)
+        )
     for snapshot in reversed(domain.series.snapshots):
         if snapshot.value is not None:
-            found.append(Measured(snapshot.day, snapshot.value, snapshot.at))
+            found.append(Measurement(snapshot.day, snapshot.value, snapshot.at))
             break
     # Ledger times are whole seconds, and on a tie the ledger knows whether the edit stayed.
     return max(found, key=lambda m: int(m.at.timestamp()) if m.at else 0, default=None)
@@ -152,7 +150,7 @@ def latest_run(cycles: Sequence[Cycle]) -> list[Cycle]:
     return [cycle for cycle in cycles if cycle.loop_id == cycles[-1].loop_id]
 
 
-def assess(domain: Domain, now: datetime) -> Health:
+def assess(domain: Domain, now: datetime) -> LoopHealth:
     last, ledger, polarity = _last_measured(domain), domain.ledger, domain.polarity
     snapshots = [
         snapshot.value
@@ -174,7 +172,7 @@ def assess(domain: Domain, now: datetime) -> Health:
         if ledger.recent and not domain.tries:
             limits = rules.limits_for(domain.baseline, domain.settings)
             shape = rules.shape_of(latest_run(ledger.recent), polarity, limits)
-    return Health(
+    return LoopHealth(
         domain=domain,
         measurements=len(snapshots) + ledger.measurements,
         last_measured=last,
@@ -191,111 +189,3 @@ def assess(domain: Domain, now: datetime) -> Health:
         halts=active_halts(domain.layout, domain.baseline),
         lock=read_lock(domain.baseline.lock_file),
     )
-
-
-def _findings(health: Health) -> list[tuple[str, str, str, object]]:
-    """Label, title, detail and evidence."""
-    domain, last = health.domain, health.last_measured
-    found: list[tuple[str, str, str, object]] = []
-    age = f"{count(health.age_days or 0, 'day')} old"
-    if last and health.regressed:
-        title = f"{number(last.value)} against baseline {number(domain.baseline_value)}"
-        later = sum(
-            bool(last.date and s.day > last.date) for s in domain.series.snapshots
-        )
-        detail = f"{domain.metric}, {domain.polarity}, last really measured {last.date or 'at an unknown time'}."
-        detail += (
-            f" The {count(later, 'later snapshot')} measured nothing." if later else ""
-        )
-        found.append(
-            (
-                "REGRESSED",
-                f"{title}, stale ({age})" if health.stale else title,
-                detail,
-                last,
-            )
-        )
-    elif last and health.stale:
-        found.append(
-            (
-                "STALE",
-                f"last measurement is {age}",
-                f"{number(last.value)} on {last.date}.",
-                last,
-            )
-        )
-    if health.contradictions:
-        title = f"{count(health.contradictions, 'ledger verdict')} contradicted by the numbers"
-        found.append(
-            (
-                "DISAGREES",
-                title,
-                f"The metric is {domain.polarity}.",
-                health.contradictions,
-            )
-        )
-    run = health.last_run
-    if own := next((halt for halt in health.halts if halt.scope == "domain"), None):
-        found.append(("HALTED", own.reason, "Resume it from Loops.", own.reason))
-    elif health.lock and health.lock.stale:
-        found.append(
-            (
-                "HALTED",
-                "the loop died",
-                f"Lock held by {health.lock.holder}.",
-                health.lock.holder,
-            )
-        )
-    elif run and run.outcome in _NEEDS_A_LOOK and not health.running:
-        found.append(("HALTED", f"stopped itself: {run.outcome}", run.reason, run.line))
-    return found
-
-
-def ended_runs(healths: Sequence[Health]) -> set[str]:
-    return {
-        str(entry.row.get("loop_id"))
-        for h in healths
-        for entry in h.domain.history
-        if entry.kind == "run"
-    }
-
-
-def attention(workspace: Workspace, healths: Sequence[Health]) -> list[Attention]:
-    items: list[Attention] = []
-    shared: dict[Halt, str] = {}
-    for health in healths:
-        name, layout = health.domain.name, health.domain.layout
-        path = workspace.relative(
-            layout.baseline
-            if health.domain.baseline.exists
-            else health.domain.ledger_path
-        )
-        items += [
-            Attention(
-                f"{label.lower()}:{name}",
-                label,
-                f"{name}: {title}",
-                detail,
-                "loops",
-                name,
-                str(evidence),
-                path,
-            )
-            for label, title, detail, evidence in _findings(health)
-        ]
-        shared |= {halt: name for halt in health.halts if halt.scope != "domain"}
-    for halt, name in shared.items():
-        path, title = workspace.relative(halt.path), f"every loop: {halt.reason}"
-        items.append(
-            Attention(
-                f"halt:{halt.scope}",
-                "HALTED",
-                title,
-                f"By {path}.",
-                "loops",
-                name,
-                halt.reason,
-                path,
-            )
-        )
-    return items

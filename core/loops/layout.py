@@ -15,7 +15,7 @@ SNAPSHOT_NAME = re.compile(r"(\d{4}-\d{2}-\d{2}).*\.json", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Layout:
+class DomainLayout:
     root: Path
     domain: str
 

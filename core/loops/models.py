@@ -66,7 +66,7 @@ class Cycle(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Ledger:
+class LedgerSummary:
     """All that the rules need from a ledger of any size. It does not depend on polarity."""
 
     cycles: int = 0
@@ -96,14 +96,14 @@ class HistoryEntry:
 
 
 @dataclass(frozen=True)
-class Halt:
+class HaltMarker:
     path: Path
     scope: str
     reason: str
 
 
 @dataclass(frozen=True)
-class Measured:
+class Measurement:
     date: date | None
     value: float
     at: datetime | None = None

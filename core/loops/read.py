@@ -11,28 +11,28 @@ from ..base.files.source import Source
 from ..config.load import Config
 from ..config.loops import LoopSettings, Polarity
 from ..workspace.roots import Workspace, safe_name
-from .layout import LEDGER_SUFFIX, QUALITY, RESULTS_DOMAIN, SNAPSHOT_NAME, Layout
-from .models import Baseline, Cycle, HistoryEntry, Ledger
+from .layout import LEDGER_SUFFIX, QUALITY, RESULTS_DOMAIN, SNAPSHOT_NAME, DomainLayout
+from .models import Baseline, Cycle, HistoryEntry, LedgerSummary
 from .readers.baseline import parse_baseline
 from .readers.ledger import SEED, read_history, read_ledger, summarise
 from .readers.results_tsv import read_results
-from .readers.snapshots import METRIC_NOT_FOUND, Series, read_series
+from .readers.snapshots import METRIC_NOT_FOUND, SnapshotSeries, read_series
 
-LedgerReader = Callable[[Source, Path], Ledger]
+LedgerReader = Callable[[Source, Path], LedgerSummary]
 
 
 @dataclass(frozen=True)
 class Domain:
     """`tries` holds the rows of a results.tsv. A ledger's rows may be too many to keep."""
 
-    layout: Layout
+    layout: DomainLayout
     settings: LoopSettings
     baseline: Baseline
     metric: str | None
     polarity: Polarity | None
     baseline_value: float | None
-    series: Series
-    ledger: Ledger
+    series: SnapshotSeries
+    ledger: LedgerSummary
     ledger_path: Path
     history: tuple[HistoryEntry, ...]
     notes: tuple[str, ...]
@@ -44,7 +44,7 @@ class Domain:
 
 
 def _notes(
-    name: str, baseline: Baseline, series: Series, ledger: Ledger
+    name: str, baseline: Baseline, series: SnapshotSeries, ledger: LedgerSummary
 ) -> tuple[str, ...]:
     notes: list[str] = []
     measured = any(snapshot.value is not None for snapshot in series.snapshots)
@@ -68,7 +68,7 @@ def _notes(
 
 
 def _read_domain(
-    source: Source, layout: Layout, settings: LoopSettings, ledgers: LedgerReader
+    source: Source, layout: DomainLayout, settings: LoopSettings, ledgers: LedgerReader
 ) -> Domain:
     baseline = source.load(
         layout.baseline,
@@ -105,7 +105,9 @@ def _read_domain(
     )
 
 
-def _read_results(source: Source, layout: Layout, settings: LoopSettings) -> Domain:
+def _read_results(
+    source: Source, layout: DomainLayout, settings: LoopSettings
+) -> Domain:
     path = layout.root / "results.tsv"
     results = read_results(source, path, settings)
     return Domain(
@@ -117,7 +119,7 @@ def _read_results(source: Source, layout: Layout, settings: LoopSettings) -> Dom
         baseline_value=next(
             (cycle.metric_after for cycle in results.cycles if cycle.kept), None
         ),
-        series=Series((), 1, False),
+        series=SnapshotSeries((), 1, False),
         ledger=summarise(results.cycles),
         ledger_path=path,
         history=(),
@@ -153,7 +155,7 @@ def read_domains(
     domains: list[Domain] = []
     names = source.memo("domain names", partial(domain_names, source))
     for name in names:
-        layout, settings = Layout(source.root, name), config.loop(name)
+        layout, settings = DomainLayout(source.root, name), config.loop(name)
         domains.append(
             source.memo(
                 ("domain", name),
@@ -171,7 +173,7 @@ def read_domains(
             )
         else:
             layout, settings = (
-                Layout(source.root, RESULTS_DOMAIN),
+                DomainLayout(source.root, RESULTS_DOMAIN),
                 config.loop(RESULTS_DOMAIN),
             )
             domains.append(
@@ -191,8 +193,8 @@ def unknown_domain(workspace: Workspace, name: str) -> BadInput:
     )
 
 
-def current_baseline(workspace: Workspace, name: str) -> tuple[Layout, Baseline]:
+def current_baseline(workspace: Workspace, name: str) -> tuple[DomainLayout, Baseline]:
     """The baseline in the working tree, for actions that work without one too."""
-    layout = Layout(workspace.root, safe_name(name, "domain"))
+    layout = DomainLayout(workspace.root, safe_name(name, "domain"))
     data = read_object(layout.baseline) if layout.baseline.exists() else None
     return layout, parse_baseline(layout, data, workspace.config().loop(name))

@@ -99,7 +99,7 @@ DecisionWord = Literal["continue", "stop-plateau", "halt-oscillating", "halt-mis
 
 
 @dataclass(frozen=True)
-class Decision:
+class LoopDecision:
     decision: DecisionWord
     reason: str
     loop_id: str
@@ -112,7 +112,7 @@ class Decision:
 
 def decide(
     domain: str, loop_id: str, cycles: Sequence[Cycle], limits: Limits
-) -> Decision:
+) -> LoopDecision:
     """Over one run's rows, as they were written. The first match wins."""
     verdicts = [cycle.verdict for cycle in cycles]
     misfires = sum(
@@ -137,7 +137,7 @@ def decide(
             "stop-plateau",
             f"the last {len(recent)} changes were all under {limits.plateau_threshold:g}",
         )
-    return Decision(
+    return LoopDecision(
         word, reason, loop_id, domain, len(cycles), regressions, misfires, recent
     )
 

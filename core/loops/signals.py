@@ -3,7 +3,7 @@
 import os
 import time
 import uuid
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -11,9 +11,8 @@ from ..base import clock
 from ..base.errors import BadInput, FileError
 from ..base.files.source import Source
 from ..base.files.write import append_rows
-from ..base.text import count, one_line
+from ..base.text import one_line
 from ..base.values import Object, as_flag, as_number, as_object, as_text, as_texts
-from ..workspace.attention import Attention
 from ..workspace.roots import Workspace, user
 from .layout import SIGNALS
 
@@ -76,7 +75,7 @@ def read_signals(workspace: Workspace, source: Source) -> tuple[Signal, ...]:
     )
 
 
-def grouped(signals: Sequence[Signal], state: str) -> list[list[Signal]]:
+def group_repeats(signals: Sequence[Signal], state: str) -> list[list[Signal]]:
     """Repeats together, the most severe group first."""
     now, groups = clock.now(), dict[tuple[str, str, str], list[Signal]]()
     for signal in signals:
@@ -89,31 +88,6 @@ def grouped(signals: Sequence[Signal], state: str) -> list[list[Signal]]:
         groups.values(),
         key=lambda group: (rank.get(group[0].severity, 0), -group[-1].line),
     )
-
-
-def attention(
-    signals: Sequence[Signal], ended_runs: Collection[str]
-) -> list[Attention]:
-    """A halt that one of `ended_runs` signalled is left out, since its loop has an item of its own."""
-    signals = [
-        s
-        for s in signals
-        if s.source != OWN_SOURCE or s.details.partition(": ")[0] not in ended_runs
-    ]
-    return [
-        Attention(
-            id=f"signal:{group[0].id}",
-            label="SIGNAL",
-            title=f"{group[0].severity}: {group[0].summary}",
-            detail=f"{count(len(group), 'signal')} from {group[0].source}. {group[-1].details}",
-            subject="signals",
-            target=group[0].id,
-            evidence=group[-1].id,
-            path=SIGNALS,
-        )
-        for group in grouped(signals, "open")
-        if group[0].severity != "info"
-    ]
 
 
 def acknowledge(

@@ -17,17 +17,19 @@ from ..base.values import (
 )
 from .golden import Golden, Tier, Tolerance, stages_of
 
-Kind = Literal["tolerance", "exact", "sha256", "missing", "length", "not-finite", "new"]
+MismatchKind = Literal[
+    "tolerance", "exact", "sha256", "missing", "length", "not-finite", "new"
+]
 
 
 @dataclass(frozen=True)
-class Difference:
+class Mismatch:
     """`pass_number` counts from 1. Only a `tolerance` difference has an allowance."""
 
     stage: str
     pass_number: int | None
     field: str
-    kind: Kind
+    kind: MismatchKind
     golden: Any = None
     observed: Any = None
     allowance: float | None = None
@@ -71,7 +73,7 @@ class Difference:
 
     def __str__(self) -> str:
         values = (
-            f" ({shown(self.golden)} → {shown(self.observed)})"
+            f" ({value_text(self.golden)} → {value_text(self.observed)})"
             if self.kind in ("exact", "not-finite")
             else ""
         )
@@ -103,7 +105,7 @@ def _with_names_for_nan(value: object) -> object:
     return str(value) if _is_unbounded(value) else value
 
 
-def shown(value: object) -> str:
+def value_text(value: object) -> str:
     """At full precision."""
     return "null" if value is None else one_line(as_text(value), 26)
 
@@ -113,14 +115,14 @@ class Comparison:
     """`changes` is everything that is not identical, in order; `differences` are those that fail."""
 
     tier: Tier
-    changes: list[Difference] = field(default_factory=list[Difference])
+    changes: list[Mismatch] = field(default_factory=list[Mismatch])
 
     @property
-    def differences(self) -> list[Difference]:
+    def differences(self) -> list[Mismatch]:
         return [change for change in self.changes if change.fails]
 
     @property
-    def first_divergence(self) -> Difference | None:
+    def first_divergence(self) -> Mismatch | None:
         return next(iter(self.differences), None)
 
     @property
@@ -134,7 +136,7 @@ class Comparison:
         )
 
 
-def _scalar(at: Difference, tolerance: Tolerance, tier: Tier) -> Difference | None:
+def _scalar(at: Mismatch, tolerance: Tolerance, tier: Tier) -> Mismatch | None:
     golden, observed = at.golden, at.observed
     if _is_unbounded(golden) or _is_unbounded(observed):
         return replace(at, kind="not-finite")
@@ -165,12 +167,12 @@ def _scalar(at: Difference, tolerance: Tolerance, tier: Tier) -> Difference | No
     return at
 
 
-def _inside(at: Difference, key: str | int, golden: Any, observed: Any) -> Difference:
+def _inside(at: Mismatch, key: str | int, golden: Any, observed: Any) -> Mismatch:
     if not at.stage:
-        return Difference(str(key), None, "", "exact", golden, observed)
+        return Mismatch(str(key), None, "", "exact", golden, observed)
     if isinstance(key, int) and not at.field and at.pass_number is None:
-        return Difference(at.stage, key + 1, "", "exact", golden, observed)
-    return Difference(
+        return Mismatch(at.stage, key + 1, "", "exact", golden, observed)
+    return Mismatch(
         at.stage,
         at.pass_number,
         f"{at.field}.{key}" if at.field else str(key),
@@ -180,7 +182,7 @@ def _inside(at: Difference, key: str | int, golden: Any, observed: Any) -> Diffe
     )
 
 
-def _walk(at: Difference, golden: Golden, tier: Tier) -> Iterator[Difference]:
+def _walk(at: Mismatch, golden: Golden, tier: Tier) -> Iterator[Mismatch]:
     if type(at.golden) is type(at.observed) is dict:
         then, now = as_object(at.golden), as_object(at.observed)
         for key, value in then.items():
@@ -207,7 +209,7 @@ def _walk(at: Difference, golden: Golden, tier: Tier) -> Iterator[Difference]:
                 if at.field or at.pass_number
                 else min(len(earlier), len(later)) + 1
             )
-            yield Difference(
+            yield Mismatch(
                 at.stage, first_unmatched, at.field, "length", len(earlier), len(later)
             )
     elif found := _scalar(at, golden.tolerance(at.stage, tier), tier):
@@ -215,7 +217,7 @@ def _walk(at: Difference, golden: Golden, tier: Tier) -> Iterator[Difference]:
 
 
 def compare(golden: Golden, observed: Object, tier: Tier) -> Comparison:
-    whole = Difference("", None, "", "exact", golden.stages, stages_of(observed))
+    whole = Mismatch("", None, "", "exact", golden.stages, stages_of(observed))
     return Comparison(tier, list(_walk(whole, golden, tier)))
 
 

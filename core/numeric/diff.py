@@ -8,7 +8,7 @@ from typing import get_args
 from ..base.errors import FileError
 from ..base.files.read import parse_object
 from ..base.text import count, markdown_table, markdown_text
-from .compare import Difference, compare, shown
+from .compare import Mismatch, compare, value_text
 from .golden import Golden, Tier, Tolerance, parse_golden
 from .models import UpdatePlan
 
@@ -20,19 +20,19 @@ _LISTED = 200
 class Diff:
     """`tolerances` are the blocks that changed. A wider one would hide later changes."""
 
-    changes: list[Difference]
+    changes: list[Mismatch]
     tolerances: list[str]
     summary: str
 
     @property
     def rows(self) -> list[tuple[str, ...]]:
         return [
-            (c.place, c.field, shown(c.golden), shown(c.observed), _change(c))
+            (c.place, c.field, value_text(c.golden), value_text(c.observed), _change(c))
             for c in self.changes
         ]
 
 
-def _change(change: Difference) -> str:
+def _change(change: Mismatch) -> str:
     return {"missing": "removed", "new": "added", "exact": "changed"}.get(
         change.kind, change.how
     )

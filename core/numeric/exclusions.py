@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..base.values import Object, as_list, as_object, as_texts
 from ..config.numeric import Schedule
-from .compare import shown
+from .compare import value_text
 from .invariants import Checked
 
 VARIABLE = "GATEDECK_EXCLUSIONS"
@@ -26,7 +26,7 @@ def _faults(schedule: Schedule, stage: str, passes: list[object]) -> Iterator[st
         )
         by_id = as_list(reported) and sorted(as_texts(reported)) == expected
         if not (by_id or (reported or 0) == len(expected)):
-            yield f"pass {number}: it is {shown(reported)}, but the schedule excludes {len(expected)}"
+            yield f"pass {number}: it is {value_text(reported)}, but the schedule excludes {len(expected)}"
 
 
 def check(schedule: Schedule, record: Object) -> list[Checked]:

@@ -18,7 +18,7 @@ from ..workspace.roots import Workspace, safe_name
 from . import exclusions
 from .golden import Golden, read_golden
 from .models import Observation, Origin, observation_path
-from .verdict import Verdict, judge
+from .verdict import GoldenVerdict, judge
 
 RECORD = "the record"
 
@@ -119,7 +119,7 @@ def check(
     strict: bool = False,
     golden: Golden | None = None,
     origin: Origin = "check",
-) -> Verdict:
+) -> GoldenVerdict:
     """The golden is read first, so a producer that rewrites it gains nothing."""
     if golden is None and not harness.golden_path.exists():
         raise Unchecked(

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..base.values import Object, as_list, as_number, as_object, dig, leaves
 from ..config.numeric import Invariant
-from .compare import shown
+from .compare import value_text
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def _numbers(value: object, path: str) -> list[float]:
     for item in found:
         _require(
             not isinstance(item, str) and as_number(item) is not None,
-            f"{path} holds {shown(item)}",
+            f"{path} holds {value_text(item)}",
         )
     return found
 
@@ -137,7 +137,7 @@ def _contrast(rule: Invariant, scope: object) -> None:
 def _series(rule: Invariant, passes: Sequence[object]) -> None:
     values = [_at(scope, rule.field) for scope in passes]
     values = as_list(values[0]) or values if len(values) == 1 else values
-    seen = ", ".join(map(shown, values[:12]))
+    seen = ", ".join(map(value_text, values[:12]))
     if rule.kind == "schedule":
         _require(values == rule.values, f"it goes {seen}")
     else:

@@ -15,20 +15,20 @@ from ..config.numeric import HarnessSettings
 from ..workspace.roots import Workspace
 from .golden import read_golden
 from .models import UPDATE_KIND, Observation, Origin, observation_path
-from .verdict import Verdict, judge
+from .verdict import GoldenVerdict, judge
 
-State = Literal["matches", "diverged", "unchecked"]
+GoldenState = Literal["matches", "diverged", "unchecked"]
 
 
 @dataclass(frozen=True)
-class Result:
+class HarnessResult:
     origin: Origin
     observation: Observation | None
-    verdict: Verdict | None
+    verdict: GoldenVerdict | None
     headline: str
 
     @property
-    def state(self) -> State:
+    def state(self) -> GoldenState:
         return (
             "unchecked"
             if self.verdict is None
@@ -44,8 +44,8 @@ class HarnessState:
 
     name: str
     settings: HarnessSettings
-    check: Result
-    gate: Result | None
+    check: HarnessResult
+    gate: HarnessResult | None
     update: Checkpoint | None
     unapproved: bool
 
@@ -76,32 +76,32 @@ def _result(
     name: str,
     settings: HarnessSettings,
     origin: Origin,
-) -> Result:
+) -> HarnessResult:
     path, golden = (
         observation_path(workspace, name, origin),
         source.load(source.root / settings.golden, read_golden),
     )
     seen = source.record(Observation, path)
     if golden is None:
-        return Result(
+        return HarnessResult(
             origin,
             seen,
             None,
             f"no readable golden at {settings.golden}; `golden update` makes one",
         )
     if seen is None or seen.failure:
-        return Result(
+        return HarnessResult(
             origin,
             seen,
             None,
             seen.failure if seen else f"never run: gatedeck golden check {name}",
         )
 
-    def verdict(path: Path) -> Verdict:
+    def verdict(path: Path) -> GoldenVerdict:
         return judge(golden, parse_object(seen.record, path), seen.strict, settings)
 
     found = source.load(path, verdict)
-    return Result(
+    return HarnessResult(
         origin,
         seen,
         found,

@@ -33,13 +33,13 @@ def _candidate(harness: Harness) -> Product:
 
 
 def update(
-    harness: Harness, reason: str, *, wait: bool, say: Callable[[str], None]
+    harness: Harness, reason: str, *, wait: bool, inform: Callable[[str], None]
 ) -> str | None:
     """The id of the checkpoint that approved it, or None when the golden is already what the producer writes."""
     if not reason.strip():
         raise BadInput("an update needs a reason: what changed on purpose?")
     workspace, path, settings = harness.workspace, harness.golden_path, harness.settings
-    say(f"running the producer of {harness.name} twice")
+    inform(f"running the producer of {harness.name} twice")
     product = _candidate(harness)
     if path.exists() and read_text(path) == product.text:
         return None
@@ -67,7 +67,7 @@ def update(
     applied = workspace.private("golden-updates", harness.name)
     run_id = f"golden-{harness.name}-{len(list(applied.glob('[!.]*'))) + 1}"
     checkpoint = actions.ask(
-        workspace, question, run_id, timeout=None if wait else 0, say=say
+        workspace, question, run_id, timeout=None if wait else 0, inform=inform
     )
     if not checkpoint.approved:
         raise Refused(checkpoint.rejection)

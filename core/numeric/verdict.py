@@ -15,7 +15,7 @@ _LISTED = 1000
 
 
 @dataclass(frozen=True)
-class Verdict:
+class GoldenVerdict:
     golden: Golden
     observed: Object
     comparison: Comparison
@@ -76,7 +76,7 @@ def judge(
     observed: Object,
     strict: bool,
     settings: HarnessSettings | None = None,
-) -> Verdict:
+) -> GoldenVerdict:
     tier: Tier = "strict" if strict or (settings and settings.strict) else "portable"
     checked = check_invariants(settings, observed) if settings else []
-    return Verdict(golden, observed, compare(golden, observed, tier), checked)
+    return GoldenVerdict(golden, observed, compare(golden, observed, tier), checked)

@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from ..base.errors import BadInput
 from ..base.files.records import M, explain, validate
 from ..checkpoints import actions, read
-from ..checkpoints.models import Checkpoint, Verdict
+from ..checkpoints.models import ApproveOrReject, Checkpoint
 from ..spend.approval import SpendPlan, check_approval
 from ..verify.records import DeployAnswer, DeployPlan, ReviewAnswer, ReviewPlan
 from ..workspace.roots import Workspace
@@ -83,7 +83,7 @@ _CHECKS: dict[str, Callable[[Workspace, Checkpoint, str, Any], None]] = {
 def decide(
     workspace: Workspace,
     checkpoint_id: str,
-    verdict: Verdict,
+    verdict: ApproveOrReject,
     note: str = "",
     answer: Any = None,
 ) -> Checkpoint:

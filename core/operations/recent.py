@@ -4,12 +4,12 @@ from datetime import datetime, timedelta
 
 from ..base import clock
 from ..base.text import count, number
-from ..loops.health import Health
+from ..loops.health import LoopHealth
 from ..loops.readers.ledger import RECENT_CYCLES
 from .status import Status
 
 
-def _loop_news(loop: Health, since: datetime) -> str:
+def _loop_news(loop: LoopHealth, since: datetime) -> str:
     cycles = [
         cycle for cycle in loop.domain.ledger.recent if cycle.ts and cycle.ts >= since
     ]

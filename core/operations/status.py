@@ -9,24 +9,31 @@ from ..base.files.records import FORMAT
 from ..base.files.source import Source
 from ..base.values import Object, jsonable
 from ..checkpoints import read as checkpoint_files
+from ..checkpoints.attention import checkpoint_items
 from ..checkpoints.models import Checkpoint
 from ..config.load import CONFIG_NAME, Config, load_config
 from ..evaluation import summary as evaluation_summary
-from ..evaluation.read import Results, read_results
+from ..evaluation.attention import evaluation_items
+from ..evaluation.read import EvaluationResults, read_results
 from ..loops import health, signals
-from ..loops.health import Health
+from ..loops.attention import loop_items, signal_items
+from ..loops.health import LoopHealth
 from ..loops.read import LedgerReader, read_domains
 from ..loops.readers.ledger import read_ledger
 from ..loops.signals import Signal
 from ..numeric import summary as numeric_summary
+from ..numeric.attention import harness_items
 from ..numeric.read import HarnessState, read_harnesses
 from ..runs import read as run_files
+from ..runs.attention import run_items
 from ..runs.models import Run
 from ..spend import books as spend
+from ..spend.attention import spend_items
 from ..spend.books import Books
 from ..verify import summary as verify_summary
-from ..verify.halts import RESUME_RUN, TreeHalt, find_halt
-from ..verify.read import Tree, engine_is_live, read_tree
+from ..verify.attention import verify_items
+from ..verify.halts import RESUME_RUN, Stall, find_stall
+from ..verify.read import VerifyTree, engine_is_live, read_tree
 from ..workspace import notify
 from ..workspace.attention import Attention, still_open
 from ..workspace.roots import Workspace
@@ -35,11 +42,11 @@ from ..workspace.roots import Workspace
 @dataclass(frozen=True)
 class Status:
     config: Config
-    loops: list[Health]
+    loops: list[LoopHealth]
     signals: tuple[Signal, ...]
-    tree: Tree
-    tree_halt: TreeHalt | None
-    evaluation: Results
+    tree: VerifyTree
+    stall: Stall | None
+    evaluation: EvaluationResults
     books: Books
     harnesses: list[HarnessState]
     checkpoints: list[Checkpoint]
@@ -93,7 +100,7 @@ class Status:
                 "claims": [
                     verify_summary.claim_json(claim) for claim in self.tree.claims
                 ],
-                "verify_halt": self.tree_halt,
+                "verify_halt": self.stall,
                 "evaluation": evaluation_summary.as_json(self.evaluation),
                 "spend": self.books.as_json(self.config.spend),
                 "goldens": [
@@ -138,20 +145,20 @@ def collect(
         run.live and run.id.startswith(RESUME_RUN) for run in runs
     )
     tree = read_tree(source, config.verify, live=live)
-    halt = find_halt(workspace.root, tree)
+    halt = find_stall(workspace.root, tree)
     results = read_results(workspace, source)
     books = source.memo("books", partial(spend.read_books, source))
     harnesses = read_harnesses(workspace, source, config, checkpoints)
     source.memo("notifications", partial(notify.report_failures, workspace, source))
     items = [
-        *checkpoint_files.attention(workspace, checkpoints),
-        *verify_summary.attention(workspace, tree, halt),
-        *health.attention(workspace, loops),
-        *run_files.attention(workspace, runs, config.runs.quiet_minutes),
-        *evaluation_summary.attention(results),
-        *spend.attention(books, config.spend),
-        *numeric_summary.attention(harnesses),
-        *signals.attention(inbox, health.ended_runs(loops)),
+        *checkpoint_items(workspace, checkpoints),
+        *verify_items(workspace, tree, halt),
+        *loop_items(workspace, loops),
+        *run_items(workspace, runs, config.runs.quiet_minutes),
+        *evaluation_items(results),
+        *spend_items(books, config.spend),
+        *harness_items(harnesses),
+        *signal_items(inbox, loops),
     ]
     attention = still_open(workspace, source, items)
     return Status(

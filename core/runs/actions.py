@@ -109,7 +109,7 @@ def wait(workspace: Workspace, run_id: str) -> Run:
     return run
 
 
-def shown(arguments: Sequence[str]) -> str:
+def command_line(arguments: Sequence[str]) -> str:
     """A gatedeck command as the operator would type it."""
     return shlex.join(["gatedeck", *arguments])
 
@@ -121,6 +121,9 @@ def launch(workspace: Workspace, arguments: Sequence[str]) -> Run:
     return start(
         workspace,
         RunSpec(
-            id=run_id, title=shown(arguments), command=command, normal_exits=[0, 1, 3]
+            id=run_id,
+            title=command_line(arguments),
+            command=command,
+            normal_exits=[0, 1, 3],
         ),
     )

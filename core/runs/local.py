@@ -10,7 +10,7 @@ from ..base.files.records import read_record
 from ..base.files.write import writing
 from ..base.process import (
     GRACE_SECONDS,
-    Identity,
+    ProcessIdentity,
     child_environment,
     end_group,
     gatedeck_command,
@@ -54,7 +54,7 @@ def refresh(workspace: Workspace, runs: Sequence[Run], owner: bool) -> None:
 
 def cancel(workspace: Workspace, run: Run) -> None:
     """A live supervisor sees the stop marker by itself, from any host. Without one, end what is left."""
-    supervisor: Identity | None = run.started.supervisor if run.started else None
+    supervisor: ProcessIdentity | None = run.started.supervisor if run.started else None
     if supervisor and supervisor.is_local() and not supervisor.is_alive_here():
         child = read_record(Child, run.folder / "child.json")
         if child and child.leader.is_alive_here():

@@ -7,9 +7,9 @@ from typing import Literal
 
 from ..base import clock
 from ..base.files.records import Model, Record
-from ..base.process import Identity
+from ..base.process import ProcessIdentity
 from ..base.values import Object, jsonable
-from ..config.runs import Backend
+from ..config.runs import RunBackend
 
 Ending = Literal[
     "done",
@@ -21,7 +21,7 @@ Ending = Literal[
     "stale",
     "lost",
 ]
-State = Literal["queued", "running"] | Ending
+RunState = Literal["queued", "running"] | Ending
 
 
 class RunSpec(Model):
@@ -35,7 +35,7 @@ class RunSpec(Model):
     command: list[str]
     env: dict[str, str] = {}
     timeout_seconds: float | None = None
-    backend: Backend = "local"
+    backend: RunBackend = "local"
     gpus: int = 0
     inputs: dict[str, str] = {}
     normal_exits: list[int] = [0]
@@ -47,12 +47,12 @@ class RunRecord(Record, RunSpec):
 
 class Started(Record):
     at: datetime
-    supervisor: Identity
+    supervisor: ProcessIdentity
     gpu_ids: list[str] = []
 
 
 class Child(Record):
-    leader: Identity
+    leader: ProcessIdentity
 
 
 class Pause(Record):
@@ -69,7 +69,7 @@ class Exit(Record):
     reason: str = ""
 
 
-class Job(Record):
+class ClusterJob(Record):
     """What the cluster last said. `job_id` is None from just before `sbatch` until its answer is saved."""
 
     job_id: str | None = None
@@ -83,10 +83,10 @@ class Job(Record):
 class Run:
     folder: Path
     record: RunRecord
-    state: State
+    state: RunState
     started: Started | None = None
     exit: Exit | None = None
-    job: Job | None = None
+    job: ClusterJob | None = None
     pause: Pause | None = None
 
     @property

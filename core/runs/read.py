@@ -1,6 +1,5 @@
 """Runs as they stand. Nothing here writes, signals or asks a cluster."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -10,9 +9,8 @@ from ..base.errors import BadInput
 from ..base.files.locks import is_held
 from ..base.files.records import read_record
 from ..base.files.source import Source
-from ..workspace.attention import Attention
 from ..workspace.roots import Workspace, safe_name
-from .models import Child, Exit, Job, Pause, Run, RunRecord, Started, State
+from .models import Child, ClusterJob, Exit, Pause, Run, RunRecord, RunState, Started
 
 START_ALLOWANCE_SECONDS = 60
 
@@ -24,7 +22,7 @@ def _files(source: Source, folder: Path) -> Run | None:
     ended = source.record(Exit, folder / "exit.json")
     started, job = (
         source.record(Started, folder / "started.json"),
-        source.record(Job, folder / "job.json"),
+        source.record(ClusterJob, folder / "job.json"),
     )
     pause = source.record(Pause, folder / "pause.json")
     return Run(
@@ -32,7 +30,7 @@ def _files(source: Source, folder: Path) -> Run | None:
     )
 
 
-def _live_state(run: Run) -> State:
+def _live_state(run: Run) -> RunState:
     if (
         run.record.backend != "local"
     ):  # only the cluster knows; polling it records the end
@@ -103,47 +101,3 @@ def usage(run: Run) -> Usage | None:
         return Usage(cpu, sum(member.memory_info().rss for member in members))
     except psutil.Error:
         return None
-
-
-def attention(
-    workspace: Workspace, runs: Sequence[Run], quiet_minutes: float
-) -> list[Attention]:
-    items: list[Attention] = []
-    superseded: set[str] = set()
-    for run in runs:
-        title, log = run.record.title, workspace.relative(run.log)
-        if run.broke and title not in superseded:
-            detail = (
-                run.exit.reason
-                if run.exit
-                else "it ended without recording an exit status"
-            )
-            items.append(
-                Attention(
-                    f"run:{run.id}",
-                    "FAILED",
-                    f"{title}: {run.state}",
-                    detail,
-                    "runs",
-                    run.id,
-                    "",
-                    log,
-                )
-            )
-        elif run.is_quiet(quiet_minutes):
-            last = run.last_output()
-            detail = f"last output {clock.ago(last)}"
-            items.append(
-                Attention(
-                    f"quiet:{run.id}",
-                    "QUIET",
-                    title,
-                    detail,
-                    "runs",
-                    run.id,
-                    str(last),
-                    log,
-                )
-            )
-        superseded.add(title)
-    return items

@@ -13,12 +13,12 @@ from ..base.files.locks import hold
 from ..base.files.read import read_end
 from ..base.files.source import Source, stamp_of
 from ..base.files.write import write_atomic, write_json
-from ..base.process import Outcome, run_command
+from ..base.process import CommandResult, run_command
 from ..base.values import digest
 from ..config.runs import SlurmSettings
 from ..workspace.roots import Workspace
 from .local import supervisor_command
-from .models import Ending, Job, Run
+from .models import ClusterJob, Ending, Run
 from .outcome import OUT_OF_MEMORY, record_exit, stop_marker
 from .read import load_all
 
@@ -62,7 +62,7 @@ def _job_name(workspace: Workspace, run: Run) -> str:
     )
 
 
-def _call(workspace: Workspace, *command: str, stdin: str = "") -> Outcome:
+def _call(workspace: Workspace, *command: str, stdin: str = "") -> CommandResult:
     outcome = run_command(command, workspace.root, _COMMAND_SECONDS, stdin=stdin)
     if outcome.failure.startswith("could not be started"):
         raise Unchecked(
@@ -71,7 +71,7 @@ def _call(workspace: Workspace, *command: str, stdin: str = "") -> Outcome:
     return outcome
 
 
-def _queue(workspace: Workspace) -> dict[str, Job] | None:
+def _queue(workspace: Workspace) -> dict[str, ClusterJob] | None:
     """All of this user's jobs by name, in one call. None while the controller is away."""
     outcome = _call(
         workspace,
@@ -90,7 +90,7 @@ def _queue(workspace: Workspace) -> dict[str, Job] | None:
         if len(fields := line.split("|", 4)) == 5
     ]
     return {
-        name: Job(
+        name: ClusterJob(
             job_id=job_id,
             state=state,
             node=node,
@@ -125,17 +125,18 @@ def sbatch_arguments(
 def _sbatch(workspace: Workspace, run: Run) -> None:
     arguments = sbatch_arguments(workspace, run, workspace.config().runs.slurm)
     script = f"#!/bin/sh\nexec {shlex.join(supervisor_command(workspace, run.id))}\n"
-    write_json(run.folder / "job.json", Job())
+    write_json(run.folder / "job.json", ClusterJob())
     outcome = _call(workspace, "sbatch", *arguments, stdin=script)
     if not outcome.failure:
         job_id = outcome.stdout.strip().rpartition("\n")[2].partition(";")[0]
-        write_json(run.folder / "job.json", Job(job_id=job_id, state="PENDING"))
+        write_json(run.folder / "job.json", ClusterJob(job_id=job_id, state="PENDING"))
     elif any(
         sign in f"{outcome.failure} {outcome.output}".lower()
         for sign in _CONTROLLER_AWAY
     ):
         write_json(
-            run.folder / "job.json", Job(reason="the controller is not answering")
+            run.folder / "job.json",
+            ClusterJob(reason="the controller is not answering"),
         )
     else:
         (run.folder / "job.json").unlink()
@@ -152,7 +153,7 @@ def submit(workspace: Workspace, run: Run) -> None:
             _sbatch(workspace, run)
 
 
-def _ending_of(run: Run, job: Job) -> Ending:
+def _ending_of(run: Run, job: ClusterJob) -> Ending:
     """Without cgroups, Slurm ends a job that is over its memory as if cancelled, and only its output says why."""
     output = read_end(run.log, 8192) if run.log.exists() else ""
     if job.state not in ("TIMEOUT", "PREEMPTED") and OUT_OF_MEMORY.search(output):
@@ -163,7 +164,11 @@ def _ending_of(run: Run, job: Job) -> Ending:
 
 
 def _update(
-    workspace: Workspace, run: Run, seen: Job | None, patience: float, may_submit: bool
+    workspace: Workspace,
+    run: Run,
+    seen: ClusterJob | None,
+    patience: float,
+    may_submit: bool,
 ) -> None:
     if seen is None and not (run.job and run.job.job_id) and not run.started:
         if stop_marker(run.folder).exists():
@@ -177,7 +182,7 @@ def _update(
         elif may_submit:
             _sbatch(workspace, run)
         return
-    job = seen or run.job or Job()
+    job = seen or run.job or ClusterJob()
     if seen is None or job.state in _ENDINGS:
         # The supervisor's own exit record may take a while to show on a shared file system.
         since = (run.job.missing_since if run.job else None) or clock.now()

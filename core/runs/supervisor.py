@@ -18,7 +18,7 @@ from ..base.files.source import Source
 from ..base.files.write import to_json, write_json, write_once
 from ..base.process import (
     RUN_VARIABLE,
-    Identity,
+    ProcessIdentity,
     child_environment,
     end_group,
     signal_group,
@@ -149,7 +149,7 @@ def _execute(workspace: Workspace, record: RunRecord, folder: Path, lock: int) -
                 workspace, record, "failed", None, f"could not be started: {error}"
             )
             return
-        write_json(folder / "child.json", Child(leader=Identity.of(child.pid)))
+        write_json(folder / "child.json", Child(leader=ProcessIdentity.of(child.pid)))
         forced = _watch(child, record, folder, RedactingLog(handle))
     code = child.returncode
     if record.backend == "slurm" and not stop_marker(folder).exists():
@@ -192,7 +192,7 @@ def supervise(workspace: Workspace, run_id: str) -> None:
         visible = {**os.environ, **run.record.env}.get("CUDA_VISIBLE_DEVICES", "")
         started = Started(
             at=clock.now(),
-            supervisor=Identity.of(os.getpid()),
+            supervisor=ProcessIdentity.of(os.getpid()),
             gpu_ids=[g for g in visible.split(",") if g],
         )
         if stop_marker(run.folder).exists():

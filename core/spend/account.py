@@ -20,9 +20,9 @@ from .books import (
     LEDGER,
     OWN_NOTE,
     Books,
-    Event,
-    Journal,
-    Ledger,
+    CostLedger,
+    SpendEvent,
+    SpendJournal,
     read_ledger,
 )
 
@@ -36,8 +36,8 @@ class Bookkeeper:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._tail, self._journal = Tail(workspace.root / JOURNAL), Journal()
-        self._ledger: tuple[object, Ledger] = (None, Ledger())
+        self._tail, self._journal = Tail(workspace.root / JOURNAL), SpendJournal()
+        self._ledger: tuple[object, CostLedger] = (None, CostLedger())
 
     def read(self) -> Books:
         ledger = self.workspace.root / LEDGER
@@ -45,7 +45,7 @@ class Bookkeeper:
             self._ledger = stamp, read_ledger(ledger, raise_error)
         if self._tail.path.exists():
             if self._tail.was_rewritten():
-                self._tail, self._journal = Tail(self._tail.path), Journal()
+                self._tail, self._journal = Tail(self._tail.path), SpendJournal()
             self._journal.add(
                 self._tail.rows(raise_error), self._tail.path, raise_error
             )
@@ -64,7 +64,7 @@ class Account:
         self._root, self._keeper = workspace.root, Bookkeeper(workspace)
         self._hard_limit = workspace.config().spend.hard_limit
 
-    def reserve(self, target: str, worst_case: float) -> Event:
+    def reserve(self, target: str, worst_case: float) -> SpendEvent:
         with self._keeper.locked() as books:
             spent = books.journal.under(self.approval).usd
             if books.total + worst_case > self._hard_limit:
@@ -80,7 +80,7 @@ class Account:
                 raise CapReached(
                     f"{dollars(spent)} of the cap of {dollars(self.cap)} is spent; a call could pass it"
                 )
-            event = Event(
+            event = SpendEvent(
                 event="reserve",
                 approval=self.approval,
                 id=os.urandom(8).hex(),
@@ -90,7 +90,7 @@ class Account:
             append_rows(self._root / JOURNAL, event)
         return event
 
-    def settle(self, reservation: Event, usd: float) -> None:
+    def settle(self, reservation: SpendEvent, usd: float) -> None:
         with self._keeper.locked():
             append_rows(
                 self._root / JOURNAL,
@@ -139,7 +139,7 @@ class Account:
             if self.approval not in books.journal.closed:
                 append_rows(
                     self._root / JOURNAL,
-                    Event(event="close", approval=self.approval, note=note),
+                    SpendEvent(event="close", approval=self.approval, note=note),
                 )
 
     def close(self, estimates: dict[str, float] | None = None, note: str = "") -> None:

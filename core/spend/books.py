@@ -1,6 +1,6 @@
 """The two records of spend: the ledger that people read, and the journal that guards each call."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from ..base.errors import FileError
-from ..base.files.lines import OnError, Row
+from ..base.files.lines import NumberedRow, OnError
 from ..base.files.read import read_text
 from ..base.files.records import Record, validate
 from ..base.files.source import Source
@@ -17,7 +17,6 @@ from ..base.files.table import cell_number, parse_table
 from ..base.text import count, dollars
 from ..base.values import Object
 from ..config.spend import SpendSettings
-from ..workspace.attention import Attention
 
 LEDGER = "evals/cost_ledger.csv"
 JOURNAL = "state/spend.jsonl"
@@ -34,7 +33,7 @@ OWN_NOTE = "gatedeck approval "
 
 
 @dataclass(frozen=True)
-class Entry:
+class CostRow:
     """A row of the ledger."""
 
     line: int
@@ -52,13 +51,13 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Ledger:
-    entries: tuple[Entry, ...] = ()
+class CostLedger:
+    entries: tuple[CostRow, ...] = ()
     columns: tuple[str, ...] = COLUMNS
     separator: str = ","
 
 
-class Event(Record):
+class SpendEvent(Record):
     """A line of the journal. A `settle` replaces the `reserve` with the same id; `close` ends an approval.
 
     A `close` has a `note` when the work was left unfinished.
@@ -72,7 +71,7 @@ class Event(Record):
     note: str = ""
 
 
-def _entry(line: int, cells: dict[str, str]) -> Entry:
+def _entry(line: int, cells: dict[str, str]) -> CostRow:
     amounts = [
         cell_number(cells.get(name, "").strip().removeprefix("$"))
         for name in COLUMNS[2:6]
@@ -87,13 +86,13 @@ def _entry(line: int, cells: dict[str, str]) -> Entry:
         cells.get(name, "").strip().removeprefix("'")
         for name in ("timestamp", "target", "notes")
     ]
-    return Entry(line, texts[0], texts[1], estimate, actual, hours, calls, texts[2])
+    return CostRow(line, texts[0], texts[1], estimate, actual, hours, calls, texts[2])
 
 
-def read_ledger(path: Path, on_error: OnError) -> Ledger:
+def read_ledger(path: Path, on_error: OnError) -> CostLedger:
     text = read_text(path) if path.exists() else ""
     if not text.strip():
-        return Ledger()
+        return CostLedger()
     table = parse_table(text, path, COLUMNS)
     if "actual_cost_usd" not in table.columns:
         raise FileError(
@@ -101,7 +100,7 @@ def read_ledger(path: Path, on_error: OnError) -> Ledger:
             f"has no actual_cost_usd column; use {', '.join(COLUMNS)}",
             table.header_line,
         )
-    entries: list[Entry] = []
+    entries: list[CostRow] = []
     for line, cells in table.rows:
         if table.columns[-1] == "notes" and len(cells) > len(
             table.columns
@@ -116,7 +115,7 @@ def read_ledger(path: Path, on_error: OnError) -> Ledger:
             entries.append(_entry(line, dict(zip(table.columns, cells, strict=False))))
         except ValueError as error:
             on_error(FileError(path, str(error), line))
-    return Ledger(tuple(entries), tuple(table.columns), table.separator)
+    return CostLedger(tuple(entries), tuple(table.columns), table.separator)
 
 
 @dataclass
@@ -126,7 +125,7 @@ class Tally:
 
 
 @dataclass
-class Journal:
+class SpendJournal:
     """Running totals by approval and target. A reservation counts in full until it is settled."""
 
     tallies: dict[tuple[str, str], Tally] = field(
@@ -134,16 +133,16 @@ class Journal:
     )
     unsettled: dict[str, float] = field(default_factory=dict[str, float])
     closed: set[str] = field(default_factory=set[str])
-    cut_short: Event | None = None  # until something is sent again
+    cut_short: SpendEvent | None = None  # until something is sent again
 
-    def add(self, rows: Iterable[Row], path: Path, on_error: OnError) -> None:
+    def add(self, rows: Iterable[NumberedRow], path: Path, on_error: OnError) -> None:
         for line, row in rows:
             try:
-                self._apply(validate(Event, row, path, line))
+                self._apply(validate(SpendEvent, row, path, line))
             except FileError as error:
                 on_error(error)
 
-    def _apply(self, event: Event) -> None:
+    def _apply(self, event: SpendEvent) -> None:
         if event.event == "close":
             self.closed.add(event.approval)
             self.cut_short = event if event.note else self.cut_short
@@ -161,8 +160,8 @@ class Journal:
 
 @dataclass(frozen=True)
 class Books:
-    ledger: Ledger
-    journal: Journal
+    ledger: CostLedger
+    journal: SpendJournal
 
     def unposted(self) -> dict[tuple[str, str], Tally]:
         """What the journal holds and the ledger does not yet."""
@@ -183,10 +182,10 @@ class Books:
         }
 
     @property
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> tuple[CostRow, ...]:
         """The ledger, and then what is being spent now or was left by a killed run."""
         open_entries = (
-            Entry(
+            CostRow(
                 0,
                 "not yet posted",
                 target,
@@ -232,36 +231,8 @@ def read_books(source: Source) -> Books:
     ledger = source.load(
         source.root / LEDGER, partial(read_ledger, on_error=source.report)
     )
-    journal = Journal()
+    journal = SpendJournal()
     journal.add(
         source.rows(source.root / JOURNAL), source.root / JOURNAL, source.report
     )
-    return Books(ledger or Ledger(), journal)
-
-
-def attention(books: Books, limits: SpendSettings) -> Iterator[Attention]:
-    if cut := books.journal.cut_short:
-        title = "A paid run stopped at its cap"
-        yield Attention(
-            "spend-cap",
-            "SPEND",
-            title,
-            cut.note,
-            "evaluation",
-            "spend:",
-            cut.approval,
-            LEDGER,
-        )
-    if books.total > limits.soft_limit:
-        limit = "hard" if books.total >= limits.hard_limit else "soft"
-        title = f"Spend has passed the {limit} limit"
-        yield Attention(
-            "spend",
-            "SPEND",
-            title,
-            books.describe(limits),
-            "evaluation",
-            "spend:",
-            limit,
-            LEDGER,
-        )
+    return Books(ledger or CostLedger(), journal)

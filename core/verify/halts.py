@@ -15,16 +15,16 @@ from ..runs import read as run_files
 from ..runs.models import Run, RunSpec
 from ..workspace.roots import Workspace
 from . import layout
-from .read import Tree
+from .read import VerifyTree
 
 RECENT_SECONDS = 600
-HALT_TARGET = "halt:"
+STALL_TARGET = "halt:"
 RESUME_RUN = "resume-"
 COPY_SLACK_NS = 60 * 10**9  # a clone or copy writes files in any order within moments
 
 
 @dataclass(frozen=True)
-class TreeHalt:
+class Stall:
     kind: str
     title: str
     detail: str
@@ -32,7 +32,7 @@ class TreeHalt:
     claim: str = ""
 
 
-def last_change(tree: Tree) -> datetime | None:
+def last_change(tree: VerifyTree) -> datetime | None:
     report = stamp_of(tree.shared.report_path) if tree.shared.report_path else None
     newest = max(
         [report[2] if report else 0, *(claim.changed_ns for claim in tree.claims)]
@@ -40,7 +40,7 @@ def last_change(tree: Tree) -> datetime | None:
     return clock.from_ns(newest) if newest else None
 
 
-def _round_end(root: Path, tree: Tree) -> TreeHalt | None:
+def _round_end(root: Path, tree: VerifyTree) -> Stall | None:
     shared = tree.shared
     status, decision = (
         as_text(shared.ledger.get("pipeline_status")),
@@ -62,7 +62,7 @@ def _round_end(root: Path, tree: Tree) -> TreeHalt | None:
             f"- {option}" for option in as_texts(decision.get("next_round_options"))
         ]
         detail = "\n\n".join(filter(None, [*parts, *options]))
-        return TreeHalt(
+        return Stall(
             "round-end",
             f"Round-end decision: {status}",
             detail,
@@ -74,7 +74,7 @@ def _round_end(root: Path, tree: Tree) -> TreeHalt | None:
             str(shared.report_path.relative_to(root)),
             shared.report.round_end.partition("\n")[0],
         )
-        return TreeHalt(
+        return Stall(
             "round-end",
             f"Round-end decision: {first}",
             shared.report.round_end,
@@ -84,7 +84,7 @@ def _round_end(root: Path, tree: Tree) -> TreeHalt | None:
     return None
 
 
-def find_halt(root: Path, tree: Tree) -> TreeHalt | None:
+def find_stall(root: Path, tree: VerifyTree) -> Stall | None:
     """A guess from the files: an agent between two phases looks the same."""
     if tree.live or tree.shared.run:
         return None
@@ -96,7 +96,7 @@ def find_halt(root: Path, tree: Tree) -> TreeHalt | None:
             outcome.left_out == "not judged" for outcome in outcomes
         ):
             detail = f"{claim.id} has results that nothing has judged yet. Look at the raw metrics, then resume."
-            return TreeHalt(
+            return Stall(
                 "stage-2",
                 "Verification seems halted after Stage 2",
                 detail,
@@ -114,13 +114,13 @@ def find_halt(root: Path, tree: Tree) -> TreeHalt | None:
     )
     if audited and not begun and (not later or audited > max(later) + COPY_SLACK_NS):
         detail = "The audits are newer than any pick or report. Look at who is admitted, then resume."
-        return TreeHalt(
+        return Stall(
             "stage-1", "Verification seems halted after Stage 1", detail, layout.VERIFY
         )
     return None
 
 
-def resume_prompt(tree: Tree, claim: str) -> tuple[str, str]:
+def resume_prompt(tree: VerifyTree, claim: str) -> tuple[str, str]:
     """The slash command that continues the run, and its settings alone."""
     names = {
         "dimensions": "dimensions",
@@ -138,7 +138,9 @@ def resume_prompt(tree: Tree, claim: str) -> tuple[str, str]:
     return " ".join(filter(None, ["/auto-verify", claim, "—", settings])), settings
 
 
-def resume_command(workspace: Workspace, tree: Tree, claim: str) -> list[str] | None:
+def resume_command(
+    workspace: Workspace, tree: VerifyTree, claim: str
+) -> list[str] | None:
     template = workspace.config().verify.resume_command
     if template is None:
         return None
@@ -151,7 +153,7 @@ def resume_command(workspace: Workspace, tree: Tree, claim: str) -> list[str] | 
     ]
 
 
-def recent_change_warning(tree: Tree) -> str:
+def recent_change_warning(tree: VerifyTree) -> str:
     changed = last_change(tree)
     recent = changed and (clock.now() - changed).total_seconds() < RECENT_SECONDS
     return (

@@ -7,7 +7,7 @@ from typing import Generic, Literal, TypeVar
 from .evidence.aliases import Severity
 
 T = TypeVar("T")
-State = Literal[
+ClaimState = Literal[
     "PASS",
     "FAIL",
     "INCONCLUSIVE",
@@ -34,7 +34,7 @@ class Cited(Generic[T]):
 
 
 @dataclass(frozen=True)
-class Check:
+class RecordedCheck:
     name: str
     status: str
     details: str
@@ -47,7 +47,7 @@ class Audit:
     kind: str
     verdict: Cited[Severity | None]
     word: str
-    checks: tuple[Check, ...]
+    checks: tuple[RecordedCheck, ...]
     per_variant: dict[str, Severity | None] | None
 
 
@@ -95,7 +95,7 @@ class Variant:
 
 
 @dataclass(frozen=True)
-class Settings:
+class VerdictSettings:
     threshold: Cited[float]
     min_variants: Cited[int]
 
@@ -106,7 +106,7 @@ class Evidence:
 
     id: str
     folder: Path | None
-    settings: Settings
+    settings: VerdictSettings
     main_audits: Audits = Audits()
     variant_audits: Audits = Audits()
     variants: tuple[Variant, ...] = ()
@@ -125,7 +125,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class VariantOutcome:
     """One variant's part in the arithmetic. `left_out` says why it has none."""
 
     variant: Variant
@@ -141,12 +141,12 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Assessment:
-    state: State
+    state: ClaimState
     phase: int
     headline: str
     main_integrity: Severity | None
     steps: tuple[Step, ...]
-    outcomes: tuple[Outcome, ...] = ()
+    outcomes: tuple[VariantOutcome, ...] = ()
     robustness: float | None = None
     flags: tuple[str, ...] = ()
 
@@ -157,7 +157,7 @@ class Claim:
     assessment: Assessment
     statement: str
     main_metric: str
-    reported: Cited[State] | None
+    reported: Cited[ClaimState] | None
     stale: tuple[str, ...]
     audited_ns: int
     changed_ns: int
@@ -167,7 +167,7 @@ class Claim:
         return self.evidence.id
 
     @property
-    def state(self) -> State:
+    def state(self) -> ClaimState:
         return self.assessment.state
 
     @property

@@ -20,7 +20,7 @@ from .evidence.claim_files import (
 )
 from .evidence.reports import prose_state, settings_in
 from .evidence.shared_files import SharedFiles, markdown_at, read_shared
-from .models import Audits, Cited, Claim, Evidence, Settings, State
+from .models import Audits, Cited, Claim, ClaimState, Evidence, VerdictSettings
 
 _CLAIM_PARTS = (*aliases.MAIN_AUDIT_FOLDERS, "variants", "ROBUSTNESS.md", "PLAN.md")
 _SKIP_REASONS = {
@@ -31,7 +31,7 @@ _SKIP_REASONS = {
 
 
 @dataclass(frozen=True)
-class Tree:
+class VerifyTree:
     claims: tuple[Claim, ...]
     shared: SharedFiles
     live: bool
@@ -54,8 +54,8 @@ class _Context:
     main: Document | None
     picked: bool | None
     audit_only: str
-    table_state: Cited[State] | None
-    section_state: Cited[State] | None
+    table_state: Cited[ClaimState] | None
+    section_state: Cited[ClaimState] | None
     report_settings: dict[str, Cited[str]]
     configured: tuple[float | None, int | None]
     in_progress: bool
@@ -85,10 +85,10 @@ def _fraction(text: str) -> float | None:
 
 def _settings(
     context: _Context, files: ClaimFiles | None, own: dict[str, Cited[str]], path: str
-) -> Settings:
+) -> VerdictSettings:
     if files and files.record:
         record = files.record
-        return Settings(
+        return VerdictSettings(
             Cited(record.threshold, path, "threshold"),
             Cited(record.min_variants, path, "min_variants"),
         )
@@ -107,7 +107,7 @@ def _settings(
             threshold = Cited(value, found.path, found.field)
         if found := written.get("min_variants"):
             minimum = Cited(int(found.value[:9]), found.path, found.field)
-    return Settings(threshold, minimum)
+    return VerdictSettings(threshold, minimum)
 
 
 def _skipped(
@@ -246,7 +246,9 @@ def engine_is_live(workspace: Workspace) -> bool:
     return is_held(workspace.private(layout.ENGINE_LOCK))
 
 
-def read_tree(source: Source, settings: VerifySettings, *, live: bool = False) -> Tree:
+def read_tree(
+    source: Source, settings: VerifySettings, *, live: bool = False
+) -> VerifyTree:
     shared = source.memo("verify shared", partial(read_shared, source))
     claims = [
         source.memo(
@@ -254,4 +256,4 @@ def read_tree(source: Source, settings: VerifySettings, *, live: bool = False) -
         )
         for context in _contexts(source, shared, settings, live)
     ]
-    return Tree(tuple(claims), shared, live)
+    return VerifyTree(tuple(claims), shared, live)

@@ -13,7 +13,7 @@ SkipReason = Literal[
 ]
 
 
-class Options(Model):
+class VerifyOptions(Model):
     """`claim` is a resolved id. `stop_after` lists the stages that end in a halt."""
 
     claim: str | None = None
@@ -82,7 +82,7 @@ class DeployAnswer(Model):
     gpu_hour_cap: float | None = Field(default=None, ge=0)
 
 
-class Approval(Model):
+class DeployApproval(Model):
     """Leave to launch `variants` while their `inputs` keep these digests, until they have used `hours` in all."""
 
     checkpoint: str | None
@@ -91,7 +91,7 @@ class Approval(Model):
     hours: float | None
 
 
-class RunState(Record):
+class VerificationState(Record):
     """verify/RUN.json. While it is unfinished, what earlier reports say of the `working` claims is out of date.
 
     `given` holds the options that were named outright. `gate` is the plan that the operator is being asked
@@ -99,7 +99,7 @@ class RunState(Record):
     """
 
     run_id: str
-    options: Options
+    options: VerifyOptions
     given: dict[str, Any] = {}
     status: Literal["running", "waiting", "failed", "aborted", "done"] = "running"
     phase: int = 1
@@ -109,7 +109,7 @@ class RunState(Record):
     sanity: dict[str, str] = {}
     gate: DeployPlan | None = None
     gates_answered: int = 0
-    approval: Approval | None = None
+    approval: DeployApproval | None = None
     updated_at: datetime
 
     @property

@@ -6,7 +6,16 @@ from fractions import Fraction
 from ..base.text import count
 from ..base.values import exact
 from .evidence.aliases import Severity
-from .models import Assessment, Audit, Audits, Evidence, Outcome, State, Step, Variant
+from .models import (
+    Assessment,
+    Audit,
+    Audits,
+    ClaimState,
+    Evidence,
+    Step,
+    Variant,
+    VariantOutcome,
+)
 
 _RANK: dict[Severity, int] = {"n/a": 0, "pass": 1, "warn": 2, "fail": 3}
 _DIMENSIONS = ("method", "dataset", "model")
@@ -21,7 +30,9 @@ def agreement(variant_supports: bool, main_supports: bool) -> bool:
     return variant_supports == main_supports
 
 
-def verdict(agreeing: int, eligible: int, threshold: float, min_variants: int) -> State:
+def verdict(
+    agreeing: int, eligible: int, threshold: float, min_variants: int
+) -> ClaimState:
     if eligible < max(1, min_variants):
         return "ZERO_ELIGIBLE_VARIANTS"
     return (
@@ -81,7 +92,9 @@ def for_variant(audit: Audit, tag: str) -> Severity | None:
     )
 
 
-def _outcome(variant: Variant, evidence: Evidence) -> tuple[Outcome, Step, list[str]]:
+def _outcome(
+    variant: Variant, evidence: Evidence
+) -> tuple[VariantOutcome, Step, list[str]]:
     flags: list[str] = []
     main, support, recorded = (
         evidence.main_verdict,
@@ -122,12 +135,12 @@ def _outcome(variant: Variant, evidence: Evidence) -> tuple[Outcome, Step, list[
     else:
         left_out = "" if status else "not audited"
     failed = tuple(kind for kind, value in audited.items() if value == "fail")
-    outcome = Outcome(variant, agrees, status, failed, left_out)
+    outcome = VariantOutcome(variant, agrees, status, failed, left_out)
     sources = tuple(item.source for item in (cited, noted) if item)
     return outcome, Step(f"{variant.tag}: {_describe(outcome)}.", sources), flags
 
 
-def _describe(outcome: Outcome) -> str:
+def _describe(outcome: VariantOutcome) -> str:
     if outcome.left_out:
         return f"left out, {outcome.left_out}"
     support = outcome.variant.support
@@ -141,7 +154,7 @@ def _describe(outcome: Outcome) -> str:
     return f"{own}{stance} with the main experiment; integrity {outcome.integrity}{excluded}"
 
 
-def _rests_on(eligible: Sequence[Outcome]) -> str:
+def _rests_on(eligible: Sequence[VariantOutcome]) -> str:
     tested = [
         name
         for name in _DIMENSIONS
@@ -158,7 +171,9 @@ def _rests_on(eligible: Sequence[Outcome]) -> str:
     return text
 
 
-def _waiting_on(evidence: Evidence, outcomes: Sequence[Outcome]) -> tuple[int, str]:
+def _waiting_on(
+    evidence: Evidence, outcomes: Sequence[VariantOutcome]
+) -> tuple[int, str]:
     """The phase that the claim has reached, and what is missing."""
     if not outcomes:
         return (
@@ -184,8 +199,8 @@ def _waiting_on(evidence: Evidence, outcomes: Sequence[Outcome]) -> tuple[int, s
 
 
 def _arithmetic(
-    evidence: Evidence, outcomes: Sequence[Outcome]
-) -> tuple[State, float | None, str, Step]:
+    evidence: Evidence, outcomes: Sequence[VariantOutcome]
+) -> tuple[ClaimState, float | None, str, Step]:
     threshold, minimum = evidence.settings.threshold, evidence.settings.min_variants
     eligible = [outcome for outcome in outcomes if outcome.eligible]
     agreeing = sum(bool(outcome.agrees) for outcome in eligible)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 from ..base import clock
 from ..base.errors import BadInput
@@ -15,8 +15,8 @@ from .roots import Workspace, user
 Subject = Literal[
     "inbox", "loops", "claims", "evaluation", "numeric", "runs", "signals"
 ]
-# Most urgent first: work that is blocked, then reports that cannot be believed, then the rest.
-LABELS = (
+# Most urgent first: blocked work, then reports that cannot be believed, then the rest.
+Label = Literal[
     "DECIDE",
     "DISAGREES",
     "REGRESSED",
@@ -27,7 +27,8 @@ LABELS = (
     "SIGNAL",
     "QUIET",
     "STALE",
-)
+]
+LABELS = get_args(Label)
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,12 @@ class Attention:
     """`target` is the row that `subject`'s screen should open. `evidence` changes when the facts do."""
 
     id: str
-    label: str
+    label: Label
     title: str
     detail: str
     subject: Subject
     target: str
-    evidence: str
+    evidence: str = ""
     path: str = ""
 
 

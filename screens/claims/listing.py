@@ -17,8 +17,16 @@ from ...core.operations.status import Status
 from ...core.verify import halts
 from ...core.verify.models import Claim
 from .. import rows
-from ..base import FILTER, NEXT_TAB, PREVIOUS_TAB, Context, LiveScreen, Navigate, flag
-from ..dialog import Dialog, Field, Values
+from ..base import (
+    FILTER,
+    NEXT_TAB,
+    PREVIOUS_TAB,
+    LiveScreen,
+    Navigate,
+    ScreenContext,
+    flag,
+)
+from ..dialog import Dialog, FormField, FormValues
 from ..text import joined, plain
 from ..widgets.detail import Detail, tab_title
 from ..widgets.filter import Filter
@@ -36,7 +44,7 @@ class _View:
 
 
 def _banner(status: Status) -> str:
-    run, halt = status.tree.shared.run, status.tree_halt
+    run, halt = status.tree.shared.run, status.stall
     if halt:
         return f"r resumes · changed {clock.ago(halts.last_change(status.tree))} · {halt.title}"
     if run and not run.finished:
@@ -50,7 +58,7 @@ def _banner(status: Status) -> str:
     return ""
 
 
-def _verify_arguments(values: Values) -> list[str]:
+def _verify_arguments(values: FormValues) -> list[str]:
     flags = {
         "Dimensions": "--dimensions",
         "Max claims": "--max-claims",
@@ -85,7 +93,7 @@ class ClaimsScreen(LiveScreen[_View]):
         FILTER,
     ]
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
         self._claims = rows.claims_table("Claims")
         self._filter = Filter("id, state or words of the statement")
@@ -110,7 +118,7 @@ class ClaimsScreen(LiveScreen[_View]):
             claims[0] if claims else None,
         )
         if self.pane == "Halt":
-            run, halt = status.tree.shared.run, status.tree_halt
+            run, halt = status.tree.shared.run, status.stall
             text = (
                 joined(plain(halt.title, "bold"), halt.detail)
                 if halt
@@ -141,8 +149,8 @@ class ClaimsScreen(LiveScreen[_View]):
         )
 
     def go_to(self, subject: str, target: str) -> None:
-        self.pane = "Halt" if target.startswith(halts.HALT_TARGET) else "Why"
-        super().go_to(subject, target.removeprefix(halts.HALT_TARGET))
+        self.pane = "Halt" if target.startswith(halts.STALL_TARGET) else "Why"
+        super().go_to(subject, target.removeprefix(halts.STALL_TARGET))
 
     @on(Table.Chosen)
     def action_metrics(self) -> None:
@@ -160,12 +168,12 @@ class ClaimsScreen(LiveScreen[_View]):
             any(claim.evidence.folder for claim in self.status.tree.claims),
         )
         fields = [
-            Field("Claim", hint="an id or a phrase; empty for all"),
-            Field("Dimensions", ",".join(settings.dimensions)),
-            Field("Max claims", str(settings.max_claims)),
-            Field("Threshold", hint="0.5"),
-            Field("Stop after stage", hint="1, 2 or 1,2"),
-            Field(
+            FormField("Claim", hint="an id or a phrase; empty for all"),
+            FormField("Dimensions", ",".join(settings.dimensions)),
+            FormField("Max claims", str(settings.max_claims)),
+            FormField("Threshold", hint="0.5"),
+            FormField("Stop after stage", hint="1, 2 or 1,2"),
+            FormField(
                 "More options",
                 "--resume" if begun else "",
                 "see gatedeck verify --help",
@@ -176,7 +184,7 @@ class ClaimsScreen(LiveScreen[_View]):
     def action_swap_test(self) -> None:
         claim = self._claim()
         if claim is None or claim.state != "INTEGRITY_ONLY":
-            self.tell(
+            self.toast(
                 "Only a claim that was audited and then deferred (INTEGRITY_ONLY) waits for a swap test.",
                 bad=True,
             )
@@ -193,10 +201,10 @@ class ClaimsScreen(LiveScreen[_View]):
     def action_resume(self) -> None:
         status = self.status
         if status is None or not status.tree.claims:
-            self.tell("There is no verification to resume; v starts one.", bad=True)
+            self.toast("There is no verification to resume; v starts one.", bad=True)
         elif status.tree.shared.run is None:
             self._resume_other_tool(
-                status.tree_halt.claim if status.tree_halt else self._claims.key
+                status.stall.claim if status.stall else self._claims.key
             )
         elif waiting := [
             c
@@ -205,7 +213,7 @@ class ClaimsScreen(LiveScreen[_View]):
         ]:
             self.post_message(Navigate("inbox", waiting[0].id))
         elif status.tree.live:
-            self.tell("The verification is running already.", bad=True)
+            self.toast("The verification is running already.", bad=True)
         else:
             self.launch("Resume the verification", lambda _: ["verify", "--resume"])
 
@@ -215,7 +223,7 @@ class ClaimsScreen(LiveScreen[_View]):
         try:
             command = halts.resume_command(self.workspace, tree, claim_id)
         except GatedeckError as error:
-            self.tell(str(error), bad=True)
+            self.toast(str(error), bad=True)
             return
         warning = plain(halts.recent_change_warning(tree), "bold yellow")
         if command is None:
@@ -232,10 +240,10 @@ class ClaimsScreen(LiveScreen[_View]):
             )
             return
 
-        def start(values: Values) -> str:
+        def start(values: FormValues) -> str:
             return f"Started as run {halts.start_resume(self.workspace, halts.split_command(values['Command'])).id}"
 
-        field = Field("Command", shlex.join(command), required=True)
+        field = FormField("Command", shlex.join(command), required=True)
         self.confirm(
             Dialog(
                 "Resume as a detached run",

@@ -15,7 +15,7 @@ from ...core.base.values import as_text
 from ...core.operations.status import Status
 from ...core.verify.evidence.metrics import claim_metrics
 from ...core.verify.models import Claim, Variant
-from ..base import BACK, FILTER, NEXT_TAB, PREVIOUS_TAB, Context, LiveScreen
+from ..base import BACK, FILTER, NEXT_TAB, PREVIOUS_TAB, LiveScreen, ScreenContext
 from ..text import diff, joined, labelled, plain
 from ..widgets.detail import Detail, tab_title
 from ..widgets.filter import Filter
@@ -74,7 +74,7 @@ class MetricsScreen(LiveScreen[_View]):
         BACK,
     ]
 
-    def __init__(self, context: Context, claim_id: str) -> None:
+    def __init__(self, context: ScreenContext, claim_id: str) -> None:
         super().__init__(context)
         self._claim_id = claim_id
         self._variants = Table(
@@ -173,7 +173,7 @@ class MetricsScreen(LiveScreen[_View]):
     def action_rerun(self) -> None:
         tag = self._variants.key
         if not tag or not self.status or not self.status.tree.shared.run:
-            self.tell(
+            self.toast(
                 "Only a variant that `gatedeck verify` made can be run again here.",
                 bad=True,
             )

@@ -11,7 +11,7 @@ from ...core.base.files.source import Source, Stamp
 from ...core.operations.status import Status
 from ...core.verify.evidence.shared_files import markdown_at
 from ...core.verify.layout import VERIFY
-from ..base import BACK, Context, LiveScreen
+from ..base import BACK, LiveScreen, ScreenContext
 from ..widgets.detail import Detail, markdown
 from ..widgets.table import Row, Table
 
@@ -25,7 +25,7 @@ class ReportsScreen(LiveScreen[_View]):
         BACK,
     ]
 
-    def __init__(self, context: Context, claim_id: str) -> None:
+    def __init__(self, context: ScreenContext, claim_id: str) -> None:
         super().__init__(context)
         self._claim_id = claim_id
         self._files = Table(

@@ -5,7 +5,7 @@ from rich.text import Text
 from ...core.base.values import grouped
 from ...core.evaluation import rules
 from ...core.evaluation.models import TABLES, SliceSummary
-from ...core.evaluation.read import Results
+from ...core.evaluation.read import EvaluationResults
 from ...core.evaluation.rules import interval_text, share
 from ...core.operations.status import Status
 from ..text import grid, joined, plain
@@ -35,7 +35,7 @@ EMPTY = (
 )
 
 
-def _mean(results: Results, summary: SliceSummary | None, field: str) -> str:
+def _mean(results: EvaluationResults, summary: SliceSummary | None, field: str) -> str:
     """A tilde marks a recall that is volatile in any run."""
     if summary is None:
         return ""
@@ -50,7 +50,9 @@ def _mean(results: Results, summary: SliceSummary | None, field: str) -> str:
     return share(getattr(summary, f"{field}_mean")) + "~" * volatile
 
 
-def _detail(results: Results, rung: str, summaries: list[SliceSummary]) -> Text:
+def _detail(
+    results: EvaluationResults, rung: str, summaries: list[SliceSummary]
+) -> Text:
     folds = {
         r.slice_name: r
         for r in results.battery.cross_fold

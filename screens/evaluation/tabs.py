@@ -7,8 +7,8 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from ...core.operations.status import Status
-from ..base import FILTER, NEXT_TAB, PREVIOUS_TAB, Context, LiveScreen
-from ..dialog import Field, Values
+from ..base import FILTER, NEXT_TAB, PREVIOUS_TAB, LiveScreen, ScreenContext
+from ..dialog import FormField, FormValues
 from ..text import joined, plain
 from ..widgets.chart import Chart
 from ..widgets.detail import Detail, tab_title
@@ -54,7 +54,7 @@ class EvaluationScreen(LiveScreen[Pane]):
         FILTER,
     ]
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
         self._records = Table("", (), id="evaluation")
         self._filter = Filter("rungs, or any words of a row")
@@ -160,13 +160,13 @@ class EvaluationScreen(LiveScreen[Pane]):
         if self.status and self.status.evaluation.prediction_files:
             self.launch("Compute every record", lambda _: ["eval", "run"], watch=False)
         else:
-            self.tell(
+            self.toast(
                 "There are no prediction files in evals/predictions/. p scores a file.",
                 bad=True,
             )
 
     def action_score(self) -> None:
-        def arguments(values: Values) -> list[str]:
+        def arguments(values: FormValues) -> list[str]:
             return [
                 "eval",
                 "score",
@@ -178,10 +178,10 @@ class EvaluationScreen(LiveScreen[Pane]):
             " ".join(self.status.config.evaluation.scorers) if self.status else ""
         )
         fields = [
-            Field(
+            FormField(
                 "File", hint="Parquet, CSV or JSONL with text and label", required=True
             ),
-            Field(
+            FormField(
                 "Scorers",
                 configured,
                 "names from [evaluation.scorers], or protectai-v2",

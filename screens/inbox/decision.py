@@ -17,12 +17,12 @@ from ...core.base.files.write import to_json
 from ...core.base.text import one_line
 from ...core.base.values import as_object, as_texts
 from ...core.checkpoints import read, resume
-from ...core.checkpoints.models import Checkpoint, Verdict
+from ...core.checkpoints.models import ApproveOrReject, Checkpoint
 from ...core.operations import answers
 from ...core.operations.status import Status
-from ...core.runs.actions import launch, shown
-from ..base import BACK, Context, LiveScreen, flag
-from ..dialog import Dialog, Field, Values
+from ...core.runs.actions import command_line, launch
+from ..base import BACK, LiveScreen, ScreenContext, flag
+from ..dialog import Dialog, FormField, FormValues
 from ..text import joined, plain, word
 from ..widgets.detail import Detail, markdown
 from .describe import stale_notice, trail
@@ -39,7 +39,7 @@ class DecisionScreen(LiveScreen[Checkpoint]):
         BACK,
     ]
 
-    def __init__(self, context: Context, checkpoint: Checkpoint) -> None:
+    def __init__(self, context: ScreenContext, checkpoint: Checkpoint) -> None:
         super().__init__(context)
         self.checkpoint = checkpoint
 
@@ -55,10 +55,10 @@ class DecisionScreen(LiveScreen[Checkpoint]):
         """What saying yes does, in a line or two."""
         return ""
 
-    def fields(self) -> Sequence[Field]:
-        return [Field("Answer", hint="optional JSON for the asker")]
+    def fields(self) -> Sequence[FormField]:
+        return [FormField("Answer", hint="optional JSON for the asker")]
 
-    def answer(self, values: Values) -> Any:
+    def answer(self, values: FormValues) -> Any:
         return (
             parse_json(values["Answer"], Path("the answer"))
             if values.get("Answer")
@@ -120,11 +120,11 @@ class DecisionScreen(LiveScreen[Checkpoint]):
             read.folder_of(self.workspace, self.checkpoint.id) / "request.json"
         ), None
 
-    def _decide(self, verdict: Verdict, fields: Sequence[Field]) -> None:
+    def _decide(self, verdict: ApproveOrReject, fields: Sequence[FormField]) -> None:
         checkpoint = self.checkpoint
         if checkpoint.state != "pending":
             notice = stale_notice(checkpoint)
-            self.tell(
+            self.toast(
                 notice.plain
                 if notice
                 else f"This checkpoint is already {checkpoint.state}.",
@@ -133,10 +133,10 @@ class DecisionScreen(LiveScreen[Checkpoint]):
             return
         follow_up = resume.resume_arguments(self.workspace, checkpoint)
 
-        def answer(values: Values) -> Any:
+        def answer(values: FormValues) -> Any:
             return self.answer(values) if verdict == "approve" else None
 
-        def command(values: Values) -> str:
+        def command(values: FormValues) -> str:
             try:
                 given = (
                     ""
@@ -145,7 +145,7 @@ class DecisionScreen(LiveScreen[Checkpoint]):
                 )
             except GatedeckError as error:
                 return f"# {error}"
-            line = shown(
+            line = command_line(
                 [
                     verdict,
                     checkpoint.id,
@@ -153,9 +153,9 @@ class DecisionScreen(LiveScreen[Checkpoint]):
                     *flag("--answer", given),
                 ]
             )
-            return f"{line}\n$ {shown(follow_up)}" if follow_up else line
+            return f"{line}\n$ {command_line(follow_up)}" if follow_up else line
 
-        def decide(values: Values) -> str:
+        def decide(values: FormValues) -> str:
             decided = answers.decide(
                 self.workspace, checkpoint.id, verdict, values["Note"], answer(values)
             )
@@ -170,7 +170,7 @@ class DecisionScreen(LiveScreen[Checkpoint]):
             verdict.capitalize(),
             verdict == "approve" and self.needs_note(),
         )
-        note = Field(
+        note = FormField(
             "Note",
             hint="the reason" if required else "optional; the asker gets it",
             required=required,

@@ -14,8 +14,8 @@ from ...core.base.values import as_number, total
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations.status import Status
 from ...core.verify.records import DeployPlan, DeployVariant
-from ..base import NEXT_TAB, PREVIOUS_TAB, Context
-from ..dialog import Field, Values
+from ..base import NEXT_TAB, PREVIOUS_TAB, ScreenContext
+from ..dialog import FormField, FormValues
 from ..text import diff, joined, labelled, plain
 from ..widgets.detail import Detail, tab_title
 from ..widgets.table import Row, Table
@@ -61,7 +61,7 @@ class DeployScreen(DecisionScreen):
     ]
 
     def __init__(
-        self, context: Context, checkpoint: Checkpoint, plan: DeployPlan
+        self, context: ScreenContext, checkpoint: Checkpoint, plan: DeployPlan
     ) -> None:
         super().__init__(context, checkpoint)
         self._plan = plan
@@ -149,15 +149,15 @@ class DeployScreen(DecisionScreen):
             text, (variant.id, self.pane), tab_title(self.PANES, self.pane)
         )
 
-    def fields(self) -> Sequence[Field]:
+    def fields(self) -> Sequence[FormField]:
         cap = self._plan.gpu_hour_cap
         return (
             []
             if cap is None or self._unticked
-            else [Field(_CAP, f"{cap:g}", required=True)]
+            else [FormField(_CAP, f"{cap:g}", required=True)]
         )
 
-    def answer(self, values: Values) -> Any:
+    def answer(self, values: FormValues) -> Any:
         answer: dict[str, object] = {
             "variants": [variant.id for variant in self._ticked]
         }
@@ -176,6 +176,6 @@ class DeployScreen(DecisionScreen):
         if self._ticked:
             super().action_approve()
         else:
-            self.tell(
+            self.toast(
                 "No variant is ticked. Tick one with Space, or abort with r.", bad=True
             )

@@ -11,8 +11,8 @@ from ...core.checkpoints.models import Checkpoint
 from ...core.numeric.diff import COLUMNS, Diff, diff_of
 from ...core.numeric.models import UpdatePlan
 from ...core.operations.status import Status
-from ..base import Context
-from ..dialog import Field
+from ..base import ScreenContext
+from ..dialog import FormField
 from ..text import joined, labelled, plain
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table
@@ -24,7 +24,11 @@ class GoldenUpdateScreen(DecisionScreen):
     DEFAULT_CSS = "GoldenUpdateScreen Detail { height: 30%; }"
 
     def __init__(
-        self, context: Context, checkpoint: Checkpoint, plan: UpdatePlan, diff: Diff
+        self,
+        context: ScreenContext,
+        checkpoint: Checkpoint,
+        plan: UpdatePlan,
+        diff: Diff,
     ) -> None:
         super().__init__(context, checkpoint)
         self._plan, self._diff = plan, diff
@@ -72,12 +76,12 @@ class GoldenUpdateScreen(DecisionScreen):
         )
         self.query_one(Detail).show(text)
 
-    def fields(self) -> Sequence[Field]:
+    def fields(self) -> Sequence[FormField]:
         return ()
 
 
 def golden_update_screen(
-    context: Context, checkpoint: Checkpoint, plan: UpdatePlan
+    context: ScreenContext, checkpoint: Checkpoint, plan: UpdatePlan
 ) -> DecisionScreen:
     try:
         return GoldenUpdateScreen(context, checkpoint, plan, diff_of(plan))

@@ -14,10 +14,10 @@ from ...core.checkpoints.models import Checkpoint
 from ...core.numeric.models import UPDATE_KIND, UpdatePlan
 from ...core.operations.answers import plan_as
 from ...core.operations.status import Status
-from ...core.runs.actions import shown
+from ...core.runs.actions import command_line
 from ...core.spend.approval import SpendPlan
 from ...core.verify.records import DeployPlan, ReviewPlan, StageHaltPlan
-from ..base import Context, LiveScreen
+from ..base import LiveScreen, ScreenContext
 from ..dialog import Dialog
 from ..text import joined, plain, word
 from ..widgets.detail import Detail
@@ -32,7 +32,8 @@ from .stage_halt import StageHaltScreen
 
 # A kind's plan model and its screen. Any other kind, or a plan that does not fit, gets the generic screen.
 _KINDS: dict[
-    str, tuple[type[BaseModel], Callable[[Context, Checkpoint, Any], DecisionScreen]]
+    str,
+    tuple[type[BaseModel], Callable[[ScreenContext, Checkpoint, Any], DecisionScreen]],
 ] = {
     "deploy": (DeployPlan, DeployScreen),
     "spend": (SpendPlan, SpendScreen),
@@ -42,7 +43,7 @@ _KINDS: dict[
 }
 
 
-def screen_for(context: Context, checkpoint: Checkpoint) -> DecisionScreen:
+def screen_for(context: ScreenContext, checkpoint: Checkpoint) -> DecisionScreen:
     if kind := _KINDS.get(checkpoint.request.kind):
         model, screen = kind
         if plan := plan_as(model, checkpoint):
@@ -141,7 +142,7 @@ class InboxScreen(LiveScreen[list[Row]]):
         if arguments:
             self.launch("Continue", lambda _: arguments)
         else:
-            self.tell(
+            self.toast(
                 "Nothing to restart: its asker is waiting, is not gatedeck, or has had its answer.",
                 bad=True,
             )
@@ -149,7 +150,7 @@ class InboxScreen(LiveScreen[list[Row]]):
     def action_withdraw(self) -> None:
         checkpoint = self._selected()
         if checkpoint is None or checkpoint.state not in ("pending", "approved"):
-            self.tell(
+            self.toast(
                 "Only a pending question or an unused approval can be withdrawn.",
                 bad=True,
             )
@@ -162,7 +163,7 @@ class InboxScreen(LiveScreen[list[Row]]):
         dialog = Dialog(
             "Withdraw?",
             "Withdraw",
-            lambda _: shown(["withdraw", checkpoint.id]),
+            lambda _: command_line(["withdraw", checkpoint.id]),
             message=checkpoint.request.title,
         )
         self.confirm(dialog, withdraw)

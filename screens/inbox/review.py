@@ -11,8 +11,8 @@ from ...core.base.files.write import to_json
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations.status import Status
 from ...core.verify.records import ReviewPlan
-from ..base import NEXT_TAB, PREVIOUS_TAB, Context
-from ..dialog import Field, Values
+from ..base import NEXT_TAB, PREVIOUS_TAB, ScreenContext
+from ..dialog import FormField, FormValues
 from ..text import joined, plain
 from ..widgets.detail import Detail, markdown, tab_title
 from ..widgets.table import Row, Table
@@ -30,7 +30,7 @@ class ConfirmScreen(DecisionScreen):
     ]
 
     def __init__(
-        self, context: Context, checkpoint: Checkpoint, plan: ReviewPlan
+        self, context: ScreenContext, checkpoint: Checkpoint, plan: ReviewPlan
     ) -> None:
         super().__init__(context, checkpoint)
         self._items = plan.items
@@ -63,10 +63,10 @@ class ConfirmScreen(DecisionScreen):
         item = self._items[table.cursor]
         self.query_one(Detail).show(joined(plain(item.id, "bold"), item.text), item.id)
 
-    def fields(self) -> Sequence[Field]:
+    def fields(self) -> Sequence[FormField]:
         return ()
 
-    def answer(self, values: Values) -> Any:
+    def answer(self, values: FormValues) -> Any:
         return {
             "confirmed": [
                 item.id for item in self._items if item.id not in self._unticked
@@ -89,7 +89,7 @@ class RoleScreen(DecisionScreen):
     ]
 
     def __init__(
-        self, context: Context, checkpoint: Checkpoint, plan: ReviewPlan
+        self, context: ScreenContext, checkpoint: Checkpoint, plan: ReviewPlan
     ) -> None:
         super().__init__(context, checkpoint)
         self._plan = plan
@@ -117,18 +117,20 @@ class RoleScreen(DecisionScreen):
             tab_title(self.PANES, self.pane),
         )
 
-    def fields(self) -> Sequence[Field]:
+    def fields(self) -> Sequence[FormField]:
         suggested = (
             to_json(self._plan.suggestion, indent=None).strip()
             if self._plan.suggestion
             else ""
         )
         return [
-            Field("Answer", suggested, "JSON; see Form of the answer", required=True)
+            FormField(
+                "Answer", suggested, "JSON; see Form of the answer", required=True
+            )
         ]
 
 
 def review_screen(
-    context: Context, checkpoint: Checkpoint, plan: ReviewPlan
+    context: ScreenContext, checkpoint: Checkpoint, plan: ReviewPlan
 ) -> DecisionScreen:
     return (ConfirmScreen if plan.items else RoleScreen)(context, checkpoint, plan)

@@ -12,11 +12,11 @@ from ...core.base.text import count, dollars
 from ...core.base.values import as_number, total
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations.status import Status
-from ...core.runs.actions import shown
+from ...core.runs.actions import command_line
 from ...core.spend import approval
 from ...core.spend.approval import SpendItem, SpendPlan
-from ..base import Context
-from ..dialog import Dialog, Field, Values
+from ..base import ScreenContext
+from ..dialog import Dialog, FormField, FormValues
 from ..text import joined, meter, plain
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table
@@ -57,7 +57,7 @@ class SpendScreen(DecisionScreen):
     ]
 
     def __init__(
-        self, context: Context, checkpoint: Checkpoint, plan: SpendPlan
+        self, context: ScreenContext, checkpoint: Checkpoint, plan: SpendPlan
     ) -> None:
         super().__init__(context, checkpoint)
         self._plan, self._typed_cap = plan, plan.cap
@@ -189,10 +189,10 @@ class SpendScreen(DecisionScreen):
             and status.books.total + self._cap > status.config.spend.soft_limit
         )
 
-    def fields(self) -> Sequence[Field]:
-        return [Field(_CAP, f"{self._cap:g}", required=True)]
+    def fields(self) -> Sequence[FormField]:
+        return [FormField(_CAP, f"{self._cap:g}", required=True)]
 
-    def answer(self, values: Values) -> Any:
+    def answer(self, values: FormValues) -> Any:
         cap = as_number(values[_CAP].removeprefix("$"))
         if cap is None or cap <= 0:
             raise BadInput("the cap must be a number of dollars above 0, such as 2.50")
@@ -204,10 +204,10 @@ class SpendScreen(DecisionScreen):
 
     def action_cap(self) -> None:
         if self.checkpoint.state != "pending":
-            self.tell(f"This checkpoint is already {self.checkpoint.state}.", bad=True)
+            self.toast(f"This checkpoint is already {self.checkpoint.state}.", bad=True)
             return
 
-        def set_cap(values: Values) -> str:
+        def set_cap(values: FormValues) -> str:
             self._typed_cap = self.answer(values)["cap"]
             return f"The cap is {dollars(self._typed_cap)}. Press a to approve it."
 
@@ -223,17 +223,17 @@ class SpendScreen(DecisionScreen):
         if not self.checkpoint.approved or (
             self.status and self.checkpoint.id in self.status.books.journal.closed
         ):
-            self.tell("Nothing is being sent under this checkpoint.", bad=True)
+            self.toast("Nothing is being sent under this checkpoint.", bad=True)
             return
 
-        def stop(_: Values) -> str:
+        def stop(_: FormValues) -> str:
             approval.stop(self.workspace, self.checkpoint.id)
             return "Stopped. Only the calls in flight will finish."
 
         message = (
             "The answers so far stay in the cache. The rest would need a new approval."
         )
-        command = shown(["spend", "stop", self.checkpoint.id])
+        command = command_line(["spend", "stop", self.checkpoint.id])
         self.confirm(
             Dialog("Stop spending", "Stop", lambda _: command, message=message), stop
         )

@@ -10,10 +10,10 @@ from textual.binding import Binding, BindingType
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations.status import Status
 from ...core.verify.records import StageHaltPlan
-from ..base import Context
+from ..base import ScreenContext
 from ..claims import explain
 from ..claims.metrics import MetricsScreen
-from ..dialog import Field
+from ..dialog import FormField
 from ..text import word
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table
@@ -28,7 +28,7 @@ class StageHaltScreen(DecisionScreen):
     ]
 
     def __init__(
-        self, context: Context, checkpoint: Checkpoint, plan: StageHaltPlan
+        self, context: ScreenContext, checkpoint: Checkpoint, plan: StageHaltPlan
     ) -> None:
         super().__init__(context, checkpoint)
         self._plan = plan
@@ -77,7 +77,7 @@ class StageHaltScreen(DecisionScreen):
             self.query_one(Detail).show(self.request_text(), title="Request")
             self.query_one(Detail).styles.height = 5
 
-    def fields(self) -> Sequence[Field]:
+    def fields(self) -> Sequence[FormField]:
         return ()
 
     @on(Table.Chosen)

@@ -13,11 +13,11 @@ from ...core.base.git import Git, GitError
 from ...core.base.text import number
 from ...core.base.values import as_text
 from ...core.loops import rules
-from ...core.loops.health import Health
+from ...core.loops.health import LoopHealth
 from ...core.operations.status import Status
 from ...store import loop_queries
 from ...store.loop_queries import PAGE, CycleRow
-from ..base import BACK, FILTER, Context, LiveScreen
+from ..base import BACK, FILTER, LiveScreen, ScreenContext
 from ..text import diff, joined, labelled, plain, word
 from ..widgets.detail import Detail
 from ..widgets.filter import Filter
@@ -36,7 +36,7 @@ class CyclesScreen(LiveScreen[_View]):
     DEFAULT_CSS = "CyclesScreen Detail { height: 7; }"
     BINDINGS: ClassVar[list[BindingType]] = [FILTER, BACK]
 
-    def __init__(self, context: Context, domain: str) -> None:
+    def __init__(self, context: ScreenContext, domain: str) -> None:
         super().__init__(context)
         self._domain = domain
         columns = (
@@ -70,7 +70,7 @@ class CyclesScreen(LiveScreen[_View]):
         yield self._cycles
         yield Detail("Cycle · Enter shows its diff")
 
-    def _rows(self, loop: Health, cycles: list[CycleRow]) -> list[Row]:
+    def _rows(self, loop: LoopHealth, cycles: list[CycleRow]) -> list[Row]:
         """A proposer's own words say more than the paths that it changed."""
         rows = (entry.row for entry in loop.domain.history)
         said = {
@@ -84,7 +84,7 @@ class CyclesScreen(LiveScreen[_View]):
             for cycle in cycles
         ]
 
-    def _row(self, loop: Health, cycle: CycleRow, description: str | None) -> Row:
+    def _row(self, loop: LoopHealth, cycle: CycleRow, description: str | None) -> Row:
         cells = (
             cycle.iteration,
             word("kept" if cycle.kept else "rejected"),
@@ -105,7 +105,7 @@ class CyclesScreen(LiveScreen[_View]):
             cycle.line,
         )
 
-    def _describe(self, loop: Health, cycle: CycleRow) -> Text:
+    def _describe(self, loop: LoopHealth, cycle: CycleRow) -> Text:
         domain, gate = (
             loop.domain,
             loop_queries.gate_verdict(self.database, self._domain, cycle),
@@ -229,7 +229,7 @@ class DiffScreen(LiveScreen[Text]):
     AUTO_FOCUS = "Detail"
     BINDINGS: ClassVar[list[BindingType]] = [BACK]
 
-    def __init__(self, context: Context, domain: str, cycle: CycleRow) -> None:
+    def __init__(self, context: ScreenContext, domain: str, cycle: CycleRow) -> None:
         super().__init__(context)
         self._domain, self._cycle = domain, cycle
         self._diff: Text | None = None

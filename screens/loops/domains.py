@@ -11,13 +11,13 @@ from textual.binding import Binding, BindingType
 from ...core.base import clock
 from ...core.base.text import count, number
 from ...core.loops import actions
-from ...core.loops.health import Health
+from ...core.loops.health import LoopHealth
 from ...core.operations.status import Status
-from ...core.runs.actions import shown
+from ...core.runs.actions import command_line
 from ...store import loop_queries
 from .. import rows
-from ..base import Context, LiveScreen, flag
-from ..dialog import Dialog, Field, Values
+from ..base import LiveScreen, ScreenContext, flag
+from ..dialog import Dialog, FormField, FormValues
 from ..text import joined, labelled, plain, word
 from ..widgets.chart import Chart, Plot
 from ..widgets.detail import Detail
@@ -58,7 +58,7 @@ class LoopsScreen(LiveScreen[_View]):
         Binding("U", "unlock", "Remove a stale lock", show=False),
     ]
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
         self._domains = rows.loops_table("Loops")
         self._zoom = 0
@@ -69,14 +69,14 @@ class LoopsScreen(LiveScreen[_View]):
         yield Chart()
         yield Detail()
 
-    def _loop(self, status: Status | None) -> Health | None:
+    def _loop(self, status: Status | None) -> LoopHealth | None:
         loops = status.loops if status else []
         return next(
             (loop for loop in loops if loop.domain.name == self._domains.key),
             loops[0] if loops else None,
         )
 
-    def _facts(self, loop: Health) -> Text:
+    def _facts(self, loop: LoopHealth) -> Text:
         domain, run, last = loop.domain, loop.last_run, loop.last_measured
         last_line = domain.ledger.recent[-1].line if domain.ledger.recent else 0
         tallies = {
@@ -161,10 +161,10 @@ class LoopsScreen(LiveScreen[_View]):
         else:
             super().go_to(subject, target)
 
-    def _chosen_loop(self) -> Health | None:
+    def _chosen_loop(self) -> LoopHealth | None:
         loop = self._loop(self.status)
         if loop is None:
-            self.tell("There is no loop here. `gatedeck init` sets one up.", bad=True)
+            self.toast("There is no loop here. `gatedeck init` sets one up.", bad=True)
         return loop
 
     @on(Table.Chosen)
@@ -199,8 +199,8 @@ class LoopsScreen(LiveScreen[_View]):
                     *(flag("--after", v["After"]) or measure),
                 ],
                 fields=[
-                    Field("Before", hint="the last committed value"),
-                    Field(
+                    FormField("Before", hint="the last committed value"),
+                    FormField(
                         "After",
                         hint="run the oracle" if measure else "the newest measurement",
                     ),
@@ -213,12 +213,12 @@ class LoopsScreen(LiveScreen[_View]):
             return
         name, settings = loop.domain.name, loop.domain.settings
         if not (settings.oracle and settings.propose):
-            self.tell(
+            self.toast(
                 f"To run this loop here, set oracle and propose under [loops.{name}] in gatedeck.toml.",
                 bad=True,
             )
         elif loop.halts or loop.running:
-            self.tell(
+            self.toast(
                 "It is halted; r lifts the halt."
                 if loop.halts
                 else "It is running already.",
@@ -233,7 +233,7 @@ class LoopsScreen(LiveScreen[_View]):
                     name,
                     *flag("--max-cycles", values["Cycles"]),
                 ],
-                fields=[Field("Cycles", str(settings.max_cycles))],
+                fields=[FormField("Cycles", str(settings.max_cycles))],
             )
 
     def action_halt(self) -> None:
@@ -241,16 +241,16 @@ class LoopsScreen(LiveScreen[_View]):
         if loop is None:
             return
 
-        def domain(values: Values) -> str | None:
+        def domain(values: FormValues) -> str | None:
             return None if values["Loop"] == "all" else values["Loop"]
 
-        def halt(values: Values) -> str:
+        def halt(values: FormValues) -> str:
             return f"Halted by {self.workspace.relative(actions.halt(self.workspace, domain(values), values['Reason']))}"
 
         dialog = Dialog(
             "Halt",
             "Halt",
-            lambda values: shown(
+            lambda values: command_line(
                 [
                     "loop",
                     "halt",
@@ -260,8 +260,8 @@ class LoopsScreen(LiveScreen[_View]):
             ),
             message="A running loop finishes its cycle first. Type all as the loop to halt every one.",
             fields=[
-                Field("Reason", required=True),
-                Field("Loop", loop.domain.name, required=True),
+                FormField("Reason", required=True),
+                FormField("Loop", loop.domain.name, required=True),
             ],
             form=True,
         )
@@ -274,14 +274,14 @@ class LoopsScreen(LiveScreen[_View]):
             return
         halt = loop.halts[-1]
         if halt.scope == "machine":
-            self.tell(
+            self.toast(
                 f"{halt.path} halts this whole machine and belongs to another tool; remove it there.",
                 bad=True,
             )
             return
         domain = loop.domain.name if halt.scope == "domain" else None
 
-        def resume(values: Values) -> str:
+        def resume(values: FormValues) -> str:
             remaining = actions.resume(self.workspace, domain, values["Reason"])
             return (
                 f"Still halted by {self.workspace.relative(remaining[0].path)}"
@@ -292,7 +292,7 @@ class LoopsScreen(LiveScreen[_View]):
         dialog = Dialog(
             "Lift the halt",
             "Lift",
-            lambda values: shown(
+            lambda values: command_line(
                 [
                     "loop",
                     "resume",
@@ -301,7 +301,7 @@ class LoopsScreen(LiveScreen[_View]):
                 ]
             ),
             message=f"Halted because: {halt.reason}",
-            fields=[Field("Reason", hint="why it may go on")],
+            fields=[FormField("Reason", hint="why it may go on")],
             form=True,
         )
         self.confirm(dialog, resume)
@@ -309,13 +309,13 @@ class LoopsScreen(LiveScreen[_View]):
     def action_unlock(self) -> None:
         loop = self._chosen_loop()
         if loop is None or loop.lock is None:
-            self.tell("This loop holds no lock.", bad=True)
+            self.toast("This loop holds no lock.", bad=True)
             return
         name = loop.domain.name
         dialog = Dialog(
             "Remove the lock",
             "Remove",
-            lambda _: shown(["loop", "unlock", name]),
+            lambda _: command_line(["loop", "unlock", name]),
             message=loop.lock.holder,
         )
         self.confirm(

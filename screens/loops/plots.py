@@ -4,7 +4,7 @@ import itertools
 from datetime import date, timedelta
 
 from ...core.base.text import number
-from ...core.loops.health import Health
+from ...core.loops.health import LoopHealth
 from ...core.loops.models import LOWER
 from ...store import loop_queries
 from ...store.database import Database
@@ -14,7 +14,7 @@ from ..widgets.chart import Plot, Point, Series
 _FEWEST_SHOWN = 8
 
 
-def _levels(loop: Health) -> list[Series]:
+def _levels(loop: LoopHealth) -> list[Series]:
     domain = loop.domain
     baseline, worse = domain.baseline_value, 1 if domain.polarity == LOWER else -1
     if baseline is None:
@@ -41,14 +41,14 @@ def _levels(loop: Health) -> list[Series]:
     return levels
 
 
-def _title(loop: Health, what: str) -> str:
+def _title(loop: LoopHealth, what: str) -> str:
     better = {None: "direction unknown", LOWER: "↓ lower is better"}.get(
         loop.domain.polarity, "↑ higher is better"
     )
     return f"{better} · {what} · {loop.domain.metric or 'no metric'}"
 
 
-def snapshot_plot(database: Database, loop: Health, zoom: int) -> Plot:
+def snapshot_plot(database: Database, loop: LoopHealth, zoom: int) -> Plot:
     buckets = loop_queries.snapshot_points(database, loop.domain.name)
     buckets = buckets[-max(_FEWEST_SHOWN, len(buckets) >> zoom) :]
     points: list[Point] = []
@@ -83,7 +83,7 @@ def _running_best(buckets: list[Bucket], lower: bool) -> list[Point]:
     return [*steps, (buckets[-1].x, steps[-1][1])] if steps else []
 
 
-def cycle_plot(database: Database, loop: Health, zoom: int, width: int) -> Plot:
+def cycle_plot(database: Database, loop: LoopHealth, zoom: int, width: int) -> Plot:
     recent = loop.domain.ledger.recent
     last = recent[-1].line if recent else 0
     first = max(1, last - max(_FEWEST_SHOWN, last >> zoom) + 1)

@@ -12,9 +12,9 @@ from ...core.loops import signals
 from ...core.loops.layout import SIGNALS
 from ...core.loops.signals import Signal
 from ...core.operations.status import Status
-from ...core.runs.actions import shown
-from ..base import BACK, Context, LiveScreen, flag
-from ..dialog import Dialog, Field, Values
+from ...core.runs.actions import command_line
+from ..base import BACK, LiveScreen, ScreenContext, flag
+from ..dialog import Dialog, FormField, FormValues
 from ..text import joined, labelled, word
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table
@@ -35,7 +35,7 @@ class SignalsScreen(LiveScreen[Groups]):
         BACK,
     ]
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
         self._groups: Groups = {}
         self._unfolded = False
@@ -53,9 +53,10 @@ class SignalsScreen(LiveScreen[Groups]):
 
     def fetch(self, status: Status) -> Groups:
         groups = {
-            group[0].id: group for group in signals.grouped(status.signals, "open")
+            group[0].id: group
+            for group in signals.group_repeats(status.signals, "open")
         }
-        if expired := signals.grouped(status.signals, "expired"):
+        if expired := signals.group_repeats(status.signals, "expired"):
             groups[_FOLDED] = sorted(
                 (signal for group in expired for signal in group),
                 key=lambda signal: signal.line,
@@ -105,19 +106,19 @@ class SignalsScreen(LiveScreen[Groups]):
             }
         )
         if not ids:
-            self.tell("There is nothing to acknowledge.", bad=True)
+            self.toast("There is nothing to acknowledge.", bad=True)
             return
 
-        def acknowledge(values: Values) -> str:
+        def acknowledge(values: FormValues) -> str:
             return f"Acknowledged {count(signals.acknowledge(self.workspace, ids, values['Resolution']), 'signal')}."
 
         which = ["--all"] if everything else ["--expired"] if key == _FOLDED else ids
         dialog = Dialog(
             f"Acknowledge {count(len(ids), 'signal')}",
             "Acknowledge",
-            lambda values: shown(
+            lambda values: command_line(
                 ["signals", "ack", *flag("--note", values["Resolution"]), *which]
             ),
-            fields=[Field("Resolution", hint="optional")],
+            fields=[FormField("Resolution", hint="optional")],
         )
         self.confirm(dialog, acknowledge)

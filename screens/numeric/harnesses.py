@@ -11,11 +11,11 @@ from textual.containers import Horizontal
 from ...core.base import clock
 from ...core.base.git import Git
 from ...core.base.values import as_object, as_text
-from ...core.numeric.compare import shown
-from ...core.numeric.read import HarnessState, Result
+from ...core.numeric.compare import value_text
+from ...core.numeric.read import HarnessResult, HarnessState
 from ...core.operations.status import Status
-from ..base import NEXT_TAB, PREVIOUS_TAB, Context, LiveScreen
-from ..dialog import Field
+from ..base import NEXT_TAB, PREVIOUS_TAB, LiveScreen, ScreenContext
+from ..dialog import FormField
 from ..text import grid, joined, labelled, plain, word
 from ..widgets.chart import Chart, Plot
 from ..widgets.detail import Detail, tab_title
@@ -38,7 +38,7 @@ class _View:
     detail: Text
 
 
-def _differences(result: Result) -> Text:
+def _differences(result: HarnessResult) -> Text:
     differences = (
         result.verdict.comparison.differences[:_LISTED] if result.verdict else []
     )
@@ -46,8 +46,10 @@ def _differences(result: Result) -> Text:
     for d in (
         differences
     ):  # one value above the other, because two at full precision do not fit 80 columns
-        rows.append((d.place, d.field, d.size or d.kind, "golden", shown(d.golden)))
-        rows.append(("", "", "", "observed", shown(d.observed)))
+        rows.append(
+            (d.place, d.field, d.size or d.kind, "golden", value_text(d.golden))
+        )
+        rows.append(("", "", "", "observed", value_text(d.observed)))
     of_edit = "This is the last edit that the gate compared, and rejected." * (
         result.origin == "gate"
     )
@@ -58,7 +60,7 @@ def _differences(result: Result) -> Text:
     )
 
 
-def _invariants(result: Result) -> Text:
+def _invariants(result: HarnessResult) -> Text:
     checks = result.verdict.invariants if result.verdict else []
     lines = (
         joined(
@@ -102,7 +104,7 @@ class NumericScreen(LiveScreen[_View]):
         Binding("u", "update", "Update", tooltip="Ask to replace the golden"),
     ]
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
         columns = ("Harness", "Of", "State", "When", "Tier", "Result")
         self._harnesses = Table(
@@ -117,7 +119,7 @@ class NumericScreen(LiveScreen[_View]):
             yield Chart(id="errors")
         yield Detail()
 
-    def _provenance(self, harness: HarnessState, result: Result) -> Text:
+    def _provenance(self, harness: HarnessState, result: HarnessResult) -> Text:
         update, golden, seen = (
             harness.update,
             harness.settings.golden,
@@ -226,7 +228,7 @@ class NumericScreen(LiveScreen[_View]):
 
     def _selected_name(self) -> str:
         if not self._harnesses.rows:
-            self.tell(
+            self.toast(
                 "There is no harness; add [numeric.NAME] to gatedeck.toml.", bad=True
             )
         return self._harnesses.key.removesuffix("/gate")
@@ -252,5 +254,7 @@ class NumericScreen(LiveScreen[_View]):
                     f"--reason={values['Reason']}",
                 ],
                 message="The producer runs twice. Then the numerical diff waits for you in the Inbox.",
-                fields=[Field("Reason", hint="what changed on purpose", required=True)],
+                fields=[
+                    FormField("Reason", hint="what changed on purpose", required=True)
+                ],
             )

@@ -1,13 +1,13 @@
 """A field of a record, pass by pass, against its golden."""
 
 from ...core.base.values import as_list, as_number, dig, leaves
-from ...core.numeric.verdict import Verdict
+from ...core.numeric.verdict import GoldenVerdict
 from ..widgets.chart import Plot, Point, Series
 
 Trace = tuple[str, str]  # a stage of passes, and a field in each pass
 
 
-def traces(verdict: Verdict) -> list[Trace]:
+def traces(verdict: GoldenVerdict) -> list[Trace]:
     """Every field that can be plotted, starting with the first that diverged."""
     found = dict.fromkeys(
         (stage, name)
@@ -30,7 +30,7 @@ def _values(passes: object, field: str) -> list[float | None]:
     ]
 
 
-def plot(verdict: Verdict | None, trace: Trace | None, *, as_error: bool) -> Plot:
+def plot(verdict: GoldenVerdict | None, trace: Trace | None, *, as_error: bool) -> Plot:
     """The band is usually too thin to see beside the values, so `as_error` subtracts the golden from everything."""
     if verdict is None or trace is None:
         return Plot(

@@ -14,7 +14,7 @@ from ...core.base.text import number, one_line
 from ..text import plain
 
 Point = tuple[float, float | None]
-Kind = Literal["line", "points", "measured", "level", "band"]
+SeriesKind = Literal["line", "points", "measured", "level", "band"]
 _COLOURS = {
     "blue": (58, 150, 221),
     "green": (60, 170, 90),
@@ -31,7 +31,7 @@ class Series:
 
     label: str
     points: Sequence[Point]
-    kind: Kind = "line"
+    kind: SeriesKind = "line"
     colour: str = "blue"
     marker: str = "•"
 

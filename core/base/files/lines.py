@@ -16,7 +16,7 @@ from .read import decode, encoding_of, opened, parse_object, read_text
 MAX_LINE = 8 * 2**20
 _PROBE = 2**14
 _ANCHOR = 256 * 2**10
-Row = tuple[int, Object]
+NumberedRow = tuple[int, Object]
 OnError = Callable[[FileError], None]
 
 
@@ -34,7 +34,7 @@ def _newlines(data: bytes) -> int:
     return sum(1 for _ in io.BytesIO(data)) - (not data.endswith(b"\n"))
 
 
-def parse_chunk(chunk: Chunk, path: Path, on_error: OnError) -> Iterator[Row]:
+def parse_chunk(chunk: Chunk, path: Path, on_error: OnError) -> Iterator[NumberedRow]:
     for line, raw in enumerate(chunk.data.split(b"\n"), chunk.first_line):
         if text := decode(raw.strip()):
             try:
@@ -130,7 +130,7 @@ class Tail:
             return data[:end]
         return data
 
-    def rows(self, on_error: OnError) -> Iterator[Row]:
+    def rows(self, on_error: OnError) -> Iterator[NumberedRow]:
         for chunk in self.chunks(on_error):
             yield from parse_chunk(chunk, self.path, on_error)
 
@@ -143,6 +143,6 @@ def ignore_error(_error: FileError) -> None:
     """For an action that skips unreadable lines, which `status` lists as problems."""
 
 
-def read_rows(path: Path, on_error: OnError = raise_error) -> list[Row]:
+def read_rows(path: Path, on_error: OnError = raise_error) -> list[NumberedRow]:
     """Every finished row; none when the file does not exist."""
     return list(Tail(path).rows(on_error)) if path.exists() else []

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 
 from ..errors import FileError, Problem
 from ..values import Object
-from .lines import Row, Tail
+from .lines import NumberedRow, Tail
 from .read import read_object, read_text, sha256_of
 from .records import M, validate
 
@@ -25,7 +25,7 @@ _UNSETTLED: Stamp = (-1, -1, -1, -1)
 
 
 @dataclass
-class _Work:
+class _Memo:
     inputs: object = None
     value: Any = None
     stamps: dict[str, Stamp | None] = field(default_factory=dict[str, Stamp | None])
@@ -58,13 +58,13 @@ class Source:
     def __init__(self, root: Path) -> None:
         self.root = root
         self._prefix = f"{root}{os.sep}"
-        self._memos: dict[Hashable, _Work] = {}
-        self._tails: dict[Path, tuple[Tail, list[Row], ErrorList]] = {}
-        self._stack = [_Work()]
+        self._memos: dict[Hashable, _Memo] = {}
+        self._tails: dict[Path, tuple[Tail, list[NumberedRow], ErrorList]] = {}
+        self._stack = [_Memo()]
 
     def begin(self) -> None:
         """Start another pass over the workspace."""
-        self._stack = [_Work()]
+        self._stack = [_Memo()]
 
     @property
     def problems(self) -> list[Problem]:
@@ -116,7 +116,7 @@ class Source:
             or work.inputs != inputs
             or any(stamp_of(p) != s for p, s in work.stamps.items())
         ):
-            work = _Work(inputs)
+            work = _Memo(inputs)
             self._stack.append(work)
             try:
                 work.value = compute()
@@ -153,11 +153,11 @@ class Source:
     def sha256(self, path: Path) -> str | None:
         return self.memo(("sha256", path), lambda: self.load(path, sha256_of))
 
-    def rows(self, path: Path) -> list[Row]:
+    def rows(self, path: Path) -> list[NumberedRow]:
         """A JSON Lines file, read on from where the last pass stopped."""
         return self.load(path, self._read_on) or []
 
-    def _read_on(self, path: Path) -> list[Row]:
+    def _read_on(self, path: Path) -> list[NumberedRow]:
         if path not in self._tails or self._tails[path][0].was_rewritten():
             self._tails[path] = Tail(path), [], ErrorList()
         tail, rows, errors = self._tails[path]

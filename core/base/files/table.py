@@ -17,7 +17,7 @@ _HEADER_SEARCH = 20  # title lines that may come before the header
 
 
 @dataclass(frozen=True)
-class Table:
+class DelimitedTable:
     columns: list[str]
     rows: list[tuple[int, list[str]]]
     separator: str
@@ -73,7 +73,7 @@ def parse_table(
     *,
     quoted: bool = True,
     prose: bool = False,
-) -> Table:
+) -> DelimitedTable:
     """Find the header below any title lines. With `quoted` off, quotes in a TSV are ordinary text.
 
     `prose` is for cells of free text: a full row is never taken for a comment, and a stray quote is an error.
@@ -124,7 +124,7 @@ def parse_table(
         raise FileError(
             path, f"has two columns called {min(repeated)}; rename one", start + 1
         )
-    return Table(columns, rows, separator, start + 1)
+    return DelimitedTable(columns, rows, separator, start + 1)
 
 
 def cell_number(cell: str) -> float | None:

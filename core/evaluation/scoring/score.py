@@ -1,7 +1,7 @@
 """`eval score`: choose the scorers, get approval for those that cost money, and write their predictions."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
@@ -11,6 +11,7 @@ from ...base.errors import BadInput, Refused, Unchecked
 from ...base.files.locks import hold
 from ...base.files.read import sha256_of
 from ...base.process import gatedeck_command
+from ...base.progress import Inform, OnProgress
 from ...base.text import count, dollars
 from ...base.values import digest
 from ...checkpoints import actions as checkpoints
@@ -27,12 +28,9 @@ from . import local_model, paid
 from .judge import make_judge
 from .rows import Dataset, read_dataset, write_predictions
 
-Progress = Callable[[str, float], None]
-Say = Callable[[str], None]
-
 
 @dataclass(frozen=True)
-class Request:
+class ScoreRequest:
     """`model` describes one Hugging Face scorer that is not in the config. `here` keeps such scorers off Slurm."""
 
     input: Path
@@ -56,7 +54,7 @@ class _WorkChanged(Exception):
     """The input or the config changed while the operator was being asked, so everything is read again."""
 
 
-def _choose(workspace: Workspace, request: Request) -> dict[str, ScorerSettings]:
+def _choose(workspace: Workspace, request: ScoreRequest) -> dict[str, ScorerSettings]:
     if request.model:
         return {
             next(iter(request.scorers), None)
@@ -90,7 +88,7 @@ def _paid_work(
     return [paid.Work(workspace.root, judge, dataset) for judge in judges]
 
 
-def dry_run(workspace: Workspace, request: Request) -> list[SpendItem]:
+def dry_run(workspace: Workspace, request: ScoreRequest) -> list[SpendItem]:
     """What the paid scorers would cost. It needs no key, and writes and sends nothing."""
     dataset = read_dataset(workspace, request.input, request.validation)
     return [
@@ -112,7 +110,7 @@ def proposed_cap(items: Sequence[SpendItem]) -> float:
 
 
 def _arguments(
-    workspace: Workspace, request: Request, names: Sequence[str]
+    workspace: Workspace, request: ScoreRequest, names: Sequence[str]
 ) -> list[str]:
     path = workspace.relative(request.input)
     chosen = [f"--scorer={name}" for name in names]
@@ -140,10 +138,10 @@ def _job(works: Sequence[paid.Work], sha256: str) -> str:
 
 def _approve(
     workspace: Workspace,
-    request: Request,
+    request: ScoreRequest,
     works: list[paid.Work],
     items: list[SpendItem],
-    say: Say,
+    inform: Inform,
 ) -> Account:
     dataset, names, settings = (
         works[0].dataset,
@@ -165,7 +163,7 @@ def _approve(
         )
 
     ask = partial(
-        checkpoints.ask, workspace, timeout=None if request.wait else 0, say=say
+        checkpoints.ask, workspace, timeout=None if request.wait else 0, inform=inform
     )
     return approval.obtain(workspace, _job(works, dataset.sha256), question, ask)
 
@@ -190,18 +188,18 @@ def _finish(workspace: Workspace, work: paid.Work) -> Scored:
 
 def _score_paid(
     workspace: Workspace,
-    request: Request,
+    request: ScoreRequest,
     works: list[paid.Work],
-    progress: Progress,
-    say: Say,
+    progress: OnProgress,
+    inform: Inform,
 ) -> list[Scored]:
     items = [work.price() for work in works]
     for work in works:
         if work.waiting:
             work.judge.vendor.require_ready()
     if any(item.worst_case for item in items):
-        account = _approve(workspace, request, works, items, say)
-        say(
+        account = _approve(workspace, request, works, items, inform)
+        inform(
             f"spending under {account.approval}: {dollars(account.spent())} of a cap of {dollars(account.cap)} so far"
         )
     else:  # an earlier run may have been killed after its last answer
@@ -218,7 +216,7 @@ def _score_paid(
     except CapReached as reached:
         assert account is not None
         left = count(sum(len(work.waiting) for work in works), "call")
-        again = runs.shown(
+        again = runs.command_line(
             _arguments(workspace, request, [work.judge.name for work in works])
         )
         account.close(
@@ -238,10 +236,10 @@ def _score_paid(
 
 def _on_cluster(
     workspace: Workspace,
-    request: Request,
+    request: ScoreRequest,
     name: str,
     settings: ScorerSettings,
-    say: Say,
+    inform: Inform,
 ) -> Scored:
     options = {
         "model": settings.model,
@@ -261,7 +259,7 @@ def _on_cluster(
         command=command,
         backend="slurm",
     )
-    say(f"{name} runs on the cluster as {runs.start(workspace, spec).id}")
+    inform(f"{name} runs on the cluster as {runs.start(workspace, spec).id}")
     if (run := runs.wait(workspace, spec.id)).state != "done":
         raise Unchecked(f"{name} ended as {run.state}; see gatedeck runs logs {run.id}")
     dataset = read_dataset(workspace, request.input, request.validation)
@@ -273,7 +271,7 @@ def _score_local(
     dataset: Dataset,
     name: str,
     settings: ScorerSettings,
-    progress: Progress,
+    progress: OnProgress,
 ) -> Scored:
     scores = local_model.score_texts(
         workspace.root, settings, dataset.texts, partial(progress, name)
@@ -288,7 +286,7 @@ def _score_local(
 
 
 def score(
-    workspace: Workspace, request: Request, progress: Progress, say: Say
+    workspace: Workspace, request: ScoreRequest, progress: OnProgress, inform: Inform
 ) -> list[Scored]:
     """Free scorers go first, so that they never wait for an approval."""
     scorers, dataset = (
@@ -299,7 +297,7 @@ def score(
     workspace.prepare()
     clustered = workspace.config().runs.scorers == "slurm" and not request.here
     results = [
-        _on_cluster(workspace, request, name, settings, say)
+        _on_cluster(workspace, request, name, settings, inform)
         if clustered
         else _score_local(workspace, dataset, name, settings, progress)
         for name, settings in scorers.items()
@@ -320,7 +318,9 @@ def score(
                         f"another `gatedeck eval score` is using {name}; wait for it, or stop it"
                     )
             return results + (
-                _score_paid(workspace, request, works, progress, say) if works else []
+                _score_paid(workspace, request, works, progress, inform)
+                if works
+                else []
             )
     except _WorkChanged:
-        return score(workspace, request, progress, say)
+        return score(workspace, request, progress, inform)

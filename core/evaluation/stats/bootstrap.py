@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .arrays import Floats
-from .ranking import LANES, Counts, Metric, Ranking, count_type, recall_within
+from .ranking import LANES, Counts, Ranking, RankingMetric, count_type, recall_within
 
 MAX_DROPPED = 0.05
 VOLATILITY_RESAMPLES = 1000
@@ -50,7 +50,7 @@ def _blocks(rows: int, resamples: int, seed: Sequence[int]) -> Iterator[Counts]:
 
 
 def _score(
-    rungs: Sequence[Sequence[Ranking]], metrics: Sequence[Metric], counts: Counts
+    rungs: Sequence[Sequence[Ranking]], metrics: Sequence[RankingMetric], counts: Counts
 ) -> Floats:
     block = np.zeros((len(rungs), len(metrics), counts.shape[1]))
     for totals, runs in zip(block, rungs, strict=True):
@@ -65,7 +65,7 @@ def _score(
 def resample(
     rungs: Sequence[Sequence[Ranking]],
     rows: int,
-    metrics: Sequence[Metric],
+    metrics: Sequence[RankingMetric],
     resamples: int,
     seed: int,
     advance: Callable[[float], None] = lambda _: None,
@@ -110,7 +110,7 @@ def percentile_interval(draws: Floats) -> Interval:
     return Interval(float(low), float(high), dropped)
 
 
-def mean_value(runs: Sequence[Ranking], metric: Metric) -> float:
+def mean_value(runs: Sequence[Ranking], metric: RankingMetric) -> float:
     return sum(run.value(metric) or 0.0 for run in runs) / len(runs)
 
 

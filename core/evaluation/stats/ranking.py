@@ -89,7 +89,7 @@ class Ranking:
             false[-1].astype(np.float64),
         )
 
-    def value(self, metric: "Metric") -> float | None:
+    def value(self, metric: "RankingMetric") -> float | None:
         """The metric of the rows as they are. None with one class."""
         if not self.has_both_classes:
             return None
@@ -99,7 +99,7 @@ class Ranking:
 
 
 # NaN for a resample with one class.
-Metric = Callable[[Curve], Floats]
+RankingMetric = Callable[[Curve], Floats]
 
 
 def _share(total: Floats, whole: Floats, curve: Curve) -> Floats:
@@ -131,7 +131,7 @@ def roc_area(curve: Curve) -> Floats:
     return _share(pairs - _weighted(curve, outranking), pairs, curve)
 
 
-def recall_within(target_fpr: float) -> Metric:
+def recall_within(target_fpr: float) -> RankingMetric:
     require_share(target_fpr)
 
     def metric(curve: Curve) -> Floats:
@@ -145,4 +145,4 @@ def recall_within(target_fpr: float) -> Metric:
     return metric
 
 
-METRICS: dict[str, Metric] = {"auprc": average_precision, "auroc": roc_area}
+METRICS: dict[str, RankingMetric] = {"auprc": average_precision, "auroc": roc_area}

@@ -13,7 +13,7 @@ from ...base.values import dig
 from .. import rules
 from ..models import Snapshot
 from . import traces
-from .edit import NOT_CONFIGURED, Edit, Finding, command_failed, failed, passed
+from .edit import NOT_CONFIGURED, CheckResult, Edit, command_failed, failed, passed
 from .globs import first_match, normal
 from .goldens import is_approved_golden
 
@@ -44,7 +44,7 @@ def threshold_of(edit: Edit) -> tuple[float, str]:
     )
 
 
-def metric(edit: Edit) -> Finding:
+def metric(edit: Edit) -> CheckResult:
     polarity, (threshold, limit) = edit.contract.baseline.polarity, threshold_of(edit)
     lost = rules.loss(edit.before, edit.after, polarity)
     change = f"{number(edit.before, 7)} → {number(edit.after, 7)} ({polarity})"
@@ -73,7 +73,7 @@ def _todays_snapshot(edit: Edit) -> Snapshot | None:
     return None
 
 
-def snapshot(edit: Edit) -> Finding:
+def snapshot(edit: Edit) -> CheckResult:
     required = edit.contract.settings.required_fields
     if not required:
         return NOT_CONFIGURED
@@ -95,7 +95,7 @@ def snapshot(edit: Edit) -> Finding:
     return passed(f"{path} has its {count(len(required), 'required field')}")
 
 
-def trace_shapes(edit: Edit) -> Finding:
+def trace_shapes(edit: Edit) -> CheckResult:
     setting = edit.contract.settings.traces
     if setting is False:
         return NOT_CONFIGURED
@@ -139,7 +139,7 @@ def _exempt(edit: Edit, path: str) -> bool:
     return overridden or is_approved_golden(edit.contract, path)
 
 
-def paths(edit: Edit) -> Finding:
+def paths(edit: Edit) -> CheckResult:
     protected = [
         (path, glob) for path in edit.paths if (glob := edit.contract.protection(path))
     ]
@@ -167,7 +167,7 @@ def paths(edit: Edit) -> Finding:
     return passed(f"{count(len(edit.paths), 'changed path')}, {allowed}")
 
 
-def scope(edit: Edit) -> Finding:
+def scope(edit: Edit) -> CheckResult:
     if not (edit.enforce_scope or edit.contract.settings.scope):
         return NOT_CONFIGURED
     allowed = edit.contract.baseline.allow_edit
@@ -183,7 +183,7 @@ def scope(edit: Edit) -> Finding:
     return passed("every changed path is within allow_edit")
 
 
-def build(edit: Edit) -> Finding:
+def build(edit: Edit) -> CheckResult:
     commands = edit.contract.settings.build
     for command in commands:
         if (outcome := edit.run(command)).failure:

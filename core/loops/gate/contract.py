@@ -12,7 +12,7 @@ from ...base.values import leaves
 from ...config.load import CONFIG_NAME, INIT_HEADER, Config, parse_config
 from ...config.loops import LoopSettings
 from ...workspace.roots import Workspace, safe_name
-from ..layout import QUALITY, Layout
+from ..layout import QUALITY, DomainLayout
 from ..models import Baseline
 from ..read import unknown_domain
 from ..readers.baseline import parse_baseline
@@ -48,7 +48,7 @@ class Contract:
     workspace: Workspace
     commit: str
     config: Config
-    layout: Layout
+    layout: DomainLayout
     baseline: Baseline
     # The file that `init` wrote, not yet committed and with nothing switched on.
     config_is_inert: bool
@@ -116,7 +116,7 @@ def _committed_text(
 
 
 def read_contract(workspace: Workspace, domain: str, commit: str = "HEAD") -> Contract:
-    layout = Layout(workspace.root, safe_name(domain, "domain"))
+    layout = DomainLayout(workspace.root, safe_name(domain, "domain"))
     text, committed = _committed_text(workspace, commit, CONFIG_NAME)
     config = parse_config(text or "", workspace.root / CONFIG_NAME)
     inert = not committed and text is not None and text.startswith(INIT_HEADER)

@@ -9,36 +9,36 @@ from typing import Any, Literal
 from ...base.errors import BadInput, FileError, Unchecked
 from ...base.files.read import read_object
 from ...base.files.source import Source, stamp_of
-from ...base.process import Outcome, fill, run_command
+from ...base.process import CommandResult, fill, run_command
 from ...base.values import Object
-from ..models import Ledger, Snapshot
+from ..models import LedgerSummary, Snapshot
 from ..readers.ledger import last_kept, read_ledger
-from ..readers.snapshots import Series, parse_reading, read_series
+from ..readers.snapshots import SnapshotSeries, parse_reading, read_series
 from .contract import Contract
 
-CheckStatus = Literal["passed", "failed", "not reached", "not configured"]
+GateCheckStatus = Literal["passed", "failed", "not reached", "not configured"]
 _SCALE_MISMATCH = 20
 
 
 @dataclass(frozen=True)
-class Finding:
-    status: CheckStatus
+class CheckResult:
+    status: GateCheckStatus
     diagnostic: str = ""
     detail: Object = field(default_factory=Object)
 
 
-NOT_CONFIGURED = Finding("not configured")
+NOT_CONFIGURED = CheckResult("not configured")
 
 
-def passed(diagnostic: str) -> Finding:
-    return Finding("passed", diagnostic)
+def passed(diagnostic: str) -> CheckResult:
+    return CheckResult("passed", diagnostic)
 
 
-def failed(diagnostic: str, **detail: Any) -> Finding:
-    return Finding("failed", diagnostic, detail)
+def failed(diagnostic: str, **detail: Any) -> CheckResult:
+    return CheckResult("failed", diagnostic, detail)
 
 
-def command_failed(command: list[str], outcome: Outcome) -> Finding:
+def command_failed(command: list[str], outcome: CommandResult) -> CheckResult:
     return failed(
         f"`{' '.join(command)}` {outcome.summary}",
         exit_code=outcome.exit_code,
@@ -81,7 +81,7 @@ class Edit:
         return self.newest[0] < modified_ns
 
     @cached_property
-    def series(self) -> Series:
+    def series(self) -> SnapshotSeries:
         contract = self.contract
         return read_series(
             Source(contract.workspace.root),
@@ -91,7 +91,7 @@ class Edit:
         )
 
     @cached_property
-    def ledger(self) -> Ledger:
+    def ledger(self) -> LedgerSummary:
         return read_ledger(
             Source(self.contract.workspace.root), self.contract.layout.ledger
         )
@@ -189,7 +189,7 @@ class Edit:
             )
         return self._plausible(measurement[1], f"the value in {measurement[2].name}")
 
-    def run(self, command: list[str]) -> Outcome:
+    def run(self, command: list[str]) -> CommandResult:
         contract = self.contract
         filled = fill(command, {"domain": contract.layout.domain})
         return run_command(

@@ -8,7 +8,7 @@ from ...base.files.read import decode, read_text
 from ...base.files.source import Source
 from ...base.text import count
 from .contract import Contract
-from .edit import NOT_CONFIGURED, Edit, Finding, failed, passed
+from .edit import NOT_CONFIGURED, CheckResult, Edit, failed, passed
 
 
 def _approved_text(contract: Contract, golden: str) -> str | None:
@@ -32,7 +32,7 @@ def is_approved_golden(contract: Contract, path: str) -> bool:
     return path in goldens and _approved_text(contract, path) is not None
 
 
-def numeric(edit: Edit) -> Finding:
+def numeric(edit: Edit) -> CheckResult:
     contract = edit.contract
     names = (
         list(contract.config.numeric)

@@ -9,7 +9,7 @@ from ...base.text import count, number
 from ...base.values import Object, as_list, as_number, as_object, as_text, dig
 from ...config.loops import PartitionSettings
 from .. import rules
-from .edit import NOT_CONFIGURED, Edit, Finding, command_failed, failed, passed
+from .edit import NOT_CONFIGURED, CheckResult, Edit, command_failed, failed, passed
 
 
 def cosine_distance(first: object, second: object) -> float | None:
@@ -28,7 +28,7 @@ def cosine_distance(first: object, second: object) -> float | None:
     )  # exactly 0 for equal vectors
 
 
-def drift(edit: Edit) -> Finding:
+def drift(edit: Edit) -> CheckResult:
     settings = edit.contract.settings.drift
     if settings is None:
         return NOT_CONFIGURED
@@ -95,7 +95,7 @@ def _earlier_snapshot(edit: Edit) -> Object:
     return read_object(edit.measured[-2].path) if len(edit.measured) > 1 else {}
 
 
-def partitions(edit: Edit) -> Finding:
+def partitions(edit: Edit) -> CheckResult:
     configured, polarity = (
         edit.contract.settings.partitions,
         edit.contract.baseline.polarity,
@@ -136,7 +136,7 @@ def partitions(edit: Edit) -> Finding:
     return passed(f"none of {count(compared, 'part')} worsened beyond its limit")
 
 
-def cumulative(edit: Edit) -> Finding:
+def cumulative(edit: Edit) -> CheckResult:
     limit, baseline = edit.contract.settings.cumulative_drift, edit.contract.baseline
     if limit is None:
         return NOT_CONFIGURED
@@ -153,7 +153,7 @@ def cumulative(edit: Edit) -> Finding:
     return passed(f"{distance} is within {limit:g}")
 
 
-def latency(edit: Edit) -> Finding:
+def latency(edit: Edit) -> CheckResult:
     bands = edit.contract.settings.latency
     documents = edit.fresh_documents() if bands else []
     for band in bands:

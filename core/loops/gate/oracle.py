@@ -5,7 +5,7 @@ from collections.abc import Callable
 from ...base.errors import BadInput, FileError
 from ...base.files.read import read_object
 from ...base.files.source import stamp_of
-from ...base.process import Outcome, fill, run_command
+from ...base.process import CommandResult, fill, run_command
 from ..readers.snapshots import Reading, parse_reading
 from .contract import Contract
 
@@ -13,7 +13,7 @@ from .contract import Contract
 Track = Callable[[int | str], None]
 
 
-def _on_cluster(contract: Contract, command: list[str], track: Track) -> Outcome:
+def _on_cluster(contract: Contract, command: list[str], track: Track) -> CommandResult:
     from ...runs import actions
     from ...runs.models import RunSpec
 
@@ -28,7 +28,7 @@ def _on_cluster(contract: Contract, command: list[str], track: Track) -> Outcome
     )
     track(spec.id)
     run = actions.wait(workspace, actions.start(workspace, spec).id)
-    return Outcome(
+    return CommandResult(
         run.exit.exit_code if run.exit and run.state == "done" else None,
         f"run {run.id} {run.state}",
     )

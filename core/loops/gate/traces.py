@@ -21,7 +21,7 @@ from .edit import Edit
 
 
 @dataclass
-class Sweep:
+class TraceSweep:
     compared: int = 0
     not_compared: list[str] = field(default_factory=list[str])
     regressions: list[Object] = field(default_factory=list[Object])
@@ -120,8 +120,8 @@ def _findings(canonical: Path, run: Path) -> list[Object]:
     )
 
 
-def sweep(edit: Edit) -> Sweep:
-    result = Sweep()
+def sweep(edit: Edit) -> TraceSweep:
+    result = TraceSweep()
     for canonical in sorted(edit.contract.layout.traces.glob("*/_canonical.json")):
         runs = [
             (stamp[2], path)

@@ -11,25 +11,25 @@ from ...base.values import Object, exact
 from ...workspace.roots import Workspace
 from . import checks, goldens, optional_checks
 from .contract import read_contract
-from .edit import NOT_CONFIGURED, Edit, Finding, failed, passed
+from .edit import NOT_CONFIGURED, CheckResult, Edit, failed, passed
 from .globs import first_match
 from .oracle import measure
 
 
 @dataclass(frozen=True)
-class Check:
+class GateCheck:
     name: str
     reason: str
-    run: Callable[[Edit], Finding]
+    run: Callable[[Edit], CheckResult]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class GateVerdict:
     edit: Edit
-    findings: list[tuple[Check, Finding]]
+    findings: list[tuple[GateCheck, CheckResult]]
 
     @property
-    def failure(self) -> tuple[Check, Finding] | None:
+    def failure(self) -> tuple[GateCheck, CheckResult] | None:
         return next(
             (pair for pair in self.findings if pair[1].status == "failed"), None
         )
@@ -73,20 +73,20 @@ class Verdict:
         }
 
 
-OnFinding = Callable[[Check, Finding], None]
+OnFinding = Callable[[GateCheck, CheckResult], None]
 
 
 def judge(
     edit: Edit,
-    sequence: Sequence[Check],
+    sequence: Sequence[GateCheck],
     *,
     run_all: bool = False,
     on_finding: OnFinding = lambda _check, _finding: None,
-) -> Verdict:
-    verdict = Verdict(edit, [])
+) -> GateVerdict:
+    verdict = GateVerdict(edit, [])
     for check in sequence:
         finding = (
-            Finding("not reached")
+            CheckResult("not reached")
             if verdict.failure and not run_all
             else check.run(edit)
         )
@@ -95,7 +95,7 @@ def judge(
     return verdict
 
 
-def _cross_domain(edit: Edit) -> Finding:
+def _cross_domain(edit: Edit) -> CheckResult:
     contract = edit.contract
     touched = [
         c.domain
@@ -131,23 +131,23 @@ def _cross_domain(edit: Edit) -> Finding:
 
 
 CHECKS = (
-    Check("metric", "metric_regression", checks.metric),
-    Check("snapshot", "snapshot_schema_break", checks.snapshot),
-    Check("traces", "trace_shape_regression", checks.trace_shapes),
-    Check("paths", "protected_path_modified", checks.paths),
-    Check("scope", "out_of_scope", checks.scope),
-    Check("build", "build_or_test_break", checks.build),
-    Check("numeric", "numeric_regression", goldens.numeric),
-    Check("cumulative", "cumulative_drift", optional_checks.cumulative),
-    Check("partitions", "partition_regression", optional_checks.partitions),
-    Check("latency", "latency_regression", optional_checks.latency),
-    Check("drift", "roundtrip_drift", optional_checks.drift),
-    Check("cross", "cross_domain_regression", _cross_domain),
+    GateCheck("metric", "metric_regression", checks.metric),
+    GateCheck("snapshot", "snapshot_schema_break", checks.snapshot),
+    GateCheck("traces", "trace_shape_regression", checks.trace_shapes),
+    GateCheck("paths", "protected_path_modified", checks.paths),
+    GateCheck("scope", "out_of_scope", checks.scope),
+    GateCheck("build", "build_or_test_break", checks.build),
+    GateCheck("numeric", "numeric_regression", goldens.numeric),
+    GateCheck("cumulative", "cumulative_drift", optional_checks.cumulative),
+    GateCheck("partitions", "partition_regression", optional_checks.partitions),
+    GateCheck("latency", "latency_regression", optional_checks.latency),
+    GateCheck("drift", "roundtrip_drift", optional_checks.drift),
+    GateCheck("cross", "cross_domain_regression", _cross_domain),
 )
 PATH_CHECKS = tuple(check for check in CHECKS if check.name in ("paths", "scope"))
 
 
-def _ran_commands(verdict: Verdict) -> bool:
+def _ran_commands(verdict: GateVerdict) -> bool:
     running = ("traces", "build", "numeric", "drift", "cross")
     return any(
         check.name in running and finding.status == "passed"
@@ -155,7 +155,7 @@ def _ran_commands(verdict: Verdict) -> bool:
     )
 
 
-def _with_side_effects(verdict: Verdict, on_finding: OnFinding) -> Verdict:
+def _with_side_effects(verdict: GateVerdict, on_finding: OnFinding) -> GateVerdict:
     """The gate's commands run the edited code, which may itself have rewritten a protected file."""
     finding = checks.paths(
         replace(verdict.edit, paths=verdict.edit.contract.edit_paths())
@@ -186,7 +186,7 @@ def gate(
     run_all: bool = False,
     record: bool = False,
     on_finding: OnFinding = lambda _check, _finding: None,
-) -> Verdict:
+) -> GateVerdict:
     """Judge the working tree against HEAD. Only `record` and configured commands write anything."""
     if record:
         workspace.require_writable()

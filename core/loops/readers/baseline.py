@@ -12,7 +12,7 @@ from ...base.values import (
     lower_keys,
 )
 from ...config.loops import LoopSettings, Polarity
-from ..layout import GLOBAL_HALT, Layout
+from ..layout import GLOBAL_HALT, DomainLayout
 from ..models import HIGHER, LOWER, Baseline
 
 _POLARITIES: dict[str, Polarity] = {
@@ -21,7 +21,7 @@ _POLARITIES: dict[str, Polarity] = {
 }
 
 
-def _number(layout: Layout, data: Object, *paths: str) -> float | None:
+def _number(layout: DomainLayout, data: Object, *paths: str) -> float | None:
     for path in paths:
         if (raw := dig(data, path)) is not None:
             if (value := as_number(raw)) is None:
@@ -33,7 +33,7 @@ def _number(layout: Layout, data: Object, *paths: str) -> float | None:
     return None
 
 
-def _polarity(layout: Layout, written: object) -> Polarity:
+def _polarity(layout: DomainLayout, written: object) -> Polarity:
     polarity = _POLARITIES.get(slug(as_text(written or HIGHER)))
     if polarity is None:
         raise FileError(
@@ -44,7 +44,7 @@ def _polarity(layout: Layout, written: object) -> Polarity:
 
 
 def parse_baseline(
-    layout: Layout, found: Object | None, settings: LoopSettings
+    layout: DomainLayout, found: Object | None, settings: LoopSettings
 ) -> Baseline:
     data = lower_keys(found or {})
     harness, scope = (

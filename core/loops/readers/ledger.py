@@ -6,11 +6,18 @@ from pathlib import Path
 
 from ...base import clock
 from ...base.errors import FileError
-from ...base.files.lines import Chunk, OnError, Row, Tail, ignore_error, parse_chunk
+from ...base.files.lines import (
+    Chunk,
+    NumberedRow,
+    OnError,
+    Tail,
+    ignore_error,
+    parse_chunk,
+)
 from ...base.files.read import read_end
 from ...base.files.source import ErrorList, Source
 from ...base.values import Object, as_flag, as_number, as_text, lower_keys
-from ..models import HIGHER, LOWER, Cycle, HistoryEntry, Ledger
+from ..models import HIGHER, LOWER, Cycle, HistoryEntry, LedgerSummary
 from ..rules import contradicts
 
 SEED = "__seed__"
@@ -65,7 +72,9 @@ def parse_cycle(found: Object, path: Path, line: int) -> Cycle | None:
     )
 
 
-def parse_cycles(rows: Iterable[Row], path: Path, on_error: OnError) -> Iterator[Cycle]:
+def parse_cycles(
+    rows: Iterable[NumberedRow], path: Path, on_error: OnError
+) -> Iterator[Cycle]:
     for line, row in rows:
         try:
             if cycle := parse_cycle(row, path, line):
@@ -74,11 +83,11 @@ def parse_cycles(rows: Iterable[Row], path: Path, on_error: OnError) -> Iterator
             on_error(error)
 
 
-def summarise(cycles: Sequence[Cycle]) -> Ledger:
+def summarise(cycles: Sequence[Cycle]) -> LedgerSummary:
     measured = [cycle for cycle in cycles if cycle.metric_after is not None]
     kept = [cycle for cycle in measured if cycle.kept]
     values = [cycle.metric_after for cycle in kept if cycle.metric_after is not None]
-    return Ledger(
+    return LedgerSummary(
         cycles=len(cycles),
         measurements=len(measured),
         lowest_kept=min(values, default=None),
@@ -91,11 +100,11 @@ def summarise(cycles: Sequence[Cycle]) -> Ledger:
     )
 
 
-def combine(earlier: Ledger, later: Ledger) -> Ledger:
+def combine(earlier: LedgerSummary, later: LedgerSummary) -> LedgerSummary:
     def known(*values: float | None) -> list[float]:
         return [value for value in values if value is not None]
 
-    return Ledger(
+    return LedgerSummary(
         cycles=earlier.cycles + later.cycles,
         measurements=earlier.measurements + later.measurements,
         lowest_kept=min(known(earlier.lowest_kept, later.lowest_kept), default=None),
@@ -108,11 +117,11 @@ def combine(earlier: Ledger, later: Ledger) -> Ledger:
     )
 
 
-def read_ledger(source: Source, path: Path) -> Ledger:
+def read_ledger(source: Source, path: Path) -> LedgerSummary:
     """Streams, so memory does not grow with the file."""
 
-    def read(path: Path) -> Ledger:
-        errors, ledger = ErrorList(), Ledger()
+    def read(path: Path) -> LedgerSummary:
+        errors, ledger = ErrorList(), LedgerSummary()
         cycles = parse_cycles(Tail(path).rows(errors.add), path, errors.add)
         while batch := list(islice(cycles, 10_000)):
             ledger = combine(ledger, summarise(batch))
@@ -120,7 +129,7 @@ def read_ledger(source: Source, path: Path) -> Ledger:
             source.report(error)
         return ledger
 
-    return source.load(path, read) or Ledger()
+    return source.load(path, read) or LedgerSummary()
 
 
 def last_kept(path: Path) -> Cycle | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from ...base.errors import FileError
 from ...base.files.read import read_text
 from ...base.files.source import ErrorList, Source
-from ...base.files.table import Table, cell_number, column_name, parse_table
+from ...base.files.table import DelimitedTable, cell_number, column_name, parse_table
 from ...config.loops import LoopSettings, Polarity
 from ..models import HIGHER, LOWER, Cycle
 from ..rules import best_of, infer_polarity
@@ -50,14 +50,14 @@ _CRASHED = re.compile(r"crash|error|fail|oom|timeout")
 
 
 @dataclass(frozen=True)
-class Results:
+class ResultsLog:
     metric: str | None
     polarity: Polarity | None
     cycles: tuple[Cycle, ...] = ()
     note: str = ""
 
 
-def _cell(table: Table, cells: list[str], names: tuple[str, ...]) -> str:
+def _cell(table: DelimitedTable, cells: list[str], names: tuple[str, ...]) -> str:
     index = next(
         (table.columns.index(name) for name in names if name in table.columns),
         len(cells),
@@ -76,7 +76,7 @@ def _looks_numeric(cell: str) -> bool:
         return not re.search(r"[a-z]{2}", cell, re.IGNORECASE)
 
 
-def _metric_column(table: Table, path: Path, settings: LoopSettings) -> str:
+def _metric_column(table: DelimitedTable, path: Path, settings: LoopSettings) -> str:
     if isinstance(settings.metric, str):
         if column_name(settings.metric) not in table.columns:
             raise FileError(
@@ -109,7 +109,7 @@ def _metric_column(table: Table, path: Path, settings: LoopSettings) -> str:
     )
 
 
-def _cycle(table: Table, metric: str, line: int, cells: list[str]) -> Cycle:
+def _cycle(table: DelimitedTable, metric: str, line: int, cells: list[str]) -> Cycle:
     """Raises ValueError for a row that could be misread."""
     needed = max(
         table.columns.index(name)
@@ -185,11 +185,11 @@ def _numbered(cycles: list[Cycle], polarity: Polarity | None) -> tuple[Cycle, ..
     return tuple(result)
 
 
-def read_results(source: Source, path: Path, settings: LoopSettings) -> Results:
-    def read(path: Path) -> Results:
+def read_results(source: Source, path: Path, settings: LoopSettings) -> ResultsLog:
+    def read(path: Path) -> ResultsLog:
         text = read_text(path)
         if not text.strip():
-            return Results(None, None)
+            return ResultsLog(None, None)
         table = parse_table(text, path, _COMMIT + _STATUS + _DESCRIPTION, quoted=False)
         metric, cycles, errors = (
             _metric_column(table, path, settings),
@@ -209,6 +209,6 @@ def read_results(source: Source, path: Path, settings: LoopSettings) -> Results:
             if settings.polarity
             else _polarity(metric, cycles, has_status)
         )
-        return Results(metric, polarity, _numbered(cycles, polarity), note)
+        return ResultsLog(metric, polarity, _numbered(cycles, polarity), note)
 
-    return source.load(path, read) or Results(None, None)
+    return source.load(path, read) or ResultsLog(None, None)

@@ -20,7 +20,7 @@ from ...base.values import (
     lower_keys,
 )
 from ...config.loops import LoopSettings
-from ..layout import SNAPSHOT_NAME, Layout
+from ..layout import SNAPSHOT_NAME, DomainLayout
 from ..models import Baseline, Snapshot
 
 METRIC_NOT_FOUND = "metric not found"
@@ -40,7 +40,7 @@ _NO_VALUE_WORDS = (
 
 
 @dataclass(frozen=True)
-class Series:
+class SnapshotSeries:
     """Oldest first. `scale` is what every raw value was multiplied by."""
 
     snapshots: tuple[Snapshot, ...]
@@ -174,8 +174,8 @@ def scaled(value: float, scale: float) -> float:
 
 
 def read_series(
-    source: Source, layout: Layout, baseline: Baseline, settings: LoopSettings
-) -> Series:
+    source: Source, layout: DomainLayout, baseline: Baseline, settings: LoopSettings
+) -> SnapshotSeries:
     inputs = (baseline.metric, settings.metric)
     found = [
         source.memo(
@@ -198,7 +198,7 @@ def read_series(
             s if s.value is None else replace(s, value=scaled(s.value, scale))
             for s in snapshots
         ]
-    return Series(tuple(snapshots), scale, percent)
+    return SnapshotSeries(tuple(snapshots), scale, percent)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,8 @@ from ...base.files.lines import ignore_error, read_rows
 from ...base.files.read import read_object
 from ...base.files.records import FORMAT
 from ...base.files.write import to_json
-from ...base.process import RUN_VARIABLE, Outcome, fill, run_command
+from ...base.process import RUN_VARIABLE, CommandResult, fill, run_command
+from ...base.progress import Inform
 from ...base.text import number, one_line
 from ...base.values import Object
 from .. import rules
@@ -16,11 +17,11 @@ from ..actions import ledger_row
 from ..gate.contract import Contract
 from ..gate.edit import Edit, failed
 from ..gate.oracle import measure
-from ..gate.verdict import CHECKS, PATH_CHECKS, Check, Verdict, judge
+from ..gate.verdict import CHECKS, PATH_CHECKS, GateCheck, GateVerdict, judge
 from ..readers.snapshots import Reading
 from .guard import Guard
-from .journal import Journal
-from .recovery import Say, cycle_label, finish_recording, set_aside
+from .journal import LoopJournal
+from .recovery import cycle_label, finish_recording, set_aside
 from .worktree import PROPOSER, Worktree
 
 _REMEMBERED_REJECTIONS = 20
@@ -33,9 +34,11 @@ def require_clean(contract: Contract, cure: str = "commit or stash that first") 
         )
 
 
-class Cycle:
-    def __init__(self, contract: Contract, journal: Journal, say: Say) -> None:
-        self.contract, self.journal, self.say = contract, journal, say
+class CycleRunner:
+    def __init__(
+        self, contract: Contract, journal: LoopJournal, inform: Inform
+    ) -> None:
+        self.contract, self.journal, self.inform = contract, journal, inform
         self.number = journal.entry.cycles + 1
         self.tree, self.guard = (
             Worktree(contract.git, journal.folder),
@@ -87,7 +90,7 @@ class Cycle:
                 self._fault("proposer_failed", f"the proposer {outcome.summary}")
             )
         elif not self.paths:
-            self.say(f"cycle {self.number}: the proposer changed nothing")
+            self.inform(f"cycle {self.number}: the proposer changed nothing")
             self._record(after=self.before.value)
         else:
             return self._measure_and_gate(earlier)
@@ -124,7 +127,7 @@ class Cycle:
             "rejections": rejections[-_REMEMBERED_REJECTIONS:],
         }
 
-    def _propose(self) -> Outcome:
+    def _propose(self) -> CommandResult:
         contract, brief = self.contract, self._brief()
         values = {
             "domain": brief["domain"],
@@ -150,20 +153,20 @@ class Cycle:
         self.description = one_line(outcome.stdout.strip().rpartition("\n")[2], 72)
         return outcome
 
-    def _fault(self, reason: str, diagnostic: str, **detail: Any) -> Verdict:
+    def _fault(self, reason: str, diagnostic: str, **detail: Any) -> GateVerdict:
         finding = failed(diagnostic, **detail)
-        return Verdict(
+        return GateVerdict(
             Edit(self.contract, self.paths, self.before.value),
-            [(Check("loop", reason, lambda _: finding), finding)],
+            [(GateCheck("loop", reason, lambda _: finding), finding)],
         )
 
-    def _take_stock(self) -> Verdict | None:
+    def _take_stock(self) -> GateVerdict | None:
         """Find the edit's paths. Returns a rejection if the proposer touched what git does not watch."""
         contract, entry = self.contract, self.journal.entry
         elsewhere = contract.git.branch() != entry.branch
         tampered = self.guard.changed(entry.fingerprints)
         if self.tree.unslip(entry.start, entry.branch, cycle_label(self.journal)):
-            self.say(
+            self.inform(
                 f"cycle {self.number}: the proposer committed by itself; that is undone and gated as an edit"
             )
         self.paths = contract.edit_paths()
@@ -215,7 +218,7 @@ class Cycle:
             self._accept(verdict, measured_tree)
         return ""
 
-    def _accept(self, verdict: Verdict, tree: str) -> None:
+    def _accept(self, verdict: GateVerdict, tree: str) -> None:
         edit, entry = verdict.edit, self.journal.entry
         change = f"{self.contract.baseline.metric or 'metric'} {number(edit.before, 6)} → {number(edit.after, 6)}"
         message = (
@@ -224,15 +227,15 @@ class Cycle:
         )
         commit = self.tree.make_commit(tree, [self.contract.commit], message)
         self._record(after=edit.after, commit=commit, verdict=verdict)
-        self.say(f"cycle {self.number}: kept as {commit[:7]}, {change}")
+        self.inform(f"cycle {self.number}: kept as {commit[:7]}, {change}")
 
     def _reject(
-        self, verdict: Verdict, after: float | None = None, status: str = "ok"
+        self, verdict: GateVerdict, after: float | None = None, status: str = "ok"
     ) -> None:
         reason = verdict.as_json()["reason"]
         stash = set_aside(self.contract, self.journal, f"rejected, {reason}")
         self._record(status=status, after=after, verdict=verdict, stash=stash)
-        self.say(f"cycle {self.number}: rejected, {reason}: {verdict.diagnostic}")
+        self.inform(f"cycle {self.number}: rejected, {reason}: {verdict.diagnostic}")
 
     def _record(
         self,
@@ -240,7 +243,7 @@ class Cycle:
         status: str = "ok",
         after: float | None = None,
         commit: str = "",
-        verdict: Verdict | None = None,
+        verdict: GateVerdict | None = None,
         stash: str = "",
     ) -> None:
         contract, entry = self.contract, self.journal.entry

@@ -7,11 +7,11 @@ from typing import Any, Literal
 from ...base.files.records import Record, read_record
 from ...base.files.write import remove, write_json
 from ...base.git import Git
-from ...base.process import Identity
+from ...base.process import ProcessIdentity
 from ...base.values import Object
 
 
-class Entry(Record):
+class LoopProgress(Record):
     """While `editing`, the tree may hold an ungated edit. While `recording`, the outcome is fixed."""
 
     domain: str
@@ -25,7 +25,7 @@ class Entry(Record):
     commits: int = 0
     step: Literal["between", "editing", "recording"] = "between"
     start: str = ""
-    child: Identity | None = None
+    child: ProcessIdentity | None = None
     child_run: str | None = None
     fingerprints: dict[str, str] = {}
     commit: str = ""
@@ -37,14 +37,14 @@ def loop_folder(git: Git) -> Path:
     return Path(git.run("rev-parse", "--absolute-git-dir")) / "gatedeck"
 
 
-class Journal:
-    def __init__(self, folder: Path, entry: Entry) -> None:
+class LoopJournal:
+    def __init__(self, folder: Path, entry: LoopProgress) -> None:
         self.folder = folder
         self.entry = entry
 
     @classmethod
-    def left_in(cls, folder: Path) -> "Journal | None":
-        entry = read_record(Entry, folder / "journal.json")
+    def left_in(cls, folder: Path) -> "LoopJournal | None":
+        entry = read_record(LoopProgress, folder / "journal.json")
         return cls(folder, entry) if entry else None
 
     def note(self, **changes: Any) -> None:
@@ -53,7 +53,7 @@ class Journal:
 
     def track(self, child: int | str) -> None:
         if isinstance(child, int):
-            self.note(child=Identity.of(child))
+            self.note(child=ProcessIdentity.of(child))
         else:
             self.note(child_run=child)
 

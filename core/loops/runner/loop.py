@@ -11,16 +11,17 @@ from ...base.errors import BadInput, GatedeckError, Refused
 from ...base.files.locks import hold, is_held
 from ...base.files.write import remove, to_json, write_once
 from ...base.git import Git
-from ...base.process import Identity
+from ...base.process import ProcessIdentity
+from ...base.progress import Inform
 from ...base.text import slug
 from ...base.values import Object
 from ...workspace.roots import Workspace, user
 from .. import actions, rules
 from ..gate.contract import Contract, read_contract
 from ..halts import LockHolder, active_halts, read_lock
-from .cycle import Cycle, require_clean
-from .journal import Entry, Journal, loop_folder
-from .recovery import Say, close_run, history_has, recover
+from .cycle import CycleRunner, require_clean
+from .journal import LoopJournal, LoopProgress, loop_folder
+from .recovery import close_run, history_has, recover
 from .worktree import Worktree
 
 GOOD_ENDINGS = ("converged", "plateau", "max-iter")
@@ -54,7 +55,7 @@ def _domain_lock(contract: Contract, loop_id: str) -> Generator[None]:
     if (lock := read_lock(path)) and lock.stale:
         remove(path)
     holder = LockHolder(
-        process=Identity.of(os.getpid()),
+        process=ProcessIdentity.of(os.getpid()),
         user=user(),
         loop_id=loop_id,
         since=clock.now(),
@@ -79,7 +80,7 @@ def _fresh_loop_id(contract: Contract) -> str:
 
 
 def _ending(
-    contract: Contract, entry: Entry, max_cycles: int | None
+    contract: Contract, entry: LoopProgress, max_cycles: int | None
 ) -> tuple[str, str] | None:
     settings, limits = (
         contract.settings,
@@ -123,7 +124,7 @@ def _ending(
 
 
 def _cycles(
-    workspace: Workspace, journal: Journal, max_cycles: int | None, say: Say
+    workspace: Workspace, journal: LoopJournal, max_cycles: int | None, inform: Inform
 ) -> Object:
     git, misfire = Git(workspace.root), ""
     while True:
@@ -142,21 +143,21 @@ def _cycles(
             )
         require_clean(contract)
         began = time.monotonic()
-        misfire = Cycle(contract, journal, say).run()
+        misfire = CycleRunner(contract, journal, inform).run()
         journal.note(seconds_used=entry.seconds_used + time.monotonic() - began)
 
 
 def _carry_on(
-    workspace: Workspace, folder: Path, domain: str, say: Say
-) -> Journal | None:
+    workspace: Workspace, folder: Path, domain: str, inform: Inform
+) -> LoopJournal | None:
     """The run that a kill interrupted, if it is this domain's and the tree is still on its branch."""
-    journal = Journal.left_in(folder)
+    journal = LoopJournal.left_in(folder)
     if journal is None:
         return None
-    recover(workspace, journal, say)
+    recover(workspace, journal, inform)
     entry = journal.entry
     if entry.domain == domain and Git(workspace.root).branch() == entry.branch:
-        say(f"carrying on with {entry.loop_id} after {entry.cycles} cycles")
+        inform(f"carrying on with {entry.loop_id} after {entry.cycles} cycles")
         return journal
     close_run(
         read_contract(workspace, entry.domain, entry.start or "HEAD"),
@@ -171,7 +172,7 @@ def run_loop(
     workspace: Workspace,
     domain: str,
     max_cycles: int | None = None,
-    say: Say = lambda _: None,
+    inform: Inform = lambda _: None,
 ) -> Object:
     """Run until a rule, a cap or a halt ends it. Returns the summary that goes into the history."""
     workspace.require_writable()
@@ -182,7 +183,7 @@ def run_loop(
             raise Refused(
                 "another loop is running in this working tree; use `git worktree` to run two"
             )
-        journal = _carry_on(workspace, folder, domain, say)
+        journal = _carry_on(workspace, folder, domain, inform)
         contract = read_contract(workspace, domain)
         require_clean(contract)
         _require_runnable(contract)
@@ -197,9 +198,9 @@ def run_loop(
                 branch = Worktree(git, folder).enter_branch(
                     f"loop/{name}/{clock.now().date()}"
                 )
-                journal = Journal(
+                journal = LoopJournal(
                     folder,
-                    Entry(
+                    LoopProgress(
                         domain=domain,
                         loop_id=loop_id,
                         branch=branch,
@@ -207,14 +208,14 @@ def run_loop(
                     ),
                 )
                 journal.note()
-                say(f"{loop_id} on branch {branch}")
+                inform(f"{loop_id} on branch {branch}")
             try:
-                return _cycles(workspace, journal, max_cycles, say)
+                return _cycles(workspace, journal, max_cycles, inform)
             except (KeyboardInterrupt, GatedeckError):
                 with suppress(
                     GatedeckError
                 ):  # whatever stands in the way, the next run tries again
-                    recover(workspace, journal, say)
+                    recover(workspace, journal, inform)
                 raise
 
 
@@ -222,7 +223,7 @@ def unlock(workspace: Workspace, domain: str, *, force: bool) -> bool:
     """Remove a stale lock. With `force`, also a live one and the journal of an interrupted run."""
     removed, git = actions.unlock(workspace, domain, force=force), Git(workspace.root)
     if force and git.head() and not is_held((folder := loop_folder(git)) / "lock"):
-        journal = Journal.left_in(folder)
+        journal = LoopJournal.left_in(folder)
         if journal and journal.entry.domain == domain:
             workspace.require_operator("abandon an interrupted loop")
             close_run(

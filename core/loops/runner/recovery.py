@@ -1,6 +1,5 @@
 """Bringing the tree and the records to rest: at the end of a cycle, and after a kill."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from ...base import clock
@@ -8,6 +7,7 @@ from ...base.errors import GatedeckError, Refused
 from ...base.files.lines import ignore_error, read_rows
 from ...base.files.write import append_rows
 from ...base.process import end_group
+from ...base.progress import Inform
 from ...base.text import slug
 from ...base.values import Object
 from ...runs import actions as runs
@@ -15,18 +15,19 @@ from ...workspace.roots import Workspace
 from ..actions import run_cycles
 from ..gate.contract import Contract, read_contract
 from .guard import Guard
-from .journal import Journal
+from .journal import LoopJournal
 from .worktree import Worktree
 
-Say = Callable[[str], None]
 
-
-def cycle_label(journal: Journal) -> str:
+def cycle_label(journal: LoopJournal) -> str:
     return f"{slug(journal.entry.loop_id)}-{journal.entry.cycles + 1}"
 
 
 def set_aside(
-    contract: Contract, journal: Journal, why: str, keep: frozenset[str] = frozenset()
+    contract: Contract,
+    journal: LoopJournal,
+    why: str,
+    keep: frozenset[str] = frozenset(),
 ) -> str:
     """Stash the edit and undo what measuring it wrote. Returns the stash, or nothing if there was no edit."""
     entry, tree, guard = (
@@ -60,7 +61,7 @@ def history_has(contract: Contract, **fields: object) -> bool:
 
 
 def finish_recording(
-    contract: Contract, journal: Journal, *, repeating: bool = False
+    contract: Contract, journal: LoopJournal, *, repeating: bool = False
 ) -> None:
     """Move the branch, then append the rows. When `repeating`, any of that may have been done already."""
     entry, tree = journal.entry, Worktree(contract.git, journal.folder)
@@ -100,7 +101,7 @@ def finish_recording(
     )
 
 
-def _end_children(workspace: Workspace, journal: Journal) -> None:
+def _end_children(workspace: Workspace, journal: LoopJournal) -> None:
     """A proposer that outlived its loop would go on editing."""
     child, run_id = journal.entry.child, journal.entry.child_run
     if child and child.is_alive_here():
@@ -110,7 +111,7 @@ def _end_children(workspace: Workspace, journal: Journal) -> None:
             runs.wait(workspace, runs.stop(workspace, run_id).id)
 
 
-def recover(workspace: Workspace, journal: Journal, say: Say) -> None:
+def recover(workspace: Workspace, journal: LoopJournal, inform: Inform) -> None:
     entry = journal.entry
     _end_children(workspace, journal)
     contract = read_contract(workspace, entry.domain, entry.start or "HEAD")
@@ -135,12 +136,12 @@ def recover(workspace: Workspace, journal: Journal, say: Say) -> None:
     tree.unslip(journal.entry.start, entry.branch, cycle_label(journal))
     lock = frozenset({workspace.relative(contract.baseline.lock_file)})
     if stash := set_aside(contract, journal, "interrupted", keep=lock):
-        say(f"the interrupted edit is kept: git stash apply {stash[:12]}")
+        inform(f"the interrupted edit is kept: git stash apply {stash[:12]}")
     journal.note(step="between")
 
 
 def close_run(
-    contract: Contract, journal: Journal, exit_status: str, reason: str
+    contract: Contract, journal: LoopJournal, exit_status: str, reason: str
 ) -> Object:
     entry = journal.entry
     summary: Object = {

@@ -16,7 +16,7 @@ from .artifacts import Artifact, Finder
 from .control import Proof, prove
 from .disassembly import disassemble, find_tools
 
-Verdict = Literal["pass", "reject", "unchecked"]
+ScanVerdict = Literal["pass", "reject", "unchecked"]
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Scanned:
     path: str
     kind: str
     sha256: str | None
-    verdict: Verdict
+    verdict: ScanVerdict
     architectures: list[str]
     instructions: int
     fused: int
@@ -33,7 +33,7 @@ class Scanned:
 
 
 @dataclass(frozen=True)
-class Report:
+class ScanReport:
     """`faults` are about the scan as a whole."""
 
     artifacts: list[Scanned]
@@ -41,7 +41,7 @@ class Report:
     faults: list[str]
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> ScanVerdict:
         verdicts = {artifact.verdict for artifact in self.artifacts}
         return (
             "reject"
@@ -110,11 +110,11 @@ def scan(
     required: Sequence[str],
     objdump: str | None,
     require_control: bool,
-) -> Report:
+) -> ScanReport:
     try:
         tools = find_tools(objdump)
     except Unchecked as error:
-        return Report([], {}, [str(error)])
+        return ScanReport([], {}, [str(error)])
     with tempfile.TemporaryDirectory(prefix="gatedeck-") as scratch:
         finder = Finder(Path(scratch))
         scanned = [
@@ -144,4 +144,4 @@ def scan(
             )
     if not any(found.instructions or found.fault for found in scanned):
         faults.append("there was no instruction to scan")
-    return Report(scanned, controls, faults)
+    return ScanReport(scanned, controls, faults)

@@ -20,10 +20,10 @@ from ..roles import builtin, prose, table
 from ..roles.backends import Answered
 from ..roles.questions import AuditAnswer, AuditCheck, AuditQuestion, Sample
 from .files import VARIANT_FILE, VariantRecord, has_content, set_aside
-from .verification import Study
+from .verification import Verification
 
-Kind = Literal["experiment", "mechanism"]
-_KINDS: tuple[Kind, ...] = ("experiment", "mechanism")
+AuditKind = Literal["experiment", "mechanism"]
+_KINDS: tuple[AuditKind, ...] = ("experiment", "mechanism")
 _CONFIRMED = "confirmed by the operator"
 _TO_CONFIRM = {
     "gt_provenance": "the labels come from the dataset, not from a model's output",
@@ -162,25 +162,25 @@ def _write(draft: _Draft, confirmed: set[str]) -> None:
     write_json(draft.folder / f"{stem}.json", document)
 
 
-def _finish(study: Study, title: str, drafts: list[_Draft]) -> None:
+def _finish(verification: Verification, title: str, drafts: list[_Draft]) -> None:
     """Write what is settled at once, and take the rest to the operator in one review."""
     for draft in drafts:
         if not draft.unchecked():
             _write(draft, set())
     if open_drafts := [draft for draft in drafts if draft.unchecked()]:
-        confirmed = study.panel.confirm(
+        confirmed = verification.backends.confirm(
             title, [item for draft in open_drafts for item in draft.unchecked()]
         )
         for draft in open_drafts:
             _write(draft, confirmed)
-    study.reread()
+    verification.reread()
 
 
 def _missing(
-    study: Study, phase: int, claim_id: str, found: Audits, folder: Path
-) -> list[Kind]:
+    verification: Verification, phase: int, claim_id: str, found: Audits, folder: Path
+) -> list[AuditKind]:
     """The sub-audits still to run. One that lacks only its Markdown gets it back from its JSON."""
-    wanted: list[Kind] = []
+    wanted: list[AuditKind] = []
     for kind in _KINDS:
         audit: Audit | None = getattr(found, kind)
         if audit is None or audit.verdict.value is None:
@@ -188,10 +188,10 @@ def _missing(
                 folder / f"{layout.AUDIT_FILES[kind]}{suffix}"
                 for suffix in (".json", ".md")
             ]
-            set_aside(study.workspace, *(old if old[0].exists() else ()))
+            set_aside(verification.workspace, *(old if old[0].exists() else ()))
             wanted.append(kind)
         elif not has_content(
-            path := (study.root / audit.verdict.path).with_suffix(".md")
+            path := (verification.root / audit.verdict.path).with_suffix(".md")
         ):
             rows = [(check.name, check.status, check.details) for check in audit.checks]
             write_atomic(
@@ -205,42 +205,47 @@ def _missing(
             )
     if len(wanted) < len(_KINDS):
         done = " and ".join(kind for kind in _KINDS if kind not in wanted)
-        study.skipped(phase, f"{claim_id} has its {done} audit")
+        verification.skipped(phase, f"{claim_id} has its {done} audit")
     return wanted
 
 
-def _report_on(study: Study, claim_id: str) -> str:
+def _report_on(verification: Verification, claim_id: str) -> str:
     milestones = "|".join(
-        rf"\b{re.escape(name)}(?!\d)" for name in study.brief(claim_id).milestones
+        rf"\b{re.escape(name)}(?!\d)"
+        for name in verification.brief(claim_id).milestones
     )
     tracked = [
         line
-        for line in study.text(layout.TRACKER).split("\n")
+        for line in verification.text(layout.TRACKER).split("\n")
         if milestones and re.search(milestones, line)
     ]
-    said = "\n".join(prose.sentences_about(study.text(layout.RESULTS), claim_id))
+    said = "\n".join(prose.sentences_about(verification.text(layout.RESULTS), claim_id))
     # The tracker's numbers are hours and costs, which only a reader can tell from results.
     return (
         said
-        if study.panel.backend(table.AUDIT) == "rules"
+        if verification.backends.backend(table.AUDIT) == "rules"
         else "\n".join([said, *tracked])
     )
 
 
-def _main_drafts(study: Study, claim_id: str) -> list[_Draft]:
+def _main_drafts(verification: Verification, claim_id: str) -> list[_Draft]:
     folder, own = (
-        study.folder(claim_id) / MAIN_AUDIT_FOLDERS[0],
-        study.settings.claim(claim_id),
+        verification.folder(claim_id) / MAIN_AUDIT_FOLDERS[0],
+        verification.settings.claim(claim_id),
     )
     kinds = _missing(
-        study, 2, claim_id, study.claim(claim_id).evidence.main_audits, folder
+        verification,
+        2,
+        claim_id,
+        verification.claim(claim_id).evidence.main_audits,
+        folder,
     )
     if not kinds:
         return []
-    digests = study.digests(
+    digests = verification.digests(
         [*(own.inputs or ()), *filter(None, [own.results]), layout.RESULTS]
     )
-    result, fault = study.result(own.results)
+    result, fault = verification.result(own.results)
     sample = Sample(
         name="main",
         result_path=own.results or "",
@@ -248,9 +253,9 @@ def _main_drafts(study: Study, claim_id: str) -> list[_Draft]:
         fault=fault,
         ground_truth=own.ground_truth,
         parameters=own.parameters,
-        sources=study.sources(own.inputs or ()),
+        sources=verification.sources(own.inputs or ()),
     )
-    brief, report = study.brief(claim_id), _report_on(study, claim_id)
+    brief, report = verification.brief(claim_id), _report_on(verification, claim_id)
     questions = [
         AuditQuestion(
             audit=k, subject="main", claim=brief, samples=[sample], report=report
@@ -258,15 +263,22 @@ def _main_drafts(study: Study, claim_id: str) -> list[_Draft]:
         for k in kinds
     ]
     return [
-        _Draft(asked, study.panel.ask(table.AUDIT, asked, claim_id), folder, digests)
+        _Draft(
+            asked,
+            verification.backends.ask(table.AUDIT, asked, claim_id),
+            folder,
+            digests,
+        )
         for asked in questions
     ]
 
 
-def audit_main(study: Study, targets: list[str]) -> None:
-    drafts = [draft for claim_id in targets for draft in _main_drafts(study, claim_id)]
-    _finish(study, "Confirm what the main audits could not check", drafts)
-    for claim in map(study.claim, targets):
+def audit_main(verification: Verification, targets: list[str]) -> None:
+    drafts = [
+        draft for claim_id in targets for draft in _main_drafts(verification, claim_id)
+    ]
+    _finish(verification, "Confirm what the main audits could not check", drafts)
+    for claim in map(verification.claim, targets):
         audits, combined = claim.evidence.main_audits, claim.assessment.main_integrity
         if combined is None:
             raise Unchecked(
@@ -276,11 +288,13 @@ def audit_main(study: Study, targets: list[str]) -> None:
         action = {"pass": "continue", "warn": "continue-with-warn"}.get(
             combined, "skip-to-inconclusive"
         )
-        study.say(f"{lead} {verdict_fields(audits, None)} combined={combined}")
-        log_sources(study, lead, audits)
-        study.say(f"{lead} action={action}")
+        verification.inform(
+            f"{lead} {verdict_fields(audits, None)} combined={combined}"
+        )
+        log_sources(verification, lead, audits)
+        verification.inform(f"{lead} action={action}")
         for notice in claim.stale:
-            study.say(
+            verification.inform(
                 f"[verify] {notice}; `gatedeck verify {claim.id} --fresh` checks it again"
             )
 
@@ -293,23 +307,25 @@ def verdict_fields(audits: Audits, tag: str | None) -> str:
     return f"exp_verdict={words[0] or 'missing'} mech_verdict={words[1] or 'missing'}"
 
 
-def log_sources(study: Study, lead: str, audits: Audits) -> None:
+def log_sources(verification: Verification, lead: str, audits: Audits) -> None:
     for audit in audits.present:
-        study.say(
+        verification.inform(
             f"{lead} {'exp' if audit.kind == 'experiment' else 'mech'}_source={audit.verdict.path}"
         )
 
 
-def _variant_sample(study: Study, claim_id: str, variant: Variant) -> Sample:
+def _variant_sample(
+    verification: Verification, claim_id: str, variant: Variant
+) -> Sample:
     own, record = (
-        study.settings.claim(claim_id),
+        verification.settings.claim(claim_id),
         read_record(VariantRecord, variant.folder / VARIANT_FILE),
     )
-    path = study.workspace.relative(
+    path = verification.workspace.relative(
         variant.main_result or variant.folder / "result.json"
     )
-    result, fault = study.result(path)
-    swap, here = record and record.swap, study.workspace.relative(variant.folder)
+    result, fault = verification.result(path)
+    swap, here = record and record.swap, verification.workspace.relative(variant.folder)
     extra = (
         [*swap.inputs, *(f"{here}/{name}" for name in record.implementation.files)]
         if record and swap
@@ -322,15 +338,17 @@ def _variant_sample(study: Study, claim_id: str, variant: Variant) -> Sample:
         result=result,
         fault=fault,
         ground_truth=(swap and swap.ground_truth) or own.ground_truth,
-        parameters=builtin.parameters_of(study.brief(claim_id), swap) if swap else {},
-        sources=study.sources([*(own.inputs or ()), *extra]),
+        parameters=builtin.parameters_of(verification.brief(claim_id), swap)
+        if swap
+        else {},
+        sources=verification.sources([*(own.inputs or ()), *extra]),
     )
 
 
-def _variant_drafts(study: Study, claim_id: str) -> list[_Draft]:
+def _variant_drafts(verification: Verification, claim_id: str) -> list[_Draft]:
     evidence, folder = (
-        study.claim(claim_id).evidence,
-        study.folder(claim_id) / VARIANT_AUDIT_FOLDERS[0],
+        verification.claim(claim_id).evidence,
+        verification.folder(claim_id) / VARIANT_AUDIT_FOLDERS[0],
     )
     judged = [
         variant
@@ -338,12 +356,14 @@ def _variant_drafts(study: Study, claim_id: str) -> list[_Draft]:
         if variant.support or variant.recorded_agreement
     ]
     kinds = (
-        _missing(study, 9, claim_id, evidence.variant_audits, folder) if judged else []
+        _missing(verification, 9, claim_id, evidence.variant_audits, folder)
+        if judged
+        else []
     )
     if not kinds:
         return []
-    samples = [_variant_sample(study, claim_id, variant) for variant in judged]
-    digests = study.digests(
+    samples = [_variant_sample(verification, claim_id, variant) for variant in judged]
+    digests = verification.digests(
         name for sample in samples for name in (sample.result_path, *sample.sources)
     )
     main_checks = [
@@ -352,7 +372,7 @@ def _variant_drafts(study: Study, claim_id: str) -> list[_Draft]:
     confirmed = [
         check.name for check in main_checks if check.details.startswith(_CONFIRMED)
     ]
-    brief = study.brief(claim_id)
+    brief = verification.brief(claim_id)
     questions = [
         AuditQuestion(
             audit=k,
@@ -364,13 +384,20 @@ def _variant_drafts(study: Study, claim_id: str) -> list[_Draft]:
         for k in kinds
     ]
     return [
-        _Draft(asked, study.panel.ask(table.AUDIT, asked, claim_id), folder, digests)
+        _Draft(
+            asked,
+            verification.backends.ask(table.AUDIT, asked, claim_id),
+            folder,
+            digests,
+        )
         for asked in questions
     ]
 
 
-def audit_variants(study: Study, picked: list[str]) -> None:
+def audit_variants(verification: Verification, picked: list[str]) -> None:
     drafts = [
-        draft for claim_id in picked for draft in _variant_drafts(study, claim_id)
+        draft
+        for claim_id in picked
+        for draft in _variant_drafts(verification, claim_id)
     ]
-    _finish(study, "Confirm what the variant audits could not check", drafts)
+    _finish(verification, "Confirm what the variant audits could not check", drafts)

@@ -8,6 +8,7 @@ from typing import Any
 from ...base import clock
 from ...base.errors import BadInput
 from ...base.files.records import read_record, validate
+from ...base.progress import Inform
 from ...base.text import one_line
 from ...checkpoints import actions as checkpoints
 from ...config.verify import VerifySettings
@@ -15,12 +16,11 @@ from ...runs import actions as runs
 from ...workspace.roots import Workspace
 from .. import layout
 from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
-from ..read import Tree
-from ..records import Options, RunState
+from ..read import VerifyTree
+from ..records import VerificationState, VerifyOptions
 from ..roles.backends import RESUME
 from . import jobs
 from .files import VARIANT_FILE, VariantRecord, set_aside
-from .verification import Say
 
 # What a finished run does not pass on to the next.
 _ONE_RUN_ONLY = ("claim", "target_claims", "stop_after", "auto_deploy")
@@ -35,7 +35,7 @@ _FROM_CONFIG = {
 
 
 @dataclass(frozen=True)
-class Request:
+class VerifyRequest:
     """`given` holds only the `Options` that were named outright."""
 
     claim: str | None = None
@@ -46,7 +46,7 @@ class Request:
     wait: bool = True
 
 
-def resolve_claim(tree: Tree, name: str) -> str:
+def resolve_claim(tree: VerifyTree, name: str) -> str:
     """By id, or by a phrase whose words are all in exactly one statement."""
     if claim := tree.claim(name.strip()):
         return claim.id
@@ -73,7 +73,7 @@ def resolve_claim(tree: Tree, name: str) -> str:
     )
 
 
-def _artifacts(root: Path, tree: Tree, claim_id: str | None) -> list[Path]:
+def _artifacts(root: Path, tree: VerifyTree, claim_id: str | None) -> list[Path]:
     folders = [
         c.evidence.folder
         for c in tree.claims
@@ -96,7 +96,9 @@ def _artifacts(root: Path, tree: Tree, claim_id: str | None) -> list[Path]:
     ]
 
 
-def _stop_and_set_aside(workspace: Workspace, paths: list[Path], say: Say) -> None:
+def _stop_and_set_aside(
+    workspace: Workspace, paths: list[Path], inform: Inform
+) -> None:
     """A variant that is still running would go on writing into the place that it was moved from."""
     for record_path in (found for path in paths for found in path.rglob(VARIANT_FILE)):
         try:
@@ -106,12 +108,14 @@ def _stop_and_set_aside(workspace: Workspace, paths: list[Path], say: Say) -> No
         for run in jobs.attempts(workspace, record) if record else ():
             if run.live:
                 runs.stop(workspace, run.id)
-    say(
+    inform(
         f"[verify] earlier artifacts set aside in {workspace.relative(set_aside(workspace, *paths))}/"
     )
 
 
-def _to_rerun(tree: Tree, claim_id: str | None, tags: tuple[str, ...]) -> list[Path]:
+def _to_rerun(
+    tree: VerifyTree, claim_id: str | None, tags: tuple[str, ...]
+) -> list[Path]:
     claim = tree.claim(claim_id or "")
     if claim is None or claim.evidence.folder is None:
         raise BadInput(
@@ -128,19 +132,19 @@ def _to_rerun(tree: Tree, claim_id: str | None, tags: tuple[str, ...]) -> list[P
     ]
 
 
-def _options(settings: VerifySettings, *layers: dict[str, Any]) -> Options:
+def _options(settings: VerifySettings, *layers: dict[str, Any]) -> VerifyOptions:
     merged = settings.model_dump(include=_FROM_CONFIG, exclude_none=True)
     for layer in layers:
         merged |= layer
-    return validate(Options, merged, Path("the options"))
+    return validate(VerifyOptions, merged, Path("the options"))
 
 
 def _continued(
     workspace: Workspace,
     settings: VerifySettings,
-    previous: RunState,
+    previous: VerificationState,
     given: dict[str, Any],
-) -> RunState:
+) -> VerificationState:
     before = previous.options
     options = _options(settings, before.model_dump(), given)
     lifts = (
@@ -161,10 +165,10 @@ def _continued(
 def begin(
     workspace: Workspace,
     settings: VerifySettings,
-    tree: Tree,
-    request: Request,
-    say: Say,
-) -> tuple[RunState, list[Path]]:
+    tree: VerifyTree,
+    request: VerifyRequest,
+    inform: Inform,
+) -> tuple[VerificationState, list[Path]]:
     """The state to run with, and what `clear` must set aside. Nothing is changed yet."""
     claim_id = resolve_claim(tree, request.claim) if request.claim else None
     given, previous = (
@@ -195,7 +199,7 @@ def begin(
         and previous.status != "done"
         and claim_id in (None, previous.options.claim)
     ):
-        say(
+        inform(
             f"[resume] continuing {previous.run_id} from phase {previous.phase}, with its options"
         )
         return _continued(workspace, settings, previous, given), []
@@ -204,7 +208,7 @@ def begin(
         given = {
             name: value for name, value in previous.given.items() if name not in dropped
         } | given
-    state = RunState(
+    state = VerificationState(
         run_id=runs.new_id("verify"),
         options=_options(settings, given),
         given=given,
@@ -214,8 +218,8 @@ def begin(
     return state, aside
 
 
-def clear(workspace: Workspace, paths: list[Path], say: Say) -> None:
+def clear(workspace: Workspace, paths: list[Path], inform: Inform) -> None:
     """Begin a new run: void the last one's open question, and set `paths` aside."""
     checkpoints.withdraw_others(workspace, RESUME)
     if paths:
-        _stop_and_set_aside(workspace, paths, say)
+        _stop_and_set_aside(workspace, paths, inform)

@@ -31,43 +31,46 @@ from .files import (
     VariantRecord,
     set_aside,
 )
-from .jobs import Job, load_job
+from .jobs import VariantJob, load_job
 from .planning import ROUNDS, read_plan
-from .verification import Study
+from .verification import Verification
 
 
-def jobs_of(study: Study, claim_id: str) -> list[Job]:
+def jobs_of(verification: Verification, claim_id: str) -> list[VariantJob]:
     """In the reviewer's order."""
     folders = [
-        study.folder(claim_id) / "variants" / tag_of(swap)
-        for swap in read_plan(study, claim_id).swaps
+        verification.folder(claim_id) / "variants" / tag_of(swap)
+        for swap in read_plan(verification, claim_id).swaps
     ]
     return [job for folder in folders if (job := load_job(folder))]
 
 
-def code_inputs(study: Study, job: Job) -> list[str]:
+def code_inputs(verification: Verification, job: VariantJob) -> list[str]:
     """The scripts and configs that decide the variant's result."""
     own = [
-        study.workspace.relative(job.folder / name)
+        verification.workspace.relative(job.folder / name)
         for name in (VARIANT_FILE, *job.record.implementation.files)
     ]
     return [
-        *(study.settings.claim(job.record.claim).inputs or ()),
+        *(verification.settings.claim(job.record.claim).inputs or ()),
         *job.record.swap.inputs,
         *own,
     ]
 
 
-def bound_inputs(study: Study, job: Job) -> list[str]:
+def bound_inputs(verification: Verification, job: VariantJob) -> list[str]:
     shown = [
         job.folder / name
         for name in ("run.sh", "config.yaml")
         if (job.folder / name).exists()
     ]
-    return [*code_inputs(study, job), *map(study.workspace.relative, shown)]
+    return [
+        *code_inputs(verification, job),
+        *map(verification.workspace.relative, shown),
+    ]
 
 
-def diff_of(brief: Brief, job: Job) -> str:
+def diff_of(brief: Brief, job: VariantJob) -> str:
     implementation = job.record.implementation
     before, after = (
         builtin.filled(brief.command, brief.parameters),
@@ -85,22 +88,24 @@ def diff_of(brief: Brief, job: Job) -> str:
     return "\n".join(lines)
 
 
-def write_run_script(study: Study, job: Job, gpu_ids: Sequence[str] = ()) -> None:
-    up = os.path.relpath(study.root, job.folder)
+def write_run_script(
+    verification: Verification, job: VariantJob, gpu_ids: Sequence[str] = ()
+) -> None:
+    up = os.path.relpath(verification.root, job.folder)
     devices = (
         f"CUDA_VISIBLE_DEVICES={shlex.quote(','.join(gpu_ids))} " if gpu_ids else ""
     )
-    result = shlex.quote(study.workspace.relative(job.folder / "result.json"))
+    result = shlex.quote(verification.workspace.relative(job.folder / "result.json"))
     lines = [
         "#!/bin/sh",
         f"# For running this variant by hand. gatedeck runs the command in {VARIANT_FILE}.",
         f'cd "$(dirname "$0")/{up}" || exit',
-        f"{devices}GATEDECK_RESULT={result} {shlex.join(job.command(study.workspace))}",
+        f"{devices}GATEDECK_RESULT={result} {shlex.join(job.command(verification.workspace))}",
     ]
     write_atomic(job.folder / "run.sh", "\n".join(lines) + "\n")
 
 
-def _write(study: Study, brief: Brief, job: Job) -> None:
+def _write(verification: Verification, brief: Brief, job: VariantJob) -> None:
     record = job.record
     for name, text in record.implementation.files.items():
         write_atomic(job.folder / name, text)
@@ -128,7 +133,7 @@ def _write(study: Study, brief: Brief, job: Job) -> None:
     write_atomic(
         job.folder / "DIFF.md", f"{summary}\n\n{fence}diff\n{difference}\n{fence}\n"
     )
-    write_run_script(study, job)
+    write_run_script(verification, job)
     write_json(job.folder / VARIANT_FILE, record)
 
 
@@ -137,24 +142,26 @@ def _recipe(brief: Brief, swap: Swap) -> str:
 
 
 def implement(
-    study: Study,
+    verification: Verification,
     claim_id: str,
     swap: Swap,
     folder: Path,
-    previous: Job | None = None,
+    previous: VariantJob | None = None,
     findings: Sequence[Finding] = (),
-) -> Job:
-    brief = study.brief(claim_id)
+) -> VariantJob:
+    brief = verification.brief(claim_id)
     question = ImplementQuestion(
         claim=brief,
         swap=swap,
-        sources=study.sources(
-            [*(study.settings.claim(claim_id).inputs or ()), *swap.inputs]
+        sources=verification.sources(
+            [*(verification.settings.claim(claim_id).inputs or ()), *swap.inputs]
         ),
         previous=previous and previous.record.implementation,
         findings=list(findings),
     )
-    answered = study.panel.ask(table.IMPLEMENT, question, f"{claim_id}/{folder.name}")
+    answered = verification.backends.ask(
+        table.IMPLEMENT, question, f"{claim_id}/{folder.name}"
+    )
     record = VariantRecord(
         claim=claim_id,
         swap=swap,
@@ -163,38 +170,39 @@ def implement(
         nonce=previous.record.nonce if previous else os.urandom(3).hex(),
         **answered.author,
     )
-    _write(study, brief, job := Job(folder, record))
+    _write(verification, brief, job := VariantJob(folder, record))
     return job
 
 
-def implement_all(study: Study, claim_id: str) -> None:
-    brief, claim_folder = study.brief(claim_id), study.folder(claim_id)
+def implement_all(verification: Verification, claim_id: str) -> None:
+    brief, claim_folder = verification.brief(claim_id), verification.folder(claim_id)
     planned = {
         claim_folder / "variants" / tag_of(swap): swap
-        for swap in read_plan(study, claim_id).swaps
+        for swap in read_plan(verification, claim_id).swaps
     }
-    for variant in study.claim(claim_id).evidence.variants:
+    for variant in verification.claim(claim_id).evidence.variants:
         job, swap = load_job(variant.folder), planned.get(variant.folder)
         outdated = (
             job
-            and not job.is_launched(study.workspace)
+            and not job.is_launched(verification.workspace)
             and not (swap and _recipe(brief, swap) == job.record.recipe)
         )
         if outdated or (swap and not job):
-            set_aside(study.workspace, variant.folder)
+            set_aside(verification.workspace, variant.folder)
     for folder, swap in planned.items():
         if (folder / VARIANT_FILE).exists():
-            study.skipped(5, f"{claim_id}/{folder.name} is implemented")
+            verification.skipped(5, f"{claim_id}/{folder.name} is implemented")
             continue
         # An audit of the other variants says nothing of this one.
         set_aside(
-            study.workspace, *(claim_folder / name for name in VARIANT_AUDIT_FOLDERS)
+            verification.workspace,
+            *(claim_folder / name for name in VARIANT_AUDIT_FOLDERS),
         )
-        implement(study, claim_id, swap, folder)
-        study.say(f"[verify] implemented {claim_id}/{folder.name}")
+        implement(verification, claim_id, swap, folder)
+        verification.inform(f"[verify] implemented {claim_id}/{folder.name}")
 
 
-def read_review(job: Job) -> CodeReview | None:
+def read_review(job: VariantJob) -> CodeReview | None:
     review = read_record(CodeReview, job.folder / REVIEW_FILE)
     return (
         review
@@ -203,48 +211,56 @@ def read_review(job: Job) -> CodeReview | None:
     )
 
 
-def _review_once(study: Study, job: Job, number: int) -> CodeReview:
-    brief, implementation = study.brief(job.record.claim), job.record.implementation
+def _review_once(
+    verification: Verification, job: VariantJob, number: int
+) -> CodeReview:
+    brief, implementation = (
+        verification.brief(job.record.claim),
+        job.record.implementation,
+    )
     question = ReviewQuestion(
         claim=brief,
         swap=job.record.swap,
         implementation=implementation,
         diff=diff_of(brief, job),
-        sources=study.sources(
-            [*(study.settings.claim(brief.id).inputs or ()), *job.record.swap.inputs]
+        sources=verification.sources(
+            [
+                *(verification.settings.claim(brief.id).inputs or ()),
+                *job.record.swap.inputs,
+            ]
         ),
         round=number,
     )
     of = digest(implementation)
     try:
-        answered = study.panel.ask(table.REVIEW, question, job.id)
+        answered = verification.backends.ask(table.REVIEW, question, job.id)
     except RoleFailed as failure:
-        study.say(f"[verify] code review of {job.id} skipped: {failure}")
+        verification.inform(f"[verify] code review of {job.id} skipped: {failure}")
         return CodeReview(
             digest=of,
             rounds=number,
             failure=str(failure),
-            backend=study.panel.backend(table.REVIEW),
+            backend=verification.backends.backend(table.REVIEW),
         )
     return CodeReview(
         digest=of, rounds=number, findings=answered.answer.findings, **answered.author
     )
 
 
-def review(study: Study, job: Job) -> Job:
+def review(verification: Verification, job: VariantJob) -> VariantJob:
     earlier = read_review(job)
-    if job.is_launched(study.workspace) or (earlier and not earlier.failure):
-        study.skipped(6, f"{job.id} is past review")
+    if job.is_launched(verification.workspace) or (earlier and not earlier.failure):
+        verification.skipped(6, f"{job.id} is past review")
         return job
     for number in range(1, ROUNDS + 1):
-        outcome = _review_once(study, job, number)
+        outcome = _review_once(verification, job, number)
         critical = [
             finding for finding in outcome.findings if finding.severity == "critical"
         ]
         if critical and number < ROUNDS:
-            study.say(f"[verify] {job.id} round {number}: {critical[0]}")
+            verification.inform(f"[verify] {job.id} round {number}: {critical[0]}")
             job = implement(
-                study,
+                verification,
                 job.record.claim,
                 job.record.swap,
                 job.folder,

@@ -7,12 +7,12 @@ from ...base.files.records import validate
 from ...base.text import count, number
 from ...base.values import jsonable, total
 from ...checkpoints.models import Question
-from ..records import Approval, DeployAnswer, DeployPlan, DeployVariant
+from ..records import DeployAnswer, DeployApproval, DeployPlan, DeployVariant
 from ..roles.backends import RESUME, Aborted
 from . import building, jobs, launching
-from .jobs import Job
+from .jobs import VariantJob
 from .planning import PENDING_REVIEW, read_plan
-from .verification import Study
+from .verification import Verification
 
 _HEADROOM = 1.5
 _LEAST_CAP = (
@@ -20,19 +20,21 @@ _LEAST_CAP = (
 )
 
 
-def hours_used(study: Study, all_jobs: Sequence[Job], ids: Sequence[str]) -> float:
+def hours_used(
+    verification: Verification, all_jobs: Sequence[VariantJob], ids: Sequence[str]
+) -> float:
     return launching.gpu_hours(
         [
             r
             for job in all_jobs
             if job.id in ids
-            for r in jobs.attempts(study.workspace, job.record)
+            for r in jobs.attempts(verification.workspace, job.record)
         ]
     )
 
 
-def _findings(study: Study, job: Job) -> list[str]:
-    plan, review = read_plan(study, job.record.claim), building.read_review(job)
+def _findings(verification: Verification, job: VariantJob) -> list[str]:
+    plan, review = read_plan(verification, job.record.claim), building.read_review(job)
     found = [] if plan.reviewed_by else [f"The plan is {PENDING_REVIEW}."]
     if objection := plan.objections.get(job.folder.name):
         found.append(f"CRITICAL: the critique rejects this swap: {objection}")
@@ -46,32 +48,39 @@ def _findings(study: Study, job: Job) -> list[str]:
     ]
 
 
-def _variant(study: Study, job: Job, gpus: int) -> DeployVariant:
-    swap, brief = job.record.swap, study.brief(job.record.claim)
+def _variant(verification: Verification, job: VariantJob, gpus: int) -> DeployVariant:
+    swap, brief = job.record.swap, verification.brief(job.record.claim)
     replaces = brief.parameters.get(swap.dimension)
     return DeployVariant(
         id=job.id,
         claim=brief.id,
         swap=f"{swap.dimension}: {'' if replaces is None else f'{replaces} → '}{swap.name}",
         justification=swap.justification,
-        command=job.command(study.workspace),
+        command=job.command(verification.workspace),
         diff=building.diff_of(brief, job),
-        findings=_findings(study, job),
+        findings=_findings(verification, job),
         gpus=gpus,
-        gpu_hours=launching.projected_hours(study, job, gpus),
+        gpu_hours=launching.projected_hours(verification, job, gpus),
     )
 
 
-def _plan(study: Study, waiting: Sequence[Job], why: str) -> DeployPlan:
-    slot = launching.gpu_slots(study, len(waiting))[0]
+def _plan(
+    verification: Verification, waiting: Sequence[VariantJob], why: str
+) -> DeployPlan:
+    slot = launching.gpu_slots(verification, len(waiting))[0]
     variants = [
-        _variant(study, job, launching.gpu_count(study, slot)) for job in waiting
+        _variant(verification, job, launching.gpu_count(verification, slot))
+        for job in waiting
     ]
     projected, remaining = (
         total([v.gpu_hours for v in variants]),
-        launching.remaining_budget(study),
+        launching.remaining_budget(verification),
     )
-    most = sum(v.gpus or 1 for v in variants) * study.settings.timeout_seconds / 3600
+    most = (
+        sum(v.gpus or 1 for v in variants)
+        * verification.settings.timeout_seconds
+        / 3600
+    )
     cap = most if projected is None else max(_LEAST_CAP, _HEADROOM * projected)
     notes = [
         why,
@@ -79,7 +88,7 @@ def _plan(study: Study, waiting: Sequence[Job], why: str) -> DeployPlan:
         if projected is None
         else "GPU-hours are projected from the sanity run.",
         ""
-        if slot or launching.on_cluster(study)
+        if slot or launching.on_cluster(verification)
         else "No GPU ids are set, so each variant counts as one GPU.",
     ]
     return DeployPlan(
@@ -109,18 +118,24 @@ def _needs_a_person(plan: DeployPlan) -> str:
     return ""
 
 
-def _is_still(study: Study, plan: DeployPlan, waiting: Sequence[Job]) -> bool:
+def _is_still(
+    verification: Verification, plan: DeployPlan, waiting: Sequence[VariantJob]
+) -> bool:
     shown = {variant.id: variant.command for variant in plan.variants}
-    return all(shown.get(job.id) == job.command(study.workspace) for job in waiting)
+    return all(
+        shown.get(job.id) == job.command(verification.workspace) for job in waiting
+    )
 
 
-def _untick(study: Study, all_jobs: Sequence[Job], ids: Sequence[str]) -> None:
+def _untick(
+    verification: Verification, all_jobs: Sequence[VariantJob], ids: Sequence[str]
+) -> None:
     for claim_id in dict.fromkeys(
         job.record.claim for job in all_jobs if job.id in ids
     ):
         own, record = (
             [job for job in all_jobs if job.record.claim == claim_id],
-            study.record(claim_id),
+            verification.record(claim_id),
         )
         unticked = sorted(
             {
@@ -129,7 +144,7 @@ def _untick(study: Study, all_jobs: Sequence[Job], ids: Sequence[str]) -> None:
             }
         )
         none_left = all(job.folder.name in unticked for job in own)
-        study.amend(
+        verification.amend(
             claim_id,
             unticked=unticked,
             skip_reason="narrowed_at_deploy_gate" if none_left else None,
@@ -137,25 +152,32 @@ def _untick(study: Study, all_jobs: Sequence[Job], ids: Sequence[str]) -> None:
 
 
 def open_gate(
-    study: Study, all_jobs: Sequence[Job], waiting: Sequence[Job], why: str = ""
+    verification: Verification,
+    all_jobs: Sequence[VariantJob],
+    waiting: Sequence[VariantJob],
+    why: str = "",
 ) -> None:
     """Ends with an approval in the state, or with fewer variants and none. `why` makes it ask in any mode."""
-    plan = study.state.gate
-    if plan is None or not _is_still(study, plan, waiting):
-        plan = _plan(study, waiting, why)
-        if study.options.auto_deploy and not why and not (why := _needs_a_person(plan)):
-            _grant(study, all_jobs, plan, None, plan.gpu_hours_remaining, None)
+    plan = verification.state.gate
+    if plan is None or not _is_still(verification, plan, waiting):
+        plan = _plan(verification, waiting, why)
+        if (
+            verification.options.auto_deploy
+            and not why
+            and not (why := _needs_a_person(plan))
+        ):
+            _grant(verification, all_jobs, plan, None, plan.gpu_hours_remaining, None)
             return
         plan = plan.model_copy(
             update={"notes": list(dict.fromkeys(filter(None, [why, *plan.notes])))}
         )
-        study.save(gate=plan, approval=None)
+        verification.save(gate=plan, approval=None)
     ids, claims = (
         [v.id for v in plan.variants],
         ", ".join(dict.fromkeys(v.claim for v in plan.variants)),
     )
     hours = total([variant.gpu_hours for variant in plan.variants])
-    study.say(
+    verification.inform(
         f"Variants ready to deploy: {', '.join(ids)}; GPU-hours: {'unknown' if hours is None else number(hours, 3)}"
     )
 
@@ -164,41 +186,51 @@ def open_gate(
         current = [
             jobs.load_job(job.folder) or job for job in all_jobs if job.id in ids
         ]
-        if study.state.gate is None or not _is_still(study, study.state.gate, current):
-            study.save(gate=_plan(study, current, why))
+        if verification.state.gate is None or not _is_still(
+            verification, verification.state.gate, current
+        ):
+            verification.save(gate=_plan(verification, current, why))
         return Question(
             kind="deploy",
             title=f"Deploy {count(len(ids), 'variant')} for {claims}",
-            plan=jsonable(study.state.gate),
+            plan=jsonable(verification.state.gate),
             bind=sorted(
-                {name for job in current for name in building.bound_inputs(study, job)}
+                {
+                    name
+                    for job in current
+                    for name in building.bound_inputs(verification, job)
+                }
             ),
             resume=RESUME,
         )
 
-    answered = study.state.gates_answered
-    checkpoint = study.ask(question, f"{study.state.run_id}-deploy-{answered + 1}")
+    answered = verification.state.gates_answered
+    checkpoint = verification.ask(
+        question, f"{verification.state.run_id}-deploy-{answered + 1}"
+    )
     if not checkpoint.approved:
-        study.save(gate=None, gates_answered=answered + 1)
+        verification.save(gate=None, gates_answered=answered + 1)
         raise Aborted(checkpoint)
     answer = validate(DeployAnswer, checkpoint.answer or {}, Path("the answer"))
-    plan = study.state.gate or plan
+    plan = verification.state.gate or plan
     if dropped := [
         name
         for name in ids
         if answer.variants is not None and name not in answer.variants
     ]:
-        _untick(study, all_jobs, dropped)
-        study.save(gate=None, gates_answered=answered + 1)
-        study.say(f"[verify] scope narrowed: {', '.join(dropped)} unticked")
+        _untick(verification, all_jobs, dropped)
+        verification.save(gate=None, gates_answered=answered + 1)
+        verification.inform(f"[verify] scope narrowed: {', '.join(dropped)} unticked")
     else:
         cap = plan.gpu_hour_cap if answer.gpu_hour_cap is None else answer.gpu_hour_cap
-        _grant(study, all_jobs, plan, checkpoint.id, cap, checkpoint.request.inputs)
+        _grant(
+            verification, all_jobs, plan, checkpoint.id, cap, checkpoint.request.inputs
+        )
 
 
 def _grant(
-    study: Study,
-    all_jobs: Sequence[Job],
+    verification: Verification,
+    all_jobs: Sequence[VariantJob],
     plan: DeployPlan,
     checkpoint: str | None,
     cap: float | None,
@@ -206,23 +238,29 @@ def _grant(
 ) -> None:
     ids = [variant.id for variant in plan.variants]
     if inputs is None:
-        inputs = study.digests(
+        inputs = verification.digests(
             name
             for job in all_jobs
             if job.id in ids
-            for name in building.bound_inputs(study, job)
+            for name in building.bound_inputs(verification, job)
         )
-    hours = None if cap is None else hours_used(study, all_jobs, ids) + cap
-    approval = Approval(checkpoint=checkpoint, variants=ids, inputs=inputs, hours=hours)
-    study.save(
-        gate=None, gates_answered=study.state.gates_answered + 1, approval=approval
+    hours = None if cap is None else hours_used(verification, all_jobs, ids) + cap
+    approval = DeployApproval(
+        checkpoint=checkpoint, variants=ids, inputs=inputs, hours=hours
+    )
+    verification.save(
+        gate=None,
+        gates_answered=verification.state.gates_answered + 1,
+        approval=approval,
     )
 
 
-def changed_input(study: Study, approval: Approval, job: Job) -> str | None:
+def changed_input(
+    verification: Verification, approval: DeployApproval, job: VariantJob
+) -> str | None:
     """A file of this variant's that is no longer what was approved."""
-    names = building.bound_inputs(study, job)
-    now = study.digests(names)
+    names = building.bound_inputs(verification, job)
+    now = verification.digests(names)
     then = {
         path: sha
         for path, sha in approval.inputs.items()

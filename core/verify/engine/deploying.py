@@ -9,18 +9,18 @@ from ...base.files.write import move, write_atomic, write_json
 from ...base.text import number
 from ...runs import actions as runs
 from ...runs.models import Run
-from ..records import Approval
+from ..records import DeployApproval
 from ..roles.backends import Aborted
 from . import building, deploy_gate, jobs, launching
 from .files import COST_FILE, RESULT_FILE
-from .jobs import Job
-from .verification import Study
+from .jobs import VariantJob
+from .verification import Verification
 
 _RETRIED = ("out-of-memory", "preempted", "lost")
 _MAX_LOG = 32 * 2**20
 
 
-def _finish(study: Study, job: Job, tries: Sequence[Run]) -> None:
+def _finish(verification: Verification, job: VariantJob, tries: Sequence[Run]) -> None:
     """A variant that crashed keeps no result, so it can never be judged to disagree."""
     last, result = tries[-1], job.folder / RESULT_FILE
     fault = launching.fault_of(last, result)
@@ -35,9 +35,9 @@ def _finish(study: Study, job: Job, tries: Sequence[Run]) -> None:
     )
     gpu_ids, approval = (
         last.started.gpu_ids if last.started else [],
-        study.state.approval,
+        verification.state.approval,
     )
-    ran_with = study.digests(building.code_inputs(study, job))
+    ran_with = verification.digests(building.code_inputs(verification, job))
     cost = {
         "format": FORMAT,
         "run_id": last.id,
@@ -58,9 +58,11 @@ def _finish(study: Study, job: Job, tries: Sequence[Run]) -> None:
             for path, sha in ran_with.items()
         },
     }
-    building.write_run_script(study, job, gpu_ids)
+    building.write_run_script(verification, job, gpu_ids)
     write_json(job.folder / COST_FILE, cost)
-    study.say(f"[verify] {job.id} {f'did not finish: {fault}' if fault else 'done'}")
+    verification.inform(
+        f"[verify] {job.id} {f'did not finish: {fault}' if fault else 'done'}"
+    )
 
 
 class _Sweep:
@@ -68,21 +70,28 @@ class _Sweep:
 
     def __init__(
         self,
-        study: Study,
-        approval: Approval,
-        all_jobs: Sequence[Job],
-        waiting: Sequence[Job],
+        verification: Verification,
+        approval: DeployApproval,
+        all_jobs: Sequence[VariantJob],
+        waiting: Sequence[VariantJob],
     ) -> None:
-        self.study, self.approval, self.waiting = study, approval, list(waiting)
-        self.slots = launching.gpu_slots(study, len(waiting))
+        self.verification, self.approval, self.waiting = (
+            verification,
+            approval,
+            list(waiting),
+        )
+        self.slots = launching.gpu_slots(verification, len(waiting))
         self.tries = {
-            job.id: jobs.attempts(study.workspace, job.record) for job in all_jobs
+            job.id: jobs.attempts(verification.workspace, job.record)
+            for job in all_jobs
         }
         for job in waiting:
             if tries := self.tries[job.id]:
-                tries[-1] = launching.reattach(study, tries[-1])
+                tries[-1] = launching.reattach(verification, tries[-1])
                 runs.set_paused(tries[-1], False)
-                study.say(f"[resume] picked up {job.id} as run {tries[-1].id}")
+                verification.inform(
+                    f"[resume] picked up {job.id} as run {tries[-1].id}"
+                )
 
     def _live(self) -> list[Run]:
         return [
@@ -92,7 +101,9 @@ class _Sweep:
     def _poll(self) -> None:
         polled = {
             run.id: run
-            for run in runs.poll(self.study.workspace, [run.id for run in self._live()])
+            for run in runs.poll(
+                self.verification.workspace, [run.id for run in self._live()]
+            )
         }
         self.tries = {
             name: [polled.get(run.id, run) for run in tries]
@@ -109,9 +120,9 @@ class _Sweep:
         free = [slot for slot in self.slots if taken.isdisjoint(slot)]
         return free[0] if free and len(live) < len(self.slots) else None
 
-    def _wants_a_try(self, job: Job) -> bool | None:
+    def _wants_a_try(self, job: VariantJob) -> bool | None:
         """True to launch it now, False when it is over, and None while it runs or rests before a retry."""
-        tries, settings = self.tries[job.id], self.study.settings
+        tries, settings = self.tries[job.id], self.verification.settings
         if not tries:
             return True
         ended = tries[-1].exit
@@ -145,7 +156,7 @@ class _Sweep:
             self._poll()
             wants = {job.id: self._wants_a_try(job) for job in self.waiting}
             for job in [job for job in self.waiting if wants[job.id] is False]:
-                _finish(self.study, job, self.tries[job.id])
+                _finish(self.verification, job, self.tries[job.id])
                 self.waiting.remove(job)
             if not self.waiting:
                 return ""
@@ -154,66 +165,76 @@ class _Sweep:
             for job in self.waiting:
                 if wants[job.id] and (slot := self._free_slot()) is not None:
                     if path := deploy_gate.changed_input(
-                        self.study, self.approval, job
+                        self.verification, self.approval, job
                     ):
                         return f"{path} changed after the last approval."
                     tries = self.tries[job.id]
                     tries.append(
                         launching.start(
-                            self.study,
+                            self.verification,
                             job,
                             jobs.run_id(job.record, len(tries) + 1),
                             slot,
                         )
                     )
-                    self.study.say(f"[verify] launched {job.id} as run {tries[-1].id}")
+                    self.verification.inform(
+                        f"[verify] launched {job.id} as run {tries[-1].id}"
+                    )
             runs.rest(self._live())
 
 
-def _stop(study: Study, unwanted: Sequence[Job]) -> None:
+def _stop(verification: Verification, unwanted: Sequence[VariantJob]) -> None:
     for job in unwanted:
-        tries = jobs.attempts(study.workspace, job.record)
+        tries = jobs.attempts(verification.workspace, job.record)
         if tries and not job.is_finished:
             if tries[-1].live:
-                runs.stop(study.workspace, tries[-1].id)
-            _finish(study, job, [*tries[:-1], runs.wait(study.workspace, tries[-1].id)])
+                runs.stop(verification.workspace, tries[-1].id)
+            _finish(
+                verification,
+                job,
+                [*tries[:-1], runs.wait(verification.workspace, tries[-1].id)],
+            )
 
 
-def _current(study: Study, picked: Sequence[str]) -> tuple[list[Job], list[Job]]:
+def _current(
+    verification: Verification, picked: Sequence[str]
+) -> tuple[list[VariantJob], list[VariantJob]]:
     """Every variant, and those that are ticked and unfinished."""
-    all_jobs = [job for claim_id in picked for job in building.jobs_of(study, claim_id)]
+    all_jobs = [
+        job for claim_id in picked for job in building.jobs_of(verification, claim_id)
+    ]
     unticked = {
         f"{name}/{tag}"
         for name in picked
-        if (record := study.record(name))
+        if (record := verification.record(name))
         for tag in record.unticked
     }
-    _stop(study, [job for job in all_jobs if job.id in unticked])
+    _stop(verification, [job for job in all_jobs if job.id in unticked])
     return all_jobs, [
         job for job in all_jobs if job.id not in unticked and not job.is_finished
     ]
 
 
-def deploy(study: Study, picked: Sequence[str]) -> None:
-    all_jobs, waiting = _current(study, picked)
+def deploy(verification: Verification, picked: Sequence[str]) -> None:
+    all_jobs, waiting = _current(verification, picked)
     for job in all_jobs:
         if job.is_finished:
-            study.skipped(7, f"{job.id} has run")
-    if study.options.sanity_first:
-        launching.sanity_check(study, waiting)
+            verification.skipped(7, f"{job.id} has run")
+    if verification.options.sanity_first:
+        launching.sanity_check(verification, waiting)
     why = ""
-    while (found := _current(study, picked))[1]:
-        (all_jobs, waiting), approval = found, study.state.approval
+    while (found := _current(verification, picked))[1]:
+        (all_jobs, waiting), approval = found, verification.state.approval
         if (
             approval
             and not why
             and {job.id for job in waiting} <= set(approval.variants)
         ):
-            why = _Sweep(study, approval, all_jobs, waiting).run()
+            why = _Sweep(verification, approval, all_jobs, waiting).run()
             continue
         try:
-            deploy_gate.open_gate(study, all_jobs, waiting, why)
+            deploy_gate.open_gate(verification, all_jobs, waiting, why)
         except Aborted:
-            _stop(study, waiting)
+            _stop(verification, waiting)
             raise
-        why = why if study.state.approval is None else ""
+        why = why if verification.state.approval is None else ""

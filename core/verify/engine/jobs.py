@@ -27,7 +27,7 @@ def attempts(workspace: Workspace, record: VariantRecord) -> list[Run]:
 
 
 @dataclass(frozen=True)
-class Job:
+class VariantJob:
     folder: Path
     record: VariantRecord
 
@@ -54,6 +54,6 @@ class Job:
         )
 
 
-def load_job(folder: Path) -> Job | None:
+def load_job(folder: Path) -> VariantJob | None:
     record = read_record(VariantRecord, folder / VARIANT_FILE)
-    return Job(folder, record) if record else None
+    return VariantJob(folder, record) if record else None

@@ -12,7 +12,7 @@ from ..roles import table
 from ..roles.questions import JudgeQuestion
 from . import audits
 from .files import VERDICT_FILE, set_aside
-from .verification import Study
+from .verification import Verification
 
 
 def _agreement(claim: Claim, supported: bool) -> Object:
@@ -27,24 +27,28 @@ def _agreement(claim: Claim, supported: bool) -> Object:
     }
 
 
-def _delta(study: Study, claim: Claim, variant: Variant, criterion: str) -> str | None:
+def _delta(
+    verification: Verification, claim: Claim, variant: Variant, criterion: str
+) -> str | None:
     paired = [
         m
-        for m in claim_metrics(study.root, study.settings, claim.id, variant)
+        for m in claim_metrics(
+            verification.root, verification.settings, claim.id, variant
+        )
         if m.difference is not None
     ]
     metric = next((m for m in paired if m.name.rpartition(".")[2] in criterion), None)
     return f"{metric.difference:+.4g} in {metric.name}" if metric else None
 
 
-def judge(study: Study, claim_id: str) -> None:
-    claim, brief = study.claim(claim_id), study.brief(claim_id)
+def judge(verification: Verification, claim_id: str) -> None:
+    claim, brief = verification.claim(claim_id), verification.brief(claim_id)
     for variant in claim.evidence.variants:
         name, result = f"{claim_id}/{variant.tag}", variant.main_result
         if variant.support or variant.recorded_agreement:
-            study.skipped(8, f"{name} has its verdict")
+            verification.skipped(8, f"{name} has its verdict")
         elif result and not variant.unticked and not variant.crashed:
-            digests = study.digests([study.workspace.relative(result)])
+            digests = verification.digests([verification.workspace.relative(result)])
             question = JudgeQuestion(
                 claim_id=claim_id,
                 statement=brief.statement,
@@ -52,7 +56,7 @@ def judge(study: Study, claim_id: str) -> None:
                 variant=variant.tag,
                 result=read_json(result),
             )
-            answered = study.panel.ask(table.JUDGE, question, name)
+            answered = verification.backends.ask(table.JUDGE, question, name)
             verdict = {
                 "format": FORMAT,
                 "variant_tag": variant.tag,
@@ -60,20 +64,22 @@ def judge(study: Study, claim_id: str) -> None:
                 "claim_id": claim_id,
                 "claim_statement": brief.statement,
                 "main_experiment_metric": brief.main_metric,
-                "delta": _delta(study, claim, variant, brief.criterion),
+                "delta": _delta(verification, claim, variant, brief.criterion),
                 **answered.answer.model_dump(),
                 **_agreement(claim, answered.answer.claim_supported == "pass"),
                 **answered.author,
                 "input_digests": digests,
             }
             set_aside(
-                study.workspace, variant.folder / VERDICT_FILE
+                verification.workspace, variant.folder / VERDICT_FILE
             )  # one that could not be read
             write_json(variant.folder / VERDICT_FILE, verdict)
-            study.say(f"[verify] {name} claim_supported={verdict['claim_supported']}")
+            verification.inform(
+                f"[verify] {name} claim_supported={verdict['claim_supported']}"
+            )
 
 
-def stamp(study: Study, claim: Claim) -> None:
+def stamp(verification: Verification, claim: Claim) -> None:
     """Bring the derived fields of the engine's own verdicts up to date. The judgment itself never changes."""
     found = claim.evidence.variant_audits
     for variant in claim.evidence.variants:
@@ -99,7 +105,7 @@ def stamp(study: Study, claim: Claim) -> None:
             write_json(path, verdict)
 
 
-def log_variant_audit(study: Study, claim: Claim) -> None:
+def log_variant_audit(verification: Verification, claim: Claim) -> None:
     found = claim.evidence.variant_audits
     for outcome in claim.assessment.outcomes:
         if not outcome.left_out:
@@ -110,8 +116,8 @@ def log_variant_audit(study: Study, claim: Claim) -> None:
             action = {"fail": "exclude", "warn": "include-with-warn"}.get(
                 status or "", "include"
             )
-            study.say(
+            verification.inform(
                 f"{lead} {audits.verdict_fields(found, outcome.variant.tag)} combined={status}"
             )
-            audits.log_sources(study, lead, found)
-            study.say(f"{lead} integrity_status={status} action={action}")
+            audits.log_sources(verification, lead, found)
+            verification.inform(f"{lead} integrity_status={status} action={action}")

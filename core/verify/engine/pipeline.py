@@ -7,6 +7,7 @@ from pathlib import Path
 from ...base.errors import GatedeckError, Refused, Waiting
 from ...base.files.locks import hold
 from ...base.files.source import Source
+from ...base.progress import Inform
 from ...checkpoints import actions as checkpoints
 from ...workspace.notify import notify
 from ...workspace.roots import Workspace
@@ -25,11 +26,11 @@ from . import (
     targets,
     writeup,
 )
-from .verification import Say, Study
+from .verification import Verification
 
 
 @dataclass(frozen=True)
-class Result:
+class VerifyResult:
     targets: list[Claim]
 
     @property
@@ -38,126 +39,134 @@ class Result:
         return all(claim.state != "PENDING" for claim in self.targets)
 
 
-def _stage_2(study: Study, ids: list[str]) -> list[str]:
-    study.enter(3)
-    picked = planning.pick(study, ids)
+def _stage_2(verification: Verification, ids: list[str]) -> list[str]:
+    verification.enter(3)
+    picked = planning.pick(verification, ids)
     for claim_id in picked:
-        planning.plan_swaps(study, claim_id)
-    study.enter(4)
+        planning.plan_swaps(verification, claim_id)
+    verification.enter(4)
     for claim_id in picked:
-        planning.critique(study, claim_id)
-    study.enter(5)
+        planning.critique(verification, claim_id)
+    verification.enter(5)
     for claim_id in picked:
-        building.implement_all(study, claim_id)
-    study.enter(6)
+        building.implement_all(verification, claim_id)
+    verification.enter(6)
     for job in (
         job
         for claim_id in picked
-        if study.options.code_review
-        for job in building.jobs_of(study, claim_id)
+        if verification.options.code_review
+        for job in building.jobs_of(verification, claim_id)
     ):
-        building.review(study, job)
-    study.enter(7)
-    writeup.write_robustness(study)
-    deploying.deploy(study, picked)
-    stage_halts.halt_after(study, 2, picked)
+        building.review(verification, job)
+    verification.enter(7)
+    writeup.write_robustness(verification)
+    deploying.deploy(verification, picked)
+    stage_halts.halt_after(verification, 2, picked)
     return picked
 
 
-def _stage_3(study: Study, picked: list[str]) -> None:
-    study.enter(8)
+def _stage_3(verification: Verification, picked: list[str]) -> None:
+    verification.enter(8)
     for claim_id in picked:
-        judging.judge(study, claim_id)
-    study.enter(9)
-    audits.audit_variants(study, picked)
-    _stamp(study)
+        judging.judge(verification, claim_id)
+    verification.enter(9)
+    audits.audit_variants(verification, picked)
+    _stamp(verification)
     for claim_id in picked:
-        judging.log_variant_audit(study, study.claim(claim_id))
+        judging.log_variant_audit(verification, verification.claim(claim_id))
 
 
-def _stamp(study: Study) -> None:
-    for claim in study.reread().claims:
-        judging.stamp(study, claim)
-    study.reread()
+def _stamp(verification: Verification) -> None:
+    for claim in verification.reread().claims:
+        judging.stamp(verification, claim)
+    verification.reread()
 
 
-def _audit_only(study: Study, ids: list[str]) -> None:
-    for claim_id in planning.admitted(study, ids):
-        study.amend(claim_id, skip_reason="swap_variants_false")
-    study.reread()
-    for claim in map(study.claim, ids):
+def _audit_only(verification: Verification, ids: list[str]) -> None:
+    for claim_id in planning.admitted(verification, ids):
+        verification.amend(claim_id, skip_reason="swap_variants_false")
+    verification.reread()
+    for claim in map(verification.claim, ids):
         reason = "swap_variants_false" if claim.state == "INTEGRITY_ONLY" else "-"
-        study.say(
+        verification.inform(
             f"[audit-only] claim={claim.id} main_experiment_integrity={claim.assessment.main_integrity} "
             f"verdict={claim.state} stage2_skip_reason={reason} swap_variants_run=false"
         )
 
 
-def _phases(study: Study) -> list[str]:
-    study.enter(1)
-    ids = targets.identify(study)
-    study.enter(2)
-    audits.audit_main(study, ids)
-    _stamp(study)
-    writeup.write_robustness(study)
-    writeup.write_integrity(study)
-    if not study.options.swap_variants:
-        _audit_only(study, ids)
+def _phases(verification: Verification) -> list[str]:
+    verification.enter(1)
+    ids = targets.identify(verification)
+    verification.enter(2)
+    audits.audit_main(verification, ids)
+    _stamp(verification)
+    writeup.write_robustness(verification)
+    writeup.write_integrity(verification)
+    if not verification.options.swap_variants:
+        _audit_only(verification, ids)
         return ids
-    stage_halts.halt_after(study, 1, ids)
-    if planning.admitted(study, ids):
-        _stage_3(study, _stage_2(study, ids))
+    stage_halts.halt_after(verification, 1, ids)
+    if planning.admitted(verification, ids):
+        _stage_3(verification, _stage_2(verification, ids))
     else:
-        study.say(
+        verification.inform(
             f"[verify] Stage 1 admitted 0/{len(ids)} claims — all FAIL → INCONCLUSIVE."
         )
     return ids
 
 
-def _conclude(study: Study, aborted: Aborted | None = None) -> None:
-    study.enter(study.state.phase if aborted else 10)
-    _stamp(study)
-    writeup.write_robustness(study)
+def _conclude(verification: Verification, aborted: Aborted | None = None) -> None:
+    verification.enter(verification.state.phase if aborted else 10)
+    _stamp(verification)
+    writeup.write_robustness(verification)
     if not aborted:
-        study.enter(11)
+        verification.enter(11)
     # A run that is stopped at a halt has no report yet, but an earlier one must not be left to contradict it.
-    if not aborted or aborted.kind == "deploy" or study.tree.shared.report_path:
-        writeup.write_integrity(study)
-        writeup.write_report(study, partial=bool(aborted))
-    study.panel.finish(for_good=True)
-    checkpoints.withdraw_others(study.workspace, RESUME)
-    study.save(status="aborted" if aborted else "done", message=str(aborted or ""))
+    if not aborted or aborted.kind == "deploy" or verification.tree.shared.report_path:
+        writeup.write_integrity(verification)
+        writeup.write_report(verification, partial=bool(aborted))
+    verification.backends.finish(for_good=True)
+    checkpoints.withdraw_others(verification.workspace, RESUME)
+    verification.save(
+        status="aborted" if aborted else "done", message=str(aborted or "")
+    )
 
 
-def _run(study: Study) -> Result:
+def _run(verification: Verification) -> VerifyResult:
     try:
-        ids = _phases(study)
-        _conclude(study)
+        ids = _phases(verification)
+        _conclude(verification)
     except Aborted as aborted:
-        _conclude(study, aborted)
+        _conclude(verification, aborted)
         raise
     except Waiting:
         raise
     except GatedeckError as error:
         with suppress(GatedeckError):
-            study.save(
-                status="failed", message=str(error).replace(f"{study.root}/", "")
+            verification.save(
+                status="failed", message=str(error).replace(f"{verification.root}/", "")
             )
             key, title = (
-                f"{study.state.run_id} {error}",
-                f"Verification stopped in phase {study.state.phase}",
+                f"{verification.state.run_id} {error}",
+                f"Verification stopped in phase {verification.state.phase}",
             )
-            notify(study.workspace, "run-failed", key, title, study.state.message)
+            notify(
+                verification.workspace,
+                "run-failed",
+                key,
+                title,
+                verification.state.message,
+            )
         raise
     finally:
         with suppress(GatedeckError):
-            study.panel.finish(for_good=False)
-    return Result([study.claim(claim_id) for claim_id in ids])
+            verification.backends.finish(for_good=False)
+    return VerifyResult([verification.claim(claim_id) for claim_id in ids])
 
 
 def verify(
-    workspace: Workspace, request: begin.Request, say: Say = lambda _: None
-) -> Result:
+    workspace: Workspace, request: begin.VerifyRequest, inform: Inform = lambda _: None
+) -> VerifyResult:
     """Raises Waiting at a checkpoint when `request.wait` is off, and Refused when the operator says no."""
     config, source = workspace.config(), Source(workspace.root)
     if not read_tree(source, config.verify).claims:
@@ -174,23 +183,27 @@ def verify(
             )
         source.begin()
         tree = read_tree(source, config.verify)
-        state, aside = begin.begin(workspace, config.verify, tree, request, say)
-        study = Study(workspace, config, state, say, wait=request.wait)
+        state, aside = begin.begin(workspace, config.verify, tree, request, inform)
+        verification = Verification(workspace, config, state, inform, wait=request.wait)
         if not request.fresh:
-            study.require_readable(layout.RUN_STATE)
+            verification.require_readable(layout.RUN_STATE)
         if tree.shared.run is None or tree.shared.run.run_id != state.run_id:
-            _start_anew(study, aside)
-        return _run(study)
+            _start_anew(verification, aside)
+        return _run(verification)
 
 
-def _start_anew(study: Study, aside: list[Path]) -> None:
-    named = study.options.claim
+def _start_anew(verification: Verification, aside: list[Path]) -> None:
+    named = verification.options.claim
     if named and aside:  # from here on the last report is out of date for this claim
-        study.save(working=layout.natural_order({*study.state.working, named}))
-    begin.clear(study.workspace, aside, study.say)
-    study.reread()
+        verification.save(
+            working=layout.natural_order({*verification.state.working, named})
+        )
+    begin.clear(verification.workspace, aside, verification.inform)
+    verification.reread()
     if (
-        named and study.tree.claim(named) and study.record(named)
+        named and verification.tree.claim(named) and verification.record(named)
     ):  # naming a claim takes back a narrowing
-        study.save(working=layout.natural_order({*study.state.working, named}))
-        study.amend(named, unticked=[], skip_reason=None)
+        verification.save(
+            working=layout.natural_order({*verification.state.working, named})
+        )
+        verification.amend(named, unticked=[], skip_reason=None)

@@ -20,41 +20,46 @@ from ..roles.questions import (
 )
 from .files import PLAN_FILE, VARIANT_FILE, SwapPlan, set_aside
 from .jobs import load_job
-from .verification import Study
+from .verification import Verification
 
 ROUNDS = 2
 PENDING_REVIEW = "[pending external review]"
 
 
-def admitted(study: Study, ids: Sequence[str]) -> list[str]:
+def admitted(verification: Verification, ids: Sequence[str]) -> list[str]:
     return [
         name
         for name in ids
-        if study.claim(name).assessment.main_integrity in ("pass", "warn")
+        if verification.claim(name).assessment.main_integrity in ("pass", "warn")
     ]
 
 
-def _choose_claims(study: Study, pool: list[str]) -> tuple[list[str], str]:
+def _choose_claims(
+    verification: Verification, pool: list[str]
+) -> tuple[list[str], str]:
     """The picks among `pool`, and why any new ones were made."""
-    if study.options.claim:
-        return pool, f"{study.options.claim} was named on the command line."
+    if verification.options.claim:
+        return pool, f"{verification.options.claim} was named on the command line."
     kept = [
         name
         for name in pool
-        if study.claim(name).evidence.picked or study.claim(name).evidence.variants
+        if verification.claim(name).evidence.picked
+        or verification.claim(name).evidence.variants
     ]
     rest, room = (
         [name for name in pool if name not in kept],
-        study.options.max_claims - len(kept),
+        verification.options.max_claims - len(kept),
     )
     if room <= 0 or not rest:
         return kept, ""
     if len(rest) <= room:
         return pool, "Every admitted claim fits under the cap."
     question = PickQuestion(
-        claims=[study.brief(name) for name in rest], limit=room, context=study.context()
+        claims=[verification.brief(name) for name in rest],
+        limit=room,
+        context=verification.context(),
     )
-    answered = study.panel.ask(table.PICK, question, "Stage 2")
+    answered = verification.backends.ask(table.PICK, question, "Stage 2")
     chosen = list(dict.fromkeys(answered.answer.picked))
     return [
         *kept,
@@ -62,79 +67,88 @@ def _choose_claims(study: Study, pool: list[str]) -> tuple[list[str], str]:
     ], f"{', '.join(chosen)}, by {answered.byline}: {answered.answer.rationale}"
 
 
-def pick(study: Study, targets: list[str]) -> list[str]:
-    pool, path = admitted(study, targets), study.root / layout.PICK
-    picked, rationale = _choose_claims(study, pool)
+def pick(verification: Verification, targets: list[str]) -> list[str]:
+    pool, path = admitted(verification, targets), verification.root / layout.PICK
+    picked, rationale = _choose_claims(verification, pool)
     if not rationale:
-        study.skipped(3, f"{layout.PICK} holds the pick")
+        verification.skipped(3, f"{layout.PICK} holds the pick")
     earlier = read_object(path) if path.exists() else {}
     if earlier and "format" not in earlier:
-        write_json(set_aside(study.workspace) / path.name, earlier)
-    everyone = [claim.id for claim in study.tree.claims]
+        write_json(set_aside(verification.workspace) / path.name, earlier)
+    everyone = [claim.id for claim in verification.tree.claims]
     all_picked = [
-        name for name in everyone if name in picked or study.claim(name).evidence.picked
+        name
+        for name in everyone
+        if name in picked or verification.claim(name).evidence.picked
     ]
     document = {
         "format": FORMAT,
         "date": clock.now().date(),
         "picked_claims": all_picked,
         "picked_rationale": rationale or earlier.get("picked_rationale", ""),
-        "admitted_pool": admitted(study, everyone),
+        "admitted_pool": admitted(verification, everyone),
         "stage2_deferred": [
-            name for name in admitted(study, everyone) if name not in all_picked
+            name for name in admitted(verification, everyone) if name not in all_picked
         ],
         "rejected_pool": [
             name
             for name in everyone
-            if study.claim(name).assessment.main_integrity == "fail"
+            if verification.claim(name).assessment.main_integrity == "fail"
         ],
         "cap_source": "command line"
-        if study.state.given.keys() & {"claim", "max_claims"}
+        if verification.state.given.keys() & {"claim", "max_claims"}
         else "configuration",
-        "backend": study.panel.backend(table.PICK),
+        "backend": verification.backends.backend(table.PICK),
     }
     if document | {"date": None} != earlier | {"date": None}:
         write_json(path, document)
     for name in pool:
-        record = study.record(name)
+        record = verification.record(name)
         if name not in picked:
-            study.amend(name, skip_reason="max_verify_claims_cap")
+            verification.amend(name, skip_reason="max_verify_claims_cap")
         elif record and record.skip_reason != "narrowed_at_deploy_gate":
-            study.amend(name, skip_reason=None)
-    study.say(f"[verify] Stage 2 picked {', '.join(picked)} of {len(pool)} admitted")
+            verification.amend(name, skip_reason=None)
+    verification.inform(
+        f"[verify] Stage 2 picked {', '.join(picked)} of {len(pool)} admitted"
+    )
     return picked
 
 
-def _catalogue(study: Study, claim_id: str) -> list[Swap]:
-    brief = study.brief(claim_id)
+def _catalogue(verification: Verification, claim_id: str) -> list[Swap]:
+    brief = verification.brief(claim_id)
     applies = [
         s
-        for s in study.settings.swaps
+        for s in verification.settings.swaps
         if not s.claims or claim_id.lower() in map(str.lower, s.claims)
     ]
     return [swap for swap in applies if brief.admits(swap)]
 
 
 def _choose_swaps(
-    study: Study, claim_id: str, dimensions: list[Dimension], rejected: dict[str, str]
+    verification: Verification,
+    claim_id: str,
+    dimensions: list[Dimension],
+    rejected: dict[str, str],
 ) -> tuple[list[Swap], str]:
     question = SwapsQuestion(
-        claim=study.brief(claim_id),
+        claim=verification.brief(claim_id),
         dimensions=dimensions,
         catalogue=[
-            swap for swap in _catalogue(study, claim_id) if swap.dimension in dimensions
+            swap
+            for swap in _catalogue(verification, claim_id)
+            if swap.dimension in dimensions
         ],
         rejected=rejected,
-        context=study.context(),
+        context=verification.context(),
     )
-    answered = study.panel.ask(table.SWAPS, question, claim_id)
+    answered = verification.backends.ask(table.SWAPS, question, claim_id)
     return sorted(
         answered.answer.swaps, key=lambda swap: dimensions.index(swap.dimension)
     ), answered.byline
 
 
-def _plan_markdown(study: Study, claim_id: str, plan: SwapPlan) -> str:
-    brief = study.brief(claim_id)
+def _plan_markdown(verification: Verification, claim_id: str, plan: SwapPlan) -> str:
+    brief = verification.brief(claim_id)
     rows = [
         (
             n,
@@ -171,16 +185,19 @@ def _plan_markdown(study: Study, claim_id: str, plan: SwapPlan) -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def read_plan(study: Study, claim_id: str) -> SwapPlan:
-    return read_record(SwapPlan, study.folder(claim_id) / PLAN_FILE) or SwapPlan(
+def read_plan(verification: Verification, claim_id: str) -> SwapPlan:
+    return read_record(SwapPlan, verification.folder(claim_id) / PLAN_FILE) or SwapPlan(
         swaps=[], chosen_by=""
     )
 
 
-def _save(study: Study, claim_id: str, plan: SwapPlan) -> None:
-    folder, catalogue = study.folder(claim_id), _catalogue(study, claim_id)
+def _save(verification: Verification, claim_id: str, plan: SwapPlan) -> None:
+    folder, catalogue = (
+        verification.folder(claim_id),
+        _catalogue(verification, claim_id),
+    )
     if not (folder / PLAN_FILE).exists():
-        set_aside(study.workspace, folder / "PLAN.md")
+        set_aside(verification.workspace, folder / "PLAN.md")
     listed = {
         *plan.from_catalogue,
         *(tag_of(swap) for swap in plan.swaps if swap in catalogue),
@@ -188,34 +205,36 @@ def _save(study: Study, claim_id: str, plan: SwapPlan) -> None:
     write_json(
         folder / PLAN_FILE, plan.model_copy(update={"from_catalogue": sorted(listed)})
     )
-    write_atomic(folder / "PLAN.md", _plan_markdown(study, claim_id, plan))
+    write_atomic(folder / "PLAN.md", _plan_markdown(verification, claim_id, plan))
 
 
-def _is_launched(study: Study, claim_id: str, swap: Swap) -> bool:
-    job = load_job(study.folder(claim_id) / "variants" / tag_of(swap))
-    return job is not None and job.is_launched(study.workspace)
+def _is_launched(verification: Verification, claim_id: str, swap: Swap) -> bool:
+    job = load_job(verification.folder(claim_id) / "variants" / tag_of(swap))
+    return job is not None and job.is_launched(verification.workspace)
 
 
-def _still_planned(study: Study, claim_id: str, plan: SwapPlan) -> list[Swap]:
+def _still_planned(
+    verification: Verification, claim_id: str, plan: SwapPlan
+) -> list[Swap]:
     """A swap from the catalogue follows edits to gatedeck.toml until it has been launched."""
     current, kept = (
-        {tag_of(swap): swap for swap in _catalogue(study, claim_id)},
+        {tag_of(swap): swap for swap in _catalogue(verification, claim_id)},
         list[Swap](),
     )
     for swap in plan.swaps:
         tag = tag_of(swap)
-        if tag not in plan.from_catalogue or _is_launched(study, claim_id, swap):
+        if tag not in plan.from_catalogue or _is_launched(verification, claim_id, swap):
             kept.append(swap)
         elif tag in current:
             kept.append(current[tag])
     return kept
 
 
-def plan_swaps(study: Study, claim_id: str) -> None:
-    plan = read_plan(study, claim_id)
+def plan_swaps(verification: Verification, claim_id: str) -> None:
+    plan = read_plan(verification, claim_id)
     kept, variants = (
-        _still_planned(study, claim_id, plan),
-        study.claim(claim_id).evidence.variants,
+        _still_planned(verification, claim_id, plan),
+        verification.claim(claim_id).evidence.variants,
     )
     others = [
         v.dimension
@@ -224,16 +243,18 @@ def plan_swaps(study: Study, claim_id: str) -> None:
     ]
     covered = {*(swap.dimension for swap in kept), *others}
     missing: list[Dimension] = [
-        name for name in study.options.dimensions if name not in covered
+        name for name in verification.options.dimensions if name not in covered
     ]
     if not missing and kept == plan.swaps:
-        study.skipped(3, f"{claim_id} has its plan")
+        verification.skipped(3, f"{claim_id} has its plan")
         return
     chosen, author = (
-        _choose_swaps(study, claim_id, missing, {}) if missing else ([], plan.chosen_by)
+        _choose_swaps(verification, claim_id, missing, {})
+        if missing
+        else ([], plan.chosen_by)
     )
     _save(
-        study,
+        verification,
         claim_id,
         SwapPlan(
             swaps=[*kept, *chosen], chosen_by=author, from_catalogue=plan.from_catalogue
@@ -242,21 +263,21 @@ def plan_swaps(study: Study, claim_id: str) -> None:
 
 
 def _critiqued(
-    study: Study, claim_id: str, plan: SwapPlan, fixed: list[Swap]
+    verification: Verification, claim_id: str, plan: SwapPlan, fixed: list[Swap]
 ) -> SwapPlan:
     swaps = [swap for swap in plan.swaps if swap not in fixed]
     reasons, history, reviewer, rounds = dict[str, str](), list[str](), None, 0
     while rounds < ROUNDS:
         question = CritiqueQuestion(
-            claim=study.brief(claim_id),
+            claim=verification.brief(claim_id),
             swaps={tag_of(swap): swap for swap in swaps},
-            catalogue=_catalogue(study, claim_id),
+            catalogue=_catalogue(verification, claim_id),
             round=rounds + 1,
         )
         try:
-            answered = study.panel.ask(table.CRITIQUE, question, claim_id)
+            answered = verification.backends.ask(table.CRITIQUE, question, claim_id)
         except RoleFailed as failure:
-            study.say(f"[verify] {claim_id} {PENDING_REVIEW}: {failure}")
+            verification.inform(f"[verify] {claim_id} {PENDING_REVIEW}: {failure}")
             history, reviewer = [*history, str(failure)], None
             break
         objections, order = (
@@ -285,7 +306,7 @@ def _critiqued(
             break
         if again := [swap for swap in swaps if tag_of(swap) in objections]:
             chosen = _choose_swaps(
-                study, claim_id, [swap.dimension for swap in again], reasons
+                verification, claim_id, [swap.dimension for swap in again], reasons
             )[0]
             swaps = [*(swap for swap in swaps if swap not in again), *chosen]
     standing = {
@@ -300,10 +321,14 @@ def _critiqued(
     return plan.model_copy(update={**changes, "history": history})
 
 
-def critique(study: Study, claim_id: str) -> None:
-    plan = read_plan(study, claim_id)
-    launched = [swap for swap in plan.swaps if _is_launched(study, claim_id, swap)]
+def critique(verification: Verification, claim_id: str) -> None:
+    plan = read_plan(verification, claim_id)
+    launched = [
+        swap for swap in plan.swaps if _is_launched(verification, claim_id, swap)
+    ]
     if plan.reviewed_by or launched == plan.swaps:
-        study.skipped(4, f"{claim_id} has no swap left to critique")
+        verification.skipped(4, f"{claim_id} has no swap left to critique")
     else:
-        _save(study, claim_id, _critiqued(study, claim_id, plan, launched))
+        _save(
+            verification, claim_id, _critiqued(verification, claim_id, plan, launched)
+        )

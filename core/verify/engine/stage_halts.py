@@ -8,31 +8,33 @@ from ...checkpoints.models import Question
 from ..evidence.metrics import claim_metrics
 from ..records import StageHaltPlan
 from ..roles.backends import RESUME, Aborted
-from .verification import Study
+from .verification import Verification
 from .writeup import gate_rows
 
 _NUMBERS_PER_VARIANT = 12
 
 
-def _audits(study: Study, ids: Sequence[str]) -> StageHaltPlan:
+def _audits(verification: Verification, ids: Sequence[str]) -> StageHaltPlan:
     columns = ["Claim", "Experiment", "Mechanism", "Combined", "Decision"]
     return StageHaltPlan(
         stage=1,
         columns=columns,
-        rows=gate_rows([study.claim(name) for name in ids]),
+        rows=gate_rows([verification.claim(name) for name in ids]),
         claims=list(ids),
     )
 
 
-def _numbers(study: Study, ids: Sequence[str]) -> StageHaltPlan:
+def _numbers(verification: Verification, ids: Sequence[str]) -> StageHaltPlan:
     rows: list[list[str]] = []
-    for claim in map(study.claim, ids):
-        judged_by = re.findall(r"[^\W\d]\w*", study.brief(claim.id).criterion)
+    for claim in map(verification.claim, ids):
+        judged_by = re.findall(r"[^\W\d]\w*", verification.brief(claim.id).criterion)
         for variant in claim.evidence.variants:
             metrics = (
                 []
                 if variant.crashed
-                else claim_metrics(study.root, study.settings, claim.id, variant)
+                else claim_metrics(
+                    verification.root, verification.settings, claim.id, variant
+                )
             )
             metrics.sort(
                 key=lambda metric: metric.name.rpartition(".")[2] not in judged_by
@@ -55,14 +57,17 @@ def _numbers(study: Study, ids: Sequence[str]) -> StageHaltPlan:
     )
 
 
-def halt_after(study: Study, stage: int, ids: Sequence[str]) -> None:
-    if stage not in study.options.stop_after or stage in study.state.halts_passed:
+def halt_after(verification: Verification, stage: int, ids: Sequence[str]) -> None:
+    if (
+        stage not in verification.options.stop_after
+        or stage in verification.state.halts_passed
+    ):
         return
-    study.reread()
-    plan = (_audits if stage == 1 else _numbers)(study, ids)
-    study.say(f"Stage {stage} complete — halted by STOP_AFTER_STAGE={stage}.")
+    verification.reread()
+    plan = (_audits if stage == 1 else _numbers)(verification, ids)
+    verification.inform(f"Stage {stage} complete — halted by STOP_AFTER_STAGE={stage}.")
     for row in plan.rows:
-        study.say(f"- {'  '.join(row)}".rstrip())
+        verification.inform(f"- {'  '.join(row)}".rstrip())
     question = Question(
         kind="stage-halt",
         title=f"Stage {stage} is complete for {', '.join(ids)}",
@@ -72,7 +77,9 @@ def halt_after(study: Study, stage: int, ids: Sequence[str]) -> None:
         plan=jsonable(plan),
         resume=RESUME,
     )
-    checkpoint = study.ask(lambda: question, f"{study.state.run_id}-stage-{stage}")
+    checkpoint = verification.ask(
+        lambda: question, f"{verification.state.run_id}-stage-{stage}"
+    )
     if not checkpoint.approved:
         raise Aborted(checkpoint)
-    study.save(halts_passed=[*study.state.halts_passed, stage])
+    verification.save(halts_passed=[*verification.state.halts_passed, stage])

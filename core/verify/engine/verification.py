@@ -10,6 +10,7 @@ from ...base.files.read import read_bytes, read_json, read_text
 from ...base.files.records import read_record
 from ...base.files.source import Source
 from ...base.files.write import write_json
+from ...base.progress import Inform
 from ...base.text import slug
 from ...checkpoints import actions as checkpoints
 from ...checkpoints.models import Checkpoint, Question
@@ -19,13 +20,12 @@ from ...workspace.roots import Workspace
 from .. import layout
 from ..evidence.shared_files import markdown_at
 from ..models import Claim
-from ..read import Tree, read_tree
-from ..records import ClaimRecord, Options, RunState
-from ..roles.backends import Panel
+from ..read import VerifyTree, read_tree
+from ..records import ClaimRecord, VerificationState, VerifyOptions
+from ..roles.backends import RoleBackends
 from ..roles.questions import Brief
 from ..rules import support_text
 
-Say = Callable[[str], None]
 _MAX_SOURCE = 256 * 2**10
 _CONTEXT_FILES = (
     "idea-stage/IDEA_REPORT.md",
@@ -34,13 +34,13 @@ _CONTEXT_FILES = (
 )
 
 
-class Study:
+class Verification:
     def __init__(
         self,
         workspace: Workspace,
         config: Config,
-        state: RunState,
-        say: Say,
+        state: VerificationState,
+        inform: Inform,
         *,
         wait: bool,
     ) -> None:
@@ -50,13 +50,13 @@ class Study:
             config,
             config.verify,
         )
-        self.state, self.say, self._wait = state, say, wait
-        self.panel = Panel(workspace, config, state.run_id, self.ask)
+        self.state, self.inform, self._wait = state, inform, wait
+        self.backends = RoleBackends(workspace, config, state.run_id, self.ask)
         self._source = Source(workspace.root)
         self.tree = self.reread()
 
     @property
-    def options(self) -> Options:
+    def options(self) -> VerifyOptions:
         return self.state.options
 
     def save(self, **changes: Any) -> None:
@@ -65,7 +65,7 @@ class Study:
         )
         write_json(self.root / layout.RUN_STATE, self.state)
 
-    def reread(self) -> Tree:
+    def reread(self) -> VerifyTree:
         """The tree as `status` reads it, so that what the engine reports is what the evidence gives."""
         self._source.begin()
         self.tree = read_tree(self._source, self.settings)
@@ -80,19 +80,19 @@ class Study:
         self.reread()
 
     def skipped(self, phase: int, reason: str) -> None:
-        self.say(f"[resume] phase {phase} skipped — {reason}")
+        self.inform(f"[resume] phase {phase} skipped — {reason}")
 
     def ask(self, make_question: Callable[[], Question], run_id: str) -> Checkpoint:
         def waiting(message: str) -> None:
             self.save(status="waiting", message=message)
-            self.say(message)
+            self.inform(message)
 
         answered = checkpoints.ask(
             self.workspace,
             make_question,
             run_id,
             timeout=None if self._wait else 0,
-            say=waiting,
+            inform=waiting,
         )
         self.save(status="running", message="")
         return answered

@@ -11,10 +11,10 @@ from ...base.text import markdown_table, markdown_text
 from ...base.values import as_text, as_texts
 from .. import layout, rules
 from ..evidence.aliases import Severity
-from ..models import Audits, Claim, State
-from .verification import Study
+from ..models import Audits, Claim, ClaimState
+from .verification import Verification
 
-_NEXT: dict[State, str] = {
+_NEXT: dict[ClaimState, str] = {
     "PASS": "The main verdict holds under the swaps, in its own direction. Nothing to do.",
     "FAIL": "The main verdict flips under a swap. Narrow the claim, or find what it depends on.",
     "INCONCLUSIVE": "Mend the main experiment's failed audit, not the claim; then `gatedeck verify ID --fresh`.",
@@ -93,8 +93,8 @@ def _robustness(claim: Claim) -> str:
     )
 
 
-def _robustness_file(study: Study, claim: Claim) -> str:
-    audits, record = claim.evidence.main_audits, study.record(claim.id)
+def _robustness_file(verification: Verification, claim: Claim) -> str:
+    audits, record = claim.evidence.main_audits, verification.record(claim.id)
     fields = {
         "verdict": claim.state,
         "swap_variants_run": str(
@@ -133,10 +133,10 @@ def _update(path: Path, text: str) -> bool:
     return changed
 
 
-def write_robustness(study: Study) -> None:
+def write_robustness(verification: Verification) -> None:
     """For the engine's own claims. Compact mode leaves out the file of a claim that was stress-tested."""
-    for claim in study.reread().claims:
-        if claim.evidence.folder and study.record(claim.id):
+    for claim in verification.reread().claims:
+        if claim.evidence.folder and verification.record(claim.id):
             path, stub = (
                 claim.evidence.folder / "ROBUSTNESS.md",
                 claim.state in ("INCONCLUSIVE", "INTEGRITY_ONLY"),
@@ -144,12 +144,12 @@ def write_robustness(study: Study) -> None:
             if (
                 stub
                 or path.exists()
-                or (claim.state != "PENDING" and not study.options.compact)
+                or (claim.state != "PENDING" and not verification.options.compact)
             ):
-                _update(path, _robustness_file(study, claim))
+                _update(path, _robustness_file(verification, claim))
 
 
-def _variant_section(study: Study, claims: Sequence[Claim]) -> str:
+def _variant_section(verification: Verification, claims: Sequence[Claim]) -> str:
     audited = [
         (claim, o)
         for claim in claims
@@ -157,7 +157,7 @@ def _variant_section(study: Study, claims: Sequence[Claim]) -> str:
         if not o.left_out
     ]
     if not audited:
-        if not study.options.swap_variants:
+        if not verification.options.swap_variants:
             return "[skipped — SWAP_VARIANTS=false]"
         all_failed = all(claim.state == "INCONCLUSIVE" for claim in claims)
         return (
@@ -194,9 +194,11 @@ def _variant_section(study: Study, claims: Sequence[Claim]) -> str:
     )
 
 
-def _integrity_text(study: Study, level: str) -> str:
+def _integrity_text(verification: Verification, level: str) -> str:
     claims = [
-        claim for claim in study.tree.claims if claim.evidence.main_audits.present
+        claim
+        for claim in verification.tree.claims
+        if claim.evidence.main_audits.present
     ]
     main: list[Severity | None] = [claim.assessment.main_integrity for claim in claims]
     variants: list[Severity | None] = [
@@ -223,15 +225,15 @@ def _integrity_text(study: Study, level: str) -> str:
         f"#{level} Main-experiment integrity (Phase 2, per-claim)",
         markdown_table(header, rows),
         f"#{level} Variant integrity (Phase 9)",
-        _variant_section(study, claims),
+        _variant_section(verification, claims),
     ]
     return "\n\n".join(parts) + "\n"
 
 
-def write_integrity(study: Study) -> None:
-    path = study.root / layout.INTEGRITY
-    if path.exists() or not study.options.compact:
-        _update(path, _integrity_text(study, "#"))
+def write_integrity(verification: Verification) -> None:
+    path = verification.root / layout.INTEGRITY
+    if path.exists() or not verification.options.compact:
+        _update(path, _integrity_text(verification, "#"))
 
 
 def _summary_row(claim: Claim) -> list[str]:
@@ -267,10 +269,10 @@ def _summary_row(claim: Claim) -> list[str]:
     ]
 
 
-def _selection(study: Study) -> str:
-    if not (study.root / layout.PICK).is_file():
+def _selection(verification: Verification) -> str:
+    if not (verification.root / layout.PICK).is_file():
         return "No claim entered Stage 2."
-    pick = read_object(study.root / layout.PICK)
+    pick = read_object(verification.root / layout.PICK)
     labels = {
         "picked_claims": "Picked",
         "stage2_deferred": "Deferred",
@@ -285,9 +287,13 @@ def _selection(study: Study) -> str:
     )
 
 
-def write_report(study: Study, *, partial: bool = False) -> None:
+def write_report(verification: Verification, *, partial: bool = False) -> None:
     """Every claim of the tree has a row, whichever this run was about."""
-    options, claims, now = study.options, study.reread().claims, clock.now()
+    options, claims, now = (
+        verification.options,
+        verification.reread().claims,
+        clock.now(),
+    )
     header = (
         "Claim",
         "Statement",
@@ -296,28 +302,28 @@ def write_report(study: Study, *, partial: bool = False) -> None:
         "Variant integrity",
     )
     header += ("Eligible variants", "Robustness", "State", "Notes")
-    states: dict[State, list[str]] = {
+    states: dict[ClaimState, list[str]] = {
         state: [c.id for c in claims if c.state == state] for state in _NEXT
     }
     parts = [
         "# Verification Report" + " (partial: the operator stopped the run)" * partial,
         f"- **Date**: {now.date()}\n- **Dimensions**: {', '.join(options.dimensions)}\n"
         f"- **Threshold**: {options.threshold:g}\n- **Minimum variants for a verdict**: {options.min_variants}\n"
-        f"- **Back ends**: {', '.join(sorted({study.settings.backend, *study.settings.roles.values()}))}",
+        f"- **Back ends**: {', '.join(sorted({verification.settings.backend, *verification.settings.roles.values()}))}",
         "## Summary",
         markdown_table(header, map(_summary_row, claims)),
         "PASS says that the main verdict is robust, not that the claim is true. Claims are never aggregated.",
         "## Stage-2 selection",
-        _selection(study),
+        _selection(verification),
         "## Next steps",
         "\n".join(
             f"- **{state}** ({', '.join(ids)}): {_NEXT[state]}"
             for state, ids in states.items()
             if ids
         ),
-        *([_integrity_text(study, "##").rstrip()] if options.compact else []),
+        *([_integrity_text(verification, "##").rstrip()] if options.compact else []),
     ]
-    path, text = study.root / layout.REPORT, "\n\n".join(parts) + "\n"
+    path, text = verification.root / layout.REPORT, "\n\n".join(parts) + "\n"
     if path.is_file() and (earlier := read_text(path)) != text:
         written = clock.from_ns(path.stat().st_mtime_ns)
         write_atomic(

@@ -10,7 +10,7 @@ from ...base.files.source import Source, stamp_of
 from ...base.values import Object, as_number, as_object, as_text, lower_keys
 from ...checkpoints.read import hash_inputs
 from ..layout import AUDIT_FILES
-from ..models import Audit, Audits, Check, Cited, Variant
+from ..models import Audit, Audits, Cited, RecordedCheck, Variant
 from ..records import ClaimRecord
 from . import aliases
 
@@ -69,7 +69,7 @@ def main_verdict_in(document: Document) -> Cited[bool] | None:
     )
 
 
-def _check(name: str, value: object) -> Check:
+def _check(name: str, value: object) -> RecordedCheck:
     fields = Document("", lower_keys(as_object(value)))
     status = fields.text(aliases.CHECK_STATUS) if fields.data else as_text(value)
     details = (
@@ -82,7 +82,7 @@ def _check(name: str, value: object) -> Check:
     word = aliases.severity(status) or (
         status.lower() if len(status) <= 16 else "noted"
     )
-    return Check(re.sub(r"^[A-F]_", "", name), word, details)
+    return RecordedCheck(re.sub(r"^[A-F]_", "", name), word, details)
 
 
 def _audit(kind: str, document: Document) -> Audit:

@@ -12,7 +12,7 @@ MAX_MARKDOWN = 8 * 2**20
 
 
 @dataclass(frozen=True)
-class Table:
+class MarkdownTable:
     """A row may have more cells than the header, where a cell holds an unescaped pipe."""
 
     header: list[str]
@@ -20,13 +20,13 @@ class Table:
 
 
 @dataclass
-class Section:
+class MarkdownSection:
     """A heading with the lines up to the next heading of any level. Code blocks are left out."""
 
     title: str
     level: int
     lines: list[str] = field(default_factory=list[str])
-    tables: list[Table] = field(default_factory=list[Table])
+    tables: list[MarkdownTable] = field(default_factory=list[MarkdownTable])
 
 
 @cache
@@ -54,16 +54,18 @@ def _cells(line: str) -> list[str]:
     ]
 
 
-def sections(text: str) -> list[Section]:
-    lines, result = text.split("\n"), [Section("", 0)]
+def sections(text: str) -> list[MarkdownSection]:
+    lines, result = text.split("\n"), [MarkdownSection("", 0)]
     tokens = _parser().parse(text)
     for index, token in enumerate(tokens):
         start, end = token.map or (0, 0)
         if token.type == "heading_open":
-            result.append(Section(plain(tokens[index + 1].content), int(token.tag[1])))
+            result.append(
+                MarkdownSection(plain(tokens[index + 1].content), int(token.tag[1]))
+            )
         elif token.type == "table_open":
             result[-1].tables.append(
-                Table(
+                MarkdownTable(
                     _cells(lines[start]),
                     [_cells(line) for line in lines[start + 2 : end]],
                 )
@@ -73,7 +75,7 @@ def sections(text: str) -> list[Section]:
     return result
 
 
-def with_subsections(found: list[Section], index: int) -> list[Section]:
+def with_subsections(found: list[MarkdownSection], index: int) -> list[MarkdownSection]:
     end = next(
         (
             i

@@ -19,7 +19,7 @@ MAX_ROWS = 20_000
 
 
 @dataclass(frozen=True)
-class Metric:
+class RawMetric:
     file: str
     name: str
     value: Any
@@ -61,25 +61,29 @@ def _own_pairs(values: dict[str, Any]) -> dict[str, str]:
 
 def claim_metrics(
     root: Path, settings: VerifySettings, claim_id: str, variant: Variant
-) -> list[Metric]:
+) -> list[RawMetric]:
     """Those with a counterpart in the main experiment come first."""
     configured = settings.claim(claim_id).results
     main_results = root / configured if configured else None
     main = _flatten(main_results) if main_results and main_results.exists() else {}
-    rows: list[Metric] = []
+    rows: list[RawMetric] = []
     for path in sorted(variant.results, key=lambda path: path.name != "result.json"):
         values, file = _flatten(path), path.relative_to(variant.folder).as_posix()
         pairs = _own_pairs(values)
         for name, value in values.items():
             if name in pairs:
-                rows.append(Metric(file, name, value, values[pairs[name]], pairs[name]))
+                rows.append(
+                    RawMetric(file, name, value, values[pairs[name]], pairs[name])
+                )
             elif main_results and name in main:
-                rows.append(Metric(file, name, value, main[name], main_results.name))
+                rows.append(RawMetric(file, name, value, main[name], main_results.name))
             else:
-                rows.append(Metric(file, name, value))
+                rows.append(RawMetric(file, name, value))
         if len(rows) > MAX_ROWS:
             return [
                 *rows[:MAX_ROWS],
-                Metric(file, "(cut)", f"only the first {MAX_ROWS:,} values are shown"),
+                RawMetric(
+                    file, "(cut)", f"only the first {MAX_ROWS:,} values are shown"
+                ),
             ]
     return sorted(rows, key=lambda row: row.difference is None)

@@ -26,7 +26,7 @@ def after_id(text: str) -> str:
 
 
 def _column(
-    table: markdown.Table, cells: list[str], pattern: re.Pattern[str] | str
+    table: markdown.MarkdownTable, cells: list[str], pattern: re.Pattern[str] | str
 ) -> str:
     index = next(
         (
@@ -39,7 +39,7 @@ def _column(
     return cells[index] if index < len(cells) else ""
 
 
-def _from_row(table: markdown.Table, cells: list[str]) -> PlannedClaim | None:
+def _from_row(table: markdown.MarkdownTable, cells: list[str]) -> PlannedClaim | None:
     claim_id = leading_id(cells[0])
     if claim_id is None:
         return None
@@ -58,7 +58,7 @@ def _from_row(table: markdown.Table, cells: list[str]) -> PlannedClaim | None:
     )
 
 
-def _from_prose(section: markdown.Section) -> list[PlannedClaim]:
+def _from_prose(section: markdown.MarkdownSection) -> list[PlannedClaim]:
     found: list[PlannedClaim] = []
     title = re.sub(r"^(Milestone\s+)?M\d+\w*\s*[:—–-]\s*", "", section.title)
     bullets = [line for line in section.lines if re.match(r"\s*([-*+]|\d+\.)\s", line)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import cast
 
 from ..layout import leading_id
-from ..models import Cited, State
+from ..models import Cited, ClaimState
 from . import markdown
 from .plan import after_id
 
@@ -30,14 +30,14 @@ _SETTINGS = {
 
 
 @dataclass(frozen=True)
-class Report:
+class VerifyReport:
     """States and statements by lower-case claim id."""
 
-    table_states: dict[str, Cited[State]] = field(
-        default_factory=dict[str, Cited[State]]
+    table_states: dict[str, Cited[ClaimState]] = field(
+        default_factory=dict[str, Cited[ClaimState]]
     )
-    section_states: dict[str, Cited[State]] = field(
-        default_factory=dict[str, Cited[State]]
+    section_states: dict[str, Cited[ClaimState]] = field(
+        default_factory=dict[str, Cited[ClaimState]]
     )
     statements: dict[str, str] = field(default_factory=dict[str, str])
     ids: dict[str, str] = field(default_factory=dict[str, str])
@@ -45,15 +45,17 @@ class Report:
     round_end: str = ""
 
 
-def leading_state(text: str) -> State | None:
+def leading_state(text: str) -> ClaimState | None:
     found = re.match(rf"[\W_]*{_STATE}", text, re.IGNORECASE)
     if found is None:
         return None
     word = re.sub(r"[ -]", "_", found[1].upper())
-    return cast(State, "ZERO_ELIGIBLE_VARIANTS" if word.startswith("ZERO") else word)
+    return cast(
+        ClaimState, "ZERO_ELIGIBLE_VARIANTS" if word.startswith("ZERO") else word
+    )
 
 
-def _heading_state(title: str) -> State | None:
+def _heading_state(title: str) -> ClaimState | None:
     """A gate's FAIL may come first in a heading, so only the end counts."""
     parts = re.split(r"->|→|⇒", title)
     if len(parts) > 1:
@@ -66,7 +68,9 @@ def _heading_state(title: str) -> State | None:
     )
 
 
-def prose_state(sections: list[markdown.Section], path: str) -> Cited[State] | None:
+def prose_state(
+    sections: list[markdown.MarkdownSection], path: str
+) -> Cited[ClaimState] | None:
     lines = [line for section in sections for line in (section.title, *section.lines)]
     for line in sorted(
         lines,
@@ -85,7 +89,7 @@ def prose_state(sections: list[markdown.Section], path: str) -> Cited[State] | N
     )
 
 
-def _state_column(table: markdown.Table) -> int | None:
+def _state_column(table: markdown.MarkdownTable) -> int | None:
     names = [re.sub(r"\s*\(.*\)", "", name).lower().strip() for name in table.header]
     named = [
         i
@@ -106,7 +110,7 @@ def _state_column(table: markdown.Table) -> int | None:
     )
 
 
-def _row_state(cells: list[str], column: int, extra: int) -> State | None:
+def _row_state(cells: list[str], column: int, extra: int) -> ClaimState | None:
     """Unescaped pipes may have pushed the state right. If that is unclear, it follows the robustness."""
     found = [
         i
@@ -118,7 +122,7 @@ def _row_state(cells: list[str], column: int, extra: int) -> State | None:
     return leading_state(cells[found[-1]]) if found else None
 
 
-def _read_table(report: Report, table: markdown.Table, path: str) -> None:
+def _read_table(report: VerifyReport, table: markdown.MarkdownTable, path: str) -> None:
     column = _state_column(table)
     statement = next(
         (
@@ -159,7 +163,7 @@ def settings_in(text: str, path: str) -> dict[str, Cited[str]]:
     }
 
 
-def _round_end(sections: list[markdown.Section]) -> str:
+def _round_end(sections: list[markdown.MarkdownSection]) -> str:
     for index, section in enumerate(sections):
         if re.search(r"round.end decision", section.title, re.IGNORECASE):
             lines = [
@@ -175,11 +179,13 @@ def _round_end(sections: list[markdown.Section]) -> str:
     return ""
 
 
-def parse_report(text: str, path: str) -> Report:
+def parse_report(text: str, path: str) -> VerifyReport:
     sections = markdown.sections(text)
-    report = Report(settings=settings_in(text, path), round_end=_round_end(sections))
+    report = VerifyReport(
+        settings=settings_in(text, path), round_end=_round_end(sections)
+    )
 
-    def precedence(section: markdown.Section) -> tuple[bool, bool]:
+    def precedence(section: markdown.MarkdownSection) -> tuple[bool, bool]:
         title = section.title.lower()
         return bool(
             re.search(r"audit|integrity|phase \d", title)

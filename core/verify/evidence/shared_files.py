@@ -9,12 +9,12 @@ from ...base.files.read import read_json, read_text
 from ...base.files.source import Source
 from ...base.values import Object, as_list, as_object, as_text, lower_keys
 from .. import layout
-from ..records import RunState
+from ..records import VerificationState
 from . import aliases
 from .claim_files import Document, named
 from .markdown import MAX_MARKDOWN
 from .plan import PlannedClaim, parse_plan
-from .reports import Report, parse_report, settings_in
+from .reports import VerifyReport, parse_report, settings_in
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,11 @@ class SharedFiles:
     plan: dict[str, PlannedClaim]
     main_verdicts: dict[str, Document]
     picked: frozenset[str] | None
-    report: Report
+    report: VerifyReport
     report_path: Path | None
     audit_only: str
     ledger: Object
-    run: RunState | None
+    run: VerificationState | None
 
 
 def markdown_at(source: Source, path: Path) -> str:
@@ -90,9 +90,11 @@ def _report_path(source: Source) -> Path | None:
     return named(files, "VERIFY_REPORT.md") or max(dated, default=None)
 
 
-def _parsed_report(source: Source, path: Path | None) -> Report:
+def _parsed_report(source: Source, path: Path | None) -> VerifyReport:
     text = markdown_at(source, path) if path else ""
-    return parse_report(text, source.relative(path)) if path and text else Report()
+    return (
+        parse_report(text, source.relative(path)) if path and text else VerifyReport()
+    )
 
 
 def _parsed_plan(source: Source) -> dict[str, PlannedClaim]:
@@ -117,5 +119,5 @@ def read_shared(source: Source) -> SharedFiles:
         report_path=report_path,
         audit_only=audit_only.path if audit_only else "",
         ledger=source.object(source.root / layout.CLAIMS_LEDGER) or {},
-        run=source.record(RunState, source.root / layout.RUN_STATE),
+        run=source.record(VerificationState, source.root / layout.RUN_STATE),
     )

@@ -9,9 +9,9 @@ from . import code_checks, criterion
 from .questions import (
     AuditAnswer,
     AuditCheck,
+    AuditCheckStatus,
     AuditQuestion,
     Brief,
-    CheckStatus,
     Sample,
     Undecided,
 )
@@ -29,7 +29,7 @@ _BROAD = re.compile(
     re.IGNORECASE,
 )
 _ENOUGH_SEEDS = 3
-_TRUTH: dict[str, tuple[CheckStatus, str, CheckStatus, str]] = {
+_TRUTH: dict[str, tuple[AuditCheckStatus, str, AuditCheckStatus, str]] = {
     "dataset": ("pass", "labels come from the dataset", "pass", "real_gt"),
     "synthetic": (
         "pass",

@@ -68,7 +68,7 @@ class Answered(Generic[A]):
         return f"{self.backend} ({self.model})" if self.model else self.backend
 
 
-class Panel:
+class RoleBackends:
     def __init__(
         self, workspace: Workspace, config: Config, run_id: str, ask: approval.Ask
     ) -> None:

@@ -21,7 +21,7 @@ _COMPARISON = re.compile(rf"{_OPERAND}\s*(>=|<=|==|!=|>|<)\s*{_OPERAND}")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CriterionResult:
     met: bool
     values: dict[str, float]
 
@@ -58,7 +58,7 @@ def _field(result: object, name: str) -> float:
     return number
 
 
-def evaluate(criterion: str, result: object) -> Outcome:
+def evaluate(criterion: str, result: object) -> CriterionResult:
     values: dict[str, float] = {}
 
     def operand(text: str) -> Decimal:
@@ -73,4 +73,4 @@ def evaluate(criterion: str, result: object) -> Outcome:
     ]
     if not values:
         raise Undecided(f"the criterion {criterion!r} names no field of the result")
-    return Outcome(any(all(part) for part in held), values)
+    return CriterionResult(any(all(part) for part in held), values)

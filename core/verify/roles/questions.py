@@ -18,7 +18,9 @@ def _lower(value: object) -> object:
 Word = BeforeValidator(_lower)
 Support = Annotated[Literal["supported", "not-supported"], Word]
 Confidence = Annotated[Literal["high", "medium", "low"], Word]
-CheckStatus = Annotated[Literal["pass", "warn", "fail", "n/a", "not_checked"], Word]
+AuditCheckStatus = Annotated[
+    Literal["pass", "warn", "fail", "n/a", "not_checked"], Word
+]
 Swap = SwapSettings
 
 # What gatedeck itself keeps in a variant's folder, and names that would be read as evidence.
@@ -84,7 +86,7 @@ class ExtractQuestion(Model):
 
 
 class AuditCheck(Model):
-    status: CheckStatus
+    status: AuditCheckStatus
     details: str = ""
 
 

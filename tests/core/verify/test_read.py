@@ -148,9 +148,9 @@ def test_plans(plan):
 
 def test_halts_in_another_tools_tree(space):
     foreign_claim(space)
-    assert space.status().tree_halt.kind == "stage-1"
+    assert space.status().stall.kind == "stage-1"
     foreign_claim(space, variants=[None], audit=None)
-    assert space.status().tree_halt.kind == "stage-2"
+    assert space.status().stall.kind == "stage-2"
     space.write(
         "claims_ledger.json",
         {

@@ -161,7 +161,7 @@ def test_a_kill_in_any_phase_changes_nothing_in_the_end(space, phase):
     # The engine is killed right after its first write in this phase.
     hook = f"""
 import os
-from gatedeck.core.files import write
+from gatedeck.core.base.files import write
 staged, seen = write._staged, []
 def counted(path, content):
     if len(seen) > 1:

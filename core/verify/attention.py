@@ -1,0 +1,96 @@
+"""What a verify tree puts under "Needs you"."""
+
+from ..base import clock
+from ..workspace.attention import Attention, Label
+from ..workspace.roots import Workspace
+from . import layout
+from .halts import STALL_TARGET, Stall, last_change
+from .models import Claim
+from .read import VerifyTree
+from .records import VerificationState
+
+
+def _claim_item(
+    workspace: Workspace, claim: Claim, label: Label, title: str, detail: str
+) -> Attention:
+    if claim.reported:
+        path = claim.reported.path
+    else:
+        path = workspace.relative(claim.evidence.folder or workspace.root)
+    return Attention(
+        id=f"claim-{label.lower()}:{claim.id}",
+        label=label,
+        title=f"{claim.id}: {title}",
+        detail=detail,
+        subject="claims",
+        target=claim.id,
+        evidence=title + detail,
+        path=path,
+    )
+
+
+def _claim_items(workspace: Workspace, claim: Claim) -> list[Attention]:
+    items: list[Attention] = []
+    if claim.reported and not claim.agrees:
+        title = f"reported {claim.reported.value}, but the evidence gives {claim.state}"
+        conclusion = claim.assessment.steps[-1].text
+        items.append(_claim_item(workspace, claim, "DISAGREES", title, conclusion))
+    elif claim.assessment.flags:
+        title = "a recorded field contradicts the evidence"
+        flags = " ".join(claim.assessment.flags)
+        items.append(_claim_item(workspace, claim, "DISAGREES", title, flags))
+    if claim.stale:
+        title = "its inputs changed after it was checked"
+        changes = "; ".join(claim.stale)
+        items.append(_claim_item(workspace, claim, "STALE", title, changes))
+    return items
+
+
+def _stall_evidence(stall: Stall) -> str:
+    """Stored dismissals hold a digest of exactly this text, so it must not change."""
+    return (
+        f"TreeHalt(kind={stall.kind!r}, title={stall.title!r}, "
+        f"detail={stall.detail!r}, path={stall.path!r}, claim={stall.claim!r})"
+    )
+
+
+def _stall_item(tree: VerifyTree, stall: Stall) -> Attention:
+    return Attention(
+        id="verify:halt",
+        label="HALTED",
+        title=stall.title,
+        detail=f"The tree last changed {clock.ago(last_change(tree))}. {stall.detail}",
+        subject="claims",
+        target=STALL_TARGET + stall.claim,
+        evidence=_stall_evidence(stall),
+        path=stall.path,
+    )
+
+
+def _stopped_item(state: VerificationState) -> Attention:
+    cause = state.message or "Its process ended."
+    return Attention(
+        id="verify:run",
+        label="FAILED",
+        title=f"Verification stopped in phase {state.phase}",
+        detail=f"{cause} Continue with: gatedeck verify --resume",
+        subject="claims",
+        target=STALL_TARGET,
+        evidence=str(state.updated_at),
+        path=layout.RUN_STATE,
+    )
+
+
+def verify_items(
+    workspace: Workspace, tree: VerifyTree, stall: Stall | None
+) -> list[Attention]:
+    items: list[Attention] = []
+    for claim in tree.claims:
+        items += _claim_items(workspace, claim)
+    if stall:
+        items.append(_stall_item(tree, stall))
+    state = tree.shared.run
+    # "running" with no live process means that it was killed.
+    if state and not tree.live and state.status in ("running", "failed"):
+        items.append(_stopped_item(state))
+    return items
