@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from ...core.base.errors import FileError, Waiting
-from ...core.base.files.read import decode, parse_json, read_text
+from ...core.base.files.encoding import decode
+from ...core.base.files.read import parse_json, read_text
 from ...core.base.files.records import validate
 from ...core.base.values import as_text
 from ...core.checkpoints import actions, read

@@ -11,7 +11,8 @@ from typing import BinaryIO
 
 from ..errors import FileError
 from ..values import Object
-from .read import decode, encoding_of, opened, parse_object, read_text
+from .encoding import UTF_8, decode, encoding_from_start
+from .read import opened, parse_object, read_bytes
 
 MAX_LINE = 8 * 2**20
 _PROBE = 2**14
@@ -36,7 +37,11 @@ def _newlines(data: bytes) -> int:
 
 def parse_chunk(chunk: Chunk, path: Path, on_error: OnError) -> Iterator[NumberedRow]:
     for line, raw in enumerate(chunk.data.split(b"\n"), chunk.first_line):
-        if text := decode(raw.strip()):
+        raw = raw.strip()
+        # Each line is decoded alone, so that one in another encoding spoils no other.
+        # That is too slow for a million, but nearly all of them are ASCII.
+        text = raw.decode() if raw.isascii() else decode(raw)
+        if text := text.removesuffix("\x1a"):
             try:
                 yield line, parse_object(text, path, line)
             except FileError as error:
@@ -72,10 +77,9 @@ class Tail:
         """What is new. An unfinished last line is held back until it is whole."""
         with opened(self.path) as handle:
             head, self.size = handle.read(4096), os.fstat(handle.fileno()).st_size
-            if encoding_of(head) != "utf-8" or (
-                b"\r" in head[:-1] and b"\n" not in head
-            ):
-                yield from self._transcoded()
+            encoding = encoding_from_start(handle.fileno())
+            if encoding != UTF_8 or (b"\r" in head[:-1] and b"\n" not in head):
+                yield from self._transcoded(encoding)
                 return
             while data := self._next_lines(handle, on_error):
                 chunk = Chunk(
@@ -86,11 +90,11 @@ class Tail:
                 self._anchor = self._anchor_of(handle)
                 yield chunk
 
-    def _transcoded(self) -> Iterator[Chunk]:
+    def _transcoded(self, encoding: str) -> Iterator[Chunk]:
         """Other encodings are read whole. No anchor is kept, so any change counts as a rewrite."""
         if self.offset == 0:
             self.offset = self.size
-            data = self._finished(read_text(self.path).encode())
+            data = self._finished(decode(read_bytes(self.path), encoding).encode())
             yield Chunk(1, data, data.count(b"\n"))
 
     def _next_lines(self, handle: BinaryIO, on_error: OnError) -> bytes:

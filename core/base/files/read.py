@@ -1,6 +1,5 @@
 """Whole files, as people really save them."""
 
-import codecs
 import hashlib
 import json
 import os
@@ -8,25 +7,22 @@ import re
 import stat
 from collections.abc import Generator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, cast
 
 from ..errors import FileError
 from ..values import Object, as_list, as_object
+from .encoding import decode, encoding_from_start
 
 MAX_BYTES = 64 * 2**20
 MAX_DEPTH = 100
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+_WIDEST_CODE_UNIT = 4  # bytes, in UTF-32
 _LONE_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 @contextmanager
-def opened(path: Path) -> Generator[BinaryIO]:
+def opened(path: Path) -> Generator[BufferedReader]:
     """Open a regular file. A FIFO or device would block or never end, so it is refused."""
     try:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
@@ -50,46 +46,22 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
         return handle.read()
 
 
-def encoding_of(head: bytes) -> str:
-    for mark, name in _MARKS:
-        if head.startswith(mark):
-            return name
-    if len(head) >= 2 and (head[0] == 0) != (head[1] == 0):
-        return "utf-16-be" if head[0] == 0 else "utf-16-le"
-    return "utf-8"
-
-
-def decode(data: bytes) -> str:
-    """UTF-8, -16 or -32, else the Windows code page, with every line ending as a newline."""
-    encoding = encoding_of(data[:4])
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        mostly_intact = (
-            encoding != "utf-8" or not data.decode(errors="ignore").isascii()
-        )
-        text = data.decode(encoding if mostly_intact else "cp1252", errors="replace")
-    return (
-        text.lstrip("\ufeff")
-        .removesuffix("\x1a")
-        .replace("\r\n", "\n")
-        .replace("\r", "\n")
-    )
-
-
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     return decode(read_bytes(path, limit))
 
 
 def read_end(path: Path, size: int = 64 * 2**10) -> str:
-    """The last part of a log, which may be any size."""
+    """The last lines of a log, which may be any size."""
     with opened(path) as handle:
-        encoding = encoding_of(handle.read(4))
-        start = max(0, os.fstat(handle.fileno()).st_size - size) // 4 * 4
+        encoding = encoding_from_start(handle.fileno())
+        start = max(0, os.fstat(handle.fileno()).st_size - size)
+        start -= start % _WIDEST_CODE_UNIT
         handle.seek(start)
-        text = handle.read(size + 4).decode(encoding, errors="replace").lstrip("\ufeff")
-    text = text.partition("\n")[2] or text if start else text
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        text = decode(handle.read(size + _WIDEST_CODE_UNIT), encoding)
+    if start == 0:
+        return text
+    _cut_line, _, whole_lines = text.partition("\n")
+    return whole_lines or text
 
 
 def _too_deep(value: object) -> bool:
@@ -165,7 +137,4 @@ def read_object(path: Path) -> Object:
 
 def sha256_of(path: Path) -> str:
     with opened(path) as handle:
-        hasher = hashlib.sha256()
-        while block := handle.read(2**20):
-            hasher.update(block)
-    return hasher.hexdigest()
+        return hashlib.file_digest(handle, "sha256").hexdigest()

@@ -10,7 +10,7 @@ from pathlib import Path
 from ..errors import FileError
 from ..text import redact
 from ..values import jsonable
-from .read import encoding_of
+from .encoding import encoding_from_start
 
 TEMPORARY_SUFFIX = ".gatedeck-tmp"
 
@@ -83,7 +83,7 @@ def append_lines(path: Path, text: str, header: str = "") -> None:
         descriptor = handle.fileno()
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         size = os.fstat(descriptor).st_size
-        encoding = encoding_of(os.pread(descriptor, 4, 0))
+        encoding = encoding_from_start(descriptor)
         newline = "\n".encode(encoding)
         if size == 0:
             text = header + text

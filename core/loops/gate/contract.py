@@ -5,7 +5,8 @@ import tomllib
 from dataclasses import dataclass
 from functools import cached_property
 
-from ...base.files.read import decode, parse_object, read_text
+from ...base.files.encoding import decode
+from ...base.files.read import parse_object, read_text
 from ...base.files.write import TEMPORARY_SUFFIX
 from ...base.git import Git
 from ...base.values import leaves

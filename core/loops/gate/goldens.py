@@ -4,7 +4,8 @@ The harness is imported only where one is configured, since the gate runs on eve
 """
 
 from ...base.errors import FileError, Unchecked
-from ...base.files.read import decode, read_text
+from ...base.files.encoding import decode
+from ...base.files.read import read_text
 from ...base.files.source import Source
 from ...base.text import count
 from .contract import Contract

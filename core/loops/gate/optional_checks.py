@@ -4,7 +4,8 @@ import math
 from pathlib import Path
 
 from ...base.errors import FileError
-from ...base.files.read import decode, parse_object, read_object
+from ...base.files.encoding import decode
+from ...base.files.read import parse_object, read_object
 from ...base.text import count, number
 from ...base.values import Object, as_list, as_number, as_object, as_text, dig
 from ...config.loops import PartitionSettings

@@ -1,0 +1,68 @@
+"""Text reads the same in every encoding that people save it in."""
+
+import pytest
+from gatedeck.core.base.files.encoding import decode
+from gatedeck.core.base.files.lines import read_rows
+from gatedeck.core.base.files.read import read_end
+from gatedeck.core.base.files.write import append_rows
+from hypothesis import given
+from hypothesis import strategies as st
+
+WITH_A_MARK = ["utf-8-sig", "utf-16", "utf-32"]
+WITHOUT_A_MARK = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
+UNICODE = WITH_A_MARK + WITHOUT_A_MARK
+TEXTS = [
+    "{}",
+    "    {\n",
+    '{"diagnostic": "0.5 → 0.6 (±0.01)"}\n',
+    "α∈{0,4,8,16,32}×seed∈{42,200}\n",
+    '{"x":"日本語のテキスト"}',
+    "commit\tval_bpb\tstatus\na1\t0.99\tkeep\tlr×2→4\n",
+    "# -*- coding: cp1252 -*-\ncafé\n",
+]
+
+
+@pytest.mark.parametrize("encoding", UNICODE)
+@pytest.mark.parametrize("text", TEXTS)
+def test_unicode_text_reads_back_as_it_was(text, encoding):
+    assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("encoding", WITH_A_MARK)
+def test_a_mark_is_enough_for_text_with_no_ascii(encoding):
+    assert decode("停止".encode(encoding)) == "停止"
+
+
+@pytest.mark.parametrize("text", ["café;µs\n1;2\n", "naïve “quoted” – €5,1\n"])
+def test_windows_1252_reads_back_as_it_was(text):
+    assert decode(text.encode("cp1252")) == text
+
+
+@given(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"])))
+def test_a_utf_8_table_is_never_taken_for_another_encoding(cell):
+    text = f"name,value\n{cell},1\n"
+    assert decode(text.encode()) == text
+
+
+def test_every_line_ending_becomes_a_newline():
+    assert decode(b"a\r\nb\rc\n\x1a") == "a\nb\nc\n"
+
+
+@pytest.mark.parametrize("encoding", UNICODE)
+def test_a_row_is_appended_in_the_encoding_that_the_file_has(space, encoding):
+    path = space.write("rows.jsonl", '{"n": "é"}\n'.encode(encoding))
+    append_rows(path, {"n": "→"})
+    assert read_rows(path) == [(1, {"n": "é"}), (2, {"n": "→"})]
+
+
+def test_a_line_in_windows_1252_spoils_no_other(space):
+    lines = '{"n": "café"}\n'.encode("cp1252") + '{"n": "”→”"}\n'.encode()
+    path = space.write("rows.jsonl", lines)
+    assert read_rows(path) == [(1, {"n": "café"}), (2, {"n": "”→”"})]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize("size", range(40, 44))
+def test_the_end_of_a_log_is_whole_lines_wherever_it_is_cut(space, encoding, size):
+    path = space.write("log", ("50% █████\n" * 100).encode(encoding))
+    assert set(read_end(path, size).splitlines()) == {"50% █████"}
