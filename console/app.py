@@ -14,6 +14,7 @@ from textual.message import Message
 
 from ..core.base.errors import INTERRUPTED, BadInput
 from ..core.base.text import one_line
+from ..core.workspace.actor import Actor
 from ..core.workspace.roots import Workspace
 from ..screens.base import LiveScreen, Navigate, Rescan, ScreenContext
 from ..screens.help import BindingCommands, HelpScreen
@@ -56,7 +57,7 @@ class GatedeckApp(App[None]):
         Binding("q", "quit", "Quit"),
     ]
 
-    def __init__(self, workspace: Workspace, theme: str = "dark") -> None:
+    def __init__(self, workspace: Workspace, actor: Actor, theme: str = "dark") -> None:
         super().__init__()
         if _THEMES.get(theme, theme) not in self.available_themes:
             raise BadInput(
@@ -64,7 +65,7 @@ class GatedeckApp(App[None]):
             )
         self.theme = _THEMES.get(theme, theme)
         self.animation_level, self.ansi_theme_light = "none", _ON_WHITE
-        self.deck = ScreenContext(workspace, Index(workspace))
+        self.deck = ScreenContext(workspace, actor, Index(workspace))
         self._watcher = Watcher(
             self.deck.index,
             lambda: self.post_message(IndexChanged()),
@@ -148,10 +149,10 @@ class GatedeckApp(App[None]):
         return self._exception
 
 
-def run_console(workspace: Workspace, theme: str) -> None:
+def run_console(workspace: Workspace, actor: Actor, theme: str) -> None:
     # With the terminal gone there is nothing to restore, and Textual cannot shut down without one.
     signal.signal(signal.SIGHUP, lambda _number, _frame: os._exit(INTERRUPTED))
-    app = GatedeckApp(workspace, theme)
+    app = GatedeckApp(workspace, actor, theme)
     app.run()
     if app.crash:
         raise app.crash

@@ -1,4 +1,4 @@
-"""The top-level command: lazy subcommands, and the one place where errors become exit codes."""
+"""The top-level command, and the one place where errors become exit codes."""
 
 import gc
 import importlib
@@ -11,10 +11,10 @@ from typing import NoReturn
 import click
 
 from ..core.base.errors import BUG, INTERRUPTED, GatedeckError
-from .invocation import Invocation
+from .invocation import Invocation, current_actor, current_workspace
 from .output import inform
 
-# Subcommand to the module under `commands` that defines it.
+# Each subcommand, and the module under `commands` that defines it.
 _COMMANDS = {
     "demo": "demo",
     "init": "init",
@@ -39,10 +39,12 @@ _COMMANDS = {
     "schema": "setup",
     "completion": "setup",
 }
-_COLLECT_AFTER = 200_000
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 200_000
 
 
 class _LazyGroup(click.Group):
+    """Imports only the subcommand that is run, so that the gate starts quickly."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -53,9 +55,9 @@ class _LazyGroup(click.Group):
             f".commands.{_COMMANDS[cmd_name]}", __package__
         )
         return next(
-            c
-            for c in vars(module).values()
-            if isinstance(c, click.Command) and c.name == cmd_name
+            member
+            for member in vars(module).values()
+            if isinstance(member, click.Command) and member.name == cmd_name
         )
 
 
@@ -84,21 +86,23 @@ def gatedeck(
 ) -> None:
     """Watch autonomous ML loops, recompute their verdicts and answer their checkpoints.
 
-    With no command, opens the console. Exit codes: 0 done, passed or approved; 1 rejected, failed or
-    declined; 2 bad input or could not check; 3 waiting for the operator; 4 a bug; 130 interrupted.
+    With no command, opens the console. Exit codes: 0 done, passed or approved; 1
+    rejected, failed or declined; 2 bad input or could not check; 3 waiting for the
+    operator; 4 a bug; 130 interrupted.
     """
     if directory:
         os.chdir(directory)
     context.obj = Invocation(
-        named=directory is not None, read_only=read_only, theme=theme
+        workspace_is_named=directory is not None, read_only=read_only, theme=theme
     )
     if context.invoked_subcommand is None:
         from .commands.console import open_console
 
-        open_console(context.obj.workspace, theme)
+        open_console(current_workspace(), current_actor(), theme)
 
 
 def _report_bug(error: BaseException) -> None:
+    """Print one line, and keep the traceback in a file with any secret masked."""
     import tempfile
     import traceback
 
@@ -116,6 +120,7 @@ def _report_bug(error: BaseException) -> None:
 
 
 def run() -> int:
+    """Run the command in `sys.argv`, and return its exit code."""
     try:
         return gatedeck.main(prog_name="gatedeck", standalone_mode=False) or 0
     except click.ClickException as error:
@@ -129,24 +134,24 @@ def run() -> int:
         return error.exit_code
     except OSError as error:
         inform(f"gatedeck: {error}")
-        # Click ends the line after an interrupt, which fails when the cause was the terminal closing.
-        return (
-            INTERRUPTED
-            if isinstance(error.__context__, KeyboardInterrupt)
-            else GatedeckError.exit_code
-        )
+        # Click ends the line after an interrupt, which fails if the terminal is gone.
+        if isinstance(error.__context__, KeyboardInterrupt):
+            return INTERRUPTED
+        return GatedeckError.exit_code
     except Exception as error:  # noqa: BLE001 - the last resort: one line and a log file
         _report_bug(error)
         return BUG
 
 
 def main() -> NoReturn:
-    # A stop request or a closed terminal unwinds like Ctrl-C, so children are ended and edits are stashed.
+    # A stop request or a closed terminal unwinds like Ctrl-C, so that children are
+    # ended and edits are stashed.
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, signal.default_int_handler)
-    # Most of what a command allocates is imports, which live to the end: looking for cycles there is wasted.
-    gc.set_threshold(_COLLECT_AFTER)
+    # Most of what a command allocates is imports, which live to the end. Looking for
+    # garbage among them, during the command or on the way out, is wasted time.
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     code = run()
     gc.freeze()
     sys.exit(code)

@@ -1,60 +1,91 @@
-"""What the top-level options mean for every subcommand."""
+"""What every subcommand shares: its workspace, who is acting, and how it ends."""
 
+import getpass
 import math
+import os
+import socket
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+# Imported where they are used, so that `gatedeck --help` need not load pydantic.
 if TYPE_CHECKING:
+    from ..core.workspace.actor import Actor
     from ..core.workspace.roots import Workspace
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
-class _Finite(click.FloatRange):
+class _FiniteNumber(click.FloatRange):
+    """A number in a range. Click's own type lets NaN and infinity through."""
+
     name = "number"
 
     def convert(
         self, value: Any, param: click.Parameter | None, ctx: click.Context | None
     ) -> float:
         number: float = super().convert(value, param, ctx)
-        return (
-            number
-            if math.isfinite(number)
-            else self.fail(f"{value} is not a finite number", param, ctx)
-        )
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number", param, ctx)
+        return number
 
     def _describe_range(self) -> str:
-        return super()._describe_range() if self.min is not None else ""
+        return "" if self.min is None else super()._describe_range()
 
 
-FINITE = _Finite()
-NON_NEGATIVE = _Finite(min=0)
-FRACTION = _Finite(min=0, max=1)
+FINITE = _FiniteNumber()
+NON_NEGATIVE = _FiniteNumber(min=0)
+FRACTION = _FiniteNumber(min=0, max=1)
 
 
 @dataclass(frozen=True)
 class Invocation:
-    """`named` is whether -C gave the workspace outright."""
+    """The top-level options."""
 
-    named: bool
+    # Whether -C named the workspace. If not, it is looked for from here upwards.
+    workspace_is_named: bool
     read_only: bool
     theme: str
 
-    @property
-    def workspace(self) -> "Workspace":
-        from ..core.workspace.roots import Workspace, find_root
 
-        return Workspace(
-            Path.cwd() if self.named else find_root(Path.cwd()), self.read_only
-        )
+def current_invocation() -> Invocation:
+    return click.get_current_context().obj
 
 
 def current_workspace() -> "Workspace":
-    invocation: Invocation = click.get_current_context().obj
-    return invocation.workspace
+    from ..core.workspace.roots import Workspace, find_root
+
+    if current_invocation().workspace_is_named:
+        return Workspace(Path.cwd())
+    return Workspace(find_root(Path.cwd()))
+
+
+def _user_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return f"uid {os.getuid()}"
+
+
+def actor_of_this_process(*, read_only: bool = False) -> "Actor":
+    """Who is behind this process. It is the one place that asks the environment."""
+    from ..core.base.process import RUN_VARIABLE
+    from ..core.workspace.actor import Actor
+
+    return Actor(
+        # Every process that gatedeck starts has this variable, as do its children.
+        role="agent" if RUN_VARIABLE in os.environ else "operator",
+        user=_user_name(),
+        host=socket.gethostname(),
+        at_terminal=os.isatty(0),
+        read_only=read_only,
+    )
+
+
+def current_actor() -> "Actor":
+    return actor_of_this_process(read_only=current_invocation().read_only)
 
 
 def finish(passed: bool) -> None:

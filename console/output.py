@@ -1,69 +1,66 @@
-"""Data to stdout and messages to stderr, with no control characters and no secrets in either."""
+"""Data to stdout and messages to stderr, free of control characters and secrets."""
 
 import json
-from collections.abc import Generator, Iterable, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import click
 
-from ..core.base.errors import Waiting
+from ..core.base.errors import Problem, Waiting
 from ..core.base.text import number, one_line, printable, redact
 from ..core.base.values import jsonable
 
+if TYPE_CHECKING:
+    from ..core.operations.results import JsonResult
+
+# A longer cell is printed whole, but does not push its column's other cells along.
+_WIDEST_COLUMN = 90
+
 
 def inform(message: str) -> None:
+    """Print a message for a person, on stderr."""
     with suppress(OSError):  # work goes on when its terminal has closed
         click.echo(printable(message), err=True)
 
 
+def inform_of_problems(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        inform(f"{problem.place}: {problem.message}")
+
+
 def show(text: str) -> None:
+    """Print data, on stdout."""
     click.echo(printable(text))
 
 
-def show_json(value: object) -> None:
-    click.echo(redact(json.dumps(jsonable(value), indent=2)))
+def show_json(result: "JsonResult") -> None:
+    click.echo(redact(json.dumps(jsonable(result.as_json()), indent=2)))
 
 
-@contextmanager
-def reporting_wait(as_json: bool, **fields: object) -> Generator[None]:
-    """With --json, a command that stops at a checkpoint still prints an object, which names it."""
-    from ..core.base.files.records import FORMAT
-
-    try:
-        yield
-    except Waiting as waiting:
-        if as_json:
-            show_json(
-                {
-                    "format": FORMAT,
-                    "status": "waiting",
-                    "checkpoint": waiting.checkpoint_id,
-                    **fields,
-                }
-            )
-        raise
+def exit_if_waiting(checkpoint_id: str | None) -> None:
+    """End the command with exit code 3 if its work has stopped at a checkpoint."""
+    if checkpoint_id:
+        raise Waiting(checkpoint_id)
 
 
 def cell_text(value: object) -> str:
-    return (
-        number(value)
-        if value is None or isinstance(value, float)
-        else one_line(str(value))
-    )
+    if value is None or isinstance(value, float):
+        return number(value)
+    return one_line(str(value))
 
 
 def show_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], indent: str = ""
 ) -> None:
-    lines = [
-        [cell_text(cell) for cell in row]
-        for row in ([header] if header else []) + list(rows)
+    """Print aligned columns. An empty `header` prints no heading line."""
+    lines = [[cell_text(cell) for cell in row] for row in rows]
+    if header:
+        lines.insert(0, [cell_text(name) for name in header])
+    widths = [
+        min(_WIDEST_COLUMN, max(len(cell) for cell in column))
+        for column in zip(*lines, strict=True)
     ]
-    widths = [min(90, max(map(len, column))) for column in zip(*lines, strict=True)]
     for line in lines:
-        show(
-            indent
-            + "  ".join(
-                cell.ljust(width) for cell, width in zip(line, widths, strict=True)
-            ).rstrip()
-        )
+        padded = [cell.ljust(width) for cell, width in zip(line, widths, strict=True)]
+        show(indent + "  ".join(padded).rstrip())

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gatedeck.console.app import GatedeckApp
 from gatedeck.console.demo.build import build
+from gatedeck.console.invocation import actor_of_this_process
 from gatedeck.core.workspace.roots import Workspace
 
 # The size, the keys, and a phrase that shows that the screen is ready.
@@ -24,7 +25,7 @@ SHOTS = {
 async def shoot(
     workspace: Workspace, size: tuple[int, int], keys: str, phrase: str
 ) -> str:
-    app = GatedeckApp(workspace)
+    app = GatedeckApp(workspace, actor_of_this_process())
     async with app.run_test(size=size) as pilot, asyncio.timeout(60):
         while app.deck.index.status is None:
             await pilot.pause(0.1)
@@ -49,7 +50,7 @@ def main() -> None:
     images = Path(__file__).with_name("images")
     images.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
-        workspace = build(Path(folder) / "sample", print)
+        workspace = build(Path(folder) / "sample", actor_of_this_process(), print)
         for name, shot in SHOTS.items():
             (images / f"{name}.svg").write_text(
                 asyncio.run(shoot(workspace, *shot)), encoding="utf-8"

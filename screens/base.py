@@ -16,10 +16,12 @@ from textual.screen import Screen
 from textual.widgets import Footer, Input, Static
 
 from ..core.base.errors import GatedeckError
+from ..core.base.process import command_line
 from ..core.base.text import one_line, printable
 from ..core.operations.export import export
+from ..core.operations.runs import launch
 from ..core.operations.status import Status
-from ..core.runs.actions import command_line, launch
+from ..core.workspace.actor import Actor
 from ..core.workspace.roots import Workspace
 from ..store.index import Index
 from .dialog import Dialog, FormField, FormValues
@@ -38,11 +40,12 @@ PREVIOUS_TAB = Binding("left_square_bracket", "tab(-1)", "Previous tab", show=Fa
 @dataclass(frozen=True)
 class ScreenContext:
     workspace: Workspace
+    actor: Actor
     index: Index
 
     @property
     def read_only(self) -> bool:
-        return self.workspace.read_only
+        return self.actor.read_only
 
 
 @dataclass
@@ -73,6 +76,7 @@ class LiveScreen(Screen[None], Generic[View]):
         super().__init__()
         self.context = context
         self.workspace = context.workspace
+        self.actor = context.actor
         self.database = context.index.database
         self.pane = self.PANES[0]
         self._fetching = self._again = False
@@ -118,7 +122,9 @@ class LiveScreen(Screen[None], Generic[View]):
         if not self._can_draw():
             return
         self.query_one("#top", Static).update(
-            top_bar(self.context.index, self.app.current_mode, self.size.width),
+            top_bar(
+                self.context.index, self.actor, self.app.current_mode, self.size.width
+            ),
             layout=False,
         )
         status, self._again = self.status, self._fetching
@@ -196,7 +202,7 @@ class LiveScreen(Screen[None], Generic[View]):
         started: list[str] = []
 
         def start(values: FormValues) -> str:
-            started.append(launch(self.workspace, arguments(values)).id)
+            started.append(launch(self.workspace, self.actor, arguments(values)).id)
             return f"Started as run {started[0]}"
 
         def follow() -> None:
@@ -297,7 +303,7 @@ class LiveScreen(Screen[None], Generic[View]):
 
         def write(values: FormValues) -> str:
             rows = [row.values() for row in table.all_rows()]
-            export(Path(values["File"]).expanduser(), table.columns, rows)
+            export(self.actor, Path(values["File"]).expanduser(), table.columns, rows)
             return f"Wrote {len(rows):,} rows to {values['File']}"
 
         field = FormField(

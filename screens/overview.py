@@ -9,10 +9,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
+from ..core.base.process import command_line
 from ..core.base.text import one_line
-from ..core.operations.recent import last_day
 from ..core.operations.status import Status
-from ..core.runs.actions import command_line
 from ..core.workspace import attention
 from ..core.workspace.attention import Attention
 from . import rows
@@ -88,7 +87,7 @@ class OverviewScreen(LiveScreen[_View]):
                 for p in status.problems
             ],
         }
-        news = last_day(status)
+        news = status.last_day()
         if expired := status.signal_counts()["expired"]:
             news.append(f"{expired} older signals were never acknowledged (Loops, i)")
         goldens = [
@@ -188,7 +187,7 @@ class OverviewScreen(LiveScreen[_View]):
             return
 
         def dismiss(values: FormValues) -> str:
-            attention.dismiss(self.workspace, item, values["Note"])
+            attention.dismiss(self.workspace, self.actor, item, values["Note"])
             return "Dismissed until its evidence changes."
 
         dialog = Dialog(

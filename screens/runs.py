@@ -11,8 +11,10 @@ from textual.binding import Binding, BindingType
 
 from ..core.base import clock
 from ..core.base.errors import GatedeckError
+from ..core.base.process import command_line
+from ..core.operations import runs as operations
 from ..core.operations.status import Status
-from ..core.runs import actions, read
+from ..core.runs import read
 from ..core.runs.models import Run
 from . import rows
 from .base import BACK, LiveScreen, Navigate, ScreenContext
@@ -74,7 +76,7 @@ class RunsScreen(LiveScreen[_View]):
         with suppress(
             GatedeckError
         ):  # no Slurm on this host: show what was last recorded
-            runs = actions.refresh_cluster(self.workspace, runs)
+            runs = operations.refresh_cluster_runs(self.workspace, self.actor, runs)
         table = [
             Row(
                 r.id,
@@ -116,11 +118,14 @@ class RunsScreen(LiveScreen[_View]):
         dialog = Dialog(
             "Stop this run",
             "Stop",
-            lambda _: actions.command_line(["runs", "stop", run.id]),
+            lambda _: command_line(["runs", "stop", run.id]),
             message=run.record.title,
         )
         self.confirm(
-            dialog, lambda _: f"{run.id}: {actions.stop(self.workspace, run.id).state}"
+            dialog,
+            lambda _: (
+                f"{run.id}: {operations.stop(self.workspace, self.actor, run.id).state}"
+            ),
         )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from ..core.base.text import one_line
+from ..core.workspace.actor import Actor
 from ..store.index import Index
 from .text import plain
 
@@ -28,7 +29,7 @@ TABS = {
 }
 
 
-def top_bar(index: Index, current: str, width: int) -> Text:
+def top_bar(index: Index, actor: Actor, current: str, width: int) -> Text:
     waiting = len(index.status.attention) if index.status else 0
     notices = [
         (
@@ -43,7 +44,7 @@ def top_bar(index: Index, current: str, width: int) -> Text:
             "sample data " if index.status and index.status.config.sample_data else "",
             "dim",
         ),
-        ("read-only " if index.workspace.read_only else "", "yellow"),
+        ("read-only " if actor.read_only else "", "yellow"),
         (f" {waiting} need{'s' * (waiting == 1)} you ", "bold reverse yellow")
         if waiting
         else ("all clear " if index.status else "reading… ", "green"),

@@ -9,7 +9,8 @@ from importlib import resources
 from typing import TYPE_CHECKING, Any
 
 from ..core.base.errors import BadInput
-from ..core.base.values import jsonable
+from ..core.base.values import Object, jsonable
+from ..core.operations.export import as_records
 
 if TYPE_CHECKING:
     from duckdb import DuckDBPyConnection
@@ -31,6 +32,9 @@ class QueryResult:
     columns: list[str]
     rows: list[SqlRow]
     cut: bool = False
+
+    def as_json(self) -> list[Object]:
+        return as_records(self.columns, self.rows)
 
 
 class Database:

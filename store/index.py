@@ -19,22 +19,20 @@ class Index:
         self.status: Status | None = None
         self.failure = ""  # why the last refresh failed, if it did
         self._source = Source(workspace.root)
-        self._ledgers = LedgerLoader(self.database)
+        self._ledgers = LedgerLoader(workspace.root, self.database)
         self._loaded: dict[str, Mapping[str, Any]] = {}
         self._refreshing = threading.Lock()
 
     @property
     def progress(self) -> float | None:
         """How far a large ledger has loaded; None when everything has."""
-        return min(list(self._ledgers.unfinished.values()), default=None)
+        return self._ledgers.progress
 
     def refresh(self) -> bool:
         """Read what changed. True if anything did. While `progress` is set, call it again."""
         with self._refreshing:
-            status = collect(self.workspace, self._source, self._ledgers)
-            self._ledgers.keep_only(
-                {loop.domain.name for loop in status.loops}, self._source
-            )
+            ledgers = self._ledgers.refresh()
+            status = collect(self.workspace, self._source, ledgers)
             changed = [self._sync(table, feed) for table, feed in feeds(status).items()]
             before, self.status = self.status, status
             recovered, self.failure = bool(self.failure), ""

@@ -5,20 +5,32 @@ from pathlib import Path
 
 import click
 
-from ...core.base.errors import FileError, Waiting
 from ...core.base.files.encoding import decode
 from ...core.base.files.read import parse_json, read_text
-from ...core.base.files.records import validate
 from ...core.base.values import as_text
-from ...core.checkpoints import actions, read
-from ...core.checkpoints.models import Question
-from ...core.runs.actions import new_id
-from ...core.verify.records import DeployPlan
-from ..invocation import NON_NEGATIVE, current_workspace, finish, json_option
-from ..output import inform, show, show_json
+from ...core.checkpoints.models import Checkpoint, Question
+from ...core.operations import checkpoints
+from ..invocation import (
+    NON_NEGATIVE,
+    current_actor,
+    current_workspace,
+    finish,
+    json_option,
+)
+from ..output import exit_if_waiting, inform, show, show_json
 
-_MAX_QUESTION = 8 * 2**20
+_MAX_QUESTION_BYTES = 8 * 2**20
+_STDIN = Path("-")
 _FILE = click.Path(path_type=Path, allow_dash=True)
+
+
+def _show_decision(checkpoint: Checkpoint) -> None:
+    show("approved" if checkpoint.approved else "rejected")
+    if checkpoint.note:
+        show(f"note: {checkpoint.note}")
+    answer = as_text(checkpoint.answer)
+    if answer:
+        show(f"answer: {answer}")
 
 
 @click.command()
@@ -57,48 +69,35 @@ def ask(
 ) -> None:
     """Block until the operator decides: exit 0 approved, 1 rejected, 3 still waiting."""
     workspace = current_workspace()
-    piped = (
-        decode(sys.stdin.buffer.read(_MAX_QUESTION))
-        if Path("-") in (detail, plan)
-        else ""
-    )
+    piped = ""
+    if _STDIN in (detail, plan):
+        piped = decode(sys.stdin.buffer.read(_MAX_QUESTION_BYTES))
 
     def content(path: Path) -> str:
-        return piped if path == Path("-") else read_text(path, _MAX_QUESTION)
+        return piped if path == _STDIN else read_text(path, _MAX_QUESTION_BYTES)
 
-    def question() -> Question:
-        # Read again whenever the question goes stale, since the plan may have changed with its inputs.
+    def make_question() -> Question:
+        # The files are read each time, since a stale question may have a new plan.
+        # Only a bound path's folder is resolved, so that a link is bound by its name.
+        bound = {workspace.relative(path.parent.resolve() / path.name) for path in bind}
         return Question(
             kind=kind,
             title=title,
             detail=content(detail) if detail else "",
             plan=parse_json(content(plan), plan) if plan else None,
-            bind=sorted(
-                {workspace.relative(path.parent.resolve() / path.name) for path in bind}
-            ),
+            bind=sorted(bound),
         )
 
-    if kind == "deploy" and plan:
-        stated = question().plan
-        try:
-            validate(DeployPlan, stated, plan)
-        except FileError as error:
-            inform(
-                f"note: the operator gets the generic screen, because this is no DeployPlan: {error}"
-            )
-    try:
-        checkpoint = actions.ask(
-            workspace, question, new_id("ask"), timeout=timeout, inform=inform
-        )
-    except Waiting as waiting:
-        if as_json:
-            show_json(read.get(workspace, waiting.checkpoint_id).as_json())
-        raise
+    if plan:
+        warning = checkpoints.plan_warning(make_question(), plan)
+        if warning:
+            inform(f"note: {warning}")
+    asked = checkpoints.ask(
+        workspace, current_actor(), make_question, timeout=timeout, inform=inform
+    )
     if as_json:
-        show_json(checkpoint.as_json())
-    else:
-        lines = {"note": checkpoint.note, "answer": as_text(checkpoint.answer)}
-        show("approved" if checkpoint.approved else "rejected")
-        for name in filter(lines.get, lines):
-            show(f"{name}: {lines[name]}")
-    finish(checkpoint.approved)
+        show_json(asked)
+    exit_if_waiting(asked.waiting_on)
+    if not as_json:
+        _show_decision(asked.checkpoint)
+    finish(asked.checkpoint.approved)

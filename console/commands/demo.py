@@ -6,7 +6,11 @@ from pathlib import Path
 
 import click
 
-from ..invocation import Invocation
+from ..invocation import (
+    actor_of_this_process,
+    current_actor,
+    current_invocation,
+)
 from ..output import inform, show
 from .console import open_console
 
@@ -19,17 +23,15 @@ from .console import open_console
     type=click.Path(file_okay=False, path_type=Path),
 )
 @click.option("--no-open", is_flag=True, help="Only build it, and print where it is.")
-@click.pass_obj
-def demo(invocation: Invocation, folder: Path | None, no_open: bool) -> None:
+def demo(folder: Path | None, no_open: bool) -> None:
     """Build a sample workspace, by default in a temporary folder, and open it."""
-    from ...core.workspace.roots import Workspace
     from ..demo.build import build
 
-    root = build(
-        (folder or Path(tempfile.mkdtemp(prefix="gatedeck-demo-"))).resolve(), inform
-    ).root
+    folder = folder or Path(tempfile.mkdtemp(prefix="gatedeck-demo-"))
+    # --read-only is about the console that opens. The sample is built either way.
+    workspace = build(folder.resolve(), actor_of_this_process(), inform)
     if no_open:
-        show(str(root))
+        show(str(workspace.root))
     else:
-        open_console(Workspace(root, invocation.read_only), invocation.theme)
-    inform(f"open the sample with: gatedeck -C {shlex.quote(str(root))}")
+        open_console(workspace, current_actor(), current_invocation().theme)
+    inform(f"open the sample with: gatedeck -C {shlex.quote(str(workspace.root))}")

@@ -1,23 +1,19 @@
 """`gatedeck eval`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
 from ...core.base.errors import BadInput
-from ...core.base.files.records import FORMAT
-from ...core.base.files.source import Source
 from ...core.base.text import count, dollars
 from ...core.config.evaluation import ScorerSettings
-from ...core.evaluation import layout, rules
-from ...core.evaluation.read import read_results
-from ...core.evaluation.rules import interval_text, share, signed
-from ...core.evaluation.scoring import score as scoring
-from ...core.spend.account import Bookkeeper
-from ...core.workspace.roots import Workspace
-from ..invocation import current_workspace, finish, json_option
-from ..output import inform, reporting_wait, show, show_json, show_table
+from ...core.evaluation import layout
+from ...core.evaluation.rules import interval_text, pair_row, share
+from ...core.operations import evaluation
+from ...core.operations.evaluation import Quote, ScoreRequest, ScoringResult
+from ..invocation import current_actor, current_workspace, finish, json_option
+from ..output import exit_if_waiting, inform, show, show_json, show_table
 from ..progress import progress_bar
 
 
@@ -36,45 +32,38 @@ def evaluate() -> None:
     "--seed", type=click.IntRange(min=0), help="For every random draw. Default: 1."
 )
 @json_option
-def run(as_json: bool, **options: Any) -> None:
+def run(resamples: int | None, seed: int | None, as_json: bool) -> None:
     """Compute every record from evals/predictions and evals/predictions_val."""
-    from ...core.evaluation.actions import run_battery
-
-    with progress_bar() as progress:
-        found = run_battery(
+    with progress_bar() as on_progress:
+        result = evaluation.evaluate(
             current_workspace(),
-            {k: v for k, v in options.items() if v is not None},
-            progress,
+            current_actor(),
+            resamples=resamples,
+            seed=seed,
+            on_progress=on_progress,
         )
-    for note in found.notes:
+    computed = result.computed
+    for note in computed.notes:
         inform(f"note: {note}")
     if as_json:
-        show_json(
-            {
-                "format": FORMAT,
-                "records": found.battery.counts(),
-                "notes": found.notes,
-                "skipped": found.skipped,
-            }
-        )
+        show_json(result)
     else:
         rows = [
             (
-                s.slice_name,
-                s.rung,
-                share(s.auprc_mean),
-                interval_text(s.auprc_ci_lo, s.auprc_ci_hi),
-                share(s.auroc_mean),
+                summary.slice_name,
+                summary.rung,
+                share(summary.auprc_mean),
+                interval_text(summary.auprc_ci_lo, summary.auprc_ci_hi),
+                share(summary.auroc_mean),
             )
-            for s in found.battery.slices
+            for summary in computed.battery.slices
         ]
         show_table(("Slice", "Rung", "AUPRC", "95% interval", "AUROC"), rows)
-    skipped = (
-        f", which lists {count(len(found.skipped), 'skipped item')} with reasons"
-        if found.skipped
-        else ""
-    )
-    inform(f"wrote {layout.WRITEUP}{skipped}")
+    wrote = f"wrote {layout.WRITEUP}"
+    if computed.skipped:
+        skipped = count(len(computed.skipped), "skipped item")
+        wrote += f", which lists {skipped} with reasons"
+    inform(wrote)
 
 
 @evaluate.command()
@@ -83,79 +72,72 @@ def run(as_json: bool, **options: Any) -> None:
 @json_option
 def compare(a: str, b: str, as_json: bool) -> None:
     """Look up whether rung B really beats rung A, on every slice."""
-    workspace = current_workspace()
-    results = read_results(workspace, Source(workspace.root))
-    cells = rules.cells_of(results.battery.pairs, a, b)
-    if not cells:
-        known = (
-            f"the rungs are {', '.join(results.rungs)}"
-            if results.rungs
-            else "run gatedeck eval run first"
-        )
-        raise BadInput(f"no comparison of {a} with {b} is stored; {known}")
+    comparison = evaluation.compare(current_workspace(), a, b)
     if as_json:
-        show_json(
-            [cell.model_dump() | {"better": rules.winner(cell)} for cell in cells]
-        )
+        show_json(comparison)
     else:
-        rows = [
-            (
-                *(
-                    c.slice_name,
-                    c.metric,
-                    share(c.point_estimate_a),
-                    share(c.point_estimate_b),
-                ),
-                *(
-                    signed(c.point_estimate_diff),
-                    interval_text(c.ci_lo, c.ci_hi, signed),
-                    rules.conclusion(c),
-                ),
-            )
-            for c in cells
-        ]
-        show_table(
-            ("Slice", "Metric", "A", "B", "B − A", "95% interval", "Conclusion"), rows
-        )
-    inform(results.warning or rules.CAVEAT)
+        header = ("Slice", "Metric", "A", "B", "B − A", "95% interval", "Conclusion")
+        show_table(header, map(pair_row, comparison.cells))
+    inform(comparison.caveat)
 
 
-def _show_price(
-    workspace: Workspace, request: scoring.ScoreRequest, as_json: bool
-) -> None:
-    items, books = scoring.dry_run(workspace, request), Bookkeeper(workspace).read()
-    limits = workspace.config().spend
-    estimate, worst = (
-        sum(item.estimate or 0 for item in items),
-        sum(item.worst_case or 0 for item in items),
-    )
-    if as_json:
-        totals = {
-            "estimate": estimate,
-            "worst_case": worst,
-            "spend": books.as_json(limits),
-        }
-        show_json({"format": FORMAT, "status": "dry-run", "scorers": items, **totals})
-        return
-    if items:
-        rows = [
-            (
-                i.name,
-                i.model,
-                i.rows,
-                i.cached,
-                i.calls,
-                dollars(i.estimate),
-                dollars(i.worst_case),
-            )
-            for i in items
-        ]
-        show_table(
-            ("Scorer", "Model", "Rows", "Cached", "Calls", "Estimate", "Worst case"),
-            rows,
+def _show_quote(quote: Quote) -> None:
+    header = ("Scorer", "Model", "Rows", "Cached", "Calls", "Estimate", "Worst case")
+    rows = [
+        (
+            scorer.name,
+            scorer.model,
+            scorer.rows,
+            scorer.cached,
+            scorer.calls,
+            dollars(scorer.estimate),
+            dollars(scorer.worst_case),
         )
+        for scorer in quote.scorers
+    ]
+    if rows:
+        show_table(header, rows)
     show(
-        f"Estimate {dollars(estimate)}; at worst {dollars(worst)} before retries. {books.describe(limits)}."
+        f"Estimate {dollars(quote.estimate)}; "
+        f"at worst {dollars(quote.worst_case)} before retries. "
+        f"{quote.books.describe(quote.limits)}."
+    )
+
+
+def _show_scoring(result: ScoringResult, as_json: bool) -> None:
+    if as_json:
+        show_json(result)
+    exit_if_waiting(result.waiting_on)
+    if not as_json:
+        rows = [
+            (scored.scorer, scored.rows, scored.unscored, scored.path)
+            for scored in result.scorers
+        ]
+        show_table(("Scorer", "Rows", "Unscored", "File"), rows)
+    for scored in result.scorers:
+        if scored.unscored:
+            inform(
+                f"{scored.scorer} left {count(scored.unscored, 'row')} unscored, "
+                f"first because {scored.failure}"
+            )
+    inform("compare the scores with: gatedeck eval run")
+
+
+def _named_model(
+    model: str | None,
+    revision: str | None,
+    positive_label: str | None,
+    scorer_names: Sequence[str],
+) -> ScorerSettings | None:
+    """The Hugging Face scorer that the options describe, if they describe one."""
+    if not (model or revision or positive_label):
+        return None
+    if not model:
+        raise BadInput("--revision and --positive-label describe a --model; give one")
+    if len(scorer_names) > 1:
+        raise BadInput("--model is one scorer, so give it at most one --scorer name")
+    return ScorerSettings(
+        kind="hf", model=model, revision=revision, positive_label=positive_label
     )
 
 
@@ -195,45 +177,39 @@ def _show_price(
 def score(
     rows: Path,
     names: tuple[str, ...],
+    model: str | None,
+    revision: str | None,
+    positive_label: str | None,
     val: bool,
     dry_run: bool,
     no_wait: bool,
     here: bool,
     as_json: bool,
-    **model: Any,
 ) -> None:
     """Score FILE (Parquet, CSV or JSONL with text and label) into evals/predictions.
 
-    Paid scorers wait for an approved cap. Exit 1 when it is rejected or reached, or a row stays unscored.
+    Paid scorers wait for an approved cap. Exit 1 when it is rejected or reached, or a
+    row stays unscored.
     """
-    if any(model.values()) and (not model["model"] or len(names) > 1):
-        raise BadInput(
-            "--revision and --positive-label describe one --model; give it, and at most one --scorer"
-        )
-    workspace, described = (
-        current_workspace(),
-        ScorerSettings(kind="hf", **model) if model["model"] else None,
-    )
-    request = scoring.ScoreRequest(
-        rows.absolute(), names, described, val, not no_wait, here
+    workspace = current_workspace()
+    request = ScoreRequest(
+        input=rows.absolute(),
+        scorers=names,
+        model=_named_model(model, revision, positive_label, names),
+        validation=val,
+        wait=not no_wait,
+        here=here,
     )
     if dry_run:
-        _show_price(workspace, request, as_json)
+        quote = evaluation.quote(workspace, request)
+        if as_json:
+            show_json(quote)
+        else:
+            _show_quote(quote)
         return
-    with reporting_wait(as_json, scorers=[]), progress_bar() as progress:
-        results = scoring.score(workspace, request, progress, inform)
-    if as_json:
-        show_json(
-            {"format": FORMAT, "status": "done", "checkpoint": None, "scorers": results}
+    with progress_bar() as on_progress:
+        result = evaluation.score(
+            workspace, current_actor(), request, on_progress, inform
         )
-    else:
-        show_table(
-            ("Scorer", "Rows", "Unscored", "File"),
-            [(r.scorer, r.rows, r.unscored, r.path) for r in results],
-        )
-    for result in (result for result in results if result.unscored):
-        inform(
-            f"{result.scorer} left {count(result.unscored, 'row')} unscored, first because {result.failure}"
-        )
-    inform("compare the scores with: gatedeck eval run")
-    finish(not any(result.unscored for result in results))
+    _show_scoring(result, as_json)
+    finish(result.complete)

@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 
 from ...core.base.files.read import read_text
+from ...core.base.progress import ignore
 from ...core.base.values import as_list, as_text
 from ...core.loops.gate.edit import CheckResult
 from ...core.loops.gate.verdict import GateCheck
-from ...core.loops.gate.verdict import gate as run_gate
-from ..invocation import FINITE, current_workspace, finish, json_option
+from ...core.operations.gate import GateRequest, run_gate, subject_of
+from ..invocation import FINITE, current_actor, current_workspace, finish, json_option
 from ..output import show, show_json
 
 _SHOWN_LINES = 20
@@ -76,24 +77,21 @@ def gate(
 ) -> None:
     """Say whether the working tree's edit may stay: exit 0 pass, 1 reject, 2 could not check."""
     if message_file:
-        lines = read_text(message_file).split("\n")
-        subject = next(
-            (line for line in lines if line.strip() and not line.startswith("#")), ""
-        )
-    verdict = run_gate(
-        current_workspace(),
+        subject = subject_of(read_text(message_file))
+    request = GateRequest(
         domain,
         before=before,
         after=after,
         subject=subject,
-        scope=scope,
+        enforce_scope=scope,
         measure_first=measure,
         run_all=run_all,
         record=record,
-        on_finding=(lambda _check, _finding: None) if as_json else _show_finding,
     )
+    on_result = ignore if as_json else _show_finding
+    verdict = run_gate(current_workspace(), current_actor(), request, on_result)
     if as_json:
-        show_json(verdict.as_json())
+        show_json(verdict)
     else:
         for status in ("not reached", "not configured"):
             if names := [

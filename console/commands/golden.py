@@ -1,27 +1,20 @@
 """`gatedeck golden`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from ...core.base.errors import Unchecked
-from ...core.base.files.read import read_object
-from ...core.base.files.records import FORMAT
 from ...core.base.text import count, number
-from ...core.numeric import harness, update
-from ...core.numeric.compare import Pinning, pinning, value_text
-from ...core.numeric.contraction.scan import scan
-from ...core.numeric.golden import read_golden
-from ...core.numeric.verdict import GoldenVerdict, judge
-from ..invocation import FINITE, current_workspace, finish, json_option
-from ..output import inform, reporting_wait, show, show_json, show_table
+from ...core.numeric.compare import Mismatch, Pinning, value_text
+from ...core.numeric.contraction.scan import ScanReport
+from ...core.operations import goldens
+from ...core.operations.goldens import GoldenChecked
+from ..invocation import FINITE, current_actor, current_workspace, finish, json_option
+from ..output import exit_if_waiting, inform, show, show_json, show_table
 
-_SHOWN = 25
-
-
-def _harness(name: str | None) -> harness.Harness:
-    workspace = current_workspace()
-    return harness.find_harness(workspace, workspace.config(), name)
+_MOST_LISTED = 25
 
 
 @click.group()
@@ -29,42 +22,54 @@ def golden() -> None:
     """Catch a numerical change where it first appears."""
 
 
-def _explain(verdict: GoldenVerdict, pins: list[Pinning]) -> None:
-    differences = verdict.comparison.differences
-    show(
-        f"{'pass' if verdict.passed else 'reject'}: the observation {verdict.headline}"
-    )
-    if differences:
-        rows = [
-            (d.place, d.field, value_text(d.golden), value_text(d.observed), d.how)
-            for d in differences[:_SHOWN]
-        ]
-        show_table(
-            ("Where", "Field", "Golden", "Observed", "Difference"), rows, indent="  "
+def _show_mismatches(mismatches: Sequence[Mismatch]) -> None:
+    rows = [
+        (
+            mismatch.place,
+            mismatch.field,
+            value_text(mismatch.golden),
+            value_text(mismatch.observed),
+            mismatch.how,
         )
-    if len(differences) > _SHOWN:
-        show(f"  and {len(differences) - _SHOWN} more")
-    for checked in verdict.broken:
-        show(f"  broken: {checked.rule}: {checked.fault}")
-    if verdict.comparison.new_fields:
-        show(
-            f"  new, and not compared: {', '.join(verdict.comparison.new_fields[:_SHOWN])}"
+        for mismatch in mismatches[:_MOST_LISTED]
+    ]
+    header = ("Where", "Field", "Golden", "Observed", "Difference")
+    show_table(header, rows, indent="  ")
+    if len(mismatches) > _MOST_LISTED:
+        show(f"  and {len(mismatches) - _MOST_LISTED} more")
+
+
+def _show_pinnings(pinnings: Sequence[Pinning]) -> None:
+    rows = [
+        (
+            pinning.field,
+            pinning.allowance,
+            f"{number(pinning.multiple, 3)}×",
+            "pinned" if pinning.pinned else "NOT pinned",
         )
-    if pins:
-        rows = [
-            (
-                p.field,
-                p.allowance,
-                f"{number(p.multiple, 3)}×",
-                "pinned" if p.pinned else "NOT pinned",
-            )
-            for p in pins
-        ]
-        show_table(("Field", "Allowance", "The effect is", ""), rows, indent="  ")
+        for pinning in pinnings
+    ]
+    show_table(("Field", "Allowance", "The effect is", ""), rows, indent="  ")
+
+
+def _explain(checked: GoldenChecked) -> None:
+    verdict = checked.verdict
+    comparison = verdict.comparison
+    word = "pass" if verdict.passed else "reject"
+    show(f"{word}: the observation {verdict.headline}")
+    if comparison.differences:
+        _show_mismatches(comparison.differences)
+    for invariant in verdict.broken:
+        show(f"  broken: {invariant.rule}: {invariant.fault}")
+    if comparison.new_fields:
+        new_fields = ", ".join(comparison.new_fields[:_MOST_LISTED])
+        show(f"  new, and not compared: {new_fields}")
+    if checked.pinnings:
+        _show_pinnings(checked.pinnings)
 
 
 @golden.command()
-@click.argument("first", metavar="[GOLDEN|HARNESS]", required=False)
+@click.argument("golden_or_harness", metavar="[GOLDEN|HARNESS]", required=False)
 @click.argument("observed", type=click.Path(path_type=Path), required=False)
 @click.option(
     "--strict",
@@ -73,7 +78,7 @@ def _explain(verdict: GoldenVerdict, pins: list[Pinning]) -> None:
 )
 @click.option(
     "--harness",
-    "rules",
+    "harness_name",
     metavar="NAME",
     help="With two files: also check this harness's invariants.",
 )
@@ -84,65 +89,55 @@ def _explain(verdict: GoldenVerdict, pins: list[Pinning]) -> None:
 )
 @json_option
 def check(
-    first: str | None,
+    golden_or_harness: str | None,
     observed: Path | None,
     strict: bool,
-    rules: str | None,
+    harness_name: str | None,
     effect: float | None,
     as_json: bool,
 ) -> None:
     """Compare two records, or run a harness's producer and compare its record."""
-    if first and observed:
-        settings = _harness(rules).settings if rules else None
-        verdict = judge(
-            read_golden(Path(first)), read_object(observed), strict, settings
+    workspace = current_workspace()
+    if golden_or_harness and observed:
+        checked = goldens.check_files(
+            workspace,
+            Path(golden_or_harness),
+            observed,
+            strict=strict,
+            invariants_of=harness_name,
+            effect=effect,
         )
     else:
-        verdict = harness.check(_harness(first or rules), strict)
-    pins = (
-        []
-        if effect is None
-        else pinning(verdict.golden, effect, verdict.comparison.tier)
-    )
+        name = golden_or_harness or harness_name
+        checked = goldens.check_harness(
+            workspace, current_actor(), name, strict=strict, effect=effect
+        )
     if as_json:
-        show_json(verdict.as_json() | {"effect": pins})
+        show_json(checked)
     else:
-        _explain(verdict, pins)
-    finish(verdict.passed)
+        _explain(checked)
+    finish(checked.verdict.passed)
 
 
 @golden.command()
 @click.argument("name", metavar="[HARNESS]", required=False)
 @json_option
 def repro(name: str | None, as_json: bool) -> None:
-    """Run the producer twice in fresh folders, and compare its outputs byte for byte."""
-    runs = harness.reproduce(_harness(name))
-    outputs = [
-        {"name": key, "first": sha, "second": runs.second.hashes[key]}
-        for key, sha in runs.first.hashes.items()
-    ]
+    """Run the producer twice in fresh folders, and compare its outputs' bytes."""
+    result = goldens.reproduce(current_workspace(), current_actor(), name)
     if as_json:
-        verdict = "reject" if runs.differing else "pass"
-        show_json(
-            {
-                "format": FORMAT,
-                "verdict": verdict,
-                "differing": runs.differing,
-                "outputs": outputs,
-            }
-        )
+        show_json(result)
     else:
-        show(
-            f"reject: the runs differ in {', '.join(runs.differing)}"
-            if runs.differing
-            else "pass: the runs are identical"
-        )
-        show_table(
-            (),
-            [(row["name"], row["first"][:16], row["second"][:16]) for row in outputs],
-            indent="  ",
-        )
-    finish(not runs.differing)
+        if result.differing:
+            show(f"reject: the runs differ in {', '.join(result.differing)}")
+        else:
+            show("pass: the runs are identical")
+        rows = [
+            (output.name, output.first[:16], output.second[:16])
+            for output in result.outputs
+        ]
+        show_table((), rows, indent="  ")
+    finish(not result.differing)
 
 
 @golden.command("update")
@@ -153,24 +148,35 @@ def repro(name: str | None, as_json: bool) -> None:
 )
 @json_option
 def update_golden(name: str | None, reason: str, no_wait: bool, as_json: bool) -> None:
-    """Replace a golden, after two identical runs and the operator's approval of the diff."""
-    chosen = _harness(name)
-    with reporting_wait(as_json):
-        approval = update.update(chosen, reason, wait=not no_wait, inform=inform)
-    path = chosen.settings.golden
-    inform(
-        f"wrote {path}; commit it with the reason"
-        if approval
-        else f"{path} is already what the producer writes"
+    """Replace a golden, after two identical runs and an approval of the diff."""
+    result = goldens.update(
+        current_workspace(),
+        current_actor(),
+        name,
+        reason,
+        wait=not no_wait,
+        inform=inform,
     )
     if as_json:
-        show_json(
-            {
-                "format": FORMAT,
-                "status": "updated" if approval else "unchanged",
-                "checkpoint": approval,
-            }
-        )
+        show_json(result)
+    exit_if_waiting(result.waiting_on)
+    if result.approved_by:
+        inform(f"wrote {result.golden}; commit it with the reason")
+    else:
+        inform(f"{result.golden} is already what the producer writes")
+
+
+def _show_scan(report: ScanReport) -> None:
+    fused = sum(artifact.fused for artifact in report.artifacts)
+    show(f"{report.verdict}: {count(fused, 'fused instruction')} found")
+    for artifact in report.artifacts:
+        architectures = " ".join(artifact.architectures)
+        sha256 = artifact.sha256 or ""
+        show(f"  {artifact.verdict:<9}  {artifact.path}  {architectures}  {sha256}")
+        examples = [(example,) for example in artifact.examples[:3]]
+        show_table((), examples, indent=" " * 13)
+    for architecture, proof in report.controls.items():
+        show(f"  negative control for {architecture}: {proof}")
 
 
 @golden.command()
@@ -201,26 +207,11 @@ def fma(
     as_json: bool,
 ) -> None:
     """Reject fused multiply-add instructions in binaries, archives, folders and wheels."""
-    report = scan(paths, required, objdump, require_control)
-    faults = [
-        *report.faults,
-        *(f"{found.path} {found.fault}" for found in report.artifacts if found.fault),
-    ]
+    report = goldens.scan(paths, required, objdump, require_control)
     if as_json:
-        show_json(report.as_json())
+        show_json(report)
     else:
-        show(
-            f"{report.verdict}: {count(sum(found.fused for found in report.artifacts), 'fused instruction')} found"
-        )
-        for found in report.artifacts:
-            show(
-                f"  {found.verdict:<9}  {found.path}  {' '.join(found.architectures)}  {found.sha256 or ''}"
-            )
-            show_table(
-                (), [(example,) for example in found.examples[:3]], indent=" " * 13
-            )
-        for architecture, proof in report.controls.items():
-            show(f"  negative control for {architecture}: {proof}")
+        _show_scan(report)
     if report.verdict == "unchecked":
-        raise Unchecked(f"unchecked: {'; '.join(faults[:5])}")
+        raise Unchecked(f"unchecked: {'; '.join(report.all_faults[:5])}")
     finish(report.verdict == "pass")

@@ -7,37 +7,32 @@ import click
 
 from ...core.base import clock
 from ...core.base.files.read import parse_json
-from ...core.base.files.source import Source
 from ...core.base.files.write import to_json
-from ...core.checkpoints import actions, read, resume
-from ...core.checkpoints.models import ApproveOrReject
-from ...core.operations import answers
-from ...core.runs.actions import command_line, launch
-from ..invocation import current_workspace, json_option
-from ..output import inform, show, show_json, show_table
+from ...core.base.process import command_line
+from ...core.checkpoints.models import ApproveOrReject, Checkpoint
+from ...core.operations import checkpoints
+from ..invocation import current_actor, current_workspace, json_option
+from ..output import inform, inform_of_problems, show, show_json, show_table
 
 
-def _show_one(checkpoint_id: str, as_json: bool) -> None:
-    checkpoint = read.get(current_workspace(), checkpoint_id)
+def _show_in_full(checkpoint: Checkpoint) -> None:
     request = checkpoint.request
-    if as_json:
-        show_json(
-            checkpoint.as_json()
-            | {"detail": request.detail, "plan": request.plan, "inputs": request.inputs}
-        )
-        return
     show(request.title)
-    show(
-        f"{request.kind}, {checkpoint.state}, asked by {request.asked.by} {clock.ago(request.asked.at)}"
-    )
-    bound = "\n".join(
-        [*(f"bound: {path}" for path in request.inputs), *checkpoint.changes]
-    )
-    for part in filter(
-        None,
-        (request.detail, "" if request.plan is None else to_json(request.plan), bound),
-    ):
-        show(f"\n{part.rstrip()}")
+    asked = f"asked by {request.asked.by} {clock.ago(request.asked.at)}"
+    show(f"{request.kind}, {checkpoint.state}, {asked}")
+    if request.detail:
+        show(f"\n{request.detail.rstrip()}")
+    if request.plan is not None:
+        show(f"\n{to_json(request.plan).rstrip()}")
+    files = [f"bound: {path}" for path in request.inputs] + list(checkpoint.changes)
+    if files:
+        show("\n" + "\n".join(files))
+
+
+def _row(checkpoint: Checkpoint) -> tuple[str, ...]:
+    request = checkpoint.request
+    asked = clock.ago(request.asked.at)
+    return checkpoint.id, checkpoint.state, request.kind, asked, request.title
 
 
 @click.command()
@@ -45,33 +40,27 @@ def _show_one(checkpoint_id: str, as_json: bool) -> None:
 @json_option
 def inbox(checkpoint_id: str | None, as_json: bool) -> None:
     """List checkpoints, or show one with its plan."""
-    if checkpoint_id:
-        _show_one(checkpoint_id, as_json)
-        return
     workspace = current_workspace()
-    source = Source(workspace.root)
-    checkpoints = read.load_all(workspace, source)
-    for problem in source.problems:
-        inform(f"{problem.place}: {problem.message}")
+    if checkpoint_id:
+        in_full = checkpoints.look_up(workspace, checkpoint_id)
+        if as_json:
+            show_json(in_full)
+        else:
+            _show_in_full(in_full.checkpoint)
+        return
+    listing = checkpoints.inbox(workspace)
+    inform_of_problems(listing.problems)
     if as_json:
-        show_json([checkpoint.as_json() for checkpoint in checkpoints])
-    elif checkpoints:
-        rows = [
-            (
-                c.id,
-                c.state,
-                c.request.kind,
-                clock.ago(c.request.asked.at),
-                c.request.title,
-            )
-            for c in checkpoints
-        ]
-        show_table(("Id", "State", "Kind", "Asked", "Title"), rows)
+        show_json(listing)
+    elif listing.items:
+        show_table(("Id", "State", "Kind", "Asked", "Title"), map(_row, listing.items))
     else:
         inform("No checkpoints. `gatedeck ask` opens one.")
 
 
 def _decision_command(verdict: ApproveOrReject) -> Callable[..., None]:
+    """`approve` and `reject`, which differ in nothing but the verdict."""
+
     @click.argument("checkpoint_id", metavar="ID")
     @click.option(
         "--note", default="", help="Kept in the audit trail and passed to the asker."
@@ -82,7 +71,7 @@ def _decision_command(verdict: ApproveOrReject) -> Callable[..., None]:
     )
     @click.option(
         "--continue/--no-continue",
-        "carry_on",
+        "resume",
         default=None,
         help="Restart the gatedeck command that asked.",
     )
@@ -91,30 +80,27 @@ def _decision_command(verdict: ApproveOrReject) -> Callable[..., None]:
         checkpoint_id: str,
         note: str,
         answer: str | None,
-        carry_on: bool | None,
+        resume: bool | None,
         as_json: bool,
     ) -> None:
-        workspace = current_workspace()
-        parsed = None if answer is None else parse_json(answer, Path("--answer"))
-        arguments = resume.resume_arguments(
-            workspace, read.get(workspace, checkpoint_id)
+        decided = checkpoints.decide(
+            current_workspace(),
+            current_actor(),
+            checkpoint_id,
+            verdict,
+            note=note,
+            answer=None if answer is None else parse_json(answer, Path("--answer")),
+            resume=resume,
+            inform=inform,
         )
-        checkpoint = answers.decide(workspace, checkpoint_id, verdict, note, parsed)
-        inform(f"{checkpoint.id} {checkpoint.state}")
-        if arguments and (
-            workspace.config().checkpoints.continue_after_decision
-            if carry_on is None
-            else carry_on
-        ):
-            inform(
-                f"started `{command_line(arguments)}` as run {launch(workspace, arguments).id}"
-            )
-        elif arguments:
-            inform(
-                f"nothing is waiting for this answer; continue with: {command_line(arguments)}"
-            )
+        if decided.resume_arguments:
+            line = command_line(decided.resume_arguments)
+            if decided.run:
+                inform(f"started `{line}` as run {decided.run.id}")
+            else:
+                inform(f"nothing is waiting for this answer; continue with: {line}")
         if as_json:
-            show_json(checkpoint.as_json())
+            show_json(decided)
 
     return command
 
@@ -131,5 +117,5 @@ reject = click.command("reject", help="Reject a checkpoint.")(
 @click.argument("checkpoint_id", metavar="ID")
 def withdraw(checkpoint_id: str) -> None:
     """Take back a question, or an approval that has not been used."""
-    actions.withdraw(current_workspace(), checkpoint_id)
+    checkpoints.withdraw(current_workspace(), current_actor(), checkpoint_id)
     inform(f"{checkpoint_id} withdrawn")

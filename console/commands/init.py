@@ -4,10 +4,11 @@ import shlex
 
 import click
 
-from ...core.config.load import CONFIG_NAME
-from ...core.loops.layout import QUALITY
-from ...core.operations import scaffold
-from ..invocation import current_workspace
+from ...core.operations import init as operations
+from ..invocation import (
+    current_actor,
+    current_workspace,
+)
 from ..output import inform, show
 
 
@@ -24,18 +25,15 @@ def init(hook: str | None, only_print: bool) -> None:
     """Write a commented gatedeck.toml from what the workspace holds."""
     workspace = current_workspace()
     if only_print:
-        show(scaffold.config_text(workspace))
+        show(operations.config_text(workspace))
     elif hook:
-        inform(
-            f"installed {workspace.relative(scaffold.install_hook(workspace, hook))}"
-        )
+        path = operations.install_hook(workspace, current_actor(), hook)
+        inform(f"installed {workspace.relative(path)}")
     else:
-        scaffold.write_config(workspace)
-        baselines = sorted(
-            map(workspace.relative, (workspace.root / QUALITY).glob("*/baseline.json"))
-        )
+        written = operations.write_config(workspace, current_actor())
         inform(
-            f"wrote {CONFIG_NAME}. The gate reads it and the baselines from HEAD, so edit it and then commit:"
+            f"wrote {written.config}. The gate reads it and the baselines from HEAD, "
+            "so edit it and then commit:"
         )
-        inform(f"  {shlex.join(['git', 'add', CONFIG_NAME, *baselines])}")
-        inform(f"  git commit -m 'Add gatedeck [allow-protected: {CONFIG_NAME}]'")
+        inform(f"  {shlex.join(['git', 'add', written.config, *written.baselines])}")
+        inform(f"  git commit -m 'Add gatedeck [allow-protected: {written.config}]'")

@@ -5,9 +5,8 @@ from pathlib import Path
 import click
 
 from ...core.base.text import count, number
-from ...core.loops import actions
-from ...core.loops.runner import loop as optimiser
-from ..invocation import FINITE, current_workspace, finish, json_option
+from ...core.operations import loops
+from ..invocation import FINITE, current_actor, current_workspace, finish, json_option
 from ..output import inform, show, show_json
 
 _domain = click.argument("domain")
@@ -17,7 +16,8 @@ _all = click.option(
 )
 
 
-def _target(domain: str | None, everything: bool) -> str | None:
+def _chosen_domain(domain: str | None, everything: bool) -> str | None:
+    """The domain that was named, or None for every one."""
     if bool(domain) == everything:
         raise click.UsageError("name a DOMAIN, or give --all")
     return domain
@@ -38,14 +38,18 @@ def loop() -> None:
 @json_option
 def run(domain: str, max_cycles: int | None, as_json: bool) -> None:
     """Measure, propose, gate and commit until a rule ends it. Exit 1 if it halted."""
-    summary = optimiser.run_loop(current_workspace(), domain, max_cycles, inform)
+    summary = loops.run_loop(
+        current_workspace(), current_actor(), domain, max_cycles, inform
+    )
     if as_json:
         show_json(summary)
     else:
-        change = f"{number(summary['metric_before'], 6)} → {number(summary['metric_after'], 6)}"
-        kept = f"{summary['commits']} of {count(summary['cycles_ran'], 'edit')} kept on {summary['branch']}"
-        show(f"{summary['exit_status']}: {summary['reason']}\n{kept}, {change}")
-    finish(summary["exit_status"] in optimiser.GOOD_ENDINGS)
+        before = number(summary.metric_before, 6)
+        after = number(summary.metric_after, 6)
+        kept = f"{summary.commits} of {count(summary.cycles_ran, 'edit')} kept"
+        show(f"{summary.exit_status}: {summary.reason}")
+        show(f"{kept} on {summary.branch}, {before} → {after}")
+    finish(summary.ended_well)
 
 
 @loop.command()
@@ -85,10 +89,12 @@ def record(
     as_json: bool,
 ) -> None:
     """Append a cycle to the ledger. Its verdict is computed, not given."""
-    row = actions.record(
+    row = loops.record(
         current_workspace(),
+        current_actor(),
         domain,
-        loop_id=loop_id or (actions.new_loop_id(domain) if new else None),
+        loop_id=loop_id,
+        new_run=new,
         iteration=iteration,
         status=status,
         before=before,
@@ -101,7 +107,7 @@ def record(
     if as_json:
         show_json(row)
     else:
-        show(f"{row['loop_id']} cycle {row['iteration']}: {row['verdict']}")
+        show(f"{row.loop_id} cycle {row.iteration}: {row.verdict}")
 
 
 @loop.command()
@@ -126,7 +132,9 @@ def decide(
     as_json: bool,
 ) -> None:
     """Print continue, stop-plateau, halt-oscillating or halt-misfire."""
-    decision = actions.decide(current_workspace(), domain, loop_id, window, ledger)
+    decision = loops.decide(
+        current_workspace(), current_actor(), domain, loop_id, window, ledger
+    )
     if as_json:
         show_json(decision)
     else:
@@ -141,9 +149,9 @@ def decide(
 def halt(domain: str | None, everything: bool, reason: str) -> None:
     """Stop a loop before its next cycle, and keep it from starting."""
     workspace = current_workspace()
-    inform(
-        f"halted by {workspace.relative(actions.halt(workspace, _target(domain, everything), reason))}"
-    )
+    domain = _chosen_domain(domain, everything)
+    marker_path = loops.halt(workspace, current_actor(), domain, reason)
+    inform(f"halted by {workspace.relative(marker_path)}")
 
 
 @loop.command()
@@ -153,12 +161,14 @@ def halt(domain: str | None, everything: bool, reason: str) -> None:
 def resume(domain: str | None, everything: bool, reason: str) -> None:
     """Lift a halt. Exit 1 if another still applies."""
     workspace = current_workspace()
-    remaining = actions.resume(workspace, _target(domain, everything), reason)
-    for found in remaining:
-        inform(f"still halted by {workspace.relative(found.path)}: {found.reason}")
+    domain = _chosen_domain(domain, everything)
+    remaining = loops.resume(workspace, current_actor(), domain, reason)
+    for marker in remaining:
+        inform(f"still halted by {workspace.relative(marker.path)}: {marker.reason}")
     if not remaining:
         inform(
-            "no halt is set. `loop run` starts a new run, and so does `loop record --new` for another tool's loop"
+            "no halt is set. `loop run` starts a new run, "
+            "and so does `loop record --new` for another tool's loop"
         )
     finish(not remaining)
 
@@ -172,8 +182,5 @@ def resume(domain: str | None, everything: bool, reason: str) -> None:
 )
 def unlock(domain: str, force: bool) -> None:
     """Remove a stale lock."""
-    inform(
-        "unlocked"
-        if optimiser.unlock(current_workspace(), domain, force=force)
-        else "there was no lock"
-    )
+    removed = loops.unlock(current_workspace(), current_actor(), domain, force=force)
+    inform("unlocked" if removed else "there was no lock")

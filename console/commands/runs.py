@@ -1,15 +1,19 @@
 """`gatedeck runs`."""
 
-import time
-
 import click
 
 from ...core.base import clock
-from ...core.base.files.source import Source
 from ...core.base.text import printable
-from ...core.runs import actions, read
-from ..invocation import current_workspace, json_option
+from ...core.operations import runs as operations
+from ...core.runs.models import Run
+from ..invocation import current_actor, current_workspace, json_option
 from ..output import inform, show_json, show_table
+
+
+def _row(run: Run) -> tuple[str, ...]:
+    started = clock.ago(run.record.created_at)
+    took = clock.duration(run.seconds)
+    return run.id, run.state, run.place, started, took, run.record.title
 
 
 @click.group(invoke_without_command=True)
@@ -19,25 +23,12 @@ def runs(context: click.Context, as_json: bool) -> None:
     """List detached runs."""
     if context.invoked_subcommand:
         return
-    workspace = current_workspace()
-    found = actions.refresh_cluster(
-        workspace, read.load_all(workspace, Source(workspace.root))
-    )
+    listing = operations.list_runs(current_workspace(), current_actor())
     if as_json:
-        show_json([run.as_json() for run in found])
-    elif found:
-        rows = [
-            (
-                r.id,
-                r.state,
-                r.place,
-                clock.ago(r.record.created_at),
-                clock.duration(r.seconds),
-                r.record.title,
-            )
-            for r in found
-        ]
-        show_table(("Id", "State", "Where", "Started", "Took", "Title"), rows)
+        show_json(listing)
+    elif listing.items:
+        header = ("Id", "State", "Where", "Started", "Took", "Title")
+        show_table(header, map(_row, listing.items))
     else:
         inform("No runs.")
 
@@ -47,20 +38,8 @@ def runs(context: click.Context, as_json: bool) -> None:
 @click.option("--follow", "-f", is_flag=True, help="Keep printing until the run ends.")
 def logs(run_id: str, follow: bool) -> None:
     """Print a run's log."""
-    workspace, offset = current_workspace(), 0
-    while True:
-        run = read.get(workspace, run_id)
-        if run.log.is_file():
-            with run.log.open("rb") as log:
-                log.seek(offset)
-                while lines := log.readlines(2**16):
-                    click.echo(
-                        printable(b"".join(lines).decode(errors="replace")), nl=False
-                    )
-                offset = log.tell()
-        if not (follow and run.live):
-            return
-        time.sleep(0.3)
+    for lines in operations.read_log(current_workspace(), run_id, follow=follow):
+        click.echo(printable(lines), nl=False)
 
 
 @runs.command()
@@ -68,16 +47,16 @@ def logs(run_id: str, follow: bool) -> None:
 @json_option
 def stop(run_id: str, as_json: bool) -> None:
     """Stop a run and everything it started."""
-    run = actions.stop(current_workspace(), run_id)
-    inform(f"{run.id}: {'asked to stop' if run.live else run.state}")
+    run = operations.stop(current_workspace(), current_actor(), run_id)
+    # A run on a cluster or on another host takes a while to end.
+    outcome = "asked to stop" if run.live else run.state
+    inform(f"{run.id}: {outcome}")
     if as_json:
-        show_json(run.as_json())
+        show_json(run)
 
 
 @runs.command(hidden=True)
 @click.argument("run_id")
 def supervise(run_id: str) -> None:
     """The process behind a run. Back ends start it; people do not."""
-    from ...core.runs import supervisor
-
-    supervisor.supervise(current_workspace(), run_id)
+    operations.supervise(current_workspace(), run_id)

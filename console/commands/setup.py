@@ -10,16 +10,9 @@ from ..output import show, show_json
 @click.argument("what", type=click.Choice(["config", "deploy-plan"]), default="config")
 def schema(what: str) -> None:
     """Print the JSON Schema of gatedeck.toml, or of a deploy plan."""
-    from ...core.config.load import Config
-    from ...core.verify.records import DeployPlan
+    from ...core.operations import schemas
 
-    model = Config if what == "config" else DeployPlan
-    show_json(
-        {
-            "$schema": "https://json-schema.org/draft/2020-12/schema",
-            **model.model_json_schema(),
-        }
-    )
+    show_json(schemas.schema(what))
 
 
 @click.command()

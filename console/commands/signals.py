@@ -3,11 +3,23 @@
 import click
 
 from ...core.base import clock
-from ...core.base.files.source import Source
 from ...core.base.text import count
-from ...core.loops import signals as inbox
-from ..invocation import current_workspace, json_option
+from ...core.operations import signals as operations
+from ...core.operations.signals import Repeats
+from ..invocation import current_actor, current_workspace, json_option
 from ..output import inform, show_json, show_table
+
+
+def _row(group: Repeats) -> tuple[object, ...]:
+    latest = group.latest
+    return (
+        latest.id,
+        group.state,
+        latest.severity,
+        len(group.signals),
+        clock.ago(latest.at),
+        latest.summary,
+    )
 
 
 @click.group(invoke_without_command=True)
@@ -17,34 +29,12 @@ def signals(context: click.Context, as_json: bool) -> None:
     """List unacknowledged signals, with repeats grouped."""
     if context.invoked_subcommand:
         return
-    workspace = current_workspace()
-    found = inbox.read_signals(workspace, Source(workspace.root))
-    groups = [
-        (state, group)
-        for state in ("open", "expired")
-        for group in inbox.group_repeats(found, state)
-    ]
+    waiting = operations.unacknowledged(current_workspace())
     if as_json:
-        show_json(
-            [
-                {**signal.row, "state": state}
-                for state, group in groups
-                for signal in group
-            ]
-        )
-    elif groups:
-        rows = [
-            (
-                g[-1].id,
-                state,
-                g[-1].severity,
-                len(g),
-                clock.ago(g[-1].at),
-                g[-1].summary,
-            )
-            for state, g in groups
-        ]
-        show_table(("Latest id", "State", "Severity", "Count", "Last", "Summary"), rows)
+        show_json(waiting)
+    elif waiting.groups:
+        header = ("Latest id", "State", "Severity", "Count", "Last", "Summary")
+        show_table(header, map(_row, waiting.groups))
     else:
         inform("No unacknowledged signals.")
 
@@ -60,13 +50,12 @@ def ack(
     """Acknowledge signals."""
     if not (signal_ids or expired or everything):
         raise click.UsageError("name the signals, or give --expired or --all")
-    workspace, now = current_workspace(), clock.now()
-    states = ("open", "expired") if everything else ("expired",) if expired else ()
-    chosen = [
-        s.id
-        for s in inbox.read_signals(workspace, Source(workspace.root))
-        if s.state(now) in states
-    ]
-    inform(
-        f"acknowledged {count(inbox.acknowledge(workspace, [*signal_ids, *chosen], note), 'signal')}"
+    acknowledged = operations.acknowledge(
+        current_workspace(),
+        current_actor(),
+        signal_ids,
+        note,
+        expired=expired,
+        everything=everything,
     )
+    inform(f"acknowledged {count(acknowledged, 'signal')}")

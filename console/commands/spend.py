@@ -2,13 +2,10 @@
 
 import click
 
-from ...core.base.files.records import FORMAT
-from ...core.base.files.source import Source
 from ...core.base.text import dollars
-from ...core.spend import approval
-from ...core.spend.books import read_books
-from ..invocation import current_workspace, json_option
-from ..output import inform, show, show_json, show_table
+from ...core.operations import spend as operations
+from ..invocation import current_actor, current_workspace, json_option
+from ..output import inform, inform_of_problems, show, show_json, show_table
 
 
 @click.group(invoke_without_command=True)
@@ -18,26 +15,29 @@ def spend(context: click.Context, as_json: bool) -> None:
     """Show the ledger, and the total against the limits."""
     if context.invoked_subcommand:
         return
-    workspace = current_workspace()
-    source, limits = Source(workspace.root), workspace.config().spend
-    books = read_books(source)
-    for problem in source.problems:
-        inform(f"{problem.place}: {problem.message}")
+    report = operations.report(current_workspace())
+    inform_of_problems(report.problems)
     if as_json:
-        show_json({"format": FORMAT, **books.as_json(limits), "ledger": books.entries})
+        show_json(report)
         return
-    if books.entries:
-        rows = [
-            (e.timestamp, e.target, dollars(e.cost), e.api_calls, e.notes)
-            for e in books.entries
-        ]
+    rows = [
+        (
+            entry.timestamp,
+            entry.target,
+            dollars(entry.cost),
+            entry.api_calls,
+            entry.notes,
+        )
+        for entry in report.books.entries
+    ]
+    if rows:
         show_table(("When", "Target", "Cost", "Calls", "Notes"), rows)
-    show(books.describe(limits))
+    show(report.books.describe(report.limits))
 
 
 @spend.command()
 @click.argument("checkpoint_id", metavar="ID")
 def stop(checkpoint_id: str) -> None:
     """End an approval: nothing more is sent under it, by any process."""
-    approval.stop(current_workspace(), checkpoint_id)
+    operations.stop(current_workspace(), current_actor(), checkpoint_id)
     inform(f"{checkpoint_id} is stopped; only the calls in flight will finish")

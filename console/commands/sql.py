@@ -2,9 +2,13 @@
 
 import click
 
-from ...core.operations.export import as_csv, as_records
+from ...core.operations.export import as_csv
 from ..invocation import current_workspace, json_option
 from ..output import inform, show, show_json, show_table
+
+
+def _sql_text(cell: object) -> str:
+    return "NULL" if cell is None else str(cell)
 
 
 @click.command()
@@ -16,20 +20,17 @@ def sql(query: str, csv: bool, as_json: bool) -> None:
     from ...store.index import Index
 
     index = Index(current_workspace())
-    if problems := index.load().problems:
+    problems = index.load().problems
+    if problems:
         inform(
-            f"note: {len(problems)} unreadable files or lines were left out; see the problems table"
+            f"note: {len(problems)} unreadable files or lines were left out; "
+            "see the problems table"
         )
     result = index.database.select(query)
     if as_json:
-        show_json(as_records(result.columns, result.rows))
+        show_json(result)
     elif csv:
         show(as_csv(result.columns, result.rows).removesuffix("\n"))
     else:
-        show_table(
-            result.columns,
-            [
-                ["NULL" if cell is None else str(cell) for cell in row]
-                for row in result.rows
-            ],
-        )
+        rows = [[_sql_text(cell) for cell in row] for row in result.rows]
+        show_table(result.columns, rows)

@@ -1,34 +1,49 @@
 """`gatedeck status` and `gatedeck dismiss`."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import click
 
-from ...core.base.errors import BadInput
 from ...core.base.text import markdown_table, markdown_text
-from ...core.loops.layout import LEDGER_SUFFIX, QUALITY
-from ...core.operations.recent import last_day
-from ...core.operations.status import Status, collect
-from ...core.workspace import attention
-from ...core.workspace.roots import Workspace
-from ..invocation import current_workspace, finish, json_option
+from ...core.operations import status as operations
+from ...core.operations.status import Status
+from ...store.status import current_status
+from ..invocation import current_actor, current_workspace, finish, json_option
 from ..output import cell_text, inform, show, show_json, show_table
 
-_LARGE_LEDGER = 16 * 2**20
-StatusSection = tuple[str, Sequence[str], Sequence[Sequence[object]]]
+
+@dataclass(frozen=True)
+class _StatusSection:
+    """A table under a title. With no header, it is a list of one cell a row."""
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
 
 
-def current_status(workspace: Workspace) -> Status:
-    ledgers = (workspace.root / QUALITY / "loops").glob(f"*{LEDGER_SUFFIX}")
-    if any(path.is_file() and path.stat().st_size > _LARGE_LEDGER for path in ledgers):
-        from ...store.index import Index
-
-        return Index(workspace).load()
-    return collect(workspace)
+def _list_section(title: str, lines: Sequence[str]) -> _StatusSection:
+    return _StatusSection(title, (), [(line,) for line in lines])
 
 
-def _sections(status: Status) -> list[StatusSection]:
-    loops = [
+def _needs_you(status: Status) -> _StatusSection:
+    rows = [(item.label, item.title, item.id) for item in status.attention]
+    return _StatusSection("Needs you", ("What", "Title", "Id"), rows)
+
+
+def _loops(status: Status) -> _StatusSection:
+    header = (
+        "Domain",
+        "Health",
+        "Last",
+        "Measured",
+        "Baseline",
+        "Best",
+        "Better",
+        "Measurements",
+        "Cycles",
+    )
+    rows = [
         (
             loop.domain.name,
             ", ".join(loop.words),
@@ -36,117 +51,118 @@ def _sections(status: Status) -> list[StatusSection]:
             loop.last_measured and loop.last_measured.date,
             loop.domain.baseline_value,
             loop.best,
-            (loop.domain.polarity or "unknown").partition("-")[0],
+            (loop.domain.polarity or "unknown").removesuffix("-is-better"),
             loop.measurements,
             loop.domain.ledger.cycles,
         )
         for loop in status.loops
     ]
-    claims = [
-        (c.id, c.state, c.reported and c.reported.value, c.assessment.headline)
-        for c in status.tree.claims
+    return _StatusSection("Loops", header, rows)
+
+
+def _claims(status: Status) -> _StatusSection:
+    rows = [
+        (
+            claim.id,
+            claim.state,
+            claim.reported and claim.reported.value,
+            claim.assessment.headline,
+        )
+        for claim in status.tree.claims
     ]
-    signals = status.signal_counts()
-    notes = [
-        *filter(None, [status.evaluation.warning]),
-        *(
-            f"{loop.domain.name}: {note}"
-            for loop in status.loops
-            for note in loop.domain.notes
-        ),
-        *(
-            [
-                f"{signals['expired']} unacknowledged signals are past their time to live."
-            ]
-            if signals["expired"]
-            else []
-        ),
+    return _StatusSection("Claims", ("Claim", "Computed", "Reported", "Why"), rows)
+
+
+def _goldens(status: Status) -> _StatusSection:
+    rows = [
+        (harness.name, harness.check.state, harness.check.headline)
+        for harness in status.harnesses
     ]
-    sections: list[StatusSection] = [
-        (
-            "Needs you",
-            ("What", "Title", "Id"),
-            [(item.label, item.title, item.id) for item in status.attention],
-        ),
-        ("Last day", (), [(news,) for news in last_day(status)]),
-        (
-            "Loops",
-            (
-                "Domain",
-                "Health",
-                "Last",
-                "Measured",
-                "Baseline",
-                "Best",
-                "Better",
-                "Measurements",
-                "Cycles",
-            ),
-            loops,
-        ),
-        ("Claims", ("Claim", "Computed", "Reported", "Why"), claims),
-        ("Evaluation", (), [(line,) for line in status.evaluation_lines()]),
-        (
-            "Goldens",
-            ("Harness", "State", "Result"),
-            [(h.name, h.check.state, h.check.headline) for h in status.harnesses],
-        ),
-        (
-            "Live runs",
-            ("Run", "State", "Title"),
-            [(r.id, r.state, r.record.title) for r in status.runs if r.live],
-        ),
-        ("Notes", (), [(note,) for note in notes]),
-        (
-            "Problems",
-            ("Where", "What"),
-            [(problem.place, problem.message) for problem in status.problems],
-        ),
+    return _StatusSection("Goldens", ("Harness", "State", "Result"), rows)
+
+
+def _live_runs(status: Status) -> _StatusSection:
+    rows = [(run.id, run.state, run.record.title) for run in status.live_runs]
+    return _StatusSection("Live runs", ("Run", "State", "Title"), rows)
+
+
+def _notes(status: Status) -> _StatusSection:
+    notes: list[str] = []
+    if status.evaluation.warning:
+        notes.append(status.evaluation.warning)
+    for loop in status.loops:
+        notes += [f"{loop.domain.name}: {note}" for note in loop.domain.notes]
+    expired = status.signal_counts()["expired"]
+    if expired:
+        notes.append(f"{expired} unacknowledged signals are past their time to live.")
+    return _list_section("Notes", notes)
+
+
+def _problems(status: Status) -> _StatusSection:
+    rows = [(problem.place, problem.message) for problem in status.problems]
+    return _StatusSection("Problems", ("Where", "What"), rows)
+
+
+def _sections(status: Status) -> list[_StatusSection]:
+    """The sections that have something in them."""
+    sections = [
+        _needs_you(status),
+        _list_section("Last day", status.last_day()),
+        _loops(status),
+        _claims(status),
+        _list_section("Evaluation", status.evaluation_lines()),
+        _goldens(status),
+        _live_runs(status),
+        _notes(status),
+        _problems(status),
     ]
-    return [section for section in sections if section[2]]
+    return [section for section in sections if section.rows]
 
 
 def show_status(status: Status) -> None:
     if not status.attention:
         show("Nothing needs you.\n")
-    for title, header, rows in _sections(status):
-        show(title)
-        show_table(header, rows, indent="  ")
+    sections = _sections(status)
+    for section in sections:
+        show(section.title)
+        show_table(section.header, section.rows, indent="  ")
         show("")
-    if not _sections(status):
+    if not sections:
         show(
-            "Nothing was found in state/, verify/, evals/ or results.tsv. Try: gatedeck demo"
+            "Nothing was found in state/, verify/, evals/ or results.tsv. "
+            "Try: gatedeck demo"
         )
 
 
 def _show_markdown(status: Status) -> None:
-    show(
-        f"## gatedeck: {'no' if status.passes_check else 'found a'} disagreement or regression"
-    )
-    for title, header, rows in _sections(status):
-        cells = [[cell_text(cell) for cell in row] for row in rows]
-        body = (
-            markdown_table(header, cells)
-            if header
-            else "\n".join(f"- {markdown_text(row[0])}" for row in cells)
-        )
-        show(f"\n### {title}\n\n{body}")
+    if status.passes_check:
+        show("## gatedeck: no disagreement or regression")
+    else:
+        show("## gatedeck: found a disagreement or regression")
+    for section in _sections(status):
+        rows = [[cell_text(cell) for cell in row] for row in section.rows]
+        if section.header:
+            body = markdown_table(section.header, rows)
+        else:
+            body = "\n".join(f"- {markdown_text(line)}" for (line,) in rows)
+        show(f"\n### {section.title}\n\n{body}")
 
 
-@click.command()
+@click.command("status")
 @click.option("--check", is_flag=True, help="Exit 1 on a disagreement or regression.")
 @click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
 @json_option
-def status(check: bool, markdown: bool, as_json: bool) -> None:
+def status_command(check: bool, markdown: bool, as_json: bool) -> None:
     """Show everything at a glance."""
-    found = current_status(current_workspace())
+    status = current_status(current_workspace())
     if as_json:
-        show_json(found.as_json() | {"last_day": last_day(found)})
+        show_json(status)
     elif markdown:
-        _show_markdown(found)
+        _show_markdown(status)
     else:
-        show_status(found)
-    finish(found.passes_check or not check)
+        show_status(status)
+    if check:
+        finish(status.passes_check)
 
 
 @click.command()
@@ -155,13 +171,6 @@ def status(check: bool, markdown: bool, as_json: bool) -> None:
 def dismiss(item_id: str, note: str) -> None:
     """Take an item off "Needs you" until its evidence changes."""
     workspace = current_workspace()
-    item = next(
-        (item for item in current_status(workspace).attention if item.id == item_id),
-        None,
-    )
-    if item is None:
-        raise BadInput(
-            f"nothing called {item_id} needs you; `gatedeck status` lists the ids"
-        )
-    attention.dismiss(workspace, item, note)
+    item = operations.find_item(current_status(workspace), item_id)
+    operations.dismiss(workspace, current_actor(), item, note)
     inform(f"dismissed {item_id}")

@@ -4,55 +4,63 @@ from typing import Any, get_args
 
 import click
 
-from ...core.base.files.records import FORMAT
 from ...core.config.verify import Dimension
-from ...core.verify import layout
-from ...core.verify.engine import pipeline
-from ...core.verify.engine.begin import VerifyRequest
-from ...core.verify.summary import claim_json
-from ..invocation import FRACTION, current_workspace, finish, json_option
-from ..output import inform, reporting_wait, show_json, show_table
+from ...core.operations import verify as operations
+from ...core.operations.verify import VerifyRequest
+from ..invocation import (
+    FRACTION,
+    current_actor,
+    current_workspace,
+    finish,
+    json_option,
+)
+from ..output import exit_if_waiting, inform, show_json, show_table
 
 _COUNT = click.IntRange(min=1)
 
 
 def _words(text: str) -> list[str]:
+    """The words of a list that has commas or spaces between them, each once."""
     return list(dict.fromkeys(text.lower().replace(",", " ").split()))
 
 
 def _dimensions(
     _context: click.Context, _option: click.Parameter, text: str | None
 ) -> list[str] | None:
-    if unknown := [
-        word for word in _words(text or "") if word not in get_args(Dimension)
-    ]:
-        raise click.BadParameter(
-            f"{unknown[0]} is no dimension; use method, dataset or model"
-        )
-    return None if text is None else _words(text) or ["model"]
+    if text is None:
+        return None
+    words = _words(text)
+    for word in words:
+        if word not in get_args(Dimension):
+            raise click.BadParameter(
+                f"{word} is no dimension; use method, dataset or model"
+            )
+    return words or ["model"]
 
 
 def _stages(
     _context: click.Context, _option: click.Parameter, text: str | None
 ) -> list[int] | None:
-    if text is not None and not set(_words(text) or [text]) <= {"1", "2", "3", "none"}:
+    if text is None:
+        return None
+    words = _words(text)
+    if not words or not set(words).issubset({"1", "2", "3", "none"}):
         raise click.BadParameter(
             f"[verify] invalid stop-after-stage: {text} — expected 1, 2, 3, or none"
         )
-    return (
-        None
-        if text is None
-        else [stage for stage in (1, 2) if str(stage) in _words(text)]
-    )
+    # Stage 3 is the last, so stopping after it is the same as not stopping.
+    return [stage for stage in (1, 2) if str(stage) in words]
 
 
 def _gpus(
     _context: click.Context, _option: click.Parameter, text: str | None
 ) -> list[int] | None:
-    words = [word for word in _words(text or "") if word != "auto"]
+    if text is None:
+        return None
+    words = [word for word in _words(text) if word != "auto"]
     if not all(word.isdecimal() and len(word) < 5 for word in words):
         raise click.BadParameter("give device numbers such as 4,5,6,7, or auto")
-    return None if text is None else [int(word) for word in words]
+    return [int(word) for word in words]
 
 
 @click.command()
@@ -154,30 +162,22 @@ def verify(
 ) -> None:
     """Audit claims and stress-test them with swaps. CLAIM is an id or a phrase.
 
-    Exit 0 when every claim reached a final state, FAIL included; 1 when the operator or a crash stopped one.
+    Exit 0 when every claim reached a final state, FAIL included; 1 when the operator
+    or a crash stopped one.
     """
+    # An option that was left out must not override that of the run being resumed.
     given = {name: value for name, value in options.items() if value is not None}
-    with reporting_wait(as_json, claims=[]):
-        result = pipeline.verify(
-            current_workspace(),
-            VerifyRequest(claim, given, resume, fresh, rerun, not no_wait),
-            inform,
-        )
+    request = VerifyRequest(
+        claim, given, resume=resume, fresh=fresh, rerun=rerun, wait=not no_wait
+    )
+    result = operations.verify(current_workspace(), current_actor(), request, inform)
     if as_json:
-        claims = [claim_json(found) for found in result.targets]
-        show_json(
-            {
-                "format": FORMAT,
-                "status": "done",
-                "checkpoint": None,
-                "report": layout.REPORT,
-                "claims": claims,
-            }
-        )
-    else:
-        show_table(
-            ("Claim", "State", "Why"),
-            [(c.id, c.state, c.assessment.headline) for c in result.targets],
-        )
-        inform(f"wrote {layout.REPORT}")
+        show_json(result)
+    exit_if_waiting(result.waiting_on)
+    if not as_json:
+        rows = [
+            (each.id, each.state, each.assessment.headline) for each in result.claims
+        ]
+        show_table(("Claim", "State", "Why"), rows)
+        inform(f"wrote {result.report}")
     finish(result.complete)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -26,6 +27,11 @@ _MAX_ANSWER = 64 * 2**20
 def gatedeck_command(*arguments: str) -> list[str]:
     """Start gatedeck again. Without -P, a workspace's own `random.py` would be imported."""
     return [sys.executable, "-P", "-m", "gatedeck.console", *arguments]
+
+
+def command_line(arguments: Sequence[str]) -> str:
+    """A gatedeck command as the operator would type it."""
+    return shlex.join(["gatedeck", *arguments])
 
 
 def fill(command: Sequence[str], values: Mapping[str, str]) -> list[str]:

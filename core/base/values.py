@@ -130,6 +130,13 @@ def jsonable(value: object) -> Any:
     return float(value) if isinstance(value, Decimal) else str(value)
 
 
+class JsonFields:
+    """For a dataclass whose JSON is its fields. Their names are then released ones."""
+
+    def as_json(self) -> Object:
+        return jsonable(self)
+
+
 def digest(value: object) -> str:
     return hashlib.sha256(
         json.dumps(jsonable(value), sort_keys=True).encode()

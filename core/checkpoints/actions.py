@@ -1,4 +1,8 @@
-"""Asking, deciding and collecting. Each step creates one file, so the first writer wins."""
+"""Asking, deciding and collecting.
+
+Each step creates one file and never replaces it. So among any number of consoles and
+askers, the first to write wins, and no lock is needed.
+"""
 
 import itertools
 import time
@@ -13,9 +17,11 @@ from ..base.files.read import parse_json
 from ..base.files.source import Source
 from ..base.files.write import to_json, write_once
 from ..base.git import Git
+from ..base.progress import Inform, ignore
 from ..base.text import redact, slug
+from ..workspace.actor import Actor
 from ..workspace.notify import notify
-from ..workspace.roots import Workspace, at_terminal, host, user
+from ..workspace.roots import Workspace
 from . import read
 from .models import (
     ApproveOrReject,
@@ -30,176 +36,230 @@ from .models import (
 POLL_SECONDS = 0.2
 
 
-def _sign(workspace: Workspace) -> Signature:
-    return Signature(
-        by=user(), at=clock.now(), host=host(), commit=Git(workspace.root).head()
-    )
+def _signature(workspace: Workspace, actor: Actor) -> Signature:
+    commit = Git(workspace.work_tree).head()
+    return Signature(by=actor.user, at=clock.now(), host=actor.host, commit=commit)
 
 
-def _close(workspace: Workspace, checkpoint_id: str, **fields: Any) -> bool:
-    receipt = Receipt(closed=_sign(workspace), **fields)
-    return write_once(
-        read.folder_of(workspace, checkpoint_id) / "receipt.json", to_json(receipt)
-    )
+def _write_receipt(
+    workspace: Workspace, actor: Actor, checkpoint_id: str, **fields: Any
+) -> bool:
+    """Close a checkpoint. False if another process has closed it first."""
+    receipt = Receipt(closed=_signature(workspace, actor), **fields)
+    path = read.folder_of(workspace, checkpoint_id) / read.RECEIPT_FILE
+    return write_once(path, to_json(receipt))
 
 
-def _seal_if_stale(workspace: Workspace, checkpoint: Checkpoint) -> None:
-    """Record the change, so that undoing the edit does not revive the checkpoint."""
+def _close_if_stale(workspace: Workspace, actor: Actor, checkpoint: Checkpoint) -> None:
+    """Record a change to the bound files, so that undoing it revives nothing."""
     if checkpoint.state == "stale" and not checkpoint.receipt:
-        _close(
-            workspace, checkpoint.id, outcome="stale", changes=list(checkpoint.changes)
+        changes = list(checkpoint.changes)
+        _write_receipt(
+            workspace, actor, checkpoint.id, outcome="stale", changes=changes
         )
 
 
-def withdraw(workspace: Workspace, checkpoint_id: str) -> None:
-    workspace.require_writable()
-    checkpoint = read.get(workspace, checkpoint_id)
-    _seal_if_stale(workspace, checkpoint)
-    if (
-        not _close(workspace, checkpoint_id, outcome="withdrawn")
-        and checkpoint.state != "stale"
-    ):
-        raise Refused(f"{checkpoint_id} is already {checkpoint.state}")
-
-
-def withdraw_others(workspace: Workspace, resume: list[str], keep: str = "") -> None:
-    """One command waits on one question at a time, so its earlier unused ones are void."""
-    for other in read.load_all(workspace, Source(workspace.root)):
-        if other.request.resume == resume and other.id != keep and not other.receipt:
-            _seal_if_stale(workspace, other)
-            _close(workspace, other.id, outcome="withdrawn")
+# The operator's side.
 
 
 def decide(
     workspace: Workspace,
+    actor: Actor,
     checkpoint_id: str,
     verdict: ApproveOrReject,
     note: str = "",
     answer: Any = None,
 ) -> Checkpoint:
-    workspace.require_writable()
-    workspace.require_operator("decide a checkpoint")
+    """Write the decision, unless the checkpoint is stale or has one already."""
+    actor.require_writable()
+    actor.require_operator(workspace, "decide a checkpoint")
     checkpoint = read.get(workspace, checkpoint_id)
-    _seal_if_stale(workspace, checkpoint)
+    _close_if_stale(workspace, actor, checkpoint)
     if checkpoint.state == "stale":
-        raise Refused(
-            f"{checkpoint_id} is stale ({'; '.join(checkpoint.changes)}); it must be asked anew"
-        )
+        changes = "; ".join(checkpoint.changes)
+        raise Refused(f"{checkpoint_id} is stale ({changes}); it must be asked anew")
     decision = Decision(
         verdict=verdict,
         note=note,
         answer=answer,
         digest=checkpoint.request.digest,
-        terminal=at_terminal(),
-        decided=_sign(workspace),
+        terminal=actor.at_terminal,
+        decided=_signature(workspace, actor),
     )
-    path = read.folder_of(workspace, checkpoint_id) / "decision.json"
-    if checkpoint.state != "pending" or not write_once(path, to_json(decision)):
-        current = read.get(workspace, checkpoint_id)
-        who = f", decided by {current.decision.decided.by}" if current.decision else ""
-        raise Refused(f"{checkpoint_id} is already {current.state}{who}")
-    return Checkpoint(checkpoint.request, decision, None, ())
+    path = read.folder_of(workspace, checkpoint_id) / read.DECISION_FILE
+    if checkpoint.state == "pending" and write_once(path, to_json(decision)):
+        return Checkpoint(checkpoint.request, decision, receipt=None, changes=())
+
+    # Read it again, since another console may have decided in this very instant.
+    checkpoint = read.get(workspace, checkpoint_id)
+    refusal = f"{checkpoint_id} is already {checkpoint.state}"
+    if checkpoint.decision:
+        refusal += f", decided by {checkpoint.decision.decided.by}"
+    raise Refused(refusal)
 
 
-def _bound(workspace: Workspace, question: Question) -> Question:
-    """The question exactly as it will read back from disk, with its inputs hashed."""
+def withdraw(workspace: Workspace, actor: Actor, checkpoint_id: str) -> None:
+    """Take back a question, or an approval that has not been used."""
+    actor.require_writable()
+    checkpoint = read.get(workspace, checkpoint_id)
+    if checkpoint.state == "stale":
+        _close_if_stale(workspace, actor, checkpoint)
+    elif not _write_receipt(workspace, actor, checkpoint_id, outcome="withdrawn"):
+        raise Refused(f"{checkpoint_id} is already {checkpoint.state}")
+
+
+# The asker's side.
+
+
+def withdraw_others(
+    workspace: Workspace, actor: Actor, resume: list[str], keep: str = ""
+) -> None:
+    """Withdraw every unused checkpoint of the command `resume`, except `keep`.
+
+    A command waits on one question at a time, so its earlier ones are void.
+    """
+    for other in read.load_all(workspace, Source(workspace.root)):
+        if other.request.resume == resume and other.id != keep and not other.receipt:
+            _close_if_stale(workspace, actor, other)
+            _write_receipt(workspace, actor, other.id, outcome="withdrawn")
+
+
+def _as_stored(workspace: Workspace, question: Question) -> Question:
+    """The question as it will read back from disk, with its bound files hashed."""
     for name in question.bind:
-        if not (workspace.root / name).exists():
+        bound = workspace.root / name
+        if not bound.exists():
             raise BadInput(f"cannot bind {name}: there is no such file")
-        if read.folder_of(workspace).is_relative_to(workspace.root / name):
+        if read.folder_of(workspace).is_relative_to(bound):
             raise BadInput(
-                f"cannot bind {name}: it holds the checkpoint itself; bind scripts and configs"
+                f"cannot bind {name}: it holds the checkpoint itself; "
+                "bind scripts and configs"
             )
     source = Source(workspace.root)
     inputs = read.hash_inputs(source, question.bind)
     source.raise_first_problem()
+    # Writing masks secrets. A digest of the unmasked text would never match the file.
     stored = redact(to_json(question.model_copy(update={"inputs": inputs})))
     return Question.model_validate(parse_json(stored, Path("the plan")))
 
 
-def _announce(workspace: Workspace, request: Request) -> None:
+def _close_superseded(workspace: Workspace, actor: Actor, request: Request) -> None:
+    """Close the earlier checkpoints that a new `request` takes the place of."""
     for other in read.load_all(workspace, Source(workspace.root)):
-        if (other.request.kind, other.request.title) == (request.kind, request.title):
-            _seal_if_stale(workspace, other)
+        if other.request.kind == request.kind and other.request.title == request.title:
+            _close_if_stale(workspace, actor, other)
     if request.resume:
-        withdraw_others(workspace, request.resume, keep=request.id)
-    body = f"A {request.kind} checkpoint waits. Open the console, or: gatedeck approve {request.id}"
+        withdraw_others(workspace, actor, request.resume, keep=request.id)
+
+
+def _write_request(
+    workspace: Workspace, actor: Actor, question: Question, checkpoint_id: str
+) -> None:
+    request = Request(
+        **dict(question),
+        id=checkpoint_id,
+        digest=question.fingerprint(),
+        asked=_signature(workspace, actor),
+    )
+    if not write_once(read.request_path(workspace, checkpoint_id), to_json(request)):
+        return  # another asker has just asked the same, and announces it
+    _close_superseded(workspace, actor, request)
+    body = (
+        f"A {request.kind} checkpoint waits. "
+        f"Open the console, or: gatedeck approve {request.id}"
+    )
     notify(workspace, "checkpoint", request.id, request.title, body)
 
 
-def open_request(workspace: Workspace, question: Question, run_id: str) -> Checkpoint:
-    """Join the identical open request, or the one that `run_id` collected, or else make a new one."""
-    workspace.prepare()
-    question = _bound(workspace, question)
+def open_request(
+    workspace: Workspace, actor: Actor, question: Question, run_id: str
+) -> Checkpoint:
+    """The checkpoint for `question`, made unless there is one to join.
+
+    An asker joins an identical request that is not closed, or the approval that its
+    own `run_id` has collected before.
+    """
+    actor.require_writable()
+    workspace.hide_runs_from_git()
+    question = _as_stored(workspace, question)
     fingerprint = question.fingerprint()
-    stem = f"{slug(question.kind, words=3)}-{fingerprint[:8]}"
-    for repeat in itertools.count(1):
-        checkpoint_id = stem if repeat == 1 else f"{stem}-{repeat}"
-        path = read.folder_of(workspace, checkpoint_id) / "request.json"
-        if not path.exists():
-            request = Request(
-                **dict(question),
-                id=checkpoint_id,
-                digest=fingerprint,
-                asked=_sign(workspace),
-            )
-            if write_once(path, to_json(request)):
-                _announce(workspace, request)
+    # The id follows from the question, so identical askers meet in one folder.
+    first_id = f"{slug(question.kind, words=3)}-{fingerprint[:8]}"
+    repeat_ids = (f"{first_id}-{repeat}" for repeat in itertools.count(2))
+    checkpoint_id = first_id
+    while True:
+        if not read.request_path(workspace, checkpoint_id).exists():
+            _write_request(workspace, actor, question, checkpoint_id)
         checkpoint = read.get(workspace, checkpoint_id)
-        if checkpoint.request.digest == fingerprint and (
-            not checkpoint.receipt
-            or (checkpoint.approved and checkpoint.receipt.run_id == run_id)
-        ):
+        if checkpoint.request.digest == fingerprint and _can_join(checkpoint, run_id):
             return checkpoint
-    raise AssertionError("unreachable")
+        checkpoint_id = next(repeat_ids)
 
 
-def _await_change(
+def _can_join(checkpoint: Checkpoint, run_id: str) -> bool:
+    if checkpoint.receipt is None:
+        return True
+    return checkpoint.approved and checkpoint.receipt.run_id == run_id
+
+
+def _wait_while_pending(
     workspace: Workspace, checkpoint_id: str, deadline: float | None
 ) -> Checkpoint:
     source = Source(workspace.root)
+    # The lock tells the console that this asker is alive and needs no restart.
     with hold(read.waiting_lock(workspace, checkpoint_id), wait=False):
-        while (
-            checkpoint := read.get(workspace, checkpoint_id, source)
-        ).state == "pending":
+        while True:
+            checkpoint = read.get(workspace, checkpoint_id, source)
+            if checkpoint.state != "pending":
+                return checkpoint
             if deadline is not None and time.monotonic() >= deadline:
                 raise Waiting(checkpoint_id)
             time.sleep(POLL_SECONDS)
-    return checkpoint
+
+
+def _collect(
+    workspace: Workspace, actor: Actor, checkpoint: Checkpoint, run_id: str
+) -> bool:
+    """Take the decision for `run_id`. False if another asker has taken it."""
+    if checkpoint.receipt:
+        return False
+    return _write_receipt(
+        workspace, actor, checkpoint.id, outcome="collected", run_id=run_id
+    )
 
 
 def ask(
     workspace: Workspace,
+    actor: Actor,
     make_question: Callable[[], Question],
     run_id: str,
     *,
     timeout: float | None = None,
-    inform: Callable[[str], None] = lambda _: None,
+    inform: Inform = ignore,
 ) -> Checkpoint:
-    """Block until this asker has collected a decision. Silence raises `Waiting` after `timeout`.
+    """Block until this asker has collected a decision, and return the checkpoint.
 
-    `run_id` is chosen beforehand: asking again with it returns the approval it already collected. When
-    the inputs change, or another asker collects first, the question is made and asked anew.
+    Raises `Waiting` after `timeout` seconds with no decision. When a bound file
+    changes, or another asker collects first, the question is made and asked anew.
+
+    `run_id` is chosen beforehand, so that work killed just after it collected an
+    approval gets the same one when it asks again.
     """
     deadline = None if timeout is None else time.monotonic() + timeout
     while True:
-        checkpoint = open_request(workspace, make_question(), run_id)
+        checkpoint = open_request(workspace, actor, make_question(), run_id)
         if checkpoint.receipt:
-            return checkpoint
+            return checkpoint  # `run_id` has collected it before
         if checkpoint.state == "pending":
-            inform(
-                f"waiting for the operator: {checkpoint.id} ({checkpoint.request.title})"
-            )
-        checkpoint = _await_change(workspace, checkpoint.id, deadline)
+            title = checkpoint.request.title
+            inform(f"waiting for the operator: {checkpoint.id} ({title})")
+        checkpoint = _wait_while_pending(workspace, checkpoint.id, deadline)
         if checkpoint.state == "withdrawn":
             raise Refused(f"{checkpoint.id} was withdrawn")
         if checkpoint.state == "stale":
-            _seal_if_stale(workspace, checkpoint)
-            inform(
-                f"{checkpoint.id} is stale ({'; '.join(checkpoint.changes)}); asking anew"
-            )
+            _close_if_stale(workspace, actor, checkpoint)
+            changes = "; ".join(checkpoint.changes)
+            inform(f"{checkpoint.id} is stale ({changes}); asking anew")
             time.sleep(5 * POLL_SECONDS)  # an editor's save may take several steps
-        elif not checkpoint.receipt and _close(
-            workspace, checkpoint.id, outcome="collected", run_id=run_id
-        ):
+        elif _collect(workspace, actor, checkpoint, run_id):
             return read.get(workspace, checkpoint.id)

@@ -1,4 +1,8 @@
-"""The three files of a checkpoint, and the state that follows from them."""
+"""A checkpoint is a question that blocks work until a person answers it.
+
+It is three files, each written once: the asker's request, the operator's decision, and
+a receipt that closes it. Its state follows from which of them exist.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -14,7 +18,7 @@ ApproveOrReject = Literal["approve", "reject"]
 
 
 class Signature(Model):
-    """Who, when, on which host and commit."""
+    """Who wrote a file, when, on which host and at which commit."""
 
     by: str
     at: datetime
@@ -23,17 +27,23 @@ class Signature(Model):
 
 
 class Question(Model):
-    """`inputs` maps each bound path to its SHA-256. `resume` is the gatedeck command that acts on the answer."""
+    """What an asker wants decided."""
 
     kind: str
     title: str
+    # Markdown for the operator to read.
     detail: str = ""
+    # JSON that says exactly what will happen. The asker owns its shape.
     plan: Any = None
+    # Files and folders that must not change between the question and the work.
     bind: list[str] = []
+    # The SHA-256 that each file in `bind` had when the question was asked.
     inputs: dict[str, str] = {}
+    # The arguments of the gatedeck command that acts on the answer.
     resume: list[str] = []
 
     def fingerprint(self) -> str:
+        """A digest of everything that an approval covers."""
         return digest(
             [
                 self.kind,
@@ -48,24 +58,33 @@ class Question(Model):
 
 
 class Request(Record, Question):
+    """request.json: a question as it was asked. `digest` is its fingerprint then."""
+
     id: str
     digest: str
     asked: Signature
 
 
 class Decision(Record):
+    """decision.json: the operator's answer to the request that had `digest`."""
+
     verdict: ApproveOrReject
     note: str = ""
     answer: Any = None
     digest: str
+    # Whether it was given at an interactive terminal.
     terminal: bool
     decided: Signature
 
 
 class Receipt(Record):
-    """The one way in which a checkpoint ends. Sharing a file means that it cannot be both used and stale."""
+    """receipt.json: how a checkpoint ended.
+
+    All three outcomes share one file, so that it cannot be both used and stale.
+    """
 
     outcome: Literal["collected", "stale", "withdrawn"]
+    # The work that collected the decision.
     run_id: str | None = None
     changes: list[str] = []
     closed: Signature
@@ -73,6 +92,8 @@ class Receipt(Record):
 
 @dataclass(frozen=True)
 class Checkpoint:
+    """The three files, and what has changed among the bound files since the request."""
+
     request: Request
     decision: Decision | None
     receipt: Receipt | None
@@ -96,36 +117,46 @@ class Checkpoint:
 
     @property
     def rejection(self) -> str:
-        return f"the operator rejected {self.id}{f': {self.note}' if self.note else ''}"
+        """The message with which an asker gives up."""
+        if self.note:
+            return f"the operator rejected {self.id}: {self.note}"
+        return f"the operator rejected {self.id}"
 
     @property
     def state(self) -> CheckpointState:
+        # A rejection stands whatever happens to the checkpoint afterwards.
         if self.decision and not self.approved:
             return "rejected"
         if self.receipt:
-            return (
-                "used" if self.receipt.outcome == "collected" else self.receipt.outcome
-            )
+            outcome = self.receipt.outcome
+            return "used" if outcome == "collected" else outcome
         if self.changes:
             return "stale"
-        return "approved" if self.decision else "pending"
+        if self.decision:
+            return "approved"
+        return "pending"
+
+    @property
+    def is_open(self) -> bool:
+        """Whether it can still lead to work: undecided, or approved and not used."""
+        return self.state in ("pending", "approved")
 
     def as_json(self) -> Object:
-        request, decision = self.request, self.decision
+        decision = self.decision
         return jsonable(
             {
                 "id": self.id,
-                "kind": request.kind,
-                "title": request.title,
+                "kind": self.request.kind,
+                "title": self.request.title,
                 "state": self.state,
-                "decision": decision.verdict if decision else None,
+                "decision": decision and decision.verdict,
                 "note": self.note,
                 "answer": self.answer,
-                "asked": request.asked,
-                "decided": decision.decided if decision else None,
-                "terminal": decision.terminal if decision else None,
-                "bind": request.bind,
+                "asked": self.request.asked,
+                "decided": decision and decision.decided,
+                "terminal": decision and decision.terminal,
+                "bind": self.request.bind,
                 "changes": self.changes,
-                "run_id": self.receipt.run_id if self.receipt else None,
+                "run_id": self.receipt and self.receipt.run_id,
             }
         )

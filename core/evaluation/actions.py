@@ -12,6 +12,7 @@ from ..base.files.source import Source
 from ..base.files.write import move, to_json, write_atomic, write_json
 from ..base.progress import OnProgress
 from ..base.values import Object
+from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
 from . import layout, writeup
 from .battery import Computed, compute
@@ -62,9 +63,12 @@ def _read(source: Source, folder: str, progress: OnProgress) -> Predictions:
 
 
 def run_battery(
-    workspace: Workspace, overrides: Mapping[str, Any], progress: OnProgress
+    workspace: Workspace,
+    actor: Actor,
+    overrides: Mapping[str, Any],
+    progress: OnProgress,
 ) -> Computed:
-    workspace.require_writable()
+    actor.require_writable()
     settings, source = (
         workspace.config().evaluation.model_copy(update=overrides),
         Source(workspace.root),
@@ -97,7 +101,7 @@ def run_battery(
         layout.REACHABILITY: _reachability_json(found.battery),
         layout.WRITEUP: writeup.render(found.battery, run, settings.headline_pairs),
     }
-    workspace.prepare()
+    workspace.hide_runs_from_git()
     with hold(write_lock(workspace), wait=False) as lock:
         if lock is None:
             raise Refused(

@@ -100,6 +100,19 @@ def winner(cell: BootstrapCell) -> str | None:
     return cell.rung_b if cell.ci_lo > 0 else cell.rung_a if cell.ci_hi < 0 else None
 
 
+def pair_row(cell: BootstrapCell) -> tuple[str, ...]:
+    """Slice, metric, both values, their difference, its interval and the conclusion."""
+    return (
+        cell.slice_name,
+        cell.metric,
+        share(cell.point_estimate_a),
+        share(cell.point_estimate_b),
+        signed(cell.point_estimate_diff),
+        interval_text(cell.ci_lo, cell.ci_hi, signed),
+        conclusion(cell),
+    )
+
+
 def conclusion(cell: BootstrapCell) -> str:
     if cell.ci_lo is None or cell.ci_hi is None:
         return f"void: {cell.reason or 'there is no interval'}"

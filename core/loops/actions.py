@@ -10,14 +10,15 @@ from ..base.files.records import FORMAT
 from ..base.files.source import Source
 from ..base.files.write import append_rows, remove, write_atomic
 from ..base.text import one_line
-from ..base.values import Object, exact
+from ..base.values import exact
 from ..config.loops import LoopSettings
+from ..workspace.actor import Actor
 from ..workspace.notify import notify
-from ..workspace.roots import Workspace, host, user
+from ..workspace.roots import Workspace
 from . import rules, signals
 from .halts import active_halts, read_lock
 from .layout import GLOBAL_HALT, HALT_LOG, RESULTS_DOMAIN, DomainLayout
-from .models import Baseline, Cycle, HaltMarker
+from .models import Baseline, Cycle, HaltMarker, LedgerRow
 from .read import current_baseline, domain_names, unknown_domain
 from .readers.baseline import parse_baseline
 from .readers.ledger import parse_cycles
@@ -35,9 +36,9 @@ def _known(workspace: Workspace, domain: str) -> tuple[DomainLayout, Baseline]:
         return layout, parse_baseline(layout, None, LoopSettings())
 
 
-def halt(workspace: Workspace, domain: str | None, reason: str) -> Path:
+def halt(workspace: Workspace, actor: Actor, domain: str | None, reason: str) -> Path:
     """Halt one domain, or with None every loop. A running loop stops before its next cycle."""
-    workspace.require_writable()
+    actor.require_writable()
     path = (
         _known(workspace, domain)[1].domain_switch
         if domain
@@ -46,17 +47,19 @@ def halt(workspace: Workspace, domain: str | None, reason: str) -> Path:
     lines = {
         "HALTED AT": clock.iso(clock.now()),
         "REASON": one_line(reason),
-        "HOST": host(),
-        "USER": user(),
+        "HOST": actor.host,
+        "USER": actor.user,
     }
     write_atomic(path, "".join(f"{name}: {value}\n" for name, value in lines.items()))
-    _log(workspace, "halt", domain, reason)
+    _log(workspace, actor, "halt", domain, reason)
     return path
 
 
-def _log(workspace: Workspace, action: str, domain: str | None, reason: str) -> None:
+def _log(
+    workspace: Workspace, actor: Actor, action: str, domain: str | None, reason: str
+) -> None:
     """A marker is gone once lifted, so who halted and resumed, and why, is kept here."""
-    who = {"by": user(), "host": host(), "at": clock.iso(clock.now())}
+    who = {"by": actor.user, "host": actor.host, "at": clock.iso(clock.now())}
     append_rows(
         workspace.root / HALT_LOG,
         {"format": FORMAT, "action": action, "domain": domain, "reason": reason, **who},
@@ -64,26 +67,28 @@ def _log(workspace: Workspace, action: str, domain: str | None, reason: str) -> 
 
 
 def resume(
-    workspace: Workspace, domain: str | None, reason: str = ""
+    workspace: Workspace, actor: Actor, domain: str | None, reason: str = ""
 ) -> tuple[HaltMarker, ...]:
     """Lift one domain's halt, or with None the workspace's. Returns the halts that still apply."""
-    workspace.require_writable()
-    workspace.require_operator("lift a halt")
+    actor.require_writable()
+    actor.require_operator(workspace, "lift a halt")
     if domain is None:
         remove(workspace.root / GLOBAL_HALT)
-        _log(workspace, "resume", None, reason)
+        _log(workspace, actor, "resume", None, reason)
         return ()
     layout, baseline = _known(workspace, domain)
     for found in active_halts(layout, baseline):
         if found.scope == "domain":
             remove(found.path)
-            _log(workspace, "resume", domain, reason)
+            _log(workspace, actor, "resume", domain, reason)
     return active_halts(layout, baseline)
 
 
-def unlock(workspace: Workspace, domain: str, *, force: bool = False) -> bool:
+def unlock(
+    workspace: Workspace, actor: Actor, domain: str, *, force: bool = False
+) -> bool:
     """Remove a stale lock. False when there was none."""
-    workspace.require_writable()
+    actor.require_writable()
     lock = read_lock(_known(workspace, domain)[1].lock_file)
     if lock is None:
         return False
@@ -92,7 +97,7 @@ def unlock(workspace: Workspace, domain: str, *, force: bool = False) -> bool:
             raise Refused(
                 f"the lock is held by {lock.holder}; stop that loop, or use --force if it is gone"
             )
-        workspace.require_operator("break a live lock")
+        actor.require_operator(workspace, "break a live lock")
     remove(lock.path)
     return True
 
@@ -129,7 +134,7 @@ def ledger_row(
     artifact: str = "",
     commit: str = "",
     plateau: float = rules.PLATEAU,
-) -> Object:
+) -> LedgerRow:
     """A row in the shared format, whose keys have a fixed order."""
     after = after if status == "ok" else None
     delta = (
@@ -143,29 +148,31 @@ def ledger_row(
         verdict = "error"
     else:
         verdict = rules.verdict_for(before, after, baseline.polarity, plateau)
-    return {
-        "loop_id": loop_id,
-        "domain": domain,
-        "iteration": iteration,
-        "ts": clock.iso(clock.now()),
-        "oracle_status": status,
-        "metric_name": baseline.metric or "",
-        "metric_before": before,
-        "metric_after": after,
-        "metric_delta": delta,
-        "verdict": verdict,
-        "worst_item": worst_item,
-        "artifact_edited": artifact,
-        "commit_sha": commit,
-        "roundtrip_passed": passed,
-    }
+    return LedgerRow(
+        loop_id=loop_id,
+        domain=domain,
+        iteration=iteration,
+        ts=clock.iso(clock.now()),
+        oracle_status=status,
+        metric_name=baseline.metric or "",
+        metric_before=before,
+        metric_after=after,
+        metric_delta=delta,
+        verdict=verdict,
+        worst_item=worst_item,
+        artifact_edited=artifact,
+        commit_sha=commit,
+        roundtrip_passed=passed,
+    )
 
 
 def record(
     workspace: Workspace,
+    actor: Actor,
     domain: str,
     *,
     loop_id: str | None,
+    new_run: bool = False,
     iteration: int | None,
     status: str,
     before: float | None,
@@ -174,14 +181,16 @@ def record(
     worst_item: str = "",
     artifact: str = "",
     commit: str = "",
-) -> Object:
+) -> LedgerRow:
     """Append one cycle for a loop that another tool drives. Without `loop_id`, it joins the latest run."""
-    workspace.require_writable()
+    actor.require_writable()
     layout, baseline = current_baseline(workspace, domain)
     if status == "ok" and (before is None or after is None):
         raise BadInput(
             "a measured cycle needs --before and --after; otherwise give --status couldnt_run"
         )
+    if new_run and not loop_id:
+        loop_id = new_loop_id(domain)
     cycles = run_cycles(layout.ledger, loop_id)
     plateau = rules.limits_for(
         baseline, workspace.config().loop(domain)
@@ -227,6 +236,7 @@ def announce_halt(
 
 def decide(
     workspace: Workspace,
+    actor: Actor,
     domain: str,
     loop_id: str | None = None,
     window: int | None = None,
@@ -244,11 +254,7 @@ def decide(
     limits = rules.limits_for(baseline, workspace.config().loop(domain))
     limits = replace(limits, plateau_window=window) if window else limits
     decision = rules.decide(domain, cycles[-1].loop_id, cycles, limits)
-    if (
-        decision.decision.startswith("halt")
-        and not workspace.read_only
-        and ledger is None
-    ):
+    if decision.decision.startswith("halt") and not actor.read_only and ledger is None:
         announce_halt(
             workspace, layout, decision.loop_id, decision.decision, decision.reason
         )

@@ -5,11 +5,13 @@ from datetime import date, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from ..base.values import Object
+from ..base.errors import FileError
+from ..base.values import JsonFields, Object
 from ..config.loops import Polarity
 
 HIGHER: Polarity = "higher-is-better"
 LOWER: Polarity = "lower-is-better"
+GOOD_ENDINGS = ("converged", "plateau", "max-iter")
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,48 @@ class Cycle(NamedTuple):
 
 
 @dataclass(frozen=True)
+class LedgerRow(JsonFields):
+    """A cycle as it is written. Other tools share this format and its order of keys."""
+
+    loop_id: str
+    domain: str
+    iteration: int
+    ts: str
+    oracle_status: str
+    metric_name: str
+    metric_before: float | None
+    metric_after: float | None
+    metric_delta: float | None
+    verdict: str
+    worst_item: str
+    artifact_edited: str
+    commit_sha: str
+    roundtrip_passed: bool
+
+
+@dataclass(frozen=True)
+class LoopRunSummary(JsonFields):
+    """How a run of a loop ended, as it is written to the domain's history."""
+
+    timestamp: str
+    domain: str
+    cycles_ran: int
+    metric_before: float | None
+    metric_after: float | None
+    exit_status: str
+    # Other tools' loops open a pull request. gatedeck's never does.
+    pr_url: str | None
+    loop_id: str
+    branch: str
+    commits: int
+    reason: str
+
+    @property
+    def ended_well(self) -> bool:
+        return self.exit_status in GOOD_ENDINGS
+
+
+@dataclass(frozen=True)
 class LedgerSummary:
     """All that the rules need from a ledger of any size. It does not depend on polarity."""
 
@@ -78,6 +122,14 @@ class LedgerSummary:
     wrong_if_higher: int = 0
     wrong_if_lower: int = 0
     recent: tuple[Cycle, ...] = ()
+
+
+@dataclass(frozen=True)
+class LoadedLedger:
+    """A ledger that the caller has read already, with the lines that it could not."""
+
+    summary: LedgerSummary
+    errors: tuple[FileError, ...] = ()
 
 
 @dataclass(frozen=True)

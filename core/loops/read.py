@@ -1,6 +1,6 @@
 """Finding the domains and reading everything that each has left."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,13 +12,11 @@ from ..config.load import Config
 from ..config.loops import LoopSettings, Polarity
 from ..workspace.roots import Workspace, safe_name
 from .layout import LEDGER_SUFFIX, QUALITY, RESULTS_DOMAIN, SNAPSHOT_NAME, DomainLayout
-from .models import Baseline, Cycle, HistoryEntry, LedgerSummary
+from .models import Baseline, Cycle, HistoryEntry, LedgerSummary, LoadedLedger
 from .readers.baseline import parse_baseline
 from .readers.ledger import SEED, read_history, read_ledger, summarise
 from .readers.results_tsv import read_results
 from .readers.snapshots import METRIC_NOT_FOUND, SnapshotSeries, read_series
-
-LedgerReader = Callable[[Source, Path], LedgerSummary]
 
 
 @dataclass(frozen=True)
@@ -67,8 +65,21 @@ def _notes(
     return tuple(notes)
 
 
+def _ledger(
+    source: Source, layout: DomainLayout, loaded: LoadedLedger | None
+) -> LedgerSummary:
+    if loaded is None:
+        return read_ledger(source, layout.ledger)
+    for error in loaded.errors:
+        source.report(error)
+    return loaded.summary
+
+
 def _read_domain(
-    source: Source, layout: DomainLayout, settings: LoopSettings, ledgers: LedgerReader
+    source: Source,
+    layout: DomainLayout,
+    settings: LoopSettings,
+    loaded: LoadedLedger | None,
 ) -> Domain:
     baseline = source.load(
         layout.baseline,
@@ -78,7 +89,7 @@ def _read_domain(
     baseline = baseline or parse_baseline(layout, None, settings)
     series, ledger = (
         read_series(source, layout, baseline, settings),
-        ledgers(source, layout.ledger),
+        _ledger(source, layout, loaded),
     )
     history = source.memo(
         ("history", baseline.history_file),
@@ -128,62 +139,50 @@ def _read_results(
     )
 
 
+def ledger_paths(source: Source) -> dict[str, Path]:
+    """The ledger of each domain that has one."""
+    paths = {
+        path.name.removesuffix(LEDGER_SUFFIX): path
+        for path in source.files(source.root / QUALITY / "loops")
+        if path.name.endswith(LEDGER_SUFFIX)
+    }
+    paths.pop(SEED, None)
+    return paths
+
+
 def domain_names(source: Source) -> list[str]:
     """The domains under state/quality."""
-    quality = source.root / QUALITY
-    names = {
-        folder.name
-        for folder in source.folders(quality)
-        if any(
-            p.name == "baseline.json" or SNAPSHOT_NAME.fullmatch(p.name)
-            for p in source.files(folder)
-        )
-    }
-    ledgers = [
-        path.name
-        for path in source.files(quality / "loops")
-        if path.name.endswith(LEDGER_SUFFIX)
-    ]
-    return sorted(
-        names.union(name.removesuffix(LEDGER_SUFFIX) for name in ledgers) - {SEED}
-    )
+    names = set(ledger_paths(source))
+    for folder in source.folders(source.root / QUALITY):
+        for path in source.files(folder):
+            if path.name == "baseline.json" or SNAPSHOT_NAME.fullmatch(path.name):
+                names.add(folder.name)
+    return sorted(names - {SEED})
 
 
 def read_domains(
-    source: Source, config: Config, ledgers: LedgerReader = read_ledger
+    source: Source, config: Config, ledgers: Mapping[str, LoadedLedger] | None = None
 ) -> list[Domain]:
+    """Every domain. A ledger that is among `ledgers` is not read again."""
     domains: list[Domain] = []
     names = source.memo("domain names", partial(domain_names, source))
     for name in names:
-        layout, settings = DomainLayout(source.root, name), config.loop(name)
-        domains.append(
-            source.memo(
-                ("domain", name),
-                partial(_read_domain, source, layout, settings, ledgers),
-                settings,
-            )
-        )
-    if source.stamp(source.root / "results.tsv"):
-        if RESULTS_DOMAIN in names:
-            source.report(
-                FileError(
-                    source.root / "results.tsv",
-                    f"is hidden by {QUALITY}/results; rename that",
-                )
-            )
-        else:
-            layout, settings = (
-                DomainLayout(source.root, RESULTS_DOMAIN),
-                config.loop(RESULTS_DOMAIN),
-            )
-            domains.append(
-                source.memo(
-                    "results.tsv",
-                    partial(_read_results, source, layout, settings),
-                    settings,
-                )
-            )
-    return domains
+        layout = DomainLayout(source.root, name)
+        settings = config.loop(name)
+        loaded = (ledgers or {}).get(name)
+        read = partial(_read_domain, source, layout, settings, loaded)
+        domains.append(source.memo(("domain", name), read, (settings, loaded)))
+    results_path = source.root / "results.tsv"
+    if source.stamp(results_path) is None:
+        return domains
+    if RESULTS_DOMAIN in names:
+        problem = f"is hidden by {QUALITY}/results; rename that"
+        source.report(FileError(results_path, problem))
+        return domains
+    layout = DomainLayout(source.root, RESULTS_DOMAIN)
+    settings = config.loop(RESULTS_DOMAIN)
+    read = partial(_read_results, source, layout, settings)
+    return [*domains, source.memo("results.tsv", read, settings)]
 
 
 def unknown_domain(workspace: Workspace, name: str) -> BadInput:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Literal
 
-from ..base.values import as_number, exact
+from ..base.values import JsonFields, as_number, exact
 from ..config.loops import LoopSettings, NoiseSettings, Polarity
 from .models import LOWER, Baseline, Cycle
 
@@ -99,7 +99,7 @@ DecisionWord = Literal["continue", "stop-plateau", "halt-oscillating", "halt-mis
 
 
 @dataclass(frozen=True)
-class LoopDecision:
+class LoopDecision(JsonFields):
     decision: DecisionWord
     reason: str
     loop_id: str

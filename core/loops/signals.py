@@ -13,7 +13,8 @@ from ..base.files.source import Source
 from ..base.files.write import append_rows
 from ..base.text import one_line
 from ..base.values import Object, as_flag, as_number, as_object, as_text, as_texts
-from ..workspace.roots import Workspace, user
+from ..workspace.actor import Actor
+from ..workspace.roots import Workspace
 from .layout import SIGNALS
 
 OWN_SOURCE = "gatedeck-loop"
@@ -91,9 +92,9 @@ def group_repeats(signals: Sequence[Signal], state: str) -> list[list[Signal]]:
 
 
 def acknowledge(
-    workspace: Workspace, signal_ids: Sequence[str], resolution: str
+    workspace: Workspace, actor: Actor, signal_ids: Sequence[str], resolution: str
 ) -> int:
-    workspace.require_writable()
+    actor.require_writable()
     known = {
         signal.id: signal for signal in read_signals(workspace, Source(workspace.root))
     }
@@ -104,7 +105,7 @@ def acknowledge(
     now = clock.iso(clock.now())
     ack = {
         "acked": True,
-        "acked_by": user(),
+        "acked_by": actor.user,
         "acked_at": now,
         "resolution": resolution or None,
     }

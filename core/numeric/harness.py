@@ -14,6 +14,7 @@ from ..base.process import fill, run_command
 from ..base.values import Object
 from ..config.load import Config
 from ..config.numeric import HarnessSettings
+from ..workspace.actor import Actor
 from ..workspace.roots import Workspace, safe_name
 from . import exclusions
 from .golden import Golden, read_golden
@@ -31,7 +32,7 @@ class Harness:
 
     @property
     def golden_path(self) -> Path:
-        return self.workspace.root / self.settings.golden
+        return self.workspace.work_tree / self.settings.golden
 
 
 def find_harness(workspace: Workspace, config: Config, name: str | None) -> Harness:
@@ -58,10 +59,10 @@ class Product:
     hashes: dict[str, str]
 
 
-def produce(harness: Harness) -> Product:
+def produce(harness: Harness, actor: Actor) -> Product:
     """One run in a fresh folder."""
     settings = harness.settings
-    harness.workspace.require_writable()
+    actor.require_writable()
     with tempfile.TemporaryDirectory(
         prefix="gatedeck-", ignore_cleanup_errors=True
     ) as folder:
@@ -73,7 +74,7 @@ def produce(harness: Harness) -> Product:
         }
         command = fill(settings.producer, {"record": str(record), "out": folder})
         outcome = run_command(
-            command, harness.workspace.root, settings.timeout_seconds, env=env
+            command, harness.workspace.work_tree, settings.timeout_seconds, env=env
         )
         if outcome.failure:
             raise Unchecked(f"the producer of {harness.name} {outcome.summary}")
@@ -103,7 +104,7 @@ def save(
     write_once(path.parent.parent / ".gitignore", "*\n")
     provenance = {
         "at": clock.now(),
-        "commit": Git(workspace.root).head(),
+        "commit": Git(workspace.work_tree).head(),
         "exclusions": harness.settings.exclusions,
     }
     write_json(
@@ -116,6 +117,7 @@ def save(
 
 def check(
     harness: Harness,
+    actor: Actor,
     strict: bool = False,
     golden: Golden | None = None,
     origin: Origin = "check",
@@ -127,7 +129,7 @@ def check(
         )
     golden = golden or read_golden(harness.golden_path)
     try:
-        product = produce(harness)
+        product = produce(harness, actor)
     except Unchecked as error:
         save(harness, origin, strict, failure=str(error))
         raise
@@ -150,5 +152,5 @@ class Reproduction:
         ]
 
 
-def reproduce(harness: Harness) -> Reproduction:
-    return Reproduction(produce(harness), produce(harness))
+def reproduce(harness: Harness, actor: Actor) -> Reproduction:
+    return Reproduction(produce(harness, actor), produce(harness, actor))

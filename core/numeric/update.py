@@ -8,6 +8,7 @@ from ..base.files.write import write_atomic, write_once
 from ..checkpoints import actions
 from ..checkpoints.models import Question
 from ..config.load import CONFIG_NAME
+from ..workspace.actor import Actor
 from .diff import as_markdown
 from .golden import as_golden
 from .harness import Harness, Product, reproduce, save
@@ -15,8 +16,8 @@ from .models import UPDATE_KIND, UpdatePlan
 from .verdict import judge
 
 
-def _candidate(harness: Harness) -> Product:
-    runs = reproduce(harness)
+def _candidate(harness: Harness, actor: Actor) -> Product:
+    runs = reproduce(harness, actor)
     if runs.differing:
         raise Refused(
             f"two fresh runs differ in {', '.join(runs.differing)}; make the producer deterministic first"
@@ -33,14 +34,19 @@ def _candidate(harness: Harness) -> Product:
 
 
 def update(
-    harness: Harness, reason: str, *, wait: bool, inform: Callable[[str], None]
+    harness: Harness,
+    actor: Actor,
+    reason: str,
+    *,
+    wait: bool,
+    inform: Callable[[str], None],
 ) -> str | None:
     """The id of the checkpoint that approved it, or None when the golden is already what the producer writes."""
     if not reason.strip():
         raise BadInput("an update needs a reason: what changed on purpose?")
     workspace, path, settings = harness.workspace, harness.golden_path, harness.settings
     inform(f"running the producer of {harness.name} twice")
-    product = _candidate(harness)
+    product = _candidate(harness, actor)
     if path.exists() and read_text(path) == product.text:
         return None
 
@@ -67,7 +73,7 @@ def update(
     applied = workspace.private("golden-updates", harness.name)
     run_id = f"golden-{harness.name}-{len(list(applied.glob('[!.]*'))) + 1}"
     checkpoint = actions.ask(
-        workspace, question, run_id, timeout=None if wait else 0, inform=inform
+        workspace, actor, question, run_id, timeout=None if wait else 0, inform=inform
     )
     if not checkpoint.approved:
         raise Refused(checkpoint.rejection)

@@ -8,7 +8,8 @@ from pathlib import Path
 from ..base.errors import BadInput
 from ..base.files.write import to_json, write_once
 from ..base.text import csv_cell
-from ..base.values import jsonable
+from ..base.values import Object, jsonable
+from ..workspace.actor import Actor
 
 Rows = Iterable[Sequence[object]]
 
@@ -16,27 +17,29 @@ Rows = Iterable[Sequence[object]]
 def as_csv(columns: Sequence[str], rows: Rows) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerows(
-        [csv_cell(jsonable(cell)) for cell in row] for row in (columns, *rows)
-    )
+    for row in (columns, *rows):
+        writer.writerow(csv_cell(jsonable(cell)) for cell in row)
     return text.getvalue()
 
 
-def as_records(columns: Sequence[str], rows: Rows) -> list[dict[str, object]]:
-    names = [
-        name if name not in columns[:index] else f"{name}_{index}"
-        for index, name in enumerate(columns)
+def as_records(columns: Sequence[str], rows: Rows) -> list[Object]:
+    """An object for each row. A repeated column gets its position added to its name."""
+    keys = [
+        f"{name}_{position}" if name in columns[:position] else name
+        for position, name in enumerate(columns)
     ]
-    return [dict(zip(names, row, strict=True)) for row in rows]
+    return [dict(zip(keys, row, strict=True)) for row in rows]
 
 
-def export(path: Path, columns: Sequence[str], rows: Rows) -> None:
-    if path.suffix.lower() not in (".csv", ".json"):
+def export(actor: Actor, path: Path, columns: Sequence[str], rows: Rows) -> None:
+    """Write a table to a new file, in the format that its suffix names."""
+    actor.require_writable()
+    suffix = path.suffix.lower()
+    if suffix == ".csv":
+        content = as_csv(columns, rows)
+    elif suffix == ".json":
+        content = to_json(as_records(columns, rows))
+    else:
         raise BadInput(f"{path.name} must end in .csv or .json")
-    content = (
-        as_csv(columns, rows)
-        if path.suffix.lower() == ".csv"
-        else to_json(as_records(columns, rows))
-    )
     if not write_once(path, content):
         raise BadInput(f"{path} exists already; choose another name")

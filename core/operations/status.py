@@ -1,10 +1,11 @@
-"""Everything at a glance: the one Status behind both `gatedeck status` and the Overview."""
+"""Everything at a glance: the one Status behind `gatedeck status` and every screen."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
 from ..base import clock
-from ..base.errors import Problem
+from ..base.errors import BadInput, Problem
 from ..base.files.records import FORMAT
 from ..base.files.source import Source
 from ..base.values import Object, jsonable
@@ -15,163 +16,187 @@ from ..config.load import CONFIG_NAME, Config, load_config
 from ..evaluation import summary as evaluation_summary
 from ..evaluation.attention import evaluation_items
 from ..evaluation.read import EvaluationResults, read_results
-from ..loops import health, signals
 from ..loops.attention import loop_items, signal_items
-from ..loops.health import LoopHealth
-from ..loops.read import LedgerReader, read_domains
-from ..loops.readers.ledger import read_ledger
-from ..loops.signals import Signal
+from ..loops.health import LoopHealth, assess
+from ..loops.models import LoadedLedger
+from ..loops.read import read_domains
+from ..loops.signals import SEVERITIES, Signal, read_signals
 from ..numeric import summary as numeric_summary
 from ..numeric.attention import harness_items
 from ..numeric.read import HarnessState, read_harnesses
 from ..runs import read as run_files
 from ..runs.attention import run_items
 from ..runs.models import Run
-from ..spend import books as spend
 from ..spend.attention import spend_items
-from ..spend.books import Books
-from ..verify import summary as verify_summary
+from ..spend.books import Books, read_books
 from ..verify.attention import verify_items
 from ..verify.halts import RESUME_RUN, Stall, find_stall
 from ..verify.read import VerifyTree, engine_is_live, read_tree
-from ..workspace import notify
-from ..workspace.attention import Attention, still_open
+from ..verify.summary import claim_json
+from ..workspace import attention, notify
+from ..workspace.attention import Attention
+from ..workspace.attention import dismiss as dismiss
 from ..workspace.roots import Workspace
+from . import recent
 
 
 @dataclass(frozen=True)
 class Status:
+    """A workspace at one moment, with every verdict recomputed from its evidence."""
+
     config: Config
     loops: list[LoopHealth]
     signals: tuple[Signal, ...]
     tree: VerifyTree
+    # Where a verification that another tool drives seems to have stopped, if it has.
     stall: Stall | None
     evaluation: EvaluationResults
     books: Books
     harnesses: list[HarnessState]
     checkpoints: list[Checkpoint]
     runs: list[Run]
+    # What needs the operator and is not dismissed, the most urgent first.
     attention: list[Attention]
+    # The files and lines that could not be read, and were left out of all the above.
     problems: list[Problem]
 
     @property
     def passes_check(self) -> bool:
         """False on any disagreement or regression, dismissed or not."""
-        return not (
-            any(loop.regressed or loop.contradictions for loop in self.loops)
-            or any(claim.agrees is False for claim in self.tree.claims)
-            or any(
-                harness.check.state == "diverged" or harness.unapproved
-                for harness in self.harnesses
-            )
+        bad_loop = any(loop.regressed or loop.contradictions for loop in self.loops)
+        bad_claim = any(claim.agrees is False for claim in self.tree.claims)
+        bad_golden = any(
+            harness.check.state == "diverged" or harness.unapproved
+            for harness in self.harnesses
         )
+        return not (bad_loop or bad_claim or bad_golden)
+
+    @property
+    def live_runs(self) -> list[Run]:
+        return [run for run in self.runs if run.live]
 
     def evaluation_lines(self) -> list[str]:
-        spent = self.books.describe(self.config.spend) if self.books.entries else ""
-        return list(filter(None, [evaluation_summary.describe(self.evaluation), spent]))
+        """A line on the evaluation and a line on spend, for each that there is."""
+        lines: list[str] = []
+        evaluated = evaluation_summary.describe(self.evaluation)
+        if evaluated:
+            lines.append(evaluated)
+        if self.books.entries:
+            lines.append(self.books.describe(self.config.spend))
+        return lines
 
-    def signal_counts(self) -> Object:
+    def last_day(self) -> list[str]:
+        return recent.last_day(
+            self.loops, self.tree.claims, self.checkpoints, self.runs
+        )
+
+    def signal_counts(self) -> dict[str, int]:
+        """How many signals are unacknowledged: in all, expired, and by severity."""
         now = clock.now()
         waiting = [
             signal
             for signal in self.signals
             if signal.state(now) in ("open", "expired")
         ]
-        return {
+        counts = {
             "unacknowledged": len(waiting),
             "expired": sum(signal.state(now) == "expired" for signal in waiting),
-            **{
-                name: sum(signal.severity == name for signal in waiting)
-                for name in signals.SEVERITIES
-            },
         }
+        for severity in SEVERITIES:
+            counts[severity] = sum(signal.severity == severity for signal in waiting)
+        return counts
 
     def as_json(self) -> Object:
-        shown = ("id", "label", "title", "detail", "path")
         return jsonable(
             {
                 "format": FORMAT,
-                "attention": [
-                    {name: getattr(item, name) for name in shown}
-                    for item in self.attention
-                ],
+                "attention": [item.as_json() for item in self.attention],
                 "loops": [loop.as_json() for loop in self.loops],
                 "signals": self.signal_counts(),
-                "claims": [
-                    verify_summary.claim_json(claim) for claim in self.tree.claims
-                ],
+                "claims": [claim_json(claim) for claim in self.tree.claims],
                 "verify_halt": self.stall,
                 "evaluation": evaluation_summary.as_json(self.evaluation),
                 "spend": self.books.as_json(self.config.spend),
-                "goldens": [
-                    numeric_summary.as_json(harness) for harness in self.harnesses
-                ],
-                "checkpoints": [
-                    checkpoint.as_json() for checkpoint in self.checkpoints
-                ],
-                "runs": [run.as_json() for run in self.runs if run.live],
+                "goldens": [numeric_summary.as_json(each) for each in self.harnesses],
+                "checkpoints": [each.as_json() for each in self.checkpoints],
+                "runs": [run.as_json() for run in self.live_runs],
                 "problems": self.problems,
+                "last_day": self.last_day(),
             }
         )
 
 
-def _viewing_config(source: Source) -> Config:
-    """A mistake in the settings is a problem like any other: it must not hide the workspace."""
-    return (
-        source.load(
-            source.root / CONFIG_NAME, lambda _: load_config(source.root, source.report)
-        )
-        or Config.model_construct()
+def _config_for_viewing(source: Source) -> Config:
+    """The settings without their mistakes, which must not hide the workspace."""
+    config = source.load(
+        source.root / CONFIG_NAME, lambda _path: load_config(source.root, source.report)
     )
+    return config or Config.model_construct()
+
+
+def _is_being_verified(workspace: Workspace, runs: list[Run]) -> bool:
+    if engine_is_live(workspace):
+        return True
+    return any(run.live and run.id.startswith(RESUME_RUN) for run in runs)
 
 
 def collect(
     workspace: Workspace,
     source: Source | None = None,
-    ledgers: LedgerReader = read_ledger,
+    ledgers: Mapping[str, LoadedLedger] | None = None,
 ) -> Status:
-    """Reads only. With the same `source` again, only what changed is read again."""
+    """Read a workspace. Nothing is written, and none of its commands is run.
+
+    Given the same `source` again, it reads only the files that have changed.
+    `ledgers` holds, by domain, any that the caller has read already.
+    """
     source = source or Source(workspace.root)
     source.begin()
-    config = source.memo("config", partial(_viewing_config, source))
+    config = source.memo("config", partial(_config_for_viewing, source))
     now = clock.now()
-    loops = [
-        health.assess(domain, now) for domain in read_domains(source, config, ledgers)
-    ]
-    inbox = source.memo("signals", partial(signals.read_signals, workspace, source))
+    loops = [assess(domain, now) for domain in read_domains(source, config, ledgers)]
+    signals = source.memo("signals", partial(read_signals, workspace, source))
     checkpoints = checkpoint_files.load_all(workspace, source)
     runs = run_files.load_all(workspace, source)
-    live = engine_is_live(workspace) or any(
-        run.live and run.id.startswith(RESUME_RUN) for run in runs
-    )
-    tree = read_tree(source, config.verify, live=live)
-    halt = find_stall(workspace.root, tree)
-    results = read_results(workspace, source)
-    books = source.memo("books", partial(spend.read_books, source))
+    tree = read_tree(source, config.verify, live=_is_being_verified(workspace, runs))
+    stall = find_stall(workspace.root, tree)
+    evaluation = read_results(workspace, source)
+    books = source.memo("books", partial(read_books, source))
     harnesses = read_harnesses(workspace, source, config, checkpoints)
     source.memo("notifications", partial(notify.report_failures, workspace, source))
+
     items = [
         *checkpoint_items(workspace, checkpoints),
-        *verify_items(workspace, tree, halt),
+        *verify_items(workspace, tree, stall),
         *loop_items(workspace, loops),
         *run_items(workspace, runs, config.runs.quiet_minutes),
-        *evaluation_items(results),
+        *evaluation_items(evaluation),
         *spend_items(books, config.spend),
         *harness_items(harnesses),
-        *signal_items(inbox, loops),
+        *signal_items(signals, loops),
     ]
-    attention = still_open(workspace, source, items)
+    not_dismissed = attention.still_open(workspace, source, items)
     return Status(
-        config,
-        loops,
-        inbox,
-        tree,
-        halt,
-        results,
-        books,
-        harnesses,
-        checkpoints,
-        runs,
-        attention,
-        source.problems,
+        config=config,
+        loops=loops,
+        signals=signals,
+        tree=tree,
+        stall=stall,
+        evaluation=evaluation,
+        books=books,
+        harnesses=harnesses,
+        checkpoints=checkpoints,
+        runs=runs,
+        attention=not_dismissed,
+        problems=source.problems,
+    )
+
+
+def find_item(status: Status, item_id: str) -> Attention:
+    """The item under "Needs you" that has this id."""
+    for item in status.attention:
+        if item.id == item_id:
+            return item
+    raise BadInput(
+        f"nothing called {item_id} needs you; `gatedeck status` lists the ids"
     )

@@ -1,7 +1,6 @@
 """`start`, `poll` and `stop`: all that callers know of a back end."""
 
 import os
-import shlex
 import time
 from collections.abc import Sequence
 from typing import Protocol
@@ -9,7 +8,6 @@ from typing import Protocol
 from ..base import clock
 from ..base.errors import BadInput, Refused
 from ..base.files.write import remove, to_json, write_once
-from ..base.process import gatedeck_command
 from ..base.text import redact, slug
 from ..base.values import grouped
 from ..workspace.roots import Workspace, safe_name
@@ -35,7 +33,7 @@ def new_id(label: str) -> str:
 
 def start(workspace: Workspace, spec: RunSpec) -> Run:
     """Record, then launch. Calling it again with the same id never runs the command a second time."""
-    workspace.prepare()
+    workspace.hide_runs_from_git()
     if not spec.command:
         raise BadInput("the command is empty")
     if any(redact(part) != part for part in spec.command):
@@ -60,8 +58,6 @@ def poll(
     Only an `owner` retries a submission that did not get through. A viewer starts nothing.
     """
     runs = [read.get(workspace, run_id) for run_id in run_ids]
-    if workspace.read_only:
-        return runs
     for backend, unfinished in grouped(
         (run for run in runs if not run.exit), lambda run: run.record.backend
     ).items():
@@ -81,7 +77,6 @@ def refresh_cluster(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
 
 
 def stop(workspace: Workspace, run_id: str) -> Run:
-    workspace.require_writable()
     run = read.get(workspace, run_id)
     if not run.live:
         raise Refused(f"{run_id} has already ended ({run.state})")
@@ -107,23 +102,3 @@ def wait(workspace: Workspace, run_id: str) -> Run:
     while (run := poll(workspace, [run_id])[0]).live:
         rest([run])
     return run
-
-
-def command_line(arguments: Sequence[str]) -> str:
-    """A gatedeck command as the operator would type it."""
-    return shlex.join(["gatedeck", *arguments])
-
-
-def launch(workspace: Workspace, arguments: Sequence[str]) -> Run:
-    """Run a gatedeck command detached. A rejection (1) or a wait (3) is an outcome, not a failure."""
-    command = gatedeck_command("-C", str(workspace.root), *arguments)
-    run_id = new_id(f"gatedeck {arguments[0]}")
-    return start(
-        workspace,
-        RunSpec(
-            id=run_id,
-            title=command_line(arguments),
-            command=command,
-            normal_exits=[0, 1, 3],
-        ),
-    )

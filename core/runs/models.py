@@ -39,6 +39,8 @@ class RunSpec(Model):
     gpus: int = 0
     inputs: dict[str, str] = {}
     normal_exits: list[int] = [0]
+    # Where the command runs, if not in the workspace's root.
+    cwd: str | None = None
 
 
 class RunRecord(Record, RunSpec):

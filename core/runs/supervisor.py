@@ -131,7 +131,7 @@ def _execute(workspace: Workspace, record: RunRecord, folder: Path, lock: int) -
         try:
             child = subprocess.Popen(
                 record.command,
-                cwd=workspace.root,
+                cwd=record.cwd or workspace.root,
                 env=child_environment(
                     {"PYTHONUNBUFFERED": "1", **record.env, RUN_VARIABLE: record.id}
                 ),

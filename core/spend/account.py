@@ -53,7 +53,7 @@ class Bookkeeper:
 
     @contextmanager
     def locked(self) -> Generator[Books]:
-        self.workspace.prepare()
+        self.workspace.hide_runs_from_git()
         with hold(self.workspace.private("spend.lock"), wait=True):
             yield self.read()
 

@@ -10,10 +10,10 @@ from pydantic import ConfigDict, Field
 from ..base.errors import BadInput, Refused
 from ..base.files.records import Model, Record, validate
 from ..base.files.source import Source
-from ..base.text import dollars
 from ..checkpoints import actions, read
 from ..checkpoints.models import Checkpoint, Question
 from ..config.spend import Price
+from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
 from .account import Account, Bookkeeper
 
@@ -56,25 +56,6 @@ def approved_cap(plan: SpendPlan, answer: Any) -> float:
     )
 
 
-def check_approval(
-    workspace: Workspace, plan: SpendPlan, note: str, answer: Any
-) -> None:
-    cap, limits, total = (
-        approved_cap(plan, answer),
-        workspace.config().spend,
-        Bookkeeper(workspace).read().total,
-    )
-    if total >= limits.hard_limit:
-        raise Refused(
-            f"{dollars(total)} is spent, which reaches the hard limit of {dollars(limits.hard_limit)}"
-        )
-    if total + cap > limits.soft_limit and not note.strip():
-        raise BadInput(
-            f"{dollars(total)} spent and a cap of {dollars(cap)} pass the soft limit of "
-            f"{dollars(limits.soft_limit)}; give the reason in a note (--note), or lower the cap"
-        )
-
-
 def price_of(workspace: Workspace, model: str) -> Price:
     price = workspace.config().spend.prices.get(model)
     if price is None or not (
@@ -95,18 +76,19 @@ def _account(workspace: Workspace, checkpoint: Checkpoint) -> Account:
     return Account(workspace, checkpoint.id, approved_cap(plan, checkpoint.answer))
 
 
-def stop(workspace: Workspace, checkpoint_id: str) -> None:
+def stop(workspace: Workspace, actor: Actor, checkpoint_id: str) -> None:
     checkpoint = read.get(workspace, checkpoint_id)
     if checkpoint.request.kind != "spend" or not checkpoint.approved:
         raise BadInput(
             f"{checkpoint_id} is not an approved spend checkpoint; `gatedeck inbox` lists them"
         )
+    actor.require_writable()
     _account(workspace, checkpoint).stop()
     if checkpoint.state == "approved":
         with suppress(
             Refused
         ):  # collected in this very instant, and then stopped above
-            actions.withdraw(workspace, checkpoint_id)
+            actions.withdraw(workspace, actor, checkpoint_id)
 
 
 def _collected(workspace: Workspace, job: str) -> list[Checkpoint]:

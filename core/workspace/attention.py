@@ -1,4 +1,4 @@
-"""Things that need the operator, and dismissing them until their evidence changes."""
+"""The items under "Needs you", and dismissing one until its evidence changes."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +9,9 @@ from ..base.errors import BadInput
 from ..base.files.records import FORMAT
 from ..base.files.source import Source
 from ..base.files.write import append_rows
-from ..base.values import as_text, digest
-from .roots import Workspace, user
+from ..base.values import Object, as_text, digest
+from .actor import Actor
+from .roots import Workspace
 
 Subject = Literal[
     "inbox", "loops", "claims", "evaluation", "numeric", "runs", "signals"
@@ -28,53 +29,71 @@ Label = Literal[
     "QUIET",
     "STALE",
 ]
-LABELS = get_args(Label)
 
 
 @dataclass(frozen=True)
 class Attention:
-    """`target` is the row that `subject`'s screen should open. `evidence` changes when the facts do."""
+    """One thing that needs the operator."""
 
     id: str
     label: Label
     title: str
     detail: str
+    # The screen that deals with it, and the row to select there.
     subject: Subject
     target: str
+    # Text that changes when the facts do. A stored dismissal holds its digest, so
+    # rewording it would bring back every item that was dismissed.
     evidence: str = ""
     path: str = ""
 
+    def as_json(self) -> Object:
+        return {
+            "id": self.id,
+            "label": self.label,
+            "title": self.title,
+            "detail": self.detail,
+            "path": self.path,
+        }
 
-def _dismissals(workspace: Workspace) -> Path:
+
+def _dismissals_path(workspace: Workspace) -> Path:
     return workspace.state / "dismissed.jsonl"
 
 
 def still_open(
     workspace: Workspace, source: Source, items: list[Attention]
 ) -> list[Attention]:
-    rows = source.rows(_dismissals(workspace))
+    """The items that are not dismissed, the most urgent first."""
     dismissed = {
-        (as_text(row.get("id")), as_text(row.get("evidence"))) for _, row in rows
+        (as_text(row.get("id")), as_text(row.get("evidence")))
+        for _line, row in source.rows(_dismissals_path(workspace))
     }
-    remaining = [
-        item
-        for item in items
-        if not dismissed or (item.id, digest(item.evidence)) not in dismissed
-    ]
-    return sorted(remaining, key=lambda item: LABELS.index(item.label))
+    if dismissed:
+        items = [
+            item for item in items if (item.id, digest(item.evidence)) not in dismissed
+        ]
+    by_urgency = get_args(Label)
+    return sorted(items, key=lambda item: by_urgency.index(item.label))
 
 
-def dismiss(workspace: Workspace, item: Attention, note: str) -> None:
-    workspace.require_writable()
-    workspace.require_operator("dismiss what needs attention")
+def dismiss(workspace: Workspace, actor: Actor, item: Attention, note: str) -> None:
+    """Take `item` off "Needs you" until its evidence changes."""
+    actor.require_writable()
+    actor.require_operator(workspace, "dismiss what needs attention")
     if item.subject == "inbox":
         raise BadInput(
-            f"a checkpoint blocks work, so answer it: gatedeck approve|reject {item.target}"
+            "a checkpoint blocks work, so answer it: "
+            f"gatedeck approve|reject {item.target}"
         )
     if not note.strip():
         raise BadInput("a dismissal needs a note that says why")
-    who = {"note": note, "by": user(), "at": clock.iso(clock.now())}
-    append_rows(
-        _dismissals(workspace),
-        {"format": FORMAT, "id": item.id, "evidence": digest(item.evidence), **who},
-    )
+    dismissal = {
+        "format": FORMAT,
+        "id": item.id,
+        "evidence": digest(item.evidence),
+        "note": note,
+        "by": actor.user,
+        "at": clock.iso(clock.now()),
+    }
+    append_rows(_dismissals_path(workspace), dismissal)

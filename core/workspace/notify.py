@@ -1,4 +1,7 @@
-"""Telling the operator, from the process that caused the event. A failure is recorded and never raised."""
+"""Notifications, sent by the process that caused the event.
+
+A failure to deliver one is recorded and never raised: it must not stop the work.
+"""
 
 import json
 import os
@@ -19,21 +22,26 @@ from ..config.notify import NotifySettings
 from .roots import Workspace
 
 URLS_VARIABLE = "GATEDECK_NOTIFY_URLS"
-# A child process, so that one time limit covers every service and no URL appears in a command line.
-_APPRISE = """
+# Apprise runs in a child process, so that one time limit covers every service. It gets
+# the URLs on stdin, because they hold tokens and anyone can read a command line.
+_APPRISE_SCRIPT = """
 import json, sys
 try:
     import apprise
 except ImportError:
     sys.exit("install gatedeck with the notify extra")
-event, sender = json.load(sys.stdin), apprise.Apprise()
+event = json.load(sys.stdin)
+sender = apprise.Apprise()
 if not all([sender.add(url) for url in event["urls"]]):
     sys.exit("a URL is not one that Apprise knows")
-sys.exit(0 if sender.notify(title=event["title"], body=event["body"]) else "a service refused or was unreachable")
+if not sender.notify(title=event["title"], body=event["body"]):
+    sys.exit("a service refused or was unreachable")
 """
 
 
 class Notification(Record):
+    """A message that was sent. `failure` says why it did not arrive, if it did not."""
+
     event: str
     title: str
     body: str
@@ -52,23 +60,22 @@ def _deliver(
     urls: list[str],
     message: Notification,
 ) -> str:
-    deliveries: list[tuple[str, list[str], str]] = []
+    """Send `message` by every configured route, and return what failed."""
+    failures: list[str] = []
+
+    def send(route: str, command: list[str], stdin: str) -> None:
+        timeout = settings.timeout_seconds
+        result = run_command(command, workspace.root, timeout, stdin=stdin)
+        if result.failure:
+            failures.append(f"{route} {result.summary}")
+
+    text = {"title": message.title, "body": message.body}
     if settings.command:
-        command = fill(settings.command, {"title": message.title, "body": message.body})
-        deliveries.append(("the notify command", command, to_json(message)))
+        send("the notify command", fill(settings.command, text), to_json(message))
     if urls:
-        event = json.dumps({"urls": urls, "title": message.title, "body": message.body})
-        deliveries.append(("Apprise", [sys.executable, "-P", "-c", _APPRISE], event))
-    outcomes = [
-        (
-            name,
-            run_command(command, workspace.root, settings.timeout_seconds, stdin=stdin),
-        )
-        for name, command, stdin in deliveries
-    ]
-    return "; ".join(
-        f"{name} {outcome.summary}" for name, outcome in outcomes if outcome.failure
-    )
+        apprise = [sys.executable, "-P", "-c", _APPRISE_SCRIPT]
+        send("Apprise", apprise, json.dumps({"urls": urls, **text}))
+    return "; ".join(failures)
 
 
 def notify(workspace: Workspace, event: str, key: str, title: str, body: str) -> None:
@@ -78,8 +85,6 @@ def notify(workspace: Workspace, event: str, key: str, title: str, body: str) ->
         urls = [*settings.urls, *os.environ.get(URLS_VARIABLE, "").split()]
         if not settings.command and not urls:
             return
-        workspace.prepare()
-        path = _folder(workspace) / f"{digest([event, key])[:16]}.json"
         message = Notification(
             event=event,
             title=f"gatedeck: {one_line(title, 200)}",
@@ -87,25 +92,26 @@ def notify(workspace: Workspace, event: str, key: str, title: str, body: str) ->
             workspace=str(workspace.root),
             at=clock.now(),
         )
-        if write_once(path, to_json(message)) and (
-            failure := _deliver(workspace, settings, urls, message)
-        ):
+        workspace.hide_runs_from_git()
+        path = _folder(workspace) / f"{digest([event, key])[:16]}.json"
+        # Of several processes that see one event, only the first to record it sends.
+        if not write_once(path, to_json(message)):
+            return
+        failure = _deliver(workspace, settings, urls, message)
+        if failure:
             write_json(path, message.model_copy(update={"failure": failure}))
 
 
 def report_failures(workspace: Workspace, source: Source) -> None:
     """List, as problems, the failures since the last message that got through."""
-    paths = source.files(_folder(workspace))
-    sent = [
-        (message, path)
-        for path in paths
-        if (message := source.record(Notification, path))
-    ]
-    for message, path in sorted(sent, key=lambda pair: pair[0].at, reverse=True):
-        if not message.failure:
+    sent: dict[Path, Notification] = {}
+    for path in source.files(_folder(workspace)):
+        message = source.record(Notification, path)
+        if message:
+            sent[path] = message
+    for path in sorted(sent, key=lambda path: sent[path].at, reverse=True):
+        failure = sent[path].failure
+        if not failure:
             break
-        source.report(
-            FileError(
-                path, f"notification not delivered: {message.failure}; check [notify]"
-            )
-        )
+        problem = f"notification not delivered: {failure}; check [notify]"
+        source.report(FileError(path, problem))

@@ -1,24 +1,42 @@
-"""The folder that gatedeck looks after, and who may change it."""
+"""The two folders of a workspace: where state is kept, and the tree being judged."""
 
-import getpass
-import os
-import socket
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..base.errors import BadInput, Refused
+from ..base.errors import BadInput
 from ..base.files.write import write_once
-from ..base.process import RUN_VARIABLE
 from ..config.load import CONFIG_NAME, Config, load_config
 
 _FOLDER_MARKERS = ("state", "verify", "refine-logs", "evals")
 _FILE_MARKERS = (CONFIG_NAME, "results.tsv")
+_LONGEST_NAME = 200
+
+
+def _relative(path: Path, folder: Path) -> str:
+    if path.is_relative_to(folder):
+        return path.relative_to(folder).as_posix()
+    return str(path)
 
 
 @dataclass(frozen=True)
 class Workspace:
+    """A folder that gatedeck looks after.
+
+    `root` is where state is kept: checkpoints, runs, ledgers, halts and spend.
+    `work_tree` holds the code that a gate judges and a loop edits. It is `root`,
+    unless `judging` has named another, such as a linked git worktree.
+    """
+
     root: Path
-    read_only: bool = False
+    _other_work_tree: Path | None = None
+
+    @property
+    def work_tree(self) -> Path:
+        return self._other_work_tree or self.root
+
+    def judging(self, work_tree: Path) -> "Workspace":
+        """This workspace's state, with the code in `work_tree`."""
+        return replace(self, _other_work_tree=work_tree)
 
     @property
     def state(self) -> Path:
@@ -28,60 +46,31 @@ class Workspace:
     def runs(self) -> Path:
         return self.state / "runs"
 
+    def private(self, *parts: str) -> Path:
+        """A path for locks and journals, which git never sees. Nothing is created."""
+        return self.runs.joinpath(".private", *parts)
+
+    def hide_runs_from_git(self) -> None:
+        """Make `runs` ignore itself. Call it before writing there or in `private`."""
+        ignore_file = self.runs / ".gitignore"
+        if not ignore_file.exists():
+            write_once(ignore_file, "*\n")
+
     def config(self) -> Config:
-        """The settings as they are now. Any mistake in them raises, since an action must not guess."""
+        """The settings as they are now. A mistake raises: an action must not guess."""
         return load_config(self.root)
 
     def relative(self, path: Path) -> str:
-        return (
-            path.relative_to(self.root).as_posix()
-            if path.is_relative_to(self.root)
-            else str(path)
-        )
+        """`path` from `root`, or whole if it lies outside."""
+        return _relative(path, self.root)
 
-    def private(self, *parts: str) -> Path:
-        """A path for locks and journals, which git never sees. Naming it creates nothing."""
-        return self.runs.joinpath(".private", *parts)
-
-    def require_writable(self) -> None:
-        if self.read_only:
-            raise Refused("this is read-only mode; start gatedeck without --read-only")
-
-    def prepare(self) -> None:
-        """Call before writing under `runs` or `private`."""
-        self.require_writable()
-        if not (self.runs / ".gitignore").exists():
-            write_once(self.runs / ".gitignore", "*\n")
-
-    def require_operator(self, action: str) -> None:
-        """Keeps an agent from waving itself through by accident. It cannot stop a hostile one."""
-        if RUN_VARIABLE in os.environ:
-            raise Refused(
-                f"a process started by gatedeck cannot {action}; the operator must"
-            )
-        if self.config().checkpoints.require_terminal and not at_terminal():
-            raise Refused(
-                f"require_terminal is set; {action} from an interactive terminal"
-            )
-
-
-def at_terminal() -> bool:
-    return os.isatty(0)
-
-
-def user() -> str:
-    try:
-        return getpass.getuser()
-    except (KeyError, OSError):
-        return f"uid {os.getuid()}"
-
-
-def host() -> str:
-    return socket.gethostname()
+    def relative_to_work_tree(self, path: Path) -> str:
+        """`path` from `work_tree`, as git names it, or whole if it lies outside."""
+        return _relative(path, self.work_tree)
 
 
 def find_root(start: Path) -> Path:
-    """The nearest folder, going up, that looks like a workspace; else `start` itself."""
+    """The nearest folder, going up, that looks like a workspace; else `start`."""
     for folder in (start, *start.parents):
         if any((folder / name).is_dir() for name in _FOLDER_MARKERS):
             return folder
@@ -91,13 +80,11 @@ def find_root(start: Path) -> Path:
 
 
 def safe_name(name: str, what: str) -> str:
-    """A name from outside that is about to become one part of a path."""
-    if (
-        not name
-        or name.startswith((".", "-"))
-        or any(c in name for c in "/\\\0")
-        or len(name) > 200
-    ):
+    """Return `name` if it can be one part of a path. `what` says what it names."""
+    # A leading dot could climb out of the folder, and a leading dash reads as a flag.
+    bad_start = name.startswith((".", "-"))
+    has_separator = any(character in name for character in "/\\\0")
+    if not name or bad_start or has_separator or len(name) > _LONGEST_NAME:
         raise BadInput(
             f"{name!r} is not a valid {what}; use a plain name without slashes"
         )

@@ -14,13 +14,13 @@ from ...core.base import clock
 from ...core.base.errors import GatedeckError
 from ...core.base.files.read import parse_json
 from ...core.base.files.write import to_json
+from ...core.base.process import command_line
 from ...core.base.text import one_line
 from ...core.base.values import as_object, as_texts
-from ...core.checkpoints import read, resume
+from ...core.checkpoints import read
 from ...core.checkpoints.models import ApproveOrReject, Checkpoint
-from ...core.operations import answers
+from ...core.operations import checkpoints
 from ...core.operations.status import Status
-from ...core.runs.actions import command_line, launch
 from ..base import BACK, LiveScreen, ScreenContext, flag
 from ..dialog import Dialog, FormField, FormValues
 from ..text import joined, plain, word
@@ -131,7 +131,7 @@ class DecisionScreen(LiveScreen[Checkpoint]):
                 bad=True,
             )
             return
-        follow_up = resume.resume_arguments(self.workspace, checkpoint)
+        follow_up = checkpoints.resume_arguments(self.workspace, checkpoint)
 
         def answer(values: FormValues) -> Any:
             return self.answer(values) if verdict == "approve" else None
@@ -156,15 +156,17 @@ class DecisionScreen(LiveScreen[Checkpoint]):
             return f"{line}\n$ {command_line(follow_up)}" if follow_up else line
 
         def decide(values: FormValues) -> str:
-            decided = answers.decide(
-                self.workspace, checkpoint.id, verdict, values["Note"], answer(values)
+            decided = checkpoints.decide(
+                self.workspace,
+                self.actor,
+                checkpoint.id,
+                verdict,
+                note=values["Note"],
+                answer=answer(values),
+                resume=True,
             )
-            started = (
-                f" Started as run {launch(self.workspace, follow_up).id}."
-                if follow_up
-                else ""
-            )
-            return f"{decided.state.capitalize()}.{started}"
+            started = f" Started as run {decided.run.id}." if decided.run else ""
+            return f"{decided.checkpoint.state.capitalize()}.{started}"
 
         verb, required = (
             verdict.capitalize(),

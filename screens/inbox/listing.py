@@ -3,20 +3,16 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from pydantic import BaseModel
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from ...core.base import clock
-from ...core.checkpoints import actions, read, resume
+from ...core.base.process import command_line
+from ...core.checkpoints import read
 from ...core.checkpoints.models import Checkpoint
-from ...core.numeric.models import UPDATE_KIND, UpdatePlan
-from ...core.operations.answers import plan_as
+from ...core.operations import checkpoints, kinds
 from ...core.operations.status import Status
-from ...core.runs.actions import command_line
-from ...core.spend.approval import SpendPlan
-from ...core.verify.records import DeployPlan, ReviewPlan, StageHaltPlan
 from ..base import LiveScreen, ScreenContext
 from ..dialog import Dialog
 from ..text import joined, plain, word
@@ -30,25 +26,22 @@ from .review import review_screen
 from .spend import SpendScreen
 from .stage_halt import StageHaltScreen
 
-# A kind's plan model and its screen. Any other kind, or a plan that does not fit, gets the generic screen.
-_KINDS: dict[
-    str,
-    tuple[type[BaseModel], Callable[[ScreenContext, Checkpoint, Any], DecisionScreen]],
-] = {
-    "deploy": (DeployPlan, DeployScreen),
-    "spend": (SpendPlan, SpendScreen),
-    UPDATE_KIND: (UpdatePlan, golden_update_screen),
-    "stage-halt": (StageHaltPlan, StageHaltScreen),
-    "review": (ReviewPlan, review_screen),
+_SCREENS: dict[object, Callable[[ScreenContext, Checkpoint, Any], DecisionScreen]] = {
+    kinds.DEPLOY: DeployScreen,
+    kinds.SPEND: SpendScreen,
+    kinds.GOLDEN_UPDATE: golden_update_screen,
+    kinds.STAGE_HALT: StageHaltScreen,
+    kinds.REVIEW_OF_CHECKS: review_screen,
+    kinds.ROLE_QUESTION: review_screen,
 }
 
 
 def screen_for(context: ScreenContext, checkpoint: Checkpoint) -> DecisionScreen:
-    if kind := _KINDS.get(checkpoint.request.kind):
-        model, screen = kind
-        if plan := plan_as(model, checkpoint):
-            return screen(context, checkpoint, plan)
-    return DecisionScreen(context, checkpoint)
+    recognised = kinds.recognise(checkpoint)
+    if recognised is None:
+        return DecisionScreen(context, checkpoint)
+    kind, plan = recognised
+    return _SCREENS[kind](context, checkpoint, plan)
 
 
 class InboxScreen(LiveScreen[list[Row]]):
@@ -137,7 +130,9 @@ class InboxScreen(LiveScreen[list[Row]]):
     def action_carry_on(self) -> None:
         checkpoint = self._selected()
         arguments = (
-            resume.resume_arguments(self.workspace, checkpoint) if checkpoint else None
+            checkpoints.resume_arguments(self.workspace, checkpoint)
+            if checkpoint
+            else None
         )
         if arguments:
             self.launch("Continue", lambda _: arguments)
@@ -157,7 +152,7 @@ class InboxScreen(LiveScreen[list[Row]]):
             return
 
         def withdraw(_: object) -> str:
-            actions.withdraw(self.workspace, checkpoint.id)
+            checkpoints.withdraw(self.workspace, self.actor, checkpoint.id)
             return "Withdrawn."
 
         dialog = Dialog(

@@ -8,11 +8,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from ...core.base.errors import BadInput
+from ...core.base.process import command_line
 from ...core.base.text import count, dollars
 from ...core.base.values import as_number, total
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations.status import Status
-from ...core.runs.actions import command_line
 from ...core.spend import approval
 from ...core.spend.approval import SpendItem, SpendPlan
 from ..base import ScreenContext
@@ -227,7 +227,7 @@ class SpendScreen(DecisionScreen):
             return
 
         def stop(_: FormValues) -> str:
-            approval.stop(self.workspace, self.checkpoint.id)
+            approval.stop(self.workspace, self.actor, self.checkpoint.id)
             return "Stopped. Only the calls in flight will finish."
 
         message = (

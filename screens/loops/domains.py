@@ -9,11 +9,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from ...core.base import clock
+from ...core.base.process import command_line
 from ...core.base.text import count, number
-from ...core.loops import actions
 from ...core.loops.health import LoopHealth
+from ...core.operations import loops as operations
 from ...core.operations.status import Status
-from ...core.runs.actions import command_line
 from ...store import loop_queries
 from .. import rows
 from ..base import LiveScreen, ScreenContext, flag
@@ -245,7 +245,7 @@ class LoopsScreen(LiveScreen[_View]):
             return None if values["Loop"] == "all" else values["Loop"]
 
         def halt(values: FormValues) -> str:
-            return f"Halted by {self.workspace.relative(actions.halt(self.workspace, domain(values), values['Reason']))}"
+            return f"Halted by {self.workspace.relative(operations.halt(self.workspace, self.actor, domain(values), values['Reason']))}"
 
         dialog = Dialog(
             "Halt",
@@ -282,7 +282,9 @@ class LoopsScreen(LiveScreen[_View]):
         domain = loop.domain.name if halt.scope == "domain" else None
 
         def resume(values: FormValues) -> str:
-            remaining = actions.resume(self.workspace, domain, values["Reason"])
+            remaining = operations.resume(
+                self.workspace, self.actor, domain, values["Reason"]
+            )
             return (
                 f"Still halted by {self.workspace.relative(remaining[0].path)}"
                 if remaining
@@ -322,7 +324,7 @@ class LoopsScreen(LiveScreen[_View]):
             dialog,
             lambda _: (
                 "Lock removed."
-                if actions.unlock(self.workspace, name)
+                if operations.unlock(self.workspace, self.actor, name, force=False)
                 else "The lock was gone."
             ),
         )

@@ -7,12 +7,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from ...core.base import clock
+from ...core.base.process import command_line
 from ...core.base.text import count
 from ...core.loops import signals
 from ...core.loops.layout import SIGNALS
 from ...core.loops.signals import Signal
 from ...core.operations.status import Status
-from ...core.runs.actions import command_line
 from ..base import BACK, LiveScreen, ScreenContext, flag
 from ..dialog import Dialog, FormField, FormValues
 from ..text import joined, labelled, word
@@ -110,7 +110,7 @@ class SignalsScreen(LiveScreen[Groups]):
             return
 
         def acknowledge(values: FormValues) -> str:
-            return f"Acknowledged {count(signals.acknowledge(self.workspace, ids, values['Resolution']), 'signal')}."
+            return f"Acknowledged {count(signals.acknowledge(self.workspace, self.actor, ids, values['Resolution']), 'signal')}."
 
         which = ["--all"] if everything else ["--expired"] if key == _FOLDED else ids
         dialog = Dialog(

@@ -7,13 +7,14 @@ import subprocess
 import sys
 import time
 from contextlib import chdir, contextmanager, redirect_stderr, redirect_stdout, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pytest
 from gatedeck.console import cli
 from gatedeck.core.base.process import gatedeck_command
 from gatedeck.core.operations.status import collect
+from gatedeck.core.workspace.actor import Actor
 from gatedeck.core.workspace.roots import Workspace
 
 PROJECT = Path(__file__).resolve().parents[2]
@@ -22,6 +23,11 @@ needs_real = pytest.mark.skipif(
     not REAL.is_dir(), reason="other people's files (../shared/real) are not here"
 )
 HOSTILE = "[/a/b] [PASS] \x1b[31m\x1b]0;x\x07 'q' \"d\" | ../up; $(x) =1+1"
+
+
+OPERATOR = Actor("operator", user="tester", host="test-host")
+AGENT = replace(OPERATOR, role="agent")
+VIEWER = replace(OPERATOR, read_only=True)
 
 
 def wait_for(condition, timeout=60):

@@ -5,6 +5,7 @@ import time
 from contextlib import asynccontextmanager
 
 from gatedeck.console.app import GatedeckApp
+from gatedeck.console.invocation import actor_of_this_process
 from gatedeck.core.workspace.roots import Workspace
 
 
@@ -41,7 +42,9 @@ class Terminal:
 
 @asynccontextmanager
 async def console(root, size=(80, 24), read_only=False, theme="dark"):
-    app = GatedeckApp(Workspace(root, read_only), theme)
+    app = GatedeckApp(
+        Workspace(root), actor_of_this_process(read_only=read_only), theme
+    )
     async with app.run_test(size=size) as pilot:
         terminal = Terminal(app, pilot)
         await terminal.until(

@@ -54,6 +54,17 @@ def stamp_of(path: str | Path) -> Stamp | None:
     return info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns
 
 
+def to_remember(stamp: Stamp | None) -> Stamp | None:
+    """The stamp to compare with later, to learn whether a file has changed.
+
+    A second write within one tick of the clock would leave the stamp as it is. So for
+    a file that has only just changed, this is a stamp that matches nothing.
+    """
+    if stamp is not None and abs(time.time_ns() - stamp[3]) < _CLOCK_TICK_NS:
+        return _UNSETTLED
+    return stamp
+
+
 class Source:
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -87,18 +98,10 @@ class Source:
         )
 
     def stamp(self, path: Path) -> Stamp | None:
+        """The stamp of `path`. The current memo depends on that file from now on."""
         stamp = stamp_of(path)
-        # A second write within the same clock tick would leave the stamp as it is, so look again next time.
-        recent = stamp is not None and abs(time.time_ns() - stamp[3]) < _CLOCK_TICK_NS
-        self._stack[-1].stamps[str(path)] = _UNSETTLED if recent else stamp
+        self._stack[-1].stamps[str(path)] = to_remember(stamp)
         return stamp
-
-    def read_again(self, path: Path) -> None:
-        """Have the next pass redo the current memo, as if `path` had changed."""
-        self._stack[-1].stamps[str(path)] = _UNSETTLED
-
-    def forget(self, key: Hashable) -> None:
-        self._memos.pop(key, None)
 
     def newest_change(self) -> int:
         """The latest modification time, in nanoseconds, of anything the current memo has looked at."""

@@ -10,7 +10,7 @@ from pathlib import Path
 from ...base.errors import BadInput, Refused, Unchecked
 from ...base.files.locks import hold
 from ...base.files.read import sha256_of
-from ...base.process import gatedeck_command
+from ...base.process import command_line, gatedeck_command
 from ...base.progress import Inform, OnProgress
 from ...base.text import count, dollars
 from ...base.values import digest
@@ -23,6 +23,7 @@ from ...runs.models import RunSpec
 from ...spend import approval
 from ...spend.account import Account, CapReached
 from ...spend.approval import SpendItem, SpendPlan
+from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from . import local_model, paid
 from .judge import make_judge
@@ -138,6 +139,7 @@ def _job(works: Sequence[paid.Work], sha256: str) -> str:
 
 def _approve(
     workspace: Workspace,
+    actor: Actor,
     request: ScoreRequest,
     works: list[paid.Work],
     items: list[SpendItem],
@@ -163,7 +165,11 @@ def _approve(
         )
 
     ask = partial(
-        checkpoints.ask, workspace, timeout=None if request.wait else 0, inform=inform
+        checkpoints.ask,
+        workspace,
+        actor,
+        timeout=None if request.wait else 0,
+        inform=inform,
     )
     return approval.obtain(workspace, _job(works, dataset.sha256), question, ask)
 
@@ -188,6 +194,7 @@ def _finish(workspace: Workspace, work: paid.Work) -> Scored:
 
 def _score_paid(
     workspace: Workspace,
+    actor: Actor,
     request: ScoreRequest,
     works: list[paid.Work],
     progress: OnProgress,
@@ -198,7 +205,7 @@ def _score_paid(
         if work.waiting:
             work.judge.vendor.require_ready()
     if any(item.worst_case for item in items):
-        account = _approve(workspace, request, works, items, inform)
+        account = _approve(workspace, actor, request, works, items, inform)
         inform(
             f"spending under {account.approval}: {dollars(account.spent())} of a cap of {dollars(account.cap)} so far"
         )
@@ -216,7 +223,7 @@ def _score_paid(
     except CapReached as reached:
         assert account is not None
         left = count(sum(len(work.waiting) for work in works), "call")
-        again = runs.command_line(
+        again = command_line(
             _arguments(workspace, request, [work.judge.name for work in works])
         )
         account.close(
@@ -286,7 +293,11 @@ def _score_local(
 
 
 def score(
-    workspace: Workspace, request: ScoreRequest, progress: OnProgress, inform: Inform
+    workspace: Workspace,
+    actor: Actor,
+    request: ScoreRequest,
+    progress: OnProgress,
+    inform: Inform,
 ) -> list[Scored]:
     """Free scorers go first, so that they never wait for an approval."""
     scorers, dataset = (
@@ -294,7 +305,8 @@ def score(
         read_dataset(workspace, request.input, request.validation),
     )
     works = _paid_work(workspace, scorers, dataset)
-    workspace.prepare()
+    actor.require_writable()
+    workspace.hide_runs_from_git()
     clustered = workspace.config().runs.scorers == "slurm" and not request.here
     results = [
         _on_cluster(workspace, request, name, settings, inform)
@@ -318,9 +330,9 @@ def score(
                         f"another `gatedeck eval score` is using {name}; wait for it, or stop it"
                     )
             return results + (
-                _score_paid(workspace, request, works, progress, inform)
+                _score_paid(workspace, actor, request, works, progress, inform)
                 if works
                 else []
             )
     except _WorkChanged:
-        return score(workspace, request, progress, inform)
+        return score(workspace, actor, request, progress, inform)

@@ -1,13 +1,11 @@
 """The six checks that every gate has."""
 
-import os
 import re
 from datetime import timedelta
 
 from ...base import clock
 from ...base.errors import FileError
 from ...base.files.read import read_object
-from ...base.process import RUN_VARIABLE
 from ...base.text import count, number
 from ...base.values import dig
 from .. import rules
@@ -135,7 +133,7 @@ def _markers(edit: Edit) -> set[str]:
 
 
 def _exempt(edit: Edit, path: str) -> bool:
-    overridden = RUN_VARIABLE not in os.environ and normal(path) in _markers(edit)
+    overridden = edit.actor.is_operator and normal(path) in _markers(edit)
     return overridden or is_approved_golden(edit.contract, path)
 
 

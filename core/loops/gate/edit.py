@@ -11,6 +11,7 @@ from ...base.files.read import read_object
 from ...base.files.source import Source, stamp_of
 from ...base.process import CommandResult, fill, run_command
 from ...base.values import Object
+from ...workspace.actor import Actor
 from ..models import LedgerSummary, Snapshot
 from ..readers.ledger import last_kept, read_ledger
 from ..readers.snapshots import SnapshotSeries, parse_reading, read_series
@@ -59,6 +60,7 @@ class Edit:
     """`earlier_snapshot` is given by a caller that saw it before the oracle overwrote it."""
 
     contract: Contract
+    actor: Actor
     paths: list[str]
     given_before: float | None = None
     given_after: float | None = None

@@ -61,7 +61,10 @@ def numeric(edit: Edit) -> CheckResult:
                     f"{path} is neither committed nor approved by `gatedeck golden update`"
                 )
             verdict = check(
-                harness, golden=parse_golden(text, harness.golden_path), origin="gate"
+                harness,
+                edit.actor,
+                golden=parse_golden(text, harness.golden_path),
+                origin="gate",
             )
         except (Unchecked, FileError) as error:
             return failed(

@@ -6,6 +6,7 @@ from ...base.errors import BadInput, FileError
 from ...base.files.read import read_object
 from ...base.files.source import stamp_of
 from ...base.process import CommandResult, fill, run_command
+from ...workspace.actor import Actor
 from ..readers.snapshots import Reading, parse_reading
 from .contract import Contract
 
@@ -34,7 +35,7 @@ def _on_cluster(contract: Contract, command: list[str], track: Track) -> Command
     )
 
 
-def measure(contract: Contract, track: Track = lambda _: None) -> Reading:
+def measure(contract: Contract, actor: Actor, track: Track = lambda _: None) -> Reading:
     settings, last, domain = (
         contract.settings,
         contract.layout.last,
@@ -44,7 +45,7 @@ def measure(contract: Contract, track: Track = lambda _: None) -> Reading:
         raise BadInput(
             f"{domain} has no oracle; set oracle = [...] under [loops.{domain}] in gatedeck.toml, and commit it"
         )
-    contract.workspace.require_writable()
+    actor.require_writable()
     command, earlier = (
         fill(settings.oracle, {"domain": domain, "last": str(last)}),
         stamp_of(last),

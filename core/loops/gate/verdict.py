@@ -8,6 +8,7 @@ from ...base.errors import Unchecked
 from ...base.files.records import FORMAT
 from ...base.files.write import append_rows
 from ...base.values import Object, exact
+from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from . import checks, goldens, optional_checks
 from .contract import read_contract
@@ -104,13 +105,17 @@ def _cross_domain(edit: Edit) -> CheckResult:
     ]
     for domain in touched:
         other = read_contract(contract.workspace, domain, contract.commit)
-        reading = measure(other)
+        reading = measure(other, edit.actor)
         if reading.value is None:
             return failed(
                 f"{domain} could not be measured: {reading.misfire}", domain=domain
             )
         theirs = Edit(
-            other, edit.paths, given_after=reading.value, subject=edit.subject
+            other,
+            edit.actor,
+            edit.paths,
+            given_after=reading.value,
+            subject=edit.subject,
         )
         # The edit is this domain's, so the other's allow_edit has no say in it.
         if failure := judge(
@@ -176,6 +181,7 @@ def _with_side_effects(verdict: GateVerdict, on_finding: OnFinding) -> GateVerdi
 
 def gate(
     workspace: Workspace,
+    actor: Actor,
     domain: str,
     *,
     before: float | None = None,
@@ -189,11 +195,11 @@ def gate(
 ) -> GateVerdict:
     """Judge the working tree against HEAD. Only `record` and configured commands write anything."""
     if record:
-        workspace.require_writable()
+        actor.require_writable()
     contract = read_contract(workspace, domain)
-    edit = Edit(contract, contract.edit_paths(), before, after, subject, scope)
+    edit = Edit(contract, actor, contract.edit_paths(), before, after, subject, scope)
     if measure_first and after is None:
-        reading = measure(contract)
+        reading = measure(contract, actor)
         if reading.value is None:
             raise Unchecked(f"the edit is unmeasured: {reading.misfire}")
         edit = replace(edit, given_after=reading.value)

@@ -12,6 +12,7 @@ from ...base.process import RUN_VARIABLE, CommandResult, fill, run_command
 from ...base.progress import Inform
 from ...base.text import number, one_line
 from ...base.values import Object
+from ...workspace.actor import Actor
 from .. import rules
 from ..actions import ledger_row
 from ..gate.contract import Contract
@@ -36,9 +37,10 @@ def require_clean(contract: Contract, cure: str = "commit or stash that first") 
 
 class CycleRunner:
     def __init__(
-        self, contract: Contract, journal: LoopJournal, inform: Inform
+        self, contract: Contract, actor: Actor, journal: LoopJournal, inform: Inform
     ) -> None:
         self.contract, self.journal, self.inform = contract, journal, inform
+        self.actor = actor
         self.number = journal.entry.cycles + 1
         self.tree, self.guard = (
             Worktree(contract.git, journal.folder),
@@ -51,14 +53,14 @@ class CycleRunner:
     def run(self) -> str:
         """Returns why the oracle misfired, or nothing."""
         contract, journal = self.contract, self.journal
-        self.before = measure(contract, journal.track)
+        self.before = measure(contract, self.actor, journal.track)
         if self.before.value is None:
             self._record(status="couldnt_run")
             return self.before.misfire
         require_clean(
             contract, "if the oracle writes these files, add them to .gitignore"
         )
-        unedited = Edit(contract, [], self.before.value)
+        unedited = Edit(contract, self.actor, [], self.before.value)
         earlier = read_object(unedited.measured[-1].path) if unedited.measured else {}
         first = (
             self.before.value
@@ -76,6 +78,7 @@ class CycleRunner:
         tampering = self._take_stock()
         edit = Edit(
             contract,
+            self.actor,
             self.paths,
             self.before.value,
             enforce_scope=True,
@@ -156,7 +159,7 @@ class CycleRunner:
     def _fault(self, reason: str, diagnostic: str, **detail: Any) -> GateVerdict:
         finding = failed(diagnostic, **detail)
         return GateVerdict(
-            Edit(self.contract, self.paths, self.before.value),
+            Edit(self.contract, self.actor, self.paths, self.before.value),
             [(GateCheck("loop", reason, lambda _: finding), finding)],
         )
 
@@ -185,9 +188,10 @@ class CycleRunner:
     def _measure_and_gate(self, earlier: Object) -> str:
         contract, start = self.contract, self.contract.commit
         measured_tree = self.tree.tree_of(start, self.paths)
-        after = measure(contract, self.journal.track)
+        after = measure(contract, self.actor, self.journal.track)
         edit = Edit(
             contract,
+            self.actor,
             self.paths,
             self.before.value,
             after.value,
@@ -281,7 +285,7 @@ class CycleRunner:
             step="recording",
             start=contract.commit,
             commit=commit,
-            row=row,
+            row=row.as_json(),
             verdict=noted,
         )
         finish_recording(contract, self.journal)

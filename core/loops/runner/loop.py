@@ -14,17 +14,17 @@ from ...base.git import Git
 from ...base.process import ProcessIdentity
 from ...base.progress import Inform
 from ...base.text import slug
-from ...base.values import Object
-from ...workspace.roots import Workspace, user
+from ...workspace.actor import Actor
+from ...workspace.roots import Workspace
 from .. import actions, rules
 from ..gate.contract import Contract, read_contract
 from ..halts import LockHolder, active_halts, read_lock
+from ..models import GOOD_ENDINGS, LoopRunSummary
 from .cycle import CycleRunner, require_clean
 from .journal import LoopJournal, LoopProgress, loop_folder
 from .recovery import close_run, history_has, recover
 from .worktree import Worktree
 
-GOOD_ENDINGS = ("converged", "plateau", "max-iter")
 _EXIT_STATUS = {
     "stop-plateau": "plateau",
     "halt-oscillating": "oscillating",
@@ -49,14 +49,14 @@ def _require_runnable(contract: Contract) -> None:
 
 
 @contextmanager
-def _domain_lock(contract: Contract, loop_id: str) -> Generator[None]:
+def _domain_lock(contract: Contract, actor: Actor, loop_id: str) -> Generator[None]:
     """The lock file that other tools honour. Ours names its holder."""
     path = contract.baseline.lock_file
     if (lock := read_lock(path)) and lock.stale:
         remove(path)
     holder = LockHolder(
         process=ProcessIdentity.of(os.getpid()),
-        user=user(),
+        user=actor.user,
         loop_id=loop_id,
         since=clock.now(),
     )
@@ -124,8 +124,12 @@ def _ending(
 
 
 def _cycles(
-    workspace: Workspace, journal: LoopJournal, max_cycles: int | None, inform: Inform
-) -> Object:
+    workspace: Workspace,
+    actor: Actor,
+    journal: LoopJournal,
+    max_cycles: int | None,
+    inform: Inform,
+) -> LoopRunSummary:
     git, misfire = Git(workspace.root), ""
     while True:
         entry = journal.entry
@@ -143,7 +147,7 @@ def _cycles(
             )
         require_clean(contract)
         began = time.monotonic()
-        misfire = CycleRunner(contract, journal, inform).run()
+        misfire = CycleRunner(contract, actor, journal, inform).run()
         journal.note(seconds_used=entry.seconds_used + time.monotonic() - began)
 
 
@@ -170,12 +174,13 @@ def _carry_on(
 
 def run_loop(
     workspace: Workspace,
+    actor: Actor,
     domain: str,
     max_cycles: int | None = None,
     inform: Inform = lambda _: None,
-) -> Object:
+) -> LoopRunSummary:
     """Run until a rule, a cap or a halt ends it. Returns the summary that goes into the history."""
-    workspace.require_writable()
+    actor.require_writable()
     git = Git(workspace.root)
     folder = loop_folder(git)
     with hold(folder / "lock", wait=False) as locked:
@@ -188,7 +193,7 @@ def run_loop(
         require_clean(contract)
         _require_runnable(contract)
         loop_id = journal.entry.loop_id if journal else _fresh_loop_id(contract)
-        with _domain_lock(contract, loop_id):
+        with _domain_lock(contract, actor, loop_id):
             if journal is None:
                 name = (
                     domain
@@ -210,7 +215,7 @@ def run_loop(
                 journal.note()
                 inform(f"{loop_id} on branch {branch}")
             try:
-                return _cycles(workspace, journal, max_cycles, inform)
+                return _cycles(workspace, actor, journal, max_cycles, inform)
             except (KeyboardInterrupt, GatedeckError):
                 with suppress(
                     GatedeckError
@@ -219,13 +224,16 @@ def run_loop(
                 raise
 
 
-def unlock(workspace: Workspace, domain: str, *, force: bool) -> bool:
+def unlock(workspace: Workspace, actor: Actor, domain: str, *, force: bool) -> bool:
     """Remove a stale lock. With `force`, also a live one and the journal of an interrupted run."""
-    removed, git = actions.unlock(workspace, domain, force=force), Git(workspace.root)
+    removed, git = (
+        actions.unlock(workspace, actor, domain, force=force),
+        Git(workspace.root),
+    )
     if force and git.head() and not is_held((folder := loop_folder(git)) / "lock"):
         journal = LoopJournal.left_in(folder)
         if journal and journal.entry.domain == domain:
-            workspace.require_operator("abandon an interrupted loop")
+            actor.require_operator(workspace, "abandon an interrupted loop")
             close_run(
                 read_contract(workspace, domain),
                 journal,

@@ -9,11 +9,11 @@ from ...base.files.write import append_rows
 from ...base.process import end_group
 from ...base.progress import Inform
 from ...base.text import slug
-from ...base.values import Object
 from ...runs import actions as runs
 from ...workspace.roots import Workspace
 from ..actions import run_cycles
 from ..gate.contract import Contract, read_contract
+from ..models import LoopRunSummary
 from .guard import Guard
 from .journal import LoopJournal
 from .worktree import Worktree
@@ -142,21 +142,21 @@ def recover(workspace: Workspace, journal: LoopJournal, inform: Inform) -> None:
 
 def close_run(
     contract: Contract, journal: LoopJournal, exit_status: str, reason: str
-) -> Object:
+) -> LoopRunSummary:
     entry = journal.entry
-    summary: Object = {
-        "timestamp": clock.iso(clock.now()),
-        "domain": entry.domain,
-        "cycles_ran": entry.cycles,
-        "metric_before": entry.first_value,
-        "metric_after": entry.last_value,
-        "exit_status": exit_status,
-        "pr_url": None,
-        "loop_id": entry.loop_id,
-        "branch": entry.branch,
-        "commits": entry.commits,
-        "reason": reason,
-    }
+    summary = LoopRunSummary(
+        timestamp=clock.iso(clock.now()),
+        domain=entry.domain,
+        cycles_ran=entry.cycles,
+        metric_before=entry.first_value,
+        metric_after=entry.last_value,
+        exit_status=exit_status,
+        pr_url=None,
+        loop_id=entry.loop_id,
+        branch=entry.branch,
+        commits=entry.commits,
+        reason=reason,
+    )
     if not history_has(contract, loop_id=entry.loop_id, exit_status=exit_status):
         append_rows(contract.baseline.history_file, summary)
     journal.close()

@@ -51,6 +51,12 @@ class ScanReport:
             else "pass"
         )
 
+    @property
+    def all_faults(self) -> list[str]:
+        """The scan's own faults, and then those of each artifact."""
+        faulty = [artifact for artifact in self.artifacts if artifact.fault]
+        return self.faults + [f"{each.path} {each.fault}" for each in faulty]
+
     def as_json(self) -> Object:
         return {"format": FORMAT, "verdict": self.verdict, **jsonable(self)}
 

@@ -13,6 +13,7 @@ from ...base.text import one_line
 from ...checkpoints import actions as checkpoints
 from ...config.verify import VerifySettings
 from ...runs import actions as runs
+from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from .. import layout
 from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
@@ -141,6 +142,7 @@ def _options(settings: VerifySettings, *layers: dict[str, Any]) -> VerifyOptions
 
 def _continued(
     workspace: Workspace,
+    actor: Actor,
     settings: VerifySettings,
     previous: VerificationState,
     given: dict[str, Any],
@@ -153,8 +155,8 @@ def _continued(
     if previous.status in ("waiting", "aborted") and (
         lifts or options.auto_deploy > before.auto_deploy
     ):
-        workspace.require_operator(
-            "pass a checkpoint that the verification has stopped at"
+        actor.require_operator(
+            workspace, "pass a checkpoint that the verification has stopped at"
         )
     gate = previous.gate if options == before else None
     return previous.model_copy(
@@ -164,6 +166,7 @@ def _continued(
 
 def begin(
     workspace: Workspace,
+    actor: Actor,
     settings: VerifySettings,
     tree: VerifyTree,
     request: VerifyRequest,
@@ -202,7 +205,7 @@ def begin(
         inform(
             f"[resume] continuing {previous.run_id} from phase {previous.phase}, with its options"
         )
-        return _continued(workspace, settings, previous, given), []
+        return _continued(workspace, actor, settings, previous, given), []
     if previous and resume:
         dropped = (*_ONE_RUN_ONLY, *["swap_variants"] * bool(claim_id))
         given = {
@@ -218,8 +221,10 @@ def begin(
     return state, aside
 
 
-def clear(workspace: Workspace, paths: list[Path], inform: Inform) -> None:
+def clear(
+    workspace: Workspace, actor: Actor, paths: list[Path], inform: Inform
+) -> None:
     """Begin a new run: void the last one's open question, and set `paths` aside."""
-    checkpoints.withdraw_others(workspace, RESUME)
+    checkpoints.withdraw_others(workspace, actor, RESUME)
     if paths:
         _stop_and_set_aside(workspace, paths, inform)

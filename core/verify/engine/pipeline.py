@@ -9,6 +9,7 @@ from ...base.files.locks import hold
 from ...base.files.source import Source
 from ...base.progress import Inform
 from ...checkpoints import actions as checkpoints
+from ...workspace.actor import Actor
 from ...workspace.notify import notify
 from ...workspace.roots import Workspace
 from .. import layout
@@ -126,7 +127,7 @@ def _conclude(verification: Verification, aborted: Aborted | None = None) -> Non
         writeup.write_integrity(verification)
         writeup.write_report(verification, partial=bool(aborted))
     verification.backends.finish(for_good=True)
-    checkpoints.withdraw_others(verification.workspace, RESUME)
+    checkpoints.withdraw_others(verification.workspace, verification.actor, RESUME)
     verification.save(
         status="aborted" if aborted else "done", message=str(aborted or "")
     )
@@ -165,7 +166,10 @@ def _run(verification: Verification) -> VerifyResult:
 
 
 def verify(
-    workspace: Workspace, request: begin.VerifyRequest, inform: Inform = lambda _: None
+    workspace: Workspace,
+    actor: Actor,
+    request: begin.VerifyRequest,
+    inform: Inform = lambda _: None,
 ) -> VerifyResult:
     """Raises Waiting at a checkpoint when `request.wait` is off, and Refused when the operator says no."""
     config, source = workspace.config(), Source(workspace.root)
@@ -175,7 +179,8 @@ def verify(
         ]
         cure = f"list the claims in {layout.PLAN}, in a table with the columns Claim, Tests and Pass criterion"
         raise targets.no_targets(faults[0] if faults else cure)
-    workspace.prepare()
+    actor.require_writable()
+    workspace.hide_runs_from_git()
     with hold(workspace.private(layout.ENGINE_LOCK), wait=False) as locked:
         if locked is None:
             raise Refused(
@@ -183,8 +188,12 @@ def verify(
             )
         source.begin()
         tree = read_tree(source, config.verify)
-        state, aside = begin.begin(workspace, config.verify, tree, request, inform)
-        verification = Verification(workspace, config, state, inform, wait=request.wait)
+        state, aside = begin.begin(
+            workspace, actor, config.verify, tree, request, inform
+        )
+        verification = Verification(
+            workspace, actor, config, state, inform, wait=request.wait
+        )
         if not request.fresh:
             verification.require_readable(layout.RUN_STATE)
         if tree.shared.run is None or tree.shared.run.run_id != state.run_id:
@@ -198,7 +207,7 @@ def _start_anew(verification: Verification, aside: list[Path]) -> None:
         verification.save(
             working=layout.natural_order({*verification.state.working, named})
         )
-    begin.clear(verification.workspace, aside, verification.inform)
+    begin.clear(verification.workspace, verification.actor, aside, verification.inform)
     verification.reread()
     if (
         named and verification.tree.claim(named) and verification.record(named)

@@ -16,6 +16,7 @@ from ...checkpoints import actions as checkpoints
 from ...checkpoints.models import Checkpoint, Question
 from ...checkpoints.read import hash_inputs
 from ...config.load import Config
+from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from .. import layout
 from ..evidence.shared_files import markdown_at
@@ -38,6 +39,7 @@ class Verification:
     def __init__(
         self,
         workspace: Workspace,
+        actor: Actor,
         config: Config,
         state: VerificationState,
         inform: Inform,
@@ -52,6 +54,7 @@ class Verification:
         )
         self.state, self.inform, self._wait = state, inform, wait
         self.backends = RoleBackends(workspace, config, state.run_id, self.ask)
+        self.actor = actor
         self._source = Source(workspace.root)
         self.tree = self.reread()
 
@@ -89,6 +92,7 @@ class Verification:
 
         answered = checkpoints.ask(
             self.workspace,
+            self.actor,
             make_question,
             run_id,
             timeout=None if self._wait else 0,

@@ -7,7 +7,7 @@ import pytest
 from gatedeck.core.base.errors import Refused
 from gatedeck.core.checkpoints import actions
 from gatedeck.core.checkpoints.models import Question
-from helpers import wait_for
+from helpers import OPERATOR, wait_for
 
 ASK = ("ask", "Deploy?", "--bind", "run.sh", "--json")
 
@@ -100,6 +100,7 @@ def test_of_twenty_racing_deciders_exactly_one_wins(space, asked):
             pool.submit(
                 actions.decide,
                 space.workspace,
+                OPERATOR,
                 asked,
                 ("approve", "reject")[n % 2],
                 str(n),
@@ -125,12 +126,16 @@ def test_work_killed_after_its_receipt_gets_the_same_approval(space):
     def question():
         return Question(kind="deploy", title="x")
 
-    first = actions.open_request(space.workspace, question(), "run-1")
+    first = actions.open_request(space.workspace, OPERATOR, question(), "run-1")
     space.run("approve", first.id)
     assert [
-        actions.ask(space.workspace, question, "run-1", timeout=0).id for _ in range(2)
+        actions.ask(space.workspace, OPERATOR, question, "run-1", timeout=0).id
+        for _ in range(2)
     ] == [first.id] * 2
-    assert actions.open_request(space.workspace, question(), "run-2").state == "pending"
+    assert (
+        actions.open_request(space.workspace, OPERATOR, question(), "run-2").state
+        == "pending"
+    )
 
 
 def test_a_secret_never_reaches_a_checkpoint(space, secret):

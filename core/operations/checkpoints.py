@@ -1,0 +1,173 @@
+"""Listing, asking and deciding checkpoints, and restarting the command that asked."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import FileError, Refused, Waiting
+from ..base.files.records import validate
+from ..base.files.source import Source
+from ..base.progress import Inform, ignore
+from ..base.values import Object
+from ..checkpoints import actions, read
+from ..checkpoints.actions import withdraw as withdraw
+from ..checkpoints.models import ApproveOrReject, Checkpoint, Question
+from ..runs.actions import new_id
+from ..runs.models import Run
+from ..workspace.actor import Actor
+from ..workspace.roots import Workspace
+from . import kinds, runs
+from .results import Listing
+
+
+def inbox(workspace: Workspace) -> Listing[Checkpoint]:
+    """Every checkpoint: those that wait first, and then the newest."""
+    source = Source(workspace.root)
+    checkpoints = read.load_all(workspace, source)
+    return Listing(checkpoints, source.problems)
+
+
+@dataclass(frozen=True)
+class CheckpointInFull:
+    """A checkpoint with all that was asked, which is too long for a list."""
+
+    checkpoint: Checkpoint
+
+    def as_json(self) -> Object:
+        request = self.checkpoint.request
+        return {
+            **self.checkpoint.as_json(),
+            "detail": request.detail,
+            "plan": request.plan,
+            "inputs": request.inputs,
+        }
+
+
+def look_up(workspace: Workspace, checkpoint_id: str) -> CheckpointInFull:
+    return CheckpointInFull(read.get(workspace, checkpoint_id))
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A question as it stands. `waiting_on` is its id if time ran out first."""
+
+    checkpoint: Checkpoint
+    waiting_on: str | None = None
+
+    def as_json(self) -> Object:
+        return self.checkpoint.as_json()
+
+
+def plan_warning(question: Question, plan_path: Path) -> str | None:
+    """Why a deploy question will not get the deploy screen, if it will not."""
+    if question.kind != kinds.DEPLOY.name:
+        return None
+    try:
+        validate(kinds.DEPLOY.plan_model, question.plan, plan_path)
+    except FileError as error:
+        return (
+            "the operator gets the generic screen, "
+            f"because this is no DeployPlan: {error}"
+        )
+    return None
+
+
+def ask(
+    workspace: Workspace,
+    actor: Actor,
+    make_question: Callable[[], Question],
+    *,
+    timeout: float | None = None,
+    inform: Inform = ignore,
+) -> Asked:
+    """Wait for the operator's decision, for at most `timeout` seconds.
+
+    `make_question` is called again whenever the question goes stale.
+    """
+    try:
+        checkpoint = actions.ask(
+            workspace,
+            actor,
+            make_question,
+            new_id("ask"),
+            timeout=timeout,
+            inform=inform,
+        )
+    except Waiting as waiting:
+        checkpoint = read.get(workspace, waiting.checkpoint_id)
+        return Asked(checkpoint, waiting_on=checkpoint.id)
+    return Asked(checkpoint)
+
+
+def _why_not_resumable(workspace: Workspace, checkpoint: Checkpoint) -> str | None:
+    if checkpoint.receipt:
+        return f"This checkpoint is closed ({checkpoint.state}): nothing is left to do."
+    if read.asker_is_waiting(workspace, checkpoint.id):
+        return "Its asker is still waiting, and will get the answer with no restart."
+    if not kinds.was_asked_by_gatedeck(checkpoint):
+        return "Another program asked this. It gets the answer when it asks again."
+    return None
+
+
+def resume_arguments(workspace: Workspace, checkpoint: Checkpoint) -> list[str] | None:
+    """The gatedeck command that asked and left, if one must be restarted."""
+    if _why_not_resumable(workspace, checkpoint):
+        return None
+    return checkpoint.request.resume
+
+
+def require_resumable(workspace: Workspace, checkpoint: Checkpoint) -> list[str]:
+    """As `resume_arguments`, but refuses with the reason when there is none."""
+    reason = _why_not_resumable(workspace, checkpoint)
+    if reason:
+        raise Refused(reason)
+    return checkpoint.request.resume
+
+
+@dataclass(frozen=True)
+class Decided:
+    """A recorded decision, and what became of the command that asked."""
+
+    checkpoint: Checkpoint
+    # The command that must run for the decision to take effect, if its asker has left.
+    resume_arguments: list[str] | None
+    # That command, if it was started.
+    run: Run | None
+
+    def as_json(self) -> Object:
+        return self.checkpoint.as_json()
+
+
+def decide(
+    workspace: Workspace,
+    actor: Actor,
+    checkpoint_id: str,
+    verdict: ApproveOrReject,
+    *,
+    note: str = "",
+    answer: Any = None,
+    resume: bool | None = None,
+    inform: Inform = ignore,
+) -> Decided:
+    """Record a decision, and with `resume` restart the command that asked and left.
+
+    When `resume` is None, `continue_after_decision` in the config says which.
+    """
+    checkpoint = read.get(workspace, checkpoint_id)
+    if verdict == "approve" and checkpoint.state == "pending":
+        kinds.check_approval(workspace, checkpoint, note, answer)
+    # Looked up first: an asker that is waiting now collects the decision and leaves,
+    # and would then look like one that needs a restart.
+    arguments = resume_arguments(workspace, checkpoint)
+
+    checkpoint = actions.decide(workspace, actor, checkpoint_id, verdict, note, answer)
+    # Said at once, because the decision stands even if the restart fails.
+    inform(f"{checkpoint.id} {checkpoint.state}")
+
+    if resume is None:
+        resume = workspace.config().checkpoints.continue_after_decision
+    run = None
+    if arguments and resume:
+        run = runs.launch(workspace, actor, arguments)
+    return Decided(checkpoint, arguments, run)

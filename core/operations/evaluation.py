@@ -1,0 +1,155 @@
+"""Scoring rows, computing the evaluation's records, and looking up a comparison."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..base.errors import BadInput, Waiting
+from ..base.files.records import FORMAT
+from ..base.files.source import Source
+from ..base.progress import Inform, OnProgress, ignore
+from ..base.values import Object
+from ..config.spend import SpendSettings
+from ..evaluation import rules
+from ..evaluation.models import BootstrapCell
+from ..evaluation.read import read_results
+from ..evaluation.scoring import score as scoring
+from ..evaluation.scoring.score import Scored
+from ..evaluation.scoring.score import ScoreRequest as ScoreRequest
+from ..spend.account import Bookkeeper
+from ..spend.approval import SpendItem
+from ..spend.books import Books
+from ..workspace.actor import Actor
+from ..workspace.roots import Workspace
+from .results import waiting_json
+
+if TYPE_CHECKING:
+    from ..evaluation.battery import Computed
+
+
+@dataclass(frozen=True)
+class Evaluated:
+    """The records that were computed and written."""
+
+    computed: "Computed"
+
+    def as_json(self) -> Object:
+        return {
+            "format": FORMAT,
+            "records": self.computed.battery.counts(),
+            "notes": self.computed.notes,
+            "skipped": self.computed.skipped,
+        }
+
+
+def evaluate(
+    workspace: Workspace,
+    actor: Actor,
+    *,
+    resamples: int | None = None,
+    seed: int | None = None,
+    on_progress: OnProgress = ignore,
+) -> Evaluated:
+    """Compute every record from the predictions. None leaves a setting as configured."""
+    # It loads NumPy, which the other operations here do without.
+    from ..evaluation.actions import run_battery
+
+    given = {"resamples": resamples, "seed": seed}
+    overrides = {name: value for name, value in given.items() if value is not None}
+    return Evaluated(run_battery(workspace, actor, overrides, on_progress))
+
+
+@dataclass(frozen=True)
+class PairComparison:
+    """Two rungs on every slice and metric, and what to bear in mind about that."""
+
+    cells: Sequence[BootstrapCell]
+    caveat: str
+
+    def as_json(self) -> list[Object]:
+        return [
+            {**cell.model_dump(), "better": rules.winner(cell)} for cell in self.cells
+        ]
+
+
+def compare(workspace: Workspace, rung_a: str, rung_b: str) -> PairComparison:
+    """Look up the stored comparison of two rungs. Nothing is computed."""
+    results = read_results(workspace, Source(workspace.root))
+    cells = rules.cells_of(results.battery.pairs, rung_a, rung_b)
+    if cells:
+        return PairComparison(cells, results.warning or rules.CAVEAT)
+    if results.rungs:
+        cure = f"the rungs are {', '.join(results.rungs)}"
+    else:
+        cure = "run gatedeck eval run first"
+    raise BadInput(f"no comparison of {rung_a} with {rung_b} is stored; {cure}")
+
+
+@dataclass(frozen=True)
+class Quote:
+    """What the paid scorers would cost, beside what is spent already."""
+
+    scorers: Sequence[SpendItem]
+    books: Books
+    limits: SpendSettings
+
+    @property
+    def estimate(self) -> float:
+        return sum(scorer.estimate or 0 for scorer in self.scorers)
+
+    @property
+    def worst_case(self) -> float:
+        return sum(scorer.worst_case or 0 for scorer in self.scorers)
+
+    def as_json(self) -> Object:
+        return {
+            "format": FORMAT,
+            "status": "dry-run",
+            "scorers": self.scorers,
+            "estimate": self.estimate,
+            "worst_case": self.worst_case,
+            "spend": self.books.as_json(self.limits),
+        }
+
+
+def quote(workspace: Workspace, request: ScoreRequest) -> Quote:
+    """Price the rows that are not cached. Nothing is sent or written."""
+    scorers = scoring.dry_run(workspace, request)
+    return Quote(scorers, Bookkeeper(workspace).read(), workspace.config().spend)
+
+
+@dataclass(frozen=True)
+class ScoringResult:
+    """What each scorer did, or else the checkpoint that scoring is `waiting_on`."""
+
+    scorers: Sequence[Scored] = ()
+    waiting_on: str | None = None
+
+    @property
+    def complete(self) -> bool:
+        return not self.waiting_on and not any(each.unscored for each in self.scorers)
+
+    def as_json(self) -> Object:
+        if self.waiting_on:
+            return {**waiting_json(self.waiting_on), "scorers": []}
+        return {
+            "format": FORMAT,
+            "status": "done",
+            "checkpoint": None,
+            "scorers": self.scorers,
+        }
+
+
+def score(
+    workspace: Workspace,
+    actor: Actor,
+    request: ScoreRequest,
+    on_progress: OnProgress = ignore,
+    inform: Inform = ignore,
+) -> ScoringResult:
+    """Score a file into evals/predictions. Paid scorers wait for an approved cap."""
+    try:
+        scorers = scoring.score(workspace, actor, request, on_progress, inform)
+    except Waiting as waiting:
+        return ScoringResult(waiting_on=waiting.checkpoint_id)
+    return ScoringResult(scorers)

@@ -1,0 +1,163 @@
+"""Setting a repository up: a commented config, and the commit-msg hook."""
+
+import json
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..base.errors import Refused
+from ..base.files.source import Source
+from ..base.files.write import write_atomic, write_once
+from ..base.git import Git
+from ..base.process import gatedeck_command
+from ..base.text import one_line
+from ..config.load import CONFIG_NAME, INIT_HEADER, Config
+from ..loops.gate.contract import read_contract
+from ..loops.layout import QUALITY
+from ..loops.read import Domain, read_domains
+from ..verify.read import read_tree
+from ..workspace.actor import Actor
+from ..workspace.roots import Workspace
+
+_INTRO = f"""\
+{INIT_HEADER}
+# `gatedeck schema` prints every key. Commands are lists of arguments, never shell lines.
+format = 1
+"""
+_SUGGESTED_FIELDS = 8
+_HOOK_MARK = "# Written by gatedeck init --hook."
+_NEW_LOOP = """\
+# A loop needs state/quality/<domain>/baseline.json, committed, such as:
+#   {"metric": "accuracy", "primary_baseline": 0.9, "_harness": {"regression_threshold": 0.01},
+#    "scope_boundary": {"allow_edit": ["src/**"], "protected": ["tests/**", "evaluate.py"]}}
+# [loops.accuracy]
+# oracle = ["python", "evaluate.py"]   # writes state/quality/accuracy/last.json
+# propose = ["my-agent", "--fix", "{worst_item}"]
+"""
+_VERIFY = """\
+# [verify]
+# resume_command = ["my-agent", "{prompt}"]   # resumes a verification that another tool drives
+# command = ["python", "experiment.py", "--model", "{model}", "--out", "{result}"]
+# parameters = { model = "small" }
+# inputs = ["experiment.py"]
+# results = "results/main.json"
+# ground_truth = "dataset"
+
+# [[verify.swaps]]
+# dimension = "model"
+# name = "large"
+"""
+_REST = """\
+# [checkpoints]
+# require_terminal = true   # refuse decisions that do not come from an interactive terminal
+
+# [notify]
+# command = ["notify-send", "{title}", "{body}"]
+
+# [runs]
+# backend = "slurm"
+"""
+
+
+def _toml_key(name: str) -> str:
+    is_bare = re.fullmatch(r"[A-Za-z0-9_-]+", name)
+    return name if is_bare else json.dumps(name)
+
+
+def _results_tsv_settings(domain: Domain) -> list[str]:
+    return [
+        f"metric = {json.dumps(domain.metric or 'column')}",
+        'polarity = "lower-is-better"',
+    ]
+
+
+def _gate_settings(domain: Domain, source: Source) -> list[str]:
+    lines: list[str] = []
+    snapshots = domain.series.snapshots
+    measured = [snapshot for snapshot in snapshots if snapshot.value is not None]
+    if measured:
+        latest = source.object(measured[-1].path) or {}
+        fields = [key for key, value in latest.items() if value is not None]
+        lines.append(f"required_fields = {json.dumps(fields[:_SUGGESTED_FIELDS])}")
+    elif snapshots:
+        lines.append('metric = "dotted.path"')
+    if domain.layout.traces.is_dir():
+        lines.append("traces = true   # compare the newest runs with golden-traces/")
+    if domain.baseline.oracle_command:
+        lines.append(
+            "The baseline's oracle is a shell line, to write as a list: "
+            + one_line(domain.baseline.oracle_command)
+        )
+    return [
+        *lines,
+        'build = [["make", "test"]]',
+        'oracle = ["python", "evaluate.py"]',
+        'propose = ["my-agent", "--fix", "{worst_item}"]',
+    ]
+
+
+def _domain_section(domain: Domain, source: Source) -> str:
+    """A table for the domain, in which every line but the heading is a comment."""
+    metric = domain.metric or "no metric"
+    polarity = domain.polarity or "polarity unknown"
+    facts = [f"Found: {metric}, {polarity}.", *domain.notes]
+    comments = [one_line(fact) for fact in facts]
+    if domain.ledger_path.name == "results.tsv":
+        comments += _results_tsv_settings(domain)
+    else:
+        comments += _gate_settings(domain, source)
+    heading = f"[loops.{_toml_key(domain.name)}]\n"
+    return heading + "".join(f"# {comment}\n" for comment in comments)
+
+
+def config_text(workspace: Workspace) -> str:
+    """A gatedeck.toml for what the workspace holds.
+
+    Nothing in it is switched on, so it changes no verdict until someone edits it.
+    """
+    source = Source(workspace.root)
+    defaults = Config.model_construct()
+    domains = read_domains(source, defaults)
+    loops = [_domain_section(domain, source) for domain in domains] or [_NEW_LOOP]
+    verify = _VERIFY
+    claim_ids = [claim.id for claim in read_tree(source, defaults.verify).claims]
+    if claim_ids:
+        verify = f"# Found claims: {one_line(', '.join(claim_ids), 200)}.\n{verify}"
+    return "\n".join([_INTRO, *loops, verify, _REST])
+
+
+@dataclass(frozen=True)
+class ConfigWritten:
+    """The new config, and the baselines. The gate reads both from a commit."""
+
+    config: str
+    baselines: list[str]
+
+
+def write_config(workspace: Workspace, actor: Actor) -> ConfigWritten:
+    actor.require_writable()
+    if not write_once(workspace.root / CONFIG_NAME, config_text(workspace)):
+        raise Refused(
+            f"{CONFIG_NAME} exists already; "
+            "`gatedeck init --print` shows what would be written"
+        )
+    baselines = (workspace.root / QUALITY).glob("*/baseline.json")
+    return ConfigWritten(CONFIG_NAME, sorted(map(workspace.relative, baselines)))
+
+
+def install_hook(workspace: Workspace, actor: Actor, domain: str) -> Path:
+    """Make a domain's gate git's commit-msg hook, and return the hook's path."""
+    actor.require_writable()
+    read_contract(workspace, domain)  # a hook that cannot run would block every commit
+    git = Git(workspace.root)
+    path = workspace.root / git.run("rev-parse", "--git-path", "hooks/commit-msg")
+    gate = shlex.join(gatedeck_command("-C", str(workspace.root), "gate", domain))
+    # -C changes folder, so the message's path is made absolute first.
+    message_file = '"$(cd "$(dirname "$1")" && pwd)/$(basename "$1")"'
+    line = f"exec {gate} --message-file {message_file}"
+    if path.exists() and _HOOK_MARK not in path.read_text(errors="replace"):
+        raise Refused(f"{path} exists already; add this line to it yourself: {line}")
+    write_atomic(path, f"#!/bin/sh\n{_HOOK_MARK}\n{line}\n")
+    path.chmod(0o755)
+    return path

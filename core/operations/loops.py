@@ -1,0 +1,53 @@
+"""Running, halting and resuming loops, and serving one that another tool drives."""
+
+from ..base.errors import Refused
+from ..base.git import Git
+from ..loops.actions import decide, halt, record, resume
+from ..loops.health import LoopHealth
+from ..loops.models import HaltMarker
+from ..loops.runner.loop import run_loop, unlock
+from ..workspace.roots import Workspace
+
+__all__ = [
+    "commit_diff",
+    "decide",
+    "halt",
+    "halt_to_lift",
+    "record",
+    "require_startable",
+    "resume",
+    "run_loop",
+    "unlock",
+]
+
+
+def require_startable(loop: LoopHealth) -> None:
+    """Refuse a loop that `run_loop` would refuse, before a run is launched for it."""
+    settings = loop.domain.settings
+    if not (settings.oracle and settings.propose):
+        raise Refused(
+            "To run this loop here, set oracle and propose under "
+            f"[loops.{loop.domain.name}] in gatedeck.toml."
+        )
+    if loop.halts:
+        raise Refused("It is halted; r lifts the halt.")
+    if loop.running:
+        raise Refused("It is running already.")
+
+
+def halt_to_lift(loop: LoopHealth) -> HaltMarker | None:
+    """The narrowest halt on a loop, or None. Refuses one that gatedeck cannot lift."""
+    if not loop.halts:
+        return None
+    marker = loop.halts[-1]
+    if marker.scope == "machine":
+        raise Refused(
+            f"{marker.path} halts this whole machine and belongs to another tool; "
+            "remove it there."
+        )
+    return marker
+
+
+def commit_diff(workspace: Workspace, commit: str) -> str:
+    """The message and diff of a cycle's commit, or of a rejected edit's stash."""
+    return Git(workspace.work_tree).show(commit)

@@ -1,0 +1,118 @@
+"""Carrying on with a verification, whether gatedeck or another tool drives it."""
+
+from dataclasses import dataclass
+
+from ..base.errors import Refused
+from ..runs.models import Run
+from ..verify import halts
+from ..verify.halts import split_command as split_command
+from ..workspace.actor import Actor
+from ..workspace.roots import Workspace
+from .claims import find_claim
+from .status import Status
+
+
+@dataclass(frozen=True)
+class DecideFirst:
+    """The verification waits on a checkpoint."""
+
+    checkpoint_id: str
+
+
+@dataclass(frozen=True)
+class RunGatedeck:
+    """A gatedeck command carries on with it."""
+
+    arguments: list[str]
+
+
+@dataclass(frozen=True)
+class ResumeOtherTool:
+    """Another tool drives the tree, and must be told to carry on."""
+
+    # What to give to that tool's agent.
+    prompt: str
+    # The configured command that gives it, if there is one.
+    command: list[str] | None
+    # Empty unless the tree changed so lately that its agent may still be at work.
+    warning: str
+
+
+NextStep = DecideFirst | RunGatedeck | ResumeOtherTool
+
+
+def other_tool_step(
+    workspace: Workspace,
+    status: Status,
+    claim_id: str | None = None,
+    command_line: str | None = None,
+) -> ResumeOtherTool:
+    """How to resume another tool's work on a claim; by default, on the stalled one.
+
+    `command_line` takes the place of the configured command.
+    """
+    if claim_id:
+        claim_id = find_claim(status, claim_id).id
+    elif status.stall:
+        claim_id = status.stall.claim
+    else:
+        claim_id = ""
+    if command_line:
+        command = split_command(command_line)
+    else:
+        command = halts.resume_command(workspace, status.tree, claim_id)
+    prompt, _settings = halts.resume_prompt(status.tree, claim_id)
+    return ResumeOtherTool(prompt, command, halts.recent_change_warning(status.tree))
+
+
+def resume_step(workspace: Workspace, status: Status, selected_claim: str) -> NextStep:
+    """What carries the verification on. A stall outranks the `selected_claim`."""
+    if not status.tree.claims:
+        raise Refused("There is no verification to resume; v starts one.")
+    if status.tree.shared.run is None:
+        claim_id = None if status.stall else selected_claim
+        return other_tool_step(workspace, status, claim_id)
+    for checkpoint in status.checkpoints:
+        asked_by_verify = checkpoint.request.resume[:1] == ["verify"]
+        if checkpoint.state == "pending" and asked_by_verify:
+            return DecideFirst(checkpoint.id)
+    if status.tree.live:
+        raise Refused("The verification is running already.")
+    return RunGatedeck(["verify", "--resume"])
+
+
+def swap_test_step(workspace: Workspace, status: Status, claim_id: str) -> NextStep:
+    """What takes a claim that was audited and then deferred through its swap test."""
+    claim = status.tree.claim(claim_id)
+    if claim is None or claim.state != "INTEGRITY_ONLY":
+        raise Refused(
+            "Only a claim that was audited and then deferred (INTEGRITY_ONLY) "
+            "waits for a swap test."
+        )
+    if status.tree.shared.run or status.config.verify.swaps:
+        return RunGatedeck(["verify", claim.id, "--resume", "--swap-variants"])
+    return other_tool_step(workspace, status, claim.id)
+
+
+def rerun_step(status: Status, claim_id: str, tag: str) -> RunGatedeck:
+    """What sets one variant aside and runs it again."""
+    if not tag or not status.tree.shared.run:
+        raise Refused(
+            "Only a variant that `gatedeck verify` made can be run again here."
+        )
+    return RunGatedeck(["verify", claim_id, "--resume", "--rerun", tag])
+
+
+def start_other_tool(
+    workspace: Workspace,
+    actor: Actor,
+    step: ResumeOtherTool,
+    command: list[str],
+    *,
+    force: bool,
+) -> Run:
+    """Start `command` detached. Only `force` goes on past the step's warning."""
+    if step.warning and not force:
+        raise Refused(f"{step.warning} Use --force if it has stopped.")
+    actor.require_writable()
+    return halts.start_resume(workspace, command)

@@ -1,0 +1,46 @@
+"""Who is acting, and what they may do. A front works this out and passes it in."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..base.errors import Refused
+from .roots import Workspace
+
+
+@dataclass(frozen=True)
+class Actor:
+    """The person or program behind an operation.
+
+    An `agent` does the work and asks questions. Only an `operator` answers them.
+    Either may be `read_only`, and then can only look.
+    """
+
+    role: Literal["operator", "agent"]
+    user: str
+    host: str
+    at_terminal: bool = False
+    read_only: bool = False
+
+    @property
+    def is_operator(self) -> bool:
+        return self.role == "operator"
+
+    def require_writable(self) -> None:
+        """Refuse unless this actor may write files and start commands."""
+        if self.read_only:
+            raise Refused("this is read-only mode; start gatedeck without --read-only")
+
+    def require_operator(self, workspace: Workspace, action: str) -> None:
+        """Refuse unless a person is acting. `action` is what they are about to do.
+
+        This keeps an agent from waving itself through by accident. It cannot stop a
+        hostile one under the same account.
+        """
+        if not self.is_operator:
+            raise Refused(
+                f"a process started by gatedeck cannot {action}; the operator must"
+            )
+        if workspace.config().checkpoints.require_terminal and not self.at_terminal:
+            raise Refused(
+                f"require_terminal is set; {action} from an interactive terminal"
+            )
