@@ -144,6 +144,7 @@ def run() -> int:
 
 
 def main() -> NoReturn:
+    """The entry point: set the process up, run the command, and exit."""
     # A stop request or a closed terminal unwinds like Ctrl-C, so that children are
     # ended and edits are stashed.
     for number in (signal.SIGTERM, signal.SIGHUP):

@@ -67,7 +67,7 @@ def ask(
     timeout: float | None,
     as_json: bool,
 ) -> None:
-    """Block until the operator decides: exit 0 approved, 1 rejected, 3 still waiting."""
+    """Wait for the operator's decision: exit 0 approved, 1 rejected, 3 undecided."""
     workspace = current_workspace()
     piped = ""
     if _STDIN in (detail, plan):

@@ -206,7 +206,7 @@ def fma(
     require_control: bool,
     as_json: bool,
 ) -> None:
-    """Reject fused multiply-add instructions in binaries, archives, folders and wheels."""
+    """Reject fused multiply-adds in binaries, archives, folders and wheels."""
     report = goldens.scan(paths, required, objdump, require_control)
     if as_json:
         show_json(report)

@@ -1,1 +1,1 @@
-"""Questions that block work until a person answers. This package knows no kind of question."""
+"""Questions that block work until a person answers. No kind is known here."""

@@ -50,7 +50,7 @@ def evaluate(
     seed: int | None = None,
     on_progress: OnProgress = ignore,
 ) -> Evaluated:
-    """Compute every record from the predictions. None leaves a setting as configured."""
+    """Compute every record from the predictions. None keeps a configured setting."""
     # It loads NumPy, which the other operations here do without.
     from ..evaluation.actions import run_battery
 

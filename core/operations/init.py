@@ -12,52 +12,17 @@ from ..base.files.write import write_atomic, write_once
 from ..base.git import Git
 from ..base.process import gatedeck_command
 from ..base.text import one_line
-from ..config.load import CONFIG_NAME, INIT_HEADER, Config
+from ..config.load import CONFIG_NAME, Config
 from ..loops.gate.contract import read_contract
 from ..loops.layout import QUALITY
 from ..loops.read import Domain, read_domains
 from ..verify.read import read_tree
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
+from . import init_templates as templates
 
-_INTRO = f"""\
-{INIT_HEADER}
-# `gatedeck schema` prints every key. Commands are lists of arguments, never shell lines.
-format = 1
-"""
 _SUGGESTED_FIELDS = 8
 _HOOK_MARK = "# Written by gatedeck init --hook."
-_NEW_LOOP = """\
-# A loop needs state/quality/<domain>/baseline.json, committed, such as:
-#   {"metric": "accuracy", "primary_baseline": 0.9, "_harness": {"regression_threshold": 0.01},
-#    "scope_boundary": {"allow_edit": ["src/**"], "protected": ["tests/**", "evaluate.py"]}}
-# [loops.accuracy]
-# oracle = ["python", "evaluate.py"]   # writes state/quality/accuracy/last.json
-# propose = ["my-agent", "--fix", "{worst_item}"]
-"""
-_VERIFY = """\
-# [verify]
-# resume_command = ["my-agent", "{prompt}"]   # resumes a verification that another tool drives
-# command = ["python", "experiment.py", "--model", "{model}", "--out", "{result}"]
-# parameters = { model = "small" }
-# inputs = ["experiment.py"]
-# results = "results/main.json"
-# ground_truth = "dataset"
-
-# [[verify.swaps]]
-# dimension = "model"
-# name = "large"
-"""
-_REST = """\
-# [checkpoints]
-# require_terminal = true   # refuse decisions that do not come from an interactive terminal
-
-# [notify]
-# command = ["notify-send", "{title}", "{body}"]
-
-# [runs]
-# backend = "slurm"
-"""
 
 
 def _toml_key(name: str) -> str:
@@ -119,12 +84,13 @@ def config_text(workspace: Workspace) -> str:
     source = Source(workspace.root)
     defaults = Config.model_construct()
     domains = read_domains(source, defaults)
-    loops = [_domain_section(domain, source) for domain in domains] or [_NEW_LOOP]
-    verify = _VERIFY
+    loops = [_domain_section(domain, source) for domain in domains]
+    loops = loops or [templates.NEW_LOOP]
+    verify = templates.VERIFY
     claim_ids = [claim.id for claim in read_tree(source, defaults.verify).claims]
     if claim_ids:
         verify = f"# Found claims: {one_line(', '.join(claim_ids), 200)}.\n{verify}"
-    return "\n".join([_INTRO, *loops, verify, _REST])
+    return "\n".join([templates.INTRO, *loops, verify, templates.OTHER_TABLES])
 
 
 @dataclass(frozen=True)
