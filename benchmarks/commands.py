@@ -83,16 +83,14 @@ def load(folder: Path) -> Iterator[Figure]:
 
 
 def claims(folder: Path) -> Iterator[Figure]:
-    many, few = (
-        workspaces.with_claims(folder / str(size), size, 100_000)
-        for size in (1000, 100)
-    )
-    found = json.loads(
+    many = workspaces.with_claims(folder / "many", 1000, unrelated=100_000)
+    few = workspaces.with_claims(folder / "few", 100, unrelated=100_000)
+    status = json.loads(
         subprocess.run(
             gatedeck(many, "status", "--json"), capture_output=True, check=True
         ).stdout
     )
-    assert [claim["state"] for claim in found["claims"]] == ["PASS"] * 1000
+    assert [claim["state"] for claim in status["claims"]] == ["PASS"] * 1000
     query = ("sql", "SELECT count(*) FROM variants")
     times = alternating(
         3, lambda: timed(gatedeck(many, *query)), lambda: timed(gatedeck(few, *query))

@@ -34,7 +34,8 @@ for changes in watchfiles.watch(sys.argv[1], yield_on_timeout=True, rust_timeout
     print("changed" if changes else "ready", flush=True)
 """
 _APPENDS = 60
-_PAGE_DOWN, _ESCAPE = "\x1b[6~", "\x1b"
+_PAGE_DOWN = "\x1b[6~"
+_ESCAPE = "\x1b"
 
 
 def launch(folder: Path) -> Iterator[Figure]:
@@ -117,7 +118,8 @@ def _key_times(root: Path, rows: int) -> dict[str, float]:
 
 
 def keys(folder: Path) -> Iterator[Figure]:
-    small, large = (_key_times(folder / str(rows), rows) for rows in (1000, 1_000_000))
+    small = _key_times(folder / "small", 1000)
+    large = _key_times(folder / "large", 1_000_000)
     for action in small:
         yield ratio(
             f"{action} at 1,000,000 rows against 1,000", large[action], small[action], 2
@@ -128,6 +130,7 @@ def idle(folder: Path) -> Iterator[Figure]:
     duration = float(os.environ.get("IDLE_SECONDS", 600))
 
     def rest(period: float) -> tuple[float, float]:
+        """Leave the console alone, then return its CPU seconds and its megabytes."""
         until = time.monotonic() + period
         while time.monotonic() < until:
             console.read(1)
@@ -136,8 +139,10 @@ def idle(folder: Path) -> Iterator[Figure]:
     with terminal(gatedeck(workspaces.with_snapshots(folder))) as console:
         process = psutil.Process(console.pid)
         console.shows("0.6049")
-        (cpu_before, size_before), (cpu, size) = rest(10), rest(duration)
-    share, growth = (cpu - cpu_before) / duration, size / size_before - 1
+        cpu_before, size_before = rest(10)
+        (cpu, size) = rest(duration)
+    share = (cpu - cpu_before) / duration
+    growth = size / size_before - 1
     yield Figure(
         f"idle for {duration:.0f} s: CPU",
         f"{share:.2%}",

@@ -22,6 +22,8 @@ _GIVE_UP_SECONDS = 120
 
 @dataclass(frozen=True)
 class Figure:
+    """One row of the table of results."""
+
     work: str
     ours: str
     baseline: str
@@ -63,7 +65,10 @@ def memory(work: str, megabytes: float, limit: int) -> Figure:
 
 
 def alternating(repeats: int, *timers: Callable[[], float]) -> list[float]:
-    """Medians. The timers take turns, so that a busy moment hits all alike; the first round only warms up."""
+    """The median of each timer.
+
+    They take turns, so that a busy moment hits all alike. One more round warms up.
+    """
     rounds = [[timer() for timer in timers] for _ in range(repeats + 1)]
     return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
 
@@ -91,22 +96,27 @@ def peak_megabytes(pid: int) -> float:
     """The kernel's high-water mark on Linux; elsewhere, the present size."""
     status = Path(f"/proc/{pid}/status")
     if status.exists():
-        return int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+        _, _, rest = status.read_text().partition("VmHWM:")
+        kibibytes, *_ = rest.split()
+        return int(kibibytes) * 1024 / 1e6
     return psutil.Process(pid).memory_info().rss / 1e6
 
 
 class Terminal:
-    """Each method returns the seconds since the start, or since the last `press` or `mark`."""
+    """A program in a pseudo-terminal.
+
+    `shows` and `settles` return the seconds since the last `press` or `mark`, or else
+    since the program was started.
+    """
 
     def __init__(self, descriptor: int, pid: int, began: float) -> None:
-        self._descriptor, self.pid, self._began = descriptor, pid, began
+        self._descriptor = descriptor
+        self.pid = pid
+        self._began = began
 
     def read(self, wait: float) -> bytes:
-        return (
-            os.read(self._descriptor, 2**20)
-            if select.select([self._descriptor], [], [], wait)[0]
-            else b""
-        )
+        readable, _, _ = select.select([self._descriptor], [], [], wait)
+        return os.read(self._descriptor, 2**20) if readable else b""
 
     def mark(self) -> None:
         self._began = time.perf_counter()

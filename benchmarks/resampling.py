@@ -7,14 +7,16 @@ from pathlib import Path
 
 from measure import Figure, alternating, memory, python, seconds
 
-_RESAMPLES, _PEER_RESAMPLES = 10_000, 200
+_RESAMPLES = 10_000
+_PEER_RESAMPLES = 200
 _ALONE = """
 import os, sys, numpy
 sys.path.insert(0, sys.argv[1])
 from gatedeck.core.evaluation.api import paired_bootstrap
 from measure import peak_megabytes
 random = numpy.random.default_rng(0)
-paired_bootstrap(random.random(10_000) < 0.4, random.random(10_000), random.random(10_000))
+labels = random.random(10_000) < 0.4
+paired_bootstrap(labels, random.random(10_000), random.random(10_000))
 print(peak_megabytes(os.getpid()))
 """
 
@@ -48,7 +50,8 @@ def _compare(rows: int, target: int) -> Figure:
         lambda: _timed(peer),
     )
     theirs *= _RESAMPLES / _PEER_RESAMPLES
-    work, speed = f"one pair at {rows:,} rows, 10,000 resamples", theirs / ours
+    work = f"one pair at {rows:,} rows, 10,000 resamples"
+    speed = theirs / ours
     return Figure(
         work,
         seconds(ours),

@@ -1,4 +1,7 @@
-"""`make bench`: each figure beside its baseline, from the same run. Name some to run only those."""
+"""`make bench`: each figure beside its baseline, from the same run.
+
+Name some benchmarks to run only those.
+"""
 
 import os
 import sys
@@ -22,14 +25,13 @@ BENCHMARKS = {
 
 
 def main(names: list[str]) -> None:
-    if unknown := set(names) - BENCHMARKS.keys():
+    unknown = set(names) - BENCHMARKS.keys()
+    if unknown:
         sys.exit(f"there is no benchmark {min(unknown)}; use {', '.join(BENCHMARKS)}")
-    os.environ.pop(
-        "PYTHONDONTWRITEBYTECODE", None
-    )  # an installed gatedeck has its bytecode
-    print(
-        "| work | gatedeck | baseline | result | target | met |\n|---|---|---|---|---|---|"
-    )
+    # An installed gatedeck has its bytecode, so the one that is timed must too.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    print("| work | gatedeck | baseline | result | target | met |")
+    print("|---|---|---|---|---|---|")
     for name in names or BENCHMARKS:
         with tempfile.TemporaryDirectory(prefix="gatedeck-bench-") as folder:
             for figure in BENCHMARKS[name](Path(folder)):

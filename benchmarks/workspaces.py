@@ -20,14 +20,12 @@ def _baseline(root: Path, domain: str) -> None:
 
 
 def with_snapshots(root: Path) -> Path:
-    """Five domains of 50 snapshots, in a git repository. The last measurement of each is 0.6049."""
+    """A git repository with five domains of 50 snapshots, the last of each 0.6049."""
     for domain in ("search", "chat", "ranking", "speech", "vision"):
         _baseline(root, domain)
         for age in range(50):
-            day, items = (
-                date.today() - timedelta(days=age),
-                [{"name": f"item {n}", "score": n / 40} for n in range(40)],
-            )
+            day = date.today() - timedelta(days=age)
+            items = [{"name": f"item {n}", "score": n / 40} for n in range(40)]
             write(
                 root / "state/quality" / domain / f"{day}.json",
                 {"score": 0.6049 - age / 1000, "items": items},
@@ -73,13 +71,8 @@ def with_ledger(root: Path, rows: int) -> Path:
     chance = random.Random(0)
     with (root / LEDGER).open("w") as ledger:
         for number in range(rows):
-            ledger.write(
-                ledger_line(
-                    number,
-                    round(chance.uniform(0.4, 0.7), 6) + 1e-7,
-                    f"src/part{number % 300}.py",
-                )
-            )
+            after = round(chance.uniform(0.4, 0.7), 6) + 1e-7
+            ledger.write(ledger_line(number, after, f"src/part{number % 300}.py"))
     return root
 
 

@@ -23,44 +23,44 @@ def _choices(annotation: object) -> list[str]:
     ]
 
 
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    if field.default in (None, "", [], {}):
+        return ""
+    return f"`{json.dumps(field.default)}`"
+
+
 def _row(name: str, field: FieldInfo) -> str:
-    unset = field.default in (None, "", [], {})
-    default = (
-        "required"
-        if field.is_required()
-        else ""
-        if unset
-        else f"`{json.dumps(field.default)}`"
-    )
+    meaning = field.description
     choices = _choices(field.annotation)
-    takes = f" Takes {', '.join(choices)}." if len(choices) > 1 else ""
-    return f"| `{name}` | {default} | {field.description}{takes} |"
+    if len(choices) > 1:
+        meaning = f"{meaning} Takes {', '.join(choices)}."
+    return f"| `{name}` | {_default(field)} | {meaning} |"
 
 
 def _tables(model: type[BaseModel], path: str, title: str) -> Iterator[str]:
-    nested = {
-        name: section
-        for name, field in model.model_fields.items()
-        if (section := section_in(field.annotation))
-    }
-    rows = [
-        _row(name, field)
-        for name, field in model.model_fields.items()
-        if name not in nested
-    ]
-    yield "\n".join(
-        [f"### {title}\n", "| key | default | meaning |", "|---|---|---|", *rows]
-    )
+    """The table of `model`'s own keys, and then those of the tables inside it."""
+    lines = [f"### {title}\n", "| key | default | meaning |", "|---|---|---|"]
+    nested: dict[str, type[BaseModel]] = {}
+    for name, field in model.model_fields.items():
+        section = section_in(field.annotation)
+        if section:
+            nested[name] = section
+        else:
+            lines.append(_row(name, field))
+    yield "\n".join(lines)
     for name, section in nested.items():
-        origin = get_origin(model.model_fields[name].annotation)
-        inner = f"{path}.{name}".lstrip(".") + ".NAME" * (origin is dict)
-        yield from _tables(
-            section, inner, f"`[[{inner}]]`" if origin is list else f"`[{inner}]`"
-        )
+        container = get_origin(model.model_fields[name].annotation)
+        inner = f"{path}.{name}".lstrip(".")
+        if container is dict:
+            inner += ".NAME"
+        heading = f"`[[{inner}]]`" if container is list else f"`[{inner}]`"
+        yield from _tables(section, inner, heading)
 
 
 def page() -> str:
-    head = PAGE.read_text(encoding="utf-8").partition(_MARK)[0]
+    head, _, _ = PAGE.read_text(encoding="utf-8").partition(_MARK)
     return f"{head}{_MARK}\n" + "\n\n".join(_tables(Config, "", "Top level")) + "\n"
 
 

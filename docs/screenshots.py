@@ -1,4 +1,4 @@
-"""Builds the sample workspace, presses keys in the real console, and saves what it shows."""
+"""Builds the sample, presses keys in the real console, and saves what it shows."""
 
 import asyncio
 import os
@@ -32,21 +32,19 @@ async def shoot(
         for key in keys.split():
             await pilot.pause(0.5)
             await pilot.press(key)
-        while phrase not in (svg := app.export_screenshot(title="gatedeck")).replace(
-            "&#160;", " "
-        ):
+        svg = ""
+        while phrase not in svg.replace("&#160;", " "):
             await pilot.pause(0.1)
-    return re.sub(
-        r"@font-face \{.*?\}", "", svg, flags=re.DOTALL
-    )  # these would be fetched from another site
+            svg = app.export_screenshot(title="gatedeck")
+    # The fonts would be fetched from another site.
+    return re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL)
 
 
 def main() -> None:
+    # The pictures must show no user name and no path of the machine that made them.
     os.environ["LOGNAME"] = "operator"
-    sys.executable, os.environ["PATH"] = (
-        "python",
-        f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-    )
+    os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    sys.executable = "python"
     images = Path(__file__).with_name("images")
     images.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
