@@ -15,9 +15,8 @@ def test_its_history_is_real_and_reaches_every_state(demo):
         "INTEGRITY_ONLY",
         "PENDING",
     ]
-    assert [claim["state"] for claim in status["claims"]] == expected and not status[
-        "problems"
-    ]
+    assert [claim["state"] for claim in status["claims"]] == expected
+    assert not status["problems"]
     assert sorted(
         c["kind"] for c in status["checkpoints"] if c["state"] == "pending"
     ) == ["deploy", "spend"]
@@ -42,17 +41,14 @@ def test_approving_from_the_command_line_runs_variants_and_the_stand_in(demo):
         lambda: demo.pending("stage-halt") and demo.exists("evals/cost_ledger.csv")
     )
     assert len(list(demo.root.glob("verify/C7_*/variants/*/result.json"))) == 3
-    assert "stand-in" in demo.read("evals/cost_ledger.csv") and list(
-        demo.root.glob("evals/predictions/judge__*")
-    )
+    assert "stand-in" in demo.read("evals/cost_ledger.csv")
+    assert list(demo.root.glob("evals/predictions/judge__*"))
 
 
 def test_it_reopens_a_sample_and_refuses_any_other_folder(demo):
     before = demo.contents()
-    assert (
-        demo.run("demo", ".", "--no-open").code == 0
-        and demo.run("demo", "evals").code == 2
-    )
+    assert demo.run("demo", ".", "--no-open").code == 0
+    assert demo.run("demo", "evals").code == 2
     assert demo.contents() == before
 
 
@@ -79,4 +75,5 @@ def test_a_command_that_waits_names_its_checkpoint_in_json(demo):
         "spend": "eval score messages.jsonl",
     }.items():
         result = demo.run(*command.split(), "--no-wait", "--json")
-        assert (result.code, result.json["checkpoint"]) == (3, demo.pending(kind).id)
+        assert result.code == 3
+        assert result.json["checkpoint"] == demo.pending(kind).id

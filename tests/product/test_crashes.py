@@ -1,4 +1,7 @@
-"""Kills, a full disk, a read-only workspace, a closed terminal and crowds. Nothing is lost, doubled or wrongly passed."""
+"""Kills, a full disk, a read-only workspace, a closed terminal and crowds.
+
+Nothing is lost, doubled or wrongly passed.
+"""
 
 import json
 import os
@@ -16,16 +19,31 @@ from studies import folder, launches, resume, states, study
 from terminal import console
 from vendor import serving
 
-# At a chosen step of a durable write, the process dies, or the kernel starts refusing every write to a file.
+# At a chosen step of a durable write, the process dies, or the kernel starts refusing
+# every write to a file.
 HOOK = """
 import itertools, os, resource
 steps = itertools.count(1)
 def fault():
-    if next(steps) == {step}:
-        os.kill(os.getpid(), 9) if {kill} else resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+    if next(steps) != {step}:
+        return
+    if {kill}:
+        os.kill(os.getpid(), 9)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
 def around(function):
-    return lambda *given: (fault(), function(*given), fault())[1]
+    def with_faults(*arguments):
+        fault()
+        result = function(*arguments)
+        fault()
+        return result
+    return with_faults
 os.fsync, os.link, os.replace = map(around, (os.fsync, os.link, os.replace))
+from gatedeck.console.cli import main
+main()
+"""
+OWN_THE_TERMINAL = """
+import fcntl, termios
+fcntl.ioctl(0, termios.TIOCSCTTY)
 from gatedeck.console.cli import main
 main()
 """
@@ -39,13 +57,14 @@ faults = pytest.mark.parametrize(
 )
 
 
-def struck(space, fault, step, *arguments):
+def run_with_fault(space, fault, step, *arguments):
     """The exit code, or None when the fault cut the command short."""
     with space.spawn(
         *arguments, hook=HOOK.format(step=step, kill=fault == "kill")
     ) as process:
-        said = process.communicate(timeout=120)[1]
-    assert process.returncode in (-9, 0, 1, 2, 3) and "Traceback" not in said, said
+        stderr = process.communicate(timeout=120)[1]
+    assert process.returncode in (-9, 0, 1, 2, 3), stderr
+    assert "Traceback" not in stderr, stderr
     assert not space.status().problems
     return None if process.returncode in (-9, 2) else process.returncode
 
@@ -60,14 +79,17 @@ def test_a_verification(space, fault, seed):
     )
     chance = random.Random(seed)
     for _ in range(7):
-        struck(space, fault, chance.randint(1, 90), "verify", "--resume", "--no-wait")
+        run_with_fault(
+            space, fault, chance.randint(1, 90), "verify", "--resume", "--no-wait"
+        )
         assert "PASS" not in states(space).values()
         if waiting := space.pending():
             assert not launches(space)
             space.run("approve", waiting.id)
     while (code := resume(space).code) == 3:
         space.run("approve", space.pending().id)
-    assert code == 0 and states(space) == {"C1": "FAIL", "C2": "FAIL"}
+    assert code == 0
+    assert states(space) == {"C1": "FAIL", "C2": "FAIL"}
     assert len(launches(space)) == len(set(launches(space))) == 4
     assert (
         space.load(f"{folder(space)}/variants/model-swap-big/cost.json")["status"]
@@ -81,7 +103,8 @@ def test_a_paid_run(space, fault, seed):
         "rows.csv",
         encoded("rows.csv", [{"text": f"row {n}", "label": n % 2} for n in range(30)]),
     )
-    chance, score = random.Random(seed), ("eval", "score", "rows.csv", "--no-wait")
+    chance = random.Random(seed)
+    score = ("eval", "score", "rows.csv", "--no-wait")
     with serving(lambda *_: {"probability": 1}) as vendor:
         scorer = f'kind = "lakera"\nbase_url = "{vendor.url}"\nconcurrency = 3'
         space.write(
@@ -91,18 +114,17 @@ def test_a_paid_run(space, fault, seed):
         space.run(*score)
         space.run("approve", space.pending().id, "--answer", '{"cap": 0.5}')
         for _ in range(6):
-            struck(space, fault, chance.randint(1, 70), *score)
+            run_with_fault(space, fault, chance.randint(1, 70), *score)
             assert (
                 len(vendor.requests) * 0.01
                 <= space.status().books.total + 1e-9
                 <= 0.501
             )
-        assert space.run(*score).code == 0 and 30 <= len(vendor.requests) <= 30 + 6 * 3
+        assert space.run(*score).code == 0
+        assert 30 <= len(vendor.requests) <= 30 + 6 * 3
     books = space.status().books
-    assert (
-        not books.unposted()
-        and len(list(space.root.glob("evals/audit/llm_judge_cache/[!.]*"))) == 30
-    )
+    assert not books.unposted()
+    assert len(list(space.root.glob("evals/audit/llm_judge_cache/[!.]*"))) == 30
     assert (
         sum(entry.api_calls for entry in books.entries)
         == round(books.total / 0.01)
@@ -114,14 +136,15 @@ def test_a_paid_run(space, fault, seed):
 @pytest.mark.parametrize("step", range(1, 5))
 def test_an_approval(space, fault, step):
     ask = ("ask", "May I?", "--timeout", 0, "--json")
-    struck(space, fault, step + 4, *ask)
+    run_with_fault(space, fault, step + 4, *ask)
     checkpoint = space.run(*ask).json["id"]
-    struck(space, fault, step, "approve", checkpoint, "--note", "first")
+    run_with_fault(space, fault, step, "approve", checkpoint, "--note", "first")
     second_won = space.run("reject", checkpoint, "--note", "second").code == 0
     assert [(c.note, c.approved) for c in space.status().checkpoints] == [
         ("second", False) if second_won else ("first", True)
     ]
-    assert space.run(*ask).code == second_won and space.run(*ask).code == 3
+    assert space.run(*ask).code == second_won
+    assert space.run(*ask).code == 3
 
 
 @faults
@@ -147,7 +170,7 @@ def test_a_loop(space, fault, seed):
             "exit_status" in row
             for row in space.rows("state/quality/d/loop-history.jsonl")
         ):
-            struck(space, fault, step, "loop", "run", "d")
+            run_with_fault(space, fault, step, "loop", "run", "d")
     rows = space.rows("state/quality/loops/d.iterations.jsonl")
     assert [(row["iteration"], row["metric_after"]) for row in rows] == list(
         enumerate(values, 1)
@@ -160,7 +183,7 @@ def test_a_loop(space, fault, seed):
 @faults
 def test_an_evaluation_is_whole_or_says_that_it_is_not(space, fault, seed):
     ladder(space).run("eval", "run", "--resamples", 20)
-    struck(
+    run_with_fault(
         space,
         fault,
         random.Random(seed).randint(5, 30),
@@ -170,10 +193,8 @@ def test_an_evaluation_is_whole_or_says_that_it_is_not(space, fault, seed):
         30,
     )
     assert "cut off" in space.status().evaluation.warning
-    assert (
-        space.run("eval", "run", "--resamples", 30).code == 0
-        and not space.status().attention
-    )
+    assert space.run("eval", "run", "--resamples", 30).code == 0
+    assert not space.status().attention
 
 
 def test_a_read_only_workspace_can_be_seen_and_refuses_actions_plainly(demo):
@@ -183,7 +204,8 @@ def test_a_read_only_workspace_can_be_seen_and_refuses_actions_plainly(demo):
     if unprivileged and not shutil.which("setpriv"):
         pytest.skip("root ignores permissions, and setpriv is missing")
     subprocess.run(["chmod", "-R", "a-w", demo.root], check=True)
-    before, deploy = demo.contents(), demo.pending("deploy").id
+    before = demo.contents()
+    deploy = demo.pending("deploy").id
     for arguments in (
         ["status"],
         ["runs"],
@@ -198,9 +220,9 @@ def test_a_read_only_workspace_can_be_seen_and_refuses_actions_plainly(demo):
             capture_output=True,
             text=True,
         )
-        assert (done.returncode, "cannot be written" in done.stderr) == (
-            (2, True) if arguments[1:] else (0, False)
-        ), done.stderr
+        is_action = len(arguments) > 1
+        assert done.returncode == (2 if is_action else 0), done.stderr
+        assert ("cannot be written" in done.stderr) == is_action
     assert demo.contents() == before
     subprocess.run(["chmod", "-R", "u+w", demo.root], check=True)
 
@@ -213,9 +235,12 @@ def test_a_closed_terminal_ends_the_front_and_not_the_work(space, arguments):
         "approve", space.pending().id, "--no-continue" if arguments else "--continue"
     )
     keyboard, terminal = pty.openpty()
-    hook = "import fcntl, termios; fcntl.ioctl(0, termios.TIOCSCTTY); from gatedeck.console.cli import main; main()"
     with space.spawn(
-        *arguments, hook=hook, stdin=terminal, stdout=terminal, stderr=terminal
+        *arguments,
+        hook=OWN_THE_TERMINAL,
+        stdin=terminal,
+        stdout=terminal,
+        stderr=terminal,
     ) as front:
         os.close(terminal)
         seen = b""
@@ -226,11 +251,9 @@ def test_a_closed_terminal_ends_the_front_and_not_the_work(space, arguments):
         assert front.wait(30) == 130
     (space.root / "hold").unlink()
     wait_for(lambda: not any(run.live for run in space.status().runs))
-    assert (
-        resume(space).code == 0
-        and states(space) == {"C1": "PASS"}
-        and len(launches(space)) == 1
-    )
+    assert resume(space).code == 0
+    assert states(space) == {"C1": "PASS"}
+    assert len(launches(space)) == 1
 
 
 async def test_several_consoles_and_many_writers(space):
@@ -277,7 +300,5 @@ for n in range(25):
                     terminal.app.deck.index.database.rows(query) == [(150, 150)]
                 )
             )
-    assert (
-        not space.status().problems
-        and json.loads(space.run("inbox", "--json").out)[0]["state"] == "approved"
-    )
+    assert not space.status().problems
+    assert json.loads(space.run("inbox", "--json").out)[0]["state"] == "approved"

@@ -1,4 +1,4 @@
-"""Every kind of file in a full workspace, saved in other ways and damaged in seeded ones."""
+"""Every kind of file, saved in other ways, and damaged in seeded ones."""
 
 import json
 import math
@@ -13,6 +13,10 @@ from helpers import HOSTILE, foreign_claim
 from terminal import console
 
 SEEDS = range(int(os.environ.get("FAULT_SEEDS", 2)))
+TOUR = """
+    2 enter escape j enter   3 v j enter enter   4 ] ] m ] escape j j m escape o j
+    5 ] ] ] ] ]   6 j ] ]   7 j   8
+"""
 WRONG = [
     None,
     True,
@@ -54,92 +58,83 @@ def full(demo):
 
 
 def one_of_each_kind(space, chance):
-    """Files that gatedeck reads. Those whose paths differ only by an id or a name are one kind."""
-    paths = sorted(
-        p
-        for p in space.root.rglob("*")
-        if p.is_file() and not re.search(r"/\.git|\.py$|\.pyc$|lock$", str(p))
+    """Files that gatedeck reads. Paths that differ only by a name are one kind."""
+    not_read = r"/\.git|\.py$|\.pyc$|lock$"
+    name = (
+        r"(C\d_|variants/|runs/|checkpoints/|quality/|predictions\w*/|\.answers/)[^/]+"
     )
-    chance.shuffle(paths)
-    kinds = {
-        re.sub(
-            r"(C\d_|variants/|runs/|checkpoints/|quality/|predictions\w*/|\.answers/)[^/]+",
-            r"\1",
-            str(p),
-        ): p
-        for p in paths
-    }
-    return sorted(kinds.values())
+    files = sorted(path for path in space.root.rglob("*") if path.is_file())
+    files = [path for path in files if not re.search(not_read, str(path))]
+    chance.shuffle(files)
+    by_kind = {re.sub(name, r"\1", str(path)): path for path in files}
+    return sorted(by_kind.values())
+
+
+def places_in(holder):
+    keys = holder if isinstance(holder, dict) else range(len(holder))
+    return [(holder, key) for key in keys]
 
 
 def with_a_wrong_value(document, chance):
-    places = [
-        (document, key)
-        for key in (document if isinstance(document, dict) else range(len(document)))
-    ]
-    for holder, key in places:
+    places = places_in(document)
+    for holder, key in places:  # the list grows as it is walked
         if isinstance(holder[key], dict | list):
-            places += [
-                (holder[key], k)
-                for k in (
-                    holder[key]
-                    if isinstance(holder[key], dict)
-                    else range(len(holder[key]))
-                )
-            ]
-    for holder, key in chance.sample(
-        places, min(len(places), chance.choice([1, 1, 3]))
-    ):
+            places += places_in(holder[key])
+    how_many = min(len(places), chance.choice([1, 1, 3]))
+    for holder, key in chance.sample(places, how_many):
         holder[key] = chance.choice(WRONG)
     return json.dumps(document)
 
 
 def damage(path, chance):
     data = path.read_bytes()
-    how = chance.choice(
-        ["cut", "noise", "deep", "huge", "fifo", "loop", "folder", *["value"] * 9]
-    )
+    # A wrong value is the likeliest damage, and has the most forms.
+    ways = ["cut", "noise", "deep", "huge", "fifo", "loop", "folder", *["value"] * 9]
+    how = chance.choice(ways)
     if how == "value" and path.suffix == ".json":
         path.write_text(with_a_wrong_value(json.loads(data), chance))
     elif how == "value" and path.suffix == ".jsonl":
-        path.write_text(
-            "".join(
-                with_a_wrong_value(json.loads(line), chance) + "\n"
-                for line in data.splitlines()
-            )
-        )
+        rows = [json.loads(line) for line in data.splitlines()]
+        path.write_text("".join(with_a_wrong_value(row, chance) + "\n" for row in rows))
     elif how in ("value", "noise"):
         at = chance.randrange(len(data) + 1)
-        path.write_bytes(
-            data[:at]
-            + chance.choice([chance.randbytes(9), HOSTILE.encode(), b"9" * 5000])
-            + data[at + 3 :]
-        )
-    elif how in ("cut", "deep"):
-        path.write_bytes(
-            data[: chance.randrange(len(data) + 1)]
-            if how == "cut"
-            else b'{"a":[' * 20_000 + b"\n"
-        )
+        noise = chance.choice([chance.randbytes(9), HOSTILE.encode(), b"9" * 5000])
+        path.write_bytes(data[:at] + noise + data[at + 3 :])
+    elif how == "cut":
+        path.write_bytes(data[: chance.randrange(len(data) + 1)])
+    elif how == "deep":
+        path.write_bytes(b'{"a":[' * 20_000 + b"\n")
     elif how == "huge":
         os.truncate(path, 9 * 2**20 if path.suffix == ".jsonl" else 65 * 2**20)
     else:
-        path.unlink()
-        {
-            "fifo": os.mkfifo,
-            "loop": lambda path: path.symlink_to(path.name),
-            "folder": os.mkdir,
-        }[how](path)
+        replace_by(how, path)
     return how
 
 
+def replace_by(what, path):
+    path.unlink()
+    if what == "fifo":
+        os.mkfifo(path)
+    elif what == "loop":
+        path.symlink_to(path.name)
+    else:
+        path.mkdir()
+
+
 def restore(path, data):
-    path.rmdir() if path.is_dir() else path.unlink()
+    if path.is_dir():
+        path.rmdir()
+    else:
+        path.unlink()
     path.write_bytes(data)
 
 
 def passes(status):
-    """A wrong value may happen to be valid evidence, such as `true`. It must then disagree with the report."""
+    """The claims that pass with no warning.
+
+    A wrong value may happen to be valid evidence, such as `true`. It must then
+    disagree with the report.
+    """
     return {
         claim.id
         for claim in status.tree.claims
@@ -149,7 +144,8 @@ def passes(status):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_one_damaged_file_hides_nothing_else_and_passes_nothing(full, seed):
-    chance, index = random.Random(seed), Index(full.workspace)
+    chance = random.Random(seed)
+    index = Index(full.workspace)
     clean = index.load()
     for path in one_of_each_kind(full, chance):
         data = path.read_bytes()
@@ -157,22 +153,15 @@ def test_one_damaged_file_hides_nothing_else_and_passes_nothing(full, seed):
         print(what)
         status = index.load()
         json.dumps(status.as_json(), allow_nan=False)
-        assert passes(status) <= passes(clean) and not [
-            c for c in status.checkpoints if c.state == "approved"
-        ], what
-        assert (
-            len(status.loops) >= len(clean.loops) - 1
-            and len(status.tree.claims) >= len(clean.tree.claims) - 1
-        ), what
-        assert (
-            len(status.checkpoints) >= len(clean.checkpoints) - 1
-            and len(status.runs) >= len(clean.runs) - 1
-        ), what
+        assert passes(status) <= passes(clean), what
+        assert not [c for c in status.checkpoints if c.state == "approved"], what
+        assert len(status.loops) >= len(clean.loops) - 1, what
+        assert len(status.tree.claims) >= len(clean.tree.claims) - 1, what
+        assert len(status.checkpoints) >= len(clean.checkpoints) - 1, what
+        assert len(status.runs) >= len(clean.runs) - 1, what
         restore(path, data)
-    assert (
-        index.load().as_json()["claims"] == full.status().as_json()["claims"]
-        and not index.load().problems
-    )
+    assert index.load().as_json()["claims"] == full.status().as_json()["claims"]
+    assert not index.load().problems
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -182,7 +171,7 @@ async def test_many_damaged_files_crash_no_command_and_no_screen(full, seed):
         if chance.random() < 0.3 and path.name != "gatedeck.toml":
             print(damage(path, chance), path)
     async with console(full.root) as terminal:
-        for key in "2 enter escape j enter 3 v j enter enter 4 ] ] m ] escape j j m escape o j 5 ] ] ] ] ] 6 j ] ] 7 j 8".split():
+        for key in TOUR.split():
             await terminal.press(key)
             await terminal.app.workers.wait_for_complete()
         assert terminal.app.is_running
@@ -225,24 +214,12 @@ SAVES = {
 def test_a_whole_workspace_saved_another_way_reads_the_same(full, save):
     def facts():
         status = full.run("status", "--json").json
-        volatile = re.compile(
-            r"stale|warning|changed_without_approval"
-        )  # digests of bytes do change
-        kept = {
-            key: status[key]
-            for key in (
-                "loops",
-                "claims",
-                "signals",
-                "evaluation",
-                "spend",
-                "goldens",
-                "problems",
-            )
-        }
-        return {
-            name: value for name, value in leaves(kept) if not volatile.search(name)
-        }, len(status["checkpoints"])
+        subjects = "loops claims signals evaluation spend goldens problems".split()
+        # These rest on digests of bytes, which do change.
+        volatile = re.compile(r"stale|warning|changed_without_approval")
+        values = leaves({subject: status[subject] for subject in subjects})
+        steady = {name: value for name, value in values if not volatile.search(name)}
+        return steady, len(status["checkpoints"])
 
     clean = facts()
     for path in full.root.rglob("*"):

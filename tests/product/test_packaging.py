@@ -1,4 +1,4 @@
-"""An installed gatedeck, away from the checkout and beside a `core` of the user's own."""
+"""An installed gatedeck, away from the checkout and beside a user's own `core`."""
 
 import json
 import os
@@ -56,37 +56,15 @@ def test_an_install_runs_the_demo(tmp_path, route):
     env = os.environ | {"PYTHONPATH": str(tmp_path / "theirs")}
     run("env/bin/gatedeck", "demo", "sample", env=env)
     sample = Space(tmp_path / "sample")
-    assert (
-        json.loads(
-            run(
-                "env/bin/gatedeck",
-                "-C",
-                "sample",
-                "sql",
-                "FROM claims",
-                "--json",
-                env=env,
-            )
-        )[0]["state"]
-        == "PASS"
-    )
-    run(
-        "env/bin/gatedeck",
-        "-C",
-        "sample",
-        "approve",
-        sample.pending("deploy").id,
-        env=env,
-    )
+
+    def installed(*arguments):
+        return run("env/bin/gatedeck", "-C", "sample", *arguments, env=env)
+
+    claims = json.loads(installed("sql", "FROM claims", "--json"))
+    assert claims[0]["state"] == "PASS"
+    installed("approve", sample.pending("deploy").id)
     wait_for(lambda: sample.pending("stage-halt"))
-    run(
-        "env/bin/gatedeck",
-        "-C",
-        "sample",
-        "runs",
-        "stop",
-        next(r.id for r in sample.status().runs if r.live),
-    )
+    installed("runs", "stop", sample.status().live_runs[0].id)
     assert list(tmp_path.glob("env/lib/*/site-packages/gatedeck/console/app.tcss"))
 
 
@@ -100,7 +78,8 @@ def test_the_gate_loads_nothing_heavy(space):
         [python, "-X", "importtime", *rest], capture_output=True, text=True, check=True
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "pydantic" in loaded and not loaded & {
+    assert "pydantic" in loaded
+    assert not loaded & {
         "textual",
         "rich",
         "duckdb",

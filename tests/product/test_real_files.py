@@ -22,34 +22,27 @@ def test_loops_and_nothing_is_written():
     before = space.contents()
     result = space.run("status", "--json", "--check")
     loops = {loop["domain"]: loop for loop in result.json["loops"]}
-    found = {
+    facts = {
         name: (loop["snapshots"], loop["measurements"], loop["last_measured"])
         for name, loop in loops.items()
     }
-    assert found["embeddings"] == (
+    assert facts["embeddings"] == (
         85,
         3,
         {"date": "2026-06-25", "value": 0.8310833333333333},
     )
-    assert found["chatbot-qa"] == (34, 3, {"date": "2026-07-19", "value": 0.9808})
-    assert found["chatbot-qa-sessions"] == (1, 1, {"date": "2026-06-16", "value": 0.75})
-    assert (found["maintain-gate"], found["readme-drift"]) == (
-        (26, 0, None),
-        (14, 0, None),
-    )
-    assert loops["embeddings"]["regressed"] and loops["embeddings"]["stale"]
+    assert facts["chatbot-qa"] == (34, 3, {"date": "2026-07-19", "value": 0.9808})
+    assert facts["chatbot-qa-sessions"] == (1, 1, {"date": "2026-06-16", "value": 0.75})
+    assert facts["maintain-gate"] == (26, 0, None)
+    assert facts["readme-drift"] == (14, 0, None)
+    assert loops["embeddings"]["regressed"]
+    assert loops["embeddings"]["stale"]
     assert loops["embeddings"]["gaps"] == {"carried forward": 29, "degraded": 53}
-    assert [
-        result.json["signals"][key]
-        for key in ("unacknowledged", "critical", "fail", "warn", "info")
-    ] == [
-        149,
-        6,
-        52,
-        90,
-        1,
-    ]
-    assert (result.code, result.json["problems"], space.contents()) == (1, [], before)
+    signals = {"unacknowledged": 149, "critical": 6, "fail": 52, "warn": 90, "info": 1}
+    assert signals.items() <= result.json["signals"].items()
+    assert result.code == 1
+    assert result.json["problems"] == []
+    assert space.contents() == before
 
 
 def test_a_configured_metric(space):

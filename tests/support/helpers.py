@@ -50,6 +50,8 @@ class Result:
 
 
 class Space:
+    """A workspace in a temporary folder."""
+
     def __init__(self, root):
         self.root = Path(root)
         self.root.mkdir(exist_ok=True)
@@ -74,18 +76,18 @@ class Space:
         return json.loads(self.read(name))
 
     def rows(self, name):
-        return (
-            [json.loads(line) for line in self.read(name).splitlines()]
-            if self.exists(name)
-            else []
-        )
+        if not self.exists(name):
+            return []
+        return [json.loads(line) for line in self.read(name).splitlines()]
 
     def exists(self, name):
         return (self.root / name).exists()
 
     def run(self, *arguments):
-        """The command, in this process: the same parsing, errors and exit codes, without the start-up time."""
-        out, err, argv = io.StringIO(), io.StringIO(), sys.argv
+        """Run the command in this process, which spares its start-up time."""
+        out = io.StringIO()
+        err = io.StringIO()
+        argv = sys.argv
         sys.argv = ["gatedeck", "-C", str(self.root), *map(str, arguments)]
         try:
             with chdir(self.root), redirect_stdout(out), redirect_stderr(err):
@@ -97,7 +99,10 @@ class Space:
 
     @contextmanager
     def spawn(self, *arguments, hook=None, **options):
-        """The command as a process of its own, killed if the test leaves it running. `hook` replaces its main."""
+        """Run the command as a process, which is killed if the test leaves it running.
+
+        `hook` is Python source that takes the place of its main module.
+        """
         command = gatedeck_command("-C", str(self.root), *map(str, arguments))
         command = [sys.executable, "-P", "-c", hook, *command[4:]] if hook else command
         pipes = {
@@ -117,15 +122,14 @@ class Space:
         return collect(self.workspace)
 
     def pending(self, kind=None):
-        checkpoints = self.status().checkpoints
-        return next(
-            (
-                c
-                for c in checkpoints
-                if c.state == "pending" and kind in (None, c.request.kind)
-            ),
-            None,
-        )
+        """The newest checkpoint that waits, of this kind if one is given."""
+        for checkpoint in self.status().checkpoints:
+            if checkpoint.state == "pending" and kind in (
+                None,
+                checkpoint.request.kind,
+            ):
+                return checkpoint
+        return None
 
     def git(self, *arguments):
         done = subprocess.run(
@@ -150,7 +154,7 @@ class Space:
         }
 
     def tick(self):
-        """Wait until the file system's clock has moved on, so that the next write is newer than the last."""
+        """Wait for the file system's clock, so that the next write is a newer one."""
         probe = self.root.parent / "tick"
         probe.touch()
         began = probe.stat().st_ctime_ns
@@ -204,7 +208,7 @@ def ledger_line(number, before=0.5, after=0.6, verdict="improved", **more):
 def foreign_claim(
     space, name="C1_first", main="pass", variants=(), audit="pass", verdict="supported"
 ):
-    """A claim as another tool writes it. `variants` are the contents of their verdict.json files."""
+    """A claim as another tool writes it. `variants` has each one's verdict.json."""
     for folder, word in (
         ("main_experiment_audit", main),
         ("variant_audit", audit if variants else None),

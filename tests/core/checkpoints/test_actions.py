@@ -16,7 +16,8 @@ ASK = ("ask", "Deploy?", "--bind", "run.sh", "--json")
 def asked(space):
     space.write("run.sh", "v1")
     result = space.run(*ASK, "--timeout", 0)
-    assert (result.code, result.json["state"]) == (3, "pending")
+    assert result.code == 3
+    assert result.json["state"] == "pending"
     return result.json["id"]
 
 
@@ -24,19 +25,13 @@ def test_the_same_ask_joins_then_collects_and_then_asks_anew(space, asked):
     assert space.run(*ASK, "--timeout", 0).json["id"] == asked
     assert space.run("approve", asked, "--note", "go", "--answer", '{"n": 1}').code == 0
     result = space.run(*ASK, "--timeout", 0)
-    assert (
-        result.code,
-        result.json["note"],
-        result.json["answer"],
-        result.json["state"],
-    ) == (
-        0,
-        "go",
-        {"n": 1},
-        "used",
-    )
+    assert result.code == 0
+    assert result.json["note"] == "go"
+    assert result.json["answer"] == {"n": 1}
+    assert result.json["state"] == "used"
     again = space.run(*ASK, "--timeout", 0)
-    assert again.code == 3 and again.json["id"] != asked
+    assert again.code == 3
+    assert again.json["id"] != asked
     assert (
         space.run("inbox", "--json").json
         == space.run("status", "--json").json["checkpoints"]
@@ -52,7 +47,8 @@ def test_a_rejection_exits_1(space, asked):
 def test_an_edit_makes_it_stale_for_good(space, asked):
     space.write("run.sh", "v2")
     result = space.run("approve", asked)
-    assert result.code == 1 and "run.sh changed" in result.err
+    assert result.code == 1
+    assert "run.sh changed" in result.err
     space.write("run.sh", "v1")
     assert space.run("approve", asked).code == 1
 
@@ -73,14 +69,16 @@ def test_an_edited_request_cannot_be_approved(space, asked):
 
 def test_a_child_of_gatedeck_cannot_decide(space, asked, monkeypatch):
     monkeypatch.setenv("GATEDECK_RUN", "x")
-    assert (space.run("approve", asked).code, space.pending().id) == (1, asked)
+    assert space.run("approve", asked).code == 1
+    assert space.pending().id == asked
 
 
 def test_require_terminal_and_read_only(space, asked):
     assert space.run("--read-only", "approve", asked).code == 1
     space.write("gatedeck.toml", "[checkpoints]\nrequire_terminal = true")
     with space.spawn("approve", asked) as process:
-        assert process.wait() == 1 and "terminal" in process.stderr.read()
+        assert process.wait() == 1
+        assert "terminal" in process.stderr.read()
 
 
 def test_an_answer_must_fit_a_deploy_plan(space):
@@ -147,9 +145,8 @@ def test_a_secret_never_reaches_a_checkpoint(space, secret):
     stored = [
         path.read_text() for path in (space.root / "state/checkpoints").rglob("*.json")
     ]
-    assert len(stored) == 2 and secret not in json.dumps(
-        [stored, result.out, result.err]
-    )
+    assert len(stored) == 2
+    assert secret not in json.dumps([stored, result.out, result.err])
 
 
 def test_a_newer_format_is_refused_by_name(space, asked):

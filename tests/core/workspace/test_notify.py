@@ -12,14 +12,12 @@ from gatedeck.core.runs.models import RunSpec
 from helpers import HOSTILE, baseline, wait_for
 from terminal import console
 
-RECORDER = json.dumps(
-    [
-        sys.executable,
-        "-c",
-        "import sys, json; print(json.dumps(json.load(sys.stdin) | {'argument': sys.argv[1]}), file=open('told', 'a'))",
-        "{title}",
-    ]
-)
+RECORD_THE_MESSAGE = """
+import json, sys
+message = json.load(sys.stdin) | {'argument': sys.argv[1]}
+print(json.dumps(message), file=open('told', 'a'))
+"""
+RECORDER = json.dumps([sys.executable, "-c", RECORD_THE_MESSAGE, "{title}"])
 
 
 def test_each_event_is_sent_once_by_the_process_that_caused_it(space):
@@ -30,12 +28,8 @@ def test_each_event_is_sent_once_by_the_process_that_caused_it(space):
         space.run("ask", HOSTILE, "--timeout", 0)
         space.run("loop", "decide", "d")
         for name in ("true", "false"):
-            actions.wait(
-                space.workspace,
-                actions.start(
-                    space.workspace, RunSpec(id=name, title=name, command=[name])
-                ).id,
-            )
+            actions.start(space.workspace, RunSpec(id=name, title=name, command=[name]))
+            actions.wait(space.workspace, name)
     wait_for(lambda: len(space.rows("told")) >= 3)
     assert sorted(row["event"] for row in space.rows("told")) == [
         "checkpoint",
@@ -79,10 +73,8 @@ def test_an_apprise_url_is_served_and_its_token_stays_secret(space, monkeypatch)
         for title in ("first", "second"):
             space.run("ask", title, "--timeout", 0)
         server.shutdown()
-    assert (
-        received[0]["title"] == "gatedeck: first"
-        and "Apprise" in space.status().problems[0].message
-    )
+    assert received[0]["title"] == "gatedeck: first"
+    assert "Apprise" in space.status().problems[0].message
     assert not any(
         b"hush-hush" in path.read_bytes()
         for path in space.root.rglob("*")
