@@ -1,9 +1,9 @@
-"""Halt markers and the per-domain lock."""
+"""Reading what keeps a loop from running: halt markers, and the domain's lock."""
 
 import os
 import re
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from ..base import clock
@@ -14,70 +14,83 @@ from ..base.files.records import Record, validate
 from ..base.files.source import stamp_of
 from ..base.process import ProcessIdentity
 from ..base.text import one_line
-from ..base.values import as_text, as_texts
+from ..base.values import Object, as_text, as_texts
 from .layout import GLOBAL_HALT, DomainLayout
-from .models import Baseline, HaltMarker
+from .models import Baseline, HaltMarker, HaltScope
 
-AGENT_NAME = "auto-optimize"
-LOCK_STALE_MINUTES = 480
+# Another tool's marker, under the home folder, which halts every agent on the machine.
+_MACHINE_HALT = ".demerzel/HALT-ALL"
+# The name by which that marker can exempt optimising loops.
+_AGENT_NAME = "auto-optimize"
+_REASON_LINE = re.compile(r"^REASON:(.*)$", re.MULTILINE | re.IGNORECASE)
+_LONGEST_REASON = 300
+_MAX_FILE_BYTES = 2**20
+# The age at which other tools, too, take a lock for abandoned.
+_LOCK_LIFETIME = timedelta(hours=8)
 
 
-def _text_marker(path: Path, scope: str) -> HaltMarker | None:
+def _halt_marker(path: Path, scope: HaltScope, reason: str) -> HaltMarker:
+    reason = one_line(reason, _LONGEST_REASON) or "no reason given"
+    return HaltMarker(path, scope, reason)
+
+
+def _read_text_marker(path: Path, scope: HaltScope) -> HaltMarker | None:
+    """Read a marker that has a REASON line, or is free text. Any file at all halts."""
     if not os.path.lexists(path):
         return None
     try:
-        text = read_text(path, 2**20)
+        text = read_text(path, _MAX_FILE_BYTES)
     except FileError as error:
         return HaltMarker(path, scope, f"the marker {error.message}")
-    reason = re.search(r"^REASON:(.*)$", text, re.MULTILINE | re.IGNORECASE)
-    return HaltMarker(
-        path, scope, one_line(reason[1] if reason else text, 300) or "no reason given"
-    )
+    reason_line = _REASON_LINE.search(text)
+    if reason_line:
+        return _halt_marker(path, scope, reason_line[1])
+    return _halt_marker(path, scope, text)
 
 
-def _halt_all() -> HaltMarker | None:
-    path = Path.home() / ".demerzel" / "HALT-ALL"
+def _spares_loops(marker: Object) -> bool:
+    """Whether the machine's marker exempts loops, or has expired."""
+    # The fields may mean something else in another version, so that always halts.
+    if marker.get("schema_version") != 1:
+        return False
+    if _AGENT_NAME in as_texts(marker.get("exempt_agents")):
+        return True
+    expires = clock.parse_time(marker.get("expires_at"))
+    return expires is not None and expires <= clock.now()
+
+
+def _read_machine_marker() -> HaltMarker | None:
+    path = Path.home() / _MACHINE_HALT
     if not os.path.lexists(path):
         return None
     try:
         marker = read_object(path)
     except FileError as error:
-        return HaltMarker(
-            path, "machine", f"an unreadable marker halts: it {error.message}"
-        )
-    expires = clock.parse_time(marker.get("expires_at"))
-    understood = marker.get("schema_version") == 1
-    if understood and (
-        AGENT_NAME in as_texts(marker.get("exempt_agents"))
-        or (expires and expires <= clock.now())
-    ):
+        reason = f"an unreadable marker halts: it {error.message}"
+        return HaltMarker(path, "machine", reason)
+    if _spares_loops(marker):
         return None
-    return HaltMarker(
-        path,
-        "machine",
-        one_line(as_text(marker.get("reason")), 300) or "no reason given",
-    )
+    return _halt_marker(path, "machine", as_text(marker.get("reason")))
 
 
 def active_halts(layout: DomainLayout, baseline: Baseline) -> tuple[HaltMarker, ...]:
-    markers = {
+    """The markers that halt a domain now, the widest in scope first."""
+    # The usual places count even when the baseline names others. Mostly they are the
+    # same paths, which the dict makes one.
+    scopes: dict[Path, HaltScope] = {
         layout.root / GLOBAL_HALT: "workspace",
         baseline.global_switch: "workspace",
-        layout.folder / ".STOP": "domain",
+        layout.stop_marker: "domain",
         baseline.domain_switch: "domain",
     }
-    return tuple(
-        filter(
-            None,
-            [
-                _halt_all(),
-                *(_text_marker(path, scope) for path, scope in markers.items()),
-            ],
-        )
-    )
+    markers = [_read_machine_marker()]
+    markers += [_read_text_marker(path, scope) for path, scope in scopes.items()]
+    return tuple(marker for marker in markers if marker)
 
 
 class LockHolder(Record):
+    """What gatedeck writes in a domain's lock file. Other tools leave theirs empty."""
+
     process: ProcessIdentity
     user: str
     loop_id: str
@@ -86,25 +99,36 @@ class LockHolder(Record):
 
 @dataclass(frozen=True)
 class DomainLock:
+    """The lock file that lets only one loop work on a domain."""
+
     path: Path
+    # Who took it and when, in words for the operator.
     holder: str
+    # Whether its holder is known or presumed to be gone.
     stale: bool
 
 
 def read_lock(path: Path) -> DomainLock | None:
+    """The lock at `path`, or None when there is none.
+
+    A holder on this machine is looked up. Any other is judged by the lock's age.
+    """
     stamp = stamp_of(path)
     if stamp is None:
         return None
-    since = clock.from_ns(stamp[2])
-    expired = (
-        clock.now() - since
-    ).total_seconds() > LOCK_STALE_MINUTES * 60 and not is_held(path)
+    _inode, _size, modified_ns, _changed_ns = stamp
+    modified = clock.from_ns(modified_ns)
+    # A kernel lock on the file shows that its holder lives, however old it is.
+    expired = clock.now() - modified > _LOCK_LIFETIME and not is_held(path)
     try:
-        holder = validate(LockHolder, parse_object(read_text(path, 2**20), path), path)
+        fields = parse_object(read_text(path, _MAX_FILE_BYTES), path)
+        holder = validate(LockHolder, fields, path)
     except FileError:
-        return DomainLock(path, f"another tool, since {clock.iso(since)}", expired)
+        description = f"another tool, since {clock.iso(modified)}"
+        return DomainLock(path, description, stale=expired)
     process = holder.process
-    who = f"{holder.user} on {process.host}, pid {process.pid}, since {clock.iso(holder.since)}"
-    return DomainLock(
-        path, who, not process.is_alive_here() if process.is_local() else expired
-    )
+    since = clock.iso(holder.since)
+    description = f"{holder.user} on {process.host}, pid {process.pid}, since {since}"
+    if process.is_local():
+        return DomainLock(path, description, stale=not process.is_alive_here())
+    return DomainLock(path, description, stale=expired)

@@ -1,4 +1,4 @@
-"""A domain's health, from its last real measurement and never from what a snapshot claims."""
+"""A domain's health, judged from what was really measured and not from any claim."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from datetime import datetime
 from ..base.values import Object, jsonable
 from . import rules
 from .halts import DomainLock, active_halts, read_lock
-from .models import LOWER, Cycle, HaltMarker, HistoryEntry, Measurement
+from .models import LOWER, Cycle, HaltMarker, HistoryEntry, LedgerSummary, Measurement
 from .read import Domain
 
 _TREND_POINTS = 120
@@ -16,15 +16,25 @@ _TREND_POINTS = 120
 
 @dataclass(frozen=True)
 class LoopHealth:
+    """A domain, with all that can be concluded about it at one moment."""
+
     domain: Domain
+    # In the snapshots and the ledger together.
     measurements: int
     last_measured: Measurement | None
+    # The age of that measurement, if it has a date.
     age_days: int | None
+    # The best value of a snapshot or a kept cycle.
     best: float | None
+    # Whether the last measurement is worse than the baseline by over the threshold.
     regressed: bool
+    # How many verdicts in the ledger their own numbers contradict.
     contradictions: int
+    # See `rules.noise_threshold`.
     noise: float | None
+    # How the latest run went. See `rules.shape_of`.
     shape: str | None
+    # The widest in scope first.
     halts: tuple[HaltMarker, ...]
     lock: DomainLock | None
 
@@ -38,47 +48,59 @@ class LoopHealth:
 
     @property
     def last_run(self) -> HistoryEntry | None:
-        return next(
-            (entry for entry in reversed(self.domain.history) if entry.kind == "run"),
-            None,
-        )
+        """The summary of the last run that ended."""
+        for entry in reversed(self.domain.history):
+            if entry.kind == "run":
+                return entry
+        return None
 
     @property
     def words(self) -> list[str]:
-        flags = {
-            "regressed": self.regressed,
-            "stale": self.stale,
-            "halted": self.halts,
-            "running": self.running,
-        }
-        usual = (
-            "unmeasured"
-            if not self.last_measured
-            else "no baseline"
-            if self.domain.baseline_value is None
-            else "ok"
-        )
-        return [word for word, applies in flags.items() if applies] or [usual]
+        """The domain's state for a table cell, as one word or several."""
+        words: list[str] = []
+        if self.regressed:
+            words.append("regressed")
+        if self.stale:
+            words.append("stale")
+        if self.halts:
+            words.append("halted")
+        if self.running:
+            words.append("running")
+        if words:
+            return words
+        if self.last_measured is None:
+            return ["unmeasured"]
+        if self.domain.baseline_value is None:
+            return ["no baseline"]
+        return ["ok"]
 
     @property
     def gaps(self) -> Counter[str]:
-        return Counter(
-            snapshot.gap for snapshot in self.domain.series.snapshots if snapshot.gap
-        )
+        """How many snapshots measured nothing, by the reason why."""
+        snapshots = self.domain.series.snapshots
+        return Counter(snapshot.gap for snapshot in snapshots if snapshot.gap)
 
     @property
     def trend(self) -> list[float | None]:
-        """Recent values, with None where nothing was measured."""
-        snapshots, cycles = self.domain.series.snapshots, self.domain.ledger.recent
-        values = (
-            [c.metric_after for c in cycles]
-            if len(cycles) > len(snapshots)
-            else [s.value for s in snapshots]
-        )
-        return values[-_TREND_POINTS:]
+        """Recent values for a sparkline, with None where nothing was measured.
+
+        They come from the cycles or from the snapshots, whichever there are more of.
+        """
+        snapshots = self.domain.series.snapshots
+        cycles = self.domain.ledger.recent
+        if len(cycles) > len(snapshots):
+            return [cycle.metric_after for cycle in cycles[-_TREND_POINTS:]]
+        return [snapshot.value for snapshot in snapshots[-_TREND_POINTS:]]
 
     def as_json(self) -> Object:
-        domain, last = self.domain, self.last_measured
+        domain = self.domain
+        last = self.last_measured
+        last_measured = None
+        if last:
+            last_measured = {"date": last.date, "value": last.value}
+        lock = None
+        if self.lock:
+            lock = {"holder": self.lock.holder, "stale": self.lock.stale}
         return jsonable(
             {
                 "domain": domain.name,
@@ -89,9 +111,7 @@ class LoopHealth:
                 "snapshots": len(domain.series.snapshots),
                 "measurements": self.measurements,
                 "gaps": self.gaps,
-                "last_measured": {"date": last.date, "value": last.value}
-                if last
-                else None,
+                "last_measured": last_measured,
                 "cycles": domain.ledger.cycles,
                 "contradictions": self.contradictions,
                 "best": self.best,
@@ -99,9 +119,7 @@ class LoopHealth:
                 "stale": self.stale,
                 "halted": bool(self.halts),
                 "halt_reasons": [halt.reason for halt in self.halts],
-                "lock": {"holder": self.lock.holder, "stale": self.lock.stale}
-                if self.lock
-                else None,
+                "lock": lock,
                 "shape": self.shape,
                 "last_exit": self.last_run.outcome if self.last_run else None,
                 "notes": domain.notes,
@@ -109,83 +127,116 @@ class LoopHealth:
         )
 
 
-def standing_value(cycle: Cycle) -> float | None:
-    """What the tree measures after this cycle. A rejected edit's value left with the edit."""
+def _standing_value(cycle: Cycle) -> float | None:
+    """Return metric_after if the edit was kept, otherwise metric_before."""
     return cycle.metric_after if cycle.kept else cycle.metric_before
 
 
-def _last_measured(domain: Domain) -> Measurement | None:
-    found: list[Measurement] = []
-    cycle = domain.ledger.last_measured
-    if cycle and standing_value(cycle) is None:
-        cycle = domain.ledger.last_kept
-    if cycle and (value := standing_value(cycle)) is not None:
-        found.append(
-            Measurement(cycle.ts.date() if cycle.ts else None, value, cycle.ts)
-        )
+def _last_in_ledger(ledger: LedgerSummary) -> Measurement | None:
+    """What the tree measured when the ledger ends, once rejected edits are undone."""
+    # A rejected cycle may have no metric_before. The last kept one then still stands.
+    for cycle in (ledger.last_measured, ledger.last_kept):
+        if cycle is None:
+            continue
+        value = _standing_value(cycle)
+        if value is not None:
+            day = cycle.ts.date() if cycle.ts else None
+            return Measurement(day, value, cycle.ts)
+    return None
+
+
+def _last_in_snapshots(domain: Domain) -> Measurement | None:
     for snapshot in reversed(domain.series.snapshots):
         if snapshot.value is not None:
-            found.append(Measurement(snapshot.day, snapshot.value, snapshot.at))
-            break
-    # Ledger times are whole seconds, and on a tie the ledger knows whether the edit stayed.
-    return max(found, key=lambda m: int(m.at.timestamp()) if m.at else 0, default=None)
+            return Measurement(snapshot.day, snapshot.value, snapshot.at)
+    return None
 
 
-def measured_values(domain: Domain) -> list[float]:
-    """Real measurements of trees that stayed, oldest first: the snapshots, or else the ledger's."""
-    snapshots = [
-        snapshot.value
-        for snapshot in domain.series.snapshots
-        if snapshot.value is not None
+def _whole_seconds(measurement: Measurement) -> int:
+    """When it was taken, as finely as a ledger records that. 0 if it is not known."""
+    if measurement.at is None:
+        return 0
+    return int(measurement.at.timestamp())
+
+
+def _last_measured(domain: Domain) -> Measurement | None:
+    from_ledger = _last_in_ledger(domain.ledger)
+    from_snapshots = _last_in_snapshots(domain)
+    if from_ledger is None or from_snapshots is None:
+        return from_ledger or from_snapshots
+    # The ledger wins a tie, since only it knows whether the measured edit stayed.
+    if _whole_seconds(from_ledger) >= _whole_seconds(from_snapshots):
+        return from_ledger
+    return from_snapshots
+
+
+def _best(domain: Domain, snapshot_values: Sequence[float]) -> float | None:
+    if domain.polarity is None:
+        return None
+    ledger = domain.ledger
+    values = [*snapshot_values, ledger.lowest_kept, ledger.highest_kept]
+    return rules.best_of(values, domain.polarity)
+
+
+def _is_regressed(domain: Domain, last: Measurement | None) -> bool:
+    if last is None or domain.polarity is None or domain.baseline_value is None:
+        return False
+    threshold = domain.baseline.threshold or 0
+    return rules.exceeds(domain.baseline_value, last.value, domain.polarity, threshold)
+
+
+def _contradictions(domain: Domain) -> int:
+    if domain.polarity is None:
+        return 0
+    if domain.polarity == LOWER:
+        return domain.ledger.wrong_if_lower
+    return domain.ledger.wrong_if_higher
+
+
+def _noise(domain: Domain, snapshot_values: Sequence[float]) -> float | None:
+    """The noise in the snapshots, or in the kept cycles if there are more of those."""
+    kept_values = [
+        cycle.metric_after
+        for cycle in domain.ledger.recent
+        if cycle.kept and cycle.metric_after is not None
     ]
-    cycles = [
-        c.metric_after
-        for c in domain.ledger.recent
-        if c.kept and c.metric_after is not None
-    ]
-    return max(snapshots, cycles, key=len)
+    values = max(snapshot_values, kept_values, key=len)
+    return rules.noise_threshold(values, domain.settings.noise)
 
 
-def latest_run(cycles: Sequence[Cycle]) -> list[Cycle]:
-    return [cycle for cycle in cycles if cycle.loop_id == cycles[-1].loop_id]
+def _shape_of_latest_run(domain: Domain) -> str | None:
+    recent = domain.ledger.recent
+    # A results.tsv is not divided into runs, and the rules for stopping do not apply.
+    if domain.polarity is None or not recent or domain.tries:
+        return None
+    loop_id = recent[-1].loop_id
+    run = [cycle for cycle in recent if cycle.loop_id == loop_id]
+    limits = rules.limits_for(domain.baseline, domain.settings)
+    return rules.shape_of(run, domain.polarity, limits)
 
 
 def assess(domain: Domain, now: datetime) -> LoopHealth:
-    last, ledger, polarity = _last_measured(domain), domain.ledger, domain.polarity
-    snapshots = [
-        snapshot.value
-        for snapshot in domain.series.snapshots
-        if snapshot.value is not None
-    ]
-    regressed, best, shape = False, None, None
-    if polarity:
-        best = rules.best_of(
-            [*snapshots, ledger.lowest_kept, ledger.highest_kept], polarity
-        )
-        if last and domain.baseline_value is not None:
-            regressed = rules.exceeds(
-                domain.baseline_value,
-                last.value,
-                polarity,
-                domain.baseline.threshold or 0,
-            )
-        if ledger.recent and not domain.tries:
-            limits = rules.limits_for(domain.baseline, domain.settings)
-            shape = rules.shape_of(latest_run(ledger.recent), polarity, limits)
+    """Judge a domain as of `now`.
+
+    Its halts and its lock are read here, afresh each time, because a marker can expire
+    and a lock's holder can die with no change to any file.
+    """
+    snapshots = domain.series.snapshots
+    snapshot_values = [each.value for each in snapshots if each.value is not None]
+    last = _last_measured(domain)
+    age_days = None
+    if last and last.date:
+        age_days = (now.date() - last.date).days
     return LoopHealth(
         domain=domain,
-        measurements=len(snapshots) + ledger.measurements,
+        measurements=len(snapshot_values) + domain.ledger.measurements,
         last_measured=last,
-        age_days=(now.date() - last.date).days if last and last.date else None,
-        best=best,
-        regressed=regressed,
-        contradictions=0
-        if not polarity
-        else ledger.wrong_if_lower
-        if polarity == LOWER
-        else ledger.wrong_if_higher,
-        noise=rules.noise_threshold(measured_values(domain), domain.settings.noise),
-        shape=shape,
+        age_days=age_days,
+        best=_best(domain, snapshot_values),
+        regressed=_is_regressed(domain, last),
+        contradictions=_contradictions(domain),
+        noise=_noise(domain, snapshot_values),
+        shape=_shape_of_latest_run(domain),
         halts=active_halts(domain.layout, domain.baseline),
         lock=read_lock(domain.baseline.lock_file),
     )

@@ -1,21 +1,31 @@
-"""Where a domain keeps its files."""
+"""Where the loops keep their files, relative to the workspace's root."""
 
 import posixpath
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
+# Holds a folder for each domain.
 QUALITY = "state/quality"
-RESULTS_DOMAIN = "results"
+LEDGERS = f"{QUALITY}/loops"
 LEDGER_SUFFIX = ".iterations.jsonl"
+BASELINE_FILE = "baseline.json"
+SNAPSHOT_NAME = re.compile(r"(\d{4}-\d{2}-\d{2}).*\.json", re.IGNORECASE)
+
+# A loop that follows the autoresearch convention leaves only this one file. It is
+# shown as a domain like any other.
+RESULTS_FILE = "results.tsv"
+RESULTS_DOMAIN = "results"
+
 GLOBAL_HALT = "state/.loop-halted"
 HALT_LOG = "state/halts.jsonl"
 SIGNALS = "state/algedonic/inbox.jsonl"
-SNAPSHOT_NAME = re.compile(r"(\d{4}-\d{2}-\d{2}).*\.json", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class DomainLayout:
+    """The paths of one domain's files, whether or not they exist."""
+
     root: Path
     domain: str
 
@@ -25,25 +35,36 @@ class DomainLayout:
 
     @property
     def baseline(self) -> Path:
-        return self.folder / "baseline.json"
+        return self.folder / BASELINE_FILE
 
     @property
     def last(self) -> Path:
+        """The file in which the oracle leaves its latest measurement."""
         return self.folder / "last.json"
 
     @property
     def traces(self) -> Path:
+        """The folder of approved execution traces, and of runs to compare with them."""
         return self.folder / "golden-traces"
 
     @property
     def ledger(self) -> Path:
-        return self.root / QUALITY / "loops" / f"{self.domain}{LEDGER_SUFFIX}"
+        return self.root / LEDGERS / f"{self.domain}{LEDGER_SUFFIX}"
+
+    @property
+    def stop_marker(self) -> Path:
+        """The usual place of the file that halts this domain alone."""
+        return self.folder / ".STOP"
 
     def declared(self, relative: object, default: Path) -> Path:
-        """A path that the baseline names. One that leaves the workspace is ignored."""
+        """The path that a baseline gives for a file, or `default` if it is unusable.
+
+        gatedeck writes and removes these files, so none may be outside the workspace.
+        """
         if not isinstance(relative, str) or not relative or "\0" in relative:
             return default
+        # The baseline may have been written on Windows.
         path = posixpath.normpath(relative.replace("\\", "/"))
-        return (
-            default if path.startswith(("/", "..")) or path == "." else self.root / path
-        )
+        if path.startswith(("/", "..")) or path == ".":
+            return default
+        return self.root / path

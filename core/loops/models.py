@@ -1,9 +1,9 @@
-"""What the loop files say, once read."""
+"""What the loop files say, once read. The package's docstring defines the words."""
 
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ..base.errors import FileError
 from ..base.values import JsonFields, Object
@@ -13,21 +13,30 @@ HIGHER: Polarity = "higher-is-better"
 LOWER: Polarity = "lower-is-better"
 GOOD_ENDINGS = ("converged", "plateau", "max-iter")
 
+HaltScope = Literal["machine", "workspace", "domain"]
+HistoryKind = Literal["gate", "run"]
+
 
 @dataclass(frozen=True)
 class Baseline:
-    """A domain's contract: baseline.json with gatedeck.toml laid over it."""
+    """What a domain is held to: baseline.json with gatedeck.toml laid over it."""
 
+    # False when there is no baseline.json, and the rest is settings and defaults.
     exists: bool
     metric: str | None
     value: float | None
     polarity: Polarity
+    # The largest loss that is not a regression. Never negative.
     threshold: float | None
+    # Whether the file has a scope_boundary, without which no loop may run.
     has_scope: bool
+    # Globs of the paths that a loop may edit, and of those that it must not.
     allow_edit: tuple[str, ...]
     protected: tuple[str, ...]
+    # The limits on a run, as written. `rules.limits_for` interprets them.
     constraints: Object
     oracle_command: str | None
+    # The files whose presence halts every loop, and this one alone.
     global_switch: Path
     domain_switch: Path
     lock_file: Path
@@ -36,34 +45,48 @@ class Baseline:
 
 @dataclass(frozen=True)
 class Snapshot:
-    """`value` is None when this is no measurement, and `gap` says why."""
+    """One dated file in a domain's folder, which may or may not hold a measurement."""
 
     path: Path
+    # From the file's name.
     day: date
+    # The time written in the file, or else the start of `day`.
     at: datetime
+    # The part of that time which is too fine for a datetime. It only breaks ties.
     nanoseconds: int
     modified_ns: int
+    # None when nothing was measured, and then `gap` says why.
     value: float | None
     gap: str
     metric_name: str
 
 
 class Cycle(NamedTuple):
-    """One ledger row. `kept` is whether its edit stayed."""
+    """One row of a ledger, or one try in a results.tsv, as it was read.
+
+    The names and the order of the fields must match the columns of `ledger_rows` in
+    store/schema.sql: the index inserts a cycle by position, and selects it by
+    `Cycle._fields`. It is a tuple because a ledger may have a million.
+    """
 
     line: int
     loop_id: str
     iteration: int | None
     ts: datetime | None
+    # Unless this is "ok", `metric_after` and `metric_delta` are None.
     oracle_status: str
     metric_name: str
     metric_before: float | None
     metric_after: float | None
+    # After minus before, whatever the polarity.
     metric_delta: float | None
+    # The writer's own opinion, which the numbers may contradict.
     verdict: str
+    # The case that the oracle scored worst, which the edit set out to mend.
     worst_item: str
     artifact_edited: str
     commit_sha: str
+    # Whether the edit stayed in the tree.
     kept: bool
 
 
@@ -84,6 +107,7 @@ class LedgerRow(JsonFields):
     worst_item: str
     artifact_edited: str
     commit_sha: str
+    # The format's name for `Cycle.kept`.
     roundtrip_passed: bool
 
 
@@ -111,16 +135,24 @@ class LoopRunSummary(JsonFields):
 
 @dataclass(frozen=True)
 class LedgerSummary:
-    """All that the rules need from a ledger of any size. It does not depend on polarity."""
+    """All that the rules need from a ledger, in a size that does not grow with it.
+
+    It holds the answers for both polarities, so that it stands when the baseline
+    changes.
+    """
 
     cycles: int = 0
+    # How many cycles have a `metric_after`.
     measurements: int = 0
     lowest_kept: float | None = None
     highest_kept: float | None = None
+    # The last cycle that was both measured and kept.
     last_kept: Cycle | None = None
     last_measured: Cycle | None = None
+    # How many verdicts the numbers contradict, if higher is better and if lower is.
     wrong_if_higher: int = 0
     wrong_if_lower: int = 0
+    # The last few hundred cycles, oldest first.
     recent: tuple[Cycle, ...] = ()
 
 
@@ -134,28 +166,34 @@ class LoadedLedger:
 
 @dataclass(frozen=True)
 class HistoryEntry:
-    """A gate's verdict or a run's summary. `outcome` is the verdict or the exit status."""
+    """One line of a domain's history: a verdict of the gate, or a run's summary."""
 
     line: int
-    kind: str
+    kind: HistoryKind
     at: datetime | None
+    # The gate's verdict, or the run's exit status.
     outcome: str
     reason: str
     diagnostic: str
     before: float | None
     after: float | None
+    # The whole line, with its keys in lower case.
     row: Object = field(compare=False)
 
 
 @dataclass(frozen=True)
 class HaltMarker:
+    """A file that halts every loop in its scope for as long as it is there."""
+
     path: Path
-    scope: str
+    scope: HaltScope
     reason: str
 
 
 @dataclass(frozen=True)
 class Measurement:
+    """A value that was really measured, from a snapshot or from the ledger."""
+
     date: date | None
     value: float
     at: datetime | None = None

@@ -9,61 +9,105 @@ from typing import Literal
 
 from ..base.values import JsonFields, as_number, exact
 from ..config.loops import LoopSettings, NoiseSettings, Polarity
-from .models import LOWER, Baseline, Cycle
+from .models import HIGHER, LOWER, Baseline, Cycle
 
+# A domain whose last measurement is older than this is stale.
 STALE_DAYS = 7
+# By default, a change smaller than this is neither a gain nor a loss.
 PLATEAU = 0.005
+# The ledger's format rounds a delta to this many places.
+DELTA_DECIMALS = 6
+
+_DEFAULT_PLATEAU_WINDOW = 5
+_DEFAULT_MAX_COMMITS = 50
+_DEFAULT_MAX_MINUTES = 480
+
+DecisionWord = Literal["continue", "stop-plateau", "halt-oscillating", "halt-misfire"]
+
+_SHAPE_BY_DECISION: dict[DecisionWord, str] = {
+    "halt-misfire": "misfiring",
+    "halt-oscillating": "oscillating",
+    "stop-plateau": "plateaued",
+}
+_SHAPE_BY_VERDICT = {
+    "improved": "improving",
+    "regressed": "worsening",
+    "plateau": "plateaued",
+}
 
 
 def loss(before: float, after: float, polarity: Polarity) -> Decimal:
-    """How much worse `after` is. Negative for an improvement."""
+    """How much worse `after` is than `before`. Negative for an improvement."""
     change = exact(after) - exact(before)
     return change if polarity == LOWER else -change
 
 
 def exceeds(before: float, after: float, polarity: Polarity, threshold: float) -> bool:
+    """Whether the loss is more than `threshold`. One exactly equal to it is not."""
     return loss(before, after, polarity) > exact(threshold)
 
 
 def best_of(values: Sequence[float | None], polarity: Polarity) -> float | None:
+    """The best of the values that are known, or None when none is."""
     known = [value for value in values if value is not None]
-    return (min if polarity == LOWER else max)(known, default=None)
+    if polarity == LOWER:
+        return min(known, default=None)
+    return max(known, default=None)
 
 
 def change_of(cycle: Cycle) -> float | None:
-    """The numbers themselves come before the delta that the writer worked out."""
+    """After minus before. The writer's own delta is trusted only if one is missing."""
     if cycle.metric_before is None or cycle.metric_after is None:
         return cycle.metric_delta
     return cycle.metric_after - cycle.metric_before
 
 
 def contradicts(cycle: Cycle, polarity: Polarity) -> bool:
+    """Whether a cycle's verdict claims a gain or a loss that its numbers do not show.
+
+    store/bulk.py restates this in SQL.
+    """
     change = change_of(cycle)
     if change is None:
         return False
     gain = -change if polarity == LOWER else change
-    return (cycle.verdict == "improved" and gain <= 0) or (
-        cycle.verdict == "regressed" and gain >= 0
-    )
+    if cycle.verdict == "improved":
+        return gain <= 0
+    if cycle.verdict == "regressed":
+        return gain >= 0
+    return False
 
 
 def verdict_for(
     before: float, after: float, polarity: Polarity, plateau: float = PLATEAU
 ) -> str:
+    """The ledger's word for a change: plateau, regressed or improved."""
     lost = loss(before, after, polarity)
-    return (
-        "plateau"
-        if abs(lost) < exact(plateau)
-        else "regressed"
-        if lost > 0
-        else "improved"
-    )
+    if abs(lost) < exact(plateau):
+        return "plateau"
+    if lost > 0:
+        return "regressed"
+    return "improved"
+
+
+def infer_polarity(kept: Sequence[float]) -> Polarity | None:
+    """Guess the polarity from the way that kept values mostly move. None on a tie."""
+    rises = sum(later > earlier for earlier, later in pairwise(kept))
+    falls = sum(later < earlier for earlier, later in pairwise(kept))
+    if rises > falls:
+        return HIGHER
+    if falls > rises:
+        return LOWER
+    return None
 
 
 def noise_threshold(
     values: Sequence[float], noise: NoiseSettings | None
 ) -> float | None:
-    """None until there are enough measurements."""
+    """The largest loss that the scatter of recent measurements could explain.
+
+    None when it is not configured, and until there are enough measurements.
+    """
     if noise is None or len(values) < noise.min_measurements:
         return None
     return noise.sigmas * statistics.stdev(values[-noise.window :])
@@ -71,108 +115,139 @@ def noise_threshold(
 
 @dataclass(frozen=True)
 class Limits:
-    plateau_window: int = 5
-    plateau_threshold: float = PLATEAU
-    max_regressions: int = 2
-    max_commits: int = 50
-    max_minutes: float = 480
+    """What ends a run of a loop."""
+
+    # This many changes in a row, each smaller than the threshold, are a plateau.
+    plateau_window: int
+    plateau_threshold: float
+    max_regressions: int
+    max_commits: int
+    max_minutes: float
 
 
 def limits_for(baseline: Baseline, settings: LoopSettings) -> Limits:
+    """Take each limit from gatedeck.toml, else from the baseline, else its default."""
+
     def constraint(name: str, default: float) -> float:
         value = as_number(baseline.constraints.get(name))
-        return value if value and value > 0 else default
+        if value is None or value <= 0:
+            return default
+        return value
 
+    window = constraint("plateau_window", _DEFAULT_PLATEAU_WINDOW)
+    threshold = constraint("plateau_threshold", PLATEAU)
+    commits = constraint("max_commits_per_session", _DEFAULT_MAX_COMMITS)
+    minutes = constraint("max_wall_clock_minutes", _DEFAULT_MAX_MINUTES)
     return Limits(
-        plateau_window=settings.plateau_window
-        or max(1, int(constraint("plateau_window", 5))),
-        plateau_threshold=settings.plateau_threshold
-        or constraint("plateau_threshold", PLATEAU),
+        plateau_window=settings.plateau_window or max(1, int(window)),
+        plateau_threshold=settings.plateau_threshold or threshold,
         max_regressions=settings.max_regressions,
-        max_commits=settings.max_commits
-        or int(constraint("max_commits_per_session", 50)),
-        max_minutes=settings.max_minutes or constraint("max_wall_clock_minutes", 480),
+        max_commits=settings.max_commits or int(commits),
+        max_minutes=settings.max_minutes or minutes,
     )
-
-
-DecisionWord = Literal["continue", "stop-plateau", "halt-oscillating", "halt-misfire"]
 
 
 @dataclass(frozen=True)
 class LoopDecision(JsonFields):
+    """Whether a run should go on, with the counts that decided it."""
+
     decision: DecisionWord
     reason: str
     loop_id: str
     domain: str
     iterations: int
     regressions: int
+    # The cycles in which the oracle could not run.
     misfires: int
     recent_deltas: list[float]
+
+    @property
+    def is_halt(self) -> bool:
+        """Whether the run went wrong. One that stops on a plateau has only finished."""
+        return self.decision in ("halt-oscillating", "halt-misfire")
+
+
+def _has_three_errors_in_a_row(cycles: Sequence[Cycle]) -> bool:
+    streak = 0
+    for cycle in cycles:
+        if cycle.verdict != "error":
+            streak = 0
+            continue
+        streak += 1
+        if streak == 3:
+            return True
+    return False
+
+
+def _is_plateau(recent_deltas: Sequence[float], limits: Limits) -> bool:
+    if len(recent_deltas) != limits.plateau_window:
+        return False
+    return all(abs(delta) < limits.plateau_threshold for delta in recent_deltas)
 
 
 def decide(
     domain: str, loop_id: str, cycles: Sequence[Cycle], limits: Limits
 ) -> LoopDecision:
-    """Over one run's rows, as they were written. The first match wins."""
-    verdicts = [cycle.verdict for cycle in cycles]
+    """Decide whether a run goes on, taking its verdicts and deltas as written."""
     misfires = sum(
         "couldnt_run" in (cycle.verdict, cycle.oracle_status) for cycle in cycles
     )
-    regressions = verdicts.count("regressed")
-    recent = [c.metric_delta for c in cycles if c.metric_delta is not None][
-        -limits.plateau_window :
-    ]
-    word: DecisionWord = "continue"
-    reason = "no rule for stopping applies"
+    regressions = sum(cycle.verdict == "regressed" for cycle in cycles)
+    deltas = [cycle.metric_delta for cycle in cycles if cycle.metric_delta is not None]
+    recent_deltas = deltas[-limits.plateau_window :]
+
+    decision: DecisionWord
     if misfires:
-        word, reason = "halt-misfire", "the oracle could not run"
-    elif any(verdicts[i : i + 3] == ["error"] * 3 for i in range(len(verdicts))):
-        word, reason = "halt-misfire", "three cycles running ended in an error"
+        decision = "halt-misfire"
+        reason = "the oracle could not run"
+    elif _has_three_errors_in_a_row(cycles):
+        decision = "halt-misfire"
+        reason = "three cycles running ended in an error"
     elif regressions >= limits.max_regressions:
-        word, reason = "halt-oscillating", f"{regressions} cycles regressed"
-    elif len(recent) == limits.plateau_window and all(
-        abs(d) < limits.plateau_threshold for d in recent
-    ):
-        word, reason = (
-            "stop-plateau",
-            f"the last {len(recent)} changes were all under {limits.plateau_threshold:g}",
+        decision = "halt-oscillating"
+        reason = f"{regressions} cycles regressed"
+    elif _is_plateau(recent_deltas, limits):
+        decision = "stop-plateau"
+        reason = (
+            f"the last {len(recent_deltas)} changes were all under "
+            f"{limits.plateau_threshold:g}"
         )
+    else:
+        decision = "continue"
+        reason = "no rule for stopping applies"
     return LoopDecision(
-        word, reason, loop_id, domain, len(cycles), regressions, misfires, recent
+        decision=decision,
+        reason=reason,
+        loop_id=loop_id,
+        domain=domain,
+        iterations=len(cycles),
+        regressions=regressions,
+        misfires=misfires,
+        recent_deltas=recent_deltas,
     )
+
+
+def _rejudged(cycle: Cycle, polarity: Polarity, plateau: float) -> Cycle:
+    """A cycle with the verdict and the delta that its numbers give."""
+    change = change_of(cycle)
+    # An "error" is an edit rejected on other grounds, which the numbers cannot show.
+    if change is None or cycle.verdict == "error":
+        return cycle
+    delta = round(change, DELTA_DECIMALS)
+    verdict = verdict_for(0, delta, polarity, plateau)
+    return cycle._replace(verdict=verdict, metric_delta=delta)
 
 
 def shape_of(cycles: Sequence[Cycle], polarity: Polarity, limits: Limits) -> str:
-    """One run's shape, judged from its numbers and the polarity, whatever verdicts were written."""
+    """One word for how a run is going, such as improving or oscillating.
 
-    def rejudged(cycle: Cycle) -> Cycle:
-        change = change_of(cycle)
-        if change is None or cycle.verdict == "error":
-            return cycle
-        change = round(change, 6)
-        return cycle._replace(
-            verdict=verdict_for(0, change, polarity, limits.plateau_threshold),
-            metric_delta=change,
-        )
-
-    judged = [rejudged(cycle) for cycle in cycles]
-    shapes = {
-        "halt-misfire": "misfiring",
-        "halt-oscillating": "oscillating",
-        "stop-plateau": "plateaued",
-    }
-    if shape := shapes.get(decide("", "", judged, limits).decision):
-        return shape
-    net = sum(cycle.metric_delta or 0 for cycle in judged if cycle.kept)
-    verdict = verdict_for(0, round(net, 6), polarity, limits.plateau_threshold)
-    return {"improved": "improving", "regressed": "worsening", "plateau": "plateaued"}[
-        verdict
-    ]
-
-
-def infer_polarity(kept: Sequence[float]) -> Polarity | None:
-    """From the way that kept results move."""
-    balance = sum(
-        (later > earlier) - (later < earlier) for earlier, later in pairwise(kept)
-    )
-    return None if balance == 0 else "higher-is-better" if balance > 0 else LOWER
+    It is judged from the numbers, because the verdicts written may be wrong.
+    """
+    plateau = limits.plateau_threshold
+    rejudged = [_rejudged(cycle, polarity, plateau) for cycle in cycles]
+    decision = decide(domain="", loop_id="", cycles=rejudged, limits=limits).decision
+    if decision != "continue":
+        return _SHAPE_BY_DECISION[decision]
+    net_change = sum(cycle.metric_delta or 0 for cycle in rejudged if cycle.kept)
+    verdict = verdict_for(0, round(net_change, DELTA_DECIMALS), polarity, plateau)
+    return _SHAPE_BY_VERDICT[verdict]
