@@ -1,6 +1,6 @@
 """Finding the domains and reading everything that each has left."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,29 +11,44 @@ from ..base.files.source import Source
 from ..config.load import Config
 from ..config.loops import LoopSettings, Polarity
 from ..workspace.roots import Workspace, safe_name
-from .layout import LEDGER_SUFFIX, QUALITY, RESULTS_DOMAIN, SNAPSHOT_NAME, DomainLayout
+from .layout import (
+    BASELINE_FILE,
+    LEDGER_SUFFIX,
+    LEDGERS,
+    QUALITY,
+    RESULTS_DOMAIN,
+    RESULTS_FILE,
+    SNAPSHOT_NAME,
+    DomainLayout,
+)
 from .models import Baseline, Cycle, HistoryEntry, LedgerSummary, LoadedLedger
 from .readers.baseline import parse_baseline
-from .readers.ledger import SEED, read_history, read_ledger, summarise
+from .readers.history import read_history
+from .readers.ledger import SEED, read_ledger, summarise
 from .readers.results_tsv import read_results
 from .readers.snapshots import METRIC_NOT_FOUND, SnapshotSeries, read_series
 
 
 @dataclass(frozen=True)
 class Domain:
-    """`tries` holds the rows of a results.tsv. A ledger's rows may be too many to keep."""
+    """One thing being optimised, as its files describe it."""
 
     layout: DomainLayout
     settings: LoopSettings
     baseline: Baseline
+    # Prefer these three to the baseline's own. They also draw on the snapshots, the
+    # ledger or a results.tsv, and each is None when it cannot be known.
     metric: str | None
     polarity: Polarity | None
     baseline_value: float | None
     series: SnapshotSeries
+    # Only a summary, since a ledger's rows may be too many to keep.
     ledger: LedgerSummary
     ledger_path: Path
     history: tuple[HistoryEntry, ...]
+    # Sentences for the operator about what was inferred or is missing.
     notes: tuple[str, ...]
+    # Every row of a results.tsv. Empty for any other domain.
     tries: tuple[Cycle, ...] = ()
 
     @property
@@ -45,16 +60,17 @@ def _notes(
     name: str, baseline: Baseline, series: SnapshotSeries, ledger: LedgerSummary
 ) -> tuple[str, ...]:
     notes: list[str] = []
-    measured = any(snapshot.value is not None for snapshot in series.snapshots)
     if series.inferred_percent:
         notes.append(
-            "Snapshots look like percentages and were divided by 100. This was inferred."
+            "Snapshots look like percentages and were divided by 100. "
+            "This was inferred."
         )
-    if not measured and any(
-        snapshot.gap == METRIC_NOT_FOUND for snapshot in series.snapshots
-    ):
+    any_measured = any(each.value is not None for each in series.snapshots)
+    any_without_metric = any(each.gap == METRIC_NOT_FOUND for each in series.snapshots)
+    if any_without_metric and not any_measured:
         notes.append(
-            f'No rule finds the metric. Set metric = "dotted.path" under [loops.{name}] in gatedeck.toml.'
+            'No rule finds the metric. Set metric = "dotted.path" under '
+            f"[loops.{name}] in gatedeck.toml."
         )
     if not baseline.exists:
         notes.append("There is no baseline.json, so nothing can count as a regression.")
@@ -65,7 +81,21 @@ def _notes(
     return tuple(notes)
 
 
-def _ledger(
+def _metric_name(
+    baseline: Baseline, series: SnapshotSeries, ledger: LedgerSummary
+) -> str | None:
+    """The name in the baseline, else in the last cycle, else in the latest snapshot."""
+    if baseline.metric:
+        return baseline.metric
+    if ledger.recent and ledger.recent[-1].metric_name:
+        return ledger.recent[-1].metric_name
+    for snapshot in reversed(series.snapshots):
+        if snapshot.metric_name:
+            return snapshot.metric_name
+    return None
+
+
+def _ledger_summary(
     source: Source, layout: DomainLayout, loaded: LoadedLedger | None
 ) -> LedgerSummary:
     if loaded is None:
@@ -81,45 +111,51 @@ def _read_domain(
     settings: LoopSettings,
     loaded: LoadedLedger | None,
 ) -> Domain:
-    baseline = source.load(
+    written = source.load(
         layout.baseline,
         lambda path: parse_baseline(layout, read_object(path), settings),
     )
-    unreadable = baseline is None and layout.baseline.exists()
-    baseline = baseline or parse_baseline(layout, None, settings)
-    series, ledger = (
-        read_series(source, layout, baseline, settings),
-        _ledger(source, layout, loaded),
-    )
+    unreadable = written is None and layout.baseline.exists()
+    baseline = written or parse_baseline(layout, None, settings)
+    series = read_series(source, layout, baseline, settings)
+    ledger = _ledger_summary(source, layout, loaded)
     history = source.memo(
         ("history", baseline.history_file),
         partial(read_history, source, baseline.history_file),
     )
-    names = [
-        *(s.metric_name for s in series.snapshots),
-        *(cycle.metric_name for cycle in ledger.recent[-1:]),
-    ]
+    if unreadable:
+        # The file may say lower-is-better, so the default could judge it all backwards.
+        polarity = settings.polarity
+        notes = ("baseline.json is unreadable.",)
+    else:
+        polarity = baseline.polarity
+        notes = _notes(layout.domain, baseline, series, ledger)
     return Domain(
         layout=layout,
         settings=settings,
         baseline=baseline,
-        metric=baseline.metric or next(filter(None, reversed(names)), None),
-        polarity=settings.polarity if unreadable else baseline.polarity,
+        metric=_metric_name(baseline, series, ledger),
+        polarity=polarity,
         baseline_value=baseline.value,
         series=series,
         ledger=ledger,
         ledger_path=layout.ledger,
         history=history,
-        notes=("baseline.json is unreadable.",)
-        if unreadable
-        else _notes(layout.domain, baseline, series, ledger),
+        notes=notes,
     )
 
 
-def _read_results(
-    source: Source, layout: DomainLayout, settings: LoopSettings
-) -> Domain:
-    path = layout.root / "results.tsv"
+def _first_kept_value(cycles: Sequence[Cycle]) -> float | None:
+    for cycle in cycles:
+        if cycle.kept:
+            return cycle.metric_after
+    return None
+
+
+def _read_results_domain(source: Source, settings: LoopSettings) -> Domain:
+    """Read results.tsv as a domain, whose baseline is the first try that was kept."""
+    layout = DomainLayout(source.root, RESULTS_DOMAIN)
+    path = source.root / RESULTS_FILE
     results = read_results(source, path, settings)
     return Domain(
         layout=layout,
@@ -127,14 +163,12 @@ def _read_results(
         baseline=parse_baseline(layout, None, settings),
         metric=results.metric,
         polarity=results.polarity,
-        baseline_value=next(
-            (cycle.metric_after for cycle in results.cycles if cycle.kept), None
-        ),
-        series=SnapshotSeries((), 1, False),
+        baseline_value=_first_kept_value(results.cycles),
+        series=SnapshotSeries(snapshots=(), scale=1, inferred_percent=False),
         ledger=summarise(results.cycles),
         ledger_path=path,
         history=(),
-        notes=(results.note,) if results.note else (),
+        notes=results.notes,
         tries=results.cycles,
     )
 
@@ -143,7 +177,7 @@ def ledger_paths(source: Source) -> dict[str, Path]:
     """The ledger of each domain that has one."""
     paths = {
         path.name.removesuffix(LEDGER_SUFFIX): path
-        for path in source.files(source.root / QUALITY / "loops")
+        for path in source.files(source.root / LEDGERS)
         if path.name.endswith(LEDGER_SUFFIX)
     }
     paths.pop(SEED, None)
@@ -151,11 +185,11 @@ def ledger_paths(source: Source) -> dict[str, Path]:
 
 
 def domain_names(source: Source) -> list[str]:
-    """The domains under state/quality."""
+    """The domains under state/quality: each has a ledger, a baseline or a snapshot."""
     names = set(ledger_paths(source))
     for folder in source.folders(source.root / QUALITY):
         for path in source.files(folder):
-            if path.name == "baseline.json" or SNAPSHOT_NAME.fullmatch(path.name):
+            if path.name == BASELINE_FILE or SNAPSHOT_NAME.fullmatch(path.name):
                 names.add(folder.name)
     return sorted(names - {SEED})
 
@@ -163,37 +197,46 @@ def domain_names(source: Source) -> list[str]:
 def read_domains(
     source: Source, config: Config, ledgers: Mapping[str, LoadedLedger] | None = None
 ) -> list[Domain]:
-    """Every domain. A ledger that is among `ledgers` is not read again."""
+    """Read every domain. A ledger that is among `ledgers` is not read again."""
+    ledgers = ledgers or {}
     domains: list[Domain] = []
     names = source.memo("domain names", partial(domain_names, source))
     for name in names:
         layout = DomainLayout(source.root, name)
         settings = config.loop(name)
-        loaded = (ledgers or {}).get(name)
+        loaded = ledgers.get(name)
         read = partial(_read_domain, source, layout, settings, loaded)
         domains.append(source.memo(("domain", name), read, (settings, loaded)))
-    results_path = source.root / "results.tsv"
+
+    results_path = source.root / RESULTS_FILE
     if source.stamp(results_path) is None:
         return domains
     if RESULTS_DOMAIN in names:
-        problem = f"is hidden by {QUALITY}/results; rename that"
+        problem = f"is hidden by {QUALITY}/{RESULTS_DOMAIN}; rename that"
         source.report(FileError(results_path, problem))
         return domains
-    layout = DomainLayout(source.root, RESULTS_DOMAIN)
     settings = config.loop(RESULTS_DOMAIN)
-    read = partial(_read_results, source, layout, settings)
-    return [*domains, source.memo("results.tsv", read, settings)]
+    read = partial(_read_results_domain, source, settings)
+    domains.append(source.memo(RESULTS_FILE, read, settings))
+    return domains
 
 
 def unknown_domain(workspace: Workspace, name: str) -> BadInput:
+    """The error for a name that is no domain. It lists those that are."""
     known = ", ".join(domain_names(Source(workspace.root))) or "none yet"
     return BadInput(
-        f"there is no {QUALITY}/{name}/baseline.json; create it, or use one of these domains: {known}"
+        f"there is no {QUALITY}/{name}/{BASELINE_FILE}; "
+        f"create it, or use one of these domains: {known}"
     )
 
 
 def current_baseline(workspace: Workspace, name: str) -> tuple[DomainLayout, Baseline]:
-    """The baseline in the working tree, for actions that work without one too."""
+    """A domain's paths and its baseline in the working tree, or defaults without one.
+
+    The gate must not use this: a loop could have edited the file to loosen it.
+    """
     layout = DomainLayout(workspace.root, safe_name(name, "domain"))
-    data = read_object(layout.baseline) if layout.baseline.exists() else None
-    return layout, parse_baseline(layout, data, workspace.config().loop(name))
+    document = None
+    if layout.baseline.exists():
+        document = read_object(layout.baseline)
+    return layout, parse_baseline(layout, document, workspace.config().loop(name))

@@ -1,6 +1,10 @@
-"""Reading a ledger and a loop history."""
+"""Reading a ledger, which has a line of JSON for each cycle, and summing it up.
+
+store/bulk.py restates `parse_cycle` and `summarise` in SQL. Change them together.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -17,81 +21,105 @@ from ...base.files.lines import (
 from ...base.files.read import read_end
 from ...base.files.source import ErrorList, Source
 from ...base.values import Object, as_flag, as_number, as_text, lower_keys
-from ..models import HIGHER, LOWER, Cycle, HistoryEntry, LedgerSummary
-from ..rules import contradicts
+from ..models import HIGHER, LOWER, Cycle, LedgerSummary
+from ..rules import best_of, contradicts
+from .fields import as_word, excerpt, oracle_status
 
+# The loop id or domain of a placeholder row that other tools write. It is no cycle.
 SEED = "__seed__"
+# How many cycles a summary keeps whole.
 RECENT_CYCLES = 500
-_NOT_A_NUMBER = ("", "nan", "infinity", "-infinity", "null", "none")
+_CYCLES_PER_BATCH = 10_000
+# Ways to write that there is no value. Any other text in a number's place is an error.
+_NO_VALUE_WORDS = ("", "nan", "infinity", "-infinity", "null", "none")
+# From here on, a float no longer holds every whole number.
+_ITERATION_LIMIT = 2**53
 
 
 def _number(row: Object, key: str, path: Path, line: int) -> float | None:
-    value = as_number(row.get(key))
-    if value is None and as_text(row.get(key)).strip().lower() not in _NOT_A_NUMBER:
-        raise FileError(
-            path,
-            f"{key} is {as_text(row[key])[:40]}; write a plain number or null",
-            line,
-        )
-    return value
+    written = row.get(key)
+    number = as_number(written)
+    if number is None and as_word(written) not in _NO_VALUE_WORDS:
+        problem = f"{key} is {excerpt(written)}; write a plain number or null"
+        raise FileError(path, problem, line)
+    return number
 
 
-def parse_cycle(found: Object, path: Path, line: int) -> Cycle | None:
-    """None for a seed row."""
-    row = found if "loop_id" in found else lower_keys(found)
+def parse_cycle(row: Object, path: Path, line: int) -> Cycle | None:
+    """Make a cycle of a ledger's row, or None of a seed row. Raises FileError.
+
+    This runs for every line of a ledger, so measure any change to it.
+    """
+    # Nearly every row has its keys in lower case already, and is spared the copy.
+    if "loop_id" not in row:
+        row = lower_keys(row)
     if SEED in (row.get("loop_id"), row.get("domain")):
         return None
-    if not any(key in row for key in ("verdict", "metric_after", "oracle_status")):
-        raise FileError(
-            path,
-            "is no ledger row: it has no verdict, metric_after or oracle_status",
-            line,
-        )
-    status = as_text(row.get("oracle_status")).strip().lower() or "ok"
-    verdict = as_text(row.get("verdict")).strip().lower()
-    passed, iteration = (
-        as_flag(row.get("roundtrip_passed")),
-        _number(row, "iteration", path, line),
-    )
+    if not ("verdict" in row or "metric_after" in row or "oracle_status" in row):
+        problem = "is no ledger row: it has no verdict, metric_after or oracle_status"
+        raise FileError(path, problem, line)
+
+    iteration = None
+    written_iteration = _number(row, "iteration", path, line)
+    if written_iteration is not None and abs(written_iteration) < _ITERATION_LIMIT:
+        iteration = int(written_iteration)
+    status = oracle_status(row)
+    verdict = as_word(row.get("verdict"))
+    before = _number(row, "metric_before", path, line)
+    if status == "ok":
+        after = _number(row, "metric_after", path, line)
+        delta = _number(row, "metric_delta", path, line)
+        kept = as_flag(row.get("roundtrip_passed"))
+        if kept is None:
+            kept = verdict in ("improved", "plateau")
+    else:
+        # Whatever numbers a failed oracle left are no measurement.
+        after = None
+        delta = None
+        kept = False
+    # By position, which is quicker than by keyword.
     return Cycle(
         line,
         as_text(row.get("loop_id")),
-        int(iteration) if iteration is not None and abs(iteration) < 2**53 else None,
+        iteration,
         clock.parse_time(row.get("ts")),
         status,
         as_text(row.get("metric_name")),
-        _number(row, "metric_before", path, line),
-        _number(row, "metric_after", path, line) if status == "ok" else None,
-        _number(row, "metric_delta", path, line) if status == "ok" else None,
+        before,
+        after,
+        delta,
         verdict,
         as_text(row.get("worst_item")),
         as_text(row.get("artifact_edited")),
         as_text(row.get("commit_sha")),
-        status == "ok"
-        and (verdict in ("improved", "plateau") if passed is None else passed),
+        kept,
     )
 
 
 def parse_cycles(
     rows: Iterable[NumberedRow], path: Path, on_error: OnError
 ) -> Iterator[Cycle]:
+    """Yield the cycles among `rows`. A bad row goes to `on_error`, and is left out."""
     for line, row in rows:
         try:
-            if cycle := parse_cycle(row, path, line):
-                yield cycle
+            cycle = parse_cycle(row, path, line)
         except FileError as error:
             on_error(error)
+            continue
+        if cycle:
+            yield cycle
 
 
 def summarise(cycles: Sequence[Cycle]) -> LedgerSummary:
+    """Sum up a ledger, or one stretch of it."""
     measured = [cycle for cycle in cycles if cycle.metric_after is not None]
     kept = [cycle for cycle in measured if cycle.kept]
-    values = [cycle.metric_after for cycle in kept if cycle.metric_after is not None]
+    kept_values = [cycle.metric_after for cycle in kept]
     return LedgerSummary(
         cycles=len(cycles),
         measurements=len(measured),
-        lowest_kept=min(values, default=None),
-        highest_kept=max(values, default=None),
+        lowest_kept=best_of(kept_values, LOWER),
+        highest_kept=best_of(kept_values, HIGHER),
         last_kept=kept[-1] if kept else None,
         last_measured=measured[-1] if measured else None,
         wrong_if_higher=sum(contradicts(cycle, HIGHER) for cycle in cycles),
@@ -101,14 +129,12 @@ def summarise(cycles: Sequence[Cycle]) -> LedgerSummary:
 
 
 def combine(earlier: LedgerSummary, later: LedgerSummary) -> LedgerSummary:
-    def known(*values: float | None) -> list[float]:
-        return [value for value in values if value is not None]
-
+    """Join the summaries of two stretches of a ledger that follow one another."""
     return LedgerSummary(
         cycles=earlier.cycles + later.cycles,
         measurements=earlier.measurements + later.measurements,
-        lowest_kept=min(known(earlier.lowest_kept, later.lowest_kept), default=None),
-        highest_kept=max(known(earlier.highest_kept, later.highest_kept), default=None),
+        lowest_kept=best_of([earlier.lowest_kept, later.lowest_kept], LOWER),
+        highest_kept=best_of([earlier.highest_kept, later.highest_kept], HIGHER),
         last_kept=later.last_kept or earlier.last_kept,
         last_measured=later.last_measured or earlier.last_measured,
         wrong_if_higher=earlier.wrong_if_higher + later.wrong_if_higher,
@@ -117,51 +143,35 @@ def combine(earlier: LedgerSummary, later: LedgerSummary) -> LedgerSummary:
     )
 
 
+def _summarise_file(source: Source, path: Path) -> LedgerSummary:
+    errors = ErrorList()
+    summary = LedgerSummary()
+    cycles = parse_cycles(Tail(path).rows(errors.add), path, errors.add)
+    # In batches, so that memory does not grow with the file.
+    while batch := list(islice(cycles, _CYCLES_PER_BATCH)):
+        summary = combine(summary, summarise(batch))
+    for error in errors:
+        source.report(error)
+    return summary
+
+
 def read_ledger(source: Source, path: Path) -> LedgerSummary:
-    """Streams, so memory does not grow with the file."""
-
-    def read(path: Path) -> LedgerSummary:
-        errors, ledger = ErrorList(), LedgerSummary()
-        cycles = parse_cycles(Tail(path).rows(errors.add), path, errors.add)
-        while batch := list(islice(cycles, 10_000)):
-            ledger = combine(ledger, summarise(batch))
-        for error in errors:
-            source.report(error)
-        return ledger
-
-    return source.load(path, read) or LedgerSummary()
+    """Sum up a ledger of any size. One that is absent or unreadable counts as empty."""
+    return source.load(path, partial(_summarise_file, source)) or LedgerSummary()
 
 
 def last_kept(path: Path) -> Cycle | None:
-    """Nearly always among the last lines, so a long ledger is seldom read whole."""
+    """The last cycle of a ledger that was measured and kept. Do not rely on its `line`.
+
+    It is nearly always among the last lines, so a long ledger is seldom read whole.
+    """
     if not path.exists():
         return None
-    end = Chunk(1, read_end(path).encode(), 0)
-    cycles = list(
-        parse_cycles(parse_chunk(end, path, ignore_error), path, ignore_error)
-    )
-    return (
-        summarise(cycles).last_kept or read_ledger(Source(path.parent), path).last_kept
-    )
-
-
-def _history_entry(line: int, found: Object) -> HistoryEntry:
-    row = lower_keys(found)
-    is_run = "exit_status" in row
-    return HistoryEntry(
-        line=line,
-        kind="run" if is_run else "gate",
-        at=clock.parse_time(row.get("timestamp")),
-        outcome=as_text(row.get("exit_status" if is_run else "verdict"))
-        .strip()
-        .lower(),
-        reason=as_text(row.get("reason")),
-        diagnostic=as_text(row.get("diagnostic")),
-        before=as_number(row.get("metric_before" if is_run else "before_metric")),
-        after=as_number(row.get("metric_after" if is_run else "after_metric")),
-        row=row,
-    )
-
-
-def read_history(source: Source, path: Path) -> tuple[HistoryEntry, ...]:
-    return tuple(_history_entry(line, row) for line, row in source.rows(path))
+    # Numbering the lines truly would mean reading all those before them.
+    end = Chunk(first_line=1, data=read_end(path).encode(), lines=0)
+    rows = parse_chunk(end, path, ignore_error)
+    last_cycles = list(parse_cycles(rows, path, ignore_error))
+    cycle = summarise(last_cycles).last_kept
+    if cycle:
+        return cycle
+    return read_ledger(Source(path.parent), path).last_kept

@@ -1,6 +1,11 @@
-"""results.tsv, the autoresearch convention: one row per try, with columns that people rename."""
+"""Reading results.tsv, the log of the autoresearch convention, with a row for each try.
+
+The usual columns are commit, val_bpb, memory_gb, status and description. People rename,
+add and reorder them, so the metric and its polarity have to be worked out.
+"""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,9 +15,10 @@ from ...base.files.source import ErrorList, Source
 from ...base.files.table import DelimitedTable, cell_number, column_name, parse_table
 from ...config.loops import LoopSettings, Polarity
 from ..models import HIGHER, LOWER, Cycle
-from ..rules import best_of, infer_polarity
+from ..rules import DELTA_DECIMALS, best_of, infer_polarity
 
-_COMMIT = (
+# The names that each column goes by. Where a file has several, the earliest here wins.
+_COMMIT_COLUMNS = (
     "commit",
     "commit_hash",
     "commit_sha",
@@ -22,8 +28,8 @@ _COMMIT = (
     "git_hash",
     "rev",
 )
-_STATUS = ("status", "decision", "outcome", "verdict", "kept", "keep", "action")
-_DESCRIPTION = (
+_STATUS_COLUMNS = ("status", "decision", "outcome", "verdict", "kept", "keep", "action")
+_DESCRIPTION_COLUMNS = (
     "description",
     "desc",
     "notes",
@@ -34,181 +40,252 @@ _DESCRIPTION = (
     "summary",
     "comment",
 )
+_KNOWN_COLUMNS = _COMMIT_COLUMNS + _STATUS_COLUMNS + _DESCRIPTION_COLUMNS
+
+# Words in the name of a column that may hold numbers, but is not what is optimised.
 _NOT_A_METRIC = re.compile(
-    r"(^|_)(commit|sha|hash|id|idx|index|iter|iteration|step|steps|epoch|epochs|run|exp|experiment|trial|round"
-    r"|cycle|n|no|num|seed|time|timestamp|date|duration|elapsed|wall|s|sec|secs|seconds|min|mins|minutes|hours"
-    r"|mem|memory|vram|ram|gb|mb|cost|usd|price|params|unnamed)(_|$)"
+    r"""(^|_)(
+        commit|sha|hash|id|idx|index|seed|unnamed
+        |iter|iteration|step|steps|epoch|epochs|run|exp|experiment|trial|round|cycle
+        |n|no|num
+        |time|timestamp|date|duration|elapsed|wall
+        |s|sec|secs|seconds|min|mins|minutes|hours
+        |mem|memory|vram|ram|gb|mb|cost|usd|price|params
+    )(_|$)""",
+    re.VERBOSE,
 )
-_LOWER_NAMES = re.compile(
+_LOWER_IS_BETTER = re.compile(
     r"loss|bpb|bpc|ppl|perplex|err|mse|mae|mape|wer|cer|fid|nll|latency|brier|regret"
 )
-_HIGHER_NAMES = re.compile(
-    r"acc|auc|f1|score|recall|precision|bleu|rouge|reward|map|ndcg|mrr|r2|sharpe|pass|win|iou"
+_HIGHER_IS_BETTER = re.compile(
+    r"acc|auc|f1|score|recall|precision|bleu|rouge|reward|map|ndcg|mrr|r2|sharpe"
+    r"|pass|win|iou"
 )
-_KEPT = re.compile(r"keep|kept|accept|baseline|best|improve|yes|true")
-_CRASHED = re.compile(r"crash|error|fail|oom|timeout")
+_KEPT_STATUS = re.compile(r"keep|kept|accept|baseline|best|improve|yes|true")
+_CRASHED_STATUS = re.compile(r"crash|error|fail|oom|timeout")
+_TWO_LETTERS = re.compile(r"[a-z]{2}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class ResultsLog:
-    metric: str | None
-    polarity: Polarity | None
+    """The tries in a results.tsv, and what they are taken to measure."""
+
+    metric: str | None = None
+    polarity: Polarity | None = None
     cycles: tuple[Cycle, ...] = ()
-    note: str = ""
+    # Sentences for the operator about how the polarity was arrived at.
+    notes: tuple[str, ...] = ()
 
 
-def _cell(table: DelimitedTable, cells: list[str], names: tuple[str, ...]) -> str:
-    index = next(
-        (table.columns.index(name) for name in names if name in table.columns),
-        len(cells),
-    )
-    if (
-        index == len(table.columns) - 1
-    ):  # nothing is quoted, so the last column may hold separators
-        return table.separator.join(cells[index:]).strip()
-    return cells[index].strip() if index < len(cells) else ""
+def _cell(table: DelimitedTable, cells: list[str], *names: str) -> str:
+    """A row's text in the first of the columns `names` that the table has, if any."""
+    for name in names:
+        if name not in table.columns:
+            continue
+        index = table.columns.index(name)
+        if index >= len(cells):
+            return ""
+        if index == len(table.columns) - 1:
+            # Nothing is quoted, so the last column may hold separators.
+            return table.separator.join(cells[index:]).strip()
+        return cells[index].strip()
+    return ""
+
+
+def _status(table: DelimitedTable, cells: list[str]) -> str:
+    return _cell(table, cells, *_STATUS_COLUMNS).lower()
+
+
+def _has_status_column(table: DelimitedTable) -> bool:
+    return any(name in table.columns for name in _STATUS_COLUMNS)
 
 
 def _looks_numeric(cell: str) -> bool:
+    """Whether a cell is meant as a number, even one that cannot be read safely."""
     try:
         return cell_number(cell) is not None
     except ValueError:
-        return not re.search(r"[a-z]{2}", cell, re.IGNORECASE)
+        # It starts like a number. "1,250" and "5%" are one, but "2nd try" is not.
+        return not _TWO_LETTERS.search(cell)
+
+
+def _could_name_a_metric(column: str) -> bool:
+    if not column or column in _STATUS_COLUMNS or column in _DESCRIPTION_COLUMNS:
+        return False
+    return not _NOT_A_METRIC.search(re.sub(r"\W", "_", column))
+
+
+def _is_mostly_numeric(cells: Sequence[str]) -> bool:
+    filled = [cell for cell in cells if cell]
+    if not filled:
+        return False
+    numeric = sum(_looks_numeric(cell) for cell in filled)
+    return numeric >= len(filled) / 2
+
+
+def _guess_metric_column(table: DelimitedTable) -> str | None:
+    """The first column that has a metric's kind of name, and mostly holds numbers."""
+    # A crash may have anything in place of its numbers.
+    finished = [
+        cells
+        for _line, cells in table.rows
+        if not _CRASHED_STATUS.search(_status(table, cells))
+    ]
+    for column in table.columns:
+        if not _could_name_a_metric(column):
+            continue
+        # Until a try has finished, the name is all that there is to go by.
+        if not finished:
+            return column
+        if _is_mostly_numeric([_cell(table, cells, column) for cells in finished]):
+            return column
+    return None
 
 
 def _metric_column(table: DelimitedTable, path: Path, settings: LoopSettings) -> str:
+    """The column that the settings name, or else a guess. Raises FileError."""
     if isinstance(settings.metric, str):
-        if column_name(settings.metric) not in table.columns:
-            raise FileError(
-                path,
-                f"has no column {settings.metric}; correct [loops.results] metric",
-                1,
-            )
-        return column_name(settings.metric)
-    tries = [
-        cells
-        for _, cells in table.rows
-        if not _CRASHED.search(_cell(table, cells, _STATUS).lower())
-    ]
-    for name in table.columns:
-        if (
-            not name
-            or name in _STATUS + _DESCRIPTION
-            or _NOT_A_METRIC.search(re.sub(r"\W", "_", name))
-        ):
-            continue
-        filled = [cell for cells in tries if (cell := _cell(table, cells, (name,)))]
-        if not tries or (
-            filled and 2 * sum(map(_looks_numeric, filled)) >= len(filled)
-        ):
-            return name
-    raise FileError(
-        path,
-        'has no metric column; set metric = "…" under [loops.results]',
-        table.header_line,
-    )
+        column = column_name(settings.metric)
+        if column not in table.columns:
+            problem = f"has no column {settings.metric}; correct [loops.results] metric"
+            raise FileError(path, problem, 1)
+        return column
+    column = _guess_metric_column(table)
+    if column is None:
+        problem = 'has no metric column; set metric = "…" under [loops.results]'
+        raise FileError(path, problem, table.header_line)
+    return column
 
 
-def _cycle(table: DelimitedTable, metric: str, line: int, cells: list[str]) -> Cycle:
-    """Raises ValueError for a row that could be misread."""
-    needed = max(
-        table.columns.index(name)
-        for name in table.columns
-        if name == metric or name in _STATUS
+def _require_aligned(table: DelimitedTable, metric: str, cells: list[str]) -> None:
+    """Raise ValueError for a row whose cells do not line up with the header."""
+    # A row may stop short, as long as it reaches the metric and the status.
+    last_needed = max(
+        table.columns.index(column)
+        for column in (metric, *_STATUS_COLUMNS)
+        if column in table.columns
     )
-    if len(cells) <= needed:
+    if len(cells) <= last_needed:
         raise ValueError(
-            f"has {len(cells)} of {len(table.columns)} cells; separate them like the header"
+            f"has {len(cells)} of {len(table.columns)} cells; "
+            "separate them like the header"
         )
-    status = _cell(table, cells, _STATUS).lower()
-    if _looks_numeric(status) and "status" in table.columns:
-        raise ValueError(f"has {status} as its status; check for an extra separator")
-    value = cell_number(_cell(table, cells, (metric,)))
-    kept = bool(_KEPT.match(status)) or not any(
-        name in table.columns for name in _STATUS
-    )
-    if _CRASHED.search(status) or (value == 0 and not _KEPT.match(status)):
+    # Under another name, such as "kept", the column may rightly hold 0 and 1.
+    if "status" in table.columns:
+        status = _status(table, cells)
+        if _looks_numeric(status):
+            raise ValueError(
+                f"has {status} as its status; check for an extra separator"
+            )
+
+
+def _parse_try(
+    table: DelimitedTable, metric: str, line: int, cells: list[str]
+) -> Cycle:
+    """Make a cycle of a row. Raises ValueError for one that could be misread."""
+    _require_aligned(table, metric, cells)
+    status = _status(table, cells)
+    says_kept = bool(_KEPT_STATUS.match(status))
+    value = cell_number(_cell(table, cells, metric))
+    # The convention logs a crash as 0.000000, and sometimes calls it a discard.
+    zero_for_crash = value == 0 and not says_kept
+    if value is None or zero_for_crash or _CRASHED_STATUS.search(status):
         value = None
-    verdict = "crash" if value is None else status
+        oracle_status = "error"
+        verdict = "crash"
+        kept = False
+    else:
+        oracle_status = "ok"
+        verdict = status
+        kept = says_kept or not _has_status_column(table)
     return Cycle(
         line=line,
         loop_id="results",
         iteration=None,
         ts=None,
-        oracle_status="ok" if value is not None else "error",
+        oracle_status=oracle_status,
         metric_name=metric,
         metric_before=None,
         metric_after=value,
         metric_delta=None,
         verdict=verdict,
         worst_item="",
-        artifact_edited=_cell(table, cells, _DESCRIPTION),
-        commit_sha=_cell(table, cells, _COMMIT),
-        kept=kept and value is not None,
+        artifact_edited=_cell(table, cells, *_DESCRIPTION_COLUMNS),
+        commit_sha=_cell(table, cells, *_COMMIT_COLUMNS),
+        kept=kept,
     )
 
 
-def _polarity(
-    metric: str, cycles: list[Cycle], has_status: bool
+def _guess_polarity(
+    table: DelimitedTable, metric: str, cycles: Sequence[Cycle]
 ) -> tuple[Polarity | None, str]:
-    kept = [c.metric_after for c in cycles if c.kept and c.metric_after is not None]
-    if has_status and (moved := infer_polarity(kept)):
-        return moved, "Polarity was inferred from the way the kept rows move."
-    if _LOWER_NAMES.search(metric) or _HIGHER_NAMES.search(metric):
-        return LOWER if _LOWER_NAMES.search(
-            metric
-        ) else HIGHER, "Polarity was inferred from the metric's name."
-    return (
-        None,
-        "Polarity is unknown; set polarity under [loops.results] in gatedeck.toml.",
-    )
+    """A guess at the polarity, and a note that says what it rests on."""
+    # Without a status every try counts as kept, and their order says nothing.
+    if _has_status_column(table):
+        kept_values = [
+            cycle.metric_after
+            for cycle in cycles
+            if cycle.kept and cycle.metric_after is not None
+        ]
+        polarity = infer_polarity(kept_values)
+        if polarity:
+            return polarity, "Polarity was inferred from the way the kept rows move."
+    from_name = "Polarity was inferred from the metric's name."
+    if _LOWER_IS_BETTER.search(metric):
+        return LOWER, from_name
+    if _HIGHER_IS_BETTER.search(metric):
+        return HIGHER, from_name
+    note = "Polarity is unknown; set polarity under [loops.results] in gatedeck.toml."
+    return None, note
 
 
-def _numbered(cycles: list[Cycle], polarity: Polarity | None) -> tuple[Cycle, ...]:
-    """Give each try its number, and as its `before` the best that had been kept until then."""
-    best, result = None, list[Cycle]()
-    for number, cycle in enumerate(cycles, 1):
-        delta = (
-            None
-            if best is None or cycle.metric_after is None
-            else round(cycle.metric_after - best, 6)
-        )
-        result.append(
+def _against_best(
+    cycles: Sequence[Cycle], polarity: Polarity | None
+) -> tuple[Cycle, ...]:
+    """Number the tries, and compare each with the best that was kept before it."""
+    best: float | None = None
+    compared: list[Cycle] = []
+    for number, cycle in enumerate(cycles, start=1):
+        delta = None
+        if best is not None and cycle.metric_after is not None:
+            delta = round(cycle.metric_after - best, DELTA_DECIMALS)
+        compared.append(
             cycle._replace(iteration=number, metric_before=best, metric_delta=delta)
         )
-        if cycle.kept:
-            best = (
-                best_of([best, cycle.metric_after], polarity)
-                if polarity
-                else cycle.metric_after
-            )
-    return tuple(result)
+        if not cycle.kept:
+            continue
+        if polarity:
+            best = best_of([best, cycle.metric_after], polarity)
+        else:
+            # With no way to tell better from worse, the latest kept stands in.
+            best = cycle.metric_after
+    return tuple(compared)
+
+
+def _read_log(source: Source, path: Path, settings: LoopSettings) -> ResultsLog:
+    text = read_text(path)
+    if not text.strip():
+        return ResultsLog()
+    table = parse_table(text, path, _KNOWN_COLUMNS, quoted=False)
+    metric = _metric_column(table, path, settings)
+    cycles: list[Cycle] = []
+    errors = ErrorList()
+    for line, cells in table.rows:
+        try:
+            cycles.append(_parse_try(table, metric, line, cells))
+        except ValueError as error:
+            errors.add(FileError(path, str(error), line))
+    for error in errors:
+        source.report(error)
+    polarity = settings.polarity
+    notes: tuple[str, ...] = ()
+    if polarity is None:
+        polarity, note = _guess_polarity(table, metric, cycles)
+        notes = (note,)
+    return ResultsLog(metric, polarity, _against_best(cycles, polarity), notes)
 
 
 def read_results(source: Source, path: Path, settings: LoopSettings) -> ResultsLog:
-    def read(path: Path) -> ResultsLog:
-        text = read_text(path)
-        if not text.strip():
-            return ResultsLog(None, None)
-        table = parse_table(text, path, _COMMIT + _STATUS + _DESCRIPTION, quoted=False)
-        metric, cycles, errors = (
-            _metric_column(table, path, settings),
-            list[Cycle](),
-            ErrorList(),
-        )
-        for line, cells in table.rows:
-            try:
-                cycles.append(_cycle(table, metric, line, cells))
-            except ValueError as error:
-                errors.add(FileError(path, str(error), line))
-        for error in errors:
-            source.report(error)
-        has_status = any(name in table.columns for name in _STATUS)
-        polarity, note = (
-            (settings.polarity, "")
-            if settings.polarity
-            else _polarity(metric, cycles, has_status)
-        )
-        return ResultsLog(metric, polarity, _numbered(cycles, polarity), note)
-
-    return source.load(path, read) or ResultsLog(None, None)
+    """Read a results.tsv. One that is absent or unreadable counts as empty."""
+    log = source.load(path, lambda path: _read_log(source, path, settings))
+    return log or ResultsLog()

@@ -1,10 +1,14 @@
-"""Reading dated snapshots and last.json, and telling a measurement from a placeholder."""
+"""Reading an oracle's dated snapshots and its last.json.
+
+An oracle that could not measure often writes a file all the same, with an old value or
+a null. Such a placeholder must never pass for a measurement: it could hide a loss.
+"""
 
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from ...base import clock
 from ...base.errors import FileError
@@ -22,10 +26,15 @@ from ...base.values import (
 from ...config.loops import LoopSettings
 from ..layout import SNAPSHOT_NAME, DomainLayout
 from ..models import Baseline, Snapshot
+from .fields import as_word, excerpt, metric_paths, oracle_status
 
 METRIC_NOT_FOUND = "metric not found"
+# Stands for a key that is not there, as opposed to one whose value is null.
 _ABSENT = object()
 _TIME_KEYS = ("timestamp", "emitted_at", "snapshot_at", "generated_at", "ts")
+_DATE_LENGTH = len("YYYY-MM-DD")
+_PERCENT_SCALE = 0.01
+# Ways to write that there is no value. Any other text in a number's place is an error.
 _NO_VALUE_WORDS = (
     "",
     "nan",
@@ -41,196 +50,232 @@ _NO_VALUE_WORDS = (
 
 @dataclass(frozen=True)
 class SnapshotSeries:
-    """Oldest first. `scale` is what every raw value was multiplied by."""
+    """A domain's snapshots, oldest first."""
 
     snapshots: tuple[Snapshot, ...]
+    # What every value in the files was multiplied by.
     scale: float
+    # Whether that is because they look like percentages, and not because of a setting.
     inferred_percent: bool
 
 
-def _spelled(data: Object, name: str) -> Any:
-    """The key `name`, or the nested path that spells it when joined with underscores or dots."""
-    if name in data:
-        return data[name]
-    for key, child in data.items():
-        if name.startswith((f"{key}_", f"{key}.")):
-            found = _spelled(lower_keys(as_object(child)), name[len(key) + 1 :])
-            if found is not _ABSENT:
-                return found
-    return _ABSENT
+class _ValueOrGap(NamedTuple):
+    """A snapshot's value, or else the reason why it has none."""
+
+    value: float | None = None
+    gap: str = ""
 
 
-def _raw_values(
-    data: Object, baseline: Baseline, settings: LoopSettings
-) -> list[Any] | str:
-    """The values to add up, or the reason why there are none."""
-    fields = lower_keys(data)
-    if settings.metric:
-        return [
-            dig(data, p)
-            for p in (
-                [settings.metric]
-                if isinstance(settings.metric, str)
-                else settings.metric
-            )
-        ]
-    if (
-        baseline.metric
-        and (found := _spelled(fields, baseline.metric.lower())) is not _ABSENT
-    ):
-        return [found]
-    name = as_text(fields.get("metric_name")).strip().lower()
-    if "metric_value" in fields and (
-        not baseline.metric or name == baseline.metric.lower()
-    ):
-        status = oracle_status(fields)
-        return [fields["metric_value"]] if status == "ok" else f"oracle status {status}"
-    return METRIC_NOT_FOUND
-
-
-def oracle_status(data: Object) -> str:
-    return as_text(data.get("oracle_status")).strip().lower() or "ok"
-
-
-def placeholder_reason(data: Object) -> str:
-    for flag in ("carried_forward", "degraded"):
-        if as_flag(data.get(flag)):
-            return flag.replace("_", " ")
+def _placeholder_reason(fields: Object) -> str:
+    """What a file says to mark itself as no real measurement, if anything."""
+    if as_flag(fields.get("carried_forward")):
+        return "carried forward"
+    if as_flag(fields.get("degraded")):
+        return "degraded"
     return ""
 
 
-def _measure(
-    path: Path, data: Object, baseline: Baseline, settings: LoopSettings
-) -> tuple[float | None, str]:
-    if reason := placeholder_reason(lower_keys(data)):
-        return None, reason
-    values = _raw_values(data, baseline, settings)
-    if isinstance(values, str):
-        return None, values
-    numbers = [number for value in values if (number := as_number(value)) is not None]
-    if len(numbers) == len(values):
-        return as_number(float(sum(map(exact, numbers)))), ""
-    for value in values:
-        if (
-            as_number(value) is None
-            and as_text(value).strip().lower() not in _NO_VALUE_WORDS
-        ):
-            raise FileError(
-                path, f"the metric is {as_text(value)[:40]}; write a plain number"
-            )
-    return None, "no value"
+def _find_by_name(fields: Object, name: str) -> object:
+    """The value of the key `name`, or of nested keys that spell it. Else `_ABSENT`.
+
+    Both "leak_test_accuracy" and "leak_test.accuracy" find the 1 in
+    {"leak_test": {"accuracy": 1}}.
+    """
+    if name in fields:
+        return fields[name]
+    for key, child in fields.items():
+        if name.startswith((f"{key}_", f"{key}.")):
+            rest = name[len(key) + 1 :]
+            value = _find_by_name(lower_keys(as_object(child)), rest)
+            if value is not _ABSENT:
+                return value
+    return _ABSENT
+
+
+def _add_up(path: Path, parts: list[object]) -> _ValueOrGap:
+    """The sum of the metric's parts, of which there is usually one. All must be set."""
+    numbers: list[float] = []
+    for part in parts:
+        number = as_number(part)
+        if number is not None:
+            numbers.append(number)
+        elif as_word(part) not in _NO_VALUE_WORDS:
+            problem = f"the metric is {excerpt(part)}; write a plain number"
+            raise FileError(path, problem)
+    if len(numbers) < len(parts):
+        return _ValueOrGap(gap="no value")
+    total = float(sum(exact(number) for number in numbers))
+    # The sum may have overflowed to infinity.
+    return _ValueOrGap(as_number(total))
+
+
+def _find_metric(
+    path: Path, document: Object, baseline: Baseline, settings: LoopSettings
+) -> _ValueOrGap:
+    """Find the metric in a snapshot. Raises FileError if it is not a number.
+
+    It is where the settings say; else under the name that the baseline gives it; else
+    in `metric_value`, unless that belongs to another metric.
+    """
+    fields = lower_keys(document)
+    placeholder = _placeholder_reason(fields)
+    if placeholder:
+        return _ValueOrGap(gap=placeholder)
+    if settings.metric:
+        parts = [dig(document, dotted) for dotted in metric_paths(settings)]
+        return _add_up(path, parts)
+    if baseline.metric:
+        name = baseline.metric.lower()
+        value = _find_by_name(fields, name)
+        if value is not _ABSENT:
+            return _add_up(path, [value])
+        if as_word(fields.get("metric_name")) != name:
+            return _ValueOrGap(gap=METRIC_NOT_FOUND)
+    if "metric_value" not in fields:
+        return _ValueOrGap(gap=METRIC_NOT_FOUND)
+    status = oracle_status(fields)
+    if status != "ok":
+        return _ValueOrGap(gap=f"oracle status {status}")
+    return _add_up(path, [fields["metric_value"]])
+
+
+def _written_time(fields: Object) -> str:
+    """The text of the first field that holds a valid time, or an empty string."""
+    for key in _TIME_KEYS:
+        if clock.parse_time(fields.get(key)):
+            return as_text(fields[key])
+    return ""
+
+
+def _modified_ns(path: Path) -> int:
+    stamp = stamp_of(path)
+    if stamp is None:
+        return 0
+    _inode, _size, modified_ns, _changed_ns = stamp
+    return modified_ns
 
 
 def _read_snapshot(
     source: Source, path: Path, baseline: Baseline, settings: LoopSettings
 ) -> Snapshot | None:
+    """Read one snapshot. An unreadable one is a gap; one with no real date is None."""
     try:
-        day = date.fromisoformat(path.name[:10])
+        day = date.fromisoformat(path.name[:_DATE_LENGTH])
     except ValueError:
-        source.report(
-            FileError(path, "is named after no real date; rename it to YYYY-MM-DD.json")
-        )
+        problem = "is named after no real date; rename it to YYYY-MM-DD.json"
+        source.report(FileError(path, problem))
         return None
-    data, stamp = source.object(path), stamp_of(path)
-    fields = lower_keys(data or {})
-    written = next(
-        (
-            as_text(fields[key])
-            for key in _TIME_KEYS
-            if clock.parse_time(fields.get(key))
-        ),
-        "",
-    )
-    try:
-        value, gap = (
-            (None, "unreadable")
-            if data is None
-            else _measure(path, data, baseline, settings)
-        )
-    except FileError as error:
-        source.report(error)
-        value, gap = None, "unreadable"
-    at = clock.parse_time(written) or datetime.combine(day, time(), UTC)
-    name = as_text(fields.get("metric_name"))
+    document = source.object(path)
+    modified_ns = _modified_ns(path)
+    metric = _ValueOrGap(gap="unreadable")
+    if document is not None:
+        try:
+            metric = _find_metric(path, document, baseline, settings)
+        except FileError as error:
+            source.report(error)
+    fields = lower_keys(document or {})
+    written_time = _written_time(fields)
     return Snapshot(
-        path,
-        day,
-        at,
-        clock.spare_nanoseconds(written),
-        stamp[2] if stamp else 0,
-        value,
-        gap,
-        name,
+        path=path,
+        day=day,
+        at=clock.parse_time(written_time) or datetime.combine(day, time(), UTC),
+        nanoseconds=clock.spare_nanoseconds(written_time),
+        modified_ns=modified_ns,
+        value=metric.value,
+        gap=metric.gap,
+        metric_name=as_text(fields.get("metric_name")),
     )
 
 
-def looks_like_percent(baseline: Baseline, value: float) -> bool:
-    named = (baseline.metric or "").lower().endswith("_pct")
-    return named and baseline.value is not None and baseline.value <= 1 < value
+def _looks_like_percent(baseline: Baseline, value: float | None) -> bool:
+    """Whether a value seems to be a percentage, while its baseline is a fraction."""
+    if value is None or baseline.value is None or baseline.metric is None:
+        return False
+    return baseline.metric.lower().endswith("_pct") and baseline.value <= 1 < value
 
 
-def scaled(value: float, scale: float) -> float:
-    return value if scale == 1 else float(exact(value) * exact(scale))
+def _scale(settings: LoopSettings, is_percent: bool) -> float:
+    """What to multiply an oracle's values by, to put them in the baseline's units."""
+    if settings.scale:
+        return settings.scale
+    if is_percent:
+        return _PERCENT_SCALE
+    return 1
+
+
+def _scaled(value: float, scale: float) -> float:
+    if scale == 1:
+        return value
+    return float(exact(value) * exact(scale))
+
+
+def _scaled_snapshot(snapshot: Snapshot, scale: float) -> Snapshot:
+    if snapshot.value is None or scale == 1:
+        return snapshot
+    return replace(snapshot, value=_scaled(snapshot.value, scale))
 
 
 def read_series(
     source: Source, layout: DomainLayout, baseline: Baseline, settings: LoopSettings
 ) -> SnapshotSeries:
+    """Read a domain's snapshots, with their values in the baseline's units."""
+    # Besides its file, a snapshot depends only on these. So scaling comes afterwards.
     inputs = (baseline.metric, settings.metric)
-    found = [
-        source.memo(
-            ("snapshot", path),
-            partial(_read_snapshot, source, path, baseline, settings),
-            inputs,
-        )
-        for path in source.files(layout.folder)
-        if SNAPSHOT_NAME.fullmatch(path.name)
-    ]
-    snapshots = sorted(
-        filter(None, found), key=lambda s: (s.day, s.at, s.nanoseconds, s.path.stem)
+    snapshots: list[Snapshot] = []
+    for path in source.files(layout.folder):
+        if not SNAPSHOT_NAME.fullmatch(path.name):
+            continue
+        read = partial(_read_snapshot, source, path, baseline, settings)
+        snapshot = source.memo(("snapshot", path), read, inputs)
+        if snapshot:
+            snapshots.append(snapshot)
+    snapshots.sort(
+        key=lambda each: (each.day, each.at, each.nanoseconds, each.path.stem)
     )
-    percent = settings.scale is None and any(
-        looks_like_percent(baseline, s.value or 0) for s in snapshots
+    # One percentage settles it for them all, since 0.5 may well be half a per cent.
+    inferred_percent = settings.scale is None and any(
+        _looks_like_percent(baseline, snapshot.value) for snapshot in snapshots
     )
-    scale = settings.scale or (0.01 if percent else 1)
-    if scale != 1:
-        snapshots = [
-            s if s.value is None else replace(s, value=scaled(s.value, scale))
-            for s in snapshots
-        ]
-    return SnapshotSeries(tuple(snapshots), scale, percent)
+    scale = _scale(settings, inferred_percent)
+    scaled = tuple(_scaled_snapshot(snapshot, scale) for snapshot in snapshots)
+    return SnapshotSeries(scaled, scale, inferred_percent)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """What an oracle left in last.json. `misfire` says why it is no measurement."""
+    """What an oracle left in last.json."""
 
+    # None when nothing was measured, and then `misfire` says why.
     value: float | None
     misfire: str
+    # The case that scored worst, and what the oracle says is wrong with it.
     worst_item: str = ""
     diagnostic: str = ""
 
 
-def parse_reading(found: Object, baseline: Baseline, settings: LoopSettings) -> Reading:
-    data = lower_keys(found)
-    value, status = as_number(data.get("metric_value")), oracle_status(data)
-    name = as_text(data.get("metric_name")).strip().lower()
+def parse_reading(
+    document: Object, baseline: Baseline, settings: LoopSettings
+) -> Reading:
+    """Interpret the contents of a last.json, with its value in the baseline's units."""
+    fields = lower_keys(document)
+    status = oracle_status(fields)
     if status != "ok":
         return Reading(None, f"its status is {status}")
-    if reason := placeholder_reason(data):
-        return Reading(None, f"it is marked {reason}")
+    placeholder = _placeholder_reason(fields)
+    if placeholder:
+        return Reading(None, f"it is marked {placeholder}")
+    value = as_number(fields.get("metric_value"))
     if value is None:
         return Reading(None, "its metric_value is not a number")
-    if (
-        name
-        and baseline.metric
-        and not settings.metric
-        and name != baseline.metric.lower()
-    ):
-        return Reading(None, f"it measured {name}, not {baseline.metric}")
-    scale = settings.scale or (0.01 if looks_like_percent(baseline, value) else 1)
-    worst, diagnostic = (
-        as_text(data.get("worst_item")),
-        as_text(data.get("worst_item_diagnostic")),
+    # With a metric in the settings, the baseline's name for it may be only a path.
+    if baseline.metric and not settings.metric:
+        name = as_word(fields.get("metric_name"))
+        if name and name != baseline.metric.lower():
+            return Reading(None, f"it measured {name}, not {baseline.metric}")
+    scale = _scale(settings, _looks_like_percent(baseline, value))
+    return Reading(
+        value=_scaled(value, scale),
+        misfire="",
+        worst_item=as_text(fields.get("worst_item")),
+        diagnostic=as_text(fields.get("worst_item_diagnostic")),
     )
-    return Reading(scaled(value, scale), "", worst, diagnostic)
