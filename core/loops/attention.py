@@ -8,13 +8,16 @@ from ..workspace.roots import Workspace
 from .health import LoopHealth
 from .layout import SIGNALS
 from .models import HaltMarker, Measurement
-from .signals import OWN_SOURCE, Signal, group_repeats
+from .signals import Signal, group_repeats
 
 _ENDINGS_TO_LOOK_AT = ("oscillating", "misfire", "aborted-oracle-unreliable")
 
 
 def _measurement_evidence(last: Measurement) -> str:
-    """Stored dismissals hold a digest of exactly this text, so it must not change."""
+    """The evidence of an item about a measurement.
+
+    Stored dismissals hold a digest of exactly this text, so it must not change.
+    """
     return f"Measured(date={last.date!r}, value={last.value!r}, at={last.at!r})"
 
 
@@ -114,6 +117,7 @@ def _shared_halt(workspace: Workspace, marker: HaltMarker, domain: str) -> Atten
 
 
 def loop_items(workspace: Workspace, loops: Sequence[LoopHealth]) -> list[Attention]:
+    """The items about loops that are regressed, stale, contradicted or halted."""
     items: list[Attention] = []
     # A marker that halts every loop is one item, however many loops there are.
     shared_markers: dict[HaltMarker, str] = {}
@@ -154,13 +158,10 @@ def _signal_item(repeats: Sequence[Signal]) -> Attention:
 def signal_items(
     signals: Sequence[Signal], loops: Sequence[LoopHealth]
 ) -> list[Attention]:
+    """An item for each group of open signals that are more than information."""
     # A loop that ended has an item of its own, so its signal would be a second one.
     ended = _ended_loop_ids(loops)
-    signals = [
-        signal
-        for signal in signals
-        if signal.source != OWN_SOURCE or signal.details.partition(": ")[0] not in ended
-    ]
+    signals = [signal for signal in signals if signal.halted_loop_id not in ended]
     groups = group_repeats(signals, "open")
     return [
         _signal_item(repeats) for repeats in groups if repeats[0].severity != "info"

@@ -1,4 +1,8 @@
-"""Recording a cycle in the ledger, and deciding whether its run goes on."""
+"""Recording a cycle in the ledger, and deciding whether its run goes on.
+
+`record` and `decide` serve a loop that another tool drives. gatedeck's own runner is
+built from the same parts, so both leave the same rows and signals.
+"""
 
 from dataclasses import replace
 from pathlib import Path
@@ -19,20 +23,25 @@ from ..readers.ledger import parse_cycles
 
 
 def new_loop_id(domain: str) -> str:
+    """An id for a run that starts now. Two within one second are the same."""
     return f"{domain}-{clock.compact(clock.now())}"
 
 
 def run_cycles(path: Path, loop_id: str | None) -> list[Cycle]:
-    """The rows of one run; by default, of the latest. Unreadable lines belong to no run."""
+    """Read one run's cycles from a ledger. With None, the run of its last row.
+
+    Unreadable lines belong to no run, and are skipped.
+    """
     if not path.exists():
         return []
-    runs: dict[str, list[Cycle]] = {}
-    latest = loop_id
-    for cycle in parse_cycles(Tail(path).rows(ignore_error), path, ignore_error):
-        if loop_id in (None, cycle.loop_id):
-            runs.setdefault(cycle.loop_id, []).append(cycle)
-            latest = cycle.loop_id
-    return runs.get(latest or "", [])
+    cycles = parse_cycles(Tail(path).rows(ignore_error), path, ignore_error)
+    if loop_id is not None:
+        return [cycle for cycle in cycles if cycle.loop_id == loop_id]
+    every_cycle = list(cycles)
+    if not every_cycle:
+        return []
+    latest_id = every_cycle[-1].loop_id
+    return [cycle for cycle in every_cycle if cycle.loop_id == latest_id]
 
 
 def ledger_row(
@@ -51,19 +60,24 @@ def ledger_row(
     commit: str = "",
     plateau: float = rules.PLATEAU,
 ) -> LedgerRow:
-    """A row in the shared format, whose keys have a fixed order."""
-    after = after if status == "ok" else None
-    delta = (
-        None
-        if before is None or after is None
-        else round(float(exact(after) - exact(before)), 6)
-    )
+    """Build the row for a cycle that has just ended, with its delta and its verdict.
+
+    `status` is the oracle's, and `passed` says that the edit was kept.
+    `rejected_otherwise` says that it was rejected for something other than its metric.
+    """
+    delta = None
     if status != "ok":
+        # Whatever number a failed oracle left is no measurement.
+        after = None
         verdict = status
-    elif rejected_otherwise or before is None or after is None:
+    elif before is None or after is None:
         verdict = "error"
     else:
-        verdict = rules.verdict_for(before, after, baseline.polarity, plateau)
+        delta = round(float(exact(after) - exact(before)), rules.DELTA_DECIMALS)
+        if rejected_otherwise:
+            verdict = "error"
+        else:
+            verdict = rules.verdict_for(before, after, baseline.polarity, plateau)
     return LedgerRow(
         loop_id=loop_id,
         domain=domain,
@@ -82,6 +96,12 @@ def ledger_row(
     )
 
 
+def _got_worse(before: float | None, after: float | None, baseline: Baseline) -> bool:
+    if before is None or after is None:
+        return False
+    return rules.loss(before, after, baseline.polarity) > 0
+
+
 def record(
     workspace: Workspace,
     actor: Actor,
@@ -98,38 +118,45 @@ def record(
     artifact: str = "",
     commit: str = "",
 ) -> LedgerRow:
-    """Append one cycle for a loop that another tool drives. Without `loop_id`, it joins the latest run."""
+    """Append one cycle to the ledger of a loop that another tool drives.
+
+    Without a `loop_id` the cycle joins the latest run, or with `new_run` starts one.
+    Without an `iteration` it takes the next number in its run.
+    """
     actor.require_writable()
     layout, baseline = current_baseline(workspace, domain)
     if status == "ok" and (before is None or after is None):
         raise BadInput(
-            "a measured cycle needs --before and --after; otherwise give --status couldnt_run"
+            "a measured cycle needs --before and --after; "
+            "otherwise give --status couldnt_run"
         )
     if new_run and not loop_id:
         loop_id = new_loop_id(domain)
-    cycles = run_cycles(layout.ledger, loop_id)
-    plateau = rules.limits_for(
-        baseline, workspace.config().loop(domain)
-    ).plateau_threshold
-    lost = (
-        before is not None
-        and after is not None
-        and rules.loss(before, after, baseline.polarity) > 0
-    )
+    earlier_cycles = run_cycles(layout.ledger, loop_id)
+    if earlier_cycles:
+        loop_id = earlier_cycles[-1].loop_id
+    elif not loop_id:
+        loop_id = new_loop_id(domain)
+    if iteration is None:
+        iteration = len(earlier_cycles) + 1
+    # The caller does not say why it rejected an edit. If the metric got no worse, it
+    # must have been for something else.
+    rejected_otherwise = not passed and not _got_worse(before, after, baseline)
+    limits = rules.limits_for(baseline, workspace.config().loop(domain))
     row = ledger_row(
         domain,
         baseline,
-        loop_id=loop_id or (cycles[-1].loop_id if cycles else new_loop_id(domain)),
-        iteration=len(cycles) + 1 if iteration is None else iteration,
+        loop_id=loop_id,
+        iteration=iteration,
         status=status,
         before=before,
         after=after,
         passed=passed and status == "ok",
-        rejected_otherwise=not passed and not lost,
+        rejected_otherwise=rejected_otherwise,
         worst_item=worst_item,
         artifact=artifact,
         commit=commit,
-        plateau=plateau,
+        plateau=limits.plateau_threshold,
     )
     append_rows(layout.ledger, row)
     return row
@@ -138,15 +165,13 @@ def record(
 def announce_halt(
     workspace: Workspace, layout: DomainLayout, loop_id: str, word: str, reason: str
 ) -> None:
+    """Raise a signal and send a notification that a run has halted itself.
+
+    `word` names the kind of halt, such as halt-misfire.
+    """
     summary = f"loop {layout.domain} halted itself: {word}"
-    details = f"{loop_id}: {reason}"
-    signals.emit_once(
-        workspace,
-        signals.OWN_SOURCE,
-        summary,
-        details,
-        workspace.relative(layout.ledger),
-    )
+    details = signals.halt_details(loop_id, reason)
+    signals.emit_once(workspace, summary, details, workspace.relative(layout.ledger))
     notify(workspace, "loop-halted", loop_id, summary, details)
 
 
@@ -158,20 +183,23 @@ def decide(
     window: int | None = None,
     ledger: Path | None = None,
 ) -> rules.LoopDecision:
-    """Whether a run should go on. A halt also raises a signal, once."""
+    """Decide whether a run, by default the latest, should go on. Announce a halt.
+
+    `window` overrides the plateau window. `ledger` is a file to judge in place of the
+    domain's own, and then nothing is announced.
+    """
     layout, baseline = current_baseline(workspace, domain)
     path = ledger or layout.ledger
     cycles = run_cycles(path, loop_id)
     if not cycles:
-        wanted = f" for {loop_id}" if loop_id else ""
-        raise BadInput(
-            f"{workspace.relative(path)} has no rows{wanted}; add one with `gatedeck loop record`"
-        )
+        problem = f"{workspace.relative(path)} has no rows"
+        if loop_id:
+            problem += f" for {loop_id}"
+        raise BadInput(f"{problem}; add one with `gatedeck loop record`")
     limits = rules.limits_for(baseline, workspace.config().loop(domain))
-    limits = replace(limits, plateau_window=window) if window else limits
-    decision = rules.decide(domain, cycles[-1].loop_id, cycles, limits)
-    if decision.decision.startswith("halt") and not actor.read_only and ledger is None:
-        announce_halt(
-            workspace, layout, decision.loop_id, decision.decision, decision.reason
-        )
-    return decision
+    if window:
+        limits = replace(limits, plateau_window=window)
+    result = rules.decide(domain, cycles[-1].loop_id, cycles, limits)
+    if result.is_halt and ledger is None and not actor.read_only:
+        announce_halt(workspace, layout, result.loop_id, result.decision, result.reason)
+    return result
