@@ -1,1 +1,1 @@
-"""An in-memory DuckDB index of what core computed, and the watcher that keeps it current."""
+"""An in-memory DuckDB index of what core computed, and the watcher that updates it."""

@@ -1,21 +1,30 @@
-"""The fast path for large, regular ledgers. It restates `core.loops.ledger` in SQL and is tested against it."""
+"""The fast path for large ledgers: Arrow parses them, and DuckDB sums them up.
+
+It restates in SQL what `core.loops.readers.ledger` does, and is tested against that.
+Only regular rows are loaded here. A chunk with anything else in it, such as a broken
+line, a quoted number or an unknown verdict, is left whole to the core reader.
+
+Arrow has no type annotations, so it is imported by name and its objects are `Any`.
+"""
 
 import importlib
 import os
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import UTC
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core.base.files.lines import Chunk
 from ..core.loops.models import Cycle, LedgerSummary
 from ..core.loops.readers.ledger import RECENT_CYCLES, SEED
 from .database import Database
 
-MIN_BYTES = 2**20  # below this, importing Arrow costs more than it saves
-Batch = list[tuple[Chunk, Future[Any] | None]]
-_PARSERS = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
-_TEXTS = (
+# For a smaller chunk, importing Arrow costs more than it saves.
+MIN_BYTES = 2**20
+_MAX_PARSER_THREADS = 4
+_PARSERS = ThreadPoolExecutor(min(_MAX_PARSER_THREADS, os.cpu_count() or 1))
+
+_TEXT_FIELDS = (
     "loop_id",
     "domain",
     "oracle_status",
@@ -25,65 +34,165 @@ _TEXTS = (
     "artifact_edited",
     "commit_sha",
 )
-_NUMBERS = ("metric_before", "metric_after", "metric_delta")
-_REGULAR = """
-CASE WHEN oracle_status IN ('ok', 'couldnt_run', 'error')
-      AND verdict IN ('improved', 'regressed', 'plateau', 'error', 'couldnt_run')
-     THEN verdict ELSE error('an irregular row') END"""
+_NUMBER_FIELDS = ("metric_before", "metric_after", "metric_delta")
+
+# `chunk` is the Arrow table. The values are in the order of the columns in schema.sql.
 _INSERT = f"""
 INSERT INTO ledger_rows
-SELECT ?, line, loop_id, iteration, ts, oracle_status, coalesce(metric_name, ''), before, after, delta, {_REGULAR},
-       coalesce(worst_item, ''), coalesce(artifact_edited, ''), coalesce(commit_sha, ''),
-       oracle_status = 'ok' AND coalesce(roundtrip_passed, verdict IN ('improved', 'plateau')),
-       coalesce((verdict = 'improved' AND change <= 0) OR (verdict = 'regressed' AND change >= 0), false),
-       coalesce((verdict = 'improved' AND change >= 0) OR (verdict = 'regressed' AND change <= 0), false)
+SELECT
+    ? AS domain,
+    line,
+    loop_id,
+    iteration,
+    ts,
+    oracle_status,
+    coalesce(metric_name, ''),
+    before,
+    after,
+    delta,
+    -- One irregular row fails the whole statement, so that nothing is inserted.
+    CASE
+        WHEN oracle_status IN ('ok', 'couldnt_run', 'error')
+        AND verdict IN ('improved', 'regressed', 'plateau', 'error', 'couldnt_run')
+        THEN verdict
+        ELSE error('an irregular row')
+    END,
+    coalesce(worst_item, ''),
+    coalesce(artifact_edited, ''),
+    coalesce(commit_sha, ''),
+    (
+        oracle_status = 'ok'
+        AND coalesce(roundtrip_passed, verdict IN ('improved', 'plateau'))
+    ) AS kept,
+    coalesce(
+        (verdict = 'improved' AND change <= 0)
+        OR (verdict = 'regressed' AND change >= 0),
+        false
+    ) AS wrong_if_higher,
+    coalesce(
+        (verdict = 'improved' AND change >= 0)
+        OR (verdict = 'regressed' AND change <= 0),
+        false
+    ) AS wrong_if_lower
 FROM (
-    SELECT *, CASE WHEN isfinite(metric_before) THEN metric_before END AS before,
-           CASE WHEN oracle_status = 'ok' AND isfinite(metric_after) THEN metric_after END AS after,
-           CASE WHEN oracle_status = 'ok' AND isfinite(metric_delta) THEN metric_delta END AS delta,
-           coalesce(after - before, delta) AS change
-    FROM chunk WHERE loop_id <> '{SEED}' AND domain IS DISTINCT FROM '{SEED}'
+    SELECT
+        *,
+        CASE WHEN isfinite(metric_before)
+            THEN metric_before END AS before,
+        CASE WHEN oracle_status = 'ok' AND isfinite(metric_after)
+            THEN metric_after END AS after,
+        CASE WHEN oracle_status = 'ok' AND isfinite(metric_delta)
+            THEN metric_delta END AS delta,
+        coalesce(after - before, delta) AS change
+    FROM chunk
+    WHERE loop_id <> '{SEED}' AND domain IS DISTINCT FROM '{SEED}'
 )
 """
 
+_TOTALS = """
+SELECT
+    count(*) AS cycles,
+    count(metric_after) AS measurements,
+    min(metric_after) FILTER (kept) AS lowest_kept,
+    max(metric_after) FILTER (kept) AS highest_kept,
+    max(line) FILTER (kept AND metric_after IS NOT NULL) AS last_kept_line,
+    max(line) FILTER (metric_after IS NOT NULL) AS last_measured_line,
+    count(*) FILTER (wrong_if_higher) AS wrong_if_higher,
+    count(*) FILTER (wrong_if_lower) AS wrong_if_lower,
+    max(line) AS last_line
+FROM ledger_rows
+WHERE domain = ? AND line >= ?
+"""
 
-def _parse(chunk: Chunk) -> Any:
-    """An Arrow table with a row for every line, or None when any line needs the core reader's care."""
-    arrow: Any = importlib.import_module("pyarrow")
-    reader: Any = importlib.import_module("pyarrow.json")
-    schema = arrow.schema(
+_CYCLES_BETWEEN = f"""
+SELECT {", ".join(Cycle._fields)}
+FROM ledger_rows
+WHERE domain = ? AND line BETWEEN ? AND ?
+ORDER BY line
+"""
+
+
+class _LedgerTotals(NamedTuple):
+    """The one row that `_TOTALS` gives."""
+
+    cycles: int
+    measurements: int
+    lowest_kept: float | None
+    highest_kept: float | None
+    last_kept_line: int | None
+    last_measured_line: int | None
+    wrong_if_higher: int
+    wrong_if_lower: int
+    last_line: int | None
+
+
+class _PendingChunk(NamedTuple):
+    """A chunk of a ledger on its way into the index."""
+
+    chunk: Chunk
+    # Yields what `_parse` returns. None for a chunk that is too small to be worth it.
+    parsing: Future[Any] | None
+
+
+Batch = list[_PendingChunk]
+
+
+class BulkLoad(NamedTuple):
+    """How much of a batch the fast path took."""
+
+    # The first line that it loaded, or None if it loaded none.
+    first_line: int | None
+    # The chunks that the core reader must load, in order.
+    left_over: list[Chunk]
+
+
+def _arrow_schema(arrow: Any) -> Any:
+    return arrow.schema(
         {
-            **dict.fromkeys(_TEXTS, arrow.string()),
-            **dict.fromkeys(_NUMBERS, arrow.float64()),
+            **dict.fromkeys(_TEXT_FIELDS, arrow.string()),
+            **dict.fromkeys(_NUMBER_FIELDS, arrow.float64()),
             "iteration": arrow.int32(),
             "ts": arrow.timestamp("us"),
             "roundtrip_passed": arrow.bool_(),
         }
     )
-    options = reader.ParseOptions(
-        explicit_schema=schema, unexpected_field_behavior="ignore"
+
+
+def _parse(chunk: Chunk) -> Any:
+    """An Arrow table with a row for each line, or None if any line is irregular."""
+    arrow: Any = importlib.import_module("pyarrow")
+    arrow_json: Any = importlib.import_module("pyarrow.json")
+    # The chunks are parsed side by side already.
+    read_options = arrow_json.ReadOptions(use_threads=False)
+    parse_options = arrow_json.ParseOptions(
+        explicit_schema=_arrow_schema(arrow), unexpected_field_behavior="ignore"
     )
     try:
-        table = reader.read_json(
-            arrow.BufferReader(chunk.data),
-            reader.ReadOptions(use_threads=False),
-            options,
-        )
+        stream = arrow.BufferReader(chunk.data)
+        table = arrow_json.read_json(stream, read_options, parse_options)
+        # Only the full check finds invalid UTF-8, and it is slow.
         table.validate(full=not chunk.data.isascii())
     except arrow.ArrowException:
         return None
-    if table["loop_id"].null_count or table.num_rows != chunk.lines:
+    # A row without a loop_id may have its keys in capitals, which core can read.
+    if table["loop_id"].null_count:
         return None
-    return table.append_column(
-        "line", arrow.arange(chunk.first_line, chunk.first_line + table.num_rows)
-    )
+    # Arrow skips blank lines, which would put the line numbers out.
+    if table.num_rows != chunk.lines:
+        return None
+    line_numbers = arrow.arange(chunk.first_line, chunk.first_line + table.num_rows)
+    return table.append_column("line", line_numbers)
 
 
 def _insert(database: Database, domain: str, tables: list[Any]) -> bool:
-    """Together, because DuckDB copies anything smaller than a row group twice."""
+    """Insert Arrow tables in one statement. False, with nothing inserted, if it fails.
+
+    They are joined first because DuckDB copies anything smaller than a row group twice.
+    """
     import duckdb
 
-    joined = importlib.import_module("pyarrow").concat_tables(tables).combine_chunks()
+    arrow: Any = importlib.import_module("pyarrow")
+    joined = arrow.concat_tables(tables).combine_chunks()
     with database.lock:
         database.connection.register("chunk", joined)
         try:
@@ -96,84 +205,72 @@ def _insert(database: Database, domain: str, tables: list[Any]) -> bool:
 
 
 def begin(chunks: Iterable[Chunk]) -> Batch:
-    """Start parsing in the background."""
-    return [
-        (
-            chunk,
-            _PARSERS.submit(_parse, chunk) if len(chunk.data) >= MIN_BYTES else None,
-        )
-        for chunk in chunks
-    ]
+    """Start parsing chunks in the background, for `load` to insert later."""
+    batch: Batch = []
+    for chunk in chunks:
+        parsing = None
+        if len(chunk.data) >= MIN_BYTES:
+            parsing = _PARSERS.submit(_parse, chunk)
+        batch.append(_PendingChunk(chunk, parsing))
+    return batch
 
 
-def load(
-    database: Database, domain: str, batch: Batch
-) -> tuple[int | None, list[Chunk]]:
-    """The first line that was loaded, if any, and the chunks that are left to the core reader."""
-    parsed = [(chunk, parsing and parsing.result()) for chunk, parsing in batch]
-    loaded = {chunk.first_line: table for chunk, table in parsed if table is not None}
-    if loaded and not _insert(database, domain, list(loaded.values())):
-        loaded = {
-            line: table
-            for line, table in loaded.items()
-            if _insert(database, domain, [table])
-        }
-    return min(loaded, default=None), [
-        chunk for chunk, _ in batch if chunk.first_line not in loaded
-    ]
+def load(database: Database, domain: str, batch: Batch) -> BulkLoad:
+    """Wait for a batch to be parsed, and insert its regular chunks."""
+    tables_by_line: dict[int, Any] = {}
+    for chunk, parsing in batch:
+        if parsing is None:
+            continue
+        table = parsing.result()
+        if table is not None:
+            tables_by_line[chunk.first_line] = table
+
+    loaded_lines = set(tables_by_line)
+    if tables_by_line and not _insert(database, domain, list(tables_by_line.values())):
+        # One of them has an irregular row. Find it by inserting them one by one.
+        for first_line, table in tables_by_line.items():
+            if not _insert(database, domain, [table]):
+                loaded_lines.remove(first_line)
+    left_over = [chunk for chunk, _ in batch if chunk.first_line not in loaded_lines]
+    return BulkLoad(min(loaded_lines, default=None), left_over)
+
+
+def _cycles_between(
+    database: Database, domain: str, first_line: int, last_line: int
+) -> list[Cycle]:
+    cycles: list[Cycle] = []
+    for row in database.rows(_CYCLES_BETWEEN, domain, first_line, last_line):
+        cycle = Cycle(*row)
+        # The index holds times without a zone, and core expects one.
+        if cycle.ts:
+            cycle = cycle._replace(ts=cycle.ts.replace(tzinfo=UTC))
+        cycles.append(cycle)
+    return cycles
+
+
+def _cycle_at(database: Database, domain: str, line: int | None) -> Cycle | None:
+    if line is None:
+        return None
+    return _cycles_between(database, domain, line, line)[0]
 
 
 def summarise(database: Database, domain: str, first_line: int) -> LedgerSummary:
-    """The summary of the rows from `first_line` on."""
-    totals = database.rows(
-        """SELECT count(*), count(metric_after), min(metric_after) FILTER (kept), max(metric_after) FILTER (kept),
-                  max(line) FILTER (kept AND metric_after IS NOT NULL), max(line) FILTER (metric_after IS NOT NULL),
-                  count(*) FILTER (wrong_if_higher), count(*) FILTER (wrong_if_lower), max(line)
-           FROM ledger_rows WHERE domain = ? AND line >= ?""",
-        domain,
-        first_line,
-    )[0]
-    (
-        total,
-        measured,
-        lowest,
-        highest,
-        kept_line,
-        measured_line,
-        wrong_higher,
-        wrong_lower,
-        last_line,
-    ) = totals
-
-    def cycles(low: int, high: int) -> list[Cycle]:
-        query = f"SELECT {', '.join(Cycle._fields)} FROM ledger_rows WHERE domain = ? AND line BETWEEN ? AND ?"
-        found = [
-            Cycle(*row)
-            for row in database.rows(f"{query} ORDER BY line", domain, low, high)
-        ]
-        return [
-            cycle._replace(ts=cycle.ts and cycle.ts.replace(tzinfo=UTC))
-            for cycle in found
-        ]
-
-    recent = (
-        cycles(max(first_line, last_line - 2 * RECENT_CYCLES), last_line)[
-            -RECENT_CYCLES:
-        ]
-        if total
-        else []
-    )
-    last_kept, last_measured = (
-        cycles(line, line)[0] if line else None for line in (kept_line, measured_line)
-    )
+    """Sum up the rows that the index holds for a ledger, from `first_line` on."""
+    (row,) = database.rows(_TOTALS, domain, first_line)
+    totals = _LedgerTotals(*row)
+    if totals.last_line is None:
+        return LedgerSummary()
+    # Twice as many lines as cycles are needed, since some lines hold no cycle.
+    recent_from = max(first_line, totals.last_line - 2 * RECENT_CYCLES)
+    recent = _cycles_between(database, domain, recent_from, totals.last_line)
     return LedgerSummary(
-        total,
-        measured,
-        lowest,
-        highest,
-        last_kept,
-        last_measured,
-        wrong_higher,
-        wrong_lower,
-        tuple(recent),
+        cycles=totals.cycles,
+        measurements=totals.measurements,
+        lowest_kept=totals.lowest_kept,
+        highest_kept=totals.highest_kept,
+        last_kept=_cycle_at(database, domain, totals.last_kept_line),
+        last_measured=_cycle_at(database, domain, totals.last_measured_line),
+        wrong_if_higher=totals.wrong_if_higher,
+        wrong_if_lower=totals.wrong_if_lower,
+        recent=tuple(recent[-RECENT_CYCLES:]),
     )

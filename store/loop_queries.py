@@ -1,21 +1,44 @@
-"""What the Loops screens ask of the index. Every answer is small, however long the ledger."""
+"""What the Loops screens ask of the index. Answers are small however long a ledger."""
 
+import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
-from .database import Database, SqlRow
+from .database import Database
 
+# The cycles on one page of the list.
 PAGE = 200
-_SEARCHED = ("verdict", "artifact_edited", "worst_item", "commit_sha", "loop_id")
-_STATISTICS_LINES = 20_000
+# A search looks at this many lines first, and at ever more until its page is full.
+_FIRST_WINDOW_LINES = 20 * PAGE
+_WINDOW_GROWTH = 16
+_SEARCHED_COLUMNS = (
+    "verdict",
+    "artifact_edited",
+    "worst_item",
+    "commit_sha",
+    "loop_id",
+)
+# Words of a filter that stand for a condition, and are not searched for as text.
+_KEYWORD_CONDITIONS = {
+    "kept": "kept",
+    "rejected": "NOT kept",
+    "contradicted": "contradicted",
+}
+_MOST_FREQUENT = 8
+# How far back to look for worst items that recur.
+_RECURRENCE_LINES = 20_000
 
 
 class CycleRow(NamedTuple):
+    """A cycle as the list shows it. The fields are columns of the view `cycles`."""
+
     line: int
     loop_id: str
     iteration: int | None
+    # In UTC, without a zone.
     ts: datetime | None
     metric_before: float | None
     metric_after: float | None
@@ -25,107 +48,184 @@ class CycleRow(NamedTuple):
     artifact_edited: str
     commit_sha: str
     kept: bool
+    # Whether the numbers contradict the verdict. None when the polarity is unknown.
     contradicted: bool | None
 
 
-def _matching(text: str) -> tuple[str, list[str]]:
-    """Every word must appear. `kept`, `rejected` and `contradicted` also select by those columns."""
-    flags = {"kept": "kept", "rejected": "NOT kept", "contradicted": "contradicted"}
-    words = text.lower().split()
-    anywhere = (
-        "(" + " OR ".join(f"{column} ILIKE ? ESCAPE '!'" for column in _SEARCHED) + ")"
-    )
-    clause = "".join(f" AND {flags.get(word, anywhere)}" for word in words)
-    patterns = [
-        "%" + re.sub(r"[!%_]", r"!\g<0>", word) + "%"
-        for word in words
-        if word not in flags
-    ]
-    return clause, [pattern for pattern in patterns for _ in _SEARCHED]
+class CycleVerdict(NamedTuple):
+    """What the gate said about one cycle, as the domain's history records it."""
+
+    # Why the edit was rejected. Where no reason is recorded, the verdict itself.
+    reason: str
+    diagnostic: str
+    # The git stash that holds a rejected edit, or an empty string.
+    stash: str
+
+
+class Frequency(NamedTuple):
+    """How often one reason or item occurs."""
+
+    name: str
+    times: int
+
+
+@dataclass(frozen=True)
+class Bucket:
+    """One step along a chart. It keeps both extremes, so thinning loses no spike."""
+
+    x: float
+    # Of all the values in the step. None when nothing in it was measured.
+    low: float | None
+    high: float | None
+    # Of only the values whose edits were kept.
+    kept_low: float | None
+    kept_high: float | None
+
+
+def _filter_conditions(text: str) -> tuple[list[str], list[str]]:
+    """An SQL condition for each word of a filter, and the parameters that they take."""
+    conditions: list[str] = []
+    parameters: list[str] = []
+    for word in text.lower().split():
+        if word in _KEYWORD_CONDITIONS:
+            conditions.append(_KEYWORD_CONDITIONS[word])
+            continue
+        # LIKE would take % and _ for wildcards.
+        escaped = re.sub(r"[!%_]", r"!\g<0>", word)
+        alternatives: list[str] = []
+        for column in _SEARCHED_COLUMNS:
+            alternatives.append(f"{column} ILIKE ? ESCAPE '!'")
+            parameters.append(f"%{escaped}%")
+        conditions.append(f"({' OR '.join(alternatives)})")
+    return conditions, parameters
+
+
+def _line_windows(start: int, stop: int) -> Iterator[tuple[int, int]]:
+    """Cover the lines from `start` to `stop`, up or down, with ever larger windows.
+
+    Each is its lowest line and its highest, both included.
+    """
+    size = _FIRST_WINDOW_LINES
+    if stop <= start:
+        while start >= stop:
+            lowest = max(stop, start - size)
+            yield lowest, start
+            start = lowest - 1
+            size *= _WINDOW_GROWTH
+    else:
+        while start <= stop:
+            highest = min(stop, start + size)
+            yield start, highest
+            start = highest + 1
+            size *= _WINDOW_GROWTH
 
 
 def cycle_page(
     database: Database, domain: str, text: str, start: int, stop: int, limit: int = PAGE
 ) -> list[CycleRow]:
-    """Up to `limit` matches from line `start` towards line `stop`, newest first.
+    """Up to `limit` cycles that match every word of `text`, newest first.
 
-    Looks in growing windows of lines, so that a page near `start` costs the same in any size of ledger.
+    They are those nearest to line `start`, looking towards line `stop`. The search
+    widens by steps, so that a page near `start` costs the same in any size of ledger.
     """
-    clause, parameters = _matching(text)
-    step = -1 if stop <= start else 1
-    query = f"""SELECT {", ".join(CycleRow._fields)} FROM cycles WHERE domain = ? AND line BETWEEN ? AND ? {clause}
-                ORDER BY line {"DESC" if step < 0 else "ASC"} LIMIT ?"""
-    found: list[SqlRow] = []
-    window = 20 * PAGE
-    while len(found) < limit and (stop - start) * step >= 0:
-        end = start + step * min(window, abs(stop - start))
-        found += database.rows(
-            query,
-            domain,
-            min(start, end),
-            max(start, end),
-            *parameters,
-            limit - len(found),
-        )
-        start, window = end + step, window * 16
-    return sorted((CycleRow(*row) for row in found), reverse=True)
+    filters, filter_parameters = _filter_conditions(text)
+    conditions = ["domain = ?", "line BETWEEN ? AND ?", *filters]
+    direction = "DESC" if stop <= start else "ASC"
+    query = f"""
+        SELECT {", ".join(CycleRow._fields)}
+        FROM cycles
+        WHERE {" AND ".join(conditions)}
+        ORDER BY line {direction}
+        LIMIT ?
+    """
+    cycles: list[CycleRow] = []
+    for lowest, highest in _line_windows(start, stop):
+        room = limit - len(cycles)
+        if room <= 0:
+            break
+        rows = database.rows(query, domain, lowest, highest, *filter_parameters, room)
+        cycles += [CycleRow(*row) for row in rows]
+    return sorted(cycles, key=lambda cycle: cycle.line, reverse=True)
 
 
 def gate_verdict(
     database: Database, domain: str, cycle: CycleRow
-) -> tuple[str, str, str] | None:
-    """The reason, diagnostic and stash that the history holds for a cycle."""
-    rows = database.rows(
-        """SELECT coalesce(reason, outcome), diagnostic, coalesce(stash, '') FROM history
-           WHERE domain = ? AND kind = 'gate' AND loop_id = ? AND iteration = ? ORDER BY line DESC LIMIT 1""",
-        domain,
-        cycle.loop_id,
-        cycle.iteration,
-    )
-    return (rows[0][0], rows[0][1], rows[0][2]) if rows else None
+) -> CycleVerdict | None:
+    """The gate's last verdict on a cycle, or None if the history has none."""
+    query = """
+        SELECT coalesce(reason, outcome), diagnostic, coalesce(stash, '')
+        FROM history
+        WHERE domain = ? AND kind = 'gate' AND loop_id = ? AND iteration = ?
+        ORDER BY line DESC
+        LIMIT 1
+    """
+    rows = database.rows(query, domain, cycle.loop_id, cycle.iteration)
+    if not rows:
+        return None
+    return CycleVerdict(*rows[0])
 
 
-def rejection_reasons(database: Database, domain: str) -> list[SqlRow]:
-    query = """SELECT coalesce(reason, 'no reason given'), count(*) FROM history
-               WHERE domain = ? AND outcome = 'reject' GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT 8"""
-    return database.rows(query, domain)
+def rejection_reasons(database: Database, domain: str) -> list[Frequency]:
+    """The reasons for which the gate has rejected most edits, the commonest first."""
+    query = f"""
+        SELECT coalesce(reason, 'no reason given') AS name, count(*) AS times
+        FROM history
+        WHERE domain = ? AND outcome = 'reject'
+        GROUP BY name
+        ORDER BY times DESC, name
+        LIMIT {_MOST_FREQUENT}
+    """
+    return [Frequency(*row) for row in database.rows(query, domain)]
 
 
 def recurring_worst_items(
     database: Database, domain: str, last_line: int
-) -> list[SqlRow]:
-    query = """SELECT worst_item, count(*) FROM ledger_rows WHERE domain = ? AND line > ?
-               AND worst_item NOT IN ('', 'none') GROUP BY 1 HAVING count(*) > 1 ORDER BY 2 DESC, 1 LIMIT 8"""
-    return database.rows(query, domain, last_line - _STATISTICS_LINES)
-
-
-@dataclass(frozen=True)
-class Bucket:
-    """One step along a chart. Both extremes are kept, so that thinning loses no spike."""
-
-    x: float
-    low: float | None
-    high: float | None
-    kept_low: float | None
-    kept_high: float | None
+) -> list[Frequency]:
+    """The items that were worst in several recent cycles, the commonest first."""
+    query = f"""
+        SELECT worst_item, count(*) AS times
+        FROM ledger_rows
+        WHERE domain = ? AND line > ? AND worst_item NOT IN ('', 'none')
+        GROUP BY worst_item
+        HAVING times > 1
+        ORDER BY times DESC, worst_item
+        LIMIT {_MOST_FREQUENT}
+    """
+    rows = database.rows(query, domain, last_line - _RECURRENCE_LINES)
+    return [Frequency(*row) for row in rows]
 
 
 def cycle_buckets(
     database: Database, domain: str, first: int, last: int, buckets: int
 ) -> list[Bucket]:
-    width = max(1, -(-(last - first + 1) // buckets))
-    query = """SELECT min(line), min(metric_after), max(metric_after),
-                      min(CASE WHEN kept THEN metric_after END), max(CASE WHEN kept THEN metric_after END)
-               FROM ledger_rows WHERE domain = ? AND line BETWEEN ? AND ? GROUP BY (line - ?) // ? ORDER BY 1"""
-    return [
-        Bucket(*row) for row in database.rows(query, domain, first, last, first, width)
-    ]
+    """Thin the lines `first` to `last` to at most `buckets` steps. `x` is a line."""
+    lines = last - first + 1
+    lines_per_bucket = max(1, math.ceil(lines / buckets))
+    query = """
+        SELECT
+            min(line) AS x,
+            min(metric_after) AS low,
+            max(metric_after) AS high,
+            min(CASE WHEN kept THEN metric_after END) AS kept_low,
+            max(CASE WHEN kept THEN metric_after END) AS kept_high
+        FROM ledger_rows
+        WHERE domain = ? AND line BETWEEN ? AND ?
+        GROUP BY (line - ?) // ?
+        ORDER BY x
+    """
+    rows = database.rows(query, domain, first, last, first, lines_per_bucket)
+    return [Bucket(*row) for row in rows]
 
 
 def snapshot_points(database: Database, domain: str) -> list[Bucket]:
-    """`x` is in days since 1970."""
-    query = "SELECT day - DATE '1970-01-01', value FROM snapshots WHERE domain = ? ORDER BY day, ts"
+    """A step for each snapshot, oldest first. `x` is in days since 1970."""
+    query = """
+        SELECT day - DATE '1970-01-01', value
+        FROM snapshots
+        WHERE domain = ?
+        ORDER BY day, ts
+    """
     return [
-        Bucket(day, value, value, value, value)
+        Bucket(x=day, low=value, high=value, kept_low=value, kept_high=value)
         for day, value in database.rows(query, domain)
     ]
