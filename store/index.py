@@ -1,8 +1,7 @@
 """The workspace's current Status, and the tables made from it."""
 
 import threading
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 from ..core.base.files.source import Source
 from ..core.operations.status import Status, collect
@@ -12,31 +11,53 @@ from .ledgers import LedgerLoader
 from .tables import Feed, feeds
 
 
+def _is_unchanged(before: object, now: object) -> bool:
+    # Core hands back the very same object while its files are unchanged, which spares
+    # most of the comparing.
+    return before is now or before == now
+
+
 class Index:
+    """A workspace as it was last read, both as a Status and as SQL tables."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.database = Database()
+        # None until the first refresh.
         self.status: Status | None = None
-        self.failure = ""  # why the last refresh failed, if it did
+        # Why the last refresh failed. Whoever catches the error sets this, and the next
+        # refresh that succeeds clears it.
+        self.failure = ""
         self._source = Source(workspace.root)
         self._ledgers = LedgerLoader(workspace.root, self.database)
-        self._loaded: dict[str, Mapping[str, Any]] = {}
+        # For each table, the `Feed.by_owner` that its rows were made from.
+        self._indexed: dict[str, Mapping[str, object]] = {}
         self._refreshing = threading.Lock()
 
     @property
     def progress(self) -> float | None:
-        """How far a large ledger has loaded; None when everything has."""
+        """How far a large ledger has loaded, from 0 to 1. None when everything has."""
         return self._ledgers.progress
 
     def refresh(self) -> bool:
-        """Read what changed. True if anything did. While `progress` is set, call it again."""
+        """Read what has changed, and return whether anything has.
+
+        A large ledger is loaded a slice at a time: while `progress` is set, call again.
+        """
         with self._refreshing:
+            # The ledgers come first, so that core need not read them a second time.
             ledgers = self._ledgers.refresh()
             status = collect(self.workspace, self._source, ledgers)
-            changed = [self._sync(table, feed) for table, feed in feeds(status).items()]
-            before, self.status = self.status, status
-            recovered, self.failure = bool(self.failure), ""
-            return any(changed) or recovered or status != before
+            previous = self.status
+            tables_changed = False
+            for table, feed in feeds(status, previous).items():
+                if self._update_table(table, feed):
+                    tables_changed = True
+            # Only now, since the next refresh takes the tables to be in step with it.
+            self.status = status
+            recovered = bool(self.failure)
+            self.failure = ""
+            return tables_changed or recovered or status != previous
 
     def load(self) -> Status:
         """Refresh until everything is in."""
@@ -46,19 +67,21 @@ class Index:
         assert self.status is not None
         return self.status
 
-    def _sync(self, table: str, feed: Feed) -> bool:
-        before, now = self._loaded.get(table, {}), feed.owners
+    def _update_table(self, table: str, feed: Feed) -> bool:
+        """Replace the rows of each owner that has changed. True if there was one."""
+        indexed = self._indexed.get(table, {})
         changed = [
-            k
-            for k, item in now.items()
-            if k not in before or (before[k] is not item and before[k] != item)
+            owner
+            for owner, item in feed.by_owner.items()
+            if owner not in indexed or not _is_unchanged(indexed[owner], item)
         ]
-        outdated = [key for key in changed if key in before] + [
-            key for key in before if key not in now
-        ]
-        rows = [row for key in changed for row in feed.rows(key, now[key])]
+        replaced = [owner for owner in changed if owner in indexed]
+        gone = [owner for owner in indexed if owner not in feed.by_owner]
+        rows: list[Sequence[object]] = []
+        for owner in changed:
+            rows += feed.rows(owner, feed.by_owner[owner])
         with self.database.lock:
-            self.database.delete(table, outdated)
+            self.database.delete(table, replaced + gone)
             self.database.insert(table, rows)
-        self._loaded[table] = now
-        return bool(changed or outdated)
+        self._indexed[table] = feed.by_owner
+        return bool(changed or gone)

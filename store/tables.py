@@ -1,46 +1,64 @@
-"""A Status as rows. Each table is a map from owner to what its rows are made from, and how."""
+"""Turning a Status into the rows of the tables in schema.sql.
+
+Rows are inserted by position, so each function here gives its values in the order of
+its table's columns. The first is the owner: the domain, claim, run or other thing whose
+rows are replaced together when it changes.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..core.base import clock
 from ..core.base.errors import Problem
 from ..core.base.files.records import Model
 from ..core.base.values import as_text, grouped
 from ..core.checkpoints.models import Checkpoint
+from ..core.evaluation.read import EvaluationResults
 from ..core.loops.health import LoopHealth
 from ..core.loops.models import HistoryEntry, Snapshot
-from ..core.loops.signals import Signal
+from ..core.loops.signals import Signal, SignalState
 from ..core.numeric.read import HarnessState
 from ..core.operations.status import Status
 from ..core.runs.models import Run
 from ..core.spend.books import CostRow
 from ..core.verify.models import Claim
+from .database import SqlRow
 from .ledgers import cycle_rows
-
-Rows = Iterable[Sequence[object]]
 
 
 @dataclass(frozen=True)
 class Feed:
-    owners: Mapping[str, Any]
-    rows: Callable[[str, Any], Rows]
+    """What one table should hold."""
+
+    # What each owner's rows are made from. They are made again only when it changes.
+    by_owner: Mapping[str, Any]
+    # Makes them, given the owner and that value.
+    rows: Callable[[str, Any], Iterable[SqlRow]]
 
 
-def _domain(name: str, loop: LoopHealth) -> Rows:
-    domain, last = loop.domain, loop.last_measured
-    contract = (
+class _SignalInState(NamedTuple):
+    """A signal with its state, which changes with time while the signal does not."""
+
+    signal: Signal
+    state: SignalState
+
+
+def _domain_rows(name: str, loop: LoopHealth) -> Iterable[SqlRow]:
+    domain = loop.domain
+    last_value = None
+    last_date = None
+    if loop.last_measured:
+        last_value = loop.last_measured.value
+        last_date = loop.last_measured.date
+    yield (
+        name,
         domain.metric,
         domain.polarity,
         domain.baseline_value,
         domain.baseline.threshold,
-    )
-    latest = (last.value, last.date) if last else (None, None)
-    yield (
-        name,
-        *contract,
-        *latest,
+        last_value,
+        last_date,
         loop.best,
         loop.regressed,
         loop.stale,
@@ -49,94 +67,118 @@ def _domain(name: str, loop: LoopHealth) -> Rows:
     )
 
 
-def _snapshots(name: str, snapshots: Sequence[Snapshot]) -> Rows:
-    return ((name, s.day, s.at, s.value, s.gap or None, s.path.name) for s in snapshots)
-
-
-def _history(name: str, entries: Sequence[HistoryEntry]) -> Rows:
-    for e in entries:
-        link = (
-            as_text(e.row.get(key)) or None for key in ("loop_id", "iteration", "stash")
-        )
+def _snapshot_rows(domain: str, snapshots: Sequence[Snapshot]) -> Iterable[SqlRow]:
+    for snapshot in snapshots:
         yield (
-            name,
-            e.line,
-            e.kind,
-            e.at,
-            e.outcome,
-            e.reason or None,
-            e.diagnostic,
-            e.before,
-            e.after,
-            *link,
+            domain,
+            snapshot.day,
+            snapshot.at,
+            snapshot.value,
+            snapshot.gap or None,
+            snapshot.path.name,
         )
 
 
-def _signal(signal_id: str, found: tuple[Signal, str]) -> Rows:
-    s, state = found
-    yield signal_id, s.at, s.severity, s.source, s.summary, s.details, state, s.line
+def _history_rows(domain: str, entries: Sequence[HistoryEntry]) -> Iterable[SqlRow]:
+    for entry in entries:
+        yield (
+            domain,
+            entry.line,
+            entry.kind,
+            entry.at,
+            entry.outcome,
+            entry.reason or None,
+            entry.diagnostic,
+            entry.before,
+            entry.after,
+            as_text(entry.row.get("loop_id")) or None,
+            as_text(entry.row.get("iteration")) or None,
+            as_text(entry.row.get("stash")) or None,
+        )
 
 
-def _claim(claim_id: str, claim: Claim) -> Rows:
-    found, reported = claim.assessment, claim.reported.value if claim.reported else None
-    verdicts = (
-        found.state,
-        reported,
-        claim.agrees,
-        found.robustness,
-        found.main_integrity,
+def _signal_rows(signal_id: str, current: _SignalInState) -> Iterable[SqlRow]:
+    signal = current.signal
+    yield (
+        signal_id,
+        signal.at,
+        signal.severity,
+        signal.source,
+        signal.summary,
+        signal.details,
+        current.state,
+        signal.line,
     )
-    yield claim_id, *verdicts, found.phase, found.headline, claim.statement
 
 
-def _audit_checks(claim_id: str, claim: Claim) -> Rows:
-    for stage, audits in (
-        ("main", claim.evidence.main_audits),
-        ("variants", claim.evidence.variant_audits),
-    ):
+def _claim_rows(claim_id: str, claim: Claim) -> Iterable[SqlRow]:
+    assessment = claim.assessment
+    yield (
+        claim_id,
+        assessment.state,
+        claim.reported.value if claim.reported else None,
+        claim.agrees,
+        assessment.robustness,
+        assessment.main_integrity,
+        assessment.phase,
+        assessment.headline,
+        claim.statement,
+    )
+
+
+def _audit_check_rows(claim_id: str, claim: Claim) -> Iterable[SqlRow]:
+    """For each audit, a row for its overall verdict and then one for each check."""
+    audits_by_stage = {
+        "main": claim.evidence.main_audits,
+        "variants": claim.evidence.variant_audits,
+    }
+    for stage, audits in audits_by_stage.items():
         for audit in audits.present:
-            verdict = audit.verdict
             yield (
                 claim_id,
                 stage,
                 audit.kind,
                 "overall",
-                verdict.value or "unknown",
-                verdict.field,
-                verdict.path,
+                audit.verdict.value or "unknown",
+                audit.verdict.field,
+                audit.verdict.path,
             )
-            yield from (
-                (claim_id, stage, audit.kind, c.name, c.status, c.details, verdict.path)
-                for c in audit.checks
-            )
+            for check in audit.checks:
+                yield (
+                    claim_id,
+                    stage,
+                    audit.kind,
+                    check.name,
+                    check.status,
+                    check.details,
+                    audit.verdict.path,
+                )
 
 
-def _variants(claim_id: str, claim: Claim) -> Rows:
-    for o in claim.assessment.outcomes:
-        v = o.variant
-        supports, hours = (
-            v.support and v.support.value,
-            v.gpu_hours and v.gpu_hours.value,
-        )
+def _variant_rows(claim_id: str, claim: Claim) -> Iterable[SqlRow]:
+    for outcome in claim.assessment.outcomes:
+        variant = outcome.variant
         yield (
             claim_id,
-            v.tag,
-            v.dimension,
-            supports,
-            o.agrees,
-            o.integrity,
-            o.left_out or None,
-            hours,
+            variant.tag,
+            variant.dimension,
+            variant.support.value if variant.support else None,
+            outcome.agrees,
+            outcome.integrity,
+            outcome.left_out or None,
+            variant.gpu_hours.value if variant.gpu_hours else None,
         )
 
 
-def _checkpoint(checkpoint_id: str, checkpoint: Checkpoint) -> Rows:
-    request, decision = checkpoint.request, checkpoint.decision
-    decided = (
-        (decision.decided.at, decision.decided.by, decision.note)
-        if decision
-        else (None, None, None)
-    )
+def _checkpoint_rows(checkpoint_id: str, checkpoint: Checkpoint) -> Iterable[SqlRow]:
+    request = checkpoint.request
+    decided_at = None
+    decided_by = None
+    note = None
+    if checkpoint.decision:
+        decided_at = checkpoint.decision.decided.at
+        decided_by = checkpoint.decision.decided.by
+        note = checkpoint.decision.note
     yield (
         checkpoint_id,
         request.kind,
@@ -144,100 +186,125 @@ def _checkpoint(checkpoint_id: str, checkpoint: Checkpoint) -> Rows:
         checkpoint.state,
         request.asked.at,
         request.asked.by,
-        *decided,
+        decided_at,
+        decided_by,
+        note,
     )
 
 
-def _run(run_id: str, run: Run) -> Rows:
-    ended = (run.exit.at, run.exit.exit_code) if run.exit else (None, None)
+def _run_rows(run_id: str, run: Run) -> Iterable[SqlRow]:
+    ended_at = None
+    exit_code = None
+    if run.exit:
+        ended_at = run.exit.at
+        exit_code = run.exit.exit_code
     yield (
         run_id,
         run.record.title,
         run.state,
         run.record.backend,
         run.record.created_at,
-        *ended,
-        run.job and run.job.job_id,
+        ended_at,
+        exit_code,
+        run.job.job_id if run.job else None,
     )
 
 
-def _records(_owner: str, records: Sequence[Model]) -> Rows:
-    return (tuple(vars(record).values()) for record in records)
+def _evaluation_rows(_rung: str, records: Sequence[Model]) -> Iterable[SqlRow]:
+    """The rows of any eval_ table, whose columns are its records' fields in order."""
+    for record in records:
+        yield tuple(vars(record).values())
 
 
-def _by_rung(records: Sequence[Model]) -> Feed:
-    return Feed(grouped(records, lambda record: next(iter(record))[1]), _records)
-
-
-def _spend(target: str, entries: Sequence[CostRow]) -> Rows:
-    return (
-        (
+def _spend_rows(target: str, entries: Sequence[CostRow]) -> Iterable[SqlRow]:
+    for entry in entries:
+        yield (
             target,
-            e.line or None,
-            e.timestamp,
-            e.estimate,
-            e.actual,
-            e.gpu_hours,
-            e.api_calls,
-            e.notes,
+            entry.line or None,
+            entry.timestamp,
+            entry.estimate,
+            entry.actual,
+            entry.gpu_hours,
+            entry.api_calls,
+            entry.notes,
         )
-        for e in entries
-    )
 
 
-def _golden(name: str, harness: HarnessState) -> Rows:
-    for result in filter(None, (harness.check, harness.gate)):
+def _golden_rows(name: str, harness: HarnessState) -> Iterable[SqlRow]:
+    for result in (harness.check, harness.gate):
+        if result is None:
+            continue
         yield (
             name,
             result.origin,
             result.state,
-            result.observation and result.observation.at,
+            result.observation.at if result.observation else None,
             result.headline,
         )
 
 
-def _problems(path: str, problems: Sequence[Problem]) -> Rows:
-    return ((path, problem.line, problem.message) for problem in problems)
+def _problem_rows(path: str, problems: Sequence[Problem]) -> Iterable[SqlRow]:
+    for problem in problems:
+        yield (path, problem.line, problem.message)
 
 
-def feeds(status: Status) -> dict[str, Feed]:
-    now = clock.now()
-    domains = {loop.domain.name: loop.domain for loop in status.loops}
-    claims = {claim.id: claim for claim in status.tree.claims}
-    battery = vars(status.evaluation.battery) | {"slices": status.evaluation.summaries}
+def _loop_feeds(loops: Sequence[LoopHealth]) -> dict[str, Feed]:
+    health = {loop.domain.name: loop for loop in loops}
+    domains = [loop.domain for loop in loops]
+    snapshots = {domain.name: domain.series.snapshots for domain in domains}
+    history = {domain.name: domain.history for domain in domains}
+    # Only a results.tsv is fed from here. The rows of real ledgers share the table, and
+    # belong to the LedgerLoader.
+    tries = {domain.name: domain.tries for domain in domains if domain.tries}
     return {
-        "domains": Feed({loop.domain.name: loop for loop in status.loops}, _domain),
-        "snapshots": Feed(
-            {name: domain.series.snapshots for name, domain in domains.items()},
-            _snapshots,
-        ),
-        "ledger_rows": Feed(
-            {name: domain.tries for name, domain in domains.items() if domain.tries},
-            cycle_rows,
-        ),
-        "history": Feed(
-            {name: domain.history for name, domain in domains.items()}, _history
-        ),
-        "signals": Feed(
-            {signal.id: (signal, signal.state(now)) for signal in status.signals},
-            _signal,
-        ),
-        "claims": Feed(claims, _claim),
-        "audit_checks": Feed(claims, _audit_checks),
-        "variants": Feed(claims, _variants),
-        "checkpoints": Feed(
-            {checkpoint.id: checkpoint for checkpoint in status.checkpoints},
-            _checkpoint,
-        ),
-        "runs": Feed({run.id: run for run in status.runs}, _run),
-        **{f"eval_{name}": _by_rung(records) for name, records in battery.items()},
-        "spend": Feed(
-            grouped(status.books.entries, lambda entry: entry.target), _spend
-        ),
-        "goldens": Feed(
-            {harness.name: harness for harness in status.harnesses}, _golden
-        ),
-        "problems": Feed(
-            grouped(status.problems, lambda problem: problem.path), _problems
-        ),
+        "domains": Feed(health, _domain_rows),
+        "snapshots": Feed(snapshots, _snapshot_rows),
+        "ledger_rows": Feed(tries, cycle_rows),
+        "history": Feed(history, _history_rows),
     }
+
+
+def _rung_of(record: Model) -> str:
+    """The model that a record is about. It is the first field: `rung` or `rung_a`."""
+    return next(iter(vars(record).values()))
+
+
+def _evaluation_feeds(evaluation: EvaluationResults) -> dict[str, Feed]:
+    # The slices are those that the screens show, which may be worked out, not stored.
+    records_by_name = vars(evaluation.battery) | {"slices": evaluation.summaries}
+    return {
+        f"eval_{name}": Feed(grouped(records, _rung_of), _evaluation_rows)
+        for name, records in records_by_name.items()
+    }
+
+
+def feeds(status: Status, previous: Status | None) -> dict[str, Feed]:
+    """The feed of each table that may have changed since `previous` was indexed."""
+    now = clock.now()
+    signals = {
+        signal.id: _SignalInState(signal, signal.state(now))
+        for signal in status.signals
+    }
+    claims = {claim.id: claim for claim in status.tree.claims}
+    checkpoints = {checkpoint.id: checkpoint for checkpoint in status.checkpoints}
+    runs = {run.id: run for run in status.runs}
+    spend = grouped(status.books.entries, lambda entry: entry.target)
+    harnesses = {harness.name: harness for harness in status.harnesses}
+    problems = grouped(status.problems, lambda problem: problem.path)
+    by_table = {
+        **_loop_feeds(status.loops),
+        "signals": Feed(signals, _signal_rows),
+        "claims": Feed(claims, _claim_rows),
+        "audit_checks": Feed(claims, _audit_check_rows),
+        "variants": Feed(claims, _variant_rows),
+        "checkpoints": Feed(checkpoints, _checkpoint_rows),
+        "runs": Feed(runs, _run_rows),
+        "spend": Feed(spend, _spend_rows),
+        "goldens": Feed(harnesses, _golden_rows),
+        "problems": Feed(problems, _problem_rows),
+    }
+    # An evaluation has thousands of records and seldom changes. Until it does, core
+    # hands back the very same object, and there is no need to group them again.
+    if previous is None or status.evaluation is not previous.evaluation:
+        by_table |= _evaluation_feeds(status.evaluation)
+    return by_table
