@@ -1,28 +1,38 @@
-"""Refreshes the index on file events, and on a timer because events are only hints."""
+"""Refreshing the index in the background, on file events and on a timer.
 
+Events are only hints: they can be lost, and some file systems send none. So the timer
+alone must find every change, and an event merely cuts its wait short.
+"""
+
+import math
 import threading
 import time
 from collections.abc import Callable
-from pathlib import Path
 
-from ..core.base.files.source import stamp_of
+from .file_events import FileEvents
 from .index import Index
 
-WATCHED = ("state", "verify", "refine-logs", "evals")
-RESCAN_SECONDS = 1.5
-_RESCAN_SHARE = 1 / 250  # of one core, however large the workspace
-_FIRST_PAINT_SECONDS = (
-    0.4  # left to the first screen, before DuckDB and the file watches start
-)
-_REDRAW_SECONDS = 30  # ages on screen go on growing while nothing changes
+# The timer is set so that idle rescans take this share of one core, within the bounds
+# below. A large workspace is therefore rescanned less often.
+_RESCAN_CPU_SHARE = 1 / 250
+_SHORTEST_RESCAN_SECONDS = 1.5
+_LONGEST_RESCAN_SECONDS = 120
+_LONGEST_RESCAN_AFTER_CHANGE_SECONDS = 5
 
-
-def _matters(_change: object, path: str) -> bool:
-    """A run's log changes all the time, and the screens that show one follow it themselves."""
-    return not path.endswith(("/log", ".log", ".gatedeck-tmp"))
+_FIRST_PAINT_SECONDS = 0.4
+_WATCH_START_SECONDS = 0.1
+_LONGEST_KEYBOARD_PAUSE_SECONDS = 0.5
+# Ages on screen go on growing while nothing changes, so it is redrawn this often.
+_REDRAW_SECONDS = 30
 
 
 class Watcher:
+    """A thread that keeps an Index up to date, and says when to redraw.
+
+    `on_change` and `on_error` are called on that thread. Without `events`, it goes by
+    the timer alone.
+    """
+
     def __init__(
         self,
         index: Index,
@@ -34,119 +44,109 @@ class Watcher:
         self._index = index
         self._on_change = on_change
         self._on_error = on_error
-        self._events = events
-        self._wake = threading.Event()
-        self._looked = threading.Event()
+        self._use_events = events
+        self._file_events = FileEvents(index.workspace.root, self.wake)
+        self._woken = threading.Event()
+        self._refreshed_once = threading.Event()
+        # Every pause waits on this, so that `stop` can cut it short.
         self._stopped = threading.Event()
-        self._rewatch = threading.Event()
-        self._watching: dict[Path, int] | None = None
-        self._listeners: list[threading.Thread] = []
+        # When `on_change` was last called, by the monotonic clock. 0 until it has been.
+        self._announced_at = 0.0
+        # An estimate of the CPU seconds that a refresh takes when nothing has changed.
+        self._idle_cost = math.inf
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
 
     def start(self, patience: float = 0) -> None:
-        """Waits up to `patience` seconds for the first look at the workspace."""
+        """Start the thread, and wait up to `patience` seconds for its first refresh."""
         self._thread.start()
-        self._looked.wait(patience)
+        self._refreshed_once.wait(patience)
 
     def wake(self) -> None:
-        self._wake.set()
+        """Ask for a refresh without waiting for the timer."""
+        self._woken.set()
 
     def stop(self) -> None:
+        """End the thread, and wait until it has finished any refresh under way."""
         self._stopped.set()
-        self._wake.set()
+        self._woken.set()
         if self._thread.is_alive():
             self._thread.join()
 
+    @property
+    def _is_loading(self) -> bool:
+        """Whether a large ledger has more slices to load."""
+        return self._index.progress is not None
+
     def _run(self) -> None:
-        published, cheapest = 0.0, float("inf")
         while not self._stopped.is_set():
-            self._wake.clear()
+            # Cleared before the refresh, so that an event during it brings another.
+            self._woken.clear()
             began = time.thread_time()
-            try:
-                changed = self._index.refresh()
-                if published:
-                    self._index.database.start()  # ready before another screen needs it
-            except Exception as error:  # noqa: BLE001 - reported, and the next pass may well succeed
-                self._on_error(error)
-                changed = False
+            changed = self._refresh()
             cost = time.thread_time() - began
-            self._looked.set()
-            if (
-                changed
-                or self._index.progress is not None
-                or time.monotonic() - published > _REDRAW_SECONDS
-            ):
-                self._on_change()
-                if not published and self._index.progress is None:
-                    self._stopped.wait(_FIRST_PAINT_SECONDS)
-                published = time.monotonic()
-            cheapest = min(cheapest, cost) if changed else cost
-            if self._index.progress is None and not self._follow_folders():
-                self._stopped.wait(
-                    min(cost, 1) / 2
-                )  # a storm of events must leave time for the keyboard
-                self._wake.wait(
-                    max(
-                        RESCAN_SECONDS,
-                        min(cheapest / _RESCAN_SHARE, 5 if changed else 120),
-                    )
-                )
-        self._stop_listeners()
+            self._refreshed_once.set()
+            self._announce_if_due(changed)
+            self._estimate_idle_cost(changed, cost)
+            if self._is_loading:
+                continue
+            if self._use_events and self._file_events.renew():
+                self._wait_for_watches_to_start()
+                continue
+            self._leave_time_for_keyboard(cost)
+            self._wait_for_event_or_timer(changed)
+        self._file_events.stop()
 
-    def _follow_folders(self) -> bool:
-        """A watch dies with its folder, so start again when one appears or is replaced. True if it did."""
-        root = self._index.workspace.root
-        folders = {
-            root / name: stamp[0]
-            for name in WATCHED
-            if (stamp := stamp_of(root / name))
-        }
-        if not self._events or (
-            folders == self._watching and not self._rewatch.is_set()
-        ):
-            return False
-        self._stop_listeners()
-        self._watching, self._rewatch = folders, threading.Event()
-        for paths, recursive in (([root], False), (list(folders), True)):
-            if paths:
-                listener = threading.Thread(
-                    target=self._listen,
-                    args=(paths, recursive, self._rewatch),
-                    daemon=True,
-                )
-                self._listeners.append(listener)
-                listener.start()
-        self._stopped.wait(
-            0.1
-        )  # then look again, for anything written before the watches began
-        return True
-
-    def _stop_listeners(self) -> None:
-        self._rewatch.set()
-        while self._listeners:
-            self._listeners.pop().join()
-
-    def _listen(
-        self, paths: list[Path], recursive: bool, stop: threading.Event
-    ) -> None:
-        from watchfiles import Change, watch  # pyright: ignore[reportUnknownVariableType]
-
+    def _refresh(self) -> bool:
+        """Refresh the index, and return whether it changed. An error is reported."""
         try:
-            for changes in watch(
-                *paths,
-                watch_filter=_matters,
-                debounce=100,
-                step=25 if recursive else 50,
-                stop_event=stop,
-                recursive=recursive,
-                ignore_permission_denied=True,
-            ):
-                # A recreated folder often gets its old inode back, so its deletion is the only sign.
-                if any(
-                    change == Change.deleted and Path(path) in (self._watching or ())
-                    for change, path in changes
-                ):
-                    stop.set()
-                self._wake.set()
-        except (OSError, RuntimeError):
-            return  # out of watches, or no events on this mount: the timer still rescans
+            changed = self._index.refresh()
+            # Once the first screen has its data, get DuckDB ready for the others.
+            if self._announced_at:
+                self._index.database.start()
+        except Exception as error:  # noqa: BLE001 - the next pass may well succeed
+            self._on_error(error)
+            return False
+        return changed
+
+    def _announce_if_due(self, changed: bool) -> None:
+        redraw_is_due = time.monotonic() - self._announced_at > _REDRAW_SECONDS
+        if not (changed or self._is_loading or redraw_is_due):
+            return
+        self._on_change()
+        if not self._announced_at and not self._is_loading:
+            self._wait_for_first_paint()
+        self._announced_at = time.monotonic()
+
+    def _estimate_idle_cost(self, changed: bool, cost: float) -> None:
+        if changed:
+            # This refresh also read files, so its cost is only an upper bound.
+            self._idle_cost = min(self._idle_cost, cost)
+        else:
+            self._idle_cost = cost
+
+    def _wait_for_first_paint(self) -> None:
+        """Let the first screen draw before DuckDB and the watches start and slow it."""
+        self._stopped.wait(_FIRST_PAINT_SECONDS)
+
+    def _wait_for_watches_to_start(self) -> None:
+        """Give new watches time to begin.
+
+        What was written before then raises no event, so a refresh must follow at once.
+        """
+        self._stopped.wait(_WATCH_START_SECONDS)
+
+    def _leave_time_for_keyboard(self, cost: float) -> None:
+        """Rest for half as long as the refresh took, whatever events come.
+
+        A storm of them would otherwise keep this thread running, and keys would lag.
+        """
+        self._stopped.wait(min(cost / 2, _LONGEST_KEYBOARD_PAUSE_SECONDS))
+
+    def _wait_for_event_or_timer(self, changed: bool) -> None:
+        """Sleep until `wake` is called, or until the next rescan is due."""
+        longest = _LONGEST_RESCAN_SECONDS
+        if changed:
+            # More may follow, and the estimate of the idle cost may be far too high.
+            longest = _LONGEST_RESCAN_AFTER_CHANGE_SECONDS
+        affordable = self._idle_cost / _RESCAN_CPU_SHARE
+        self._woken.wait(max(_SHORTEST_RESCAN_SECONDS, min(affordable, longest)))
