@@ -1,0 +1,83 @@
+import random
+
+import pytest
+from domains import LEDGER
+from gatedeck.core.base.files import lines
+from gatedeck.store import bulk
+from gatedeck.store.index import Index
+from helpers import ledger_line
+
+LINES = 1500
+# Changes to a row that the fast path takes in its stride.
+REGULAR = [
+    {},
+    {"roundtrip_passed": None},
+    {"oracle_status": "error"},
+    {"metric_before": None},
+    {"loop_id": "__seed__"},
+    {"ts": "2026-01-01T05:00:00.25+02:00"},
+    {"worst_item": None},
+    {"worst_item": "é"},
+]
+# Changes that it must either read as core does, or leave to core.
+ODD = [
+    {"verdict": "Improved"},
+    {"metric_after": "0.5"},
+    {"ts": "soon"},
+    {"commit_sha": 123},
+    {"iteration": 1.5},
+    {"metric_after": float("nan")},
+]
+BROKEN_LINES = ["\n", "{bad\n", "[1]\n"]
+
+
+def random_ledger(seed):
+    rng = random.Random(seed)
+    rows = []
+    for number in range(LINES):
+        after = rng.choice([0.4, 0.5, rng.random()])
+        verdict = rng.choice(["improved", "regressed", "plateau"])
+        rows.append(ledger_line(number, before=0.5, after=after, verdict=verdict))
+    for number in rng.sample(range(LINES), 500):
+        changes = ODD if rng.random() < 0.01 else REGULAR
+        rows[number] = ledger_line(number, **rng.choice(changes))
+    places = rng.sample(range(LINES), len(BROKEN_LINES))
+    for number, broken in zip(places, BROKEN_LINES, strict=True):
+        rows[number] = broken
+    return "".join(rows)
+
+
+def record_bulk_loads(monkeypatch):
+    """A list that gains the result of each call to `bulk.load`."""
+    results = []
+    real_load = bulk.load
+
+    def load(*arguments):
+        result = real_load(*arguments)
+        results.append(result)
+        return result
+
+    monkeypatch.setattr(bulk, "load", load)
+    return results
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_bulk_path_agrees_with_the_core_reader(space, monkeypatch, seed):
+    space.write(LEDGER, random_ledger(seed))
+    slow = Index(space.workspace)
+    slow.load()
+
+    loads = record_bulk_loads(monkeypatch)
+    # Many small chunks, each of which is offered to the fast path.
+    monkeypatch.setattr(bulk, "MIN_BYTES", 1)
+    monkeypatch.setattr(lines, "MAX_LINE", 20_000)
+    fast = Index(space.workspace)
+    status = fast.load()
+    assert any(load.first_line for load in loads)
+    assert any(load.left_over for load in loads)
+
+    query = "SELECT * FROM ledger_rows ORDER BY line"
+    assert fast.database.rows(query) == slow.database.rows(query)
+    from_core = space.status()
+    assert status.loops[0].domain.ledger == from_core.loops[0].domain.ledger
+    assert status.problems == from_core.problems
