@@ -19,7 +19,7 @@ from ..records import ReviewItem
 from ..roles import builtin, prose, table
 from ..roles.backends import Answered
 from ..roles.questions import AuditAnswer, AuditCheck, AuditQuestion, Sample
-from .files import VARIANT_FILE, VariantRecord, has_content, set_aside
+from .artifacts import VARIANT_FILE, VariantRecord, has_content, set_aside
 from .verification import Verification
 
 AuditKind = Literal["experiment", "mechanism"]

@@ -20,8 +20,8 @@ from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
 from ..read import VerifyTree
 from ..records import VerificationState, VerifyOptions
 from ..roles.backends import RESUME
-from . import jobs
-from .files import VARIANT_FILE, VariantRecord, set_aside
+from . import variant_jobs
+from .artifacts import VARIANT_FILE, VariantRecord, set_aside
 
 # What a finished run does not pass on to the next.
 _ONE_RUN_ONLY = ("claim", "target_claims", "stop_after", "auto_deploy")
@@ -106,7 +106,7 @@ def _stop_and_set_aside(
             record = read_record(VariantRecord, record_path)
         except BadInput:
             continue
-        for run in jobs.attempts(workspace, record) if record else ():
+        for run in variant_jobs.attempts(workspace, record) if record else ():
             if run.live:
                 runs.stop(workspace, run.id)
     inform(

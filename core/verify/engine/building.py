@@ -23,7 +23,7 @@ from ..roles.questions import (
     Swap,
     tag_of,
 )
-from .files import (
+from .artifacts import (
     REVIEW_FILE,
     REVIEW_MARKER,
     VARIANT_FILE,
@@ -31,8 +31,8 @@ from .files import (
     VariantRecord,
     set_aside,
 )
-from .jobs import VariantJob, load_job
 from .planning import ROUNDS, read_plan
+from .variant_jobs import VariantJob, load_job
 from .verification import Verification
 
 

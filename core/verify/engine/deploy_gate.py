@@ -9,9 +9,9 @@ from ...base.values import jsonable, total
 from ...checkpoints.models import Question
 from ..records import DeployAnswer, DeployApproval, DeployPlan, DeployVariant
 from ..roles.backends import RESUME, Aborted
-from . import building, jobs, launching
-from .jobs import VariantJob
+from . import building, launching, variant_jobs
 from .planning import PENDING_REVIEW, read_plan
+from .variant_jobs import VariantJob
 from .verification import Verification
 
 _HEADROOM = 1.5
@@ -28,7 +28,7 @@ def hours_used(
             r
             for job in all_jobs
             if job.id in ids
-            for r in jobs.attempts(verification.workspace, job.record)
+            for r in variant_jobs.attempts(verification.workspace, job.record)
         ]
     )
 
@@ -184,7 +184,9 @@ def open_gate(
     def question() -> Question:
         # Read again whenever it goes stale: an edit to variant.json changes the command that would run.
         current = [
-            jobs.load_job(job.folder) or job for job in all_jobs if job.id in ids
+            variant_jobs.load_job(job.folder) or job
+            for job in all_jobs
+            if job.id in ids
         ]
         if verification.state.gate is None or not _is_still(
             verification, verification.state.gate, current

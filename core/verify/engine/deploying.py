@@ -11,9 +11,9 @@ from ...runs import actions as runs
 from ...runs.models import Run
 from ..records import DeployApproval
 from ..roles.backends import Aborted
-from . import building, deploy_gate, jobs, launching
-from .files import COST_FILE, RESULT_FILE
-from .jobs import VariantJob
+from . import building, deploy_gate, launching, variant_jobs
+from .artifacts import COST_FILE, RESULT_FILE
+from .variant_jobs import VariantJob
 from .verification import Verification
 
 _RETRIED = ("out-of-memory", "preempted", "lost")
@@ -82,7 +82,7 @@ class _Sweep:
         )
         self.slots = launching.gpu_slots(verification, len(waiting))
         self.tries = {
-            job.id: jobs.attempts(verification.workspace, job.record)
+            job.id: variant_jobs.attempts(verification.workspace, job.record)
             for job in all_jobs
         }
         for job in waiting:
@@ -173,7 +173,7 @@ class _Sweep:
                         launching.start(
                             self.verification,
                             job,
-                            jobs.run_id(job.record, len(tries) + 1),
+                            variant_jobs.run_id(job.record, len(tries) + 1),
                             slot,
                         )
                     )
@@ -185,7 +185,7 @@ class _Sweep:
 
 def _stop(verification: Verification, unwanted: Sequence[VariantJob]) -> None:
     for job in unwanted:
-        tries = jobs.attempts(verification.workspace, job.record)
+        tries = variant_jobs.attempts(verification.workspace, job.record)
         if tries and not job.is_finished:
             if tries[-1].live:
                 runs.stop(verification.workspace, tries[-1].id)

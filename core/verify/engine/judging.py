@@ -11,7 +11,7 @@ from ..models import Claim, Variant
 from ..roles import table
 from ..roles.questions import JudgeQuestion
 from . import audits
-from .files import VERDICT_FILE, set_aside
+from .artifacts import VERDICT_FILE, set_aside
 from .verification import Verification
 
 

@@ -15,9 +15,9 @@ from ...runs.models import Run, RunSpec
 from .. import layout
 from ..roles import table
 from ..roles.questions import Finding
-from . import building, jobs
-from .files import COST_FILE, RESULT_FILE
-from .jobs import VariantJob
+from . import building, variant_jobs
+from .artifacts import COST_FILE, RESULT_FILE
+from .variant_jobs import VariantJob
 from .verification import Verification
 
 _SANITY_ATTEMPTS = 3
@@ -184,7 +184,7 @@ def sanity_check(verification: Verification, waiting: Sequence[VariantJob]) -> N
     slot = gpu_slots(verification, len(waiting))[0] if waiting else []
     for job in waiting:
         key = experiment_key(verification, job)
-        if key in verification.state.sanity or jobs.attempts(
+        if key in verification.state.sanity or variant_jobs.attempts(
             verification.workspace, job.record
         ):
             continue

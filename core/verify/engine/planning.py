@@ -18,8 +18,8 @@ from ..roles.questions import (
     SwapsQuestion,
     tag_of,
 )
-from .files import PLAN_FILE, VARIANT_FILE, SwapPlan, set_aside
-from .jobs import load_job
+from .artifacts import PLAN_FILE, VARIANT_FILE, SwapPlan, set_aside
+from .variant_jobs import load_job
 from .verification import Verification
 
 ROUNDS = 2

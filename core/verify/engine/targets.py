@@ -11,7 +11,7 @@ from .. import layout
 from ..halts import COPY_SLACK_NS
 from ..roles import prose, table
 from ..roles.questions import ExtractQuestion
-from .files import set_aside
+from .artifacts import set_aside
 from .verification import Verification
 
 

@@ -10,7 +10,7 @@ from ...base.text import slug
 from ...runs import read as run_files
 from ...runs.models import Run
 from ...workspace.roots import Workspace
-from .files import COST_FILE, RESULT_FILE, VARIANT_FILE, VariantRecord
+from .artifacts import COST_FILE, RESULT_FILE, VARIANT_FILE, VariantRecord
 
 
 def run_id(record: VariantRecord, attempt: int) -> str:
