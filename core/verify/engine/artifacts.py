@@ -1,4 +1,4 @@
-"""The engine's own records inside a claim's folder, and setting artifacts aside."""
+"""The files that the engine keeps in a claim's folder, and setting old ones aside."""
 
 import os
 from pathlib import Path
@@ -10,8 +10,16 @@ from ...workspace.roots import Workspace
 from .. import layout
 from ..roles.questions import Finding, Implementation, Swap
 
+# In a claim's folder.
+CLAIM_FILE = "claim.json"
 PLAN_FILE = "plan.json"
+PLAN_MARKDOWN = "PLAN.md"
+VARIANTS_FOLDER = "variants"
+
+# In a variant's folder.
 VARIANT_FILE = "variant.json"
+CONFIG_FILE = "config.yaml"
+RUN_SCRIPT = "run.sh"
 REVIEW_FILE = "review.json"
 REVIEW_MARKER = ".code_review_passed"
 RESULT_FILE = "result.json"
@@ -20,51 +28,63 @@ VERDICT_FILE = "verdict.json"
 
 
 class SwapPlan(Record):
-    """<claim>/plan.json. `objections` are the reviewer's that still stand, by tag."""
+    """plan.json: the swaps that will test one claim, and what the critique said.
+
+    A swap is known by its tag, such as `model-swap-big`, which also names its folder.
+    """
 
     swaps: list[Swap]
+    # The tags of the swaps that came from `[[verify.swaps]]` in gatedeck.toml.
     from_catalogue: list[str] = []
     chosen_by: str
+    # None until a critique has been carried through.
     reviewed_by: str | None = None
     rounds: int = 0
+    # The critique's reasons against swaps that are still in the plan, by tag.
     objections: dict[str, str] = {}
     history: list[str] = []
 
 
 class VariantRecord(Record):
-    """variant.json: what is run. `recipe` digests the settings it was made from; `nonce` names its runs."""
+    """variant.json: the command and the code that carry out one swap."""
 
     claim: str
     swap: Swap
     implementation: Implementation
+    # A digest of the settings that it was made from, to notice when they change.
     recipe: str
+    # Part of its runs' ids, so that it never takes over a set-aside variant's runs.
     nonce: str
     backend: str
     model: str | None = None
 
 
 class CodeReview(Record):
-    """review.json, for the implementation with this `digest`. With `failure`, no reviewer answered."""
+    """review.json: what the reviewer found in the implementation with this `digest`."""
 
     digest: str
     rounds: int
     findings: list[Finding] = []
+    # Why no reviewer answered. Empty if one did.
     failure: str = ""
     backend: str
     model: str | None = None
 
 
+def new_set_aside_folder(workspace: Workspace) -> Path:
+    """An unused path under verify/.set-aside/. The folder is not made yet."""
+    name = f"{clock.compact(clock.now())}-{os.urandom(2).hex()}"
+    return workspace.root / layout.SET_ASIDE / name
+
+
 def set_aside(workspace: Workspace, *paths: Path) -> Path:
-    """Move what exists of `paths` under verify/.set-aside/, keeping its place. Returns the folder."""
-    folder = (
-        workspace.root
-        / layout.SET_ASIDE
-        / f"{clock.compact(clock.now())}-{os.urandom(2).hex()}"
-    )
-    for path in filter(os.path.lexists, paths):
-        move(path, folder / workspace.relative(path).removeprefix(f"{layout.VERIFY}/"))
+    """Move those of `paths` that exist into a new set-aside folder, and return it.
+
+    Results cost GPU time, so the engine moves them where it might have deleted them.
+    """
+    folder = new_set_aside_folder(workspace)
+    for path in paths:
+        if os.path.lexists(path):
+            within_verify = workspace.relative(path).removeprefix(f"{layout.VERIFY}/")
+            move(path, folder / within_verify)
     return folder
-
-
-def has_content(path: Path) -> bool:
-    return path.is_file() and path.stat().st_size > 0

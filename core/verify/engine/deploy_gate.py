@@ -1,278 +1,273 @@
-"""The deploy gate: nothing but the sanity run is launched without an approval of the exact plan."""
+"""The deploy gate: no variant is launched without an approval of the exact plan.
+
+The path of an approval, each step of which survives a kill:
+
+1. `open_gate` makes the plan and saves it as `gate` in RUN.json. A resume asks from
+   that copy, and so joins the same checkpoint even if the figures have drifted.
+2. `_ask_operator` writes the checkpoint's request.json, bound to the variants' files.
+   If one of them changes, the checkpoint goes stale and a new one is asked.
+3. The operator approves in the console or with `gatedeck approve`: decision.json.
+4. `Verification.ask` collects the decision by writing receipt.json, which uses it up.
+5. `_grant` replaces `gate` in RUN.json with an `approval`: which variants may run,
+   with which file digests, for how many GPU-hours.
+6. The scheduler launches under that approval, and calls `changed_input` before each
+   launch. At a changed file or at the cap, the gate is opened again.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
 
 from ...base.files.records import validate
 from ...base.text import count, number
-from ...base.values import jsonable, total
-from ...checkpoints.models import Question
-from ..records import DeployAnswer, DeployApproval, DeployPlan, DeployVariant
+from ...base.values import jsonable
+from ...checkpoints.models import Checkpoint, Question
+from ...runs.models import Run
+from ..records import DeployAnswer, DeployApproval, DeployPlan
 from ..roles.backends import RESUME, Aborted
-from . import building, launching, variant_jobs
-from .planning import PENDING_REVIEW, read_plan
-from .variant_jobs import VariantJob
+from . import deploy_plan, gpus
+from .variant_jobs import VariantJob, bound_inputs, load_job
 from .verification import Verification
-
-_HEADROOM = 1.5
-_LEAST_CAP = (
-    0.1  # start-up noise alone would trip a cap that was projected from seconds
-)
-
-
-def hours_used(
-    verification: Verification, all_jobs: Sequence[VariantJob], ids: Sequence[str]
-) -> float:
-    return launching.gpu_hours(
-        [
-            r
-            for job in all_jobs
-            if job.id in ids
-            for r in variant_jobs.attempts(verification.workspace, job.record)
-        ]
-    )
-
-
-def _findings(verification: Verification, job: VariantJob) -> list[str]:
-    plan, review = read_plan(verification, job.record.claim), building.read_review(job)
-    found = [] if plan.reviewed_by else [f"The plan is {PENDING_REVIEW}."]
-    if objection := plan.objections.get(job.folder.name):
-        found.append(f"CRITICAL: the critique rejects this swap: {objection}")
-    if review is None or review.failure:
-        return [
-            *found,
-            f"The code was not reviewed{f': {review.failure}' if review else '.'}",
-        ]
-    return [*found, *map(str, review.findings)] or [
-        f"No findings ({review.model or review.backend})."
-    ]
-
-
-def _variant(verification: Verification, job: VariantJob, gpus: int) -> DeployVariant:
-    swap, brief = job.record.swap, verification.brief(job.record.claim)
-    replaces = brief.parameters.get(swap.dimension)
-    return DeployVariant(
-        id=job.id,
-        claim=brief.id,
-        swap=f"{swap.dimension}: {'' if replaces is None else f'{replaces} → '}{swap.name}",
-        justification=swap.justification,
-        command=job.command(verification.workspace),
-        diff=building.diff_of(brief, job),
-        findings=_findings(verification, job),
-        gpus=gpus,
-        gpu_hours=launching.projected_hours(verification, job, gpus),
-    )
-
-
-def _plan(
-    verification: Verification, waiting: Sequence[VariantJob], why: str
-) -> DeployPlan:
-    slot = launching.gpu_slots(verification, len(waiting))[0]
-    variants = [
-        _variant(verification, job, launching.gpu_count(verification, slot))
-        for job in waiting
-    ]
-    projected, remaining = (
-        total([v.gpu_hours for v in variants]),
-        launching.remaining_budget(verification),
-    )
-    most = (
-        sum(v.gpus or 1 for v in variants)
-        * verification.settings.timeout_seconds
-        / 3600
-    )
-    cap = most if projected is None else max(_LEAST_CAP, _HEADROOM * projected)
-    notes = [
-        why,
-        "With no sanity run, the GPU-hours are unknown."
-        if projected is None
-        else "GPU-hours are projected from the sanity run.",
-        ""
-        if slot or launching.on_cluster(verification)
-        else "No GPU ids are set, so each variant counts as one GPU.",
-    ]
-    return DeployPlan(
-        variants=variants,
-        gpu_hours_remaining=remaining,
-        gpu_hour_cap=float(
-            f"{min(cap, remaining) if remaining and remaining > 0 else cap:.3g}"
-        ),
-        notes=list(filter(None, notes)),
-    )
-
-
-def _needs_a_person(plan: DeployPlan) -> str:
-    """--auto-deploy covers a plan that nobody objects to and that the budget allows."""
-    projected, remaining = (
-        total([v.gpu_hours for v in plan.variants]),
-        plan.gpu_hours_remaining,
-    )
-    if any(
-        finding.startswith("CRITICAL")
-        for variant in plan.variants
-        for finding in variant.findings
-    ):
-        return "A critical finding stands, so this is not deployed automatically."
-    if remaining is not None and (projected or 0) >= remaining:
-        return "The budget does not cover this, so it is not deployed automatically."
-    return ""
-
-
-def _is_still(
-    verification: Verification, plan: DeployPlan, waiting: Sequence[VariantJob]
-) -> bool:
-    shown = {variant.id: variant.command for variant in plan.variants}
-    return all(
-        shown.get(job.id) == job.command(verification.workspace) for job in waiting
-    )
-
-
-def _untick(
-    verification: Verification, all_jobs: Sequence[VariantJob], ids: Sequence[str]
-) -> None:
-    for claim_id in dict.fromkeys(
-        job.record.claim for job in all_jobs if job.id in ids
-    ):
-        own, record = (
-            [job for job in all_jobs if job.record.claim == claim_id],
-            verification.record(claim_id),
-        )
-        unticked = sorted(
-            {
-                *(record.unticked if record else ()),
-                *(job.folder.name for job in own if job.id in ids),
-            }
-        )
-        none_left = all(job.folder.name in unticked for job in own)
-        verification.amend(
-            claim_id,
-            unticked=unticked,
-            skip_reason="narrowed_at_deploy_gate" if none_left else None,
-        )
 
 
 def open_gate(
     verification: Verification,
     all_jobs: Sequence[VariantJob],
     waiting: Sequence[VariantJob],
-    why: str = "",
+    reason: str = "",
 ) -> None:
-    """Ends with an approval in the state, or with fewer variants and none. `why` makes it ask in any mode."""
-    plan = verification.state.gate
-    if plan is None or not _is_still(verification, plan, waiting):
-        plan = _plan(verification, waiting, why)
-        if (
-            verification.options.auto_deploy
-            and not why
-            and not (why := _needs_a_person(plan))
-        ):
-            _grant(verification, all_jobs, plan, None, plan.gpu_hours_remaining, None)
-            return
-        plan = plan.model_copy(
-            update={"notes": list(dict.fromkeys(filter(None, [why, *plan.notes])))}
-        )
-        verification.save(gate=plan, approval=None)
-    ids, claims = (
-        [v.id for v in plan.variants],
-        ", ".join(dict.fromkeys(v.claim for v in plan.variants)),
-    )
-    hours = total([variant.gpu_hours for variant in plan.variants])
-    verification.inform(
-        f"Variants ready to deploy: {', '.join(ids)}; GPU-hours: {'unknown' if hours is None else number(hours, 3)}"
-    )
+    """Seek an approval to launch the `waiting` variants. This ends in one of four ways.
 
-    def question() -> Question:
-        # Read again whenever it goes stale: an edit to variant.json changes the command that would run.
-        current = [
-            variant_jobs.load_job(job.folder) or job
-            for job in all_jobs
-            if job.id in ids
-        ]
-        if verification.state.gate is None or not _is_still(
-            verification, verification.state.gate, current
-        ):
-            verification.save(gate=_plan(verification, current, why))
+    - Approved: `verification.state.approval` is set.
+    - Approved with some variants unticked: they are recorded as left out, and there
+      is no approval yet. The caller opens the gate again for the smaller plan.
+    - Rejected: raises `Aborted`.
+    - Undecided, with `--no-wait`: raises `Waiting`.
+
+    `all_jobs` is every planned variant, also the finished and the unticked ones.
+    `reason` says why the last approval no longer serves. With one, the operator is
+    asked even under `--auto-deploy`.
+    """
+    plan = _saved_plan(verification, waiting)
+    if plan is None:
+        plan = deploy_plan.make_plan(verification, waiting)
+        if verification.options.auto_deploy and not reason:
+            reason = _obstacle_to_auto_deploy(verification, plan, waiting)
+            if not reason:
+                _grant_automatically(verification, plan, waiting)
+                return
+        plan = deploy_plan.with_reason(plan, reason)
+        verification.save(gate=plan, approval=None)
+
+    checkpoint = _ask_operator(verification, plan, all_jobs, reason)
+    if not checkpoint.approved:
+        _close_gate(verification, approval=None)
+        raise Aborted(checkpoint)
+    _act_on_approval(verification, checkpoint, plan, all_jobs)
+
+
+def _variant_ids(plan: DeployPlan) -> list[str]:
+    return [variant.id for variant in plan.variants]
+
+
+def _jobs_in(plan: DeployPlan, jobs: Sequence[VariantJob]) -> list[VariantJob]:
+    variant_ids = _variant_ids(plan)
+    return [job for job in jobs if job.id in variant_ids]
+
+
+def _saved_plan(
+    verification: Verification, jobs: Sequence[VariantJob]
+) -> DeployPlan | None:
+    """The plan in RUN.json, if it shows the very commands that `jobs` would run."""
+    plan = verification.state.gate
+    if plan is None:
+        return None
+    planned_commands = {variant.id: variant.command for variant in plan.variants}
+    for job in jobs:
+        if planned_commands.get(job.id) != job.command(verification.workspace):
+            return None
+    return plan
+
+
+def _obstacle_to_auto_deploy(
+    verification: Verification, plan: DeployPlan, jobs: Sequence[VariantJob]
+) -> str:
+    """Why a person must see this plan despite `--auto-deploy`. Empty if not."""
+    if any(deploy_plan.has_critical_finding(verification, job) for job in jobs):
+        return "A critical finding stands, so this is not deployed automatically."
+    projected = deploy_plan.projected_total(plan.variants) or 0
+    if plan.gpu_hours_remaining is not None and projected >= plan.gpu_hours_remaining:
+        return "The budget does not cover this, so it is not deployed automatically."
+    return ""
+
+
+# Asking.
+
+
+def _announce(verification: Verification, plan: DeployPlan) -> None:
+    variants = ", ".join(_variant_ids(plan))
+    projected = deploy_plan.projected_total(plan.variants)
+    hours = "unknown" if projected is None else number(projected, 3)
+    verification.inform(f"Variants ready to deploy: {variants}; GPU-hours: {hours}")
+
+
+def _ask_operator(
+    verification: Verification,
+    plan: DeployPlan,
+    all_jobs: Sequence[VariantJob],
+    reason: str,
+) -> Checkpoint:
+    """Put the plan to the operator, and return the checkpoint once it is decided."""
+    _announce(verification, plan)
+    claims = ", ".join(dict.fromkeys(variant.claim for variant in plan.variants))
+    title = f"Deploy {count(len(plan.variants), 'variant')} for {claims}"
+
+    def make_question() -> Question:
+        # This is called again whenever the checkpoint goes stale. The edit may have
+        # been to a variant.json, and then the plan must show the new command.
+        jobs = [load_job(job.folder) or job for job in _jobs_in(plan, all_jobs)]
+        if _saved_plan(verification, jobs) is None:
+            new_plan = deploy_plan.make_plan(verification, jobs)
+            verification.save(gate=deploy_plan.with_reason(new_plan, reason))
         return Question(
             kind="deploy",
-            title=f"Deploy {count(len(ids), 'variant')} for {claims}",
+            title=title,
             plan=jsonable(verification.state.gate),
-            bind=sorted(
-                {
-                    name
-                    for job in current
-                    for name in building.bound_inputs(verification, job)
-                }
-            ),
+            bind=sorted(set(_bound_files(verification, jobs))),
             resume=RESUME,
         )
 
-    answered = verification.state.gates_answered
-    checkpoint = verification.ask(
-        question, f"{verification.state.run_id}-deploy-{answered + 1}"
-    )
-    if not checkpoint.approved:
-        verification.save(gate=None, gates_answered=answered + 1)
-        raise Aborted(checkpoint)
+    # The receipt names this id. It stays the same until `_close_gate`, so an engine
+    # that is killed just after collecting the approval gets it again on resume. The
+    # next gate has the next number, and cannot reuse it.
+    gate_number = verification.state.gates_answered + 1
+    run_id = f"{verification.state.run_id}-deploy-{gate_number}"
+    return verification.ask(make_question, run_id)
+
+
+def _bound_files(verification: Verification, jobs: Sequence[VariantJob]) -> list[str]:
+    return [name for job in jobs for name in bound_inputs(verification, job)]
+
+
+# Acting on the answer.
+
+
+def _act_on_approval(
+    verification: Verification,
+    checkpoint: Checkpoint,
+    plan: DeployPlan,
+    all_jobs: Sequence[VariantJob],
+) -> None:
+    """Grant the plan that was approved whole, or narrow one that was not."""
     answer = validate(DeployAnswer, checkpoint.answer or {}, Path("the answer"))
+    unticked_ids: list[str] = []
+    if answer.variants is not None:
+        ticked = answer.variants
+        unticked_ids = [name for name in _variant_ids(plan) if name not in ticked]
+    if unticked_ids:
+        # Fewer variants are another plan, with other GPUs each and another cap.
+        _record_unticked(verification, all_jobs, unticked_ids)
+        _close_gate(verification, approval=None)
+        names = ", ".join(unticked_ids)
+        verification.inform(f"[verify] scope narrowed: {names} unticked")
+        return
+
+    # The plan may have been made anew while the operator was being asked.
     plan = verification.state.gate or plan
-    if dropped := [
-        name
-        for name in ids
-        if answer.variants is not None and name not in answer.variants
-    ]:
-        _untick(verification, all_jobs, dropped)
-        verification.save(gate=None, gates_answered=answered + 1)
-        verification.inform(f"[verify] scope narrowed: {', '.join(dropped)} unticked")
-    else:
-        cap = plan.gpu_hour_cap if answer.gpu_hour_cap is None else answer.gpu_hour_cap
-        _grant(
-            verification, all_jobs, plan, checkpoint.id, cap, checkpoint.request.inputs
+    cap = plan.gpu_hour_cap if answer.gpu_hour_cap is None else answer.gpu_hour_cap
+    _grant(
+        verification,
+        plan,
+        all_jobs,
+        checkpoint_id=checkpoint.id,
+        # As they were when the operator was asked, not as they are now.
+        digests=checkpoint.request.inputs,
+        cap=cap,
+    )
+
+
+def _record_unticked(
+    verification: Verification,
+    all_jobs: Sequence[VariantJob],
+    unticked_ids: Sequence[str],
+) -> None:
+    """Note in each claim's record which of its variants are not to be run."""
+    unticked_jobs = [job for job in all_jobs if job.id in unticked_ids]
+    for claim_id in dict.fromkeys(job.claim_id for job in unticked_jobs):
+        tags = {job.tag for job in unticked_jobs if job.claim_id == claim_id}
+        record = verification.claim_record(claim_id)
+        if record:
+            tags.update(record.unticked)
+        planned_tags = {job.tag for job in all_jobs if job.claim_id == claim_id}
+        none_left = planned_tags <= tags
+        verification.update_record(
+            claim_id,
+            unticked=sorted(tags),
+            skip_reason="narrowed_at_deploy_gate" if none_left else None,
         )
+
+
+def _grant_automatically(
+    verification: Verification, plan: DeployPlan, jobs: Sequence[VariantJob]
+) -> None:
+    """Approve under `--auto-deploy`: the files as they are, and the whole budget."""
+    _grant(
+        verification,
+        plan,
+        jobs,
+        checkpoint_id=None,
+        digests=verification.digests(_bound_files(verification, jobs)),
+        cap=plan.gpu_hours_remaining,
+    )
 
 
 def _grant(
     verification: Verification,
-    all_jobs: Sequence[VariantJob],
     plan: DeployPlan,
-    checkpoint: str | None,
+    jobs: Sequence[VariantJob],
+    *,
+    checkpoint_id: str | None,
+    digests: dict[str, str],
     cap: float | None,
-    inputs: dict[str, str] | None,
 ) -> None:
-    ids = [variant.id for variant in plan.variants]
-    if inputs is None:
-        inputs = verification.digests(
-            name
-            for job in all_jobs
-            if job.id in ids
-            for name in building.bound_inputs(verification, job)
-        )
-    hours = None if cap is None else hours_used(verification, all_jobs, ids) + cap
+    """Save the approval under which the scheduler may launch the plan."""
+    hours = None
+    if cap is not None:
+        # The cap is on further hours, and the approval holds a total.
+        attempts: list[Run] = []
+        for job in _jobs_in(plan, jobs):
+            attempts += job.attempts(verification.workspace)
+        hours = gpus.hours_used(attempts) + cap
     approval = DeployApproval(
-        checkpoint=checkpoint, variants=ids, inputs=inputs, hours=hours
+        checkpoint=checkpoint_id,
+        variants=_variant_ids(plan),
+        inputs=digests,
+        hours=hours,
     )
-    verification.save(
-        gate=None,
-        gates_answered=verification.state.gates_answered + 1,
-        approval=approval,
-    )
+    _close_gate(verification, approval)
+
+
+def _close_gate(verification: Verification, approval: DeployApproval | None) -> None:
+    """Count this gate as answered, in the same write as any approval that it gave."""
+    answered = verification.state.gates_answered + 1
+    verification.save(gate=None, gates_answered=answered, approval=approval)
+
+
+# Holding a launch to the approval.
 
 
 def changed_input(
     verification: Verification, approval: DeployApproval, job: VariantJob
 ) -> str | None:
-    """A file of this variant's that is no longer what was approved."""
-    names = building.bound_inputs(verification, job)
-    now = verification.digests(names)
-    then = {
-        path: sha
-        for path, sha in approval.inputs.items()
-        if any(Path(path).is_relative_to(n) for n in names)
+    """The first of a variant's files that is no longer as it was approved, if any."""
+    names = bound_inputs(verification, job)
+    current = verification.digests(names)
+    # The approval covers other variants' files too, and a name may be a folder.
+    approved = {
+        path: sha256
+        for path, sha256 in approval.inputs.items()
+        if any(Path(path).is_relative_to(name) for name in names)
     }
-    return next(
-        (
-            path
-            for path in sorted(now.keys() | then.keys())
-            if now.get(path) != then.get(path)
-        ),
-        None,
-    )
+    for path in sorted(current.keys() | approved.keys()):
+        if current.get(path) != approved.get(path):
+            return path
+    return None

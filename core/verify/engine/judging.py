@@ -1,4 +1,10 @@
-"""Phase 8, and the fields of verdict.json that follow from the main verdict and the audit."""
+"""Phase 8: whether each variant's result supports its claim, kept in verdict.json.
+
+The judgment is made once. The file's other fields follow from the main verdict and the
+variant audit, and are brought up to date whenever those may have changed.
+"""
+
+from pathlib import Path
 
 from ...base.files.read import read_json, read_object
 from ...base.files.records import FORMAT
@@ -6,118 +12,127 @@ from ...base.files.write import write_json
 from ...base.values import Object
 from .. import rules
 from ..evidence.aliases import Severity
-from ..evidence.metrics import claim_metrics
+from ..evidence.metrics import RawMetric, claim_metrics
 from ..models import Claim, Variant
 from ..roles import table
-from ..roles.questions import JudgeQuestion
-from . import audits
+from ..roles.questions import Brief, JudgeQuestion
 from .artifacts import VERDICT_FILE, set_aside
+from .phases import Phase
 from .verification import Verification
 
 
-def _agreement(claim: Claim, supported: bool) -> Object:
-    main = claim.evidence.main_verdict
-    if main is None:
+def is_judged(variant: Variant) -> bool:
+    """Whether it has a judgment. Other tools may record only whether it agrees."""
+    return variant.support is not None or variant.recorded_agreement is not None
+
+
+def short_name(metric: RawMetric) -> str:
+    """The name that a criterion would use: `gain` for `metrics.gain`."""
+    return metric.name.split(".")[-1]
+
+
+def _agreement_fields(claim: Claim, *, supported: bool) -> Object:
+    main_verdict = claim.evidence.main_verdict
+    if main_verdict is None:
         return {}
+    agrees = rules.agreement(supported, main_verdict.value)
     return {
-        "main_experiment_verdict": rules.support_text(main.value),
-        "consistent_with_main_experiment": "pass"
-        if rules.agreement(supported, main.value)
-        else "fail",
+        "main_experiment_verdict": rules.support_text(main_verdict.value),
+        "consistent_with_main_experiment": "pass" if agrees else "fail",
     }
 
 
-def _delta(
-    verification: Verification, claim: Claim, variant: Variant, criterion: str
-) -> str | None:
-    paired = [
-        m
-        for m in claim_metrics(
-            verification.root, verification.settings, claim.id, variant
-        )
-        if m.difference is not None
-    ]
-    metric = next((m for m in paired if m.name.rpartition(".")[2] in criterion), None)
-    return f"{metric.difference:+.4g} in {metric.name}" if metric else None
+def _integrity_fields(claim: Claim, variant: Variant) -> Object:
+    breakdown: dict[str, Severity | None] = {
+        audit.kind: rules.for_variant(audit, variant.tag)
+        for audit in claim.evidence.variant_audits.present
+    }
+    status = rules.combined(list(breakdown.values()))
+    if status is None:
+        return {}
+    return {"integrity_status": status, "integrity_breakdown": breakdown}
+
+
+def _delta(verification: Verification, brief: Brief, variant: Variant) -> str | None:
+    """How far the variant is from the main experiment, in the criterion's metric."""
+    metrics = claim_metrics(verification.root, verification.settings, brief.id, variant)
+    for metric in metrics:
+        if metric.difference is not None and short_name(metric) in brief.criterion:
+            return f"{metric.difference:+.4g} in {metric.name}"
+    return None
+
+
+def _judge_variant(
+    verification: Verification,
+    claim_id: str,
+    brief: Brief,
+    variant: Variant,
+    result: Path,
+) -> None:
+    variant_id = f"{claim_id}/{variant.tag}"
+    digests = verification.digests([verification.workspace.relative(result)])
+    question = JudgeQuestion(
+        claim_id=claim_id,
+        statement=brief.statement,
+        criterion=brief.criterion,
+        variant=variant.tag,
+        result=read_json(result),
+    )
+    answered = verification.backends.ask(table.JUDGE, question, variant_id)
+    judgment = answered.answer
+    supported = judgment.claim_supported == "pass"
+    verdict = {
+        "format": FORMAT,
+        "variant_tag": variant.tag,
+        "dimension": variant.dimension,
+        "claim_id": claim_id,
+        "claim_statement": brief.statement,
+        "main_experiment_metric": brief.main_metric,
+        "delta": _delta(verification, brief, variant),
+        **judgment.model_dump(),
+        **_agreement_fields(verification.claim(claim_id), supported=supported),
+        **answered.author,
+        "input_digests": digests,
+    }
+    path = variant.folder / VERDICT_FILE
+    set_aside(verification.workspace, path)  # any that is there holds no judgment
+    write_json(path, verdict)
+    verification.inform(
+        f"[verify] {variant_id} claim_supported={judgment.claim_supported}"
+    )
 
 
 def judge(verification: Verification, claim_id: str) -> None:
-    claim, brief = verification.claim(claim_id), verification.brief(claim_id)
-    for variant in claim.evidence.variants:
-        name, result = f"{claim_id}/{variant.tag}", variant.main_result
-        if variant.support or variant.recorded_agreement:
-            verification.skipped(8, f"{name} has its verdict")
+    """Judge each of the claim's variants that has a result and no judgment."""
+    brief = verification.brief(claim_id)
+    for variant in verification.claim(claim_id).evidence.variants:
+        result = variant.main_result
+        if is_judged(variant):
+            reason = f"{claim_id}/{variant.tag} has its verdict"
+            verification.log_skip(Phase.JUDGE, reason)
         elif result and not variant.unticked and not variant.crashed:
-            digests = verification.digests([verification.workspace.relative(result)])
-            question = JudgeQuestion(
-                claim_id=claim_id,
-                statement=brief.statement,
-                criterion=brief.criterion,
-                variant=variant.tag,
-                result=read_json(result),
-            )
-            answered = verification.backends.ask(table.JUDGE, question, name)
-            verdict = {
-                "format": FORMAT,
-                "variant_tag": variant.tag,
-                "dimension": variant.dimension,
-                "claim_id": claim_id,
-                "claim_statement": brief.statement,
-                "main_experiment_metric": brief.main_metric,
-                "delta": _delta(verification, claim, variant, brief.criterion),
-                **answered.answer.model_dump(),
-                **_agreement(claim, answered.answer.claim_supported == "pass"),
-                **answered.author,
-                "input_digests": digests,
-            }
-            set_aside(
-                verification.workspace, variant.folder / VERDICT_FILE
-            )  # one that could not be read
-            write_json(variant.folder / VERDICT_FILE, verdict)
-            verification.inform(
-                f"[verify] {name} claim_supported={verdict['claim_supported']}"
-            )
+            _judge_variant(verification, claim_id, brief, variant, result)
 
 
-def stamp(verification: Verification, claim: Claim) -> None:
-    """Bring the derived fields of the engine's own verdicts up to date. The judgment itself never changes."""
-    found = claim.evidence.variant_audits
-    for variant in claim.evidence.variants:
-        path = variant.folder / VERDICT_FILE
-        if (
-            variant.support is None
-            or not path.is_file()
-            or "format" not in (before := read_object(path))
-        ):
-            continue
-        verdict = {
-            key: value
-            for key, value in before.items()
-            if not key.startswith("integrity_")
-        }
-        verdict |= _agreement(claim, variant.support.value)
-        breakdown: dict[str, Severity | None] = {
-            audit.kind: rules.for_variant(audit, variant.tag) for audit in found.present
-        }
-        if status := rules.combined(list(breakdown.values())):
-            verdict |= {"integrity_status": status, "integrity_breakdown": breakdown}
-        if verdict != before:
-            write_json(path, verdict)
+def _refresh_verdict(claim: Claim, variant: Variant) -> None:
+    path = variant.folder / VERDICT_FILE
+    if variant.support is None or not path.is_file():
+        return
+    stored = read_object(path)
+    if "format" not in stored:
+        return  # another tool wrote it, and it is not ours to edit
+    verdict = {
+        key: value for key, value in stored.items() if not key.startswith("integrity_")
+    }
+    verdict |= _agreement_fields(claim, supported=variant.support.value)
+    verdict |= _integrity_fields(claim, variant)
+    if verdict != stored:
+        write_json(path, verdict)
 
 
-def log_variant_audit(verification: Verification, claim: Claim) -> None:
-    found = claim.evidence.variant_audits
-    for outcome in claim.assessment.outcomes:
-        if not outcome.left_out:
-            lead, status = (
-                f"[variant-audit] claim={claim.id} variant={outcome.variant.tag}",
-                outcome.integrity,
-            )
-            action = {"fail": "exclude", "warn": "include-with-warn"}.get(
-                status or "", "include"
-            )
-            verification.inform(
-                f"{lead} {audits.verdict_fields(found, outcome.variant.tag)} combined={status}"
-            )
-            audits.log_sources(verification, lead, found)
-            verification.inform(f"{lead} integrity_status={status} action={action}")
+def refresh_verdicts(verification: Verification) -> None:
+    """Bring the agreement and integrity in every verdict.json up to date."""
+    for claim in verification.reread().claims:
+        for variant in claim.evidence.variants:
+            _refresh_verdict(claim, variant)
+    verification.reread()

@@ -1,235 +1,182 @@
-"""Starting a variant's command as a detached run, the sanity run, and what runs cost."""
+"""Starting a variant's command as a detached run, and recording how it ended."""
 
-import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...base.errors import FileError, Refused
+from ...base.errors import FileError
 from ...base.files.read import read_end, read_json
-from ...base.files.source import Source
-from ...base.files.write import remove, writing
-from ...base.values import as_number, as_object, digest
+from ...base.files.records import FORMAT
+from ...base.files.write import move, remove, write_atomic, write_json, writing
+from ...base.values import Object
 from ...runs import actions as runs
-from ...runs import read as run_files
 from ...runs.models import Run, RunSpec
-from .. import layout
-from ..roles import table
-from ..roles.questions import Finding
-from . import building, variant_jobs
+from . import building, gpus
 from .artifacts import COST_FILE, RESULT_FILE
-from .variant_jobs import VariantJob
+from .variant_jobs import VariantJob, code_inputs
 from .verification import Verification
 
-_SANITY_ATTEMPTS = 3
+_MAX_LOG_BYTES = 32 * 2**20  # from the end of each attempt's log
 
 
-def on_cluster(verification: Verification) -> bool:
-    return verification.config.runs.backend != "local"
+def _approved_digests(verification: Verification) -> dict[str, str]:
+    approval = verification.state.approval
+    if approval is None:
+        return {}
+    return approval.inputs
 
 
-def gpu_slots(verification: Verification, variants: int) -> list[list[str]]:
-    """The GPUs of each variant that may run at once, with none in two slots. A cluster does its own queueing."""
-    gpus = [str(gpu) for gpu in dict.fromkeys(verification.options.gpu_ids)]
-    if on_cluster(verification):
-        return [[] for _ in range(variants)]
-    slots = max(1, min(verification.options.parallel, variants, len(gpus) or variants))
-    each = len(gpus) // slots
-    return [gpus[slot * each : (slot + 1) * each] for slot in range(slots)]
+def _remove_old_result(result: Path) -> None:
+    """What an earlier attempt left must not pass for the next one's result."""
+    with writing(result):
+        remove(result)
 
 
-def gpu_count(verification: Verification, slot: Sequence[str]) -> int:
-    """Where nobody has said, a variant counts as one GPU: an unknown cost is never zero."""
-    return (
-        verification.config.runs.slurm.gpus if on_cluster(verification) else len(slot)
-    ) or 1
+def _environment(
+    result: Path, slot: Sequence[str], *, sanity: bool = False
+) -> dict[str, str]:
+    variables = {"GATEDECK_RESULT": str(result)}
+    if sanity:
+        variables["GATEDECK_SANITY"] = "1"
+    if slot:
+        variables["CUDA_VISIBLE_DEVICES"] = ",".join(slot)
+    return variables
 
 
-def gpu_hours(found: Sequence[Run]) -> float:
-    return sum(run.seconds * run.record.gpus for run in found) / 3600
-
-
-def remaining_budget(verification: Verification) -> float | None:
-    """Work that was set aside was paid for too, and so were sanity runs and variants that are still going."""
-    if (budget := verification.settings.gpu_hours_budget) is None:
-        return None
-    source = Source(verification.root)
-    live = {
-        run.id: gpu_hours([run])
-        for run in run_files.load_all(verification.workspace, source)
-    }
-    spent = sum(
-        hours
-        for name, hours in live.items()
-        if name.startswith(("variant-", "sanity-"))
+def start_variant(
+    verification: Verification, job: VariantJob, attempt: int, slot: Sequence[str]
+) -> Run:
+    """Launch an attempt at an approved variant, on the GPUs of `slot`."""
+    result = job.folder / RESULT_FILE
+    _remove_old_result(result)
+    # The run checks these digests again when it really starts. On a cluster that may
+    # be hours from now, and if they differ it ends as "stale" without running.
+    approved = _approved_digests(verification)
+    code_files = verification.digests(code_inputs(verification, job))
+    spec = RunSpec(
+        id=job.run_id(attempt),
+        title=job.id,
+        command=job.command(verification.workspace),
+        env=_environment(result, slot),
+        timeout_seconds=verification.settings.timeout_seconds,
+        backend=verification.config.runs.backend,
+        gpus=gpus.gpus_charged(verification, slot),
+        inputs={path: approved[path] for path in code_files if path in approved},
     )
-    for path in (verification.root / layout.SET_ASIDE).rglob(COST_FILE):
-        cost = as_object(source.object(path))
-        spent += (
-            0
-            if cost.get("run_id") in tuple(live)
-            else as_number(cost.get("gpu_hours")) or 0
-        )
-    for variant in (
-        variant
-        for claim in verification.reread().claims
-        for variant in claim.evidence.variants
-    ):
-        counted = as_object(source.object(variant.folder / COST_FILE)).get(
-            "run_id"
-        ) in tuple(live)
-        spent += variant.gpu_hours.value if variant.gpu_hours and not counted else 0
-    return budget - spent
+    return runs.start(verification.workspace, spec)
 
 
-def _approved_code(verification: Verification, job: VariantJob) -> dict[str, str]:
-    approved = verification.state.approval.inputs if verification.state.approval else {}
-    return {
-        path: approved[path]
-        for path in verification.digests(building.code_inputs(verification, job))
-        if path in approved
-    }
-
-
-def start(
+def start_sanity_run(
     verification: Verification,
     job: VariantJob,
     run_id: str,
     slot: Sequence[str],
-    sanity_result: Path | None = None,
+    result: Path,
 ) -> Run:
-    settings, result = verification.settings, sanity_result or job.folder / RESULT_FILE
-    with writing(result):
-        remove(result)  # what an earlier attempt left must not pass for this one's
+    """Launch the short form of a variant, which writes to a `result` of its own."""
+    settings = verification.settings
+    _remove_old_result(result)
+    command = job.command(verification.workspace, result)
     spec = RunSpec(
         id=run_id,
-        title=f"sanity run of {job.id}" if sanity_result else job.id,
-        command=[
-            *job.command(verification.workspace, result),
-            *(settings.sanity_arguments if sanity_result else ()),
-        ],
-        env={
-            "GATEDECK_RESULT": str(result),
-            **({"GATEDECK_SANITY": "1"} if sanity_result else {}),
-            **({"CUDA_VISIBLE_DEVICES": ",".join(slot)} if slot else {}),
-        },
-        timeout_seconds=settings.sanity_timeout_seconds
-        if sanity_result
-        else settings.timeout_seconds,
+        title=f"sanity run of {job.id}",
+        command=[*command, *settings.sanity_arguments],
+        env=_environment(result, slot, sanity=True),
+        timeout_seconds=settings.sanity_timeout_seconds,
         backend=verification.config.runs.backend,
-        gpus=gpu_count(verification, slot),
-        inputs={} if sanity_result else _approved_code(verification, job),
+        gpus=gpus.gpus_charged(verification, slot),
     )
     return runs.start(verification.workspace, spec)
 
 
 def reattach(verification: Verification, run: Run) -> Run:
-    """A kill may have come between recording a run and launching it. Starting it again is then safe."""
-    return (
-        run
-        if run.started or run.exit
-        else runs.start(verification.workspace, run.record)
-    )
+    """Take over a run that an earlier engine recorded.
+
+    That engine may have been killed before the launch. Starting the run again is safe,
+    because `runs.start` never runs the command of one id twice.
+    """
+    if run.started or run.exit:
+        return run
+    return runs.start(verification.workspace, run.record)
 
 
 def fault_of(run: Run, result: Path) -> str:
-    """Why an ended run gave no result; empty when it did."""
+    """Why an ended run gave no result. Empty if it gave one."""
     if run.state != "done":
-        return f"{run.state}{f' ({run.exit.reason})' if run.exit and run.exit.reason else ''}"
+        if run.exit and run.exit.reason:
+            return f"{run.state} ({run.exit.reason})"
+        return run.state
     try:
-        return "" if read_json(result) else f"wrote an empty {result.name}"
+        content = read_json(result)
     except FileError as error:
-        return (
-            f"{result.name} {error.message}"
-            if result.exists()
-            else "wrote no result to {result}"
-        )
+        if result.exists():
+            return f"{result.name} {error.message}"
+        return "wrote no result to {result}"  # the placeholder in the user's command
+    if not content:
+        return f"wrote an empty {result.name}"
+    return ""
 
 
-def experiment_key(verification: Verification, job: VariantJob) -> str:
-    """Variants of one experiment share a sanity run, for as long as its scripts stay the same."""
-    own = verification.settings.claim(job.record.claim)
-    return digest(
-        [
-            own.command,
-            verification.settings.sanity_arguments,
-            verification.digests(own.inputs or ()),
-        ]
-    )[:12]
+def _combined_log(attempts: Sequence[Run]) -> str:
+    parts: list[str] = []
+    for run in attempts:
+        parts.append(f"== {run.id}: {run.state}\n")
+        if run.log.exists():
+            parts.append(read_end(run.log, _MAX_LOG_BYTES))
+    return "".join(parts)
 
 
-def _sanity_run(
-    verification: Verification, job: VariantJob, slot: Sequence[str]
-) -> tuple[Run, str]:
-    stem = f"sanity-{job.record.nonce}-{digest([experiment_key(verification, job), job.record.implementation])[:6]}"
-    result = job.folder / ".sanity" / RESULT_FILE
-    for attempt in itertools.count(1):
-        earlier = run_files.find(verification.workspace, f"{stem}-{attempt}")
-        if earlier and earlier.exit and fault_of(earlier, result):
-            continue
-        verification.inform(
-            f"[verify] sanity run of {job.id}, for at most {verification.settings.sanity_timeout_seconds:g} s"
-        )
-        run = (
-            reattach(verification, earlier)
-            if earlier
-            else start(verification, job, f"{stem}-{attempt}", slot, result)
-        )
-        run = runs.wait(verification.workspace, run.id)
-        return run, fault_of(run, result)
-    raise AssertionError("unreachable")
+def _gpu_ids(run: Run) -> list[str]:
+    if run.started is None:
+        return []
+    return run.started.gpu_ids
 
 
-def sanity_check(verification: Verification, waiting: Sequence[VariantJob]) -> None:
-    """The only work before approval: one time-limited run for each experiment."""
-    slot = gpu_slots(verification, len(waiting))[0] if waiting else []
-    for job in waiting:
-        key = experiment_key(verification, job)
-        if key in verification.state.sanity or variant_jobs.attempts(
-            verification.workspace, job.record
-        ):
-            continue
-        run, fault = _sanity_run(verification, job, slot)
-        for _ in range(_SANITY_ATTEMPTS - 1):
-            if (
-                not fault
-                or run.state == "stopped"
-                or verification.backends.backend(table.IMPLEMENT) == "rules"
-            ):
-                break
-            finding = Finding(
-                severity="critical",
-                text=f"Its sanity run {fault}. Log:\n{read_end(run.log, 4096)}",
-            )
-            job = building.implement(
-                verification,
-                job.record.claim,
-                job.record.swap,
-                job.folder,
-                job,
-                [finding],
-            )
-            job = (
-                building.review(verification, job)
-                if verification.options.code_review
-                else job
-            )
-            run, fault = _sanity_run(verification, job, slot)
-        if fault:
-            shorten = (
-                " Shorten it with sanity_arguments, or raise sanity_timeout_seconds."
-                * (run.state == "timed-out")
-            )
-            raise Refused(
-                f"the sanity run of {job.id} failed: {fault}.{shorten} "
-                f"See `gatedeck runs logs {run.id}`, mend it, and run `gatedeck verify --resume`"
-            )
-        verification.save(sanity=verification.state.sanity | {key: run.id})
+def _cost_document(
+    verification: Verification, job: VariantJob, attempts: Sequence[Run], fault: str
+) -> Object:
+    last = attempts[-1]
+    status = last.state
+    if fault and status == "done":
+        status = "failed"  # it exited with 0, but left no result
+    start_times = [run.started.at for run in attempts if run.started]
+    hours = gpus.hours_used(attempts)
+    # The approved digests are the code that ran. A file may have been edited since.
+    approved = _approved_digests(verification)
+    current = verification.digests(code_inputs(verification, job))
+    ran_with = {path: approved.get(path, sha256) for path, sha256 in current.items()}
+    return {
+        "format": FORMAT,
+        "run_id": last.id,
+        "status": status,
+        "reason": fault,
+        "attempts": len(attempts),
+        "started_at": start_times[0] if start_times else None,
+        "ended_at": last.exit.at if last.exit else None,
+        "gpu_ids": [int(gpu) if gpu.isdecimal() else gpu for gpu in _gpu_ids(last)],
+        "gpu_provider": last.record.backend,
+        "wall_clock_seconds": sum(run.seconds for run in attempts),
+        "gpu_seconds": hours * gpus.SECONDS_PER_HOUR,
+        "gpu_hours": hours,
+        "input_digests": ran_with,
+    }
 
 
-def projected_hours(
-    verification: Verification, job: VariantJob, gpus: int
-) -> float | None:
-    run_id = verification.state.sanity.get(experiment_key(verification, job))
-    run = run_files.find(verification.workspace, run_id) if run_id else None
-    share = verification.settings.sanity_fraction
-    return run.seconds / share * gpus / 3600 if run else None
+def finish_variant(
+    verification: Verification, job: VariantJob, attempts: Sequence[Run]
+) -> None:
+    """Write the log and the cost of a variant whose last attempt has ended."""
+    last = attempts[-1]
+    result = job.folder / RESULT_FILE
+    fault = fault_of(last, result)
+    if fault and result.exists():
+        # A variant that crashed keeps no result, so it cannot be judged to disagree.
+        move(result, job.folder / "result.partial")
+    write_atomic(job.folder / "run.log", _combined_log(attempts))
+    cost = _cost_document(verification, job, attempts, fault)
+    building.write_run_script(verification, job, _gpu_ids(last))
+    # Last, because it is what marks the variant as finished.
+    write_json(job.folder / COST_FILE, cost)
+    if fault:
+        verification.inform(f"[verify] {job.id} did not finish: {fault}")
+    else:
+        verification.inform(f"[verify] {job.id} done")

@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from ...base.errors import GatedeckError, Refused, Waiting
 from ...base.files.locks import hold
 from ...base.files.source import Source
-from ...base.progress import Inform
+from ...base.progress import Inform, ignore
 from ...checkpoints import actions as checkpoints
+from ...config.verify import VerifySettings
 from ...workspace.actor import Actor
 from ...workspace.notify import notify
 from ...workspace.roots import Workspace
@@ -17,202 +17,230 @@ from ..models import Claim
 from ..read import read_tree
 from ..roles.backends import RESUME, Aborted
 from . import (
+    audit_log,
     audits,
     begin,
     building,
+    code_review,
+    critique,
     deploying,
     judging,
+    picking,
     planning,
     stage_halts,
     targets,
-    writeup,
 )
+from .phases import Phase
+from .variant_jobs import planned_jobs
 from .verification import Verification
+from .writeup.integrity import write_integrity
+from .writeup.report import write_report
+from .writeup.robustness import write_robustness
 
 
 @dataclass(frozen=True)
 class VerifyResult:
+    """The claims that a run was about, as they stand at its end."""
+
     targets: list[Claim]
 
     @property
     def complete(self) -> bool:
-        """PASS and FAIL are both outcomes. Only a claim with no verdict leaves the run short."""
+        """Whether every target has a final state. FAIL is as final as PASS."""
         return all(claim.state != "PENDING" for claim in self.targets)
 
 
-def _stage_2(verification: Verification, ids: list[str]) -> list[str]:
-    verification.enter(3)
-    picked = planning.pick(verification, ids)
+def _stage_1(verification: Verification) -> list[str]:
+    """Audit the main experiment of each target claim. Returns the targets' ids."""
+    verification.enter(Phase.IDENTIFY_TARGETS)
+    target_ids = targets.identify(verification)
+
+    verification.enter(Phase.AUDIT_MAIN)
+    audits.audit_main(verification, target_ids)
+    judging.refresh_verdicts(verification)
+    write_robustness(verification)
+    write_integrity(verification)
+    return target_ids
+
+
+def _stage_2(verification: Verification, target_ids: list[str]) -> list[str]:
+    """Pick claims, then make and run their variants. Returns the picked ids."""
+    verification.enter(Phase.PICK_AND_PLAN)
+    picked = picking.pick(verification, target_ids)
     for claim_id in picked:
         planning.plan_swaps(verification, claim_id)
-    verification.enter(4)
+
+    verification.enter(Phase.CRITIQUE)
     for claim_id in picked:
-        planning.critique(verification, claim_id)
-    verification.enter(5)
+        critique.critique_plan(verification, claim_id)
+
+    verification.enter(Phase.IMPLEMENT)
     for claim_id in picked:
-        building.implement_all(verification, claim_id)
-    verification.enter(6)
-    for job in (
-        job
-        for claim_id in picked
-        if verification.options.code_review
-        for job in building.jobs_of(verification, claim_id)
-    ):
-        building.review(verification, job)
-    verification.enter(7)
-    writeup.write_robustness(verification)
+        building.implement_plan(verification, claim_id)
+
+    verification.enter(Phase.REVIEW_CODE)
+    if verification.options.code_review:
+        for claim_id in picked:
+            for job in planned_jobs(verification, [claim_id]):
+                code_review.review(verification, job)
+
+    verification.enter(Phase.DEPLOY)
+    # The claims that were not picked are settled now, and the gate may wait for days.
+    write_robustness(verification)
     deploying.deploy(verification, picked)
-    stage_halts.halt_after(verification, 2, picked)
     return picked
 
 
 def _stage_3(verification: Verification, picked: list[str]) -> None:
-    verification.enter(8)
+    """Judge and audit the variants of the picked claims."""
+    verification.enter(Phase.JUDGE)
     for claim_id in picked:
         judging.judge(verification, claim_id)
-    verification.enter(9)
+
+    verification.enter(Phase.AUDIT_VARIANTS)
     audits.audit_variants(verification, picked)
-    _stamp(verification)
+    judging.refresh_verdicts(verification)
     for claim_id in picked:
-        judging.log_variant_audit(verification, verification.claim(claim_id))
+        audit_log.log_variant_audits(verification, verification.claim(claim_id))
 
 
-def _stamp(verification: Verification) -> None:
-    for claim in verification.reread().claims:
-        judging.stamp(verification, claim)
+def _skip_variants(verification: Verification, target_ids: list[str]) -> None:
+    """End an audit-only run, and record why the admitted claims have no variants."""
+    for claim_id in picking.admitted(verification, target_ids):
+        verification.update_record(claim_id, skip_reason="swap_variants_false")
     verification.reread()
+    for claim_id in target_ids:
+        audit_log.log_audit_only(verification, verification.claim(claim_id))
 
 
-def _audit_only(verification: Verification, ids: list[str]) -> None:
-    for claim_id in planning.admitted(verification, ids):
-        verification.amend(claim_id, skip_reason="swap_variants_false")
-    verification.reread()
-    for claim in map(verification.claim, ids):
-        reason = "swap_variants_false" if claim.state == "INTEGRITY_ONLY" else "-"
-        verification.inform(
-            f"[audit-only] claim={claim.id} main_experiment_integrity={claim.assessment.main_integrity} "
-            f"verdict={claim.state} stage2_skip_reason={reason} swap_variants_run=false"
-        )
-
-
-def _phases(verification: Verification) -> list[str]:
-    verification.enter(1)
-    ids = targets.identify(verification)
-    verification.enter(2)
-    audits.audit_main(verification, ids)
-    _stamp(verification)
-    writeup.write_robustness(verification)
-    writeup.write_integrity(verification)
+def _run_stages(verification: Verification) -> list[str]:
+    """Phases 1 to 9, as far as they apply. Returns the targets' ids."""
+    target_ids = _stage_1(verification)
     if not verification.options.swap_variants:
-        _audit_only(verification, ids)
-        return ids
-    stage_halts.halt_after(verification, 1, ids)
-    if planning.admitted(verification, ids):
-        _stage_3(verification, _stage_2(verification, ids))
-    else:
+        _skip_variants(verification, target_ids)
+        return target_ids
+    stage_halts.halt_after(verification, 1, target_ids)
+    if not picking.admitted(verification, target_ids):
         verification.inform(
-            f"[verify] Stage 1 admitted 0/{len(ids)} claims — all FAIL → INCONCLUSIVE."
+            f"[verify] Stage 1 admitted 0/{len(target_ids)} claims — "
+            "all FAIL → INCONCLUSIVE."
         )
-    return ids
+        return target_ids
+    picked = _stage_2(verification, target_ids)
+    stage_halts.halt_after(verification, 2, picked)
+    _stage_3(verification, picked)
+    return target_ids
 
 
-def _conclude(verification: Verification, aborted: Aborted | None = None) -> None:
-    verification.enter(verification.state.phase if aborted else 10)
-    _stamp(verification)
-    writeup.write_robustness(verification)
-    if not aborted:
-        verification.enter(11)
-    # A run that is stopped at a halt has no report yet, but an earlier one must not be left to contradict it.
-    if not aborted or aborted.kind == "deploy" or verification.tree.shared.report_path:
-        writeup.write_integrity(verification)
-        writeup.write_report(verification, partial=bool(aborted))
+def _release(verification: Verification) -> None:
+    """Give up what a finished run has no use for: its spending cap and questions."""
     verification.backends.finish(for_good=True)
     checkpoints.withdraw_others(verification.workspace, verification.actor, RESUME)
-    verification.save(
-        status="aborted" if aborted else "done", message=str(aborted or "")
-    )
+
+
+def _end_done(verification: Verification) -> None:
+    """Phases 10 and 11. They are cheap, so a resume never skips them."""
+    verification.enter(Phase.ROBUSTNESS)
+    judging.refresh_verdicts(verification)
+    write_robustness(verification)
+
+    verification.enter(Phase.REPORT)
+    write_integrity(verification)
+    write_report(verification)
+    _release(verification)
+    verification.save(status="done", message="")
+
+
+def _end_aborted(verification: Verification, aborted: Aborted) -> None:
+    """Write up what there is, after the operator has rejected a checkpoint."""
+    verification.enter(Phase(verification.state.phase))  # it stays in its phase
+    judging.refresh_verdicts(verification)
+    write_robustness(verification)
+    # A no at the deploy gate always leaves a partial report. A no elsewhere leaves one
+    # only in place of an earlier report, which might contradict the evidence by now.
+    if aborted.kind == "deploy" or verification.tree.shared.report_path:
+        write_integrity(verification)
+        write_report(verification, partial=True)
+    _release(verification)
+    verification.save(status="aborted", message=str(aborted))
+
+
+def _end_failed(verification: Verification, error: GatedeckError) -> None:
+    """Record the error and notify the operator, since nobody may be watching."""
+    message = str(error).replace(f"{verification.root}/", "")
+    verification.save(status="failed", message=message)
+    key = f"{verification.state.run_id} {error}"
+    title = f"Verification stopped in phase {verification.state.phase}"
+    notify(verification.workspace, "run-failed", key, title, message)
 
 
 def _run(verification: Verification) -> VerifyResult:
     try:
-        ids = _phases(verification)
-        _conclude(verification)
+        target_ids = _run_stages(verification)
+        _end_done(verification)
     except Aborted as aborted:
-        _conclude(verification, aborted)
+        _end_aborted(verification, aborted)
         raise
     except Waiting:
-        raise
+        raise  # no failure: RUN.json already says what the run waits for
     except GatedeckError as error:
-        with suppress(GatedeckError):
-            verification.save(
-                status="failed", message=str(error).replace(f"{verification.root}/", "")
-            )
-            key, title = (
-                f"{verification.state.run_id} {error}",
-                f"Verification stopped in phase {verification.state.phase}",
-            )
-            notify(
-                verification.workspace,
-                "run-failed",
-                key,
-                title,
-                verification.state.message,
-            )
+        with suppress(GatedeckError):  # a second error must not hide the first
+            _end_failed(verification, error)
         raise
     finally:
+        # However the run stops, what it has spent must reach the ledger.
         with suppress(GatedeckError):
             verification.backends.finish(for_good=False)
-    return VerifyResult([verification.claim(claim_id) for claim_id in ids])
+    return VerifyResult([verification.claim(claim_id) for claim_id in target_ids])
+
+
+def _require_claims(source: Source, settings: VerifySettings) -> None:
+    if read_tree(source, settings).claims:
+        return
+    for problem in source.problems:
+        if problem.path == layout.PLAN:
+            raise targets.no_targets(f"{problem.place}: {problem.message}")
+    raise targets.no_targets(
+        f"list the claims in {layout.PLAN}, "
+        "in a table with the columns Claim, Tests and Pass criterion"
+    )
 
 
 def verify(
     workspace: Workspace,
     actor: Actor,
     request: begin.VerifyRequest,
-    inform: Inform = lambda _: None,
+    inform: Inform = ignore,
 ) -> VerifyResult:
-    """Raises Waiting at a checkpoint when `request.wait` is off, and Refused when the operator says no."""
-    config, source = workspace.config(), Source(workspace.root)
-    if not read_tree(source, config.verify).claims:
-        faults = [
-            f"{p.place}: {p.message}" for p in source.problems if p.path == layout.PLAN
-        ]
-        cure = f"list the claims in {layout.PLAN}, in a table with the columns Claim, Tests and Pass criterion"
-        raise targets.no_targets(faults[0] if faults else cure)
+    """Run a verification to its end, or carry one on.
+
+    Raises `Waiting` at a checkpoint if `request.wait` is off, and `Refused` if the
+    operator says no.
+    """
+    config = workspace.config()
+    source = Source(workspace.root)
+    _require_claims(source, config.verify)  # before anything at all is written
     actor.require_writable()
     workspace.hide_runs_from_git()
-    with hold(workspace.private(layout.ENGINE_LOCK), wait=False) as locked:
-        if locked is None:
+    with hold(workspace.private(layout.ENGINE_LOCK), wait=False) as lock:
+        if lock is None:
             raise Refused(
-                "another verification is running in this workspace; `gatedeck status` shows it"
+                "another verification is running in this workspace; "
+                "`gatedeck status` shows it"
             )
+        # Read again, since another engine may have written before we got the lock.
         source.begin()
         tree = read_tree(source, config.verify)
-        state, aside = begin.begin(
+        state, displaced = begin.choose_run(
             workspace, actor, config.verify, tree, request, inform
         )
         verification = Verification(
             workspace, actor, config, state, inform, wait=request.wait
         )
         if not request.fresh:
+            # An unreadable RUN.json would pass for none, and be overwritten.
             verification.require_readable(layout.RUN_STATE)
-        if tree.shared.run is None or tree.shared.run.run_id != state.run_id:
-            _start_anew(verification, aside)
+        previous = tree.shared.run
+        if previous is None or previous.run_id != state.run_id:
+            begin.start_new_run(verification, displaced)
         return _run(verification)
-
-
-def _start_anew(verification: Verification, aside: list[Path]) -> None:
-    named = verification.options.claim
-    if named and aside:  # from here on the last report is out of date for this claim
-        verification.save(
-            working=layout.natural_order({*verification.state.working, named})
-        )
-    begin.clear(verification.workspace, verification.actor, aside, verification.inform)
-    verification.reread()
-    if (
-        named and verification.tree.claim(named) and verification.record(named)
-    ):  # naming a claim takes back a narrowing
-        verification.save(
-            working=layout.natural_order({*verification.state.working, named})
-        )
-        verification.amend(named, unticked=[], skip_reason=None)

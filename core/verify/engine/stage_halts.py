@@ -1,85 +1,100 @@
-"""The halts after Stage 1 and Stage 2, each a checkpoint with a table to look over."""
+"""`--stop-after-stage`: a checkpoint after Stage 1 or 2, with a table to look over."""
 
 import re
 from collections.abc import Sequence
+from typing import Literal
 
 from ...base.values import as_text, jsonable
 from ...checkpoints.models import Question
 from ..evidence.metrics import claim_metrics
+from ..models import Variant
 from ..records import StageHaltPlan
 from ..roles.backends import RESUME, Aborted
+from .judging import short_name
 from .verification import Verification
-from .writeup import gate_rows
+from .writeup.integrity import admission_row
 
-_NUMBERS_PER_VARIANT = 12
+_METRICS_PER_VARIANT = 12
+_IDENTIFIER = re.compile(r"[^\W\d]\w*")
 
 
-def _audits(verification: Verification, ids: Sequence[str]) -> StageHaltPlan:
-    columns = ["Claim", "Experiment", "Mechanism", "Combined", "Decision"]
+def _audit_table(verification: Verification, claim_ids: Sequence[str]) -> StageHaltPlan:
+    """After Stage 1: each claim's audits, and whether they admit it."""
     return StageHaltPlan(
         stage=1,
-        columns=columns,
-        rows=gate_rows([verification.claim(name) for name in ids]),
-        claims=list(ids),
+        columns=["Claim", "Experiment", "Mechanism", "Combined", "Decision"],
+        rows=[admission_row(verification.claim(claim_id)) for claim_id in claim_ids],
+        claims=list(claim_ids),
     )
 
 
-def _numbers(verification: Verification, ids: Sequence[str]) -> StageHaltPlan:
+def _metric_rows(
+    verification: Verification, claim_id: str, variant: Variant, criterion: str
+) -> list[list[str]]:
+    """A variant's first few numbers, led by those that the criterion names."""
+    metrics = []
+    if not variant.crashed:
+        metrics = claim_metrics(
+            verification.root, verification.settings, claim_id, variant
+        )
+    if not metrics:
+        reason = "unticked" if variant.unticked else variant.run_status
+        return [[claim_id, variant.tag, "no result", reason, ""]]
+    deciding = _IDENTIFIER.findall(criterion)
+    metrics.sort(key=lambda metric: short_name(metric) not in deciding)
     rows: list[list[str]] = []
-    for claim in map(verification.claim, ids):
-        judged_by = re.findall(r"[^\W\d]\w*", verification.brief(claim.id).criterion)
+    for metric in metrics[:_METRICS_PER_VARIANT]:
+        values = [as_text(metric.value), as_text(metric.main)]
+        rows.append([claim_id, variant.tag, metric.name, *values])
+    return rows
+
+
+def _result_table(
+    verification: Verification, claim_ids: Sequence[str]
+) -> StageHaltPlan:
+    """After Stage 2: each variant's raw numbers beside the main experiment's."""
+    rows: list[list[str]] = []
+    for claim_id in claim_ids:
+        claim = verification.claim(claim_id)
+        criterion = verification.brief(claim_id).criterion
         for variant in claim.evidence.variants:
-            metrics = (
-                []
-                if variant.crashed
-                else claim_metrics(
-                    verification.root, verification.settings, claim.id, variant
-                )
-            )
-            metrics.sort(
-                key=lambda metric: metric.name.rpartition(".")[2] not in judged_by
-            )
-            cells = [
-                [m.name, as_text(m.value), as_text(m.main)]
-                for m in metrics[:_NUMBERS_PER_VARIANT]
-            ]
-            absent = [
-                "no result",
-                "unticked" if variant.unticked else variant.run_status,
-                "",
-            ]
-            rows += [[claim.id, variant.tag, *row] for row in cells or [absent]]
+            rows += _metric_rows(verification, claim.id, variant, criterion)
     return StageHaltPlan(
         stage=2,
         columns=["Claim", "Variant", "Name", "Value", "Main"],
         rows=rows,
-        claims=list(ids),
+        claims=list(claim_ids),
     )
 
 
-def halt_after(verification: Verification, stage: int, ids: Sequence[str]) -> None:
-    if (
-        stage not in verification.options.stop_after
-        or stage in verification.state.halts_passed
-    ):
+def halt_after(
+    verification: Verification, stage: Literal[1, 2], claim_ids: Sequence[str]
+) -> None:
+    """Ask the operator whether to go on, if the run is to halt after this stage."""
+    if stage not in verification.options.stop_after:
+        return
+    if stage in verification.state.halts_passed:
         return
     verification.reread()
-    plan = (_audits if stage == 1 else _numbers)(verification, ids)
+    if stage == 1:
+        plan = _audit_table(verification, claim_ids)
+        detail = ""
+    else:
+        plan = _result_table(verification, claim_ids)
+        detail = "No judgment, variant audit or robustness has been worked out yet."
     verification.inform(f"Stage {stage} complete — halted by STOP_AFTER_STAGE={stage}.")
     for row in plan.rows:
         verification.inform(f"- {'  '.join(row)}".rstrip())
+
     question = Question(
         kind="stage-halt",
-        title=f"Stage {stage} is complete for {', '.join(ids)}",
-        detail=""
-        if stage == 1
-        else "No judgment, variant audit or robustness has been worked out yet.",
+        title=f"Stage {stage} is complete for {', '.join(claim_ids)}",
+        detail=detail,
         plan=jsonable(plan),
         resume=RESUME,
     )
-    checkpoint = verification.ask(
-        lambda: question, f"{verification.state.run_id}-stage-{stage}"
-    )
+    run_id = f"{verification.state.run_id}-stage-{stage}"
+    checkpoint = verification.ask(lambda: question, run_id)
     if not checkpoint.approved:
         raise Aborted(checkpoint)
     verification.save(halts_passed=[*verification.state.halts_passed, stage])

@@ -1,144 +1,171 @@
 """Phase 1: the claims to verify, and what the main experiment concluded of each."""
 
+from pathlib import Path
+
 from ...base.errors import BadInput
 from ...base.files.read import read_json
 from ...base.files.records import FORMAT
-from ...base.files.source import stamp_of
 from ...base.files.write import write_atomic, write_json
 from ...base.text import one_line
-from ...base.values import as_object, digest
+from ...base.values import Object, as_object, digest
 from .. import layout
 from ..halts import COPY_SLACK_NS
 from ..roles import prose, table
-from ..roles.questions import ExtractQuestion
-from .artifacts import set_aside
+from ..roles.questions import Brief, ExtractQuestion
+from .artifacts import new_set_aside_folder
 from .verification import Verification
 
+# The main verdict that each value of --target-claims selects. "all" selects any.
+_WANTED_VERDICT = {"passed": "supported", "failed": "not-supported"}
 
-def candidates(verification: Verification) -> list[str]:
+
+def no_targets(reason: str) -> BadInput:
+    """The error for a run that has no claim to verify."""
+    return BadInput(f"[verify] no target claims — abort: {reason}")
+
+
+def _candidates(verification: Verification) -> list[str]:
+    """The claim that was named, or else all that are in the plan or have a folder."""
     verification.require_readable(layout.PLAN, layout.MAIN_VERDICTS, layout.PICK)
-    if verification.options.claim:
-        return (
-            [verification.options.claim]
-            if verification.tree.claim(verification.options.claim)
-            else []
-        )
-    plan = verification.tree.shared.plan
+    tree = verification.tree
+    named = verification.options.claim
+    if named:
+        return [named] if tree.claim(named) else []
     return [
         claim.id
-        for claim in verification.tree.claims
-        if claim.id.lower() in plan or claim.evidence.folder
+        for claim in tree.claims
+        if claim.id.lower() in tree.shared.plan or claim.evidence.folder
     ]
-
-
-def no_targets(why: str) -> BadInput:
-    return BadInput(f"[verify] no target claims — abort: {why}")
 
 
 def _basis(verification: Verification, claim_id: str, report: str) -> str:
     """A digest of what a claim's main verdict is read from."""
     results = verification.settings.claim(claim_id).results
-    return digest(
-        [
-            prose.sentences_about(report, claim_id),
-            verification.digests([results] if results else []),
-        ]
-    )
+    result_digests = verification.digests([results]) if results else {}
+    return digest([prose.sentences_about(report, claim_id), result_digests])
 
 
-def _is_current(verification: Verification, claim_id: str, report: str) -> bool:
+def _report_is_newer_than_verdicts(root: Path) -> bool:
+    try:
+        verdicts_written = (root / layout.MAIN_VERDICTS).stat().st_mtime_ns
+        report_written = (root / layout.RESULTS).stat().st_mtime_ns
+    except OSError:
+        return False
+    return report_written > verdicts_written + COPY_SLACK_NS
+
+
+def _has_current_verdict(
+    verification: Verification, claim_id: str, report: str
+) -> bool:
     entry = verification.tree.shared.main_verdicts.get(claim_id.lower())
     if entry is None or verification.claim(claim_id).evidence.main_verdict is None:
         return False
     if "basis" in entry.data:
         return entry.data["basis"] == _basis(verification, claim_id, report)
-    written, reported = (
-        stamp_of(verification.root / name)
-        for name in (layout.MAIN_VERDICTS, layout.RESULTS)
-    )
-    return not (written and reported) or reported[2] <= written[2] + COPY_SLACK_NS
+    # Another tool wrote this entry, so there are only the files' times to go by.
+    return not _report_is_newer_than_verdicts(verification.root)
 
 
-def _extract(verification: Verification, ids: list[str]) -> None:
-    report, path = (
-        verification.text(layout.RESULTS),
-        verification.root / layout.MAIN_VERDICTS,
-    )
+def _extract_question(
+    verification: Verification, claim_ids: list[str], report: str
+) -> ExtractQuestion:
+    briefs: list[Brief] = []
+    results: Object = {}
+    for claim_id in claim_ids:
+        # The outdated verdict must not sway the new one.
+        blank = {"main_verdict": None, "main_metric": ""}
+        briefs.append(verification.brief(claim_id).model_copy(update=blank))
+        result_path = verification.settings.claim(claim_id).results
+        results[claim_id] = verification.load_result(result_path).content
+    return ExtractQuestion(claims=briefs, report=report, results=results)
+
+
+def _back_up_foreign_verdicts(verification: Verification) -> None:
+    """Keep a copy of the verdicts file if another tool wrote any of its entries."""
+    path = verification.root / layout.MAIN_VERDICTS
+    entries = verification.tree.shared.main_verdicts.values()
+    if path.exists() and any("basis" not in entry.data for entry in entries):
+        copy = new_set_aside_folder(verification.workspace) / path.name
+        write_atomic(copy, path.read_bytes())
+
+
+def _entries_except(verification: Verification, claim_ids: list[str]) -> Object:
+    """The other claims' entries in the verdicts file, as written where possible."""
+    path = verification.root / layout.MAIN_VERDICTS
+    document = as_object(read_json(path)) if path.exists() else {}
+    spellings = {key.lower(): key for key in document}
+    excluded = {claim_id.lower() for claim_id in claim_ids}
+    entries: Object = {}
+    for key, entry in verification.tree.shared.main_verdicts.items():
+        if key in excluded:
+            continue
+        if key in spellings:
+            entries[spellings[key]] = document[spellings[key]]
+        else:  # the file has another shape, which the reader has made sense of
+            entries[key.capitalize()] = entry.data
+    return entries
+
+
+def _update_main_verdicts(verification: Verification, claim_ids: list[str]) -> None:
+    """Read from the results report each main verdict that is missing or outdated."""
+    report = verification.markdown(layout.RESULTS)
     verification.reread()
-    wanted = [
-        claim_id for claim_id in ids if not _is_current(verification, claim_id, report)
+    outdated = [
+        claim_id
+        for claim_id in claim_ids
+        if not _has_current_verdict(verification, claim_id, report)
     ]
-    if not wanted:
+    if not outdated:
         return
-    question = ExtractQuestion(
-        claims=[
-            verification.brief(name).model_copy(
-                update={"main_verdict": None, "main_metric": ""}
-            )
-            for name in wanted
-        ],
-        report=report,
-        results={
-            name: verification.result(verification.settings.claim(name).results)[0]
-            for name in wanted
-        },
-    )
-    answered = verification.backends.ask(table.EXTRACT, question, ", ".join(wanted))
-    earlier = verification.tree.shared.main_verdicts
-    if path.exists() and any("basis" not in entry.data for entry in earlier.values()):
-        write_atomic(
-            set_aside(verification.workspace) / path.name, path.read_bytes()
-        )  # another tool's file keeps a copy
-    as_written = {
-        key.lower(): (key, entry)
-        for key, entry in as_object(path.exists() and read_json(path)).items()
-    }
-    entries = dict(
-        as_written.get(key, (key.capitalize(), entry.data))
-        for key, entry in earlier.items()
-        if key not in map(str.lower, wanted)
-    )
-    for name in wanted:
-        basis = {"format": FORMAT, "basis": _basis(verification, name, report)}
-        entries[name] = (
-            answered.answer.verdicts[name].model_dump() | answered.author | basis
-        )
-    write_json(path, {name: entries[name] for name in layout.natural_order(entries)})
+    question = _extract_question(verification, outdated, report)
+    answered = verification.backends.ask(table.EXTRACT, question, ", ".join(outdated))
+
+    _back_up_foreign_verdicts(verification)
+    entries = _entries_except(verification, outdated)
+    for claim_id in outdated:
+        entries[claim_id] = {
+            **answered.answer.verdicts[claim_id].model_dump(),
+            **answered.author,
+            "format": FORMAT,
+            "basis": _basis(verification, claim_id, report),
+        }
+    in_order = {key: entries[key] for key in layout.natural_order(entries)}
+    write_json(verification.root / layout.MAIN_VERDICTS, in_order)
     verification.reread()
 
 
 def identify(verification: Verification) -> list[str]:
-    options, ids = verification.options, candidates(verification)
-    _extract(verification, ids)
-    wanted = {"passed": "supported", "failed": "not-supported"}.get(
-        options.target_claims
-    )
-    briefs = [
-        brief
-        for brief in map(verification.brief, ids)
-        if options.claim or wanted in (None, brief.main_verdict)
-    ]
+    """Return the target claims' ids, once each has a main verdict and a record."""
+    options = verification.options
+    candidate_ids = _candidates(verification)
+    _update_main_verdicts(verification, candidate_ids)
+
+    briefs = [verification.brief(claim_id) for claim_id in candidate_ids]
+    wanted = _WANTED_VERDICT.get(options.target_claims)
+    if wanted and not options.claim:
+        briefs = [brief for brief in briefs if brief.main_verdict == wanted]
     if not briefs:
         raise no_targets(
-            f"no claim is {wanted} by the main experiment; resume with --target-claims all"
+            f"no claim is {wanted} by the main experiment; "
+            "resume with --target-claims all"
         )
-    verification.save(
-        working=layout.natural_order(
-            {*verification.state.working, *(brief.id for brief in briefs)}
-        )
-    )
+    target_ids = [brief.id for brief in briefs]
+    verification.mark_in_progress(target_ids)
+
     verification.inform(
         f"Stage 1 audit targets: {len(briefs)} claim(s) "
-        f"(all target claims are audited; MAX_VERIFY_CLAIMS = {options.max_claims} gates Stage 2 entry only)"
+        "(all target claims are audited; "
+        f"MAX_VERIFY_CLAIMS = {options.max_claims} gates Stage 2 entry only)"
     )
     for brief in briefs:
-        verification.amend(
+        verification.update_record(
             brief.id, threshold=options.threshold, min_variants=options.min_variants
         )
         verification.inform(
-            f"- {brief.id}: {one_line(brief.statement, 120)} — main-experiment verdict: {brief.main_verdict}"
+            f"- {brief.id}: {one_line(brief.statement, 120)} — "
+            f"main-experiment verdict: {brief.main_verdict}"
         )
-    bound = min(options.max_claims, len(briefs)) * len(options.dimensions)
+    most_runs = min(options.max_claims, len(briefs)) * len(options.dimensions)
     verification.inform(f"Dimensions to test: {', '.join(options.dimensions)}")
-    verification.inform(f"Expected Stage 2 variant runs (upper bound): {bound}")
-    return [brief.id for brief in briefs]
+    verification.inform(f"Expected Stage 2 variant runs (upper bound): {most_runs}")
+    return target_ids

@@ -1,6 +1,7 @@
 """One verification in progress: its settings, its claims, and its saved state."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -24,18 +25,39 @@ from ..models import Claim
 from ..read import VerifyTree, read_tree
 from ..records import ClaimRecord, VerificationState, VerifyOptions
 from ..roles.backends import RoleBackends
-from ..roles.questions import Brief
+from ..roles.questions import Brief, Swap, tag_of
 from ..rules import support_text
+from .artifacts import CLAIM_FILE, PLAN_FILE, VARIANTS_FOLDER, SwapPlan
+from .phases import Phase
 
-_MAX_SOURCE = 256 * 2**10
-_CONTEXT_FILES = (
+_MAX_SOURCE_BYTES = 256 * 2**10
+_MAX_BACKGROUND_CHARACTERS = 20_000  # from each file
+_BACKGROUND_FILES = (
     "idea-stage/IDEA_REPORT.md",
     "idea-stage/IDEA_CANDIDATES.md",
     "refine-logs/FINAL_PROPOSAL.md",
 )
 
 
+@dataclass(frozen=True)
+class LoadedResult:
+    """The JSON of a result file, or the reason that it could not be read."""
+
+    content: Any = None
+    fault: str = ""
+
+
+def _is_small_text(path: Path) -> bool:
+    return path.stat().st_size <= _MAX_SOURCE_BYTES and b"\0" not in read_bytes(path)
+
+
 class Verification:
+    """What every phase works with.
+
+    `state` is verify/RUN.json, and changes only through `save`. `tree` is the claims
+    as they were on disk at the last `reread`, so it does not show later writes.
+    """
+
     def __init__(
         self,
         workspace: Workspace,
@@ -46,138 +68,188 @@ class Verification:
         *,
         wait: bool,
     ) -> None:
-        self.workspace, self.root, self.config, self.settings = (
-            workspace,
-            workspace.root,
-            config,
-            config.verify,
-        )
-        self.state, self.inform, self._wait = state, inform, wait
-        self.backends = RoleBackends(workspace, config, state.run_id, self.ask)
+        self.workspace = workspace
+        self.root = workspace.root
         self.actor = actor
+        self.config = config
+        self.settings = config.verify
+        self.state = state
+        self.inform = inform
+        self.backends = RoleBackends(workspace, config, state.run_id, self.ask)
+        self._wait = wait
         self._source = Source(workspace.root)
-        self.tree = self.reread()
+        self.tree: VerifyTree = self.reread()
+
+    # The run's own state.
 
     @property
     def options(self) -> VerifyOptions:
         return self.state.options
 
     def save(self, **changes: Any) -> None:
-        self.state = self.state.model_copy(
-            update={**changes, "updated_at": clock.now()}
-        )
+        """Change these fields of the state, and write it to RUN.json in one step."""
+        update = {**changes, "updated_at": clock.now()}
+        self.state = self.state.model_copy(update=update)
         write_json(self.root / layout.RUN_STATE, self.state)
 
+    def mark_in_progress(self, claim_ids: Iterable[str]) -> None:
+        """Record that earlier reports on these claims are out of date.
+
+        Until the run ends, `status` then does not count them as disagreeing.
+        """
+        self.save(working=layout.natural_order({*self.state.working, *claim_ids}))
+
+    def enter(self, phase: Phase) -> None:
+        """Record that `phase` begins, and read what the phases before it wrote."""
+        self.save(phase=phase.value, status="running")
+        self.reread()
+
+    def log_skip(self, phase: Phase, reason: str) -> None:
+        self.inform(f"[resume] phase {phase.value} skipped — {reason}")
+
+    def ask(self, make_question: Callable[[], Question], run_id: str) -> Checkpoint:
+        """Put a checkpoint to the operator, and return it approved or rejected.
+
+        Collecting the decision writes the checkpoint's receipt, which names `run_id`.
+        If the engine is killed before it acts, asking the same question with the same
+        `run_id` returns that approval again. No other `run_id` can use it.
+
+        With `--no-wait`, raises `Waiting` if there is no decision yet.
+        """
+
+        def mark_waiting(message: str) -> None:
+            self.save(status="waiting", message=message)
+            self.inform(message)
+
+        checkpoint = checkpoints.ask(
+            self.workspace,
+            self.actor,
+            make_question,
+            run_id,
+            timeout=None if self._wait else 0,
+            inform=mark_waiting,
+        )
+        self.save(status="running", message="")
+        return checkpoint
+
+    # The claims.
+
     def reread(self) -> VerifyTree:
-        """The tree as `status` reads it, so that what the engine reports is what the evidence gives."""
+        """Read the claims from disk again.
+
+        `status` uses the same reader, so the engine reports what the evidence gives.
+        """
         self._source.begin()
         self.tree = read_tree(self._source, self.settings)
         self._claims = {claim.id.lower(): claim for claim in self.tree.claims}
         return self.tree
 
     def require_readable(self, *paths: str) -> None:
+        """Raise if one of these files was unreadable at the last `reread`."""
         self._source.raise_first_problem(*paths)
-
-    def enter(self, phase: int) -> None:
-        self.save(phase=phase, status="running")
-        self.reread()
-
-    def skipped(self, phase: int, reason: str) -> None:
-        self.inform(f"[resume] phase {phase} skipped — {reason}")
-
-    def ask(self, make_question: Callable[[], Question], run_id: str) -> Checkpoint:
-        def waiting(message: str) -> None:
-            self.save(status="waiting", message=message)
-            self.inform(message)
-
-        answered = checkpoints.ask(
-            self.workspace,
-            self.actor,
-            make_question,
-            run_id,
-            timeout=None if self._wait else 0,
-            inform=waiting,
-        )
-        self.save(status="running", message="")
-        return answered
 
     def claim(self, claim_id: str) -> Claim:
         return self._claims[claim_id.lower()]
 
-    def folder(self, claim_id: str) -> Path:
+    def claim_folder(self, claim_id: str) -> Path:
+        """The claim's folder, or where it will be if it has none yet."""
         claim = self.claim(claim_id)
-        return (
-            claim.evidence.folder
-            or self.root / layout.VERIFY / f"{claim.id}_{slug(claim.statement, '_', 4)}"
-        )
+        if claim.evidence.folder:
+            return claim.evidence.folder
+        first_words = slug(claim.statement, "_", words=4)
+        return self.root / layout.VERIFY / f"{claim.id}_{first_words}"
 
-    def record(self, claim_id: str) -> ClaimRecord | None:
-        return read_record(ClaimRecord, self.folder(claim_id) / "claim.json")
+    def variant_folder(self, claim_id: str, swap: Swap) -> Path:
+        return self.claim_folder(claim_id) / VARIANTS_FOLDER / tag_of(swap)
 
-    def amend(self, claim_id: str, **changes: Any) -> None:
-        """Write the claim's record. Its statement is frozen by the first write."""
-        claim, before = self.claim(claim_id), self.record(claim_id)
-        settings = {
-            "threshold": self.options.threshold,
-            "min_variants": self.options.min_variants,
-        }
-        first = before or ClaimRecord.model_validate(
-            {"id": claim.id, "statement": claim.statement, **settings}
+    def claim_record(self, claim_id: str) -> ClaimRecord | None:
+        """The claim's claim.json. None if the engine has never worked on it."""
+        return read_record(ClaimRecord, self.claim_folder(claim_id) / CLAIM_FILE)
+
+    def update_record(self, claim_id: str, **changes: Any) -> None:
+        """Change these fields of claim.json. The first write freezes the statement."""
+        claim = self.claim(claim_id)
+        stored = self.claim_record(claim_id)
+        record = stored or ClaimRecord(
+            id=claim.id,
+            statement=claim.statement,
+            threshold=self.options.threshold,
+            min_variants=self.options.min_variants,
         )
-        if (record := first.model_copy(update=changes)) != before:
-            write_json(self.folder(claim_id) / "claim.json", record)
+        updated = record.model_copy(update=changes)
+        if updated != stored:
+            write_json(self.claim_folder(claim_id) / CLAIM_FILE, updated)
+
+    def swap_plan(self, claim_id: str) -> SwapPlan:
+        """The claim's plan.json, or an empty plan if it has none."""
+        plan = read_record(SwapPlan, self.claim_folder(claim_id) / PLAN_FILE)
+        return plan or SwapPlan(swaps=[], chosen_by="")
+
+    def main_inputs(self, claim_id: str) -> list[str]:
+        """The scripts and configs of the claim's main experiment."""
+        return self.settings.claim(claim_id).inputs or []
+
+    # Material for the roles' questions.
 
     def brief(self, claim_id: str) -> Brief:
-        claim, own = self.claim(claim_id), self.settings.claim(claim_id)
-        planned, record, main = (
-            self.tree.shared.plan.get(claim_id.lower()),
-            self.record(claim_id),
-            claim.evidence.main_verdict,
+        """The claim and its main experiment, as a role is told of them."""
+        claim = self.claim(claim_id)
+        settings = self.settings.claim(claim_id)
+        record = self.claim_record(claim_id)
+        fields = settings.model_dump(
+            include={"parameters", "family", "steering", "priority"}
         )
-        return Brief.model_validate(
-            {
-                "id": claim.id,
-                "statement": record.statement if record else claim.statement,
-                "criterion": own.criterion or (planned.criterion if planned else ""),
-                "milestones": planned.milestones if planned else (),
-                "main_verdict": support_text(main.value) if main else None,
-                "main_metric": claim.main_metric,
-                "command": own.command or [],
-                **own.model_dump(
-                    include={"parameters", "family", "steering", "priority"}
-                ),
-            }
-        )
+        fields["id"] = claim.id
+        fields["statement"] = record.statement if record else claim.statement
+        fields["main_metric"] = claim.main_metric
+        fields["command"] = settings.command or []
 
-    def text(self, name: str) -> str:
+        planned = self.tree.shared.plan.get(claim_id.lower())
+        if planned:
+            fields["criterion"] = planned.criterion
+            fields["milestones"] = planned.milestones
+        if settings.criterion:  # gatedeck.toml overrides the experiment plan
+            fields["criterion"] = settings.criterion
+        if claim.evidence.main_verdict:
+            fields["main_verdict"] = support_text(claim.evidence.main_verdict.value)
+        return Brief.model_validate(fields)
+
+    def markdown(self, name: str) -> str:
+        """The text of a Markdown file. Empty if it is missing or unreadable."""
         return markdown_at(self._source, self.root / name)
 
-    def context(self) -> str:
-        return "\n\n".join(
-            filter(None, (self.text(name)[:20_000] for name in _CONTEXT_FILES))
-        )
+    def background(self) -> str:
+        """The study's idea and proposal, which tell a role what matters most in it."""
+        texts = [self.markdown(name) for name in _BACKGROUND_FILES]
+        return "\n\n".join(text[:_MAX_BACKGROUND_CHARACTERS] for text in texts if text)
 
     def digests(self, names: Iterable[str]) -> dict[str, str]:
+        """The SHA-256 of each named file, and of the files in each named folder."""
         return hash_inputs(self._source, list(names))
 
-    def sources(self, names: Iterable[str]) -> dict[str, str]:
-        """The text of input files, for an auditor. Data files that are large or binary are only hashed."""
+    def source_texts(self, names: Iterable[str]) -> dict[str, str]:
+        """The text of input files, without the data files that are large or binary."""
         names = list(names)
-        if missing := [name for name in names if not (self.root / name).exists()]:
-            raise BadInput(
-                f"`inputs` in gatedeck.toml names {missing[0]}, which does not exist; correct it"
-            )
-        paths = {name: self.root / name for name in self.digests(names)}
-        return {
-            name: read_text(path)
-            for name, path in paths.items()
-            if name.endswith(".py")
-            or (path.stat().st_size <= _MAX_SOURCE and b"\0" not in read_bytes(path))
-        }
+        for name in names:
+            if not (self.root / name).exists():
+                raise BadInput(
+                    f"`inputs` in gatedeck.toml names {name}, which does not exist; "
+                    "correct it"
+                )
+        texts: dict[str, str] = {}
+        for name in self.digests(names):  # which lists the files inside folders
+            path = self.root / name
+            if name.endswith(".py") or _is_small_text(path):
+                texts[name] = read_text(path)
+        return texts
 
-    def result(self, name: str | None) -> tuple[Any, str]:
-        """A result file's content, or None and why."""
+    def load_result(self, name: str | None) -> LoadedResult:
+        """Read a result file. With no `name` there is neither content nor a fault."""
+        if not name:
+            return LoadedResult()
         try:
-            return (read_json(self.root / name), "") if name else (None, "")
+            return LoadedResult(content=read_json(self.root / name))
         except FileError as error:
-            return None, error.message.partition(";")[0]
+            # The message reads "cause; cure", and an audit quotes only the cause.
+            cause, _, _cure = error.message.partition(";")
+            return LoadedResult(fault=cause)

@@ -1,0 +1,135 @@
+"""The sanity run: a short trial of one variant of each experiment.
+
+It is the only work that is launched before the operator approves. It shows that the
+command works, and its duration is what the deploy gate projects GPU-hours from.
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...base.errors import Refused
+from ...base.files.read import read_end
+from ...base.values import digest
+from ...runs import actions as runs
+from ...runs import read as run_files
+from ...runs.models import Run
+from ..roles import table
+from ..roles.questions import Finding
+from . import building, code_review, gpus, launching
+from .artifacts import RESULT_FILE
+from .variant_jobs import SANITY_RUN_PREFIX, VariantJob
+from .verification import Verification
+
+_MAX_REPAIRS = 2
+_LOG_BYTES_FOR_REPAIR = 4096
+
+
+def _experiment_key(verification: Verification, job: VariantJob) -> str:
+    """What identifies the experiment that a variant belongs to.
+
+    Variants with one key share a sanity run. Editing a script makes a new key.
+    """
+    settings = verification.settings
+    command = settings.claim(job.claim_id).command
+    inputs = verification.digests(verification.main_inputs(job.claim_id))
+    return digest([command, settings.sanity_arguments, inputs])[:12]
+
+
+def _result_path(job: VariantJob) -> Path:
+    """Where a sanity run writes: hidden, so that it is never read as evidence."""
+    return job.folder / ".sanity" / RESULT_FILE
+
+
+def _run_to_end(
+    verification: Verification, job: VariantJob, slot: Sequence[str]
+) -> tuple[Run, str]:
+    """Make or pick up the variant's sanity run. Returns it, and its fault if any."""
+    workspace = verification.workspace
+    result = _result_path(job)
+    version = digest([_experiment_key(verification, job), job.record.implementation])
+    stem = f"{SANITY_RUN_PREFIX}{job.record.nonce}-{version[:6]}"
+
+    # Pass over the attempts that failed, since the user may have mended the cause.
+    attempt = 1
+    earlier = run_files.find(workspace, f"{stem}-{attempt}")
+    while earlier and earlier.exit and launching.fault_of(earlier, result):
+        attempt += 1
+        earlier = run_files.find(workspace, f"{stem}-{attempt}")
+
+    limit = verification.settings.sanity_timeout_seconds
+    verification.inform(f"[verify] sanity run of {job.id}, for at most {limit:g} s")
+    if earlier:
+        run = launching.reattach(verification, earlier)
+    else:
+        run_id = f"{stem}-{attempt}"
+        run = launching.start_sanity_run(verification, job, run_id, slot, result)
+    run = runs.wait(workspace, run.id)
+    return run, launching.fault_of(run, result)
+
+
+def _can_repair(verification: Verification, run: Run) -> bool:
+    if run.state == "stopped":
+        return False  # somebody meant it to end
+    # The rules would only give the same command again.
+    return verification.backends.backend(table.IMPLEMENT) != "rules"
+
+
+def _repair(
+    verification: Verification, job: VariantJob, run: Run, fault: str
+) -> VariantJob:
+    """Have the variant implemented again, in the light of its failed sanity run."""
+    log = read_end(run.log, _LOG_BYTES_FOR_REPAIR)
+    finding = Finding(severity="critical", text=f"Its sanity run {fault}. Log:\n{log}")
+    job = building.reimplement(verification, job, [finding])
+    if verification.options.code_review:
+        job = code_review.review(verification, job)
+    return job
+
+
+def _passing_run(
+    verification: Verification, job: VariantJob, slot: Sequence[str]
+) -> Run:
+    """A sanity run that passed, if need be after repairs. Refuses if none does."""
+    run, fault = _run_to_end(verification, job, slot)
+    repairs = 0
+    while fault and repairs < _MAX_REPAIRS and _can_repair(verification, run):
+        job = _repair(verification, job, run, fault)
+        repairs += 1
+        run, fault = _run_to_end(verification, job, slot)
+    if not fault:
+        return run
+    message = f"the sanity run of {job.id} failed: {fault}. "
+    if run.state == "timed-out":
+        message += "Shorten it with sanity_arguments, or raise sanity_timeout_seconds. "
+    message += (
+        f"See `gatedeck runs logs {run.id}`, mend it, "
+        "and run `gatedeck verify --resume`"
+    )
+    raise Refused(message)
+
+
+def check(verification: Verification, waiting: Sequence[VariantJob]) -> None:
+    """See that each experiment among the `waiting` variants has passed a sanity run."""
+    if not waiting:
+        return
+    slot = gpus.slots(verification, len(waiting))[0]
+    for job in waiting:
+        key = _experiment_key(verification, job)
+        if key in verification.state.sanity or job.attempts(verification.workspace):
+            continue
+        run = _passing_run(verification, job, slot)
+        verification.save(sanity=verification.state.sanity | {key: run.id})
+
+
+def projected_hours(
+    verification: Verification, job: VariantJob, gpu_count: int
+) -> float | None:
+    """The GPU-hours that a variant should take. None without a sanity run."""
+    run_id = verification.state.sanity.get(_experiment_key(verification, job))
+    if not run_id:
+        return None
+    run = run_files.find(verification.workspace, run_id)
+    if run is None:
+        return None
+    full_seconds = run.seconds / verification.settings.sanity_fraction
+    return full_seconds * gpu_count / gpus.SECONDS_PER_HOUR
