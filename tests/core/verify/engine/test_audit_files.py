@@ -1,0 +1,19 @@
+"""What an audit's stored files say, and what later audits read back from them."""
+
+from studies import answer, folder, resume, states, study
+
+
+def test_an_audit_to_which_no_check_applies_is_not_called_a_pass(space):
+    study(space).run("verify", "--no-swap-variants")
+    audit = space.load(f"{folder(space)}/main_experiment_audit/MECHANISM_AUDIT.json")
+    assert audit["overall_verdict"] == "n/a"
+
+
+def test_what_the_operator_confirmed_in_stage_1_is_not_asked_again(space):
+    study(space, truth="").run("verify", "--auto-deploy", "--no-wait")
+    answer(space, "review")
+    assert resume(space).code == 0
+    assert states(space) == {"C1": "PASS"}
+    audit = space.load(f"{folder(space)}/main_experiment_audit/EXPERIMENT_AUDIT.json")
+    details = audit["checks"]["gt_provenance"]["details"]
+    assert details.startswith("confirmed by the operator; ")
