@@ -12,7 +12,8 @@ from ..base.files.read import parse_object
 from ..base.files.records import explain
 from ..base.values import Object
 from ..spend.account import Account
-from .vendors import CallFailed, Prompt, Reply, Vendor
+from .models import CallFailed, Prompt, Reply
+from .vendors import Vendor
 
 T = TypeVar("T")
 

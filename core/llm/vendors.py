@@ -11,11 +11,11 @@ from functools import cached_property
 from http.client import HTTPException
 from typing import Any
 
-from ..base.errors import BadInput, Unchecked
-from ..base.text import one_line
+from ..base.errors import BadInput
 from ..base.values import as_list, as_number, as_object, as_text, dig
 from ..config.llm import Endpoint
 from ..config.spend import Price
+from .models import CallFailed, Prompt, Reply
 
 _KEY_VARIABLES = {
     "openai": "OPENAI_API_KEY",
@@ -25,41 +25,6 @@ _KEY_VARIABLES = {
 _LAKERA = "https://api.lakera.ai/v2"
 _FRAMING_TOKENS = 64
 _BYTES_PER_TOKEN = 4
-
-
-@dataclass(frozen=True)
-class Prompt:
-    system: str
-    user: str
-
-    @property
-    def size(self) -> int:
-        return len((self.system + self.user).encode(errors="replace"))
-
-
-@dataclass(frozen=True)
-class Reply:
-    """`tokens` is input and output, where the vendor said. `fault` is why the text is no answer."""
-
-    text: str
-    tokens: tuple[float, float] | None
-    fault: str = ""
-
-
-class CallFailed(Unchecked):
-    """`billed` is whether the vendor may have charged for it. `status` is the HTTP status, if one came."""
-
-    def __init__(
-        self,
-        message: str,
-        *,
-        retry: bool,
-        billed: bool,
-        status: int = 0,
-        pause: float = 0,
-    ) -> None:
-        super().__init__(one_line(message, 400))
-        self.retry, self.billed, self.status, self.pause = retry, billed, status, pause
 
 
 @dataclass(frozen=True)
