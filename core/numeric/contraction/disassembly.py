@@ -1,4 +1,7 @@
-"""Reading objdump or llvm-objdump. Only mnemonics are judged, so a function's name cannot mislead."""
+"""Running objdump or llvm-objdump, and counting the fused instructions that it lists.
+
+Only mnemonics are judged, so a function that is named like one does not count.
+"""
 
 import os
 import re
@@ -12,138 +15,179 @@ from pathlib import Path
 
 from ...base.errors import Unchecked
 
-TIMEOUT_SECONDS = 3600
-_EXAMPLES = 20
-_X86 = re.compile(r"v4?f[nc]?m(add|sub)\w*")  # FMA3 and FMA4
-_FUSED = {
-    "x86-64": _X86,
-    "x86": _X86,
+_TIMEOUT_SECONDS = 3600
+_MOST_EXAMPLES = 20
+_MOST_STDERR_BYTES = 2**16
+
+_FUSED_ON_X86 = re.compile(r"v4?f[nc]?m(add|sub)\w*")  # FMA3 and FMA4
+_FUSED_MNEMONICS = {
+    "x86-64": _FUSED_ON_X86,
+    "x86": _FUSED_ON_X86,
     "arm64": re.compile(
         r"(fn?m(add|sub|ad|sb)|b?fn?m?ml[as]\w*|fcmla|b?fmop[as]|bfmmla)(\..*)?"
     ),
-    "arm": re.compile(
-        r"v(fn?m[as]|cmla)[a-z]*(\..*)?"
-    ),  # vmla and vmls round twice, so they are not fused
+    # vmla and vmls are left out: they round twice, so they are not fused.
+    "arm": re.compile(r"v(fn?m[as]|cmla)[a-z]*(\..*)?"),
 }
-_ARCHITECTURES = (
-    ("x86-64", "x86.64"),
-    ("arm64", "aarch64|arm64"),
-    ("x86", "i386"),
-    ("arm", "arm"),
-)
-# Older versions decode only the base Arm instruction set unless asked for more.
+# Searched for in the name of the file format, in this order: "arm" also fits "arm64".
+_ARCHITECTURE_PATTERNS = {
+    "x86-64": "x86.64",
+    "arm64": "aarch64|arm64",
+    "x86": "i386",
+    "arm": "arm",
+}
+# Older versions of LLVM decode only the base Arm instruction set unless asked for more.
 _LLVM_FEATURES = "--mattr=+v8.6a,+fullfp16,+fp16fml,+bf16,+sve2,+f32mm,+f64mm,+sme"
-_FORMAT = re.compile(r"^(.*?):\s+file format (.+)$")
-_SYMBOL = re.compile(r"^[0-9a-f]+ <(.*)>:$")
-_INSTRUCTION = re.compile(
-    r"^\s*[0-9a-f]+:\s+(?:(?:\{\w+\}|[c-gs]s|addr32|data16|rex[.\w]*)\s+)*(\S+)"
+
+# f.o:     file format elf64-x86-64
+_FORMAT_LINE = re.compile(r"^.*?:\s+file format (?P<format>.+)$")
+# 0000000000000000 <f>:
+_SYMBOL_LINE = re.compile(r"^[0-9a-f]+ <(?P<symbol>.*)>:$")
+#    4:   vfmadd132sd %xmm1,%xmm2,%xmm0
+_INSTRUCTION_LINE = re.compile(
+    r"^\s*[0-9a-f]+:\s+"
+    r"(?:(?:\{\w+\}|[c-gs]s|addr32|data16|rex[.\w]*)\s+)*"  # x86 prefixes
+    r"(?P<mnemonic>\S+)"
 )
+# What the disassemblers print in place of a mnemonic that they do not know.
 _UNDECODED = ("<unknown>", ".inst", "(bad)")
 
 
 @dataclass
-class Listing:
+class Disassembly:
+    """The counts from one file's disassembly."""
+
+    # An archive can hold more than one.
     architectures: set[str] = field(default_factory=set[str])
     instructions: int = 0
+    # Arm instructions that the disassembler did not know. Any of them may be fused.
     undecoded: int = 0
     fused: int = 0
+    # The first few fused instructions, each with the function that it is in.
     examples: list[str] = field(default_factory=list[str])
 
-    def read(self, lines: Iterable[str]) -> None:
-        fused, symbol, architecture = None, "", ""
-        for line in lines:
-            if fused and (found := _INSTRUCTION.match(line)):
-                self.instructions += 1
-                # x86 code often has data among its instructions. On Arm, an unknown word may be a fused one.
-                self.undecoded += found[1] in _UNDECODED and architecture.startswith(
-                    "arm"
-                )
-                if fused.fullmatch(found[1]):
-                    self.fused += 1
-                    self.examples += [f"{found[1]} in {symbol}"] * (
-                        len(self.examples) < _EXAMPLES
-                    )
-            elif found := _SYMBOL.match(line):
-                symbol = found[1]
-            elif found := _FORMAT.match(line):
-                names = (
-                    name
-                    for name, pattern in _ARCHITECTURES
-                    if re.search(pattern, found[2], re.IGNORECASE)
-                )
-                architecture = next(names, found[2].strip())
-                fused = _FUSED.get(architecture)
-                self.architectures.add(architecture)
+
+def _architecture_of(file_format: str) -> str:
+    """Our name for a file format's architecture, or else the format's own name."""
+    for architecture, pattern in _ARCHITECTURE_PATTERNS.items():
+        if re.search(pattern, file_format, re.IGNORECASE):
+            return architecture
+    return file_format.strip()
 
 
-def find_tools(chosen: str | None) -> list[str]:
+def _parse(lines: Iterable[str]) -> Disassembly:
+    disassembly = Disassembly()
+    architecture = ""
+    fused_mnemonics = None
+    symbol = ""
+    for line in lines:
+        # Nearly every line is an instruction, so that is tried first.
+        instruction = _INSTRUCTION_LINE.match(line)
+        if instruction and fused_mnemonics:
+            mnemonic = instruction["mnemonic"]
+            disassembly.instructions += 1
+            # x86 code often has data among its instructions, which never decodes.
+            if mnemonic in _UNDECODED and architecture.startswith("arm"):
+                disassembly.undecoded += 1
+            if fused_mnemonics.fullmatch(mnemonic):
+                disassembly.fused += 1
+                if len(disassembly.examples) < _MOST_EXAMPLES:
+                    disassembly.examples.append(f"{mnemonic} in {symbol}")
+        elif symbol_line := _SYMBOL_LINE.match(line):
+            symbol = symbol_line["symbol"]
+        elif format_line := _FORMAT_LINE.match(line):
+            architecture = _architecture_of(format_line["format"])
+            fused_mnemonics = _FUSED_MNEMONICS.get(architecture)
+            disassembly.architectures.add(architecture)
+    return disassembly
+
+
+def find_disassemblers(chosen: str | None) -> list[str]:
+    """The paths of the programs to try: the chosen one, or else the usual two."""
     names = [chosen] if chosen else ["objdump", "llvm-objdump"]
-    if tools := [path for name in names if (path := shutil.which(name))]:
-        return tools
-    raise Unchecked(
-        f"no disassembler: {' and '.join(names)} not found; install binutils or llvm"
-    )
+    paths = [shutil.which(name) for name in names]
+    installed = [path for path in paths if path]
+    if not installed:
+        raise Unchecked(
+            f"no disassembler: {' and '.join(names)} not found; "
+            "install binutils or llvm"
+        )
+    return installed
 
 
-def _run(tool: str, path: Path, *options: str) -> Listing:
-    """The output is read as it comes, since that of a large library runs to gigabytes."""
-    listing, command = (
-        Listing(),
-        [tool, "-d", "--no-show-raw-insn", *options, str(path.absolute())],
-    )
+def _skipped_some_code(stderr: str) -> bool:
+    """Whether a disassembler said that it passed over code, whatever its exit code."""
+    # LLVM's warning about a name in `_LLVM_FEATURES` that it lacks is harmless.
+    stderr = stderr.replace("not a recognized feature", "")
+    return "can't disassemble" in stderr or "not recognized" in stderr
+
+
+def _run(program: str, path: Path, *options: str) -> Disassembly:
+    # The path is absolute, so that a name with a leading dash is not taken for a flag.
+    command = [program, "-d", "--no-show-raw-insn", *options, str(path.absolute())]
     with (
-        tempfile.TemporaryFile() as complaints,
+        # Not a pipe, which could fill up and block the child while stdout is read.
+        tempfile.TemporaryFile() as stderr_file,
         subprocess.Popen(
             command,
-            env=os.environ | {"LC_ALL": "C"},
+            env=os.environ | {"LC_ALL": "C"},  # its messages are matched in English
             stdout=subprocess.PIPE,
-            stderr=complaints,
+            stderr=stderr_file,
             errors="replace",
         ) as child,
     ):
-        timer = threading.Timer(TIMEOUT_SECONDS, child.kill)
+        timer = threading.Timer(_TIMEOUT_SECONDS, child.kill)
         timer.daemon = True
         timer.start()
-        listing.read(child.stdout or ())
-        code = child.wait()
+        # The output is parsed as it comes: that of a large library runs to gigabytes.
+        disassembly = _parse(child.stdout or ())
+        exit_code = child.wait()
         timer.cancel()
-        complaints.seek(0)
-        said = complaints.read(2**16).decode(errors="replace").strip()
-    if (
-        code
-        or "can't disassemble" in said
-        or "not recognized" in said.replace("not a recognized feature", "")
-    ):
-        raise Unchecked(
-            f"{Path(tool).name} failed: {said.rpartition(': ')[2] or f'exit {code}'}"
-        )
-    return listing
+        stderr_file.seek(0)
+        stderr = stderr_file.read(_MOST_STDERR_BYTES).decode(errors="replace").strip()
+
+    if exit_code or _skipped_some_code(stderr):
+        # A complaint reads "program: file: cause".
+        _, _, cause = stderr.rpartition(": ")
+        cause = cause or f"exit {exit_code}"
+        raise Unchecked(f"{Path(program).name} failed: {cause}")
+    return disassembly
 
 
-def _disassemble(tool: str, path: Path) -> Listing:
-    listing = _run(tool, path)
-    if listing.undecoded and "llvm" in Path(tool).name:
-        listing = _run(tool, path, _LLVM_FEATURES)
-    if not listing.architectures:
-        raise Unchecked(f"{Path(tool).name} reported no architecture")
-    if not listing.fused and (unknown := listing.architectures - _FUSED.keys()):
+def _disassemble_with(program: str, path: Path) -> Disassembly:
+    name = Path(program).name
+    disassembly = _run(program, path)
+    if disassembly.undecoded and "llvm" in name:
+        disassembly = _run(program, path, _LLVM_FEATURES)
+    if not disassembly.architectures:
+        raise Unchecked(f"{name} reported no architecture")
+
+    # One fused instruction settles it. Finding none counts only if all were understood.
+    if disassembly.fused:
+        return disassembly
+    unknown = disassembly.architectures - _FUSED_MNEMONICS.keys()
+    if unknown:
         raise Unchecked(f"there is no list of fused instructions for {min(unknown)}")
-    if not listing.fused and listing.undecoded:
+    if disassembly.undecoded:
         raise Unchecked(
-            f"{Path(tool).name} could not decode {listing.undecoded} instructions; use a newer one"
+            f"{name} could not decode {disassembly.undecoded} instructions; "
+            "use a newer one"
         )
-    return listing
+    return disassembly
 
 
-def disassemble(tools: Sequence[str], path: Path) -> Listing:
-    """By the first tool that can. GNU objdump often knows only its host's architecture."""
+def disassemble(disassemblers: Sequence[str], path: Path) -> Disassembly:
+    """Disassemble a file with the first program that can, or raise Unchecked.
+
+    There are several because GNU objdump often knows only its host's architecture.
+    """
     faults: list[str] = []
-    for tool in tools:
+    for program in disassemblers:
         try:
-            return _disassemble(tool, path)
+            return _disassemble_with(program, path)
         except (Unchecked, OSError) as error:
-            faults.append(str(error))
-    raise Unchecked(
-        "; ".join(dict.fromkeys(faults))
-        + ("; llvm-objdump reads more formats" if len(tools) == 1 else "")
-    )
+            if str(error) not in faults:
+                faults.append(str(error))
+    if len(disassemblers) == 1:
+        faults.append("llvm-objdump reads more formats")
+    raise Unchecked("; ".join(faults))
