@@ -1,4 +1,7 @@
-"""For a training program in Python: build a record, write it, and compare two. Bad input raises ValueError."""
+"""The public API for training programs in Python: build, write and compare records.
+
+Bad input raises ValueError.
+"""
 
 import hashlib
 import json
@@ -16,42 +19,50 @@ from ..base.files.read import read_object
 from ..base.files.write import write_atomic
 from ..config.numeric import Schedule
 from . import exclusions
-from .golden import SCHEMA, as_golden, read_golden
+from .golden import SCHEMA, TOLERANCE_SUFFIX, as_golden, read_golden
 from .verdict import judge
 
 __all__ = ["check", "envelope", "excluded", "write_record"]
 
-_TOLERANCES = {
+# Each is (rtol, atol).
+_DEFAULT_TOLERANCES = {
     "portable": (1e-6, 1e-4),
     "strict": (1e-12, 1e-8),
     "feature": (1e-4, 1e-3),
 }
+# NumPy's codes for booleans, signed and unsigned integers, and floats.
+_REAL_DTYPE_KINDS = "biuf"
 
 
 def envelope(array: ArrayLike) -> dict[str, Any]:
-    """Counts and statistics that survive another compiler, and the SHA-256 of the bytes, which need not."""
+    """Summarise an array that is too large to put in a record.
+
+    The counts and statistics should hold on another machine or compiler. The SHA-256
+    of the bytes need not, so only a strict check fails on it.
+    """
     values = np.atleast_1d(np.asarray(array))
-    if values.size == 0 or values.dtype.kind not in "biuf":
+    if values.size == 0 or values.dtype.kind not in _REAL_DTYPE_KINDS:
         raise ValueError("an envelope needs a non-empty array of real numbers")
-    wide = values.astype(np.float64)
+    doubles = values.astype(np.float64)
+    little_endian = values.astype(values.dtype.newbyteorder("<"))
     return {
         "frames": values.shape[0],
         "values": values.size,
-        "minimum": float(wide.min()),
-        "maximum": float(wide.max()),
-        "mean": float(wide.mean()),
-        "stddev": float(wide.std()),
-        "l2_norm": float(np.sqrt(np.square(wide).sum())),
-        "sha256": hashlib.sha256(
-            values.astype(values.dtype.newbyteorder("<")).tobytes()
-        ).hexdigest(),
+        "minimum": float(doubles.min()),
+        "maximum": float(doubles.max()),
+        "mean": float(doubles.mean()),
+        "stddev": float(doubles.std()),
+        "l2_norm": float(np.sqrt(np.square(doubles).sum())),
+        "sha256": hashlib.sha256(little_endian.tobytes()).hexdigest(),
     }
 
 
-def _plain(value: Any) -> Any:
+def _array_as_json(value: Any) -> Any:
+    """Turn an array, a tensor or a NumPy scalar into plain lists and numbers."""
     if not hasattr(value, "tolist"):
         raise ValueError(
-            f"a {type(value).__name__} cannot go into a record; use numbers, text, lists and dicts"
+            f"a {type(value).__name__} cannot go into a record; "
+            "use numbers, text, lists and dicts"
         )
     return value.tolist()
 
@@ -63,18 +74,22 @@ def write_record(
     seed: int,
     tolerances: Mapping[str, tuple[float, float]] | None = None,
 ) -> None:
-    """`stages` go in the order that they run. `tolerances` maps a tier or a stage to its (rtol, atol)."""
-    blocks = {
-        f"{k}_tolerance": {"rtol": r, "atol": a}
-        for k, (r, a) in {**_TOLERANCES, **(tolerances or {})}.items()
-    }
-    head = {"schema": SCHEMA, "seed": seed, **blocks}
-    if taken := head.keys() & stages.keys():
-        raise ValueError(f"a stage cannot be called {min(taken)}")
-    text = json.dumps(
-        {**head, **stages}, indent=2, default=_plain
-    )  # NaN stays, so that the check names it
+    """Write a record of `stages`, which go in the order in which they run.
+
+    `tolerances` maps a tier or a stage to its (rtol, atol), and overrides the defaults.
+    """
+    header: dict[str, Any] = {"schema": SCHEMA, "seed": seed}
+    all_tolerances = {**_DEFAULT_TOLERANCES, **(tolerances or {})}
+    for name, (rtol, atol) in all_tolerances.items():
+        header[f"{name}{TOLERANCE_SUFFIX}"] = {"rtol": rtol, "atol": atol}
+    reserved_names = header.keys() & stages.keys()
+    if reserved_names:
+        raise ValueError(f"a stage cannot be called {min(reserved_names)}")
+
+    # A NaN is written as it is, so that the check can say where it appeared.
+    text = json.dumps({**header, **stages}, indent=2, default=_array_as_json)
     try:
+        # Any record may become a golden, so refuse one that could not.
         as_golden(json.loads(text), Path(path))
         write_atomic(Path(path), f"{text}\n".encode())
     except FileError as error:
@@ -84,15 +99,17 @@ def write_record(
 def excluded(
     stage: str, pass_number: int, schedule: Mapping[str, Any] | None = None
 ) -> list[str]:
-    """The ids to leave out of a pass, counted from 1. The default schedule is that of the harness that is running."""
-    given = json.loads(
-        os.environ.get(exclusions.VARIABLE, "{}")
-        if schedule is None
-        else json.dumps(schedule)
-    )
-    return exclusions.resolve(
-        TypeAdapter(Schedule).validate_python(given), stage, pass_number
-    )
+    """Return the ids of the items to leave out of a pass. Passes count from 1.
+
+    The default schedule is that of the harness that is running this program.
+    """
+    if schedule is None:
+        text = os.environ.get(exclusions.ENVIRONMENT_VARIABLE, "{}")
+    else:
+        # Going through JSON turns pass numbers that are integers into text keys.
+        text = json.dumps(schedule)
+    valid_schedule = TypeAdapter(Schedule).validate_python(json.loads(text))
+    return exclusions.excluded_ids(valid_schedule, stage, pass_number)
 
 
 def check(
@@ -101,10 +118,9 @@ def check(
     *,
     strict: bool = False,
 ) -> dict[str, Any]:
-    """What `gatedeck golden check --json` prints for two files."""
+    """Compare two record files, and return what `golden check --json` prints."""
     try:
-        return judge(
-            read_golden(Path(golden)), read_object(Path(observed)), strict
-        ).as_json()
+        verdict = judge(read_golden(Path(golden)), read_object(Path(observed)), strict)
     except FileError as error:
         raise ValueError(str(error)) from error
+    return verdict.as_json()

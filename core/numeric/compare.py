@@ -1,16 +1,18 @@
-"""An observation against a golden, by the golden's tolerances and never its own."""
+"""Comparing an observation with a golden, value by value.
+
+Only the golden's tolerances count, so an observation cannot excuse its own error.
+"""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, TypeGuard
 
 from ..base.text import number, one_line
 from ..base.values import (
     Object,
     as_list,
     as_number,
-    as_object,
     as_text,
     jsonable,
     leaves,
@@ -21,228 +23,283 @@ MismatchKind = Literal[
     "tolerance", "exact", "sha256", "missing", "length", "not-finite", "new"
 ]
 
+_DESCRIPTIONS: dict[MismatchKind, str] = {
+    "exact": "must match exactly",
+    "sha256": "the bytes differ",
+    "missing": "missing from the observation",
+    "not-finite": "not a finite number",
+    "new": "new, so not compared",
+}
+_VALUE_WIDTH = 26  # characters, which is enough for any float
+
+
+def value_text(value: object) -> str:
+    """A JSON value on one short line. A float keeps its full precision."""
+    if value is None:
+        return "null"
+    return one_line(as_text(value), _VALUE_WIDTH)
+
+
+def is_finite_number(value: object) -> TypeGuard[float]:
+    """Whether it is a finite JSON number. A quoted one is not."""
+    return not isinstance(value, str) and as_number(value) is not None
+
+
+def _is_nan_or_infinite(value: object) -> bool:
+    return isinstance(value, float) and not math.isfinite(value)
+
+
+def _json_value(value: object) -> object:
+    """Spell out NaN and infinity, which `jsonable` would turn into null."""
+    return str(value) if _is_nan_or_infinite(value) else value
+
 
 @dataclass(frozen=True)
 class Mismatch:
-    """`pass_number` counts from 1. Only a `tolerance` difference has an allowance."""
+    """One place where an observation is not identical to its golden."""
 
     stage: str
+    # Counted from 1. None if the stage has no passes.
     pass_number: int | None
+    # The dotted path within the pass or stage. Empty for the whole of it.
     field: str
     kind: MismatchKind
+    # The two values. For the kind "length", the two lengths.
     golden: Any = None
     observed: Any = None
+    # The largest error that passes. Only the kind "tolerance" has one.
     allowance: float | None = None
+    # False for a harmless one, such as an error within its allowance.
     fails: bool = True
 
     @property
     def error(self) -> float | None:
-        return None if self.allowance is None else abs(self.observed - self.golden)
+        if self.allowance is None:
+            return None
+        return abs(self.observed - self.golden)
 
     @property
     def multiple(self) -> float | None:
-        """The error as a multiple of its allowance."""
-        return (
-            self.error / self.allowance
-            if self.error is not None and self.allowance
-            else None
-        )
+        """The error as a multiple of its allowance, unless that is zero."""
+        if self.error is None or not self.allowance:
+            return None
+        return self.error / self.allowance
 
     @property
     def size(self) -> str:
-        return "" if self.multiple is None else f"{number(self.multiple, 3)}×"
+        """`multiple` as text, such as "595×". Empty if there is none."""
+        if self.multiple is None:
+            return ""
+        return f"{number(self.multiple, 3)}×"
 
     @property
     def place(self) -> str:
-        return (
-            f"{self.stage}, pass {self.pass_number}" if self.pass_number else self.stage
-        )
+        """The stage and the pass, as text."""
+        if self.pass_number:
+            return f"{self.stage}, pass {self.pass_number}"
+        return self.stage
 
     @property
     def how(self) -> str:
+        """A few words on how the values differ."""
         if self.kind == "tolerance":
-            return f"off by {number(self.error)}, {self.size or 'over'} its allowance of {number(self.allowance, 3)}"
-        return {
-            "exact": "must match exactly",
-            "sha256": "the bytes differ",
-            "missing": "missing from the observation",
-            "length": f"has {self.observed} entries, not {self.golden}",
-            "not-finite": "not a finite number",
-            "new": "new, so not compared",
-        }[self.kind]
+            error = number(self.error)
+            size = self.size or "over"
+            allowance = number(self.allowance, 3)
+            return f"off by {error}, {size} its allowance of {allowance}"
+        if self.kind == "length":
+            return f"has {self.observed} entries, not {self.golden}"
+        return _DESCRIPTIONS[self.kind]
 
     def __str__(self) -> str:
-        values = (
-            f" ({value_text(self.golden)} → {value_text(self.observed)})"
-            if self.kind in ("exact", "not-finite")
-            else ""
-        )
-        return (
-            f"{self.place}{f', {self.field}' if self.field else ''}: {self.how}{values}"
-        )
+        text = self.place
+        if self.field:
+            text += f", {self.field}"
+        text += f": {self.how}"
+        if self.kind in ("exact", "not-finite"):
+            text += f" ({value_text(self.golden)} → {value_text(self.observed)})"
+        return text
 
     def as_json(self) -> Object:
-        values = {
-            "golden": _with_names_for_nan(self.golden),
-            "observed": _with_names_for_nan(self.observed),
-        }
-        sizes = {
-            "error": self.error,
-            "allowance": self.allowance,
-            "multiple": self.multiple,
-        }
-        where = {"stage": self.stage, "pass": self.pass_number, "field": self.field}
         return jsonable(
-            {**where, "kind": self.kind, **values, **sizes, "message": str(self)}
+            {
+                "stage": self.stage,
+                "pass": self.pass_number,
+                "field": self.field,
+                "kind": self.kind,
+                "golden": _json_value(self.golden),
+                "observed": _json_value(self.observed),
+                "error": self.error,
+                "allowance": self.allowance,
+                "multiple": self.multiple,
+                "message": str(self),
+            }
         )
-
-
-def _is_unbounded(value: object) -> bool:
-    return isinstance(value, float) and not math.isfinite(value)
-
-
-def _with_names_for_nan(value: object) -> object:
-    return str(value) if _is_unbounded(value) else value
-
-
-def value_text(value: object) -> str:
-    """At full precision."""
-    return "null" if value is None else one_line(as_text(value), 26)
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`changes` is everything that is not identical, in order; `differences` are those that fail."""
+    """The result of comparing an observation with a golden."""
 
     tier: Tier
-    changes: list[Mismatch] = field(default_factory=list[Mismatch])
+    # Everything that is not identical, harmless or not, in the golden's order.
+    changes: list[Mismatch]
 
     @property
     def differences(self) -> list[Mismatch]:
+        """The changes that fail the comparison."""
         return [change for change in self.changes if change.fails]
 
     @property
     def first_divergence(self) -> Mismatch | None:
+        """The earliest difference. The later ones often only follow from it."""
         return next(iter(self.differences), None)
 
     @property
     def new_fields(self) -> list[str]:
-        return list(
-            dict.fromkeys(
-                f"{c.stage}.{c.field}".rstrip(".")
-                for c in self.changes
-                if c.kind == "new"
-            )
-        )
+        """The paths that only the observation has, each once for all the passes."""
+        paths = [
+            f"{change.stage}.{change.field}".rstrip(".")
+            for change in self.changes
+            if change.kind == "new"
+        ]
+        return list(dict.fromkeys(paths))
 
 
-def _scalar(at: Mismatch, tolerance: Tolerance, tier: Tier) -> Mismatch | None:
-    golden, observed = at.golden, at.observed
-    if _is_unbounded(golden) or _is_unbounded(observed):
-        return replace(at, kind="not-finite")
-    if (
-        at.field.rpartition(".")[2] == "sha256"
-        and isinstance(golden, str)
-        and isinstance(observed, str)
-    ):
-        return (
-            None
-            if golden.lower() == observed.lower()
-            else replace(at, kind="sha256", fails=tier == "strict")
-        )
+class _Position(NamedTuple):
+    """A place in a record: the first three fields of a Mismatch."""
+
+    stage: str = ""
+    pass_number: int | None = None
+    field: str = ""
+
+    @property
+    def is_whole_stage(self) -> bool:
+        return self.pass_number is None and not self.field
+
+    def child(self, key: str | int) -> "_Position":
+        """The position of an object's key or a list's index, one level down."""
+        if not self.stage:
+            return _Position(str(key))
+        if isinstance(key, int) and self.is_whole_stage:
+            return _Position(self.stage, key + 1)
+        field = f"{self.field}.{key}" if self.field else str(key)
+        return _Position(self.stage, self.pass_number, field)
+
+
+def _compare_scalars(
+    at: _Position, golden: Any, observed: Any, tolerance: Tolerance, tier: Tier
+) -> Mismatch | None:
+    if _is_nan_or_infinite(golden) or _is_nan_or_infinite(observed):
+        return Mismatch(*at, "not-finite", golden, observed)
+
+    _, _, key = at.field.rpartition(".")
+    if key == "sha256" and isinstance(golden, str) and isinstance(observed, str):
+        if golden.lower() == observed.lower():
+            return None
+        return Mismatch(*at, "sha256", golden, observed, fails=tier == "strict")
+
+    # In Python True == 1, but in a record they are different values.
     if golden == observed and isinstance(golden, bool) == isinstance(observed, bool):
         return None
-    if (
-        isinstance(golden, float)
-        and not isinstance(observed, str)
-        and as_number(observed) is not None
-    ):
+
+    # Only a float in the golden gets a tolerance: an integer there is a count.
+    if isinstance(golden, float) and is_finite_number(observed):
         allowance = tolerance.allowance(golden)
-        return replace(
-            at,
-            kind="tolerance",
-            allowance=allowance,
-            fails=abs(observed - golden) > allowance,
-        )
-    return at
+        fails = abs(observed - golden) > allowance
+        return Mismatch(*at, "tolerance", golden, observed, allowance, fails)
+    return Mismatch(*at, "exact", golden, observed)
 
 
-def _inside(at: Mismatch, key: str | int, golden: Any, observed: Any) -> Mismatch:
-    if not at.stage:
-        return Mismatch(str(key), None, "", "exact", golden, observed)
-    if isinstance(key, int) and not at.field and at.pass_number is None:
-        return Mismatch(at.stage, key + 1, "", "exact", golden, observed)
-    return Mismatch(
-        at.stage,
-        at.pass_number,
-        f"{at.field}.{key}" if at.field else str(key),
-        "exact",
-        golden,
-        observed,
-    )
+def _both_are(container: type, golden: object, observed: object) -> bool:
+    return isinstance(golden, container) and isinstance(observed, container)
 
 
-def _walk(at: Mismatch, golden: Golden, tier: Tier) -> Iterator[Mismatch]:
-    if type(at.golden) is type(at.observed) is dict:
-        then, now = as_object(at.golden), as_object(at.observed)
-        for key, value in then.items():
-            child = _inside(at, key, value, now.get(key))
-            yield from (
-                _walk(child, golden, tier)
-                if key in now
-                else [replace(child, kind="missing")]
-            )
-        for key in (key for key in now if key not in then):
-            unbounded = any(_is_unbounded(value) for _, value in leaves(now[key]))
-            yield replace(
-                _inside(at, key, None, now[key]),
-                kind="not-finite" if unbounded else "new",
-                fails=unbounded,
-            )
-    elif type(at.golden) is type(at.observed) is list:
-        earlier, later = as_list(at.golden), as_list(at.observed)
-        for index, pair in enumerate(zip(earlier, later, strict=False)):
-            yield from _walk(_inside(at, index, *pair), golden, tier)
-        if len(earlier) != len(later):
-            first_unmatched = (
-                at.pass_number
-                if at.field or at.pass_number
-                else min(len(earlier), len(later)) + 1
-            )
-            yield Mismatch(
-                at.stage, first_unmatched, at.field, "length", len(earlier), len(later)
-            )
-    elif found := _scalar(at, golden.tolerance(at.stage, tier), tier):
-        yield found
+@dataclass(frozen=True)
+class _RecordWalker:
+    """Walks a golden and an observation side by side, and yields the mismatches."""
+
+    golden: Golden
+    tier: Tier
+
+    def values(self, at: _Position, golden: Any, observed: Any) -> Iterator[Mismatch]:
+        if _both_are(dict, golden, observed):
+            yield from self._objects(at, golden, observed)
+        elif _both_are(list, golden, observed):
+            yield from self._lists(at, golden, observed)
+        else:
+            tolerance = self.golden.tolerance(at.stage, self.tier)
+            mismatch = _compare_scalars(at, golden, observed, tolerance, self.tier)
+            if mismatch:
+                yield mismatch
+
+    def _objects(
+        self, at: _Position, golden: Object, observed: Object
+    ) -> Iterator[Mismatch]:
+        for key, value in golden.items():
+            if key in observed:
+                yield from self.values(at.child(key), value, observed[key])
+            else:
+                yield Mismatch(*at.child(key), "missing", golden=value)
+        for key, value in observed.items():
+            if key in golden:
+                continue
+            # A new field has nothing to be compared with, but a NaN is wrong anywhere.
+            if any(_is_nan_or_infinite(leaf) for _, leaf in leaves(value)):
+                yield Mismatch(*at.child(key), "not-finite", observed=value)
+            else:
+                yield Mismatch(*at.child(key), "new", observed=value, fails=False)
+
+    def _lists(
+        self, at: _Position, golden: list[Any], observed: list[Any]
+    ) -> Iterator[Mismatch]:
+        common_length = min(len(golden), len(observed))
+        for index in range(common_length):
+            yield from self.values(at.child(index), golden[index], observed[index])
+        if len(golden) != len(observed):
+            if at.is_whole_stage:
+                # Name the first pass that only one of the records has.
+                at = at._replace(pass_number=common_length + 1)
+            yield Mismatch(*at, "length", len(golden), len(observed))
 
 
 def compare(golden: Golden, observed: Object, tier: Tier) -> Comparison:
-    whole = Mismatch("", None, "", "exact", golden.stages, stages_of(observed))
-    return Comparison(tier, list(_walk(whole, golden, tier)))
+    """Compare the stages of the record `observed` with those of a golden."""
+    walker = _RecordWalker(golden, tier)
+    changes = walker.values(_Position(), golden.stages, stages_of(observed))
+    return Comparison(tier, list(changes))
 
 
 @dataclass(frozen=True)
 class Pinning:
-    """Whether an effect of a given size in this field would be caught, at its widest allowance."""
+    """Whether a golden would catch a change of a given size in one field."""
 
     field: str
+    # The widest that the field has on any pass.
     allowance: float
+    # The change as a multiple of the allowance, unless that is zero.
     multiple: float | None
     pinned: bool
 
 
-def pinning(golden: Golden, effect: float, tier: Tier) -> list[Pinning]:
+def _widest_allowances(golden: Golden, tier: Tier) -> dict[str, float]:
+    """For the path of each float, its largest allowance on any pass."""
     widest: dict[str, float] = {}
     for stage, content in golden.stages.items():
-        for part in as_list(content) or [content]:
-            for name, value in leaves(part, stage):
+        passes = as_list(content) or [content]
+        for one_pass in passes:
+            for path, value in leaves(one_pass, stage):
                 if isinstance(value, float):
-                    widest[name] = max(
-                        widest.get(name, 0),
-                        golden.tolerance(stage, tier).allowance(value),
-                    )
+                    allowance = golden.tolerance(stage, tier).allowance(value)
+                    widest[path] = max(widest.get(path, 0), allowance)
+    return widest
+
+
+def pinning(golden: Golden, effect: float, tier: Tier) -> list[Pinning]:
+    """For each float field, say whether a change the size of `effect` would fail."""
     size = abs(effect)
-    return [
-        Pinning(name, room, size / room if room else None, size > room)
-        for name, room in widest.items()
-    ]
+    pinnings: list[Pinning] = []
+    for path, allowance in _widest_allowances(golden, tier).items():
+        multiple = size / allowance if allowance else None
+        pinnings.append(Pinning(path, allowance, multiple, pinned=size > allowance))
+    return pinnings

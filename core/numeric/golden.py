@@ -1,4 +1,10 @@
-"""The JSON record that a training program writes: tolerances, and stages in order."""
+"""The format of a record, and reading one as a golden.
+
+A record is a JSON object. Besides `schema` it holds tolerance blocks, whose keys end in
+`_tolerance`. Every other key is a *stage*, in the order in which the program runs them.
+A stage that is a list has one entry for each *pass*, such as an epoch. A stage with a
+`sha256` is an *envelope*: the summary of a large array.
+"""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,29 +18,62 @@ from ..base.files.records import Model, explain
 from ..base.values import Object, as_object, leaves
 
 SCHEMA = 2
+TOLERANCE_SUFFIX = "_tolerance"
+
+# How closely to compare. `portable` should hold on any machine. `strict` is for the
+# machine that made the golden: it has a tighter tolerance, and compares each SHA-256.
 Tier = Literal["portable", "strict"]
-_SUFFIX = "_tolerance"
 
 
 class Tolerance(Model):
+    """A relative and an absolute tolerance, which add up as in `numpy.isclose`."""
+
     model_config = ConfigDict(extra="forbid", strict=True)
 
     rtol: float = Field(default=0, ge=0)
     atol: float = Field(default=0, ge=0)
 
     def allowance(self, golden: float) -> float:
+        """How far an observed value may lie from this golden value."""
         return self.atol + self.rtol * abs(golden)
 
     def __str__(self) -> str:
         return f"rtol {self.rtol:g}, atol {self.atol:g}"
 
 
+@dataclass(frozen=True)
+class Golden:
+    """A record that is fit to judge other records."""
+
+    path: Path
+    stages: Object
+    # Keyed without the suffix: "portable", "strict", "feature" or a stage's name.
+    tolerances: dict[str, Tolerance]
+
+    def tolerance(self, stage: str, tier: Tier) -> Tolerance:
+        """The tolerance that applies to a stage. Raises FileError if none does."""
+        is_envelope = "sha256" in as_object(self.stages.get(stage))
+        if is_envelope:
+            # The strict tier holds an envelope to its hash, not to tighter statistics.
+            tier = "portable"
+            preferred = [stage, "feature", tier]
+        else:
+            preferred = [stage, tier]
+        # Schema 1 has one `float_tolerance` for everything.
+        for name in (*preferred, "float"):
+            if name in self.tolerances:
+                return self.tolerances[name]
+        example = '{"rtol": 1e-6, "atol": 1e-4}'
+        message = f"has no {tier}{TOLERANCE_SUFFIX}; add one, such as {example}"
+        raise FileError(self.path, message)
+
+
 def _is_tolerance(key: str, value: object) -> bool:
-    return key.endswith(_SUFFIX) and isinstance(value, dict)
+    return key.endswith(TOLERANCE_SUFFIX) and isinstance(value, dict)
 
 
 def stages_of(record: Object) -> Object:
-    """Everything that is compared, in the file's order. A list is a stage of passes."""
+    """The parts of a record that are compared, in the file's order."""
     return {
         key: value
         for key, value in record.items()
@@ -42,53 +81,35 @@ def stages_of(record: Object) -> Object:
     }
 
 
-@dataclass(frozen=True)
-class Golden:
-    """`tolerances` is keyed by what comes before `_tolerance`."""
-
-    path: Path
-    stages: Object
-    tolerances: dict[str, Tolerance]
-
-    def tolerance(self, stage: str, tier: Tier) -> Tolerance:
-        """The stage's own; for an envelope, the feature's; and else the tier's."""
-        is_envelope = "sha256" in as_object(self.stages.get(stage))
-        for name in (
-            stage,
-            *(("feature", "portable") if is_envelope else (tier,)),
-            "float",
-        ):
-            if name in self.tolerances:
-                return self.tolerances[name]
-        wanted = f"{'portable' if is_envelope else tier}{_SUFFIX}"
-        raise FileError(
-            self.path,
-            f'has no {wanted}; add one, such as {{"rtol": 1e-6, "atol": 1e-4}}',
-        )
+def _tolerances_of(record: Object, path: Path) -> dict[str, Tolerance]:
+    tolerances: dict[str, Tolerance] = {}
+    for key, value in record.items():
+        if not _is_tolerance(key, value):
+            continue
+        try:
+            tolerance = Tolerance.model_validate(value)
+        except ValueError as error:
+            message = f"{key}.{explain(error)}; give rtol and atol as numbers from 0 up"
+            raise FileError(path, message) from error
+        tolerances[key.removesuffix(TOLERANCE_SUFFIX)] = tolerance
+    return tolerances
 
 
 def as_golden(record: Object, path: Path) -> Golden:
+    """Check that a record can serve as a golden. Errors name it by `path`."""
     schema: Any = record.get("schema", SCHEMA)
     if schema not in (1, SCHEMA):
-        raise FileError(
-            path, f"has schema {schema!r}; write 1 or {SCHEMA}, or upgrade gatedeck"
-        )
-    tolerances: dict[str, Tolerance] = {}
-    for key, value in record.items():
-        if _is_tolerance(key, value):
-            try:
-                tolerances[key.removesuffix(_SUFFIX)] = Tolerance.model_validate(value)
-            except ValueError as error:
-                raise FileError(
-                    path,
-                    f"{key}.{explain(error)}; give rtol and atol as numbers from 0 up",
-                ) from error
-    golden = Golden(path, stages_of(record), tolerances)
-    if not any(name != "seed" for name, _ in leaves(golden.stages)):
+        message = f"has schema {schema!r}; write 1 or {SCHEMA}, or upgrade gatedeck"
+        raise FileError(path, message)
+
+    golden = Golden(path, stages_of(record), _tolerances_of(record, path))
+    # A golden with nothing but a seed would pass whatever the program computed.
+    if all(name == "seed" for name, _ in leaves(golden.stages)):
         raise FileError(
             path,
             "pins nothing; a record needs a feature, a trajectory or another stage",
         )
+    # This raises for a stage with no tolerance. The strict tier is optional.
     for stage in golden.stages:
         golden.tolerance(stage, "portable")
     return golden

@@ -1,4 +1,8 @@
-"""Running a configured producer: once for a check, or twice to see whether it reproduces."""
+"""Running a harness's producer: once for a check, or twice to see if it reproduces.
+
+The producer and the golden belong to the workspace's work tree. Observations are state,
+so they are saved under its root.
+"""
 
 import json
 import tempfile
@@ -18,14 +22,17 @@ from ..workspace.actor import Actor
 from ..workspace.roots import Workspace, safe_name
 from . import exclusions
 from .golden import Golden, read_golden
-from .models import Observation, Origin, observation_path
+from .models import Observation, Origin, observation_path, observations_folder
 from .verdict import GoldenVerdict, judge
 
-RECORD = "the record"
+# What the record is called among a run's outputs, in messages and in stored plans.
+_RECORD_OUTPUT = "the record"
 
 
 @dataclass(frozen=True)
 class Harness:
+    """A golden and the producer of its records, as `[numeric.NAME]` sets them up."""
+
     workspace: Workspace
     name: str
     settings: HarnessSettings
@@ -36,83 +43,112 @@ class Harness:
 
 
 def find_harness(workspace: Workspace, config: Config, name: str | None) -> Harness:
-    """The name may be left out when there is only one."""
-    name = name or (next(iter(config.numeric)) if len(config.numeric) == 1 else "")
-    if name not in config.numeric:
-        known = (
-            f"use {', '.join(config.numeric)}"
-            if config.numeric
-            else "add [numeric.NAME] to gatedeck.toml"
-        )
-        raise BadInput(
-            f"{f'there is no harness {name}' if name else 'name a harness'}; {known}"
-        )
-    return Harness(workspace, safe_name(name, "harness name"), config.numeric[name])
+    """Look up a harness by name. The name may be left out if there is only one."""
+    names = list(config.numeric)
+    if not name:
+        name = names[0] if len(names) == 1 else ""
+    if name in config.numeric:
+        return Harness(workspace, safe_name(name, "harness name"), config.numeric[name])
+
+    if names:
+        advice = f"use {', '.join(names)}"
+    else:
+        advice = "add [numeric.NAME] to gatedeck.toml"
+    if name:
+        raise BadInput(f"there is no harness {name}; {advice}")
+    raise BadInput(f"name a harness; {advice}")
 
 
 @dataclass(frozen=True)
-class Product:
-    """`hashes` has the SHA-256 of the record and of each named output."""
+class ProducerOutput:
+    """What one run of a producer wrote."""
 
+    # The record as it was written, and parsed.
     text: str
     record: Object
+    # The SHA-256 of the record, and of each output that the settings name.
     hashes: dict[str, str]
 
 
-def produce(harness: Harness, actor: Actor) -> Product:
-    """One run in a fresh folder."""
+def _run_producer(harness: Harness, record_path: Path, folder: Path) -> None:
     settings = harness.settings
-    actor.require_writable()
-    with tempfile.TemporaryDirectory(
-        prefix="gatedeck-", ignore_cleanup_errors=True
-    ) as folder:
-        out, record = Path(folder), Path(folder) / "record.json"
-        env = {
-            "GATEDECK_RECORD": str(record),
-            "GATEDECK_OUT": folder,
-            exclusions.VARIABLE: json.dumps(settings.exclusions),
-        }
-        command = fill(settings.producer, {"record": str(record), "out": folder})
-        outcome = run_command(
-            command, harness.workspace.work_tree, settings.timeout_seconds, env=env
-        )
-        if outcome.failure:
-            raise Unchecked(f"the producer of {harness.name} {outcome.summary}")
-        files = {RECORD: record, **{name: out / name for name in settings.outputs}}
-        if absent := [name for name, path in files.items() if not path.exists()]:
-            raise Unchecked(
-                f"the producer of {harness.name} did not write {absent[0]}; see {{record}} and {{out}}"
-            )
-        try:
-            text = read_text(record)
-            return Product(
-                text,
-                parse_object(text, record),
-                {name: sha256_of(path) for name, path in files.items()},
-            )
-        except FileError as error:
-            raise Unchecked(
-                f"{error.path.name} from the producer of {harness.name} {error.message}"
-            ) from error
-
-
-def save(
-    harness: Harness, origin: Origin, strict: bool, record: str = "", failure: str = ""
-) -> None:
-    workspace = harness.workspace
-    path = observation_path(workspace, harness.name, origin)
-    write_once(path.parent.parent / ".gitignore", "*\n")
-    provenance = {
-        "at": clock.now(),
-        "commit": Git(workspace.work_tree).head(),
-        "exclusions": harness.settings.exclusions,
+    # A producer may take the two paths from its arguments or from its environment.
+    command = fill(settings.producer, {"record": str(record_path), "out": str(folder)})
+    env = {
+        "GATEDECK_RECORD": str(record_path),
+        "GATEDECK_OUT": str(folder),
+        exclusions.ENVIRONMENT_VARIABLE: json.dumps(settings.exclusions),
     }
-    write_json(
-        path,
-        Observation.model_validate(
-            provenance | {"strict": strict, "record": record, "failure": failure}
-        ),
+    work_tree = harness.workspace.work_tree
+    result = run_command(command, work_tree, settings.timeout_seconds, env=env)
+    if result.failure:
+        raise Unchecked(f"the producer of {harness.name} {result.summary}")
+
+
+def _read_output(harness: Harness, record_path: Path, folder: Path) -> ProducerOutput:
+    producer = f"the producer of {harness.name}"
+    paths = {_RECORD_OUTPUT: record_path}
+    for name in harness.settings.outputs:
+        paths[name] = folder / name
+    for name, path in paths.items():
+        if not path.exists():
+            advice = "see {record} and {out}"
+            raise Unchecked(f"{producer} did not write {name}; {advice}")
+
+    try:
+        text = read_text(record_path)
+        record = parse_object(text, record_path)
+        hashes = {name: sha256_of(path) for name, path in paths.items()}
+    except FileError as error:
+        # The folder is temporary, so the file's full path would help nobody.
+        raise Unchecked(f"{error.path.name} from {producer} {error.message}") from error
+    return ProducerOutput(text, record, hashes)
+
+
+def produce(harness: Harness, actor: Actor) -> ProducerOutput:
+    """Run the producer once. Raises Unchecked if it fails or leaves an output out."""
+    actor.require_writable()
+    # The folder is fresh, so that an earlier run's files cannot pass for this one's.
+    scratch = tempfile.TemporaryDirectory(
+        prefix="gatedeck-", ignore_cleanup_errors=True
     )
+    with scratch:
+        folder = Path(scratch.name)
+        record_path = folder / "record.json"
+        _run_producer(harness, record_path, folder)
+        return _read_output(harness, record_path, folder)
+
+
+def save_observation(
+    harness: Harness,
+    origin: Origin,
+    *,
+    strict: bool,
+    record: str = "",
+    failure: str = "",
+) -> None:
+    """Store the text of a run's record, or its failure, in place of the last one."""
+    workspace = harness.workspace
+    # The folder ignores itself, so that a check does not make the tree look edited.
+    write_once(observations_folder(workspace) / ".gitignore", "*\n")
+    observation = Observation(
+        at=clock.now(),
+        commit=Git(workspace.work_tree).head(),
+        strict=strict,
+        exclusions=harness.settings.exclusions,
+        record=record,
+        failure=failure,
+    )
+    write_json(observation_path(workspace, harness.name, origin), observation)
+
+
+def _current_golden(harness: Harness) -> Golden:
+    if not harness.golden_path.exists():
+        raise Unchecked(
+            f"{harness.settings.golden} does not exist; "
+            f"make it with gatedeck golden update {harness.name}"
+        )
+    return read_golden(harness.golden_path)
 
 
 def check(
@@ -122,35 +158,41 @@ def check(
     golden: Golden | None = None,
     origin: Origin = "check",
 ) -> GoldenVerdict:
-    """The golden is read first, so a producer that rewrites it gains nothing."""
-    if golden is None and not harness.golden_path.exists():
-        raise Unchecked(
-            f"{harness.settings.golden} does not exist; make it with gatedeck golden update {harness.name}"
-        )
-    golden = golden or read_golden(harness.golden_path)
+    """Run the producer, judge its record, and save the observation.
+
+    `golden` defaults to the one in the work tree.
+    """
+    # The golden is read first, so that a producer that rewrites it gains nothing.
+    if golden is None:
+        golden = _current_golden(harness)
     try:
-        product = produce(harness, actor)
+        output = produce(harness, actor)
     except Unchecked as error:
-        save(harness, origin, strict, failure=str(error))
+        # Otherwise `status` would go on showing the last run that worked.
+        save_observation(harness, origin, strict=strict, failure=str(error))
         raise
-    verdict = judge(golden, product.record, strict, harness.settings)
-    save(harness, origin, strict, product.text)
+    verdict = judge(golden, output.record, strict, harness.settings)
+    save_observation(harness, origin, strict=strict, record=output.text)
     return verdict
 
 
 @dataclass(frozen=True)
 class Reproduction:
-    first: Product
-    second: Product
+    """Two fresh runs of one producer."""
+
+    first: ProducerOutput
+    second: ProducerOutput
 
     @property
     def differing(self) -> list[str]:
+        """The names of the outputs whose bytes differ between the runs."""
         return [
             name
-            for name, value in self.first.hashes.items()
-            if self.second.hashes[name] != value
+            for name, sha256 in self.first.hashes.items()
+            if self.second.hashes[name] != sha256
         ]
 
 
 def reproduce(harness: Harness, actor: Actor) -> Reproduction:
+    """Run the producer twice."""
     return Reproduction(produce(harness, actor), produce(harness, actor))

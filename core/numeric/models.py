@@ -1,4 +1,4 @@
-"""The harness's own files: the latest observation, and the plan of a `golden-update` checkpoint."""
+"""What gatedeck stores about a harness: its latest observations, and update plans."""
 
 from datetime import datetime
 from pathlib import Path
@@ -9,32 +9,48 @@ from ..config.numeric import Schedule
 from ..workspace.roots import Workspace
 
 UPDATE_KIND = "golden-update"
-# The gate's observation is kept apart, because it is of an edit that may since have been put aside.
+
+# Who ran the producer. The gate's observation is stored apart from that of `golden
+# check`, because it describes an edit that may since have been put aside.
 Origin = Literal["check", "gate"]
 
 
 class Observation(Record):
-    """`record` is the producer's JSON as text, which keeps any NaN. Without one, `failure` says why."""
+    """The latest run of a producer: the record that it wrote, or why there is none."""
 
     at: datetime
     commit: str | None
+    # Whether that check asked for the strict tier.
     strict: bool
+    # The schedule that the producer was given.
     exclusions: Schedule
+    # The producer's JSON. It is kept as text, so that a NaN in it survives.
     record: str = ""
     failure: str = ""
 
 
 class UpdatePlan(Record):
-    """Both records in full, so that whoever looks works out the diff. `outputs` are the SHA-256 that both runs gave."""
+    """The plan of a `golden-update` checkpoint.
+
+    It holds both records in full, so that whoever shows it works out the diff itself.
+    """
 
     harness: str
+    # The golden's path, as the settings give it.
     golden: str
     reason: str
+    # The golden's text now, or None if there is no golden yet.
     old: str | None
+    # The text that would replace it.
     new: str
+    # The SHA-256 of each output, on which two fresh runs agreed.
     outputs: dict[str, str]
     exclusions: Schedule
 
 
+def observations_folder(workspace: Workspace) -> Path:
+    return workspace.state / "numeric"
+
+
 def observation_path(workspace: Workspace, harness: str, origin: Origin) -> Path:
-    return workspace.state / "numeric" / harness / f"{origin}.json"
+    return observations_folder(workspace) / harness / f"{origin}.json"

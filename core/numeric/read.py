@@ -1,10 +1,14 @@
-"""Each harness as it stands. The verdict is worked out again from the stored observation and today's golden."""
+"""Reading the state of each harness, without running anything.
+
+No verdict is stored. It is worked out again from the stored observation and today's
+golden, so that it follows a change to the golden or to the invariants.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from datetime import datetime
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal
 
 from ..base.files.read import parse_object
 from ..base.files.source import Source
@@ -13,7 +17,7 @@ from ..checkpoints.models import Checkpoint
 from ..config.load import Config
 from ..config.numeric import HarnessSettings
 from ..workspace.roots import Workspace
-from .golden import read_golden
+from .golden import Golden, read_golden
 from .models import UPDATE_KIND, Observation, Origin, observation_path
 from .verdict import GoldenVerdict, judge
 
@@ -22,110 +26,122 @@ GoldenState = Literal["matches", "diverged", "unchecked"]
 
 @dataclass(frozen=True)
 class HarnessResult:
+    """The latest observation from one origin, and the verdict on it."""
+
     origin: Origin
     observation: Observation | None
     verdict: GoldenVerdict | None
+    # The verdict in one line, or why there is none.
     headline: str
 
     @property
     def state(self) -> GoldenState:
-        return (
-            "unchecked"
-            if self.verdict is None
-            else "matches"
-            if self.verdict.passed
-            else "diverged"
-        )
+        if self.verdict is None:
+            return "unchecked"
+        return "matches" if self.verdict.passed else "diverged"
 
 
 @dataclass(frozen=True)
 class HarnessState:
-    """`update` is the last approved one. `unapproved` is whether the golden has changed in another way since."""
+    """Everything that `status` and the console show about one harness."""
 
     name: str
     settings: HarnessSettings
     check: HarnessResult
+    # None until the gate has run this harness.
     gate: HarnessResult | None
+    # The last update of the golden that was approved and applied.
     update: Checkpoint | None
+    # Whether the golden is no longer what that update wrote.
     unapproved: bool
 
 
+def _closed_at(checkpoint: Checkpoint) -> datetime:
+    if checkpoint.receipt:
+        return checkpoint.receipt.closed.at
+    return checkpoint.request.asked.at
+
+
 def last_update(checkpoints: Sequence[Checkpoint], golden: str) -> Checkpoint | None:
-    used = [
-        c for c in checkpoints if c.request.kind == UPDATE_KIND and c.state == "used"
-    ]
-    own = [
+    """The latest update of the golden at this path that was approved and applied."""
+    updates = [
         checkpoint
-        for checkpoint in used
-        if as_object(checkpoint.request.plan).get("golden") == golden
+        for checkpoint in checkpoints
+        if checkpoint.request.kind == UPDATE_KIND
+        and checkpoint.state == "used"
+        and as_object(checkpoint.request.plan).get("golden") == golden
     ]
-    return max(
-        own,
-        key=lambda c: c.receipt.closed.at if c.receipt else c.request.asked.at,
-        default=None,
-    )
+    return max(updates, key=_closed_at, default=None)
 
 
 def approved_text(update: Checkpoint | None) -> str | None:
-    return as_object(update.request.plan).get("new") if update else None
+    """The text of the golden that an update approved."""
+    if update is None:
+        return None
+    return as_object(update.request.plan).get("new")
 
 
-def _result(
-    workspace: Workspace,
-    source: Source,
-    name: str,
-    settings: HarnessSettings,
-    origin: Origin,
-) -> HarnessResult:
-    path, golden = (
-        observation_path(workspace, name, origin),
-        source.load(source.root / settings.golden, read_golden),
-    )
-    seen = source.record(Observation, path)
-    if golden is None:
-        return HarnessResult(
-            origin,
-            seen,
-            None,
-            f"no readable golden at {settings.golden}; `golden update` makes one",
+@dataclass(frozen=True)
+class _HarnessReader:
+    """Reads one harness's files, and reports the unreadable ones to `source`."""
+
+    workspace: Workspace
+    source: Source
+    name: str
+    settings: HarnessSettings
+    update: Checkpoint | None
+
+    @property
+    def golden_path(self) -> Path:
+        return self.workspace.work_tree / self.settings.golden
+
+    def state(self) -> HarnessState:
+        golden = self.source.load(self.golden_path, read_golden)
+        check = self._result("check", golden)
+        gate = self._result("gate", golden)
+        return HarnessState(
+            name=self.name,
+            settings=self.settings,
+            check=check,
+            gate=gate if gate.observation else None,
+            update=self.update,
+            unapproved=self._changed_without_approval(),
         )
-    if seen is None or seen.failure:
-        return HarnessResult(
-            origin,
-            seen,
-            None,
-            seen.failure if seen else f"never run: gatedeck golden check {name}",
-        )
 
-    def verdict(path: Path) -> GoldenVerdict:
-        return judge(golden, parse_object(seen.record, path), seen.strict, settings)
+    def _changed_without_approval(self) -> bool:
+        # A golden that no update ever wrote has no approval to depart from.
+        if self.update is None:
+            return False
+        return self.source.text(self.golden_path) != approved_text(self.update)
 
-    found = source.load(path, verdict)
-    return HarnessResult(
-        origin,
-        seen,
-        found,
-        found.headline if found else "see the problem with its files",
-    )
+    def _result(self, origin: Origin, golden: Golden | None) -> HarnessResult:
+        path = observation_path(self.workspace, self.name, origin)
+        observation = self.source.record(Observation, path)
+        verdict = None
+        if golden is None:
+            headline = (
+                f"no readable golden at {self.settings.golden}; "
+                "`golden update` makes one"
+            )
+        elif observation is None:
+            headline = f"never run: gatedeck golden check {self.name}"
+        elif observation.failure:
+            headline = observation.failure
+        else:
+            verdict = self._verdict(golden, observation, path)
+            headline = verdict.headline if verdict else "see the problem with its files"
+        return HarnessResult(origin, observation, verdict, headline)
 
+    def _verdict(
+        self, golden: Golden, observation: Observation, path: Path
+    ) -> GoldenVerdict | None:
+        def judge_record(path: Path) -> GoldenVerdict:
+            record = parse_object(observation.record, path)
+            return judge(golden, record, observation.strict, self.settings)
 
-def _state(
-    workspace: Workspace,
-    source: Source,
-    name: str,
-    settings: HarnessSettings,
-    update: Checkpoint | None,
-) -> HarnessState:
-    check, gate = (
-        _result(workspace, source, name, settings, origin)
-        for origin in get_args(Origin)
-    )
-    unapproved = update is not None and source.text(
-        source.root / settings.golden
-    ) != approved_text(update)
-    return HarnessState(
-        name, settings, check, gate if gate.observation else None, update, unapproved
-    )
+        # `load` turns a FileError into a problem. The record may not parse, or the
+        # golden may have no tolerance for the strict tier.
+        return self.source.load(path, judge_record)
 
 
 def read_harnesses(
@@ -134,9 +150,11 @@ def read_harnesses(
     config: Config,
     checkpoints: Sequence[Checkpoint],
 ) -> list[HarnessState]:
+    """The state of every configured harness. An unchanged one is not read again."""
     states: list[HarnessState] = []
     for name, settings in config.numeric.items():
         update = last_update(checkpoints, settings.golden)
-        read = partial(_state, workspace, source, name, settings, update)
-        states.append(source.memo(("harness", name), read, (settings, update)))
+        reader = _HarnessReader(workspace, source, name, settings, update)
+        inputs = (settings, update, reader.golden_path)
+        states.append(source.memo(("harness", name), reader.state, inputs))
     return states

@@ -1,83 +1,115 @@
-"""Replacing a golden: a stated reason, two identical fresh runs, and the operator's approval of the diff."""
+"""Replacing a golden.
 
-from collections.abc import Callable
+It takes a stated reason, two identical fresh runs of the producer, and the operator's
+approval of the diff.
+"""
+
+from functools import partial
+from pathlib import Path
 
 from ..base.errors import BadInput, Refused
 from ..base.files.read import read_text
 from ..base.files.write import write_atomic, write_once
+from ..base.progress import Inform
 from ..checkpoints import actions
 from ..checkpoints.models import Question
 from ..config.load import CONFIG_NAME
 from ..workspace.actor import Actor
 from .diff import as_markdown
 from .golden import as_golden
-from .harness import Harness, Product, reproduce, save
+from .harness import Harness, ProducerOutput, reproduce, save_observation
 from .models import UPDATE_KIND, UpdatePlan
 from .verdict import judge
 
 
-def _candidate(harness: Harness, actor: Actor) -> Product:
+def _produce_candidate(harness: Harness, actor: Actor) -> ProducerOutput:
+    """Run the producer twice, and return its output if that is fit to be the golden."""
     runs = reproduce(harness, actor)
     if runs.differing:
         raise Refused(
-            f"two fresh runs differ in {', '.join(runs.differing)}; make the producer deterministic first"
+            f"two fresh runs differ in {', '.join(runs.differing)}; "
+            "make the producer deterministic first"
         )
-    itself = judge(
-        as_golden(runs.first.record, harness.golden_path),
-        runs.first.record,
-        False,
-        harness.settings,
+    candidate = runs.first
+    # Judged against itself, a record can still fail on a NaN or a broken invariant.
+    golden = as_golden(candidate.record, harness.golden_path)
+    verdict = judge(golden, candidate.record, strict=False, settings=harness.settings)
+    if not verdict.passed:
+        raise Refused(f"the new record cannot be a golden: it {verdict.headline}")
+    return candidate
+
+
+def _golden_text(harness: Harness) -> str | None:
+    if not harness.golden_path.exists():
+        return None
+    return read_text(harness.golden_path)
+
+
+def _question(harness: Harness, candidate: ProducerOutput, reason: str) -> Question:
+    settings = harness.settings
+    plan = UpdatePlan(
+        harness=harness.name,
+        golden=settings.golden,
+        reason=reason,
+        old=_golden_text(harness),
+        new=candidate.text,
+        outputs=candidate.hashes,
+        exclusions=settings.exclusions,
     )
-    if not itself.passed:
-        raise Refused(f"the new record cannot be a golden: it {itself.headline}")
-    return runs.first
+    bind = [CONFIG_NAME]
+    if plan.old is not None:
+        bind.append(settings.golden)
+    return Question(
+        kind=UPDATE_KIND,
+        title=f"Update the golden of {harness.name}",
+        detail=as_markdown(plan),
+        plan=plan.model_dump(mode="json"),
+        bind=bind,
+        resume=["golden", "update", harness.name, f"--reason={reason}"],
+    )
+
+
+def _next_run_id(harness: Harness, applied_folder: Path) -> str:
+    """The id under which this update collects its approval.
+
+    It counts the updates that were applied. So one that was killed half way gets the
+    same id again and can finish, while a finished one's approval is never replayed.
+    """
+    applied = list(applied_folder.glob("[!.]*"))
+    return f"golden-{harness.name}-{len(applied) + 1}"
 
 
 def update(
-    harness: Harness,
-    actor: Actor,
-    reason: str,
-    *,
-    wait: bool,
-    inform: Callable[[str], None],
+    harness: Harness, actor: Actor, reason: str, *, wait: bool, inform: Inform
 ) -> str | None:
-    """The id of the checkpoint that approved it, or None when the golden is already what the producer writes."""
+    """Replace the golden with the producer's record, once the operator approves.
+
+    Returns the id of the checkpoint that approved it, or None if the golden is already
+    what the producer writes. Without `wait`, an open question raises Waiting.
+    """
     if not reason.strip():
         raise BadInput("an update needs a reason: what changed on purpose?")
-    workspace, path, settings = harness.workspace, harness.golden_path, harness.settings
     inform(f"running the producer of {harness.name} twice")
-    product = _candidate(harness, actor)
-    if path.exists() and read_text(path) == product.text:
+    candidate = _produce_candidate(harness, actor)
+    if _golden_text(harness) == candidate.text:
         return None
 
-    def question() -> Question:
-        plan = UpdatePlan(
-            harness=harness.name,
-            golden=settings.golden,
-            reason=reason,
-            old=read_text(path) if path.exists() else None,
-            new=product.text,
-            outputs=product.hashes,
-            exclusions=settings.exclusions,
-        )
-        return Question(
-            kind=UPDATE_KIND,
-            title=f"Update the golden of {harness.name}",
-            detail=as_markdown(plan),
-            plan=plan.model_dump(mode="json"),
-            bind=[CONFIG_NAME, *[settings.golden] * path.exists()],
-            resume=["golden", "update", harness.name, f"--reason={reason}"],
-        )
-
-    # Counting applied updates lets a killed one be finished, and a finished one never be replayed.
-    applied = workspace.private("golden-updates", harness.name)
-    run_id = f"golden-{harness.name}-{len(list(applied.glob('[!.]*'))) + 1}"
+    # This holds an empty file for each update that was applied.
+    applied_folder = harness.workspace.private("golden-updates", harness.name)
     checkpoint = actions.ask(
-        workspace, actor, question, run_id, timeout=None if wait else 0, inform=inform
+        harness.workspace,
+        actor,
+        partial(_question, harness, candidate, reason),
+        _next_run_id(harness, applied_folder),
+        timeout=None if wait else 0,
+        inform=inform,
     )
     if not checkpoint.approved:
         raise Refused(checkpoint.rejection)
-    write_atomic(path, product.text)
-    write_once(applied / checkpoint.id, "")
-    save(harness, "check", False, product.text)
+
+    # The golden goes first: if the mark did, a crash here would waste the approval.
+    write_atomic(harness.golden_path, candidate.text)
+    write_once(applied_folder / checkpoint.id, "")
+    # The older observation could now look like a divergence from the new golden.
+    save_observation(harness, "check", strict=False, record=candidate.text)
     return checkpoint.id

@@ -1,4 +1,4 @@
-"""A comparison and the invariants together, as one verdict."""
+"""The verdict on an observation: it must match its golden and obey the invariants."""
 
 from dataclasses import dataclass
 
@@ -9,66 +9,67 @@ from ..config.numeric import HarnessSettings
 from . import exclusions, invariants
 from .compare import Comparison, compare
 from .golden import Golden, Tier
-from .invariants import Checked
+from .invariants import InvariantResult
 
-_LISTED = 1000
+_MOST_DIFFERENCES_IN_JSON = 1000
 
 
 @dataclass(frozen=True)
 class GoldenVerdict:
+    """An observed record, and how it fared against a golden and the invariants."""
+
     golden: Golden
     observed: Object
     comparison: Comparison
-    invariants: list[Checked]
+    invariants: list[InvariantResult]
 
     @property
-    def broken(self) -> list[Checked]:
-        return [checked for checked in self.invariants if checked.fault]
+    def broken(self) -> list[InvariantResult]:
+        """The invariants that do not hold."""
+        return [result for result in self.invariants if result.fault]
 
     @property
     def passed(self) -> bool:
-        return not (self.comparison.differences or self.broken)
+        return not self.comparison.differences and not self.broken
 
     @property
     def headline(self) -> str:
-        if first := self.comparison.first_divergence:
+        """The verdict in one line, worded to follow "the observation".
+
+        Stored dismissals hold a digest of this text. If the wording of a mismatch or a
+        fault changes, the items that were dismissed with it come back.
+        """
+        first = self.comparison.first_divergence
+        if first:
             return f"first diverges at {first}"
         if self.broken:
-            return (
-                f"breaks an invariant ({self.broken[0].rule}): {self.broken[0].fault}"
-            )
-        held = (
-            f", and {count(len(self.invariants), 'invariant')} held"
-            if self.invariants
-            else ""
-        )
-        return f"matches its golden in the {self.comparison.tier} tier{held}"
+            invariant = self.broken[0]
+            return f"breaks an invariant ({invariant.rule}): {invariant.fault}"
+        text = f"matches its golden in the {self.comparison.tier} tier"
+        if self.invariants:
+            text += f", and {count(len(self.invariants), 'invariant')} held"
+        return text
 
     def as_json(self) -> Object:
-        comparison, first = self.comparison, self.comparison.first_divergence
+        comparison = self.comparison
+        first = comparison.first_divergence
+        listed = comparison.differences[:_MOST_DIFFERENCES_IN_JSON]
+        invariant_results = [
+            {"rule": result.rule, "holds": not result.fault, "fault": result.fault}
+            for result in self.invariants
+        ]
         return jsonable(
             {
                 "format": FORMAT,
                 "verdict": "pass" if self.passed else "reject",
                 "tier": comparison.tier,
                 "first_divergence": first.as_json() if first else None,
-                "differences": [
-                    difference.as_json()
-                    for difference in comparison.differences[:_LISTED]
-                ],
+                "differences": [difference.as_json() for difference in listed],
                 "difference_count": len(comparison.differences),
                 "new_fields": comparison.new_fields,
-                "invariants": [
-                    {"rule": c.rule, "holds": not c.fault, "fault": c.fault}
-                    for c in self.invariants
-                ],
+                "invariants": invariant_results,
             }
         )
-
-
-def check_invariants(settings: HarnessSettings, record: Object) -> list[Checked]:
-    declared = [invariants.check(rule, record) for rule in settings.invariants]
-    return declared + exclusions.check(settings.exclusions, record)
 
 
 def judge(
@@ -77,6 +78,15 @@ def judge(
     strict: bool,
     settings: HarnessSettings | None = None,
 ) -> GoldenVerdict:
-    tier: Tier = "strict" if strict or (settings and settings.strict) else "portable"
-    checked = check_invariants(settings, observed) if settings else []
-    return GoldenVerdict(golden, observed, compare(golden, observed, tier), checked)
+    """Compare a record with a golden.
+
+    A harness's `settings` add its invariants and its exclusion schedule, and may
+    demand the strict tier.
+    """
+    results: list[InvariantResult] = []
+    if settings:
+        strict = strict or settings.strict
+        results += [invariants.check(rule, observed) for rule in settings.invariants]
+        results += exclusions.check(settings.exclusions, observed)
+    tier: Tier = "strict" if strict else "portable"
+    return GoldenVerdict(golden, observed, compare(golden, observed, tier), results)
