@@ -1,1 +1,4 @@
-"""Calls to paid services: one request each in `vendors`, and retries within a cap in `calls`."""
+"""Calls to paid services.
+
+`vendors` sends one request. `calls` adds the retries, and keeps them within a cap.
+"""

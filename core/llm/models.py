@@ -5,28 +5,35 @@ from dataclasses import dataclass
 from ..base.errors import Unchecked
 from ..base.text import one_line
 
+_LONGEST_MESSAGE = 400
+
 
 @dataclass(frozen=True)
 class Prompt:
+    """A system message and a user message."""
+
     system: str
     user: str
 
     @property
     def size(self) -> int:
+        """The length of both messages, in bytes."""
         return len((self.system + self.user).encode(errors="replace"))
 
 
 @dataclass(frozen=True)
 class Reply:
-    """`tokens` is input and output, where the vendor said. `fault` is why the text is no answer."""
+    """A response that arrived, and so must be paid for."""
 
     text: str
+    # The input and the output tokens, or None if the vendor gave no usable counts.
     tokens: tuple[float, float] | None
+    # Why the text is no answer, such as "refused". Empty if it is one.
     fault: str = ""
 
 
 class CallFailed(Unchecked):
-    """`billed` is whether the vendor may have charged for it. `status` is the HTTP status, if one came."""
+    """A request that brought no usable answer."""
 
     def __init__(
         self,
@@ -37,5 +44,12 @@ class CallFailed(Unchecked):
         status: int = 0,
         pause: float = 0,
     ) -> None:
-        super().__init__(one_line(message, 400))
-        self.retry, self.billed, self.status, self.pause = retry, billed, status, pause
+        super().__init__(one_line(message, _LONGEST_MESSAGE))
+        # Whether trying again could help.
+        self.retry = retry
+        # Whether the vendor may have charged for it.
+        self.billed = billed
+        # The HTTP status of an error response, or 0.
+        self.status = status
+        # The seconds that the vendor asked us to wait before trying again.
+        self.pause = pause

@@ -1,86 +1,118 @@
-"""A loopback server that speaks the OpenAI, Anthropic and Lakera protocols, faults included."""
+"""A loopback server that speaks the OpenAI, Anthropic and Lakera protocols.
+
+A test makes it misbehave by listing faults, one for each of the next requests:
+
+    None       an ordinary reply
+    429, 500   that HTTP status, or any other
+    "stall"    no reply until `release` is set
+    "refusal"  the model refuses to answer
+    "broken"   the model's text is not JSON
+    "garbage"  the response itself is not JSON
+"""
 
 import json
 import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+_LONGEST_STALL_SECONDS = 60
+_SHUTDOWN_POLL_SECONDS = 0.02
+
+
+def _openai_reply(text, refuses):
+    message = {"content": text}
+    if refuses:
+        message = {"content": None, "refusal": "no"}
+    return {
+        "choices": [{"message": message, "finish_reason": "stop"}],
+        "usage": {"prompt_tokens": 100, "completion_tokens": 10},
+    }
+
+
+def _anthropic_reply(text, refuses):
+    return {
+        "content": [{"type": "text", "text": f"```json\n{text}\n```"}],
+        "stop_reason": "refusal" if refuses else "end_turn",
+        # With the cached tokens, this is the same usage as in the OpenAI reply.
+        "usage": {
+            "input_tokens": 90,
+            "cache_read_input_tokens": 10,
+            "output_tokens": 10,
+        },
+    }
+
 
 class Vendor:
-    """`faults` are served first, one for each request. `answer` turns (system, user) into the reply's object."""
+    """What the server will answer, and what it has been sent."""
 
     def __init__(self, answer):
-        self.answer, self.faults, self.requests, self.headers = answer, [], [], []
-        self.release, self.lock, self.url = threading.Event(), threading.Lock(), ""
-        self.in_flight = self.most_in_flight = 0
+        # Turns the system and the user message into the object that the model replies.
+        self.answer = answer
+        self.faults = []
+        self.release = threading.Event()
+        self.url = ""
+
+        self.lock = threading.Lock()
+        # The body and the headers of each request so far.
+        self.requests = []
+        self.headers = []
+        self.in_flight = 0
+        self.most_in_flight = 0
+
+    def handle(self, path, headers, body):
+        """Note a request, and return the status and the bytes of the response."""
+        with self.lock:
+            self.requests.append(body)
+            self.headers.append(headers)
+            fault = self.faults.pop(0) if self.faults else None
+            self.in_flight += 1
+            self.most_in_flight = max(self.most_in_flight, self.in_flight)
+        status, reply = self.respond(path, body, fault)
+        with self.lock:
+            self.in_flight -= 1
+        if fault == "garbage":
+            return status, b"<html>"
+        return status, json.dumps(reply).encode()
 
     def respond(self, path, body, fault):
+        """The status and the JSON of the reply, in the protocol that `path` implies."""
         if isinstance(fault, int):
             return fault, {"error": {"type": "error", "message": f"fault {fault}"}}
         if fault == "stall":
-            self.release.wait(60)
+            self.release.wait(_LONGEST_STALL_SECONDS)
+
+        messages = body["messages"]
         if path.endswith("/guard"):
-            return 200, {
-                "flagged": self.answer("", body["messages"][0]["content"])[
-                    "probability"
-                ]
-                > 0.5
-            }
-        system = body.get("system") or body["messages"][0]["content"]
-        text = (
-            "{broken"
-            if fault == "broken"
-            else json.dumps(self.answer(system, body["messages"][-1]["content"]))
-        )
+            answer = self.answer("", messages[0]["content"])
+            return 200, {"flagged": answer["probability"] > 0.5}
+
+        if fault == "broken":
+            text = "{broken"
+        else:
+            # Anthropic has a field for it. For OpenAI it is the first message.
+            system = body.get("system") or messages[0]["content"]
+            text = json.dumps(self.answer(system, messages[-1]["content"]))
+        refuses = fault == "refusal"
         if path.endswith("/messages"):
-            stop = "refusal" if fault == "refusal" else "end_turn"
-            usage = {
-                "input_tokens": 90,
-                "cache_read_input_tokens": 10,
-                "output_tokens": 10,
-            }
-            return 200, {
-                "content": [{"type": "text", "text": f"```json\n{text}\n```"}],
-                "stop_reason": stop,
-                "usage": usage,
-            }
-        message = (
-            {"content": None, "refusal": "no"}
-            if fault == "refusal"
-            else {"content": text}
-        )
-        usage = {"prompt_tokens": 100, "completion_tokens": 10}
-        return 200, {
-            "choices": [{"message": message, "finish_reason": "stop"}],
-            "usage": usage,
-        }
+            return 200, _anthropic_reply(text, refuses)
+        return 200, _openai_reply(text, refuses)
 
 
 @contextmanager
 def serving(answer):
+    """Run a server on a free port, and yield its Vendor."""
     vendor = Vendor(answer)
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            with vendor.lock:
-                vendor.requests.append(body)
-                vendor.headers.append(str(self.headers))
-                fault = vendor.faults.pop(0) if vendor.faults else None
-                vendor.in_flight += 1
-                vendor.most_in_flight = max(vendor.most_in_flight, vendor.in_flight)
-            status, reply = vendor.respond(self.path, body, fault)
-            data = b"<html>" if fault == "garbage" else json.dumps(reply).encode()
-            with vendor.lock:
-                vendor.in_flight -= 1
+            status, data = vendor.handle(self.path, str(self.headers), body)
+            # The client may have timed out, or been killed, in the meantime.
             with suppress(OSError):
                 self.send_response(status)
-                for name, value in {
-                    "Content-Type": "application/json",
-                    "Content-Length": len(data),
-                    "Retry-After": 0,
-                }.items():
-                    self.send_header(name, str(value))
+                self.send_header("Content-Type", "application/json")
+                self.send_header("Content-Length", str(len(data)))
+                self.send_header("Retry-After", "0")
                 self.end_headers()
                 self.wfile.write(data)
 
@@ -89,7 +121,9 @@ def serving(answer):
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         vendor.url = f"http://127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        threading.Thread(
+            target=server.serve_forever, args=(_SHUTDOWN_POLL_SECONDS,), daemon=True
+        ).start()
         try:
             yield vendor
         finally:
