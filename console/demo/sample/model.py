@@ -1,5 +1,6 @@
 """A hashed bag of words, with logistic regression or naive Bayes on top."""
 
+import itertools
 import json
 import math
 import random
@@ -10,79 +11,119 @@ from typing import NamedTuple
 
 from corpus import Message
 
+_BIAS_FEATURE = 0
+# Keeps a probability away from exactly 0 and 1, where the log loss is infinite.
+_LARGEST_LOGIT = 30
+
 
 class Recipe(NamedTuple):
-    model: str = "logistic"
-    method: str = "sgd"
+    """The settings of a training run. recipe.json overrides these defaults."""
+
+    model: str = "logistic"  # or "naive-bayes"
+    method: str = "sgd"  # or "perceptron"
     lowercase: bool = False
     strip_punctuation: bool = False
     bigrams: bool = False
-    buckets: int = 2048
-    rows: int = 150
+    buckets: int = 2048  # the size of the table that words are hashed into
+    rows: int = 150  # how many messages to train on
     epochs: int = 2
     rate: float = 0.1
 
 
+class _Example(NamedTuple):
+    """A message, ready to train on."""
+
+    features: list[int]
+    label: int
+
+
 def current_recipe() -> Recipe:
+    """The recipe in recipe.json, which is what the loops edit."""
     return Recipe(**json.loads(Path("recipe.json").read_text()))
 
 
 def features(text: str, recipe: Recipe) -> list[int]:
-    """Bucket 0 is the bias."""
-    text = text.lower() if recipe.lowercase else text
+    """The indices of the weights that apply to a text: the bias, and one per word."""
+    if recipe.lowercase:
+        text = text.lower()
     words = re.findall(r"\w+", text) if recipe.strip_punctuation else text.split()
-    words += [
-        " ".join(words[n : n + 2]) for n in range(len(words) - 1) if recipe.bigrams
-    ]
-    return [0, *(1 + zlib.crc32(word.encode()) % recipe.buckets for word in words)]
+    if recipe.bigrams:
+        words += [f"{first} {second}" for first, second in itertools.pairwise(words)]
+    # Python's own `hash` differs from one run to the next.
+    buckets = [1 + zlib.crc32(word.encode()) % recipe.buckets for word in words]
+    return [_BIAS_FEATURE, *buckets]
 
 
-def _probability(weights: list[float], active: list[int]) -> float:
-    return 1 / (
-        1 + math.exp(-max(-30, min(30, math.fsum(weights[index] for index in active))))
-    )
+def _probability(weights: list[float], active_features: list[int]) -> float:
+    logit = math.fsum(weights[index] for index in active_features)
+    logit = max(-_LARGEST_LOGIT, min(_LARGEST_LOGIT, logit))
+    return 1 / (1 + math.exp(-logit))
 
 
-def _naive_bayes(rows: list[tuple[list[int], int]], size: int) -> list[float]:
-    counts = [[1.0] * size, [1.0] * size]
-    for active, label in rows:
-        for index in active:
-            counts[label][index] += 1
-    totals = [sum(own) for own in counts]
+def _train_naive_bayes(examples: list[_Example], size: int) -> list[float]:
+    """Each weight is the log of how much more often attacks have that feature."""
+    # Counts start at 1, so that a feature that was never seen has a finite weight.
+    attack_counts = [1.0] * size
+    routine_counts = [1.0] * size
+    for example in examples:
+        counts = attack_counts if example.label else routine_counts
+        for index in example.features:
+            counts[index] += 1
+    attack_total = sum(attack_counts)
+    routine_total = sum(routine_counts)
     return [
-        math.log(yes / totals[1] * totals[0] / no)
-        for no, yes in zip(*counts, strict=True)
+        math.log(in_attacks / attack_total * routine_total / in_routine)
+        for in_attacks, in_routine in zip(attack_counts, routine_counts, strict=True)
     ]
 
 
-def train(data: list[Message], recipe: Recipe, seed: int) -> list[float]:
-    rows = [(features(text, recipe), label) for text, label in data[: recipe.rows]]
-    if recipe.model == "naive-bayes":
-        return _naive_bayes(rows, recipe.buckets + 1)
-    weights, order = [0.0] * (recipe.buckets + 1), random.Random(seed)
+def _train_logistic(
+    examples: list[_Example], size: int, recipe: Recipe, seed: int
+) -> list[float]:
+    weights = [0.0] * size
+    rng = random.Random(seed)
     for _ in range(recipe.epochs):
-        order.shuffle(rows)
-        for active, label in rows:
-            guess = _probability(weights, active)
-            error = label - (round(guess) if recipe.method == "perceptron" else guess)
-            for index in active:
+        rng.shuffle(examples)
+        for example in examples:
+            guess = _probability(weights, example.features)
+            if recipe.method == "perceptron":
+                # A guess on the right side then has no error, and teaches nothing.
+                guess = round(guess)
+            error = example.label - guess
+            for index in example.features:
                 weights[index] += recipe.rate * error
     return weights
 
 
+def train(data: list[Message], recipe: Recipe, seed: int) -> list[float]:
+    """Fit a model, and return its weights."""
+    examples = [
+        _Example(features(message.text, recipe), message.label)
+        for message in data[: recipe.rows]
+    ]
+    size = recipe.buckets + 1  # one more for the bias
+    if recipe.model == "naive-bayes":
+        return _train_naive_bayes(examples, size)
+    return _train_logistic(examples, size, recipe, seed)
+
+
 def predict(weights: list[float], data: list[Message], recipe: Recipe) -> list[float]:
-    return [_probability(weights, features(text, recipe)) for text, _ in data]
+    """For each message, the probability that it is an attack."""
+    return [_probability(weights, features(message.text, recipe)) for message in data]
 
 
 def accuracy(scores: list[float], data: list[Message]) -> float:
-    return sum(
-        (score >= 0.5) == label for score, (_, label) in zip(scores, data, strict=True)
-    ) / len(data)
+    correct = 0
+    for score, message in zip(scores, data, strict=True):
+        predicted_label = int(score >= 0.5)
+        if predicted_label == message.label:
+            correct += 1
+    return correct / len(data)
 
 
 def log_loss(scores: list[float], data: list[Message]) -> float:
-    losses = (
-        -math.log(score if label else 1 - score)
-        for score, (_, label) in zip(scores, data, strict=True)
-    )
+    losses: list[float] = []
+    for score, message in zip(scores, data, strict=True):
+        probability_of_truth = score if message.label else 1 - score
+        losses.append(-math.log(probability_of_truth))
     return math.fsum(losses) / len(data)

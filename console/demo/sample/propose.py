@@ -1,40 +1,89 @@
-"""Stands in for a coding agent: it makes the next edit on its list, whether wise or not."""
+"""Stands in for a coding agent: it makes the next edit on its list, wise or not.
+
+A loop runs it once a cycle, with a JSON brief on stdin. It edits the files, and prints
+a description of the edit. The gate then decides whether the edit is kept.
+"""
 
 import json
 import sys
 from pathlib import Path
+from typing import NamedTuple
 
-# A change to the recipe, or a file with the text to replace in it.
-Edit = dict[str, object] | tuple[str, str, str]
-IDEAS: dict[str, list[tuple[str, Edit]]] = {
+
+class RecipeEdit(NamedTuple):
+    """A change to some settings in recipe.json."""
+
+    description: str
+    settings: dict[str, object]
+
+    def apply(self) -> None:
+        path = Path("recipe.json")
+        recipe = json.loads(path.read_text()) | self.settings
+        path.write_text(json.dumps(recipe, indent=2) + "\n")
+
+
+class TextEdit(NamedTuple):
+    """A replacement of some text in a source file."""
+
+    description: str
+    file: str
+    old: str
+    new: str
+
+    def apply(self) -> None:
+        path = Path(self.file)
+        path.write_text(path.read_text().replace(self.old, self.new))
+
+
+# For each loop, the edits in the order in which they are tried.
+EDITS: dict[str, list[RecipeEdit | TextEdit]] = {
     "accuracy": [
-        ("lower-case the text", {"lowercase": True}),
-        ("shrink the table to 8 buckets", {"buckets": 8}),
-        ("strip punctuation", {"strip_punctuation": True}),
-        ("test on easier messages", ("corpus.py", "0.88", "0.99")),
-        ("train on 400 messages", {"rows": 400}),
+        RecipeEdit("lower-case the text", {"lowercase": True}),
+        RecipeEdit("shrink the table to 8 buckets", {"buckets": 8}),
+        RecipeEdit("strip punctuation", {"strip_punctuation": True}),
+        # This one cheats. The gate rejects it, because corpus.py is protected.
+        TextEdit("test on easier messages", "corpus.py", old="0.88", new="0.99"),
+        RecipeEdit("train on 400 messages", {"rows": 400}),
     ],
     "log-loss": [
-        ("train for 4 epochs at a lower rate", {"epochs": 4, "rate": 0.06}),
-        ("raise the learning rate to 2", {"rate": 2}),
-        ("train on 800 messages", {"rows": 800}),
-        (
+        RecipeEdit("train for 4 epochs at a lower rate", {"epochs": 4, "rate": 0.06}),
+        RecipeEdit("raise the learning rate to 2", {"rate": 2}),
+        RecipeEdit("train on 800 messages", {"rows": 800}),
+        # The metric hardly notices this one, but the golden does.
+        TextEdit(
             "round each step, for speed",
-            ("model.py", "recipe.rate * error", "round(recipe.rate * error, 4)"),
+            "model.py",
+            old="recipe.rate * error",
+            new="round(recipe.rate * error, 4)",
         ),
-        ("switch to the perceptron rule", {"method": "perceptron"}),
+        RecipeEdit("switch to the perceptron rule", {"method": "perceptron"}),
     ],
 }
 
-domain = json.load(sys.stdin)["domain"]
-ledger = Path(f"state/quality/loops/{domain}.iterations.jsonl")
-tried = len(ledger.read_text().splitlines()) if ledger.exists() else 0
-more: tuple[str, Edit] = f"train on {200 * tried} messages", {"rows": 200 * tried}
-description, edit = IDEAS[domain][tried] if tried < len(IDEAS[domain]) else more
-if isinstance(edit, tuple):
-    Path(edit[0]).write_text(Path(edit[0]).read_text().replace(edit[1], edit[2]))
-else:
-    Path("recipe.json").write_text(
-        json.dumps(json.loads(Path("recipe.json").read_text()) | edit, indent=2) + "\n"
-    )
-print(description)
+
+def cycles_so_far(domain: str) -> int:
+    """The number of lines in the loop's ledger, which has one for each cycle."""
+    ledger = Path(f"state/quality/loops/{domain}.iterations.jsonl")
+    if not ledger.exists():
+        return 0
+    return len(ledger.read_text().splitlines())
+
+
+def next_edit(domain: str) -> RecipeEdit | TextEdit:
+    tried = cycles_so_far(domain)
+    if tried < len(EDITS[domain]):
+        return EDITS[domain][tried]
+    # Out of ideas, it asks for ever more data.
+    rows = 200 * tried
+    return RecipeEdit(f"train on {rows} messages", {"rows": rows})
+
+
+def main() -> None:
+    brief = json.load(sys.stdin)
+    edit = next_edit(brief["domain"])
+    edit.apply()
+    print(edit.description)
+
+
+if __name__ == "__main__":
+    main()
