@@ -15,109 +15,123 @@ pytestmark = pytest.mark.skipif(
 needs_llvm = pytest.mark.skipif(
     not (shutil.which("llvm-mc") and shutil.which("llvm-objdump")), reason="needs LLVM"
 )
+
 SOURCE = "double f(double a, double b, double c) { return a * b + c; }"
+EXIT_CODES = {"pass": 0, "reject": 1, "unchecked": 2}
 
 
-def compiled(space, contraction, source=SOURCE, *flags):
+def run_tool(space, *command, stdin=None):
+    subprocess.run(command, input=stdin, cwd=space.root, check=True)
+
+
+def compile_c(space, contraction, *flags, source=SOURCE):
+    """Compile for this machine, with contraction "fast" or "off". Returns the name."""
     space.write("f.c", source)
-    target = ["-mfma"] if platform.machine() == "x86_64" else []
-    subprocess.run(
-        ["cc", "-O2", *target, *flags, f"-ffp-contract={contraction}", "-c", "f.c"],
-        cwd=space.root,
-        check=True,
-    )
+    if platform.machine() == "x86_64":
+        flags = ("-mfma", *flags)
+    run_tool(space, "cc", "-O2", *flags, f"-ffp-contract={contraction}", "-c", "f.c")
     return "f.o"
 
 
-def assembled(space, triple, text, name="f.o"):
-    features = "+fma4" if "86" in triple else "+vfp4" if "armv7" in triple else "+sve"
-    command = [
-        "llvm-mc",
-        f"-triple={triple}",
-        f"-mattr={features}",
-        "-filetype=obj",
-        "-o",
-        name,
+def assemble(space, triple, assembly):
+    """Assemble f.o for any target, and return its bytes."""
+    if "86" in triple:
+        feature = "+fma4"
+    elif "armv7" in triple:
+        feature = "+vfp4"
+    else:
+        feature = "+sve"
+    options = [f"-triple={triple}", f"-mattr={feature}", "-filetype=obj"]
+    run_tool(space, "llvm-mc", *options, "-o", "f.o", stdin=assembly.encode())
+    return (space.root / "f.o").read_bytes()
+
+
+def write_universal_binary(space, name, arm_assembly):
+    """Write a Mach-O file with a harmless x86 slice and the given Arm one."""
+    slices = [
+        assemble(space, "x86_64-apple-macos", "ret"),
+        assemble(space, "arm64-apple-macos", arm_assembly),
     ]
-    subprocess.run(command, input=text.encode(), cwd=space.root, check=True)
-    return (space.root / name).read_bytes()
+    # The header and each slice take one page.
+    page_bits = 12
+    page_bytes = 2**page_bits
+    header = b"\xca\xfe\xba\xbe" + struct.pack(">I", len(slices))
+    for page, content in enumerate(slices, 1):
+        # The CPU type and subtype, which the scan ignores; offset, size and alignment.
+        header += struct.pack(">5I", 0, 0, page * page_bytes, len(content), page_bits)
+    pages = [content.ljust(page_bytes, b"\0") for content in (header, *slices)]
+    space.write(name, b"".join(pages))
 
 
 def scan(space, *arguments):
     result = space.run("golden", "fma", *arguments, "--json")
-    assert result.code == ["pass", "reject", "unchecked"].index(result.json["verdict"])
+    assert result.code == EXIT_CODES[result.json["verdict"]]
     return result.json
+
+
+def verdict_of(space, *arguments):
+    return scan(space, *arguments)["verdict"]
 
 
 @pytest.mark.parametrize(
     ("contraction", "verdict"), [("fast", "reject"), ("off", "pass")]
 )
 def test_an_object_an_archive_a_wheel_and_a_folder(space, contraction, verdict):
-    data = (space.root / compiled(space, contraction)).read_bytes()
-    subprocess.run(["ar", "rc", "lib.a", "f.o"], cwd=space.root, check=True)
+    code = (space.root / compile_c(space, contraction)).read_bytes()
+    run_tool(space, "ar", "rc", "lib.a", "f.o")
     with zipfile.ZipFile(space.root / "p.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
-        wheel.writestr("../../p/misnamed.txt", data)
+        wheel.writestr("../../p/misnamed.txt", code)
         wheel.writestr("p/fake.so", "text")
-    space.write("build/deep/tool", data)
+    space.write("build/deep/tool", code)
     (space.root / "build/loop").symlink_to(".")
+
     for path in ("f.o", "lib.a", "p.whl", "build"):
         report = scan(space, path)
-        assert (
-            report["verdict"],
-            len(report["artifacts"]),
-            list(report["controls"].values()),
-        ) == (
-            verdict,
-            1,
-            ["proven"],
-        )
-    assert (
-        scan(space, "p.whl")["artifacts"][0]["sha256"]
-        == hashlib.sha256(data).hexdigest()
-    )
+        assert report["verdict"] == verdict, path
+        assert len(report["artifacts"]) == 1, path
+        assert list(report["controls"].values()) == ["proven"], path
+    [member] = scan(space, "p.whl")["artifacts"]
+    assert member["sha256"] == hashlib.sha256(code).hexdigest()
     assert verdict in space.run("golden", "fma", "build").out
 
 
 def test_a_function_named_like_a_fused_instruction_passes(space):
-    source = "__attribute__((noinline)) int vfmadd231sd(int a) { return a * 3; } int fmadd(int a) { return vfmadd231sd(a) + 1; }"
-    assert scan(space, compiled(space, "fast", source))["verdict"] == "pass"
+    source = """
+    __attribute__((noinline)) int vfmadd231sd(int a) { return a * 3; }
+    int fmadd(int a) { return vfmadd231sd(a) + 1; }
+    """
+    assert verdict_of(space, compile_c(space, "fast", source=source)) == "pass"
 
 
 def test_whatever_was_not_scanned_is_unchecked(space, monkeypatch):
     (space.root / "empty").mkdir()
     space.write("cut.so", b"\x7fELF\x02\x01\x01")
     space.write("cut.whl", b"PK\x03\x04")
-    clean = compiled(space, "off")
-    for arguments in (
-        ["empty"],
-        ["absent"],
-        ["f.c"],
-        [clean, "cut.so"],
-        [clean, "cut.whl"],
-        [clean, "--require", "lib*"],
-    ):
-        assert scan(space, *arguments)["verdict"] == "unchecked", arguments
-    assert scan(space, clean, "--require", "f.o")["verdict"] == "pass"
-    assert scan(space, clean, "--objdump", "true")["verdict"] == "unchecked"
-    assert (
-        scan(space, compiled(space, "fast", SOURCE, "-flto"))["verdict"] == "unchecked"
-    )
+    clean = compile_c(space, "off")
+    assert verdict_of(space, "empty") == "unchecked"
+    assert verdict_of(space, "absent") == "unchecked"
+    assert verdict_of(space, "f.c") == "unchecked"
+    assert verdict_of(space, clean, "cut.so") == "unchecked"
+    assert verdict_of(space, clean, "cut.whl") == "unchecked"
+    assert verdict_of(space, clean, "--require", "lib*") == "unchecked"
+    assert verdict_of(space, clean, "--require", "f.o") == "pass"
+    assert verdict_of(space, clean, "--objdump", "true") == "unchecked"
+    assert verdict_of(space, compile_c(space, "fast", "-flto")) == "unchecked"
+
     monkeypatch.setenv("PATH", str(space.root / "empty"))
     assert "no disassembler" in scan(space, clean)["faults"][0]
 
 
 def test_a_scanner_that_misses_its_control_proves_nothing(space):
     space.write("blind", '#!/bin/sh\nobjdump "$@" | grep -v fmadd\n').chmod(0o755)
-    report = scan(space, compiled(space, "fast"), "--objdump", "./blind")
-    assert (report["verdict"], list(report["controls"].values())) == (
-        "unchecked",
-        ["missed"],
-    )
+    report = scan(space, compile_c(space, "fast"), "--objdump", "./blind")
+    assert report["verdict"] == "unchecked"
+    assert list(report["controls"].values()) == ["missed"]
 
 
 @needs_llvm
 @pytest.mark.parametrize(
-    ("triple", "fused", "plain"),
+    ("triple", "fused", "lookalike"),
     [
         ("aarch64-linux-gnu", "fmadd d0, d0, d1, d2", "madd x0, x1, x2, x3"),
         ("aarch64-linux-gnu", "fmla z0.d, p0/m, z1.d, z2.d", "fmax d0, d0, d1"),
@@ -134,55 +148,31 @@ def test_a_scanner_that_misses_its_control_proves_nothing(space):
         ),
     ],
 )
-def test_other_formats_and_architectures(space, triple, fused, plain):
-    for text, verdict in ((fused, "reject"), (plain, "pass")):
-        assembled(space, triple, text)
-        assert scan(space, "f.o")["verdict"] == verdict
+def test_other_formats_and_architectures(space, triple, fused, lookalike):
+    assemble(space, triple, fused)
+    assert verdict_of(space, "f.o") == "reject"
+    assemble(space, triple, lookalike)
+    assert verdict_of(space, "f.o") == "pass"
 
 
 @needs_llvm
-def test_every_slice_of_a_universal_binary_is_scanned_and_may_be_unproven(
-    space, monkeypatch
-):
-    def universal(arm):
-        parts = [
-            assembled(space, "x86_64-apple-macos", "ret"),
-            assembled(space, "arm64-apple-macos", arm),
-        ]
-        entries = b"".join(
-            struct.pack(">5I", 0, 0, 4096 * n, len(part), 12)
-            for n, part in enumerate(parts, 1)
-        )
-        space.write(
-            "fat",
-            b"".join(
-                part.ljust(4096, b"\0")
-                for part in (b"\xca\xfe\xba\xbe\0\0\0\2" + entries, *parts)
-            ),
-        )
+def test_every_slice_of_a_universal_binary_is_scanned(space):
+    write_universal_binary(space, "fat", "fmadd d0, d0, d1, d2")
+    assert verdict_of(space, "fat") == "reject"
 
-    universal("fmadd d0, d0, d1, d2")
-    assert scan(space, "fat")["verdict"] == "reject"
-    universal("ret")
-    tool = shutil.which("llvm-objdump")
+
+@needs_llvm
+def test_without_a_compiler_each_architecture_is_unproven(space, monkeypatch):
+    write_universal_binary(space, "fat", "ret")
+    arguments = ["fat", "--objdump", shutil.which("llvm-objdump")]
     monkeypatch.setenv("PATH", "")
-    assert scan(space, "fat", "--objdump", tool)["controls"] == {
-        "arm64": "unproven",
-        "x86-64": "unproven",
-    }
-    assert (
-        scan(space, "fat", "--objdump", tool, "--require-control")["verdict"]
-        == "unchecked"
-    )
+    controls = scan(space, *arguments)["controls"]
+    assert controls == {"arm64": "unproven", "x86-64": "unproven"}
+    assert verdict_of(space, *arguments, "--require-control") == "unchecked"
 
 
 @needs_llvm
 def test_a_library_without_sections_is_not_passed_unread(space):
-    compiled(space, "fast")
-    subprocess.run(
-        "cc -shared f.o -o lib.so && llvm-objcopy --strip-sections lib.so",
-        shell=True,
-        cwd=space.root,
-        check=True,
-    )
-    assert scan(space, "lib.so", compiled(space, "off"))["verdict"] == "unchecked"
+    run_tool(space, "cc", "-shared", compile_c(space, "fast"), "-o", "lib.so")
+    run_tool(space, "llvm-objcopy", "--strip-sections", "lib.so")
+    assert verdict_of(space, "lib.so", compile_c(space, "off")) == "unchecked"
