@@ -1,1 +1,1 @@
-"""Tolerant reads, atomic writes and locks: the only code that touches file contents directly."""
+"""Tolerant reads, atomic writes and locks, on which all other file handling builds."""

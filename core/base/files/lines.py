@@ -1,4 +1,9 @@
-"""JSON Lines files that another process may be appending to, truncating or replacing."""
+"""JSON Lines files that another process may be appending to, truncating or replacing.
+
+A `Tail` reads such a file in chunks of whole lines and remembers where it stopped, so
+that the next read costs only as much as was added. A line that cannot be read goes to
+an `on_error` callback, which may raise it or let the reading go on.
+"""
 
 import codecs
 import io
@@ -14,139 +19,217 @@ from ..values import Object
 from .encoding import UTF_8, decode, encoding_from_start
 from .read import opened, parse_object, read_bytes
 
+# The most bytes in a line, and so also in a chunk.
 MAX_LINE = 8 * 2**20
-_PROBE = 2**14
-_ANCHOR = 256 * 2**10
+# How much of the end of a chunk is searched first for its last newline.
+_PROBE_BYTES = 16 * 2**10
+# How much of each end of the part already read goes into its checksum.
+_CHECKSUM_BYTES = 256 * 2**10
+# How much of the start of a file is looked at to learn its line endings.
+_START_BYTES = 4096
+# Ctrl-Z, with which some Windows programs end a text file.
+_END_OF_FILE_MARK = "\x1a"
+
+# A line's number, from 1, and the object on it.
 NumberedRow = tuple[int, Object]
 OnError = Callable[[FileError], None]
 
 
+def raise_error(error: FileError) -> None:
+    """An `OnError` for work that must not go past a bad line."""
+    raise error
+
+
+def ignore_error(_error: FileError) -> None:
+    """An `OnError` for work that skips bad lines, which `status` lists as problems."""
+
+
 @dataclass(frozen=True)
 class Chunk:
-    """Complete lines, in UTF-8."""
+    """A stretch of complete lines, not parsed yet."""
 
+    # The number in the file of the line with which `data` starts.
     first_line: int
+    # In UTF-8, but for any line that another program wrote in an encoding of its own.
     data: bytes
+    # How many newlines `data` holds.
     lines: int
 
 
-def _newlines(data: bytes) -> int:
-    """Several times as fast as `bytes.count` on lines of a ledger's length."""
-    return sum(1 for _ in io.BytesIO(data)) - (not data.endswith(b"\n"))
-
-
 def parse_chunk(chunk: Chunk, path: Path, on_error: OnError) -> Iterator[NumberedRow]:
+    """Yield the object on each line that is not blank. `path` is for the errors."""
     for line, raw in enumerate(chunk.data.split(b"\n"), chunk.first_line):
         raw = raw.strip()
         # Each line is decoded alone, so that one in another encoding spoils no other.
         # That is too slow for a million, but nearly all of them are ASCII.
         text = raw.decode() if raw.isascii() else decode(raw)
-        if text := text.removesuffix("\x1a"):
-            try:
-                yield line, parse_object(text, path, line)
-            except FileError as error:
-                on_error(error)
+        text = text.removesuffix(_END_OF_FILE_MARK)
+        if not text:
+            continue
+        try:
+            yield line, parse_object(text, path, line)
+        except FileError as error:
+            on_error(error)
+
+
+def _count_newlines(data: bytes) -> int:
+    """Count the newlines in `data`, which is not empty.
+
+    On lines as long as a ledger's, this is several times as fast as `bytes.count`.
+    """
+    line_count = sum(1 for _ in io.BytesIO(data))
+    if not data.endswith(b"\n"):
+        line_count -= 1
+    return line_count
+
+
+def _after_last_newline(data: bytes) -> int:
+    """The position just after the last newline, or 0 if there is none."""
+    return data.rfind(b"\n") + 1
+
+
+def _has_only_carriage_returns(start: bytes) -> bool:
+    """Whether the lines at the start of a file end in CR alone, as on old Macs."""
+    # A CR in the very last place may be the first half of a CR LF.
+    return b"\r" in start[:-1] and b"\n" not in start
 
 
 class Tail:
-    """Remembers how far a file has been read."""
+    """Reads a growing file, each time from where it stopped the time before.
+
+    It cannot take back what it has yielded. So ask `was_rewritten` before reading on,
+    and if so, drop the earlier rows and start again with a new Tail.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        # How many bytes have been read.
         self.offset = 0
+        # How many the file had when the latest read began.
         self.size = 0
+        # The number of the line at `offset`.
         self._line = 1
-        self._anchor = 0
+        # What `_checksum_of` gave when `offset` last moved.
+        self._checksum = 0
 
-    def _anchor_of(self, handle: BinaryIO) -> int:
-        """A checksum of both ends of what has been read, to notice a rewrite in place."""
-        descriptor, size = handle.fileno(), min(self.offset, _ANCHOR)
-        ends = os.pread(descriptor, size, 0) + os.pread(
-            descriptor, size, self.offset - size
-        )
-        return zlib.crc32(ends + str(os.fstat(descriptor).st_ino).encode())
-
-    def was_rewritten(self) -> bool:
-        """True when what was read no longer stands, so the caller must start again with a new Tail."""
-        if self.offset == 0:
-            return False
-        with opened(self.path) as handle:
-            return self._anchor_of(handle) != self._anchor
+    def rows(self, on_error: OnError) -> Iterator[NumberedRow]:
+        """Yield the new rows."""
+        for chunk in self.chunks(on_error):
+            yield from parse_chunk(chunk, self.path, on_error)
 
     def chunks(self, on_error: OnError) -> Iterator[Chunk]:
-        """What is new. An unfinished last line is held back until it is whole."""
+        """Yield the new lines. An unfinished last one is held back until it is whole.
+
+        A chunk counts as read once it is yielded, so a caller may stop after any.
+        """
         with opened(self.path) as handle:
-            head, self.size = handle.read(4096), os.fstat(handle.fileno()).st_size
+            start = handle.read(_START_BYTES)
+            self.size = os.fstat(handle.fileno()).st_size
             encoding = encoding_from_start(handle.fileno())
-            if encoding != UTF_8 or (b"\r" in head[:-1] and b"\n" not in head):
-                yield from self._transcoded(encoding)
+            if encoding != UTF_8 or _has_only_carriage_returns(start):
+                yield from self._whole_file(encoding)
                 return
             while data := self._next_lines(handle, on_error):
                 chunk = Chunk(
-                    self._line, data.removeprefix(codecs.BOM_UTF8), _newlines(data)
+                    first_line=self._line,
+                    data=data.removeprefix(codecs.BOM_UTF8),
+                    lines=_count_newlines(data),
                 )
-                self.offset += len(data)
-                self._line += chunk.lines
-                self._anchor = self._anchor_of(handle)
+                self._advance(handle, self.offset + len(data), chunk.lines)
                 yield chunk
 
-    def _transcoded(self, encoding: str) -> Iterator[Chunk]:
-        """Other encodings are read whole. No anchor is kept, so any change counts as a rewrite."""
+    def was_rewritten(self) -> bool:
+        """Whether the file no longer starts with what has been read from it."""
+        if self.offset == 0:
+            return False
+        with opened(self.path) as handle:
+            return self._checksum_of(handle) != self._checksum
+
+    def _checksum_of(self, handle: BinaryIO) -> int:
+        """A checksum of the inode and of both ends of the part that has been read.
+
+        It changes when the file is replaced, truncated or written anew. It misses an
+        edit in the middle of a large file that keeps the inode and moves no byte: to
+        notice that, every look would have to read everything.
+        """
+        descriptor = handle.fileno()
+        size = min(self.offset, _CHECKSUM_BYTES)
+        first_bytes = os.pread(descriptor, size, 0)
+        last_bytes = os.pread(descriptor, size, self.offset - size)
+        inode = str(os.fstat(descriptor).st_ino).encode()
+        return zlib.crc32(first_bytes + last_bytes + inode)
+
+    def _advance(self, handle: BinaryIO, offset: int, lines: int) -> None:
+        """Count everything before `offset` as read, which is `lines` more lines."""
+        self.offset = offset
+        self._line += lines
+        self._checksum = self._checksum_of(handle)
+
+    def _whole_file(self, encoding: str) -> Iterator[Chunk]:
+        """Yield, as one chunk, a file that cannot be split at its newline bytes.
+
+        No checksum is kept, so from now on `was_rewritten` makes callers start again.
+        """
         if self.offset == 0:
             self.offset = self.size
-            data = self._finished(decode(read_bytes(self.path), encoding).encode())
-            yield Chunk(1, data, data.count(b"\n"))
+            text = decode(read_bytes(self.path), encoding)
+            data = self._without_unfinished_line(text.encode())
+            yield Chunk(first_line=1, data=data, lines=data.count(b"\n"))
 
     def _next_lines(self, handle: BinaryIO, on_error: OnError) -> bytes:
+        """Read as many whole lines from `offset` as fit in a chunk. Empty if none."""
         while True:
-            handle.seek(self.offset)
-            # Finding where the last whole line ends first spares a copy of everything before it.
-            probe = max(0, MAX_LINE - _PROBE)
-            end = (
-                os.pread(handle.fileno(), _PROBE, self.offset + probe).rfind(b"\n") + 1
-            )
-            if end and (data := handle.read(probe + end)).endswith(b"\n"):
+            data = self._full_chunk(handle)
+            if data:
                 return data
             handle.seek(self.offset)
             data = handle.read(MAX_LINE)
-            if len(data) < MAX_LINE:
-                return self._finished(data)
-            if end := data.rfind(b"\n") + 1:
+            if len(data) < MAX_LINE:  # the end of the file
+                return self._without_unfinished_line(data)
+            end = _after_last_newline(data)
+            if end:
                 return data[:end]
-            on_error(
-                FileError(
-                    self.path,
-                    f"the line is over {MAX_LINE // 2**20} MiB; remove it",
-                    self._line,
-                )
-            )
-            while (rest := handle.readline(MAX_LINE)) and not rest.endswith(b"\n"):
-                pass
-            self.offset, self._line = handle.tell(), self._line + 1
-            self._anchor = self._anchor_of(handle)
+            message = f"the line is over {MAX_LINE // 2**20} MiB; remove it"
+            on_error(FileError(self.path, message, self._line))
+            self._skip_rest_of_line(handle)
 
-    def _finished(self, data: bytes) -> bytes:
-        """A last line without a newline counts once it is a whole object."""
-        end = data.rfind(b"\n") + 1
+    def _full_chunk(self, handle: BinaryIO) -> bytes:
+        """Read a chunk of nearly the largest size, or nothing if no line ends there.
+
+        This is the fast path through a large file. Finding the last newline first
+        spares the copy of megabytes that it takes to trim a chunk afterwards.
+        """
+        before_probe = max(0, MAX_LINE - _PROBE_BYTES)
+        probe = os.pread(handle.fileno(), _PROBE_BYTES, self.offset + before_probe)
+        end_in_probe = _after_last_newline(probe)
+        if not end_in_probe:
+            return b""
+        handle.seek(self.offset)
+        data = handle.read(before_probe + end_in_probe)
+        if not data.endswith(b"\n"):
+            return b""  # the file changed between the two reads
+        return data
+
+    def _skip_rest_of_line(self, handle: BinaryIO) -> None:
+        """Move past the line that `handle` is in, without holding all of it."""
+        while True:
+            piece = handle.readline(MAX_LINE)
+            if not piece or piece.endswith(b"\n"):
+                break
+        self._advance(handle, handle.tell(), lines=1)
+
+    def _without_unfinished_line(self, data: bytes) -> bytes:
+        """Drop a last line that has no newline, unless it is a whole object already."""
+        end = _after_last_newline(data)
         try:
             parse_object(decode(data[end:]), self.path)
         except FileError:
             return data[:end]
         return data
 
-    def rows(self, on_error: OnError) -> Iterator[NumberedRow]:
-        for chunk in self.chunks(on_error):
-            yield from parse_chunk(chunk, self.path, on_error)
-
-
-def raise_error(error: FileError) -> None:
-    raise error
-
-
-def ignore_error(_error: FileError) -> None:
-    """For an action that skips unreadable lines, which `status` lists as problems."""
-
 
 def read_rows(path: Path, on_error: OnError = raise_error) -> list[NumberedRow]:
-    """Every finished row; none when the file does not exist."""
-    return list(Tail(path).rows(on_error)) if path.exists() else []
+    """Read every finished row. A file that does not exist has none."""
+    if not path.exists():
+        return []
+    return list(Tail(path).rows(on_error))

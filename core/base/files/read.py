@@ -1,4 +1,4 @@
-"""Whole files, as people really save them."""
+"""Reading whole files, as people really save them. Every failure is a FileError."""
 
 import hashlib
 import json
@@ -16,15 +16,21 @@ from ..values import Object, as_list, as_object
 from .encoding import decode, encoding_from_start
 
 MAX_BYTES = 64 * 2**20
+# Deeper JSON could overflow the stack of the code that walks it later.
 MAX_DEPTH = 100
+_TOO_DEEP = f"is nested over {MAX_DEPTH} levels deep; flatten it"
 _WIDEST_CODE_UNIT = 4  # bytes, in UTF-32
-_LONE_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 @contextmanager
 def opened(path: Path) -> Generator[BufferedReader]:
-    """Open a regular file. A FIFO or device would block or never end, so it is refused."""
+    """Open a regular file. An OSError in the `with` block becomes a FileError too.
+
+    A FIFO or a device is refused, because reading it might block or never end.
+    """
     try:
+        # Without O_NONBLOCK, even opening a FIFO would wait for a writer.
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
             os.close(descriptor)
@@ -32,29 +38,30 @@ def opened(path: Path) -> Generator[BufferedReader]:
         with os.fdopen(descriptor, "rb") as handle:
             yield handle
     except OSError as error:
-        raise FileError(
-            path, f"cannot be read: {error.strerror}; check the path and its access"
-        ) from error
+        message = f"cannot be read: {error.strerror}; check the path and its access"
+        raise FileError(path, message) from error
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
+    """Read a file, unless it has more than `limit` bytes."""
     with opened(path) as handle:
         if os.fstat(handle.fileno()).st_size > limit:
-            raise FileError(
-                path, f"is over the limit of {limit // 2**20} MiB; split or trim it"
-            )
+            message = f"is over the limit of {limit // 2**20} MiB; split or trim it"
+            raise FileError(path, message)
         return handle.read()
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    """Read a text file, whatever its encoding and line endings."""
     return decode(read_bytes(path, limit))
 
 
 def read_end(path: Path, size: int = 64 * 2**10) -> str:
-    """The last lines of a log, which may be any size."""
+    """Read the lines in about the last `size` bytes of a log, however large it is."""
     with opened(path) as handle:
         encoding = encoding_from_start(handle.fileno())
         start = max(0, os.fstat(handle.fileno()).st_size - size)
+        # UTF-16 or -32 that is read from inside a code unit is garbled to its end.
         start -= start % _WIDEST_CODE_UNIT
         handle.seek(start)
         text = decode(handle.read(size + _WIDEST_CODE_UNIT), encoding)
@@ -64,20 +71,22 @@ def read_end(path: Path, size: int = 64 * 2**10) -> str:
     return whole_lines or text
 
 
-def _too_deep(value: object) -> bool:
+def _is_too_deep(value: object) -> bool:
+    """Whether `value` is nested over MAX_DEPTH levels, found without recursion."""
     level = [value]
     for _ in range(MAX_DEPTH + 1):
-        level = [
-            child
-            for item in level
-            for child in (*as_object(item).values(), *as_list(item))
-        ]
-        if not level:
+        next_level: list[object] = []
+        for item in level:
+            next_level += as_object(item).values()
+            next_level += as_list(item)
+        if not next_level:
             return False
+        level = next_level
     return True
 
 
-def _unique_keys(pairs: list[tuple[str, Any]]) -> Object:
+def _object_without_conflicts(pairs: list[tuple[str, Any]]) -> Object:
+    """Build a JSON object, refusing a key with two values: either could be meant."""
     result = dict(pairs)
     if len(result) != len(pairs):
         for key, value in pairs:
@@ -86,41 +95,41 @@ def _unique_keys(pairs: list[tuple[str, Any]]) -> Object:
     return result
 
 
-_DECODER = json.JSONDecoder(object_pairs_hook=_unique_keys)
+_DECODER = json.JSONDecoder(object_pairs_hook=_object_without_conflicts)
 
 
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
-    """Bare NaN is accepted, because Python's own encoder writes it."""
-    too_deep = f"is nested over {MAX_DEPTH} levels deep; flatten it"
+    """Parse JSON. For the errors, `text` starts on `first_line` of `path`.
+
+    A bare NaN is accepted, because Python's own encoder writes it.
+    """
     try:
         value = _DECODER.decode(text)
     except json.JSONDecodeError as error:
-        cause = (
-            f"is not valid JSON ({error.msg}, column {error.colno})"
-            if text.strip()
-            else "is empty"
-        )
-        raise FileError(
-            path, f"{cause}; repair or rewrite it", first_line + error.lineno - 1
-        ) from error
+        if text.strip():
+            cause = f"is not valid JSON ({error.msg}, column {error.colno})"
+        else:
+            cause = "is empty"
+        line = first_line + error.lineno - 1
+        raise FileError(path, f"{cause}; repair or rewrite it", line) from error
     except RecursionError as error:
-        raise FileError(path, too_deep, first_line) from error
+        raise FileError(path, _TOO_DEEP, first_line) from error
     except ValueError as error:
-        raise FileError(
-            path, f"is ambiguous JSON ({error}); repair it", first_line
-        ) from error
-    if text.count("{") + text.count("[") > MAX_DEPTH and _too_deep(value):
-        raise FileError(path, too_deep, first_line)
-    if _LONE_SURROGATE.search(
-        text
-    ):  # half a surrogate pair cannot be encoded again later
-        return json.loads(
-            json.dumps(value, ensure_ascii=False).encode(errors="replace")
-        )
+        message = f"is ambiguous JSON ({error}); repair it"
+        raise FileError(path, message, first_line) from error
+
+    # Counting brackets is cheap, and spares nearly every row of a ledger the walk.
+    if text.count("{") + text.count("[") > MAX_DEPTH and _is_too_deep(value):
+        raise FileError(path, _TOO_DEEP, first_line)
+    if _ESCAPED_SURROGATE.search(text):
+        # Half a surrogate pair could not be encoded later, so it becomes a "?" now.
+        encoded = json.dumps(value, ensure_ascii=False).encode(errors="replace")
+        return json.loads(encoded)
     return value
 
 
 def parse_object(text: str, path: Path, first_line: int = 1) -> Object:
+    """Parse JSON as `parse_json` does, and require it to be an object."""
     value = parse_json(text, path, first_line)
     if not isinstance(value, dict):
         raise FileError(path, "is not a JSON object; write it as {...}", first_line)
@@ -132,6 +141,7 @@ def read_json(path: Path) -> Any:
 
 
 def read_object(path: Path) -> Object:
+    """Read a JSON file that must hold an object."""
     return parse_object(read_text(path), path)
 
 

@@ -8,43 +8,51 @@ from pydantic import BaseModel, ConfigDict, ValidationError, field_validator
 from ..errors import FileError
 from .read import read_object
 
+# The version of gatedeck's files and of its JSON output.
 FORMAT = 1
+_MAX_FAULTS_EXPLAINED = 3
+
+M = TypeVar("M", bound=BaseModel)
 
 
 class Model(BaseModel):
-    # Built on first use: most commands need few of the models, and start-up time matters.
+    """The base of our pydantic models, which are frozen and hold no NaN or infinity."""
+
+    # A validator is built on first use, as most commands need few and must start fast.
     model_config = ConfigDict(frozen=True, defer_build=True, allow_inf_nan=False)
 
 
 class Record(Model):
-    """A file of our own. Unknown fields are ignored, so only a change of meaning needs a new format."""
+    """The base of a model that gatedeck writes to a file, with the format's version.
+
+    Unknown fields are ignored, so only a change of meaning needs a new format.
+    """
 
     format: int = FORMAT
 
     @field_validator("format")
     @classmethod
-    def _readable(cls, value: int) -> int:
+    def _refuse_newer_format(cls, value: int) -> int:
         if value > FORMAT:
-            raise ValueError(
-                f"{value} was written by a newer release; upgrade gatedeck"
-            )
+            message = f"{value} was written by a newer release; upgrade gatedeck"
+            raise ValueError(message)
         return value
 
 
-M = TypeVar("M", bound=BaseModel)
-
-
 def explain(error: Exception) -> str:
+    """Word an error for the user. For pydantic's, name the first few faulty fields."""
     if not isinstance(error, ValidationError):
         return str(error)
-    faults = [
-        f"{'.'.join(map(str, fault['loc'])) or 'value'}: {fault['msg'].removeprefix('Value error, ')}"
-        for fault in error.errors()[:3]
-    ]
-    return "; ".join(faults)
+    explanations: list[str] = []
+    for fault in error.errors()[:_MAX_FAULTS_EXPLAINED]:
+        field = ".".join(str(part) for part in fault["loc"]) or "value"
+        message = fault["msg"].removeprefix("Value error, ")
+        explanations.append(f"{field}: {message}")
+    return "; ".join(explanations)
 
 
 def validate(model: type[M], data: object, path: Path, line: int | None = None) -> M:
+    """Build a model from `data`, or raise a FileError that says where it came from."""
     try:
         return model.model_validate(data)
     except ValidationError as error:
@@ -52,5 +60,7 @@ def validate(model: type[M], data: object, path: Path, line: int | None = None) 
 
 
 def read_record(model: type[M], path: Path) -> M | None:
-    """The record, or None when the file does not exist."""
-    return validate(model, read_object(path), path) if path.exists() else None
+    """Read a JSON file into a model. None when the file does not exist."""
+    if not path.exists():
+        return None
+    return validate(model, read_object(path), path)

@@ -1,7 +1,8 @@
 """Reads that collect problems instead of raising, and remember what they depended on.
 
-A command uses a Source once. The console keeps one and asks again after each change: `memo` then redoes
-only the work whose files differ by inode, size or time.
+A command uses a Source once. The console keeps one, and after each change reads the
+whole workspace through it again, which is called a pass. A pass is cheap, because
+`memo` redoes only the work whose files have changed, and `rows` reads only new lines.
 """
 
 import os
@@ -9,7 +10,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..errors import FileError, Problem
 from ..values import Object
@@ -18,40 +19,36 @@ from .read import read_object, read_text, sha256_of
 from .records import M, validate
 
 T = TypeVar("T")
-Stamp = tuple[int, int, int, int]
 MAX_FILE_PROBLEMS = 20
+# File times come from a coarse clock, which moves on at least this often.
 _CLOCK_TICK_NS = 20_000_000
-_UNSETTLED: Stamp = (-1, -1, -1, -1)
 
 
-@dataclass
-class _Memo:
-    inputs: object = None
-    value: Any = None
-    stamps: dict[str, Stamp | None] = field(default_factory=dict[str, Stamp | None])
-    problems: list[Problem] = field(default_factory=list[Problem])
+class Stamp(NamedTuple):
+    """What `stat` says of a file or folder. It changes when the content does."""
+
+    inode: int
+    size: int
+    # When the content was written (mtime). A program can set this to anything.
+    modified_ns: int
+    # When anything about the file last changed (ctime), which no program can set.
+    changed_ns: int
 
 
-class ErrorList(list[FileError]):
-    """The first errors of one file. A file with a million bad lines must not flood the screen."""
-
-    def add(self, error: FileError) -> None:
-        if len(self) < MAX_FILE_PROBLEMS:
-            self.append(error)
-        elif len(self) == MAX_FILE_PROBLEMS:
-            self.append(
-                FileError(
-                    error.path, "more lines from here on are unreadable too", error.line
-                )
-            )
+# Equal to the stamp of no real file.
+_UNSETTLED = Stamp(-1, -1, -1, -1)
 
 
 def stamp_of(path: str | Path) -> Stamp | None:
+    """Return a file's stamp, or None if it is missing or out of reach."""
+    # A rescan does little else than call this. `Path.stat` and `Stamp(...)` would each
+    # add a call in Python for every file.
     try:
-        info = os.stat(path)  # noqa: PTH116 - the hot path of every rescan
+        info = os.stat(path)  # noqa: PTH116
     except OSError:
         return None
-    return info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns
+    fields = (info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns)
+    return tuple.__new__(Stamp, fields)
 
 
 def to_remember(stamp: Stamp | None) -> Stamp | None:
@@ -60,87 +57,157 @@ def to_remember(stamp: Stamp | None) -> Stamp | None:
     A second write within one tick of the clock would leave the stamp as it is. So for
     a file that has only just changed, this is a stamp that matches nothing.
     """
-    if stamp is not None and abs(time.time_ns() - stamp[3]) < _CLOCK_TICK_NS:
+    if stamp is not None and abs(time.time_ns() - stamp.changed_ns) < _CLOCK_TICK_NS:
         return _UNSETTLED
     return stamp
 
 
+class ErrorList(list[FileError]):
+    """The first errors of one file, so that a million bad lines flood no screen."""
+
+    def add(self, error: FileError) -> None:
+        """Keep the error if there is room. This is an `OnError`."""
+        if len(self) < MAX_FILE_PROBLEMS:
+            self.append(error)
+        elif len(self) == MAX_FILE_PROBLEMS:
+            message = "more lines from here on are unreadable too"
+            self.append(FileError(error.path, message, error.line))
+
+
+@dataclass
+class _Memo:
+    """The result of one piece of work, with all that it depended on and reported."""
+
+    inputs: object = None
+    value: Any = None
+    # By path. None stands for a file that was missing, whose arrival is a change too.
+    stamps: dict[str, Stamp | None] = field(default_factory=dict[str, Stamp | None])
+    problems: list[Problem] = field(default_factory=list[Problem])
+
+    def is_up_to_date(self, inputs: object) -> bool:
+        if self.inputs != inputs:
+            return False
+        return all(stamp_of(path) == stamp for path, stamp in self.stamps.items())
+
+
+@dataclass
+class _RowsSoFar:
+    """What earlier passes have read of one JSON Lines file."""
+
+    tail: Tail
+    rows: list[NumberedRow] = field(default_factory=list[NumberedRow])
+    errors: ErrorList = field(default_factory=ErrorList)
+
+
 class Source:
+    """Reads the files of one workspace, for viewing.
+
+    What cannot be read is listed in `problems` and treated as missing, so that one
+    damaged file hides no other. A Source is for one thread at a time.
+    """
+
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._prefix = f"{root}{os.sep}"
+        self._root_prefix = f"{root}{os.sep}"
         self._memos: dict[Hashable, _Memo] = {}
-        self._tails: dict[Path, tuple[Tail, list[NumberedRow], ErrorList]] = {}
+        self._rows_so_far: dict[Path, _RowsSoFar] = {}
+        # The work in progress. The first entry stands for the pass itself, and each
+        # `memo` that is computing adds one. Stamps and problems go to the last.
         self._stack = [_Memo()]
 
     def begin(self) -> None:
-        """Start another pass over the workspace."""
+        """Start another pass over the workspace, with no problems so far."""
         self._stack = [_Memo()]
+
+    # Problems.
 
     @property
     def problems(self) -> list[Problem]:
-        return list(dict.fromkeys(self._stack[0].problems))
+        """What this pass could not read, in order and without repeats."""
+        whole_pass = self._stack[0]
+        return list(dict.fromkeys(whole_pass.problems))
+
+    def report(self, error: FileError) -> None:
+        """List an error among the problems. This is an `OnError`."""
+        problem = Problem(self.relative(error.path), error.line, error.message)
+        self._stack[-1].problems.append(problem)
 
     def raise_first_problem(self, *only: str) -> None:
-        """For work that cannot go on past a bad file. `only` narrows that to some relative paths."""
+        """Raise the first problem, if any, for work that cannot go past a bad file.
+
+        `only` narrows that to the problems of some paths, relative to `root`.
+        """
         for problem in self.problems:
             if not only or problem.path in only:
                 raise FileError(self.root / problem.path, problem.message, problem.line)
 
     def relative(self, path: Path) -> str:
-        return os.fsencode(str(path).removeprefix(self._prefix)).decode(
-            errors="replace"
-        )
+        """`path` from `root`, or whole if it lies outside, as text for showing."""
+        name = str(path).removeprefix(self._root_prefix)
+        # A name on disk may hold bytes that are not UTF-8, which cannot be printed.
+        return os.fsencode(name).decode(errors="replace")
 
-    def report(self, error: FileError) -> None:
-        self._stack[-1].problems.append(
-            Problem(self.relative(error.path), error.line, error.message)
-        )
+    # Remembering work from one pass to the next.
+
+    def memo(self, key: Hashable, compute: Callable[[], T], inputs: object = None) -> T:
+        """Return `compute()`, or the very object that it gave last time for `key`.
+
+        It is computed again if a file or folder that it read through this Source has
+        changed, or if `inputs` is not equal to last time's. Anything else that the
+        result depends on, such as a setting, must therefore be in `inputs`. Work that
+        depends on nothing is done once, and lasts as long as the Source.
+
+        Memos nest: an outer one depends on the files of the inner ones, though not on
+        their `inputs`. Problems are reported again each time that a result is reused.
+        """
+        memo = self._memos.get(key)
+        if memo is None or not memo.is_up_to_date(inputs):
+            memo = _Memo(inputs)
+            self._stack.append(memo)
+            try:
+                memo.value = compute()
+            finally:
+                self._stack.pop()
+            self._memos[key] = memo
+
+        outer = self._stack[-1]
+        # The pass itself is never reused, so copying stamps to it would be wasted.
+        if len(self._stack) > 1:
+            outer.stamps.update(memo.stamps)
+        outer.problems.extend(memo.problems)
+        return memo.value
 
     def stamp(self, path: Path) -> Stamp | None:
-        """The stamp of `path`. The current memo depends on that file from now on."""
+        """Return the stamp of `path`, and make the current memo depend on that file."""
         stamp = stamp_of(path)
         self._stack[-1].stamps[str(path)] = to_remember(stamp)
         return stamp
 
     def newest_change(self) -> int:
-        """The latest modification time, in nanoseconds, of anything the current memo has looked at."""
-        stamps = self._stack[-1].stamps.values()
-        return max(
-            (time.time_ns() if s == _UNSETTLED else s[2] for s in stamps if s),
-            default=0,
-        )
+        """The latest `modified_ns` of all that the current memo has read, else 0."""
+        times: list[int] = []
+        for stamp in self._stack[-1].stamps.values():
+            if stamp == _UNSETTLED:
+                times.append(time.time_ns())  # it changed within the last tick
+            elif stamp is not None:
+                times.append(stamp.modified_ns)
+        return max(times, default=0)
 
-    def memo(self, key: Hashable, compute: Callable[[], T], inputs: object = None) -> T:
-        """The very same object as last time, unless `inputs` or a file that `compute` read has changed."""
-        work = self._memos.get(key)
-        if (
-            work is None
-            or work.inputs != inputs
-            or any(stamp_of(p) != s for p, s in work.stamps.items())
-        ):
-            work = _Memo(inputs)
-            self._stack.append(work)
-            try:
-                work.value = compute()
-            finally:
-                self._stack.pop()
-            self._memos[key] = work
-        if len(self._stack) > 1:
-            self._stack[-1].stamps.update(work.stamps)
-        self._stack[-1].problems.extend(work.problems)
-        return work.value
+    # Files. Each of these makes the current memo depend on the file.
 
     def load(self, path: Path, reader: Callable[[Path], T]) -> T | None:
-        """None for a file that is absent, and for one that is unreadable, which is also reported."""
+        """Return `reader(path)`, or None for a file that is missing or unreadable.
+
+        An unreadable one is also reported, and so is a link that leads nowhere.
+        """
+        # Stamp first, so that a write during the read shows as a change next time.
         if self.stamp(path) is None and not path.is_symlink():
             return None
         try:
             return reader(path)
         except FileError as error:
-            if os.path.lexists(
-                path
-            ):  # one that vanished while being read is simply gone
+            # One that vanished while it was being read is simply gone.
+            if os.path.lexists(path):
                 self.report(error)
             return None
 
@@ -148,65 +215,71 @@ class Source:
         return self.load(path, read_text)
 
     def object(self, path: Path) -> Object | None:
+        """Load a JSON file that must hold an object."""
         return self.load(path, read_object)
 
     def record(self, model: type[M], path: Path) -> M | None:
+        """Load a JSON file into a model."""
         return self.load(path, lambda path: validate(model, read_object(path), path))
 
     def sha256(self, path: Path) -> str | None:
+        """Hash a file, unless it is as it was when it was last hashed."""
         return self.memo(("sha256", path), lambda: self.load(path, sha256_of))
 
     def rows(self, path: Path) -> list[NumberedRow]:
-        """A JSON Lines file, read on from where the last pass stopped."""
+        """Load all rows of a JSON Lines file, parsing only those that are new.
+
+        Every pass gets the same objects for the older rows, so do not change them.
+        """
         return self.load(path, self._read_on) or []
 
     def _read_on(self, path: Path) -> list[NumberedRow]:
-        if path not in self._tails or self._tails[path][0].was_rewritten():
-            self._tails[path] = Tail(path), [], ErrorList()
-        tail, rows, errors = self._tails[path]
-        rows.extend(tail.rows(errors.add))
-        for error in errors:
+        so_far = self._rows_so_far.get(path)
+        if so_far is None or so_far.tail.was_rewritten():
+            so_far = _RowsSoFar(Tail(path))
+            self._rows_so_far[path] = so_far
+        so_far.rows.extend(so_far.tail.rows(so_far.errors.add))
+        for error in so_far.errors:
             self.report(error)
-        return list(rows)
+        return list(so_far.rows)  # a copy, which later passes leave as it is
 
-    def _entries(self, folder: Path, *, folders: bool) -> list[Path]:
-        self.stamp(folder)
-        try:
-            with os.scandir(folder) as entries:
-                names = [
-                    e.name
-                    for e in entries
-                    if not e.name.startswith(".") and _is_folder(e) == folders
-                ]
-        except (FileNotFoundError, NotADirectoryError):
-            return []
-        except OSError as error:
-            self.report(
-                FileError(
-                    folder, f"cannot be listed: {error.strerror}; check its access"
-                )
-            )
-            return []
-        return [folder / name for name in sorted(names)]
+    # Folders. Listings are sorted, and leave out names that start with a dot.
 
     def folders(self, folder: Path) -> list[Path]:
+        """List the folders directly inside `folder`."""
         return self._entries(folder, folders=True)
 
     def files(self, folder: Path) -> list[Path]:
+        """List everything directly inside `folder` that is not a folder."""
         return self._entries(folder, folders=False)
 
     def walk(self, folder: Path, depth: int) -> Iterator[Path]:
-        """Files down to `depth` folders below, shallowest first. Linked folders are not entered."""
+        """Yield the files down to `depth` folders below `folder`, shallowest first."""
         level = [folder]
         for _ in range(depth + 1):
             for parent in level:
                 yield from self.files(parent)
-            level = [
-                child
-                for parent in level
-                for child in self.folders(parent)
-                if not child.is_symlink()
-            ]
+            children = [child for parent in level for child in self.folders(parent)]
+            # A linked folder could lead in a circle, or out of the workspace.
+            level = [child for child in children if not child.is_symlink()]
+
+    def _entries(self, folder: Path, *, folders: bool) -> list[Path]:
+        # A folder's stamp changes when an entry is added, removed or renamed.
+        self.stamp(folder)
+        try:
+            with os.scandir(folder) as entries:
+                names = [
+                    entry.name
+                    for entry in entries
+                    if not entry.name.startswith(".") and _is_folder(entry) == folders
+                ]
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            message = f"cannot be listed: {error.strerror}; check its access"
+            self.report(FileError(folder, message))
+            return []
+        return [folder / name for name in sorted(names)]
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:

@@ -1,4 +1,8 @@
-"""Writes that leave the old content or the new, whenever the process dies. Text is redacted."""
+"""Writes that leave the old content or the new, whenever the process dies.
+
+Secrets are masked in text, while bytes are written as they are. Missing folders are
+made, and every failure is a FileError.
+"""
 
 import fcntl
 import json
@@ -16,26 +20,22 @@ TEMPORARY_SUFFIX = ".gatedeck-tmp"
 
 
 def to_json(value: object, indent: int | None = 2) -> str:
+    """Format a value as JSON, ending in a newline. With no indent, it is one line."""
     separators = None if indent else (",", ":")
-    return (
-        json.dumps(
-            jsonable(value), indent=indent, separators=separators, ensure_ascii=False
-        )
-        + "\n"
-    )
+    data = jsonable(value)
+    text = json.dumps(data, indent=indent, separators=separators, ensure_ascii=False)
+    return text + "\n"
 
 
 def _encode(content: str | bytes, encoding: str = "utf-8") -> bytes:
-    return (
-        redact(content).encode(encoding, errors="replace")
-        if isinstance(content, str)
-        else content
-    )
+    if isinstance(content, str):
+        return redact(content).encode(encoding, errors="replace")
+    return content
 
 
 @contextmanager
 def writing(path: Path) -> Generator[None]:
-    """Make the folder, and turn a full disk or a read-only mount into a clear error."""
+    """Make the folder of `path`, and turn an OSError in the block into a FileError."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         yield
@@ -46,6 +46,9 @@ def writing(path: Path) -> Generator[None]:
 
 @contextmanager
 def _staged(path: Path, content: str | bytes) -> Generator[Path]:
+    """Yield a temporary file that holds all of `content`, and remove it afterwards."""
+    # It is beside `path`, because neither a rename nor a link can cross file systems.
+    # The leading dot keeps it out of listings.
     temporary = path.with_name(f".{os.urandom(6).hex()}{TEMPORARY_SUFFIX}")
     with writing(path):
         try:
@@ -59,6 +62,7 @@ def _staged(path: Path, content: str | bytes) -> Generator[Path]:
 
 
 def write_atomic(path: Path, content: str | bytes) -> None:
+    """Create or replace a file in one step."""
     with _staged(path, content) as temporary:
         temporary.replace(path)
 
@@ -68,46 +72,63 @@ def write_json(path: Path, value: object) -> None:
 
 
 def write_once(path: Path, content: str | bytes) -> bool:
-    """True for the one caller that created the file. A hard link is atomic on NFS too."""
+    """Create a file unless it exists. True for the one caller that created it."""
     with _staged(path, content) as temporary:
         try:
+            # Unlike a rename, a hard link never replaces. It is atomic on NFS too.
             os.link(temporary, path)
         except FileExistsError:
             return False
     return True
 
 
+def _ends_with_newline(descriptor: int, size: int, encoding: str) -> bool:
+    newline = "\n".encode(encoding)
+    start = max(0, size - len(newline))
+    return os.pread(descriptor, len(newline), start) == newline
+
+
+def _write_all(descriptor: int, data: bytes) -> None:
+    while data:
+        written = os.write(descriptor, data)
+        data = data[written:]
+
+
 def append_lines(path: Path, text: str, header: str = "") -> None:
-    """Append whole lines or nothing, in the file's own encoding. `header` starts a new file."""
+    """Append whole lines or nothing, in the encoding that the file has.
+
+    `header` goes first if the file is new or empty.
+    """
     with writing(path), path.open("a+b", buffering=0) as handle:
         descriptor = handle.fileno()
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)  # closing the file releases it
         size = os.fstat(descriptor).st_size
         encoding = encoding_from_start(descriptor)
-        newline = "\n".encode(encoding)
         if size == 0:
             text = header + text
-        elif os.pread(descriptor, len(newline), max(0, size - len(newline))) != newline:
+        elif not _ends_with_newline(descriptor, size, encoding):
             text = "\n" + text  # never join a line that another writer left unfinished
-        rest = _encode(text, encoding)
+        data = _encode(text, encoding)
         try:
-            while rest:
-                rest = rest[os.write(descriptor, rest) :]
+            _write_all(descriptor, data)
             os.fsync(descriptor)
         except OSError:
-            os.ftruncate(descriptor, size)
+            os.ftruncate(descriptor, size)  # a full disk may have taken half a line
             raise
 
 
 def append_rows(path: Path, *rows: object) -> None:
+    """Append rows to a JSON Lines file: all of them, or none."""
     append_lines(path, "".join(to_json(row, indent=None) for row in rows))
 
 
 def move(source: Path, target: Path) -> None:
+    """Rename a file or folder, making the target's parent if need be."""
     with writing(target):
         source.rename(target)
 
 
 def remove(path: Path) -> None:
+    """Delete a file, if it exists."""
     with writing(path):
         path.unlink(missing_ok=True)
