@@ -1,1 +1,1 @@
-"""Plumbing that knows nothing of ML loops: errors, time, text, processes, git and files."""
+"""Plumbing that knows nothing of ML loops: errors, time, text, processes and files."""

@@ -3,8 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+# The exit codes for an exception that nobody expected, and for Ctrl-C.
 BUG = 4
 INTERRUPTED = 130
+
+
+def _place(path: str | Path, line: int | None) -> str:
+    return f"{path}:{line}" if line else str(path)
 
 
 class GatedeckError(Exception):
@@ -14,7 +19,7 @@ class GatedeckError(Exception):
 
 
 class BadInput(GatedeckError):
-    """An argument, setting or file cannot be used. The message gives the cure."""
+    """An argument, setting or file cannot be used. The message says how to fix it."""
 
 
 class Unchecked(GatedeckError):
@@ -34,16 +39,17 @@ class Waiting(GatedeckError):
 
     def __init__(self, checkpoint_id: str) -> None:
         super().__init__(
-            f"no decision yet. The operator gives one in the console, or: gatedeck approve {checkpoint_id}"
+            "no decision yet. The operator gives one in the console, "
+            f"or: gatedeck approve {checkpoint_id}"
         )
         self.checkpoint_id = checkpoint_id
 
 
 class FileError(BadInput):
-    """Bad input with a place."""
+    """Bad input in a known file, and perhaps on a known line of it (from 1)."""
 
     def __init__(self, path: Path, message: str, line: int | None = None) -> None:
-        super().__init__(f"{path}{f':{line}' if line else ''}: {message}")
+        super().__init__(f"{_place(path, line)}: {message}")
         self.path = path
         self.message = message
         self.line = line
@@ -53,10 +59,12 @@ class FileError(BadInput):
 class Problem:
     """A file, or a line of one, that was left out while everything else loaded."""
 
+    # Relative to the workspace's root, if the file is inside it.
     path: str
     line: int | None
     message: str
 
     @property
     def place(self) -> str:
-        return f"{self.path}:{self.line}" if self.line else self.path
+        """The path and line, as in `gatedeck.toml:3`."""
+        return _place(self.path, self.line)

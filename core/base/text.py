@@ -1,4 +1,7 @@
-"""Keeps outside text as text, and secrets out of it, wherever it is going."""
+"""Making outside text safe for a terminal, a report or a path, and formatting numbers.
+
+Text from files and commands must stay text wherever it goes, and show no secret.
+"""
 
 import os
 import re
@@ -10,87 +13,117 @@ _SECRET_NAME = re.compile(
     r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|NOTIFY_URL)S?$", re.IGNORECASE
 )
 _SHORTEST_SECRET = 8  # masking a shorter value would mangle ordinary words
+# The sequences that set colours or move the cursor, and those that set titles or links.
 _ESCAPE_SEQUENCE = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
 )
+# Control codes but for tab and newline, the marks that change the direction of text,
+# and halves of surrogate pairs.
 _CONTROL = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
-_MARKDOWN = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
+# An underscore inside a word means nothing in Markdown, so `val_loss` stays readable.
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t")
+_SIGNED_NUMBER = re.compile(r"[-+]?[\d.e+-]*")
+_LONGEST_SLUG = 80
+_LARGEST_WITHOUT_EXPONENT = 1e12
 
 
 @cache
 def secrets() -> tuple[str, ...]:
-    """The values of environment variables that are named like credentials, longest first."""
-    values = {value for name, value in os.environ.items() if _SECRET_NAME.search(name)}
-    values |= {part for value in values for part in value.split() if "://" in part}
-    return tuple(
-        sorted((v for v in values if len(v) >= _SHORTEST_SECRET), key=len, reverse=True)
-    )
+    """Return the values of environment variables that are named like credentials.
+
+    The longest is first, so that one which contains another is masked whole.
+    """
+    values: set[str] = set()
+    for name, value in os.environ.items():
+        if _SECRET_NAME.search(name):
+            values.add(value)
+            # One variable may list several URLs, each with a token of its own.
+            values.update(part for part in value.split() if "://" in part)
+    long_enough = [value for value in values if len(value) >= _SHORTEST_SECRET]
+    return tuple(sorted(long_enough, key=len, reverse=True))
 
 
 def redact(text: str) -> str:
+    """Mask every one of `secrets`."""
     for secret in secrets():
         text = text.replace(secret, REDACTED)
     return text
 
 
 def printable(text: str) -> str:
-    """Text that cannot drive a terminal or show a secret. Newlines and tabs stay."""
-    return redact(_CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", text)))
+    """Remove what could drive a terminal, and mask secrets. Newlines and tabs stay."""
+    text = _ESCAPE_SEQUENCE.sub("", text)
+    text = _CONTROL.sub("", text)
+    # Last, because removing a control code may join the two halves of a secret.
+    return redact(text)
 
 
 def one_line(text: str, limit: int = 2000) -> str:
-    flat = " ".join(printable(text).split())
-    return flat if len(flat) <= limit else flat[: limit - 1] + "…"
+    """Make text `printable`, on one line of at most `limit` characters."""
+    line = " ".join(printable(text).split())
+    if len(line) <= limit:
+        return line
+    return line[: limit - 1] + "…"
 
 
 def markdown_text(value: object) -> str:
-    return _MARKDOWN.sub(r"\\\g<0>", one_line(str(value)))
+    """Escape a value so that Markdown shows it as it is, on one line."""
+    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", one_line(str(value)))
+
+
+def _markdown_row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [
-        header,
-        ["---"] * len(header),
-        *([markdown_text(cell) for cell in row] for row in rows),
-    ]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+    """Format a Markdown table. The rows are escaped, and the header is not."""
+    lines = [_markdown_row(header), _markdown_row("---" for _ in header)]
+    for row in rows:
+        lines.append(_markdown_row(markdown_text(cell) for cell in row))
+    return "\n".join(lines)
 
 
 def csv_cell(value: object) -> object:
-    """A spreadsheet runs a cell that starts like a formula, so quote such text."""
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if not isinstance(value, str):
         return value
     text = printable(value)
-    is_formula = text.startswith(("=", "+", "-", "@", "\t")) and not re.fullmatch(
-        r"[-+]?[\d.e+-]*", text
-    )
-    return f"'{text}" if is_formula else text
+    if text.startswith(_FORMULA_STARTS) and not _SIGNED_NUMBER.fullmatch(text):
+        return f"'{text}"
+    return text
 
 
 def slug(text: str, separator: str = "-", words: int = 12) -> str:
-    """A name that is safe as one part of a path."""
-    return (
-        separator.join(re.findall(r"[a-z0-9]+", text.lower())[:words])[:80] or "unnamed"
-    )
+    """Make a name that is safe as one part of a path, from the first `words` words."""
+    all_words = re.findall(r"[a-z0-9]+", text.lower())
+    name = separator.join(all_words[:words])
+    return name[:_LONGEST_SLUG] or "unnamed"
 
 
 def number(value: float | None, digits: int = 4) -> str:
+    """Format a number to `digits` significant digits. None gives a dash."""
     if value is None:
         return "–"
-    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e12 else f"{value:.{digits}g}"
+    if 10**digits <= abs(value) < _LARGEST_WITHOUT_EXPONENT:
+        return f"{value:,.0f}"  # 12,345 reads better than 1.234e+04
+    return f"{value:.{digits}g}"
 
 
 def dollars(value: float | None) -> str:
+    """Format money in cents, or to four decimals where cents would hide the amount."""
     if value is None:
         return "unknown"
-    return (
-        f"${value:.4f}"
-        if 0 < value < 0.1 and abs(value - round(value, 2)) > 1e-9
-        else f"${value:,.2f}"
-    )
+    has_part_of_a_cent = abs(value - round(value, 2)) > 1e-9
+    if 0 < value < 0.1 and has_part_of_a_cent:
+        return f"${value:.4f}"
+    return f"${value:,.2f}"
 
 
 def count(amount: int, noun: str) -> str:
-    return f"{amount:,} {noun}{'' if amount == 1 else 's'}"
+    """Format an amount with its noun, as in "1 row" and "1,200 rows"."""
+    if amount != 1:
+        noun += "s"
+    return f"{amount:,} {noun}"

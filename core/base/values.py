@@ -1,4 +1,7 @@
-"""Typed access to parsed JSON whose shape cannot be trusted."""
+"""Plain values: reading JSON whose shape cannot be trusted, and making JSON to write.
+
+The `as_…` functions never raise. A value of the wrong type gives an empty one or None.
+"""
 
 import dataclasses
 import hashlib
@@ -9,9 +12,19 @@ from datetime import date, datetime
 from decimal import Decimal
 from typing import Any, TypeVar, cast
 
+# A JSON object.
 Object = dict[str, Any]
 T = TypeVar("T")
 K = TypeVar("K")
+
+_FLAG_WORDS = {
+    "true": True,
+    "yes": True,
+    "1": True,
+    "false": False,
+    "no": False,
+    "0": False,
+}
 
 
 def as_object(value: object) -> Object:
@@ -23,22 +36,23 @@ def as_list(value: object) -> list[Any]:
 
 
 def as_text(value: object) -> str:
+    """Return a string as it is, None as an empty one, and anything else as JSON."""
     if value is None:
         return ""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    if isinstance(value, str):
+        return value
+    return json.dumps(value, ensure_ascii=False)
 
 
 def as_texts(value: object) -> tuple[str, ...]:
-    """A list of strings, where people also write a single one."""
-    return (
-        (value,)
-        if isinstance(value, str)
-        else tuple(as_text(item) for item in as_list(value))
-    )
+    """Read a list of strings, or the single string that people write in its place."""
+    if isinstance(value, str):
+        return (value,)
+    return tuple(as_text(item) for item in as_list(value))
 
 
 def as_number(value: object) -> float | None:
-    """A finite number, quoted or not. Booleans, NaN and infinity are none."""
+    """Read a finite number, quoted or not. Booleans, NaN and infinity give None."""
     if isinstance(value, bool) or not isinstance(value, int | float | str):
         return None
     try:
@@ -49,30 +63,26 @@ def as_number(value: object) -> float | None:
 
 
 def as_flag(value: object) -> bool | None:
+    """Read true or false, yes or no, or 1 or 0, quoted or not and in any case."""
     if not isinstance(value, bool | int | str):
         return None
-    words = {
-        "true": True,
-        "yes": True,
-        "1": True,
-        "false": False,
-        "no": False,
-        "0": False,
-    }
-    return words.get(str(value).strip().lower())
+    return _FLAG_WORDS.get(str(value).strip().lower())
 
 
 def exact(value: float) -> Decimal:
-    """The decimal that was written, so that 0.96 - 0.94 is 0.02 and not a hair more."""
+    """Return the decimal that was written, so that 0.96 - 0.94 is exactly 0.02."""
     return Decimal(repr(value))
 
 
 def total(values: Sequence[float | None]) -> float | None:
-    """A sum that is unknown as soon as one part is."""
-    return None if None in values else sum(value or 0 for value in values)
+    """Add up values. The sum is unknown (None) as soon as one of them is."""
+    if None in values:
+        return None
+    return sum(value or 0 for value in values)
 
 
 def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    """Group items by `key`, keeping their order. They need not be sorted."""
     groups: dict[K, list[T]] = {}
     for item in items:
         groups.setdefault(key(item), []).append(item)
@@ -80,36 +90,50 @@ def grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
 
 
 def lower_keys(data: Object) -> Object:
+    """Return a copy whose top-level keys are in lower case and stripped of spaces."""
     return {key.strip().lower(): value for key, value in data.items()}
 
 
 def dig(value: object, path: str) -> Any:
-    """Follow a dotted path through objects and lists. A key may itself hold dots."""
+    """Follow a dotted path such as `runs.0.loss` through objects and lists.
+
+    The last key may itself hold dots. A path that leads nowhere gives None.
+    """
     fields = as_object(value)
     if path in fields:
         return fields[path]
-    head, _, rest = path.partition(".")
+    step, _, remainder = path.partition(".")
     items = as_list(value)
-    child = (
-        items[int(head)]
-        if head.isdecimal() and int(head) < len(items)
-        else fields.get(head)
-    )
-    return dig(child, rest) if rest and child is not None else child
+    if step.isdecimal() and int(step) < len(items):
+        child = items[int(step)]
+    else:
+        child = fields.get(step)
+    if remainder and child is not None:
+        return dig(child, remainder)
+    return child
 
 
 def leaves(value: object, prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Every scalar with its dotted path."""
-    if isinstance(value, dict | list):
-        nested = cast(object, value)
-        for key, child in [*as_object(nested).items(), *enumerate(as_list(nested))]:
-            yield from leaves(child, f"{prefix}.{key}" if prefix else str(key))
+    """Yield the dotted path and the value of every scalar inside `value`."""
+    children: list[tuple[str | int, Any]]
+    if isinstance(value, dict):
+        children = list(cast(Object, value).items())
+    elif isinstance(value, list):
+        children = list(enumerate(cast(list[Any], value)))
     else:
         yield prefix, value
+        return
+    for key, child in children:
+        path = f"{prefix}.{key}" if prefix else str(key)
+        yield from leaves(child, path)
 
 
 def jsonable(value: object) -> Any:
-    """Plain data that strict JSON can hold: NaN and infinity become null."""
+    """Convert anything to plain data that strict JSON can hold.
+
+    NaN and infinity become null. Dataclasses and pydantic models become objects, with
+    their fields in order. A type that is not known here, such as Path, becomes text.
+    """
     if isinstance(value, float):
         return value if math.isfinite(value) else None
     if value is None or isinstance(value, str | int):
@@ -121,23 +145,28 @@ def jsonable(value: object) -> Any:
     if isinstance(value, datetime | date):
         return value.isoformat().replace("+00:00", "Z")
     if dataclasses.is_dataclass(value):
-        return {
-            field.name: jsonable(getattr(value, field.name))
-            for field in dataclasses.fields(value)
-        }
-    if dump := getattr(value, "model_dump", None):
-        return jsonable(dump(by_alias=True))
-    return float(value) if isinstance(value, Decimal) else str(value)
+        fields = dataclasses.fields(value)
+        return {field.name: jsonable(getattr(value, field.name)) for field in fields}
+    model_dump = getattr(value, "model_dump", None)
+    if model_dump:
+        return jsonable(model_dump(by_alias=True))
+    if isinstance(value, Decimal):
+        return float(value)
+    return str(value)
 
 
 class JsonFields:
-    """For a dataclass whose JSON is its fields. Their names are then released ones."""
+    """Gives a dataclass an `as_json` that holds its fields.
+
+    Scripts then depend on the names of those fields, which can no longer change.
+    """
 
     def as_json(self) -> Object:
         return jsonable(self)
 
 
 def digest(value: object) -> str:
-    return hashlib.sha256(
-        json.dumps(jsonable(value), sort_keys=True).encode()
-    ).hexdigest()
+    """Return the SHA-256 of a value's JSON, whatever the order of its keys."""
+    # Digests are stored and compared later, so this exact serialisation must stay.
+    text = json.dumps(jsonable(value), sort_keys=True)
+    return hashlib.sha256(text.encode()).hexdigest()
