@@ -1,4 +1,7 @@
-"""[evaluation]"""
+"""The `[evaluation]` section.
+
+A rung is one of the models being compared, and a scorer is what makes its predictions.
+"""
 
 from typing import Literal, Self
 
@@ -7,6 +10,7 @@ from pydantic import Field, model_validator
 from .llm import Endpoint
 from .section import ConfigSection, Count
 
+# What is known of the overlap between a model's training data and the test rows.
 Contamination = Literal[
     "verified_disjoint",
     "backbone-partial-disjoint",
@@ -16,8 +20,13 @@ Contamination = Literal[
 
 
 class ScorerSettings(Endpoint):
+    """A model or service that gives each row of a data set a score."""
+
     kind: Literal["hf", "openai", "anthropic", "lakera", "stand-in"] = Field(
-        description="`hf` is free. `stand-in` rehearses a paid run locally and reaches no vendor."
+        description=(
+            "`hf` is free. `stand-in` rehearses a paid run locally and reaches no "
+            "vendor."
+        ),
     )
     revision: str | None = Field(
         default=None, description="For `hf`: a commit, tag or branch."
@@ -42,13 +51,15 @@ class ScorerSettings(Endpoint):
     )
 
     @model_validator(mode="after")
-    def _has_model(self) -> Self:
+    def _require_model(self) -> Self:
         if not self.model and self.kind not in ("lakera", "stand-in"):
             raise ValueError(f"a scorer of kind {self.kind} needs `model`")
         return self
 
 
 class EvaluationSettings(ConfigSection):
+    """How the predictions of several models are sliced, measured and compared."""
+
     ood_slices: list[str] = Field(
         default=[], description="Sources that form `pooled_ood`; the rest form `iid`."
     )

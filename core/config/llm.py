@@ -1,4 +1,4 @@
-"""[llm], and the endpoint fields that paid scorers share with it."""
+"""The `[llm]` section, and the endpoint settings that paid scorers share with it."""
 
 from typing import Literal
 
@@ -10,6 +10,8 @@ Provider = Literal["openai", "anthropic"]
 
 
 class Endpoint(ConfigSection):
+    """How to reach a model over HTTP, and how often to try."""
+
     model: str | None = Field(
         default=None, description="The model's name, which is also its price's key."
     )
@@ -18,7 +20,7 @@ class Endpoint(ConfigSection):
         pattern=r"^https?://[^@\s]+$",
         description="Another server that speaks the same protocol.",
     )
-    # Only variables that are named like this have their values masked in logs and files.
+    # The pattern admits only names whose values are masked in logs and files.
     api_key_env: str | None = Field(
         default=None,
         pattern=r"^\w*(KEY|TOKEN|SECRET)$",
@@ -39,6 +41,8 @@ class Endpoint(ConfigSection):
 
 
 class LlmSettings(Endpoint):
+    """The language model that answers for verification roles set to `llm`."""
+
     provider: Provider = Field(
         default="openai", description="`openai` covers any compatible server."
     )

@@ -25,16 +25,30 @@ from .spend import SpendSettings
 from .verify import VerifySettings
 
 CONFIG_NAME = "gatedeck.toml"
+# The first line of a file that `gatedeck init` wrote.
 INIT_HEADER = "# gatedeck's settings. Uncomment what you need, and commit this file."
+_MAX_CONFIG_BYTES = 2**20
+# The sections that hold a table for each domain or harness.
+_SECTIONS_OF_TABLES = ("loops", "numeric")
+# Among the keys that lead to a fault, pydantic puts the member of a union that it
+# tried, such as `bool` or `list[str]`.
+_TYPE_NAME = re.compile(r"\[|^(bool|str|int|float)$")
+
+# The keys and list positions that lead to a value, from the top of the file.
+_KeyPath = Sequence[str | int]
 
 
 class Config(ConfigSection):
+    """The settings of a gatedeck workspace, as in gatedeck.toml. All are optional."""
+
     format: Literal[1] = Field(
         default=1, description="The version of this file's format."
     )
     sample_data: bool = Field(
         default=False, description="Labels every screen as showing sample data."
     )
+    # `model_construct` gives the defaults without building a validator, which would
+    # slow the start of every command.
     checkpoints: CheckpointSettings = Field(
         default_factory=CheckpointSettings.model_construct
     )
@@ -50,93 +64,119 @@ class Config(ConfigSection):
     notify: NotifySettings = Field(default_factory=NotifySettings.model_construct)
 
     def loop(self, domain: str) -> LoopSettings:
+        """A domain's settings, or the defaults if it has no table."""
         return self.loops.get(domain) or LoopSettings.model_construct()
 
 
 def section_in(annotation: Any) -> type[BaseModel] | None:
-    """The table type inside an annotation such as `dict[str, LoopSettings]`."""
+    """Find the table's class in an annotation such as `dict[str, LoopSettings]`."""
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return annotation
-    return next(
-        (found for argument in get_args(annotation) if (found := section_in(argument))),
-        None,
-    )
+    for argument in get_args(annotation):
+        section = section_in(argument)
+        if section:
+            return section
+    return None
 
 
-def _keys_beside(location: Sequence[str | int]) -> list[str]:
+def _keys_beside(key_path: _KeyPath) -> list[str]:
+    """List the keys that are allowed in the table where `key_path` ends."""
     model: type[BaseModel] = Config
-    for part in location[:-1]:
-        if field := model.model_fields.get(str(part)):
+    for part in key_path[:-1]:
+        # A name that the user chose, or a position in a list, is not a field.
+        field = model.model_fields.get(str(part))
+        if field:
             model = section_in(field.annotation) or model
     return list(model.model_fields)
 
 
-def _line_of(text: str, location: Sequence[str | int]) -> int | None:
-    """tomllib keeps no positions, so look for each part of the key below the one before."""
-    lines, found = text.split("\n"), None
-    for part in location:
-        pattern = re.compile(
-            rf"""(^|[\[.{{,])\s*["']?{re.escape(str(part))}["']?\s*[\].=]"""
-        )
-        found = next(
-            (i for i in range(found or 0, len(lines)) if pattern.search(lines[i])),
-            found,
-        )
-    return None if found is None else found + 1
+def _key_pattern(key: str | int) -> re.Pattern[str]:
+    """Match a key in a table's header, a dotted key, an inline table or a line."""
+    return re.compile(rf"""(^|[\[.{{,])\s*["']?{re.escape(str(key))}["']?\s*[\].=]""")
+
+
+def _line_of(text: str, key_path: _KeyPath) -> int | None:
+    """Find the line of a key, or else of the nearest table around it.
+
+    tomllib keeps no positions, so each part is looked for from the one before it on.
+    """
+    lines = text.split("\n")
+    line = None
+    for part in key_path:
+        pattern = _key_pattern(part)
+        for candidate in range(line or 1, len(lines) + 1):
+            if pattern.search(lines[candidate - 1]):
+                line = candidate
+                break
+    return line
+
+
+def _suggest_key(key_path: _KeyPath) -> str:
+    """Name the allowed key that is most like an unknown one, or else all of them."""
+    import difflib
+
+    allowed = _keys_beside(key_path)
+    unknown = str(key_path[-1]).lower()
+    similar = difflib.get_close_matches(unknown, allowed, n=1)
+    if similar:
+        return f"did you mean {similar[0]}?"
+    return f"use {', '.join(allowed)}"
 
 
 def _describe(fault: ErrorDetails) -> str:
-    import difflib
-
-    location = [
-        part
-        for part in fault["loc"]
-        if not re.search(r"\[|^(bool|str|int|float)$", str(part))
-    ]
-    key = ".".join(map(str, location))
+    """Word one of pydantic's faults for the person who wrote the file."""
+    key_path = [part for part in fault["loc"] if not _TYPE_NAME.search(str(part))]
+    key = ".".join(str(part) for part in key_path)
     if fault["type"] == "extra_forbidden":
-        keys = _keys_beside(location)
-        close = difflib.get_close_matches(str(location[-1]).lower(), keys, n=1)
-        return f"unknown key {key}; " + (
-            f"did you mean {close[0]}?" if close else f"use {', '.join(keys)}"
-        )
+        return f"unknown key {key}; {_suggest_key(key_path)}"
     if fault["type"] == "list_type":
-        return f'{key} must be a list, like ["a", "b"]; a command is a list of arguments, never a shell line'
-    return f"{key}: {fault['msg'].removeprefix('Value error, ')}"
+        return (
+            f'{key} must be a list, like ["a", "b"]; '
+            "a command is a list of arguments, never a shell line"
+        )
+    message = fault["msg"].removeprefix("Value error, ")
+    return f"{key}: {message}"
 
 
-def _drop(data: Object, location: Sequence[str | int]) -> None:
-    """Leave out the table with the mistake: one domain or harness, or else a whole section."""
-    section = str(location[0])
-    if section in ("loops", "numeric") and len(location) > 1:
-        as_object(data.get(section)).pop(str(location[1]), None)
+def _drop_table(data: Object, key_path: _KeyPath) -> None:
+    """Remove the table with a mistake: one domain or harness, or a whole section."""
+    section, *inner_keys = map(str, key_path)
+    if section in _SECTIONS_OF_TABLES and inner_keys:
+        as_object(data.get(section)).pop(inner_keys[0], None)
     else:
         data.pop(section, None)
 
 
+def _syntax_error(path: Path, error: Exception) -> FileError:
+    # Before Python 3.14, tomllib gives the line only as part of its message.
+    position = re.search(r"at line (\d+)", str(error))
+    line = int(position.group(1)) if position else None
+    return FileError(path, f"is not valid TOML: {error}; repair it", line)
+
+
 def parse_config(text: str, path: Path, on_error: OnError = raise_error) -> Config:
-    """When `on_error` returns, the tables without mistakes still apply."""
+    """Parse the text of a gatedeck.toml, and give each mistake to `on_error`.
+
+    If that returns, the tables without mistakes still apply.
+    """
     try:
         data = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        line = re.search(r"at line (\d+)", str(error))
-        on_error(
-            FileError(
-                path,
-                f"is not valid TOML: {error}; repair it",
-                int(line[1]) if line else None,
-            )
-        )
+        on_error(_syntax_error(path, error))
+        return Config.model_construct()
+    if not data:
         return Config.model_construct()
     try:
-        return Config.model_validate(data) if data else Config.model_construct()
+        return Config.model_validate(data)
     except ValidationError as error:
         for fault in error.errors():
             on_error(FileError(path, _describe(fault), _line_of(text, fault["loc"])))
-            _drop(data, fault["loc"])
+            _drop_table(data, fault["loc"])
     return Config.model_validate(data)
 
 
 def load_config(root: Path, on_error: OnError = raise_error) -> Config:
+    """Read a workspace's settings. Without a gatedeck.toml, they are the defaults."""
     path = root / CONFIG_NAME
-    return parse_config(read_text(path, 2**20) if path.exists() else "", path, on_error)
+    text = read_text(path, _MAX_CONFIG_BYTES) if path.exists() else ""
+    return parse_config(text, path, on_error)

@@ -1,4 +1,8 @@
-"""[loops.<domain>]"""
+"""The `[loops.<domain>]` sections.
+
+A domain is one metric that a loop tries to improve, and its oracle is the command that
+measures it. The gate judges each edit against the domain's baseline.
+"""
 
 from typing import Literal
 
@@ -10,6 +14,8 @@ Polarity = Literal["higher-is-better", "lower-is-better"]
 
 
 class DriftSettings(ConfigSection):
+    """A gate check that rejects an edit which moves an embedding too far."""
+
     reference: str = Field(
         description="A committed JSON file: item name to vector. It is protected."
     )
@@ -22,6 +28,8 @@ class DriftSettings(ConfigSection):
 
 
 class PartitionSettings(ConfigSection):
+    """A gate check that rejects an edit which worsens any one part of a snapshot."""
+
     path: str = Field(description="Where the list or map of parts is in a snapshot.")
     value: str = Field(
         default="",
@@ -39,6 +47,8 @@ class PartitionSettings(ConfigSection):
 
 
 class NoiseSettings(ConfigSection):
+    """Takes the regression threshold from the spread of recent measurements."""
+
     sigmas: Positive = Field(
         default=2, description="The threshold, in standard deviations."
     )
@@ -51,6 +61,8 @@ class NoiseSettings(ConfigSection):
 
 
 class CrossSettings(ConfigSection):
+    """A gate check that has another domain's gate judge the edit too."""
+
     domain: str = Field(description="The other domain, whose oracle and gate also run.")
     paths: list[str] = Field(
         min_length=1, description="Globs; a change under one triggers the check."
@@ -58,6 +70,8 @@ class CrossSettings(ConfigSection):
 
 
 class BandSettings(ConfigSection):
+    """A gate check that keeps a second metric, such as latency, within limits."""
+
     path: str = Field(
         description="Where the second metric is in the snapshot or `last.json`."
     )
@@ -66,9 +80,14 @@ class BandSettings(ConfigSection):
 
 
 class LoopSettings(ConfigSection):
+    """One domain: how its metric is read, what its gate checks, how its loop runs."""
+
+    # Reading the metric.
     metric: str | list[str] | None = Field(
         default=None,
-        description="A dotted path, a list of paths to add up, or a `results.tsv` column.",
+        description=(
+            "A dotted path, a list of paths to add up, or a `results.tsv` column."
+        ),
     )
     scale: Positive | None = Field(
         default=None, description="Multiplies every snapshot and oracle value."
@@ -82,6 +101,8 @@ class LoopSettings(ConfigSection):
     required_fields: list[str] = Field(
         default=[], description="Paths that today's snapshot must have."
     )
+
+    # The gate's checks.
     traces: bool | Command = Field(
         default=False, description="`true` for the built-in sweep, or a command."
     )
@@ -109,6 +130,8 @@ class LoopSettings(ConfigSection):
         default=None,
         description="The `[numeric]` harnesses that must pass. Default: all.",
     )
+
+    # The commands of a cycle.
     oracle: Command | None = Field(
         default=None, description="Measures the tree and writes `last.json`."
     )
@@ -121,6 +144,8 @@ class LoopSettings(ConfigSection):
     propose_timeout_seconds: Positive = Field(
         default=3600, description="Limit for each proposal."
     )
+
+    # When a run of the loop ends.
     max_cycles: Count = Field(default=10, description="Cycles in one run.")
     max_commits: Count | None = Field(
         default=None, description="Default: the baseline's, else 50."

@@ -1,4 +1,8 @@
-"""[numeric.<harness>]"""
+"""The `[numeric.<harness>]` sections.
+
+A harness runs a producer, a command that records the numbers at each stage of a
+computation. That record is compared with the golden, the one that was last approved.
+"""
 
 import posixpath
 from typing import Annotated, Literal, Self
@@ -7,39 +11,50 @@ from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from .section import Command, ConfigSection, Count, NonNegative, Positive
 
+# The number of one pass through a stage, from 1, or "*" for every pass.
 PassKey = Annotated[str, StringConstraints(pattern=r"^(\*|[1-9][0-9]*)$")]
-Schedule = dict[
-    str, dict[PassKey, list[Annotated[str, StringConstraints(min_length=1)]]]
-]
+_ItemId = Annotated[str, StringConstraints(min_length=1)]
+# The items that a producer must leave out, by stage and then by pass.
+Schedule = dict[str, dict[PassKey, list[_ItemId]]]
 InvariantKind = Literal[
     "finite", "sum", "accounting", "normalised", "schedule", "constant", "contrast"
 ]
-_REQUIRED = {
-    "sum": ("parts",),
-    "accounting": ("parts",),
-    "schedule": ("values",),
-    "contrast": ("positive",),
+# The key, otherwise optional, that an invariant of each kind cannot do without.
+_REQUIRED_KEY = {
+    "sum": "parts",
+    "accounting": "parts",
+    "schedule": "values",
+    "contrast": "positive",
 }
 
 
-def _inside(path: str) -> str:
+def _normalise_inside(path: str) -> str:
+    """Normalise a relative path, and refuse one that is not below where it starts."""
     normal = posixpath.normpath(path.replace("\\", "/"))
-    if normal.partition("/")[0] in ("", ".", "..") or "\0" in path:
+    first_part, _, _ = normal.partition("/")  # empty if the path is absolute
+    if first_part in ("", ".", "..") or "\0" in path:
         raise ValueError("must be a relative path without `..`")
     return normal
 
 
-InsidePath = Annotated[str, AfterValidator(_inside)]
+InsidePath = Annotated[str, AfterValidator(_normalise_inside)]
 
 
 class Invariant(ConfigSection):
+    """A rule that the producer's record must obey, whatever the golden says."""
+
     kind: InvariantKind = Field(description="Which rule.")
     stage: str = Field(
         default="",
-        description="Checked on this stage, or each of its passes. Default: the record.",
+        description=(
+            "Checked on this stage, or each of its passes. Default: the record."
+        ),
     )
     field: str = Field(
-        description="The dotted path checked: the whole, the input count, the rows, or the zero."
+        description=(
+            "The dotted path checked: the whole, the input count, the rows, "
+            "or the zero."
+        ),
     )
     parts: list[str] = Field(
         default=[], description="For `sum` and `accounting`: the paths to add up."
@@ -62,14 +77,16 @@ class Invariant(ConfigSection):
     )
 
     @model_validator(mode="after")
-    def _complete(self) -> Self:
-        for name in _REQUIRED.get(self.kind, ()):
-            if not getattr(self, name):
-                raise ValueError(f"a {self.kind} invariant needs `{name}`")
+    def _require_key_of_kind(self) -> Self:
+        key = _REQUIRED_KEY.get(self.kind)
+        if key and not getattr(self, key):
+            raise ValueError(f"a {self.kind} invariant needs `{key}`")
         return self
 
 
 class HarnessSettings(ConfigSection):
+    """A command whose numbers must match an approved record, called the golden."""
+
     golden: InsidePath = Field(description="The golden record. It is a protected path.")
     producer: Command = Field(
         description="Writes a record to `{record}`, and other outputs under `{out}`."

@@ -1,4 +1,4 @@
-"""[runs] and [runs.slurm]"""
+"""The `[runs]` and `[runs.slurm]` sections."""
 
 from typing import Literal
 
@@ -10,6 +10,8 @@ RunBackend = Literal["local", "slurm"]
 
 
 class SlurmSettings(ConfigSection):
+    """What each Slurm job asks for, and how often the cluster is polled."""
+
     partition: str | None = Field(default=None, description="`--partition`")
     account: str | None = Field(default=None, description="`--account`")
     gpus: Count | None = Field(default=None, description="`--gpus`, for each job.")
@@ -26,6 +28,8 @@ class SlurmSettings(ConfigSection):
 
 
 class RunSettings(ConfigSection):
+    """Where detached work runs: on this machine, or on a Slurm cluster."""
+
     backend: RunBackend = Field(default="local", description="Where variants run.")
     oracles: RunBackend = Field(default="local", description="Where loop oracles run.")
     scorers: RunBackend = Field(

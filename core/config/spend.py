@@ -1,4 +1,4 @@
-"""[spend]"""
+"""The `[spend]` section."""
 
 from pydantic import Field
 
@@ -6,6 +6,8 @@ from .section import ConfigSection, NonNegative
 
 
 class Price(ConfigSection):
+    """What a model costs. Give both `input` and `output`, or else `call`."""
+
     input: NonNegative = Field(
         default=0, description="US dollars per million input tokens."
     )
@@ -16,6 +18,8 @@ class Price(ConfigSection):
 
 
 class SpendSettings(ConfigSection):
+    """The limits on the workspace's total spend, in US dollars, and models' prices."""
+
     soft_limit: NonNegative = Field(
         default=125, description="Past this total, an approval needs a reason."
     )

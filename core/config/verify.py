@@ -1,4 +1,8 @@
-"""[verify]"""
+"""The `[verify]` section.
+
+Verification tests a claim by running variants of its experiment, each of which swaps
+the method, the data set or the model for another.
+"""
 
 from typing import Literal
 
@@ -7,15 +11,20 @@ from pydantic import Field
 from .section import Command, ConfigSection, Count, NonNegative, Positive
 
 Dimension = Literal["method", "dataset", "model"]
+# The steps that need judgment. A back end answers the questions of each.
 RoleName = Literal[
     "extract", "audit", "pick", "swaps", "critique", "implement", "review", "judge"
 ]
 RoleBackend = Literal["rules", "llm", "command", "operator"]
+# Where an experiment's labels come from.
 GroundTruth = Literal["dataset", "synthetic", "model"]
+# The values for the placeholders in an experiment's command.
 Parameters = dict[str, str | int | float | bool]
 
 
 class ClaimSettings(ConfigSection):
+    """The settings of one claim, where they differ from those in `[verify]`."""
+
     priority: float = Field(
         default=0, description="The highest is picked first for Stage 2."
     )
@@ -42,10 +51,16 @@ class ClaimSettings(ConfigSection):
     )
     steering: str | None = Field(
         default=None,
-        description="Where the steering sweep is in a result, if the claim steers a model.",
+        description=(
+            "Where the steering sweep is in a result, if the claim steers a model."
+        ),
     )
 
 
+# One variant to try: what it swaps, and for what.
+#
+# Do not give this class a docstring. It is part of a role's answer, whose JSON Schema
+# review checkpoints hash, so any change to that schema would void the open ones.
 class SwapSettings(ConfigSection):
     dimension: Dimension = Field(description="What is swapped.")
     name: str = Field(
@@ -73,10 +88,16 @@ class SwapSettings(ConfigSection):
 
 
 class VerifySettings(ConfigSection):
+    """The experiment behind the claims, and how its variants are chosen and run."""
+
     resume_command: Command | None = Field(
         default=None,
-        description="Resumes another tool's run; may use `{claim}`, `{settings}`, `{prompt}`.",
+        description=(
+            "Resumes another tool's run; may use `{claim}`, `{settings}`, `{prompt}`."
+        ),
     )
+
+    # The main experiment.
     results: str | None = Field(
         default=None, description="The main experiment's results, as JSON."
     )
@@ -100,6 +121,8 @@ class VerifySettings(ConfigSection):
         default=None,
         description="Where labels come from. Undeclared, the operator is asked.",
     )
+
+    # Which variants are made, and how many must hold.
     dimensions: list[Dimension] = Field(
         default=["model"], min_length=1, description="One variant for each."
     )
@@ -110,6 +133,8 @@ class VerifySettings(ConfigSection):
     min_variants: Count | None = Field(
         default=None, description="Default: the report's, else 1."
     )
+
+    # Running them.
     parallel: Count = Field(default=4, description="Local variants running at once.")
     gpu_ids: list[int] = Field(
         default=[], description="Divided among local variants without overlap."
@@ -129,6 +154,8 @@ class VerifySettings(ConfigSection):
     retry_seconds: NonNegative = Field(
         default=120, description="The pause before such a retry."
     )
+
+    # Who answers for the roles.
     backend: RoleBackend = Field(
         default="rules", description="The back end of every role not in `roles`."
     )
@@ -141,20 +168,26 @@ class VerifySettings(ConfigSection):
     agent_timeout_seconds: Positive = Field(
         default=1800, description="Limit for each question to it."
     )
+
     claims: dict[str, ClaimSettings] = {}
     swaps: list[SwapSettings] = []
 
     def claim(self, claim_id: str) -> ClaimSettings:
-        """A claim's settings, with the section's own filled in where it has none."""
-        own = next(
-            (v for k, v in self.claims.items() if k.lower() == claim_id.lower()),
-            ClaimSettings(),
-        )
+        """A claim's settings, with this section's filled in where it has none."""
+        own = self._written_for(claim_id)
         inherited = {
             "results": own.results or self.results,
             "command": own.command or self.command,
             "parameters": self.parameters | own.parameters,
+            # An empty list is a choice too: this claim has no inputs.
             "inputs": self.inputs if own.inputs is None else own.inputs,
             "ground_truth": own.ground_truth or self.ground_truth,
         }
         return own.model_copy(update=inherited)
+
+    def _written_for(self, claim_id: str) -> ClaimSettings:
+        """The table in `claims` with this id, in any case, or else an empty one."""
+        for name, settings in self.claims.items():
+            if name.lower() == claim_id.lower():
+                return settings
+        return ClaimSettings()
