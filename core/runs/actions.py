@@ -1,4 +1,4 @@
-"""`start`, `poll` and `stop`: all that callers know of a back end."""
+"""Starting, polling, pausing and stopping runs, whichever back end they are on."""
 
 import os
 import time
@@ -10,40 +10,54 @@ from ..base.errors import BadInput, Refused
 from ..base.files.write import remove, to_json, write_once
 from ..base.text import redact, slug
 from ..base.values import grouped
-from ..workspace.roots import Workspace, safe_name
+from ..workspace.roots import Workspace
 from . import local, read, slurm
-from .models import Run, RunRecord, RunSpec
-from .outcome import pause_marker, stop_marker
+from .models import PAUSE_MARKER, RUN_FILE, STOP_MARKER, Run, RunRecord, RunSpec
+
+_LOCAL_POLL_SECONDS = 0.1
+# A cluster's file system is shared with other people, so it is asked less often.
+_CLUSTER_POLL_SECONDS = 1
 
 
-class _Backend(Protocol):
-    def submit(self, workspace: Workspace, run: Run) -> None: ...
-    def refresh(
-        self, workspace: Workspace, runs: Sequence[Run], owner: bool
-    ) -> None: ...
-    def cancel(self, workspace: Workspace, run: Run) -> None: ...
+class _BackendModule(Protocol):
+    """The functions that the module of a back end must have."""
+
+    def submit(self, workspace: Workspace, run: Run) -> None:
+        """Have a supervisor started for the run. Calling it again must be safe."""
+
+    def refresh(self, workspace: Workspace, runs: Sequence[Run], owner: bool) -> None:
+        """Record what became of these unfinished runs. `owner` is as in `poll`."""
+
+    def cancel(self, workspace: Workspace, run: Run) -> None:
+        """End a run whose stop marker has been written."""
 
 
-_BACKENDS: dict[str, _Backend] = {"local": local, "slurm": slurm}
+# By the name that a run's `backend` has.
+_BACKENDS: dict[str, _BackendModule] = {"local": local, "slurm": slurm}
 
 
 def new_id(label: str) -> str:
+    """Make an id from a label, the time and chance: `score-judge-0615-183000-9f3a`."""
     return f"{slug(label, words=3)}-{clock.now():%m%d-%H%M%S}-{os.urandom(2).hex()}"
 
 
 def start(workspace: Workspace, spec: RunSpec) -> Run:
-    """Record, then launch. Calling it again with the same id never runs the command a second time."""
+    """Record a run, and then launch it.
+
+    A second call with the same id finishes what a crash left undone, and never runs
+    the command twice.
+    """
     workspace.hide_runs_from_git()
     if not spec.command:
         raise BadInput("the command is empty")
     if any(redact(part) != part for part in spec.command):
         raise BadInput(
-            "the command holds a secret, which would be stored; pass it in the environment"
+            "the command holds a secret, which would be stored; "
+            "pass it in the environment"
         )
     record = RunRecord.model_validate({"created_at": clock.now(), **dict(spec)})
-    write_once(
-        workspace.runs / safe_name(spec.id, "run id") / "run.json", to_json(record)
-    )
+    write_once(read.folder_of(workspace, spec.id) / RUN_FILE, to_json(record))
+    # Read it back: if the id was there before, the earlier record is what counts.
     run = read.get(workspace, spec.id)
     if not run.started and not run.exit:
         _BACKENDS[run.record.backend].submit(workspace, run)
@@ -53,52 +67,64 @@ def start(workspace: Workspace, spec: RunSpec) -> Run:
 def poll(
     workspace: Workspace, run_ids: Sequence[str], *, owner: bool = True
 ) -> list[Run]:
-    """Bring these runs up to date with their back ends, and record any that ended unseen.
+    """Bring runs up to date with their back ends, and record any that ended unseen.
 
-    Only an `owner` retries a submission that did not get through. A viewer starts nothing.
+    An `owner` is the process that waits for them. Only it retries a submission that
+    did not get through, since looking at a workspace must start nothing.
     """
     runs = [read.get(workspace, run_id) for run_id in run_ids]
-    for backend, unfinished in grouped(
-        (run for run in runs if not run.exit), lambda run: run.record.backend
-    ).items():
-        _BACKENDS[backend].refresh(workspace, unfinished, owner)
+    unfinished = [run for run in runs if not run.exit]
+    by_backend = grouped(unfinished, lambda run: run.record.backend)
+    for backend, its_runs in by_backend.items():
+        _BACKENDS[backend].refresh(workspace, its_runs, owner)
     return [run if run.exit else read.get(workspace, run.id) for run in runs]
 
 
 def refresh_cluster(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
-    """For a viewer: only the cluster knows whether its jobs still live. Local runs are left untouched."""
-    polled = poll(
-        workspace,
-        [run.id for run in runs if run.live and run.record.backend != "local"],
-        owner=False,
-    )
-    by_id = {run.id: run for run in polled}
-    return [by_id.get(run.id, run) for run in runs]
+    """Return `runs`, with those that are live on a cluster polled as a viewer would.
+
+    Only the cluster knows whether its jobs still live. A local run's files say so.
+    """
+    on_cluster = [run.id for run in runs if run.live and run.record.backend != "local"]
+    polled = {run.id: run for run in poll(workspace, on_cluster, owner=False)}
+    return [polled.get(run.id, run) for run in runs]
 
 
 def stop(workspace: Workspace, run_id: str) -> Run:
+    """End a run. One on a cluster may still be live for a while afterwards."""
     run = read.get(workspace, run_id)
     if not run.live:
         raise Refused(f"{run_id} has already ended ({run.state})")
-    write_once(stop_marker(run.folder), "")
+    # The marker comes first, so that a supervisor which starts just now runs nothing.
+    write_once(run.folder / STOP_MARKER, "")
     _BACKENDS[run.record.backend].cancel(workspace, run)
     return read.get(workspace, run_id)
 
 
 def set_paused(run: Run, paused: bool) -> None:
-    """The supervisor suspends the command while the marker exists. Paused time counts towards no limit."""
+    """Ask the supervisor to suspend the command, or to let it go on.
+
+    Time spent paused does not count towards the run's own time limit.
+    """
+    marker = run.folder / PAUSE_MARKER
     if paused:
-        write_once(pause_marker(run.folder), "")
+        write_once(marker, "")
     else:
-        remove(pause_marker(run.folder))
+        remove(marker)
 
 
 def rest(live: Sequence[Run]) -> None:
-    """The pause between two polls. A cluster's file system is shared, so it is asked less often."""
-    time.sleep(1 if any(run.record.backend != "local" for run in live) else 0.1)
+    """Sleep for as long as should pass between two polls of these runs."""
+    if any(run.record.backend != "local" for run in live):
+        time.sleep(_CLUSTER_POLL_SECONDS)
+    else:
+        time.sleep(_LOCAL_POLL_SECONDS)
 
 
 def wait(workspace: Workspace, run_id: str) -> Run:
-    while (run := poll(workspace, [run_id])[0]).live:
+    """Block until a run has ended, and return it."""
+    while True:
+        [run] = poll(workspace, [run_id])
+        if not run.live:
+            return run
         rest([run])
-    return run

@@ -8,16 +8,14 @@ from collections.abc import Sequence
 from ..base.files.locks import is_held
 from ..base.files.records import read_record
 from ..base.files.write import writing
-from ..base.process import (
-    GRACE_SECONDS,
-    ProcessIdentity,
-    child_environment,
-    end_group,
-    gatedeck_command,
-)
+from ..base.process import GRACE_SECONDS, child_environment, end_group, gatedeck_command
 from ..workspace.roots import Workspace
-from .models import Child, Run
+from .models import CHILD_FILE, LOCK_FILE, Child, Run
 from .outcome import record_exit
+
+# Ample for a supervisor to see the marker and end a command that ignores SIGTERM.
+_STOP_WAIT_SECONDS = 3 * GRACE_SECONDS
+_STOP_POLL_SECONDS = 0.05
 
 
 def supervisor_command(workspace: Workspace, run_id: str) -> list[str]:
@@ -25,8 +23,10 @@ def supervisor_command(workspace: Workspace, run_id: str) -> list[str]:
 
 
 def submit(workspace: Workspace, run: Run) -> None:
+    """Start a supervisor in a session of its own, which outlives the terminal."""
     with writing(run.log), run.log.open("ab") as log:
-        run.log.touch()  # the time allowed for starting counts from here, however old the record is
+        # The time allowed for starting counts from now, however old the record is.
+        run.log.touch()
         supervisor = subprocess.Popen(
             supervisor_command(workspace, run.id),
             env=child_environment(),
@@ -35,32 +35,37 @@ def submit(workspace: Workspace, run: Run) -> None:
             stderr=log,
             start_new_session=True,
         )
-    threading.Thread(
-        target=supervisor.wait, daemon=True
-    ).start()  # its one owner reaps it
+    # Reap it when it ends, or a console that stays open would collect zombies.
+    threading.Thread(target=supervisor.wait, daemon=True).start()
 
 
 def refresh(workspace: Workspace, runs: Sequence[Run], owner: bool) -> None:
+    """Record the end of each run that was lost. Any other records its own."""
     for run in runs:
         if run.state == "lost":
-            record_exit(
-                workspace,
-                run.record,
-                "lost",
-                None,
-                "it ended without recording an exit status",
-            )
+            reason = "it ended without recording an exit status"
+            record_exit(workspace, run.record, "lost", reason)
+
+
+def _end_orphaned_command(run: Run) -> None:
+    """End the command if its supervisor, which would do so, has died on this host."""
+    if run.started is None:
+        return
+    supervisor = run.started.supervisor
+    if not supervisor.is_local() or supervisor.is_alive_here():
+        return
+    child = read_record(Child, run.folder / CHILD_FILE)
+    if child and child.leader.is_alive_here():
+        end_group(child.leader.pid)
 
 
 def cancel(workspace: Workspace, run: Run) -> None:
-    """A live supervisor sees the stop marker by itself, from any host. Without one, end what is left."""
-    supervisor: ProcessIdentity | None = run.started.supervisor if run.started else None
-    if supervisor and supervisor.is_local() and not supervisor.is_alive_here():
-        child = read_record(Child, run.folder / "child.json")
-        if child and child.leader.is_alive_here():
-            end_group(child.leader.pid)
-    deadline = time.monotonic() + 3 * GRACE_SECONDS
-    while is_held(run.folder / "lock") and time.monotonic() < deadline:
-        time.sleep(0.05)
-    if not is_held(run.folder / "lock"):
-        record_exit(workspace, run.record, "stopped", None, "stopped on request")
+    """Wait for the run to stop. A live supervisor sees the stop marker by itself."""
+    _end_orphaned_command(run)
+    lock = run.folder / LOCK_FILE
+    deadline = time.monotonic() + _STOP_WAIT_SECONDS
+    while is_held(lock) and time.monotonic() < deadline:
+        time.sleep(_STOP_POLL_SECONDS)
+    if not is_held(lock):
+        # This changes nothing if a supervisor has recorded the end already.
+        record_exit(workspace, run.record, "stopped", "stopped on request")

@@ -1,4 +1,8 @@
-"""The files in `state/runs/<id>/`, and the state that follows from them."""
+"""A run is a command that goes on, detached, after whatever started it has gone.
+
+It is a folder, `state/runs/<id>/`, and its state follows from the files there. A
+supervisor process starts the command, keeps its log and records how it ended.
+"""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -11,60 +15,91 @@ from ..base.process import ProcessIdentity
 from ..base.values import Object, jsonable
 from ..config.runs import RunBackend
 
+# Each of these holds one of the records below.
+RUN_FILE = "run.json"
+STARTED_FILE = "started.json"
+CHILD_FILE = "child.json"
+PAUSE_FILE = "pause.json"
+EXIT_FILE = "exit.json"
+JOB_FILE = "job.json"
+LOG_FILE = "log"
+# Locked for as long as the supervisor or its command lives.
+LOCK_FILE = "lock"
+# Empty files that ask something of the supervisor. Unlike a signal, they reach it on
+# any host, and even before it has started.
+STOP_MARKER = "stop"
+PAUSE_MARKER = "pause"
+
+# How the id starts when the command is one of gatedeck's own.
+_OWN_COMMAND_PREFIX = "gatedeck-"
+
 Ending = Literal[
     "done",
     "failed",
     "timed-out",
     "out-of-memory",
     "stopped",
-    "preempted",
-    "stale",
-    "lost",
+    "preempted",  # the cluster gave its node to another job, or the node failed
+    "stale",  # an input changed while it was queued, so it never ran
+    "lost",  # it is gone, and nothing recorded how it ended
 ]
 RunState = Literal["queued", "running"] | Ending
 
 
 class RunSpec(Model):
-    """`normal_exits` are outcomes and not failures, such as a gate's 1 for "reject".
-
-    `inputs` maps files to the SHA-256 that they must still have at the start, which on a cluster may be hours away.
-    """
+    """What to run, where, and within which limits."""
 
     id: str
     title: str
     command: list[str]
+    # Added to the environment that the command inherits.
     env: dict[str, str] = {}
     timeout_seconds: float | None = None
     backend: RunBackend = "local"
+    # How many GPUs it is charged for. This reserves none.
     gpus: int = 0
+    # The SHA-256 that each of these files must still have when the command starts,
+    # which on a cluster may be hours away.
     inputs: dict[str, str] = {}
+    # The exit codes that are outcomes and not failures, such as a gate's 1, "reject".
     normal_exits: list[int] = [0]
     # Where the command runs, if not in the workspace's root.
     cwd: str | None = None
 
 
 class RunRecord(Record, RunSpec):
+    """run.json: what was asked for. It is written before anything is launched."""
+
     created_at: datetime
 
 
 class Started(Record):
+    """started.json: written by the one supervisor that gets to run the command."""
+
     at: datetime
     supervisor: ProcessIdentity
+    # What CUDA_VISIBLE_DEVICES held, whether gatedeck or the cluster set it.
     gpu_ids: list[str] = []
 
 
 class Child(Record):
+    """child.json: the command's process, which leads a process group of its own."""
+
     leader: ProcessIdentity
 
 
 class Pause(Record):
-    """Time spent suspended: `seconds` in the past, and `since` while it lasts."""
+    """pause.json: the time that the command has spent suspended."""
 
+    # The length of all pauses that are over.
     seconds: float = 0
+    # When the present pause began, if there is one.
     since: datetime | None = None
 
 
 class Exit(Record):
+    """exit.json: how the run ended. It is written once."""
+
     at: datetime
     ending: Ending
     exit_code: int | None = None
@@ -72,17 +107,23 @@ class Exit(Record):
 
 
 class ClusterJob(Record):
-    """What the cluster last said. `job_id` is None from just before `sbatch` until its answer is saved."""
+    """job.json: what the cluster last said about the run's job."""
 
+    # None from just before `sbatch` is called until its answer is saved.
     job_id: str | None = None
+    # Slurm's word, such as PENDING. The default is our own.
     state: str = "SUBMITTING"
     node: str = ""
+    # Why it waits.
     reason: str = ""
+    # When the job was first seen to be over, or not seen at all, with no exit.json.
     missing_since: datetime | None = None
 
 
 @dataclass(frozen=True)
 class Run:
+    """The files of one run, and the state that it was in when they were read."""
+
     folder: Path
     record: RunRecord
     state: RunState
@@ -97,7 +138,7 @@ class Run:
 
     @property
     def log(self) -> Path:
-        return self.folder / "log"
+        return self.folder / LOG_FILE
 
     @property
     def live(self) -> bool:
@@ -105,65 +146,79 @@ class Run:
 
     @property
     def paused(self) -> bool:
-        return self.live and bool(self.pause and self.pause.since)
+        return self.live and self.pause is not None and self.pause.since is not None
 
     @property
     def broke(self) -> bool:
+        """Whether it ended in a way that nobody asked for."""
         return not self.live and self.state not in ("done", "stopped")
 
     @property
     def place(self) -> str:
-        """The host; for a cluster job its id and node, or why it waits."""
+        """Where it runs: the host, or a cluster job's id, node and reason to wait."""
         host = self.started.supervisor.host if self.started else ""
         if self.job is None:
             return host
-        waiting = (
-            f"{self.job.state.lower()}: {self.job.reason}"
-            if self.live and self.job.reason
-            else ""
-        )
-        return " ".join(
-            filter(
-                None, [f"job {self.job.job_id or '?'}", self.job.node or host, waiting]
-            )
-        )
+        parts = [f"job {self.job.job_id or '?'}"]
+        node = self.job.node or host
+        if node:
+            parts.append(node)
+        if self.live and self.job.reason:
+            parts.append(f"{self.job.state.lower()}: {self.job.reason}")
+        return " ".join(parts)
 
     @property
     def seconds(self) -> float:
-        """Time spent running. For a run that was lost, up to its last output."""
+        """The time that it has spent running, without its pauses."""
         if not self.started:
             return 0.0
-        end = (
-            self.exit.at
-            if self.exit
-            else clock.now()
-            if self.live
-            else self.last_output() or self.started.at
-        )
         pause = self.pause or Pause()
-        return max(
-            0.0,
-            ((pause.since or end) - self.started.at).total_seconds() - pause.seconds,
-        )
+        if pause.since:
+            end = pause.since
+        elif self.exit:
+            end = self.exit.at
+        elif self.live:
+            end = clock.now()
+        else:
+            # It was lost, and its last output is the last sign of life.
+            end = self.last_output() or self.started.at
+        elapsed = end - self.started.at
+        return max(0.0, elapsed.total_seconds() - pause.seconds)
 
     def last_output(self) -> datetime | None:
+        """When the log was last written to, as it stands now."""
         try:
             return clock.from_ns(self.log.stat().st_mtime_ns)
         except OSError:
             return None
 
     def is_quiet(self, minutes: float) -> bool:
+        """Whether it should be working, yet has printed nothing for `minutes`."""
+        if self.state != "running" or self.paused:
+            return False
         # gatedeck's own commands wait in silence for the operator or for other runs.
-        last = (
-            self.last_output()
-            if self.state == "running" and not self.id.startswith("gatedeck-")
-            else None
-        )
-        return (
-            last is not None
-            and not self.paused
-            and (clock.now() - last).total_seconds() > minutes * 60
-        )
+        if self.id.startswith(_OWN_COMMAND_PREFIX):
+            return False
+        last_output = self.last_output()
+        if last_output is None:
+            return False
+        silence = clock.now() - last_output
+        return silence.total_seconds() > minutes * 60
+
+    def _node(self) -> str | None:
+        if self.started:
+            return self.started.supervisor.host
+        if self.job:
+            return self.job.node
+        return None
+
+    def _reason(self) -> str:
+        """Why it ended, or else why its job waits."""
+        if self.exit:
+            return self.exit.reason
+        if self.job:
+            return self.job.reason
+        return ""
 
     def as_json(self) -> Object:
         return jsonable(
@@ -180,15 +235,7 @@ class Run:
                 "exit_code": self.exit.exit_code if self.exit else None,
                 "job_id": self.job.job_id if self.job else None,
                 "job_state": self.job.state if self.job and self.live else None,
-                "node": self.started.supervisor.host
-                if self.started
-                else self.job.node
-                if self.job
-                else None,
-                "reason": self.exit.reason
-                if self.exit
-                else self.job.reason
-                if self.job
-                else "",
+                "node": self._node(),
+                "reason": self._reason(),
             }
         )

@@ -1,7 +1,6 @@
-"""Runs as they stand. Nothing here writes, signals or asks a cluster."""
+"""Reading runs as they stand. Nothing here writes, signals or asks a cluster."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from ..base import clock
@@ -10,67 +9,100 @@ from ..base.files.locks import is_held
 from ..base.files.records import read_record
 from ..base.files.source import Source
 from ..workspace.roots import Workspace, safe_name
-from .models import Child, ClusterJob, Exit, Pause, Run, RunRecord, RunState, Started
+from .models import (
+    CHILD_FILE,
+    EXIT_FILE,
+    JOB_FILE,
+    LOCK_FILE,
+    PAUSE_FILE,
+    RUN_FILE,
+    STARTED_FILE,
+    Child,
+    ClusterJob,
+    Exit,
+    Pause,
+    Run,
+    RunRecord,
+    RunState,
+    Started,
+)
 
+# A local run whose supervisor has not appeared after this long counts as lost.
 START_ALLOWANCE_SECONDS = 60
 
 
-def _files(source: Source, folder: Path) -> Run | None:
-    record = source.record(RunRecord, folder / "run.json")
+def folder_of(workspace: Workspace, run_id: str) -> Path:
+    return workspace.runs / safe_name(run_id, "run id")
+
+
+def _read_files(source: Source, folder: Path) -> Run | None:
+    """Read a run's files. Without an exit.json, "queued" stands in for its state."""
+    record = source.record(RunRecord, folder / RUN_FILE)
     if record is None:
         return None
-    ended = source.record(Exit, folder / "exit.json")
-    started, job = (
-        source.record(Started, folder / "started.json"),
-        source.record(ClusterJob, folder / "job.json"),
-    )
-    pause = source.record(Pause, folder / "pause.json")
+    ended = source.record(Exit, folder / EXIT_FILE)
     return Run(
-        folder, record, ended.ending if ended else "queued", started, ended, job, pause
+        folder=folder,
+        record=record,
+        state=ended.ending if ended else "queued",
+        started=source.record(Started, folder / STARTED_FILE),
+        exit=ended,
+        job=source.record(ClusterJob, folder / JOB_FILE),
+        pause=source.record(Pause, folder / PAUSE_FILE),
     )
 
 
-def _live_state(run: Run) -> RunState:
-    if (
-        run.record.backend != "local"
-    ):  # only the cluster knows; polling it records the end
-        return "running" if run.started else "queued"
-    if is_held(run.folder / "lock"):
+def _recorded(source: Source, folder: Path) -> Run | None:
+    return source.memo(("run", folder), lambda: _read_files(source, folder))
+
+
+def _state_without_exit(run: Run) -> RunState:
+    """Work out the state of a run that has no exit.json."""
+    # A cluster's job is taken to be live until polling the cluster records its end.
+    on_cluster = run.record.backend != "local"
+    if on_cluster or is_held(run.folder / LOCK_FILE):
         return "running" if run.started else "queued"
     if run.started:
         return "lost"
-    age = (clock.now() - (run.last_output() or run.record.created_at)).total_seconds()
-    return "queued" if age < START_ALLOWANCE_SECONDS else "lost"
+    # Launching touches the log.
+    launched_at = run.last_output() or run.record.created_at
+    if (clock.now() - launched_at).total_seconds() < START_ALLOWANCE_SECONDS:
+        return "queued"
+    return "lost"
 
 
 def load(source: Source, folder: Path) -> Run | None:
-    files = partial(source.memo, ("run", folder), partial(_files, source, folder))
-    run = files()
+    """Read the run in a folder. None if that has no readable run.json."""
+    run = _recorded(source, folder)
     if run is None or run.exit:
         return run
-    state = _live_state(run)
-    if (
-        state == "lost" and (again := files()) and again.exit
-    ):  # it ended between the two looks
-        return again
+    # This stays outside the memo, because a process can die without any file changing.
+    state = _state_without_exit(run)
+    if state == "lost":
+        # It may have ended properly between the read of its files and that of its lock.
+        latest = _recorded(source, folder)
+        if latest and latest.exit:
+            return latest
     return replace(run, state=state)
 
 
 def load_all(workspace: Workspace, source: Source) -> list[Run]:
-    """Live ones first, then the newest."""
-    runs = [
-        run
-        for folder in source.folders(workspace.runs)
-        if (run := load(source, folder))
-    ]
+    """Read every run: the live ones first, and then the newest first."""
+    runs: list[Run] = []
+    for folder in source.folders(workspace.runs):
+        run = load(source, folder)
+        if run:
+            runs.append(run)
     return sorted(runs, key=lambda run: (run.live, run.record.created_at), reverse=True)
 
 
 def find(workspace: Workspace, run_id: str) -> Run | None:
-    return load(Source(workspace.root), workspace.runs / safe_name(run_id, "run id"))
+    """Read one run, or return None if there is no such run."""
+    return load(Source(workspace.root), folder_of(workspace, run_id))
 
 
 def get(workspace: Workspace, run_id: str) -> Run:
+    """Read one run, which must exist."""
     run = find(workspace, run_id)
     if run is None:
         raise BadInput(f"there is no run {run_id}; `gatedeck runs` lists them")
@@ -79,25 +111,32 @@ def get(workspace: Workspace, run_id: str) -> Run:
 
 @dataclass(frozen=True)
 class Usage:
+    """What a run's command and all its descendants use, added up."""
+
     cpu_seconds: float
+    # Resident memory.
     memory_bytes: int
 
 
 def usage(run: Run) -> Usage | None:
-    """The whole process tree's totals, for a run that is alive on this host."""
+    """Measure a run that is alive on this host. None for any other."""
     import psutil
 
-    child = (
-        read_record(Child, run.folder / "child.json")
-        if run.state == "running"
-        else None
-    )
+    if run.state != "running":
+        return None
+    child = read_record(Child, run.folder / CHILD_FILE)
     if child is None or not child.leader.is_alive_here():
         return None
+    cpu_seconds = 0.0
+    memory_bytes = 0
     try:
         leader = psutil.Process(child.leader.pid)
-        members = [leader, *leader.children(recursive=True)]
-        cpu = sum(sum(member.cpu_times()[:4]) for member in members)
-        return Usage(cpu, sum(member.memory_info().rss for member in members))
+        for process in [leader, *leader.children(recursive=True)]:
+            times = process.cpu_times()
+            cpu_seconds += times.user + times.system
+            # These are of its children that have ended, so nothing counts twice.
+            cpu_seconds += times.children_user + times.children_system
+            memory_bytes += process.memory_info().rss
     except psutil.Error:
         return None
+    return Usage(cpu_seconds, memory_bytes)

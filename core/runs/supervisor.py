@@ -1,4 +1,7 @@
-"""The process that owns one run: it starts the command, keeps its log, and records how it ended."""
+"""The process that owns one run: it starts the command, logs it, and records its end.
+
+This is `gatedeck runs supervise`. Every back end starts it, here or on a cluster node.
+"""
 
 import os
 import select
@@ -13,7 +16,6 @@ from typing import BinaryIO
 from ..base import clock
 from ..base.errors import FileError
 from ..base.files.locks import hold
-from ..base.files.read import read_end
 from ..base.files.source import Source
 from ..base.files.write import to_json, write_json, write_once
 from ..base.process import (
@@ -22,190 +24,261 @@ from ..base.process import (
     child_environment,
     end_group,
     signal_group,
+    with_last_line,
 )
 from ..base.text import REDACTED, secrets
 from ..workspace.roots import Workspace
 from . import read
-from .models import Child, Ending, Pause, RunRecord, Started
-from .outcome import OUT_OF_MEMORY, pause_marker, record_exit, stop_marker
+from .models import (
+    CHILD_FILE,
+    EXIT_FILE,
+    LOCK_FILE,
+    PAUSE_FILE,
+    PAUSE_MARKER,
+    STARTED_FILE,
+    Child,
+    Ending,
+    Pause,
+    Run,
+    RunRecord,
+    Started,
+)
+from .outcome import OUT_OF_MEMORY, final_output, record_exit, stop_requested
 
+# The longest time between two looks at the markers and the time limit.
 _TICK_SECONDS = 0.1
+# How long output is still copied after the command has ended. A process that escaped
+# from its group could go on writing for ever.
+_DRAIN_SECONDS = 2
+_READ_BYTES = 64 * 2**10
 
 
-class RedactingLog:
-    """Holds back the bytes that might be the start of a secret split across two reads."""
+class _RedactingLog:
+    """Writes output to a log with secrets masked, even those split over two writes."""
 
     def __init__(self, handle: BinaryIO) -> None:
         self._handle = handle
         self._secrets = [os.fsencode(secret) for secret in secrets()]
+        # The end of the output so far, kept back as it may be the start of a secret.
         self._held = b""
 
     def write(self, data: bytes) -> None:
-        """Empty `data` flushes."""
-        text = self._held + data
+        output = self._held + data
         for secret in self._secrets:
-            text = text.replace(secret, REDACTED.encode())
-        prefixes = (
-            n
-            for s in self._secrets
-            for n in range(1, len(s))
-            if data and text.endswith(s[:n])
-        )
-        cut = len(text) - max(prefixes, default=0)
-        self._held = text[cut:]
+            output = output.replace(secret, REDACTED.encode())
+        safe_length = len(output) - self._partial_secret_length(output)
+        self._held = output[safe_length:]
+        self._emit(output[:safe_length])
+
+    def flush(self) -> None:
+        """Write what was kept back. Call it when no more output will come."""
+        self._emit(self._held)
+        self._held = b""
+
+    def _partial_secret_length(self, output: bytes) -> int:
+        """The length of the longest end of `output` with which a secret starts."""
+        longest = 0
+        for secret in self._secrets:
+            for length in range(longest + 1, len(secret)):
+                if output.endswith(secret[:length]):
+                    longest = length
+        return longest
+
+    def _emit(self, output: bytes) -> None:
         with suppress(OSError):  # a full disk must not stop the work
-            self._handle.write(text[:cut])
+            self._handle.write(output)
 
 
-def _pump(pipe: int, log: RedactingLog, wait: float) -> bool:
-    """Copy what is ready. False when there was nothing."""
-    if not select.select([pipe], [], [], wait)[0]:
+class _SigtermFlag:
+    """Notes a SIGTERM instead of dying of it, so that the command can be ended too."""
+
+    def __init__(self) -> None:
+        self.received = False
+        signal.signal(signal.SIGTERM, self._on_signal)
+
+    def _on_signal(self, _number: int, _frame: FrameType | None) -> None:
+        self.received = True
+
+
+def _copy_output(pipe: int, log: _RedactingLog, wait: float) -> bool:
+    """Copy some output, waiting up to `wait` seconds for it. False if none came."""
+    readable, _, _ = select.select([pipe], [], [], wait)
+    if not readable:
         return False
-    data = os.read(pipe, 2**16)
-    log.write(data)
+    data = os.read(pipe, _READ_BYTES)
     if not data:
+        log.flush()
+        # A closed pipe is always readable, and the command may run on without it.
         time.sleep(wait / 10)
-    return bool(data)
+        return False
+    log.write(data)
+    return True
 
 
-def _follow_pause(child: subprocess.Popen[bytes], folder: Path, pause: Pause) -> Pause:
-    wanted = pause_marker(folder).exists()
-    if wanted == bool(pause.since):
+def _drain(pipe: int, log: _RedactingLog) -> None:
+    """Copy the output that is left in the pipe."""
+    deadline = time.monotonic() + _DRAIN_SECONDS
+    while _copy_output(pipe, log, wait=0) and time.monotonic() < deadline:
+        pass
+    log.flush()
+
+
+def _obey_pause_marker(leader: int, folder: Path, pause: Pause) -> Pause:
+    """Suspend or continue the command as the marker asks, and return the new record."""
+    wanted = (folder / PAUSE_MARKER).exists()
+    if wanted and pause.since is None:
+        signal_group(leader, signal.SIGSTOP)
+        pause = Pause(seconds=pause.seconds, since=clock.now())
+    elif not wanted and pause.since is not None:
+        signal_group(leader, signal.SIGCONT)
+        length = clock.now() - pause.since
+        pause = Pause(seconds=pause.seconds + length.total_seconds())
+    else:
         return pause
-    signal_group(child.pid, signal.SIGSTOP if wanted else signal.SIGCONT)
-    passed = (clock.now() - pause.since).total_seconds() if pause.since else 0
-    pause = Pause(seconds=pause.seconds + passed, since=clock.now() if wanted else None)
-    with suppress(FileError):
-        write_json(folder / "pause.json", pause)
+    with suppress(FileError):  # a full disk must not stop the work
+        write_json(folder / PAUSE_FILE, pause)
     return pause
 
 
+def _is_over_time(record: RunRecord, began: float, pause: Pause) -> bool:
+    if not record.timeout_seconds or pause.since:
+        return False
+    return time.monotonic() - began - pause.seconds > record.timeout_seconds
+
+
 def _watch(
-    child: subprocess.Popen[bytes], record: RunRecord, folder: Path, log: RedactingLog
+    child: subprocess.Popen[bytes], run: Run, log: _RedactingLog
 ) -> Ending | None:
-    """Returns the ending if the supervisor had to bring it about."""
+    """Follow the command to its end, and leave nothing of its process group behind.
+
+    Returns "stopped" or "timed-out" if it was made to end, and otherwise None.
+    """
     assert child.stdout is not None
-    pipe, began = child.stdout.fileno(), time.monotonic()
-    signalled: list[int] = []
-
-    def on_signal(number: int, _frame: FrameType | None) -> None:
-        signalled.append(number)
-
-    signal.signal(signal.SIGTERM, on_signal)
+    pipe = child.stdout.fileno()
+    began = time.monotonic()
+    sigterm = _SigtermFlag()
+    pause = Pause()
     forced: Ending | None = None
-    pause, limit = Pause(), record.timeout_seconds
     while child.poll() is None and not forced:
-        _pump(pipe, log, _TICK_SECONDS)
-        pause = _follow_pause(child, folder, pause)
-        if signalled or stop_marker(folder).exists():
+        _copy_output(pipe, log, _TICK_SECONDS)
+        pause = _obey_pause_marker(child.pid, run.folder, pause)
+        if sigterm.received or stop_requested(run.folder):
             forced = "stopped"
-        elif (
-            limit
-            and not pause.since
-            and time.monotonic() - began - pause.seconds > limit
-        ):
+        elif _is_over_time(run.record, began, pause):
             forced = "timed-out"
+
+    # A suspended process could not act on the SIGTERM that comes next.
     signal_group(child.pid, signal.SIGCONT)
     end_group(child.pid)
     child.wait()
-    drain_until = time.monotonic() + 2
-    while _pump(pipe, log, 0) and time.monotonic() < drain_until:
-        pass
-    log.write(b"")
-    return forced or ("stopped" if signalled else None)
+    _drain(pipe, log)
+    if not forced and sigterm.received:
+        return "stopped"  # the command was signalled too, and died first
+    return forced
 
 
-def _classify(record: RunRecord, code: int, log: Path) -> tuple[Ending, str]:
-    if code in record.normal_exits:
-        return "done", ""
-    output = read_end(log, 8192)
-    last = output.strip().rpartition("\n")[2][:300]
-    cause = f"killed by signal {-code}" if code < 0 else f"exit {code}"
-    return "out-of-memory" if OUT_OF_MEMORY.search(
-        output
-    ) else "failed", f"{cause}: {last}" if last else cause
-
-
-def _execute(workspace: Workspace, record: RunRecord, folder: Path, lock: int) -> None:
-    with (folder / "log").open("ab", buffering=0) as handle:
-        try:
-            child = subprocess.Popen(
-                record.command,
-                cwd=record.cwd or workspace.root,
-                env=child_environment(
-                    {"PYTHONUNBUFFERED": "1", **record.env, RUN_VARIABLE: record.id}
-                ),
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                process_group=0,
-                pass_fds=[
-                    lock
-                ],  # the run counts as alive while its command is, even if this process dies
-            )
-        except (OSError, ValueError) as error:
-            handle.write(f"{error}\n".encode())
-            record_exit(
-                workspace, record, "failed", None, f"could not be started: {error}"
-            )
-            return
-        write_json(folder / "child.json", Child(leader=ProcessIdentity.of(child.pid)))
-        forced = _watch(child, record, folder, RedactingLog(handle))
-    code = child.returncode
-    if record.backend == "slurm" and not stop_marker(folder).exists():
-        from .slurm import ended_by_cluster
-
-        if forced == "stopped" or ended_by_cluster(code):
-            return  # only the cluster knows whether that was a time-out, a cancellation or pre-emption
+def _classify(run: Run, exit_code: int, forced: Ending | None) -> tuple[Ending, str]:
+    """Return how a run ended, and the reason to show for that."""
+    if forced == "timed-out":
+        return forced, f"over its limit of {run.record.timeout_seconds} s"
     if forced:
-        limit = f"over its limit of {record.timeout_seconds} s"
-        record_exit(
-            workspace,
-            record,
-            forced,
-            code,
-            limit if forced == "timed-out" else "stopped on request",
-        )
-    else:
-        ending, reason = _classify(record, code, folder / "log")
-        record_exit(workspace, record, ending, code, reason)
+        return forced, "stopped on request"
+    if exit_code in run.record.normal_exits:
+        return "done", ""
+    output = final_output(run.log)
+    cause = f"killed by signal {-exit_code}" if exit_code < 0 else f"exit {exit_code}"
+    reason = with_last_line(cause, output)
+    if OUT_OF_MEMORY.search(output):
+        return "out-of-memory", reason
+    return "failed", reason
 
 
-def _changed_input(workspace: Workspace, record: RunRecord) -> str | None:
-    source = Source(workspace.root)
-    return next(
-        (
-            name
-            for name, sha in record.inputs.items()
-            if source.sha256(source.root / name) != sha
-        ),
-        None,
+def _was_ended_by_cluster(run: Run, exit_code: int, forced: Ending | None) -> bool:
+    """Whether a SIGTERM that gatedeck did not ask for ended a Slurm job."""
+    if run.record.backend != "slurm" or stop_requested(run.folder):
+        return False
+    # Slurm signals every process of a job, so the command may die before its supervisor
+    # hears. A shell reports that as 128 plus the signal's number.
+    died_of_sigterm = exit_code in (-signal.SIGTERM, 128 + signal.SIGTERM)
+    return forced == "stopped" or died_of_sigterm
+
+
+def _launch(
+    workspace: Workspace, record: RunRecord, lock: int
+) -> subprocess.Popen[bytes]:
+    variables = {"PYTHONUNBUFFERED": "1", **record.env, RUN_VARIABLE: record.id}
+    return subprocess.Popen(
+        record.command,
+        cwd=record.cwd or workspace.root,
+        env=child_environment(variables),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        process_group=0,
+        # The command shares the lock, so the run stays alive even if this process dies.
+        pass_fds=[lock],
     )
 
 
-def supervise(workspace: Workspace, run_id: str) -> None:
-    """Safe to start any number of times for one run: only the first gets to run the command."""
-    run = read.get(workspace, run_id)
-    with hold(run.folder / "lock", wait=False) as lock:
-        if lock is None or (run.folder / "exit.json").exists():
+def _execute(workspace: Workspace, run: Run, lock: int) -> None:
+    """Run the command, and record how it ended."""
+    with run.log.open("ab", buffering=0) as log:
+        try:
+            child = _launch(workspace, run.record, lock)
+        except (OSError, ValueError) as error:
+            log.write(f"{error}\n".encode())
+            reason = f"could not be started: {error}"
+            record_exit(workspace, run.record, "failed", reason)
             return
-        visible = {**os.environ, **run.record.env}.get("CUDA_VISIBLE_DEVICES", "")
+        write_json(run.folder / CHILD_FILE, Child(leader=ProcessIdentity.of(child.pid)))
+        forced = _watch(child, run, _RedactingLog(log))
+
+    if _was_ended_by_cluster(run, child.returncode, forced):
+        # Only the cluster knows whether that was a time-out, a cancellation or
+        # pre-emption. The next poll asks it, and records the end.
+        return
+    ending, reason = _classify(run, child.returncode, forced)
+    record_exit(workspace, run.record, ending, reason, child.returncode)
+
+
+def _changed_input(workspace: Workspace, record: RunRecord) -> str | None:
+    """Return the name of the first input that is no longer as it was recorded."""
+    source = Source(workspace.root)
+    for name, sha256 in record.inputs.items():
+        if source.sha256(source.root / name) != sha256:
+            return name
+    return None
+
+
+def _visible_gpus(record: RunRecord) -> list[str]:
+    environment = {**os.environ, **record.env}
+    devices = environment.get("CUDA_VISIBLE_DEVICES", "").split(",")
+    return [device for device in devices if device]
+
+
+def supervise(workspace: Workspace, run_id: str) -> None:
+    """Run a run's command, unless it was stopped, is stale, or has been run before.
+
+    Any number of supervisors may be started for one run. The lock keeps out those that
+    come at the same time, and started.json those that come after one has died.
+    """
+    run = read.get(workspace, run_id)
+    with hold(run.folder / LOCK_FILE, wait=False) as lock:
+        if lock is None or (run.folder / EXIT_FILE).exists():
+            return
         started = Started(
             at=clock.now(),
             supervisor=ProcessIdentity.of(os.getpid()),
-            gpu_ids=[g for g in visible.split(",") if g],
+            gpu_ids=_visible_gpus(run.record),
         )
-        if stop_marker(run.folder).exists():
-            record_exit(
-                workspace, run.record, "stopped", None, "stopped before it began"
-            )
-        elif not run.started and (changed := _changed_input(workspace, run.record)):
-            record_exit(
-                workspace,
-                run.record,
-                "stale",
-                None,
-                f"{changed} changed while it was queued",
-            )
-        elif write_once(run.folder / "started.json", to_json(started)):
-            _execute(workspace, run.record, run.folder, lock)
+        if stop_requested(run.folder):
+            record_exit(workspace, run.record, "stopped", "stopped before it began")
+            return
+        if not run.started:
+            changed = _changed_input(workspace, run.record)
+            if changed:
+                reason = f"{changed} changed while it was queued"
+                record_exit(workspace, run.record, "stale", reason)
+                return
+        if write_once(run.folder / STARTED_FILE, to_json(started)):
+            _execute(workspace, run, lock)
