@@ -1,1 +1,1 @@
-"""Money: what has been spent, the cap that the operator approves, and reserving against it before each call."""
+"""Money: what has been spent, and keeping paid calls within an approved cap."""

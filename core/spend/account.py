@@ -1,4 +1,8 @@
-"""Spending under one approval. Every call is reserved on disk first, so no race or crash can pass the cap."""
+"""Spending under one approval.
+
+Every call is first reserved on disk, under a lock that all processes share. So neither
+a race nor a crash can take spend past the cap.
+"""
 
 import csv
 import io
@@ -10,21 +14,18 @@ from ..base import clock
 from ..base.errors import Refused
 from ..base.files.lines import Tail, raise_error
 from ..base.files.locks import hold
-from ..base.files.source import stamp_of
+from ..base.files.source import Stamp, stamp_of
 from ..base.files.write import append_lines, append_rows
 from ..base.text import csv_cell, dollars
 from ..workspace.roots import Workspace
-from .books import (
-    COLUMNS,
-    JOURNAL,
-    LEDGER,
-    OWN_NOTE,
-    Books,
-    CostLedger,
-    SpendEvent,
-    SpendJournal,
-    read_ledger,
-)
+from .books import Books
+from .cost_ledger import COLUMNS, LEDGER, OWN_NOTE_PREFIX, CostLedger, read_cost_ledger
+from .journal import JOURNAL, SpendEvent, SpendJournal, Tally
+
+# A call that exactly uses up the cap is allowed, whatever the error of a float sum.
+_CAP_SLACK_USD = 1e-12
+# The ledger's columns by which a posted row is matched with the journal.
+_MATCHING_COLUMNS = {"target", "api_calls", "notes"}
 
 
 class CapReached(Refused):
@@ -32,116 +33,158 @@ class CapReached(Refused):
 
 
 class Bookkeeper:
-    """Reads strictly: a line that cannot be read might hide spend, so it stops everything."""
+    """Reads the books for spending, and on later reads only what has changed.
+
+    Unlike `read_books`, it raises at an unreadable line, which might hide spend.
+    """
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._tail, self._journal = Tail(workspace.root / JOURNAL), SpendJournal()
-        self._ledger: tuple[object, CostLedger] = (None, CostLedger())
+        self._ledger = CostLedger()
+        self._ledger_stamp: Stamp | None = None
+        self._journal = SpendJournal()
+        self._journal_tail = Tail(workspace.root / JOURNAL)
 
     def read(self) -> Books:
-        ledger = self.workspace.root / LEDGER
-        if (stamp := stamp_of(ledger)) != self._ledger[0]:
-            self._ledger = stamp, read_ledger(ledger, raise_error)
-        if self._tail.path.exists():
-            if self._tail.was_rewritten():
-                self._tail, self._journal = Tail(self._tail.path), SpendJournal()
-            self._journal.add(
-                self._tail.rows(raise_error), self._tail.path, raise_error
-            )
-        return Books(self._ledger[1], self._journal)
+        """Return the books as they are now. The next read updates their journal."""
+        self._update_ledger()
+        self._update_journal()
+        return Books(self._ledger, self._journal)
 
     @contextmanager
     def locked(self) -> Generator[Books]:
+        """Yield the books, and keep every other spender from writing meanwhile."""
         self.workspace.hide_runs_from_git()
         with hold(self.workspace.private("spend.lock"), wait=True):
             yield self.read()
 
+    def _update_ledger(self) -> None:
+        path = self.workspace.root / LEDGER
+        stamp = stamp_of(path)
+        if stamp != self._ledger_stamp:
+            self._ledger = read_cost_ledger(path, raise_error)
+            self._ledger_stamp = stamp
+
+    def _update_journal(self) -> None:
+        path = self._journal_tail.path
+        if not path.exists():
+            return
+        if self._journal_tail.was_rewritten():
+            self._journal_tail = Tail(path)
+            self._journal = SpendJournal()
+        self._journal.add(self._journal_tail.rows(raise_error), path, raise_error)
+
 
 class Account:
+    """The right to spend up to `cap` US dollars, given by the checkpoint `approval`.
+
+    `reserve` before each call and `settle` after it. When the work is over, `close`.
+    """
+
     def __init__(self, workspace: Workspace, approval: str, cap: float) -> None:
-        self.approval, self.cap = approval, cap
-        self._root, self._keeper = workspace.root, Bookkeeper(workspace)
+        self.approval = approval
+        self.cap = cap
+        self._ledger_path = workspace.root / LEDGER
+        self._journal_path = workspace.root / JOURNAL
+        self._bookkeeper = Bookkeeper(workspace)
         self._hard_limit = workspace.config().spend.hard_limit
 
     def reserve(self, target: str, worst_case: float) -> SpendEvent:
-        with self._keeper.locked() as books:
-            spent = books.journal.under(self.approval).usd
-            if books.total + worst_case > self._hard_limit:
-                raise Refused(
-                    f"{dollars(books.total)} is spent in all, and the next call could pass the hard limit of "
-                    f"{dollars(self._hard_limit)}; nothing more is sent until [spend] hard_limit is raised"
-                )
-            if self.approval in books.journal.closed:
-                raise CapReached(
-                    f"{self.approval} was stopped, with {dollars(spent)} spent"
-                )
-            if spent + worst_case > self.cap + 1e-12:
-                raise CapReached(
-                    f"{dollars(spent)} of the cap of {dollars(self.cap)} is spent; a call could pass it"
-                )
-            event = SpendEvent(
+        """Set aside the most that a call can cost. If this raises, do not send it."""
+        with self._bookkeeper.locked() as books:
+            self._require_room(books, worst_case)
+            reservation = SpendEvent(
                 event="reserve",
                 approval=self.approval,
                 id=os.urandom(8).hex(),
                 target=target,
                 usd=worst_case,
             )
-            append_rows(self._root / JOURNAL, event)
-        return event
+            append_rows(self._journal_path, reservation)
+        return reservation
 
-    def settle(self, reservation: SpendEvent, usd: float) -> None:
-        with self._keeper.locked():
-            append_rows(
-                self._root / JOURNAL,
-                reservation.model_copy(update={"event": "settle", "usd": usd}),
+    def _require_room(self, books: Books, worst_case: float) -> None:
+        if books.total + worst_case > self._hard_limit:
+            raise Refused(
+                f"{dollars(books.total)} is spent in all, and the next call could pass "
+                f"the hard limit of {dollars(self._hard_limit)}; "
+                "nothing more is sent until [spend] hard_limit is raised"
+            )
+        spent = books.journal.under(self.approval).usd
+        if self.approval in books.journal.closed:
+            message = f"{self.approval} was stopped, with {dollars(spent)} spent"
+            raise CapReached(message)
+        if spent + worst_case > self.cap + _CAP_SLACK_USD:
+            raise CapReached(
+                f"{dollars(spent)} of the cap of {dollars(self.cap)} is spent; "
+                "a call could pass it"
             )
 
+    def settle(self, reservation: SpendEvent, usd: float) -> None:
+        """Replace a reservation with what the call really cost."""
+        settlement = reservation.model_copy(update={"event": "settle", "usd": usd})
+        with self._bookkeeper.locked():
+            append_rows(self._journal_path, settlement)
+
     def spent(self) -> float:
-        with self._keeper.locked() as books:
+        """The dollars spent or reserved under this approval, by any process."""
+        with self._bookkeeper.locked() as books:
             return books.journal.under(self.approval).usd
 
     def post(self, estimates: dict[str, float] | None = None) -> None:
-        """Bring the ledger up to date with this approval. Doing it twice adds nothing."""
-        with self._keeper.locked() as books:
-            if not {"target", "api_calls", "notes"} <= set(books.ledger.columns):
-                return  # our rows could not be told apart there, so they go on counting from the journal
-            text = io.StringIO()
-            writer = csv.writer(
-                text, delimiter=books.ledger.separator, lineterminator="\n"
-            )
-            for (approval, target), tally in books.unposted().items():
-                if approval == self.approval:
-                    estimate = (estimates or {}).get(target)
-                    cells = (
-                        clock.iso(clock.now()),
-                        target,
-                        "" if estimate is None else f"{estimate:.6f}",
-                        f"{max(0, tally.usd):.6f}",
-                        0,
-                        tally.calls,
-                        OWN_NOTE + approval,
-                    )
-                    row: dict[str, object] = dict(zip(COLUMNS, cells, strict=True))
-                    writer.writerow(
-                        [csv_cell(row.get(name, "")) for name in books.ledger.columns]
-                    )
-            if text.getvalue():
-                append_lines(
-                    self._root / LEDGER,
-                    text.getvalue(),
-                    header=",".join(COLUMNS) + "\n",
-                )
+        """Bring the ledger up to date with this approval. Doing it twice adds nothing.
+
+        `estimates` has what each target was expected to cost, to record beside it.
+        """
+        estimates = estimates or {}
+        with self._bookkeeper.locked() as books:
+            if not _MATCHING_COLUMNS.issubset(books.ledger.columns):
+                # In a ledger without them, a posted row would be counted twice. The
+                # spend goes on counting from the journal instead.
+                return
+            rows = [
+                self._ledger_row(target, tally, estimates.get(target))
+                for (approval, target), tally in books.unposted().items()
+                if approval == self.approval
+            ]
+            if rows:
+                text = _format_rows(rows, books.ledger)
+                append_lines(self._ledger_path, text, header=",".join(COLUMNS) + "\n")
+
+    def _ledger_row(
+        self, target: str, tally: Tally, estimate: float | None
+    ) -> dict[str, object]:
+        return {
+            "timestamp": clock.iso(clock.now()),
+            "target": target,
+            "est_cost_usd": "" if estimate is None else f"{estimate:.6f}",
+            "actual_cost_usd": f"{max(0, tally.usd):.6f}",
+            "gpu_hours": 0,
+            "api_calls": tally.calls,
+            "notes": OWN_NOTE_PREFIX + self.approval,
+        }
 
     def stop(self, note: str = "") -> None:
-        """End the approval, for every process. What is left of its cap cannot be used later."""
-        with self._keeper.locked() as books:
+        """End the approval for every process. The rest of its cap cannot be used.
+
+        A `note` says that the work was left unfinished, and is shown to the operator.
+        """
+        with self._bookkeeper.locked() as books:
             if self.approval not in books.journal.closed:
-                append_rows(
-                    self._root / JOURNAL,
-                    SpendEvent(event="close", approval=self.approval, note=note),
-                )
+                event = SpendEvent(event="close", approval=self.approval, note=note)
+                append_rows(self._journal_path, event)
 
     def close(self, estimates: dict[str, float] | None = None, note: str = "") -> None:
+        """Post the spend to the ledger, and end the approval."""
+        # In this order, a crash in between leaves it open for the next try to finish.
         self.post(estimates)
         self.stop(note)
+
+
+def _format_rows(rows: list[dict[str, object]], ledger: CostLedger) -> str:
+    """Format rows with the columns and the separator that the ledger has."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=ledger.separator, lineterminator="\n")
+    for row in rows:
+        writer.writerow([csv_cell(row.get(column, "")) for column in ledger.columns])
+    return text.getvalue()
