@@ -48,7 +48,7 @@ def stamp_of(path: str | Path) -> Stamp | None:
     except OSError:
         return None
     fields = (info.st_ino, info.st_size, info.st_mtime_ns, info.st_ctime_ns)
-    return tuple.__new__(Stamp, fields)
+    return tuple.__new__(Stamp, fields)  # pyright: ignore[reportUnknownMemberType]
 
 
 def to_remember(stamp: Stamp | None) -> Stamp | None:
