@@ -7,6 +7,8 @@ each approval and target. The total counts it once, before that and after.
 from dataclasses import dataclass
 from functools import partial
 
+from ..base.errors import FileError
+from ..base.files.lines import NumberedRow
 from ..base.files.source import Source
 from ..base.text import count, dollars
 from ..base.values import Object
@@ -90,11 +92,43 @@ class Books:
         }
 
 
+class _JournalReader:
+    """Adds up the journal over the passes of one Source, validating each row once."""
+
+    def __init__(self) -> None:
+        self._start_again()
+
+    def _start_again(self) -> None:
+        # The rows that have been counted, their sum, and those of them that were bad.
+        self._rows: list[NumberedRow] = []
+        self._journal = SpendJournal()
+        self._errors: list[FileError] = []
+
+    def read(self, source: Source) -> SpendJournal:
+        path = source.root / JOURNAL
+        rows = source.rows(path)
+        # Unless the file was rewritten, these are the same objects and compare quickly.
+        if rows[: len(self._rows)] != self._rows:
+            self._start_again()
+        new_rows = rows[len(self._rows) :]
+        if new_rows:
+            # An earlier pass returned the old journal, which must stay as it was: the
+            # console compares it with the new one to learn whether anything changed.
+            journal = self._journal.copy()
+            new_errors: list[FileError] = []
+            journal.add(new_rows, path, new_errors.append)
+            self._rows = rows
+            self._journal = journal
+            self._errors += new_errors
+        for error in self._errors:
+            source.report(error)
+        return self._journal
+
+
 def read_books(source: Source) -> Books:
     """Read the books for viewing: what cannot be read is reported and left out."""
     read_ledger = partial(read_cost_ledger, on_error=source.report)
     ledger = source.load(source.root / LEDGER, read_ledger)
-    path = source.root / JOURNAL
-    journal = SpendJournal()
-    journal.add(source.rows(path), path, source.report)
-    return Books(ledger or CostLedger(), journal)
+    # Making a reader depends on no file, so every pass gets the same one.
+    journal_reader = source.memo("spend journal reader", _JournalReader)
+    return Books(ledger or CostLedger(), journal_reader.read(source))
