@@ -1,4 +1,4 @@
-"""A real one-node Slurm without accounting, run in the foreground from a temporary folder on 127.0.0.1."""
+"""A real one-node Slurm without accounting, on 127.0.0.1 and in a temporary folder."""
 
 import getpass
 import os
@@ -14,8 +14,8 @@ from helpers import wait_for
 CONFIG = """
 ClusterName=test
 SlurmctldHost={host}(127.0.0.1)
-SlurmctldPort={ports[0]}
-SlurmdPort={ports[1]}
+SlurmctldPort={controller_port}
+SlurmdPort={node_port}
 SlurmUser={user}
 SlurmdUser={user}
 AuthInfo=socket={home}/munge.socket
@@ -47,9 +47,12 @@ PartitionName=main Nodes=node1 Default=YES PriorityTier=1
 PartitionName=urgent Nodes=node1 PriorityTier=2 PreemptMode=OFF
 """
 # Slurm only needs a device file to hand out for each GPU.
-GPUS = "".join(
-    f"Name=gpu File=/dev/{name}\n" for name in ("null", "zero", "full", "random")
-)
+GPUS = """\
+Name=gpu File=/dev/null
+Name=gpu File=/dev/zero
+Name=gpu File=/dev/full
+Name=gpu File=/dev/random
+"""
 
 
 def free_port():
@@ -58,8 +61,11 @@ def free_port():
 
 
 class Cluster:
+    """Slurm's daemons, which run in the foreground as children of the test."""
+
     def __init__(self, home):
-        self.home, self.daemons = home, {}
+        self.home = home
+        self.daemons = {}
         self.env = os.environ | {"SLURM_CONF": str(home / "slurm.conf")}
 
     def start(self, name, *arguments):
@@ -80,50 +86,67 @@ class Cluster:
         daemon.wait(60)
 
     def ask(self, *command):
-        return subprocess.run(
+        """Run one of Slurm's commands, and return what it printed."""
+        result = subprocess.run(
             command, env=self.env, capture_output=True, text=True, cwd=self.home
-        ).stdout
+        )
+        return result.stdout
+
+    def is_idle(self):
+        return "idle" in self.ask("sinfo", "--noheader", "--format=%T").split()
 
     def job_names(self):
+        """The name of every job that Slurm remembers, ended or not."""
         return self.ask("squeue", "--noheader", "--states=all", "--format=%j").split()
 
     def drain(self):
+        """Cancel all jobs, and wait until the queue is empty."""
         self.ask("scancel", "--user", getpass.getuser())
         wait_for(lambda: not self.ask("squeue", "--noheader"))
 
 
+def write_config(home):
+    config = CONFIG.format(
+        home=home,
+        host=socket.gethostname().partition(".")[0],
+        controller_port=free_port(),
+        node_port=free_port(),
+        user=getpass.getuser(),
+    )
+    (home / "slurm.conf").write_text(config)
+    (home / "gres.conf").write_text(GPUS)
+    (home / "munge.key").write_bytes(os.urandom(128))
+    (home / "munge.key").chmod(0o600)
+
+
+def start_munge(cluster):
+    """Start the service with which Slurm's daemons authenticate each other."""
+    home = cluster.home
+    cluster.start(
+        "munged",
+        "--foreground",
+        "--force",
+        f"--socket={home}/munge.socket",
+        f"--key-file={home}/munge.key",
+        f"--pid-file={home}/munge.pid",
+        f"--seed-file={home}/munge.seed",
+    )
+    wait_for((home / "munge.socket").exists)
+
+
 @contextmanager
 def running_cluster():
+    """Yield a Cluster that is ready for jobs, and stop its daemons afterwards."""
     with tempfile.TemporaryDirectory(prefix="slurm-") as folder:
-        home, host = Path(folder), socket.gethostname().partition(".")[0]
+        home = Path(folder)
         home.chmod(0o755)
-        ports = free_port(), free_port()
-        (home / "slurm.conf").write_text(
-            CONFIG.format(home=home, host=host, ports=ports, user=getpass.getuser())
-        )
-        (home / "gres.conf").write_text(GPUS)
-        (home / "munge.key").write_bytes(os.urandom(128))
-        (home / "munge.key").chmod(0o600)
+        write_config(home)
         cluster = Cluster(home)
         try:
-            files = (
-                f"--{name}-file={home}/munge.{name}" for name in ("key", "pid", "seed")
-            )
-            cluster.start(
-                "munged",
-                "--foreground",
-                "--force",
-                f"--socket={home}/munge.socket",
-                *files,
-            )
-            wait_for((home / "munge.socket").exists)
+            start_munge(cluster)
             cluster.start("slurmctld", "-D")
             cluster.start("slurmd", "-D", "-N", "node1")
-            wait_for(
-                lambda: (
-                    "idle" in cluster.ask("sinfo", "--noheader", "--format=%T").split()
-                )
-            )
+            wait_for(cluster.is_idle)
             yield cluster
         finally:
             for name in reversed(list(cluster.daemons)):
