@@ -22,8 +22,8 @@ from ..gate.verdict import CHECKS, PATH_CHECKS, GateCheck, GateVerdict, judge
 from ..readers.snapshots import Reading
 from .guard import Guard
 from .journal import LoopJournal
+from .loop_git import PROPOSER, Worktree
 from .recovery import cycle_label, finish_recording, set_aside
-from .worktree import PROPOSER, Worktree
 
 _REMEMBERED_REJECTIONS = 20
 

@@ -22,8 +22,8 @@ from ..halts import LockHolder, active_halts, read_lock
 from ..models import GOOD_ENDINGS, LoopRunSummary
 from .cycle import CycleRunner, require_clean
 from .journal import LoopJournal, LoopProgress, loop_folder
+from .loop_git import Worktree
 from .recovery import close_run, history_has, recover
-from .worktree import Worktree
 
 _EXIT_STATUS = {
     "stop-plateau": "plateau",

@@ -16,7 +16,7 @@ from ..gate.contract import Contract, read_contract
 from ..models import LoopRunSummary
 from .guard import Guard
 from .journal import LoopJournal
-from .worktree import Worktree
+from .loop_git import Worktree
 
 
 def cycle_label(journal: LoopJournal) -> str:
