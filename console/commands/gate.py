@@ -6,32 +6,40 @@ import click
 
 from ...core.base.files.read import read_text
 from ...core.base.progress import ignore
-from ...core.base.values import as_list, as_text
-from ...core.loops.gate.edit import CheckResult
-from ...core.loops.gate.verdict import GateCheck
+from ...core.base.values import as_text
+from ...core.loops.gate.models import CheckResult
+from ...core.loops.gate.verdict import GateCheck, GateVerdict
 from ...core.operations.gate import GateRequest, run_gate, subject_of
 from ..invocation import FINITE, current_actor, current_workspace, finish, json_option
 from ..output import show, show_json
 
-_SHOWN_LINES = 20
+_MAX_OFFENDERS = 20
+_MAX_OUTPUT_LINES = 20
 
 
-def _show_finding(check: GateCheck, finding: CheckResult) -> None:
-    if finding.status in ("passed", "failed"):
-        show(
-            f"{finding.status.upper() if finding.status == 'failed' else finding.status} "
-            f" {check.name:<10} {finding.diagnostic}"
-        )
-    more = [
-        *map(
-            as_text,
-            as_list(finding.detail.get("regressions") or finding.detail.get("paths")),
-        )
-    ][1:_SHOWN_LINES]
-    for line in (
-        more + as_text(finding.detail.get("output")).splitlines()[-_SHOWN_LINES:]
-    ):
-        show(f"        | {line}")
+def _show_result(check: GateCheck, result: CheckResult) -> None:
+    """Print a line for a check that ran, with the evidence for a failure below it."""
+    if result.status == "passed":
+        show(f"passed  {check.name:<10} {result.diagnostic}")
+    elif result.status == "failed":
+        show(f"FAILED  {check.name:<10} {result.diagnostic}")
+        # The diagnostic has named the first offender already.
+        offenders = [as_text(each) for each in result.offenders[1:_MAX_OFFENDERS]]
+        end_of_output = result.command_output.splitlines()[-_MAX_OUTPUT_LINES:]
+        for line in offenders + end_of_output:
+            show(f"        | {line}")
+
+
+def _show_verdict(verdict: GateVerdict) -> None:
+    """Print the checks that did not run, and then the verdict."""
+    for status in ("not reached", "not configured"):
+        names = [check.name for check in verdict.checks_with(status)]
+        if names:
+            show(f"{status}: {', '.join(names)}")
+    if verdict.passed:
+        show(f"pass: {verdict.diagnostic}")
+    else:
+        show(f"reject: {verdict.reason}")
 
 
 @click.command()
@@ -75,7 +83,9 @@ def gate(
     record: bool,
     as_json: bool,
 ) -> None:
-    """Say whether the working tree's edit may stay: exit 0 pass, 1 reject, 2 could not check."""
+    """Say whether the working tree's edit may stay: exit 0 pass, 1 reject, 2 could not
+    check.
+    """
     if message_file:
         subject = subject_of(read_text(message_file))
     request = GateRequest(
@@ -88,21 +98,10 @@ def gate(
         run_all=run_all,
         record=record,
     )
-    on_result = ignore if as_json else _show_finding
+    on_result = ignore if as_json else _show_result
     verdict = run_gate(current_workspace(), current_actor(), request, on_result)
     if as_json:
         show_json(verdict)
     else:
-        for status in ("not reached", "not configured"):
-            if names := [
-                check.name
-                for check, finding in verdict.findings
-                if finding.status == status
-            ]:
-                show(f"{status}: {', '.join(names)}")
-        show(
-            f"reject: {verdict.failure[0].reason}"
-            if verdict.failure
-            else f"pass: {verdict.diagnostic}"
-        )
-    finish(verdict.failure is None)
+        _show_verdict(verdict)
+    finish(verdict.passed)

@@ -1,13 +1,16 @@
-"""The rules that an edit is judged by. They come from a commit, so that an edit cannot loosen them."""
+"""The rules that an edit is judged by: gatedeck.toml and the domain's baseline.json.
 
-import re
+They are read from a commit, so that an edit cannot loosen them.
+"""
+
 import tomllib
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
+from ...base.errors import FileError
 from ...base.files.encoding import decode
 from ...base.files.read import parse_object, read_text
-from ...base.files.write import TEMPORARY_SUFFIX
 from ...base.git import Git
 from ...base.values import leaves
 from ...config.load import CONFIG_NAME, INIT_HEADER, Config, parse_config
@@ -17,117 +20,170 @@ from ..layout import QUALITY, DomainLayout
 from ..models import Baseline
 from ..read import unknown_domain
 from ..readers.baseline import parse_baseline
+from .bookkeeping import bookkeeping_pattern
 from .globs import first_match
 
+# The gate's own rules, which are protected whatever the baseline says.
 _ALWAYS_PROTECTED = (
     CONFIG_NAME,
     f"{QUALITY}/*/baseline.json",
     f"{QUALITY}/*/golden-traces/**/_canonical.json",
     f"{QUALITY}/*/golden-traces/**/_signature.json",
 )
-# What loops and gatedeck must write in the course of their work. None of it is part of an edit.
-_BOOKKEEPING = re.compile(
-    rf"{QUALITY}/[^/]+/(\d{{4}}-\d\d-\d\d[^/]*\.json|last\.json|loop-history\.jsonl|\.lock|\.STOP)"
-    rf"|{QUALITY}/[^/]+/golden-traces/[^/]+/run-[^/]*\.json|{QUALITY}/loops/[^/]+\.iterations\.jsonl"
-    r"|state/(\.loop-halted|algedonic/inbox\.jsonl|(dismissed|halts|spend)\.jsonl|(checkpoints|runs|numeric)/.*)"
-    r"|evals/(cost_ledger\.csv|audit/llm_judge_cache/.*)"
-    rf"|.*/?\.[0-9a-f]{{12}}{re.escape(TEMPORARY_SUFFIX)}"
-)
-# Folders that hold gatedeck's output once the named file shows that it wrote there.
-_OUTPUTS = {
-    "verify/RUN.json": re.compile(
-        r"verify/.*|refine-logs/main-experiment-verdicts\.json"
-    ),
-    "evals/RUN.json": re.compile(
-        r"evals/(RUN\.json|WRITEUP\.md|(metrics|bootstrap|calibration|operating_points|audit|\.set-aside)/.*)"
-    ),
-}
 
 
 @dataclass(frozen=True)
 class Contract:
+    """One domain's rules as of one commit, and where the domain's files are."""
+
     workspace: Workspace
+    # The commit of the work tree that the rules were read from.
     commit: str
     config: Config
-    layout: DomainLayout
+    # Its history, lock and halt markers lie under the workspace's root.
     baseline: Baseline
-    # The file that `init` wrote, not yet committed and with nothing switched on.
-    config_is_inert: bool
+    # The domain's files under the workspace's root. Use it for the ledger and halts.
+    state_layout: DomainLayout
+    # The domain's files in the work tree. Use it for what the oracle writes: last.json,
+    # snapshots and traces.
+    tree_layout: DomainLayout
+    # Whichever of the config and the baseline had to be read from the root.
+    uncommitted_rules: tuple[Path, ...]
+    # Whether the work tree's config is as `init` wrote it: uncommitted, and with
+    # nothing switched on. Such a file loosens no rule, so it is not part of the edit.
+    config_is_template: bool
+
+    @property
+    def domain(self) -> str:
+        return self.state_layout.domain
 
     @property
     def git(self) -> Git:
-        return Git(self.workspace.root)
+        return Git(self.workspace.work_tree)
 
     @cached_property
     def settings(self) -> LoopSettings:
-        return self.config.loop(self.layout.domain)
+        """The domain's section of the config."""
+        return self.config.loop(self.domain)
 
     @cached_property
-    def protected(self) -> tuple[str, ...]:
-        goldens = (harness.golden for harness in self.config.numeric.values())
-        references = (
+    def protected_globs(self) -> tuple[str, ...]:
+        """What an edit may not change, including all that a check compares with."""
+        goldens = [harness.golden for harness in self.config.numeric.values()]
+        drift_references = [
             loop.drift.reference for loop in self.config.loops.values() if loop.drift
-        )
-        return (*self.baseline.protected, *_ALWAYS_PROTECTED, *goldens, *references)
-
-    def protection(self, path: str) -> str | None:
-        return first_match(path, self.protected)
-
-    def edit_paths(self, since: str | None = None) -> list[str]:
-        """Every changed path but the bookkeeping, which counts only where it is protected."""
-        baseline, root = self.baseline, self.workspace.root
-        declared = (
-            baseline.lock_file,
-            baseline.history_file,
-            baseline.domain_switch,
-            baseline.global_switch,
-        )
-        named = {self.workspace.relative(path) for path in declared}
-        patterns = [
-            _BOOKKEEPING,
-            *(
-                pattern
-                for marker, pattern in _OUTPUTS.items()
-                if (root / marker).exists()
-            ),
         ]
-        return [
-            path
-            for path in self.git.changed_paths(since)
-            if not (path == CONFIG_NAME and self.config_is_inert)
-            and (
-                self.protection(path)
-                or not (path in named or any(p.fullmatch(path) for p in patterns))
-            )
-        ]
+        return (
+            *self.baseline.protected,
+            *_ALWAYS_PROTECTED,
+            *goldens,
+            *drift_references,
+        )
 
-    def committed_text(self, path: str) -> str | None:
-        return _committed_text(self.workspace, self.commit, path)[0]
+    def protecting_glob(self, path: str) -> str | None:
+        """The first glob that protects `path`, or None if it is not protected."""
+        return first_match(path, self.protected_globs)
+
+    def edited_paths(self) -> list[str]:
+        """Ask git which paths of the work tree make up the edit.
+
+        Bookkeeping files are left out, unless they are protected.
+        """
+        bookkeeping = bookkeeping_pattern(self.workspace.work_tree)
+        # A baseline may give these bookkeeping files names of its own.
+        declared_files = (
+            self.baseline.lock_file,
+            self.baseline.history_file,
+            self.baseline.domain_switch,
+            self.baseline.global_switch,
+        )
+        declared = {self.workspace.relative(path) for path in declared_files}
+        edited: list[str] = []
+        for path in self.git.changed_paths():
+            if path == CONFIG_NAME and self.config_is_template:
+                continue
+            is_bookkeeping = path in declared or bookkeeping.fullmatch(path)
+            if not is_bookkeeping or self.protecting_glob(path):
+                edited.append(path)
+        return edited
+
+    def read_rule_text(self, name: str) -> str | None:
+        """Read another file from where the rules were read. None if it is absent."""
+        return _read_rule_file(self.workspace, self.commit, name).text
 
 
-def _committed_text(
-    workspace: Workspace, commit: str, path: str
-) -> tuple[str | None, bool]:
-    """The file at `commit`, or else in the working tree; and whether it was committed."""
-    if (data := Git(workspace.root).file_at(commit, path)) is not None:
-        return decode(data), True
-    return read_text(workspace.root / path) if (
-        workspace.root / path
-    ).exists() else None, False
+def has_separate_work_tree(workspace: Workspace) -> bool:
+    """Whether the code being judged is in another folder than the state."""
+    return workspace.work_tree.resolve() != workspace.root.resolve()
+
+
+@dataclass(frozen=True)
+class _RuleFile:
+    """A file that the gate takes rules from."""
+
+    # The path that an error about the file should name.
+    path: Path
+    # None if the file does not exist.
+    text: str | None
+    is_committed: bool
+
+
+def _read_rule_file(workspace: Workspace, commit: str, name: str) -> _RuleFile:
+    """Read a file from the work tree's `commit`, or failing that from the root."""
+    committed = Git(workspace.work_tree).file_at(commit, name)
+    if committed is not None:
+        path = workspace.work_tree / name
+        return _RuleFile(path, decode(committed), is_committed=True)
+    path = workspace.root / name
+    text = read_text(path) if path.exists() else None
+    return _RuleFile(path, text, is_committed=False)
+
+
+def _is_init_template(config_path: Path) -> bool:
+    """Whether this is the config that `init` writes, with no setting switched on."""
+    if not config_path.is_file():
+        return False
+    text = read_text(config_path)
+    if not text.startswith(INIT_HEADER):
+        return False
+    try:
+        settings = tomllib.loads(text)
+    except tomllib.TOMLDecodeError:
+        return False
+    return all(key == "format" for key, _ in leaves(settings))
 
 
 def read_contract(workspace: Workspace, domain: str, commit: str = "HEAD") -> Contract:
-    layout = DomainLayout(workspace.root, safe_name(domain, "domain"))
-    text, committed = _committed_text(workspace, commit, CONFIG_NAME)
-    config = parse_config(text or "", workspace.root / CONFIG_NAME)
-    inert = not committed and text is not None and text.startswith(INIT_HEADER)
-    inert = inert and all(
-        key == "format" for key, _ in leaves(tomllib.loads(text or ""))
+    """Read a domain's rules as of `commit`. Raises if the domain has no baseline."""
+    state_layout = DomainLayout(workspace.root, safe_name(domain, "domain"))
+
+    config_file = _read_rule_file(workspace, commit, CONFIG_NAME)
+    config = parse_config(config_file.text or "", config_file.path)
+    config_is_template = not config_file.is_committed and _is_init_template(
+        workspace.work_tree / CONFIG_NAME
     )
-    written = _committed_text(workspace, commit, workspace.relative(layout.baseline))[0]
-    if written is None:
+
+    baseline_name = workspace.relative(state_layout.baseline)
+    baseline_file = _read_rule_file(workspace, commit, baseline_name)
+    if baseline_file.text is None:
         raise unknown_domain(workspace, domain)
-    baseline = parse_baseline(
-        layout, parse_object(written, layout.baseline), config.loop(domain)
+    fields = parse_object(baseline_file.text, baseline_file.path)
+    try:
+        baseline = parse_baseline(state_layout, fields, config.loop(domain))
+    except FileError as error:
+        # The parser blames the root's copy, which need not be the one that was read.
+        raise FileError(baseline_file.path, error.message) from error
+
+    rule_files = (config_file, baseline_file)
+    return Contract(
+        workspace=workspace,
+        commit=commit,
+        config=config,
+        baseline=baseline,
+        state_layout=state_layout,
+        tree_layout=DomainLayout(workspace.work_tree, domain),
+        uncommitted_rules=tuple(
+            file.path for file in rule_files if not file.is_committed
+        ),
+        config_is_template=config_is_template,
     )
-    return Contract(workspace, commit, config, layout, baseline, inert)

@@ -1,6 +1,8 @@
-"""The numerical harness as a check of the gate. It compares with the committed golden, unless a new one was approved.
+"""The check that the edited code still computes the same numbers.
 
-The harness is imported only where one is configured, since the gate runs on every commit.
+A *golden* is a committed record of those numbers, and a *harness* is the configured
+command that computes them anew. `core.numeric` compares the two. It is imported only
+once a harness is known to be configured, since the gate runs on every commit.
 """
 
 from ...base.errors import FileError, Unchecked
@@ -9,74 +11,85 @@ from ...base.files.read import read_text
 from ...base.files.source import Source
 from ...base.text import count
 from .contract import Contract
-from .edit import NOT_CONFIGURED, CheckResult, Edit, failed, passed
+from .edit import Edit
+from .models import NOT_CONFIGURED, CheckResult, failed, passed
+
+_LISTED_DIFFERENCES = 20
 
 
 def _approved_text(contract: Contract, golden: str) -> str | None:
-    """The working tree's golden, if it is exactly what the last `golden update` had approved."""
+    """The work tree's golden, if it is just what the last `golden update` approved."""
     from ...checkpoints import read as checkpoints
     from ...numeric.read import approved_text, last_update
 
-    workspace, path = contract.workspace, contract.workspace.root / golden
-    approved = approved_text(
-        last_update(checkpoints.load_all(workspace, Source(workspace.root)), golden)
-    )
-    return (
-        approved
-        if approved and path.is_file() and read_text(path) == approved
-        else None
-    )
+    workspace = contract.workspace
+    all_checkpoints = checkpoints.load_all(workspace, Source(workspace.root))
+    approved = approved_text(last_update(all_checkpoints, golden))
+    path = workspace.work_tree / golden
+    if approved and path.is_file() and read_text(path) == approved:
+        return approved
+    return None
 
 
 def is_approved_golden(contract: Contract, path: str) -> bool:
-    goldens = (harness.golden for harness in contract.config.numeric.values())
+    """Whether `path` is a golden whose present content an operator has approved."""
+    goldens = [harness.golden for harness in contract.config.numeric.values()]
     return path in goldens and _approved_text(contract, path) is not None
 
 
-def numeric(edit: Edit) -> CheckResult:
+def _trusted_text(edit: Edit, golden: str) -> str | None:
+    """The golden to compare with: a newly approved one, else the committed one."""
     contract = edit.contract
-    names = (
-        list(contract.config.numeric)
-        if contract.settings.goldens is None
-        else contract.settings.goldens
-    )
-    if not names:
-        return NOT_CONFIGURED
+    committed = contract.git.file_at(contract.commit, golden)
+    if golden in edit.paths or not committed:
+        approved = _approved_text(contract, golden)
+        if approved:
+            return approved
+    return decode(committed) if committed else None
+
+
+def _harness_failure(edit: Edit, name: str) -> CheckResult | None:
+    """Run one harness. Returns the failure, or None if it matches its golden."""
     from ...numeric.golden import parse_golden
     from ...numeric.harness import check, find_harness
 
-    for name in names:
-        harness = find_harness(contract.workspace, contract.config, name)
-        path = harness.settings.golden
-        committed = contract.git.file_at(contract.commit, path)
-        text = (
-            _approved_text(contract, path)
-            if path in edit.paths or not committed
-            else None
+    harness = find_harness(edit.contract.workspace, edit.contract.config, name)
+    text = _trusted_text(edit, harness.settings.golden)
+    try:
+        if text is None:
+            raise Unchecked(
+                f"{harness.settings.golden} is neither committed nor approved by "
+                "`gatedeck golden update`"
+            )
+        golden = parse_golden(text, harness.golden_path)
+        verdict = check(harness, edit.actor, golden=golden, origin="gate")
+    except (Unchecked, FileError) as error:
+        return failed(
+            f"{name} could not be checked: {error}",
+            detail={"harness": name, "first_divergence": None},
         )
-        text = text or (decode(committed) if committed else None)
-        try:
-            if text is None:
-                raise Unchecked(
-                    f"{path} is neither committed nor approved by `gatedeck golden update`"
-                )
-            verdict = check(
-                harness,
-                edit.actor,
-                golden=parse_golden(text, harness.golden_path),
-                origin="gate",
-            )
-        except (Unchecked, FileError) as error:
-            return failed(
-                f"{name} could not be checked: {error}",
-                harness=name,
-                first_divergence=None,
-            )
-        if not verdict.passed:
-            found = verdict.as_json()
-            detail = {
-                "first_divergence": found["first_divergence"],
-                "differences": found["differences"][:20],
-            }
-            return failed(f"{name} {verdict.headline}", harness=name, **detail)
+    if verdict.passed:
+        return None
+    report = verdict.as_json()
+    return failed(
+        f"{name} {verdict.headline}",
+        detail={
+            "harness": name,
+            "first_divergence": report["first_divergence"],
+            "differences": report["differences"][:_LISTED_DIFFERENCES],
+        },
+    )
+
+
+def check_goldens(edit: Edit) -> CheckResult:
+    """Run the domain's harnesses (by default all), and fail if one diverges."""
+    names = edit.contract.settings.goldens
+    if names is None:
+        names = list(edit.contract.config.numeric)
+    if not names:
+        return NOT_CONFIGURED
+    for name in names:
+        failure = _harness_failure(edit, name)
+        if failure:
+            return failure
     return passed(f"{count(len(names), 'golden')} matched")

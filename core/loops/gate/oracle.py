@@ -1,80 +1,110 @@
-"""Running a domain's oracle, and refusing to take a stale or broken last.json for a measurement."""
+"""Running a domain's oracle: the command that measures its metric.
+
+The oracle writes its answer to last.json. A run that leaves no usable answer there is
+a *misfire*, and an old or broken last.json is never taken for a measurement.
+"""
 
 from collections.abc import Callable
 
 from ...base.errors import BadInput, FileError
 from ...base.files.read import read_object
 from ...base.files.source import stamp_of
+from ...base.files.write import writing
 from ...base.process import CommandResult, fill, run_command
+from ...base.progress import ignore
 from ...workspace.actor import Actor
 from ..readers.snapshots import Reading, parse_reading
-from .contract import Contract
+from .contract import Contract, has_separate_work_tree
 
-# Told the pid of a local command, or the id of a cluster run, so that a restart can end what a kill left.
-Track = Callable[[int | str], None]
+# Gets the pid of a local command or the id of a cluster run, so that a loop that was
+# killed can end it on restarting.
+OnChildStart = Callable[[int | str], None]
+
+# An oracle exits 1 to say that some items failed, which is still a measurement.
+_NORMAL_EXITS = (0, 1)
 
 
-def _on_cluster(contract: Contract, command: list[str], track: Track) -> CommandResult:
-    from ...runs import actions
+def _run_on_cluster(
+    contract: Contract, command: list[str], on_start: OnChildStart
+) -> CommandResult:
+    """Submit the oracle as a run, and wait for it to end."""
+    # Imported here so that a gate without a cluster does not pay for it.
+    from ...runs import actions as runs
     from ...runs.models import RunSpec
 
-    workspace, domain = contract.workspace, contract.layout.domain
+    workspace = contract.workspace
     spec = RunSpec(
-        id=actions.new_id(f"oracle {domain}"),
-        title=f"oracle of {domain}",
+        id=runs.new_id(f"oracle {contract.domain}"),
+        title=f"oracle of {contract.domain}",
         command=command,
         timeout_seconds=contract.settings.oracle_timeout_seconds,
         backend=contract.config.runs.oracles,
-        normal_exits=[0, 1],
+        normal_exits=list(_NORMAL_EXITS),
+        cwd=str(workspace.work_tree) if has_separate_work_tree(workspace) else None,
     )
-    track(spec.id)
-    run = actions.wait(workspace, actions.start(workspace, spec).id)
-    return CommandResult(
-        run.exit.exit_code if run.exit and run.state == "done" else None,
-        f"run {run.id} {run.state}",
+    # Before the launch, so that no kill can leave a run that nobody knows of.
+    on_start(spec.id)
+    runs.start(workspace, spec)
+    run = runs.wait(workspace, spec.id)
+    exit_code = run.exit.exit_code if run.exit and run.state == "done" else None
+    return CommandResult(exit_code, f"run {run.id} {run.state}")
+
+
+def _run_oracle(
+    contract: Contract, command: list[str], on_start: OnChildStart
+) -> CommandResult:
+    if contract.config.runs.oracles != "local":
+        return _run_on_cluster(contract, command, on_start)
+    return run_command(
+        command,
+        cwd=contract.workspace.work_tree,
+        timeout=contract.settings.oracle_timeout_seconds,
+        on_start=on_start,
     )
 
 
-def measure(contract: Contract, actor: Actor, track: Track = lambda _: None) -> Reading:
-    settings, last, domain = (
-        contract.settings,
-        contract.layout.last,
-        contract.layout.domain,
-    )
-    if settings.oracle is None:
+def _misfire(reason: str) -> Reading:
+    return Reading(value=None, misfire=reason)
+
+
+def _read_last_json(contract: Contract) -> Reading:
+    try:
+        fields = read_object(contract.tree_layout.last)
+    except FileError as error:
+        return _misfire(f"last.json {error.message}")
+    reading = parse_reading(fields, contract.baseline, contract.settings)
+    if reading.misfire:
+        return _misfire(f"last.json is no measurement: {reading.misfire}")
+    return reading
+
+
+def measure(
+    contract: Contract, actor: Actor, on_start: OnChildStart = ignore
+) -> Reading:
+    """Run the oracle on the work tree. The reading has a value, or says why not."""
+    domain = contract.domain
+    oracle = contract.settings.oracle
+    if oracle is None:
         raise BadInput(
-            f"{domain} has no oracle; set oracle = [...] under [loops.{domain}] in gatedeck.toml, and commit it"
+            f"{domain} has no oracle; set oracle = [...] under [loops.{domain}] in "
+            "gatedeck.toml, and commit it"
         )
     actor.require_writable()
-    command, earlier = (
-        fill(settings.oracle, {"domain": domain, "last": str(last)}),
-        stamp_of(last),
-    )
-    if contract.config.runs.oracles == "local":
-        outcome = run_command(
-            command,
-            contract.workspace.root,
-            settings.oracle_timeout_seconds,
-            on_start=track,
-        )
-    else:
-        outcome = _on_cluster(contract, command, track)
-    if outcome.exit_code not in (
-        0,
-        1,
-    ):  # 1 is an oracle's way to say that some items failed
-        return Reading(None, f"the oracle {outcome.summary}")
-    if stamp_of(last) in (None, earlier):
-        return Reading(
-            None,
-            f"the oracle did not rewrite last.json{f' and {outcome.summary}' if outcome.exit_code else ''}",
-        )
-    try:
-        reading = parse_reading(read_object(last), contract.baseline, settings)
-    except FileError as error:
-        return Reading(None, f"last.json {error.message}")
-    return (
-        Reading(None, f"last.json is no measurement: {reading.misfire}")
-        if reading.misfire
-        else reading
-    )
+    last_json = contract.tree_layout.last
+    if has_separate_work_tree(contract.workspace):
+        # The tree lacks the domain's folder if the baseline is only in the root.
+        with writing(last_json):
+            last_json.parent.mkdir(exist_ok=True)
+
+    stamp_before = stamp_of(last_json)
+    command = fill(oracle, {"domain": domain, "last": str(last_json)})
+    outcome = _run_oracle(contract, command, on_start)
+    if outcome.exit_code not in _NORMAL_EXITS:
+        return _misfire(f"the oracle {outcome.summary}")
+    stamp_after = stamp_of(last_json)
+    if stamp_after is None or stamp_after == stamp_before:
+        reason = "the oracle did not rewrite last.json"
+        if outcome.exit_code:
+            reason += f" and {outcome.summary}"
+        return _misfire(reason)
+    return _read_last_json(contract)

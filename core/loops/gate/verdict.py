@@ -1,214 +1,133 @@
-"""The checks in order, and the verdict that they add up to."""
+"""Running checks on an edit, and the verdict that their results add up to."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from ...base import clock
-from ...base.errors import Unchecked
 from ...base.files.records import FORMAT
-from ...base.files.write import append_rows
+from ...base.progress import ignore
 from ...base.values import Object, exact
-from ...workspace.actor import Actor
-from ...workspace.roots import Workspace
-from . import checks, goldens, optional_checks
-from .contract import read_contract
-from .edit import NOT_CONFIGURED, CheckResult, Edit, failed, passed
-from .globs import first_match
-from .oracle import measure
+from .edit import Edit
+from .models import NOT_REACHED, CheckResult, GateCheckStatus
 
 
 @dataclass(frozen=True)
 class GateCheck:
+    """One test that an edit must pass."""
+
     name: str
+    # The verdict's `reason` if this check is the first to fail. Scripts branch on it.
     reason: str
     run: Callable[[Edit], CheckResult]
+    # Whether it may run the edited code, which could change more files as it runs.
+    runs_commands: bool = False
+
+
+# Gets each check's result as soon as it is known.
+OnCheckResult = Callable[[GateCheck, CheckResult], None]
 
 
 @dataclass(frozen=True)
 class GateVerdict:
+    """Whether an edit may stay. The first check that failed is the reason why not."""
+
     edit: Edit
-    findings: list[tuple[GateCheck, CheckResult]]
+    # In the order in which the checks ran.
+    results: dict[GateCheck, CheckResult]
 
     @property
-    def failure(self) -> tuple[GateCheck, CheckResult] | None:
-        return next(
-            (pair for pair in self.findings if pair[1].status == "failed"), None
-        )
+    def failed_check(self) -> GateCheck | None:
+        """The first check that failed."""
+        return next(iter(self.checks_with("failed")), None)
+
+    @property
+    def passed(self) -> bool:
+        return self.failed_check is None
+
+    @property
+    def reason(self) -> str | None:
+        """A fixed word for why the edit was rejected, or None if it passed."""
+        return self.failed_check.reason if self.failed_check else None
 
     @property
     def diagnostic(self) -> str:
-        if self.failure:
-            return self.failure[1].diagnostic
-        done = [
-            check.name for check, finding in self.findings if finding.status == "passed"
+        """One line that says what failed, or else how much was checked."""
+        if self.failed_check:
+            return self.results[self.failed_check].diagnostic
+        names = [check.name for check in self.checks_with("passed")]
+        diagnostic = f"checked {', '.join(names)}"
+        if len(names) < len(self.results):
+            diagnostic += "; no more is configured"
+        return diagnostic
+
+    @property
+    def detail(self) -> Object:
+        """Facts about the first failure, for scripts. Empty if the edit passed."""
+        return self.results[self.failed_check].detail if self.failed_check else {}
+
+    @property
+    def ran_commands(self) -> bool:
+        """Whether a check that passed may have run the edited code."""
+        return any(check.runs_commands for check in self.checks_with("passed"))
+
+    def checks_with(self, status: GateCheckStatus) -> list[GateCheck]:
+        return [
+            check for check, result in self.results.items() if result.status == status
         ]
-        return f"checked {', '.join(done)}{'; no more is configured' if len(done) < len(self.findings) else ''}"
 
     def as_json(self) -> Object:
-        edit, failure = self.edit, self.failure
-        measured = any(
-            check.name == "metric" and finding.status != "not reached"
-            for check, finding in self.findings
-        )
         return {
             "format": FORMAT,
-            "domain": edit.contract.layout.domain,
-            "verdict": "reject" if failure else "pass",
-            "reason": failure[0].reason if failure else None,
-            "before_metric": edit.before if measured else edit.given_before,
-            "after_metric": edit.after if measured else None,
-            "delta": float(exact(edit.after) - exact(edit.before))
-            if measured
-            else None,
-            "metric_polarity": edit.contract.baseline.polarity,
+            "domain": self.edit.contract.domain,
+            "verdict": "pass" if self.passed else "reject",
+            "reason": self.reason,
+            **self._metric_fields(),
+            "metric_polarity": self.edit.contract.baseline.polarity,
             "diagnostic": self.diagnostic,
-            "detail": failure[1].detail if failure else {},
+            "detail": self.detail,
             "checks": [
                 {
                     "name": check.name,
-                    "status": finding.status,
-                    "diagnostic": finding.diagnostic,
+                    "status": result.status,
+                    "diagnostic": result.diagnostic,
                 }
-                for check, finding in self.findings
+                for check, result in self.results.items()
             ],
         }
 
+    def _metric_fields(self) -> Object:
+        edit = self.edit
+        metric_was_checked = any(
+            check.name == "metric" and result.status != "not reached"
+            for check, result in self.results.items()
+        )
+        # A loop may reject an edit before measuring it, and `edit.after` would raise.
+        if not metric_was_checked:
+            return {
+                "before_metric": edit.given_before,
+                "after_metric": None,
+                "delta": None,
+            }
+        return {
+            "before_metric": edit.before,
+            "after_metric": edit.after,
+            "delta": float(exact(edit.after) - exact(edit.before)),
+        }
 
-OnFinding = Callable[[GateCheck, CheckResult], None]
 
-
-def judge(
+def run_checks(
     edit: Edit,
-    sequence: Sequence[GateCheck],
+    checks: Sequence[GateCheck],
     *,
     run_all: bool = False,
-    on_finding: OnFinding = lambda _check, _finding: None,
+    on_result: OnCheckResult = ignore,
 ) -> GateVerdict:
-    verdict = GateVerdict(edit, [])
-    for check in sequence:
-        finding = (
-            CheckResult("not reached")
-            if verdict.failure and not run_all
-            else check.run(edit)
-        )
-        verdict.findings.append((check, finding))
-        on_finding(check, finding)
-    return verdict
-
-
-def _cross_domain(edit: Edit) -> CheckResult:
-    contract = edit.contract
-    touched = [
-        c.domain
-        for c in contract.settings.cross
-        if any(first_match(path, c.paths) for path in edit.paths)
-    ]
-    for domain in touched:
-        other = read_contract(contract.workspace, domain, contract.commit)
-        reading = measure(other, edit.actor)
-        if reading.value is None:
-            return failed(
-                f"{domain} could not be measured: {reading.misfire}", domain=domain
-            )
-        theirs = Edit(
-            other,
-            edit.actor,
-            edit.paths,
-            given_after=reading.value,
-            subject=edit.subject,
-        )
-        # The edit is this domain's, so the other's allow_edit has no say in it.
-        if failure := judge(
-            theirs, [check for check in CHECKS if check.name not in ("cross", "scope")]
-        ).failure:
-            return failed(
-                f"{domain} rejects it: {failure[1].diagnostic}",
-                domain=domain,
-                reason=failure[0].reason,
-            )
-    if not contract.settings.cross:
-        return NOT_CONFIGURED
-    return passed(
-        f"{', '.join(touched)} passed too"
-        if touched
-        else "no change concerns another domain"
-    )
-
-
-CHECKS = (
-    GateCheck("metric", "metric_regression", checks.metric),
-    GateCheck("snapshot", "snapshot_schema_break", checks.snapshot),
-    GateCheck("traces", "trace_shape_regression", checks.trace_shapes),
-    GateCheck("paths", "protected_path_modified", checks.paths),
-    GateCheck("scope", "out_of_scope", checks.scope),
-    GateCheck("build", "build_or_test_break", checks.build),
-    GateCheck("numeric", "numeric_regression", goldens.numeric),
-    GateCheck("cumulative", "cumulative_drift", optional_checks.cumulative),
-    GateCheck("partitions", "partition_regression", optional_checks.partitions),
-    GateCheck("latency", "latency_regression", optional_checks.latency),
-    GateCheck("drift", "roundtrip_drift", optional_checks.drift),
-    GateCheck("cross", "cross_domain_regression", _cross_domain),
-)
-PATH_CHECKS = tuple(check for check in CHECKS if check.name in ("paths", "scope"))
-
-
-def _ran_commands(verdict: GateVerdict) -> bool:
-    running = ("traces", "build", "numeric", "drift", "cross")
-    return any(
-        check.name in running and finding.status == "passed"
-        for check, finding in verdict.findings
-    )
-
-
-def _with_side_effects(verdict: GateVerdict, on_finding: OnFinding) -> GateVerdict:
-    """The gate's commands run the edited code, which may itself have rewritten a protected file."""
-    finding = checks.paths(
-        replace(verdict.edit, paths=verdict.edit.contract.edit_paths())
-    )
-    if finding.status != "failed":
-        return verdict
-    finding = replace(
-        finding, diagnostic=f"{finding.diagnostic}; a command of the gate changed it"
-    )
-    on_finding(PATH_CHECKS[0], finding)
-    return replace(
-        verdict,
-        findings=[
-            (c, finding if c.name == "paths" else f) for c, f in verdict.findings
-        ],
-    )
-
-
-def gate(
-    workspace: Workspace,
-    actor: Actor,
-    domain: str,
-    *,
-    before: float | None = None,
-    after: float | None = None,
-    subject: str = "",
-    scope: bool = False,
-    measure_first: bool = False,
-    run_all: bool = False,
-    record: bool = False,
-    on_finding: OnFinding = lambda _check, _finding: None,
-) -> GateVerdict:
-    """Judge the working tree against HEAD. Only `record` and configured commands write anything."""
-    if record:
-        actor.require_writable()
-    contract = read_contract(workspace, domain)
-    edit = Edit(contract, actor, contract.edit_paths(), before, after, subject, scope)
-    if measure_first and after is None:
-        reading = measure(contract, actor)
-        if reading.value is None:
-            raise Unchecked(f"the edit is unmeasured: {reading.misfire}")
-        edit = replace(edit, given_after=reading.value)
-    verdict = judge(edit, CHECKS, run_all=run_all, on_finding=on_finding)
-    if not verdict.failure and (measure_first or _ran_commands(verdict)):
-        verdict = _with_side_effects(verdict, on_finding)
-    if record:
-        append_rows(
-            contract.baseline.history_file,
-            {"timestamp": clock.iso(clock.now()), **verdict.as_json()},
-        )
-    return verdict
+    """Run `checks` in order. Those after a failure are skipped, unless `run_all`."""
+    results: dict[GateCheck, CheckResult] = {}
+    skip_the_rest = False
+    for check in checks:
+        result = NOT_REACHED if skip_the_rest else check.run(edit)
+        results[check] = result
+        on_result(check, result)
+        if result.status == "failed" and not run_all:
+            skip_the_rest = True
+    return GateVerdict(edit, results)

@@ -1,17 +1,22 @@
-"""Fingerprints of the files that git does not watch: the loop's own, and protected ones that are ignored."""
+"""Noticing and undoing a proposer's changes to files that git does not report.
+
+Those are the loop's own records, and protected files that git ignores, such as labels.
+"""
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ...base.errors import FileError
 from ...base.files.read import read_bytes, sha256_of
 from ...base.files.write import writing
-from ..gate.contract import Contract
+from ..gate.contract import Contract, has_separate_work_tree
 from ..layout import SIGNALS, SNAPSHOT_NAME
 
-MAX_COPY_BYTES = 2**30
+# A larger file is fingerprinted but not copied, so a change to it cannot be undone.
+_MAX_COPY_BYTES = 2**30
+# The fingerprint of a file that is missing or cannot be read.
 _UNREADABLE = "unreadable"
 
 
@@ -22,102 +27,144 @@ def _fingerprint(path: Path) -> str:
         return _UNREADABLE
 
 
-class Guard:
-    """Keeps a copy of each file, by digest, so that tampering can be undone as well as noticed."""
+def _changes_by_itself(path: str) -> bool:
+    """Whether an ignored file may change though nobody has tampered with it."""
+    # Merely importing a protected test rewrites its bytecode, and other runs write
+    # their logs all the time.
+    return "__pycache__/" in path or path.startswith("state/runs/")
 
-    def __init__(self, contract: Contract, folder: Path) -> None:
+
+class TamperGuard:
+    """Fingerprints and copies the watched files, to compare with and restore later.
+
+    A fingerprint is a SHA-256, filed under the file's name. That name is its path from
+    the root, or, for a file in a separate work tree, "work-tree:" and its path there.
+    """
+
+    def __init__(self, contract: Contract, private_folder: Path) -> None:
         self._contract = contract
-        self._root = contract.workspace.root
-        self._copies = folder / "copies"
-        self._set_aside = folder / "set-aside"
+        self._workspace = contract.workspace
+        # Each copy is named after its fingerprint, so it is made only once.
+        self._copies = private_folder / "copies"
+        self._set_aside = private_folder / "set-aside"
+        self._is_separate = has_separate_work_tree(contract.workspace)
+        self._tree_prefix = "work-tree:" if self._is_separate else ""
 
-    def _closed_set(self) -> set[str]:
-        """Files that nobody may add to, change or remove while a proposer runs."""
-        contract, layout = self._contract, self._contract.layout
-        own = [
-            layout.ledger,
-            layout.last,
+    def take_fingerprints(self) -> dict[str, str]:
+        """Fingerprint the watched files as they are now, and keep a copy of each."""
+        names = sorted(self._frozen_names() | self._operator_names())
+        fingerprints = {name: _fingerprint(self._path_of(name)) for name in names}
+        self._keep_copies(fingerprints)
+        return fingerprints
+
+    def changed_since(self, fingerprints: Mapping[str, str]) -> list[str]:
+        """The names of the watched files that have been changed, removed or added."""
+        changed: set[str] = set()
+        for name, fingerprint in fingerprints.items():
+            if _fingerprint(self._path_of(name)) == fingerprint:
+                continue
+            # Anyone may raise or acknowledge a signal meanwhile, by appending a row.
+            if name == SIGNALS and self._was_only_appended_to(name, fingerprint):
+                continue
+            changed.add(name)
+        added = self._frozen_names() - fingerprints.keys()
+        return sorted(changed | added)
+
+    def restore(
+        self, fingerprints: Mapping[str, str], names: Iterable[str], cycle_label: str
+    ) -> None:
+        """Put files back as they were. What is there now is set aside, not deleted."""
+        for name in names:
+            path = self._path_of(name)
+            existed = name in fingerprints
+            if existed and not (self._copies / fingerprints[name]).exists():
+                raise FileError(
+                    path,
+                    "was changed during the loop and is too large to have a copy; "
+                    "restore it by hand",
+                )
+            aside = self._set_aside / cycle_label / name
+            with writing(aside), writing(path):
+                if os.path.lexists(path):
+                    shutil.move(path, aside)
+                if existed:
+                    shutil.copy(self._copies / fingerprints[name], path)
+
+    def _path_of(self, name: str) -> Path:
+        if name.startswith(self._tree_prefix):
+            return self._workspace.work_tree / name.removeprefix(self._tree_prefix)
+        return self._workspace.root / name
+
+    def _frozen_names(self) -> set[str]:
+        """The files that nobody may change, remove or add to while a proposer runs."""
+        in_tree = {self._tree_prefix + path for path in self._frozen_in_work_tree()}
+        return in_tree.union(self._frozen_in_root())
+
+    def _frozen_in_root(self) -> list[str]:
+        contract = self._contract
+        paths = [
+            contract.state_layout.ledger,
             contract.baseline.history_file,
             contract.baseline.lock_file,
         ]
-        own += [
+        if self._is_separate:
+            # The work tree's git cannot see these, and the next cycle reads them anew.
+            paths += contract.uncommitted_rules
+        return [
+            self._workspace.relative(path) for path in paths if os.path.lexists(path)
+        ]
+
+    def _frozen_in_work_tree(self) -> list[str]:
+        contract = self._contract
+        layout = contract.tree_layout
+        snapshots = [
             path
             for path in layout.folder.glob("*")
             if SNAPSHOT_NAME.fullmatch(path.name)
         ]
-        own += layout.traces.glob("*/run-*.json")
-        ignored = [
-            path for path in contract.git.ignored_paths() if contract.protection(path)
+        measurements = [
+            self._workspace.relative_to_work_tree(path)
+            for path in (layout.last, *snapshots, *layout.traces.glob("*/run-*.json"))
+            if os.path.lexists(path)
         ]
-        # Merely importing a protected test rewrites its bytecode, and other runs write their logs all the time.
-        ignored = [
+        ignored_but_protected = [
             path
-            for path in ignored
-            if "__pycache__/" not in path and not path.startswith("state/runs/")
+            for path in contract.git.ignored_paths()
+            if contract.protecting_glob(path) and not _changes_by_itself(path)
         ]
-        return {
-            contract.workspace.relative(path) for path in own if os.path.lexists(path)
-        }.union(ignored)
+        return measurements + ignored_but_protected
 
-    def take(self) -> dict[str, str]:
-        # An operator may add decisions and acknowledgements meanwhile, so of these only what exists is held.
-        open_ended = [
-            *(self._root / "state/checkpoints").glob("*/*.json"),
-            *self._root.glob(SIGNALS),
+    def _operator_names(self) -> set[str]:
+        """The checkpoints and signals so far. An operator may add more meanwhile."""
+        workspace = self._workspace
+        paths = [
+            *workspace.state.glob("checkpoints/*/*.json"),
+            *workspace.root.glob(SIGNALS),
         ]
-        names = self._closed_set().union(
-            map(self._contract.workspace.relative, open_ended)
-        )
-        fingerprints = {name: _fingerprint(self._root / name) for name in sorted(names)}
-        with writing(self._copies / "new"):
-            for name, digest in fingerprints.items():
-                source, copy = self._root / name, self._copies / digest
-                if (
-                    digest != _UNREADABLE
-                    and not copy.exists()
-                    and source.stat().st_size <= MAX_COPY_BYTES
-                ):
-                    Path(shutil.copy(source, self._copies / "new")).replace(copy)
-            for copy in set(self._copies.iterdir()) - {
-                self._copies / digest for digest in fingerprints.values()
-            }:
-                copy.unlink()
-        return fingerprints
+        return {workspace.relative(path) for path in paths}
 
-    def _only_grew(self, name: str, digest: str) -> bool:
+    def _keep_copies(self, fingerprints: Mapping[str, str]) -> None:
+        """Copy each file that has no copy yet, and delete the copies of older ones."""
+        # A copy gets its real name only once it is whole, in case of a kill.
+        unfinished = self._copies / "new"
+        with writing(unfinished):
+            for name, fingerprint in fingerprints.items():
+                original = self._path_of(name)
+                copy = self._copies / fingerprint
+                if fingerprint == _UNREADABLE or copy.exists():
+                    continue
+                if original.stat().st_size <= _MAX_COPY_BYTES:
+                    shutil.copy(original, unfinished)
+                    unfinished.replace(copy)
+            needed = set(fingerprints.values())
+            for copy in list(self._copies.iterdir()):
+                if copy.name not in needed:
+                    copy.unlink()
+
+    def _was_only_appended_to(self, name: str, fingerprint: str) -> bool:
         try:
-            return name == SIGNALS and read_bytes(self._root / name).startswith(
-                read_bytes(self._copies / digest)
-            )
+            now = read_bytes(self._path_of(name))
+            then = read_bytes(self._copies / fingerprint)
         except FileError:
             return False
-
-    def changed(self, fingerprints: Mapping[str, str]) -> list[str]:
-        altered = {
-            name
-            for name, digest in fingerprints.items()
-            if _fingerprint(self._root / name) != digest
-            and not self._only_grew(name, digest)
-        }
-        return sorted(altered | (self._closed_set() - fingerprints.keys()))
-
-    def restore(
-        self, fingerprints: Mapping[str, str], names: list[str], label: str
-    ) -> None:
-        """Put the files back as they were. What stood there instead is set aside, not deleted."""
-        for name in names:
-            path, copy = (
-                self._root / name,
-                self._copies / fingerprints.get(name, _UNREADABLE),
-            )
-            if name in fingerprints and not copy.exists():
-                raise FileError(
-                    path,
-                    "was changed during the loop and is too large to have a copy; restore it by hand",
-                )
-            aside = self._set_aside / label / name
-            with writing(aside), writing(path):
-                if os.path.lexists(path):
-                    shutil.move(path, aside)
-                if name in fingerprints:
-                    shutil.copy(copy, path)
+        return now.startswith(then)

@@ -1,4 +1,8 @@
-"""A whole run of the loop: locks, halts, caps, and why it ended."""
+"""A whole run of the loop: taking its locks, starting or resuming, and its cycles.
+
+There are two locks. One, in the private folder, keeps a second loop out of the work
+tree. The other, in the workspace's root, keeps any other loop or tool off the domain.
+"""
 
 import os
 import time
@@ -12,47 +16,129 @@ from ...base.files.locks import hold, is_held
 from ...base.files.write import remove, to_json, write_once
 from ...base.git import Git
 from ...base.process import ProcessIdentity
-from ...base.progress import Inform
+from ...base.progress import Inform, ignore
 from ...base.text import slug
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
-from .. import actions, rules
-from ..gate.contract import Contract, read_contract
+from .. import actions
+from ..gate.contract import Contract, has_separate_work_tree, read_contract
 from ..halts import LockHolder, active_halts, read_lock
 from ..models import GOOD_ENDINGS, LoopRunSummary
 from .cycle import CycleRunner, require_clean
-from .journal import LoopJournal, LoopProgress, loop_folder
-from .loop_git import Worktree
-from .recovery import close_run, history_has, recover
+from .endings import ending_of
+from .journal import LoopJournal, LoopProgress, private_folder
+from .loop_git import LoopGit
+from .recording import finish_run, history_has
+from .recovery import contract_of_run, recover
 
-_EXIT_STATUS = {
-    "stop-plateau": "plateau",
-    "halt-oscillating": "oscillating",
-    "halt-misfire": "misfire",
-}
+_WORK_TREE_LOCK = "lock"
+_ID_RETRY_SECONDS = 0.2
+
+
+def run_loop(
+    workspace: Workspace,
+    actor: Actor,
+    domain: str,
+    max_cycles: int | None = None,
+    inform: Inform = ignore,
+) -> LoopRunSummary:
+    """Run cycles until a rule, a cap or a halt ends the run, and return its summary.
+
+    If an earlier run of the domain was killed in this work tree, that one goes on.
+    """
+    actor.require_writable()
+    folder = private_folder(Git(workspace.work_tree))
+    with hold(folder / _WORK_TREE_LOCK, wait=False) as lock:
+        if lock is None:
+            raise Refused(
+                "another loop is running in this working tree; "
+                "use `git worktree` to run two"
+            )
+        journal = _recover_interrupted_run(workspace, folder, domain, inform)
+        contract = read_contract(workspace, domain)
+        require_clean(contract)
+        _require_runnable(contract)
+        loop_id = journal.progress.loop_id if journal else _unused_loop_id(contract)
+        with _domain_lock(contract, actor, loop_id):
+            if journal is None:
+                journal = _begin_run(contract, folder, loop_id)
+                inform(f"{loop_id} on branch {journal.progress.branch}")
+            try:
+                return _run_until_ending(workspace, actor, journal, max_cycles, inform)
+            except (KeyboardInterrupt, GatedeckError):
+                # Leave no ungated edit behind. If that fails, the next run tries again.
+                with suppress(GatedeckError):
+                    recover(workspace, journal, inform)
+                raise
+
+
+def _recover_interrupted_run(
+    workspace: Workspace, folder: Path, domain: str, inform: Inform
+) -> LoopJournal | None:
+    """Clean up after a run that was killed, and return its journal if it can go on.
+
+    It can if it is this domain's and the work tree is still on its branch. Any other
+    is recorded as ended.
+    """
+    journal = LoopJournal.load(folder)
+    if journal is None:
+        return None
+    journal.require_same_root(workspace)
+    recover(workspace, journal, inform)
+    progress = journal.progress
+    branch = Git(workspace.work_tree).branch()
+    if progress.domain == domain and progress.branch == branch:
+        inform(f"carrying on with {progress.loop_id} after {progress.cycles} cycles")
+        return journal
+    contract = contract_of_run(workspace, progress)
+    finish_run(contract, journal, "killed", "it was interrupted")
+    return None
 
 
 def _require_runnable(contract: Contract) -> None:
-    domain, settings = contract.layout.domain, contract.settings
+    """Refuse a domain that lacks a scope or a command, or is halted."""
+    domain = contract.domain
     if not contract.baseline.has_scope:
         raise BadInput(
-            f"{contract.layout.baseline} has no scope_boundary; add allow_edit and protected, and commit it"
+            f"{contract.tree_layout.baseline} has no scope_boundary; "
+            "add allow_edit and protected, and commit it"
         )
-    if not settings.oracle or not settings.propose:
+    missing: list[str] = []
+    if not contract.settings.oracle:
+        missing.append("oracle")
+    if not contract.settings.propose:
+        missing.append("propose")
+    if missing:
         raise BadInput(
-            f"set oracle and propose under [loops.{domain}] in gatedeck.toml, and commit it"
+            f"set {' and '.join(missing)} under [loops.{domain}] in gatedeck.toml, "
+            "and commit it"
         )
-    if halts := active_halts(contract.layout, contract.baseline):
+    halts = active_halts(contract.state_layout, contract.baseline)
+    if halts:
         raise Refused(
-            f"{domain} is halted by {halts[0].path}: {halts[0].reason}. `gatedeck loop resume` lifts a halt"
+            f"{domain} is halted by {halts[0].path}: {halts[0].reason}. "
+            "`gatedeck loop resume` lifts a halt"
         )
+
+
+def _unused_loop_id(contract: Contract) -> str:
+    """An id for a new run. It holds the time to the second, so this may wait."""
+    while True:
+        loop_id = actions.new_loop_id(contract.domain)
+        if not history_has(contract, loop_id=loop_id):
+            return loop_id
+        time.sleep(_ID_RETRY_SECONDS)
 
 
 @contextmanager
 def _domain_lock(contract: Contract, actor: Actor, loop_id: str) -> Generator[None]:
-    """The lock file that other tools honour. Ours names its holder."""
+    """Hold the domain's lock file, which other tools honour too.
+
+    Ours names its holder, so that a dead one is recognised at once.
+    """
     path = contract.baseline.lock_file
-    if (lock := read_lock(path)) and lock.stale:
+    existing = read_lock(path)
+    if existing and existing.stale:
         remove(path)
     holder = LockHolder(
         process=ProcessIdentity.of(os.getpid()),
@@ -61,9 +147,10 @@ def _domain_lock(contract: Contract, actor: Actor, loop_id: str) -> Generator[No
         since=clock.now(),
     )
     if not write_once(path, to_json(holder)):
-        who = lock.holder if lock else "another tool"
+        other_holder = existing.holder if existing else "another tool"
         raise Refused(
-            f"{contract.layout.domain} is locked by {who}; if that is gone, `gatedeck loop unlock` frees it"
+            f"{contract.domain} is locked by {other_holder}; "
+            "if that is gone, `gatedeck loop unlock` frees it"
         )
     try:
         yield
@@ -71,174 +158,79 @@ def _domain_lock(contract: Contract, actor: Actor, loop_id: str) -> Generator[No
         remove(path)
 
 
-def _fresh_loop_id(contract: Contract) -> str:
-    while history_has(
-        contract, loop_id=(loop_id := actions.new_loop_id(contract.layout.domain))
-    ):
-        time.sleep(0.2)  # ids have a resolution of one second
-    return loop_id
+def _begin_run(contract: Contract, folder: Path, loop_id: str) -> LoopJournal:
+    """Switch to the branch loop/<domain>/<date>, and start a journal."""
+    name = contract.domain
+    # A folder's name may hold characters that a branch's may not.
+    if contract.git.attempt("check-ref-format", f"loop/{name}") is None:
+        name = slug(name)
+    loop_git = LoopGit(contract.git, folder)
+    in_use: set[str] = set()
+    if has_separate_work_tree(contract.workspace):
+        # An earlier run may have left the main checkout on today's branch.
+        in_use = loop_git.branches_checked_out_elsewhere()
+    branch = loop_git.enter_branch(f"loop/{name}/{clock.now().date()}", avoid=in_use)
+    progress = LoopProgress(
+        domain=contract.domain, loop_id=loop_id, branch=branch, began_at=clock.now()
+    )
+    return LoopJournal.begin(contract.workspace, folder, progress)
 
 
-def _ending(
-    contract: Contract, entry: LoopProgress, max_cycles: int | None
-) -> tuple[str, str] | None:
-    settings, limits = (
-        contract.settings,
-        rules.limits_for(contract.baseline, contract.settings),
-    )
-    cycles = (
-        actions.run_cycles(contract.layout.ledger, entry.loop_id)
-        if entry.cycles
-        else []
-    )
-    decision = rules.decide(entry.domain, entry.loop_id, cycles, limits)
-    if decision.decision != "continue":
-        unreliable = (
-            cycles[-1].oracle_status != "ok" and cycles[-1].metric_before is None
-        )
-        return "aborted-oracle-unreliable" if unreliable else _EXIT_STATUS[
-            decision.decision
-        ], decision.reason
-    if halts := active_halts(contract.layout, contract.baseline):
-        return "killed", f"halted: {halts[0].reason}"
-    target, value = settings.target, entry.last_value
-    if (
-        target is not None
-        and value is not None
-        and rules.loss(target, value, contract.baseline.polarity) <= 0
-    ):
-        return "converged", f"reached the target of {target:g}"
-    caps = (
-        (entry.cycles, max_cycles or settings.max_cycles, "cycles"),
-        (entry.commits, limits.max_commits, "commits"),
-        (entry.seconds_used / 60, limits.max_minutes, "minutes"),
-    )
-    return next(
-        (
-            ("max-iter", f"reached the cap of {cap:g} {unit}")
-            for used, cap, unit in caps
-            if used >= cap
-        ),
-        None,
-    )
-
-
-def _cycles(
+def _run_until_ending(
     workspace: Workspace,
     actor: Actor,
     journal: LoopJournal,
     max_cycles: int | None,
     inform: Inform,
 ) -> LoopRunSummary:
-    git, misfire = Git(workspace.root), ""
+    git = Git(workspace.work_tree)
+    misfire = ""
     while True:
-        entry = journal.entry
-        contract = read_contract(workspace, entry.domain, git.head() or "HEAD")
-        if ending := _ending(contract, entry, max_cycles):
-            status, reason = ending[0], misfire or ending[1]
-            if status not in (*GOOD_ENDINGS, "killed"):
+        progress = journal.progress
+        # The commit is named by its id, since the proposer may move HEAD.
+        contract = read_contract(workspace, progress.domain, git.head() or "HEAD")
+        ending = ending_of(contract, progress, max_cycles)
+        if ending:
+            status = ending.exit_status
+            # The rule knows only that the oracle misfired. The cycle knew why.
+            reason = misfire or ending.reason
+            if status not in GOOD_ENDINGS and status != "killed":
                 actions.announce_halt(
-                    workspace, contract.layout, entry.loop_id, status, reason
+                    workspace, contract.state_layout, progress.loop_id, status, reason
                 )
-            return close_run(contract, journal, status, reason)
-        if git.branch() != entry.branch:
-            return close_run(
-                contract, journal, "killed", f"the working tree left {entry.branch}"
-            )
+            return finish_run(contract, journal, status, reason)
+        if git.branch() != progress.branch:
+            reason = f"the working tree left {progress.branch}"
+            return finish_run(contract, journal, "killed", reason)
+
         require_clean(contract)
         began = time.monotonic()
         misfire = CycleRunner(contract, actor, journal, inform).run()
-        journal.note(seconds_used=entry.seconds_used + time.monotonic() - began)
-
-
-def _carry_on(
-    workspace: Workspace, folder: Path, domain: str, inform: Inform
-) -> LoopJournal | None:
-    """The run that a kill interrupted, if it is this domain's and the tree is still on its branch."""
-    journal = LoopJournal.left_in(folder)
-    if journal is None:
-        return None
-    recover(workspace, journal, inform)
-    entry = journal.entry
-    if entry.domain == domain and Git(workspace.root).branch() == entry.branch:
-        inform(f"carrying on with {entry.loop_id} after {entry.cycles} cycles")
-        return journal
-    close_run(
-        read_contract(workspace, entry.domain, entry.start or "HEAD"),
-        journal,
-        "killed",
-        "it was interrupted",
-    )
-    return None
-
-
-def run_loop(
-    workspace: Workspace,
-    actor: Actor,
-    domain: str,
-    max_cycles: int | None = None,
-    inform: Inform = lambda _: None,
-) -> LoopRunSummary:
-    """Run until a rule, a cap or a halt ends it. Returns the summary that goes into the history."""
-    actor.require_writable()
-    git = Git(workspace.root)
-    folder = loop_folder(git)
-    with hold(folder / "lock", wait=False) as locked:
-        if locked is None:
-            raise Refused(
-                "another loop is running in this working tree; use `git worktree` to run two"
-            )
-        journal = _carry_on(workspace, folder, domain, inform)
-        contract = read_contract(workspace, domain)
-        require_clean(contract)
-        _require_runnable(contract)
-        loop_id = journal.entry.loop_id if journal else _fresh_loop_id(contract)
-        with _domain_lock(contract, actor, loop_id):
-            if journal is None:
-                name = (
-                    domain
-                    if git.attempt("check-ref-format", f"loop/{domain}") is not None
-                    else slug(domain)
-                )
-                branch = Worktree(git, folder).enter_branch(
-                    f"loop/{name}/{clock.now().date()}"
-                )
-                journal = LoopJournal(
-                    folder,
-                    LoopProgress(
-                        domain=domain,
-                        loop_id=loop_id,
-                        branch=branch,
-                        began_at=clock.now(),
-                    ),
-                )
-                journal.note()
-                inform(f"{loop_id} on branch {branch}")
-            try:
-                return _cycles(workspace, actor, journal, max_cycles, inform)
-            except (KeyboardInterrupt, GatedeckError):
-                with suppress(
-                    GatedeckError
-                ):  # whatever stands in the way, the next run tries again
-                    recover(workspace, journal, inform)
-                raise
+        journal.update(seconds_used=progress.seconds_used + time.monotonic() - began)
 
 
 def unlock(workspace: Workspace, actor: Actor, domain: str, *, force: bool) -> bool:
-    """Remove a stale lock. With `force`, also a live one and the journal of an interrupted run."""
-    removed, git = (
-        actions.unlock(workspace, actor, domain, force=force),
-        Git(workspace.root),
-    )
-    if force and git.head() and not is_held((folder := loop_folder(git)) / "lock"):
-        journal = LoopJournal.left_in(folder)
-        if journal and journal.entry.domain == domain:
-            actor.require_operator(workspace, "abandon an interrupted loop")
-            close_run(
-                read_contract(workspace, domain),
-                journal,
-                "killed",
-                "abandoned by the operator",
-            )
-            return True
-    return removed
+    """Remove the domain's lock if it is stale. Returns whether anything was removed.
+
+    `force` removes a live lock too, and abandons a run that was interrupted.
+    """
+    removed_lock = actions.unlock(workspace, actor, domain, force=force)
+    journal = _interrupted_journal(workspace) if force else None
+    if journal is None or journal.progress.domain != domain:
+        return removed_lock
+    actor.require_operator(workspace, "abandon an interrupted loop")
+    contract = read_contract(workspace, domain)
+    finish_run(contract, journal, "killed", "abandoned by the operator")
+    return True
+
+
+def _interrupted_journal(workspace: Workspace) -> LoopJournal | None:
+    """The work tree's journal, if the run that keeps it is no longer alive."""
+    git = Git(workspace.work_tree)
+    # A loop that another tool drives need not be in a repository at all.
+    if not git.head():
+        return None
+    folder = private_folder(git)
+    if is_held(folder / _WORK_TREE_LOCK):
+        return None
+    return LoopJournal.load(folder)

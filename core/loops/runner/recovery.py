@@ -1,163 +1,121 @@
-"""Bringing the tree and the records to rest: at the end of a cycle, and after a kill."""
+"""Undoing an edit that is not kept, and putting things in order after a kill."""
 
+from collections.abc import Collection
 from contextlib import suppress
+from pathlib import PurePosixPath
 
-from ...base import clock
 from ...base.errors import GatedeckError, Refused
-from ...base.files.lines import ignore_error, read_rows
-from ...base.files.write import append_rows
 from ...base.process import end_group
 from ...base.progress import Inform
-from ...base.text import slug
 from ...runs import actions as runs
 from ...workspace.roots import Workspace
-from ..actions import run_cycles
 from ..gate.contract import Contract, read_contract
-from ..models import LoopRunSummary
-from .guard import Guard
-from .journal import LoopJournal
-from .loop_git import Worktree
+from .guard import TamperGuard
+from .journal import LoopJournal, LoopProgress
+from .loop_git import PROPOSER_COMMITTER, LoopGit, short_id
+from .recording import finish_cycle
 
 
-def cycle_label(journal: LoopJournal) -> str:
-    return f"{slug(journal.entry.loop_id)}-{journal.entry.cycles + 1}"
-
-
-def set_aside(
-    contract: Contract,
-    journal: LoopJournal,
-    why: str,
-    keep: frozenset[str] = frozenset(),
+def stash_edit(
+    contract: Contract, journal: LoopJournal, why: str, leave: Collection[str] = ()
 ) -> str:
-    """Stash the edit and undo what measuring it wrote. Returns the stash, or nothing if there was no edit."""
-    entry, tree, guard = (
-        journal.entry,
-        Worktree(contract.git, journal.folder),
-        Guard(contract, journal.folder),
+    """Stash the edit, and restore the guard's files except those named in `leave`.
+
+    That also undoes what the oracle wrote in measuring the edit. Returns the stash's
+    id, or "" if there was no edit.
+    """
+    progress = journal.progress
+    loop_git = LoopGit(contract.git, journal.folder)
+    message = (
+        f"loop({progress.domain}) {progress.loop_id} "
+        f"cycle {progress.cycle_number}: {why}"
     )
-    name, stash = (
-        f"loop({entry.domain}) {entry.loop_id} cycle {entry.cycles + 1}: {why}",
-        "",
-    )
-    # Ignore rules go back first: under edited ones, a data set or a virtual environment may look like an edit.
-    if rules := [
+    stash = ""
+    # Ignore rules go back first. Under edited ones, a data set or a virtual
+    # environment may look like part of the edit.
+    ignore_files = [
         path
-        for path in contract.edit_paths()
-        if path.rpartition("/")[2] == ".gitignore"
-    ]:
-        stash = tree.stash(entry.start, rules, f"{name} (ignore rules)")
-    if paths := contract.edit_paths():
-        stash = tree.stash(entry.start, paths, name)
-    changed = [name for name in guard.changed(entry.fingerprints) if name not in keep]
-    guard.restore(entry.fingerprints, changed, cycle_label(journal))
+        for path in contract.edited_paths()
+        if PurePosixPath(path).name == ".gitignore"
+    ]
+    if ignore_files:
+        ignore_message = f"{message} (ignore rules)"
+        stash = loop_git.stash(progress.start, ignore_files, ignore_message)
+    paths = contract.edited_paths()
+    if paths:
+        stash = loop_git.stash(progress.start, paths, message)
+
+    guard = TamperGuard(contract, journal.folder)
+    changed = guard.changed_since(progress.fingerprints)
+    to_restore = [name for name in changed if name not in leave]
+    guard.restore(progress.fingerprints, to_restore, progress.cycle_label)
     return stash
 
 
-def history_has(contract: Contract, **fields: object) -> bool:
-    rows = read_rows(contract.baseline.history_file, ignore_error)
-    return any(
-        all(row.get(key) == value for key, value in fields.items()) for _, row in rows
-    )
-
-
-def finish_recording(
-    contract: Contract, journal: LoopJournal, *, repeating: bool = False
-) -> None:
-    """Move the branch, then append the rows. When `repeating`, any of that may have been done already."""
-    entry, tree = journal.entry, Worktree(contract.git, journal.folder)
-    number, row = entry.cycles + 1, entry.row or {}
-    if entry.commit and contract.git.head() == entry.start:
-        contract.git.run(
-            "update-ref", "-m", "gatedeck loop", "HEAD", entry.commit, entry.start
-        )
-    if entry.commit and not tree.contains(
-        entry.commit
-    ):  # someone moved the branch after the kill
-        contract.git.run(
-            "update-ref", f"refs/gatedeck/slipped/{cycle_label(journal)}", entry.commit
-        )
-        journal.note(step="between")
-        return
-    if entry.commit:
-        contract.git.run("reset", "--quiet")
-    if entry.verdict and not (
-        repeating and history_has(contract, loop_id=entry.loop_id, iteration=number)
-    ):
-        append_rows(contract.baseline.history_file, entry.verdict)
-    if not (
-        repeating
-        and any(
-            c.iteration == number
-            for c in run_cycles(contract.layout.ledger, entry.loop_id)
-        )
-    ):
-        append_rows(contract.layout.ledger, row)
-    standing = row["metric_after"] if entry.commit else row["metric_before"]
-    journal.note(
-        step="between",
-        cycles=number,
-        commits=entry.commits + bool(entry.commit),
-        last_value=entry.last_value if standing is None else standing,
-    )
-
-
-def _end_children(workspace: Workspace, journal: LoopJournal) -> None:
-    """A proposer that outlived its loop would go on editing."""
-    child, run_id = journal.entry.child, journal.entry.child_run
-    if child and child.is_alive_here():
-        end_group(child.pid)
-    if run_id:
-        with suppress(GatedeckError):
-            runs.wait(workspace, runs.stop(workspace, run_id).id)
+def contract_of_run(workspace: Workspace, progress: LoopProgress) -> Contract:
+    """The rules that the run's last cycle began under. HEAD may be the proposer's."""
+    return read_contract(workspace, progress.domain, progress.start or "HEAD")
 
 
 def recover(workspace: Workspace, journal: LoopJournal, inform: Inform) -> None:
-    entry = journal.entry
-    _end_children(workspace, journal)
-    contract = read_contract(workspace, entry.domain, entry.start or "HEAD")
-    tree = Worktree(contract.git, journal.folder)
-    tree.clear_dead_locks(entry.branch)
-    if entry.step == "recording":
-        finish_recording(contract, journal, repeating=True)
-    if entry.step != "editing":
-        return
-    foreign, commits = tree.foreign_commits(entry.start)
-    if contract.git.branch() != entry.branch or (foreign and len(foreign) < commits):
-        raise Refused(
-            f"the {entry.domain} loop was killed mid-edit on "
-            f"{entry.branch} at {entry.start[:7]}, and the branch or its "
-            f"commits have changed since. Undo any ungated commit, then: gatedeck loop unlock {entry.domain} --force"
-        )
-    if foreign:  # the operator has committed since the kill, and that work stands
-        journal.note(
-            start=contract.git.head(),
-            fingerprints=Guard(contract, journal.folder).take(),
-        )
-    tree.unslip(journal.entry.start, entry.branch, cycle_label(journal))
-    lock = frozenset({workspace.relative(contract.baseline.lock_file)})
-    if stash := set_aside(contract, journal, "interrupted", keep=lock):
-        inform(f"the interrupted edit is kept: git stash apply {stash[:12]}")
-    journal.note(step="between")
+    """Finish or undo the step that a kill or an error cut short."""
+    progress = journal.progress
+    _end_children(workspace, progress)
+    contract = contract_of_run(workspace, progress)
+    LoopGit(contract.git, journal.folder).clear_dead_locks(progress.branch)
+    if progress.step == "recording":
+        finish_cycle(contract, journal, after_kill=True)
+    elif progress.step == "editing":
+        _undo_interrupted_edit(contract, journal, inform)
 
 
-def close_run(
-    contract: Contract, journal: LoopJournal, exit_status: str, reason: str
-) -> LoopRunSummary:
-    entry = journal.entry
-    summary = LoopRunSummary(
-        timestamp=clock.iso(clock.now()),
-        domain=entry.domain,
-        cycles_ran=entry.cycles,
-        metric_before=entry.first_value,
-        metric_after=entry.last_value,
-        exit_status=exit_status,
-        pr_url=None,
-        loop_id=entry.loop_id,
-        branch=entry.branch,
-        commits=entry.commits,
-        reason=reason,
+def _end_children(workspace: Workspace, progress: LoopProgress) -> None:
+    """End the proposer or oracle that outlived the loop, and would go on writing."""
+    if progress.child and progress.child.is_alive_here():
+        end_group(progress.child.pid)
+    if progress.child_run:
+        # `stop` refuses a run that has ended already.
+        with suppress(GatedeckError):
+            runs.stop(workspace, progress.child_run)
+            runs.wait(workspace, progress.child_run)
+
+
+def _cannot_undo(progress: LoopProgress, obstacle: str) -> Refused:
+    return Refused(
+        f"the {progress.domain} loop was killed mid-edit on {progress.branch} at "
+        f"{short_id(progress.start)}, and {obstacle}. Undo any ungated commit, then: "
+        f"gatedeck loop unlock {progress.domain} --force"
     )
-    if not history_has(contract, loop_id=entry.loop_id, exit_status=exit_status):
-        append_rows(contract.baseline.history_file, summary)
-    journal.close()
-    return summary
+
+
+def _undo_interrupted_edit(
+    contract: Contract, journal: LoopJournal, inform: Inform
+) -> None:
+    """Stash an edit that never got its verdict, sparing an operator's later commits."""
+    progress = journal.progress
+    loop_git = LoopGit(contract.git, journal.folder)
+    committers = set(loop_git.committers_since(progress.start))
+    proposer_committed = PROPOSER_COMMITTER in committers
+    operator_committed = bool(committers - {PROPOSER_COMMITTER})
+    if contract.git.branch() != progress.branch:
+        raise _cannot_undo(progress, "the working tree has left that branch since")
+    if proposer_committed and operator_committed:
+        obstacle = "the commits since then are both the proposer's and someone else's"
+        raise _cannot_undo(progress, obstacle)
+    if operator_committed:
+        # That work stands, so it becomes the state to go back to.
+        journal.update(
+            start=contract.git.head(),
+            fingerprints=TamperGuard(contract, journal.folder).take_fingerprints(),
+        )
+        progress = journal.progress
+
+    loop_git.undo_proposer_commits(
+        progress.start, progress.branch, progress.cycle_label
+    )
+    # The lock may have been released or taken anew since, and must stay as it is.
+    lock_name = contract.workspace.relative(contract.baseline.lock_file)
+    stash = stash_edit(contract, journal, "interrupted", leave=[lock_name])
+    if stash:
+        inform(f"the interrupted edit is kept: git stash apply {stash[:12]}")
+    journal.update(step="between")

@@ -1,0 +1,78 @@
+"""The checks on which files the edit changed: none protected, and all in scope."""
+
+import re
+
+from ...base.text import count
+from .edit import Edit
+from .globs import first_match, normalize_path
+from .goldens import is_approved_golden
+from .models import NOT_CONFIGURED, CheckResult, failed, passed
+
+# [allow-protected: PATH]. The path may hold brackets itself, as pages/[id].tsx does.
+_OVERRIDE = re.compile(r"\[allow-protected:\s*((?:[^\[\]]|\[[^\[\]]*\])+?)\s*\]")
+
+
+def _subject_overrides(edit: Edit, path: str) -> bool:
+    """Whether the commit's subject has [allow-protected: PATH] for this very path."""
+    first_line, _, _ = edit.subject.strip().partition("\n")
+    named = {normalize_path(name) for name in _OVERRIDE.findall(first_line)}
+    return normalize_path(path) in named
+
+
+def _operator_allowed(edit: Edit, path: str) -> bool:
+    """Whether an operator let this path change: by an override, or by an approval."""
+    if edit.actor.is_operator and _subject_overrides(edit, path):
+        return True
+    return is_approved_golden(edit.contract, path)
+
+
+def check_protected_paths(edit: Edit) -> CheckResult:
+    """Fail if the edit changed a protected path without an operator's consent."""
+    contract = edit.contract
+    protected = [path for path in edit.paths if contract.protecting_glob(path)]
+    forbidden = [path for path in protected if not _operator_allowed(edit, path)]
+    if not forbidden:
+        changed = count(len(edit.paths), "changed path")
+        if protected:
+            return passed(f"{changed}, the operator allowed {', '.join(protected)}")
+        return passed(f"{changed}, none protected")
+
+    first, *others = forbidden
+    glob = contract.protecting_glob(first)
+    diagnostic = f"{first} is protected by {glob}"
+    if others:
+        diagnostic += f", and so are {len(others)} more"
+    if _subject_overrides(edit, first):
+        diagnostic += "; the override is for an operator, not a run"
+    return failed(
+        diagnostic,
+        detail={"path": first, "glob": glob, "paths": forbidden},
+        offenders=forbidden,
+    )
+
+
+def _is_in_scope(edit: Edit, path: str) -> bool:
+    # In a larger repository git also reports changes above the workspace, which a
+    # glob that starts with `*` would match.
+    if path.startswith("../"):
+        return False
+    return bool(first_match(path, edit.contract.baseline.allow_edit))
+
+
+def check_scope(edit: Edit) -> CheckResult:
+    """Fail if the edit changed a path outside the baseline's allow_edit."""
+    if not (edit.enforce_scope or edit.contract.settings.scope):
+        return NOT_CONFIGURED
+    outside = [
+        path
+        for path in edit.paths
+        if not _is_in_scope(edit, path) and not _operator_allowed(edit, path)
+    ]
+    if not outside:
+        return passed("every changed path is within allow_edit")
+    allowed = ", ".join(edit.contract.baseline.allow_edit) or "empty"
+    return failed(
+        f"{outside[0]} is outside allow_edit ({allowed})",
+        detail={"path": outside[0], "paths": outside},
+        offenders=outside,
+    )

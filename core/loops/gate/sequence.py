@@ -1,0 +1,89 @@
+"""The gate's checks, in the order in which they run.
+
+The last one is defined here too, because it runs the others for another domain.
+"""
+
+from .build import check_build
+from .contract import read_contract
+from .drift import check_drift
+from .edit import Edit
+from .globs import first_match
+from .goldens import check_goldens
+from .metric import check_cumulative_loss, check_metric
+from .models import NOT_CONFIGURED, CheckResult, failed, passed
+from .oracle import measure
+from .paths import check_protected_paths, check_scope
+from .snapshots import check_latency, check_partitions, check_required_fields
+from .traces import check_traces
+from .verdict import GateCheck, run_checks
+
+
+def _failure_in_domain(edit: Edit, domain: str) -> CheckResult | None:
+    """Measure and gate the edit by another domain's rules. None if it passes."""
+    contract = read_contract(edit.contract.workspace, domain, edit.contract.commit)
+    reading = measure(contract, edit.actor)
+    if reading.value is None:
+        return failed(
+            f"{domain} could not be measured: {reading.misfire}",
+            detail={"domain": domain},
+        )
+    same_edit = Edit(
+        contract,
+        edit.actor,
+        edit.paths,
+        given_after=reading.value,
+        subject=edit.subject,
+    )
+    # The edit is not that domain's, so its allow_edit has no say. Nor are its own
+    # cross-domain rules followed, since two domains may name each other.
+    checks = [check for check in ALL_CHECKS if check not in (SCOPE, CROSS_DOMAIN)]
+    verdict = run_checks(same_edit, checks)
+    if verdict.passed:
+        return None
+    return failed(
+        f"{domain} rejects it: {verdict.diagnostic}",
+        detail={"domain": domain, "reason": verdict.reason},
+    )
+
+
+def check_other_domains(edit: Edit) -> CheckResult:
+    """Fail if the edit touches code that another domain shares, and fails its gate."""
+    others = edit.contract.settings.cross
+    if not others:
+        return NOT_CONFIGURED
+    affected = [
+        other.domain
+        for other in others
+        if any(first_match(path, other.paths) for path in edit.paths)
+    ]
+    if not affected:
+        return passed("no change concerns another domain")
+    for domain in affected:
+        failure = _failure_in_domain(edit, domain)
+        if failure:
+            return failure
+    return passed(f"{', '.join(affected)} passed too")
+
+
+METRIC = GateCheck("metric", "metric_regression", check_metric)
+PROTECTED_PATHS = GateCheck("paths", "protected_path_modified", check_protected_paths)
+SCOPE = GateCheck("scope", "out_of_scope", check_scope)
+CROSS_DOMAIN = GateCheck(
+    "cross", "cross_domain_regression", check_other_domains, runs_commands=True
+)
+
+# The names, the reasons and the order are all part of the verdict's JSON.
+ALL_CHECKS: tuple[GateCheck, ...] = (
+    METRIC,
+    GateCheck("snapshot", "snapshot_schema_break", check_required_fields),
+    GateCheck("traces", "trace_shape_regression", check_traces, runs_commands=True),
+    PROTECTED_PATHS,
+    SCOPE,
+    GateCheck("build", "build_or_test_break", check_build, runs_commands=True),
+    GateCheck("numeric", "numeric_regression", check_goldens, runs_commands=True),
+    GateCheck("cumulative", "cumulative_drift", check_cumulative_loss),
+    GateCheck("partitions", "partition_regression", check_partitions),
+    GateCheck("latency", "latency_regression", check_latency),
+    GateCheck("drift", "roundtrip_drift", check_drift, runs_commands=True),
+    CROSS_DOMAIN,
+)

@@ -1,0 +1,88 @@
+"""Whether a run should end before its next cycle, and why."""
+
+from dataclasses import dataclass
+
+from .. import rules
+from ..actions import run_cycles
+from ..gate.contract import Contract
+from ..halts import active_halts
+from .journal import LoopProgress
+
+# The history has its own word for each decision of `rules.decide`.
+_EXIT_STATUS_BY_DECISION = {
+    "stop-plateau": "plateau",
+    "halt-oscillating": "oscillating",
+    "halt-misfire": "misfire",
+}
+
+
+@dataclass(frozen=True)
+class LoopEnding:
+    """Why a run ends."""
+
+    # One of the fixed words that the history shares with other tools.
+    exit_status: str
+    # The same for a person, with the figures.
+    reason: str
+
+
+def ending_of(
+    contract: Contract, progress: LoopProgress, max_cycles: int | None
+) -> LoopEnding | None:
+    """The first reason to end the run that applies, or None if it should go on."""
+    limits = rules.limits_for(contract.baseline, contract.settings)
+    max_cycles = max_cycles or contract.settings.max_cycles
+    return (
+        _stopped_by_rule(contract, progress, limits)
+        or _halted(contract)
+        or _reached_target(contract, progress)
+        or _reached_cap(progress, limits, max_cycles)
+    )
+
+
+def _stopped_by_rule(
+    contract: Contract, progress: LoopProgress, limits: rules.Limits
+) -> LoopEnding | None:
+    """An ending if the run's cycles have misfired, oscillated or reached a plateau."""
+    if not progress.cycles:
+        return None
+    cycles = run_cycles(contract.state_layout.ledger, progress.loop_id)
+    decision = rules.decide(progress.domain, progress.loop_id, cycles, limits)
+    if decision.decision == "continue":
+        return None
+    last = cycles[-1]
+    # The oracle failed on unedited code, so no edit is to blame.
+    if last.oracle_status != "ok" and last.metric_before is None:
+        return LoopEnding("aborted-oracle-unreliable", decision.reason)
+    return LoopEnding(_EXIT_STATUS_BY_DECISION[decision.decision], decision.reason)
+
+
+def _halted(contract: Contract) -> LoopEnding | None:
+    halts = active_halts(contract.state_layout, contract.baseline)
+    if not halts:
+        return None
+    return LoopEnding("killed", f"halted: {halts[0].reason}")
+
+
+def _reached_target(contract: Contract, progress: LoopProgress) -> LoopEnding | None:
+    target = contract.settings.target
+    if target is None or progress.last_value is None:
+        return None
+    shortfall = rules.loss(target, progress.last_value, contract.baseline.polarity)
+    if shortfall > 0:
+        return None
+    return LoopEnding("converged", f"reached the target of {target:g}")
+
+
+def _reached_cap(
+    progress: LoopProgress, limits: rules.Limits, max_cycles: int
+) -> LoopEnding | None:
+    if progress.cycles >= max_cycles:
+        cap = f"{max_cycles:g} cycles"
+    elif progress.commits >= limits.max_commits:
+        cap = f"{limits.max_commits:g} commits"
+    elif progress.seconds_used / 60 >= limits.max_minutes:
+        cap = f"{limits.max_minutes:g} minutes"
+    else:
+        return None
+    return LoopEnding("max-iter", f"reached the cap of {cap}")

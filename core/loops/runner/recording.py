@@ -1,0 +1,97 @@
+"""Writing down how a cycle or a run ended, exactly once, even across a kill.
+
+The *ledger* gets a row for each cycle. The *history* gets a row for each verdict of
+the gate, and a summary of each run.
+"""
+
+from ...base import clock
+from ...base.files.lines import ignore_error, read_rows
+from ...base.files.write import append_rows
+from ..actions import run_cycles
+from ..gate.contract import Contract
+from ..models import LoopRunSummary
+from .journal import LoopJournal, LoopProgress
+from .loop_git import LoopGit
+
+
+def history_has(contract: Contract, **fields: object) -> bool:
+    """Whether some row of the domain's history has all of these values."""
+    for _, row in read_rows(contract.baseline.history_file, ignore_error):
+        if all(row.get(key) == value for key, value in fields.items()):
+            return True
+    return False
+
+
+def _history_has_cycle(contract: Contract, progress: LoopProgress) -> bool:
+    return history_has(
+        contract, loop_id=progress.loop_id, iteration=progress.cycle_number
+    )
+
+
+def _ledger_has_cycle(contract: Contract, progress: LoopProgress) -> bool:
+    cycles = run_cycles(contract.state_layout.ledger, progress.loop_id)
+    return any(cycle.iteration == progress.cycle_number for cycle in cycles)
+
+
+def finish_cycle(
+    contract: Contract, journal: LoopJournal, *, after_kill: bool = False
+) -> None:
+    """Carry out the outcome that the journal holds: move the branch, append the rows.
+
+    `after_kill` says that any of this may have been done already.
+    """
+    progress = journal.progress
+    if progress.commit:
+        loop_git = LoopGit(contract.git, journal.folder)
+        loop_git.advance_branch(progress.start, progress.commit)
+        if not loop_git.head_contains(progress.commit):
+            # Someone has moved the branch meanwhile, so the cycle does not count.
+            loop_git.keep_reachable(progress.commit, progress.cycle_label)
+            journal.update(step="between")
+            return
+        # The commit was built in a scratch index, so the real one lags behind.
+        contract.git.run("reset", "--quiet")
+
+    if progress.verdict and not (after_kill and _history_has_cycle(contract, progress)):
+        append_rows(contract.baseline.history_file, progress.verdict)
+    ledger_row = progress.row or {}
+    if not (after_kill and _ledger_has_cycle(contract, progress)):
+        append_rows(contract.state_layout.ledger, ledger_row)
+
+    if progress.commit:
+        commits = progress.commits + 1
+        value_now = ledger_row["metric_after"]
+    else:
+        commits = progress.commits
+        value_now = ledger_row["metric_before"]
+    journal.update(
+        step="between",
+        cycles=progress.cycle_number,
+        commits=commits,
+        last_value=progress.last_value if value_now is None else value_now,
+    )
+
+
+def finish_run(
+    contract: Contract, journal: LoopJournal, exit_status: str, reason: str
+) -> LoopRunSummary:
+    """Append the run's summary to the history, and delete its journal."""
+    progress = journal.progress
+    summary = LoopRunSummary(
+        timestamp=clock.iso(clock.now()),
+        domain=progress.domain,
+        cycles_ran=progress.cycles,
+        metric_before=progress.first_value,
+        metric_after=progress.last_value,
+        exit_status=exit_status,
+        pr_url=None,
+        loop_id=progress.loop_id,
+        branch=progress.branch,
+        commits=progress.commits,
+        reason=reason,
+    )
+    # A kill just before the journal was deleted has left the summary there already.
+    if not history_has(contract, loop_id=progress.loop_id, exit_status=exit_status):
+        append_rows(contract.baseline.history_file, summary)
+    journal.delete()
+    return summary
