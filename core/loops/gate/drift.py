@@ -39,6 +39,7 @@ def cosine_distance(first: object, second: object) -> float | None:
 
 
 def _compare_vectors(reference: Object, observed: Object, limit: float) -> CheckResult:
+    """Fail unless every item of `reference` was observed within `limit` of it."""
     regressions: list[Object] = []
     for name, vector in reference.items():
         distance = cosine_distance(vector, observed.get(name))

@@ -70,6 +70,7 @@ class GateVerdict:
         return any(check.runs_commands for check in self.checks_with("passed"))
 
     def checks_with(self, status: GateCheckStatus) -> list[GateCheck]:
+        """The checks whose result has this status, in order."""
         return [
             check for check, result in self.results.items() if result.status == status
         ]
@@ -95,6 +96,7 @@ class GateVerdict:
         }
 
     def _metric_fields(self) -> Object:
+        """The metric before and after the edit, as far as it is known."""
         edit = self.edit
         metric_was_checked = any(
             check.name == "metric" and result.status != "not reached"

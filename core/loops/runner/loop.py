@@ -183,6 +183,7 @@ def _run_until_ending(
     max_cycles: int | None,
     inform: Inform,
 ) -> LoopRunSummary:
+    """Run one cycle after another, and record the run once something ends it."""
     git = Git(workspace.work_tree)
     misfire = ""
     while True:

@@ -30,7 +30,13 @@ _LOCK_POLL_SECONDS = 0.05
 
 
 def short_id(commit: str) -> str:
+    """A commit's id as git abbreviates it."""
     return commit[:7]
+
+
+def short_stash_id(stash: str) -> str:
+    """A stash's id, long enough to stay unambiguous until someone applies it."""
+    return stash[:12]
 
 
 class LoopGit:
@@ -230,7 +236,8 @@ class LoopGit:
             full_path = git.root / path
             if self._is_folder(path):
                 # A nested repository, which no stash can hold.
-                move(full_path, self._set_aside / stash[:12] / Path(path).name)
+                folder = self._set_aside / short_stash_id(stash)
+                move(full_path, folder / Path(path).name)
             elif os.path.lexists(full_path):
                 full_path.unlink()
         restore = [

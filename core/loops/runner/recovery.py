@@ -12,7 +12,7 @@ from ...workspace.roots import Workspace
 from ..gate.contract import Contract, read_contract
 from .guard import TamperGuard
 from .journal import LoopJournal, LoopProgress
-from .loop_git import PROPOSER_COMMITTER, LoopGit, short_id
+from .loop_git import PROPOSER_COMMITTER, LoopGit, short_id, short_stash_id
 from .recording import finish_cycle
 
 
@@ -117,5 +117,5 @@ def _undo_interrupted_edit(
     lock_name = contract.workspace.relative(contract.baseline.lock_file)
     stash = stash_edit(contract, journal, "interrupted", leave=[lock_name])
     if stash:
-        inform(f"the interrupted edit is kept: git stash apply {stash[:12]}")
+        inform(f"the interrupted edit is kept: git stash apply {short_stash_id(stash)}")
     journal.update(step="between")
