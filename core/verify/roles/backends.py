@@ -21,6 +21,7 @@ from ...workspace.roots import Workspace
 from .. import layout
 from ..records import ReviewItem, ReviewPlan
 from .questions import Undecided
+from .schema import answer_schema
 from .table import A, Q, Role
 
 if TYPE_CHECKING:
@@ -164,7 +165,7 @@ class RoleBackends:
         suggestion = None
         with suppress(Undecided):
             suggestion = role.rules(question)
-        schema = role.answer.model_json_schema()
+        schema = answer_schema(role.answer)
         plan = ReviewPlan(
             role=role.name,
             question=question,
@@ -202,7 +203,7 @@ class RoleBackends:
             "role": role.name,
             "instructions": role.instructions,
             "question": question,
-            "answer_schema": role.answer.model_json_schema(),
+            "answer_schema": answer_schema(role.answer),
         }
         command = fill(settings.agent, {"role": role.name})
         outcome = run_command(
@@ -268,7 +269,7 @@ class RoleBackends:
 
         vendor, schema = (
             self._vendor,
-            to_json(role.answer.model_json_schema(), indent=None),
+            to_json(answer_schema(role.answer), indent=None),
         )
         system = f"{_PREAMBLE}\n\nRole: {role.name}. {role.instructions}\n\nReply with one JSON object like: {schema}"
         prompt = Prompt(system, to_json(question, indent=None))
