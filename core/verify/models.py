@@ -1,12 +1,15 @@
-"""The evidence about one claim, with the file and field behind every input."""
+"""The evidence about one claim, and what follows from it."""
 
 from dataclasses import dataclass
+from enum import Enum
 from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
 from .evidence.aliases import Severity
 
 T = TypeVar("T")
+
+# `rules.assess` says when a claim has which state.
 ClaimState = Literal[
     "PASS",
     "FAIL",
@@ -16,25 +19,34 @@ ClaimState = Literal[
     "PENDING",
 ]
 
+_MAIN_RESULT = "result.json"
+_BAD_ENDINGS = ("failed", "timed-out", "out-of-memory", "stopped", "preempted", "lost")
+
 
 @dataclass(frozen=True)
 class Cited(Generic[T]):
+    """A value, with the file and field that it was read from."""
+
     value: T
+    # Empty for a default, which `field` then describes.
     path: str
     field: str
+    # Whether the file or the field has another name than the specified one.
     alias: bool = False
 
     @property
     def source(self) -> str:
-        return (
-            f"{self.path} · {self.field}{' (alias)' if self.alias else ''}"
-            if self.path
-            else self.field
-        )
+        if not self.path:
+            return self.field
+        if self.alias:
+            return f"{self.path} · {self.field} (alias)"
+        return f"{self.path} · {self.field}"
 
 
 @dataclass(frozen=True)
 class RecordedCheck:
+    """One check that an audit file lists. It is displayed, and decides nothing."""
+
     name: str
     status: str
     details: str
@@ -42,18 +54,26 @@ class RecordedCheck:
 
 @dataclass(frozen=True)
 class Audit:
-    """`verdict.value` is None for a word that is not known; `word` is what was written."""
+    """What one audit file says."""
 
+    # "experiment" or "mechanism".
     kind: str
+    # Its value is None for a word that is not known.
     verdict: Cited[Severity | None]
+    # The verdict as it was written.
     word: str
     checks: tuple[RecordedCheck, ...]
+    # A verdict for each lower-case variant tag, if the audit gives such a breakdown.
     per_variant: dict[str, Severity | None] | None
 
 
 @dataclass(frozen=True)
 class Audits:
+    """The two audits of a claim's main experiment, or the two of its variants."""
+
+    # Were the labels, the metric and the reported numbers sound?
     experiment: Audit | None = None
+    # Was an intervention on the model's internals properly tuned?
     mechanism: Audit | None = None
 
     @property
@@ -63,46 +83,54 @@ class Audits:
 
 @dataclass(frozen=True)
 class Variant:
+    """What the files say about one run of the experiment with something swapped."""
+
+    # The name of its folder, such as "model-swap-large".
     tag: str
     folder: Path
+    # What was swapped: "method", "dataset" or "model". Empty if that is not known.
     dimension: str
     results: tuple[Path, ...] = ()
+    # Whether its result, taken alone, was judged to support the claim.
     support: Cited[bool] | None = None
+    # What its judgment notes besides. The rules work these out where they can.
     recorded_agreement: Cited[bool] | None = None
     recorded_integrity: Cited[Severity] | None = None
     main_verdict: Cited[bool] | None = None
+    # These two come from its cost.json.
     gpu_hours: Cited[float] | None = None
     run_status: str = ""
+    # Whether the operator took it out of the plan at the deploy gate.
     unticked: bool = False
 
     @property
+    def results_main_first(self) -> list[Path]:
+        return sorted(self.results, key=lambda path: path.name != _MAIN_RESULT)
+
+    @property
     def main_result(self) -> Path | None:
-        return min(
-            self.results, key=lambda path: path.name != "result.json", default=None
-        )
+        """Its result.json, or else the first of its result files."""
+        return next(iter(self.results_main_first), None)
 
     @property
     def crashed(self) -> bool:
-        """Its cost record says that the run ended badly, so whatever it wrote is no result."""
-        return self.run_status.lower() in (
-            "failed",
-            "timed-out",
-            "out-of-memory",
-            "stopped",
-            "preempted",
-            "lost",
-        )
+        """Whether its run ended badly, so that whatever it wrote is no result."""
+        return self.run_status.lower() in _BAD_ENDINGS
 
 
 @dataclass(frozen=True)
 class VerdictSettings:
+    """What it takes for a claim to pass."""
+
+    # The share of the eligible variants that must agree with the main experiment.
     threshold: Cited[float]
+    # With fewer eligible variants than this, there is neither PASS nor FAIL.
     min_variants: Cited[int]
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """`skipped` says why Stage 2 left this claim out. `ambiguity` is a reason to judge nothing."""
+    """Everything that a claim's state is worked out from."""
 
     id: str
     folder: Path | None
@@ -110,9 +138,13 @@ class Evidence:
     main_audits: Audits = Audits()
     variant_audits: Audits = Audits()
     variants: tuple[Variant, ...] = ()
+    # Whether the main experiment found the claim supported.
     main_verdict: Cited[bool] | None = None
+    # Whether it was picked for Stage 2.
     picked: bool = False
+    # Why Stage 2 left it out, if it did.
     skipped: Cited[str] | None = None
+    # Why it is unclear which files are the evidence. Nothing is judged then.
     ambiguity: str = ""
 
 
@@ -124,41 +156,79 @@ class Step:
     sources: tuple[str, ...] = ()
 
 
+class LeftOutReason(Enum):
+    """Why a variant has no part in its claim's robustness. The values are displayed."""
+
+    UNTICKED = "unticked at the deploy gate"
+    UNFINISHED = "never finished"
+    NOT_JUDGED = "not judged"
+    MAIN_VERDICT_UNKNOWN = "main verdict unknown"
+    NOT_AUDITED = "not audited"
+
+
 @dataclass(frozen=True)
 class VariantOutcome:
-    """One variant's part in the arithmetic. `left_out` says why it has none."""
+    """One variant's part in its claim's robustness."""
 
     variant: Variant
+    # Whether it comes to the main experiment's conclusion, for or against the claim.
     agrees: bool | None
     integrity: Severity | None
+    # The kinds of audit that it failed.
     failed_audits: tuple[str, ...]
-    left_out: str
+    left_out_reason: LeftOutReason | None
+    # The fields that `agrees` and `integrity` were taken from, other than the audits.
+    sources: tuple[str, ...] = ()
+    # One sentence for each recorded field that contradicts the evidence.
+    flags: tuple[str, ...] = ()
+
+    @property
+    def left_out(self) -> str:
+        """The reason in words, or "" for a variant that is not left out."""
+        if self.left_out_reason is None:
+            return ""
+        text = self.left_out_reason.value
+        if self.left_out_reason is LeftOutReason.UNFINISHED:
+            ending = self.variant.run_status or "no result"
+            return f"{text} ({ending})"
+        return text
 
     @property
     def eligible(self) -> bool:
-        return not self.left_out and self.integrity != "fail"
+        """Whether it counts: it was judged and audited, and did not fail the audit."""
+        return self.left_out_reason is None and self.integrity != "fail"
 
 
 @dataclass(frozen=True)
 class Assessment:
+    """A claim's state, and how it follows from the evidence."""
+
     state: ClaimState
+    # The phase that a PENDING claim waits for. Every other state has the last one.
     phase: int
     headline: str
     main_integrity: Severity | None
     steps: tuple[Step, ...]
     outcomes: tuple[VariantOutcome, ...] = ()
+    # The share of the eligible variants that agree. Only PASS and FAIL have one.
     robustness: float | None = None
+    # The flags of all its outcomes.
     flags: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Claim:
+    """A claim, with the state that its evidence gives beside the reported one."""
+
     evidence: Evidence
     assessment: Assessment
     statement: str
+    # The main experiment's deciding number, usually in prose.
     main_metric: str
     reported: Cited[ClaimState] | None
+    # One sentence for each input that has changed since it was checked.
     stale: tuple[str, ...]
+    # When its main audit, and when any of its files, was last written. 0 for never.
     audited_ns: int
     changed_ns: int
 
@@ -172,5 +242,7 @@ class Claim:
 
     @property
     def agrees(self) -> bool | None:
-        """None when nothing has been reported."""
-        return self.reported.value == self.state if self.reported else None
+        """Whether the reported state is the computed one. None if none is reported."""
+        if self.reported is None:
+            return None
+        return self.reported.value == self.state

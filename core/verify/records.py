@@ -1,4 +1,4 @@
-"""The files that gatedeck's own runs add to a verify tree, and the plans of its checkpoints."""
+"""The files that gatedeck's own runs add to a verify tree, and their checkpoints."""
 
 from datetime import datetime
 from typing import Any, Literal, Self
@@ -8,20 +8,24 @@ from pydantic import ConfigDict, Field, model_validator
 from ..base.files.records import Model, Record
 from ..config.verify import Dimension
 
+# Why a claim that passed its audit got no variants: other claims were picked, the run
+# was audit-only, or the operator unticked them all.
 SkipReason = Literal[
     "max_verify_claims_cap", "swap_variants_false", "narrowed_at_deploy_gate"
 ]
 
 
 class VerifyOptions(Model):
-    """`claim` is a resolved id. `stop_after` lists the stages that end in a halt."""
+    """The options of one `gatedeck verify`, with the defaults filled in."""
 
+    # The one claim to verify, by its id as the tree spells it.
     claim: str | None = None
     target_claims: Literal["all", "passed", "failed"] = "all"
     dimensions: list[Dimension] = ["model"]
     max_claims: int = 1
     threshold: float = 0.5
     min_variants: int = 1
+    # The stages that end in a `stage-halt` checkpoint.
     stop_after: list[int] = []
     swap_variants: bool = True
     compact: bool = False
@@ -33,16 +37,19 @@ class VerifyOptions(Model):
 
 
 class ClaimRecord(Record):
-    """<claim>/claim.json: the frozen statement and the settings that this claim was verified under."""
+    """A claim's claim.json: the statement and settings that it was verified under."""
 
     id: str
     statement: str
     threshold: float
     min_variants: int
     skip_reason: SkipReason | None = None
+    # The tags of the variants that the operator took out at the deploy gate.
     unticked: list[str] = []
 
 
+# One variant that the operator is asked to launch. `gatedeck schema deploy-plan` would
+# print a docstring here, as it prints that of DeployPlan and the names of both.
 class DeployVariant(Model):
     id: str
     claim: str = ""
@@ -65,48 +72,54 @@ class DeployPlan(Record):
     notes: list[str] = []
 
     @model_validator(mode="after")
-    def _distinct(self) -> Self:
-        if len({variant.id for variant in self.variants}) != len(self.variants):
+    def _ids_are_distinct(self) -> Self:
+        ids = {variant.id for variant in self.variants}
+        if len(ids) != len(self.variants):
             raise ValueError("two variants have the same id")
         return self
 
 
 class DeployAnswer(Model):
-    """No `variants` means all of them."""
+    """How the operator narrows a deploy plan when approving it."""
 
-    model_config = ConfigDict(
-        extra="forbid"
-    )  # a misspelt key must not approve everything
+    # A misspelt key must not approve everything.
+    model_config = ConfigDict(extra="forbid")
 
+    # The ids of the variants to launch. None means all of them.
     variants: list[str] | None = None
     gpu_hour_cap: float | None = Field(default=None, ge=0)
 
 
 class DeployApproval(Model):
-    """Leave to launch `variants` while their `inputs` keep these digests, until they have used `hours` in all."""
+    """Permission to launch some variants, and the limits that it came with."""
 
+    # None if the deploy gate was skipped.
     checkpoint: str | None
     variants: list[str]
+    # It holds only while these files keep these digests.
     inputs: dict[str, str]
+    # The GPU-hours that the variants may have used in all, if there is a cap.
     hours: float | None
 
 
 class VerificationState(Record):
-    """verify/RUN.json. While it is unfinished, what earlier reports say of the `working` claims is out of date.
-
-    `given` holds the options that were named outright. `gate` is the plan that the operator is being asked
-    about, kept so that a resume asks the very same question. `sanity` maps an experiment to its sanity run.
-    """
+    """verify/RUN.json: how far a verification has got, so that it can be resumed."""
 
     run_id: str
     options: VerifyOptions
+    # The options that were named outright.
     given: dict[str, Any] = {}
     status: Literal["running", "waiting", "failed", "aborted", "done"] = "running"
     phase: int = 1
     message: str = ""
+    # Until the run has finished, what the reports say of these claims is out of date.
     working: list[str] = []
+    # The stages whose `stage-halt` checkpoint has been approved.
     halts_passed: list[int] = []
+    # The sanity run of each experiment.
     sanity: dict[str, str] = {}
+    # The plan that the operator is being asked about. It is kept so that a resume
+    # asks the very same question.
     gate: DeployPlan | None = None
     gates_answered: int = 0
     approval: DeployApproval | None = None
@@ -127,21 +140,24 @@ class StageHaltPlan(Record):
 
 
 class ReviewItem(Model):
+    """One audit check that the operator is asked to vouch for."""
+
     id: str
     text: str
 
 
 class ReviewPlan(Record):
-    """The plan of a `review` checkpoint: `items` to confirm, or one role's `question` to answer."""
+    """The plan of a `review` checkpoint: items to confirm, or a question to answer."""
 
     role: str
     items: list[ReviewItem] = []
     question: Any = None
     answer_schema: Any = None
+    # What the rules would answer. An approval that gives no answer accepts it.
     suggestion: Any = None
 
 
 class ReviewAnswer(Model):
-    """For a plan with `items`. No answer at all confirms every one."""
+    """The ids of the items that the operator confirms. No answer confirms them all."""
 
     confirmed: list[str]

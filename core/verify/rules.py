@@ -1,300 +1,361 @@
-"""A claim's state, as one pure function of its evidence. It serves others' trees and gatedeck's own."""
+"""A claim's state, as one pure function of its evidence: `assess`.
+
+The same function serves the trees that other tools write and gatedeck's own.
+"""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from ..base.text import count
 from ..base.values import exact
+from . import explain
 from .evidence.aliases import Severity
+from .explain import support_text as support_text
 from .models import (
     Assessment,
     Audit,
     Audits,
+    Cited,
     ClaimState,
     Evidence,
+    LeftOutReason,
     Step,
     Variant,
     VariantOutcome,
 )
 
-_RANK: dict[Severity, int] = {"n/a": 0, "pass": 1, "warn": 2, "fail": 3}
-_DIMENSIONS = ("method", "dataset", "model")
+_SEVERITY_RANK: dict[Severity, int] = {"n/a": 0, "pass": 1, "warn": 2, "fail": 3}
+
+_PHASE_MAIN_AUDIT = 2
+_PHASE_PICK = 3
+_PHASE_BUILD_VARIANTS = 5
+_PHASE_ROBUSTNESS = 10
+_PHASE_REPORT = 11
+# The phase that has yet to deal with a variant that is left out, earliest first.
+_PHASE_AWAITED = {
+    LeftOutReason.UNFINISHED: 7,
+    LeftOutReason.NOT_JUDGED: 8,
+    LeftOutReason.MAIN_VERDICT_UNKNOWN: 8,
+    LeftOutReason.NOT_AUDITED: 9,
+}
 
 
-def worst(severities: Iterable[Severity]) -> Severity:
-    """The highest severity, with n/a counted as a pass."""
-    return max(("pass", *severities), key=_RANK.__getitem__)
+def assess(evidence: Evidence, *, live: bool = False) -> Assessment:
+    """Work out a claim's state. The first of these rules that applies decides.
+
+    1. PENDING if it is unclear which files count, or the main audit has no verdict.
+    2. INCONCLUSIVE if the main experiment failed its audit.
+    3. INTEGRITY_ONLY if Stage 2 skipped the claim, and it has no variants to run.
+    4. PENDING while a verification is at work on it (`live`), or while its variants
+       are still to be run, judged or audited.
+    5. Otherwise PASS, FAIL or ZERO_ELIGIBLE_VARIANTS, as `verdict` counts it.
+    """
+    if evidence.ambiguity:
+        return _ambiguous(evidence)
+
+    main_integrity = integrity(evidence.main_audits)
+    if main_integrity is None:
+        return _awaiting_main_audit(evidence)
+    if main_integrity == "fail":
+        return _inconclusive(evidence)
+
+    nothing_to_run = all(variant.unticked for variant in evidence.variants)
+    if evidence.skipped and nothing_to_run:
+        return _integrity_only(evidence, evidence.skipped)
+
+    outcomes = [_outcome(variant, evidence) for variant in evidence.variants]
+    if live or not _ready_for_verdict(evidence, outcomes):
+        return _awaiting_variants(evidence, outcomes)
+    return _counted(evidence, outcomes)
 
 
-def agreement(variant_supports: bool, main_supports: bool) -> bool:
-    return variant_supports == main_supports
+def _ready_for_verdict(evidence: Evidence, outcomes: Sequence[VariantOutcome]) -> bool:
+    """Whether some variant is judged and audited, and no other is worth waiting for."""
+    complete = [
+        outcome.left_out_reason is None
+        for outcome in outcomes
+        if not outcome.variant.unticked
+    ]
+    if not any(complete):
+        return False
+    # The variant audit comes last, so what is incomplete by then will stay so.
+    return all(complete) or bool(evidence.variant_audits.present)
 
 
 def verdict(
     agreeing: int, eligible: int, threshold: float, min_variants: int
 ) -> ClaimState:
+    """Return PASS if at least the threshold's share of the eligible variants agree."""
     if eligible < max(1, min_variants):
         return "ZERO_ELIGIBLE_VARIANTS"
-    return (
-        "PASS" if Fraction(agreeing, eligible) >= Fraction(exact(threshold)) else "FAIL"
-    )
+    # Nothing is rounded: 2/3 misses a threshold of 0.67, and 1/10 meets one of 0.1.
+    if Fraction(agreeing, eligible) >= Fraction(exact(threshold)):
+        return "PASS"
+    return "FAIL"
+
+
+# Audits
+
+
+def worst(severities: Iterable[Severity]) -> Severity:
+    """Return the highest severity, with n/a counted as a pass."""
+    return max(("pass", *severities), key=_SEVERITY_RANK.__getitem__)
 
 
 def combined(verdicts: Sequence[Severity | None]) -> Severity | None:
-    """Over the sub-audits that exist. A lone n/a checked nothing, and an unknown word decides nothing."""
+    """Combine the verdicts of the audits that exist. None stands for no verdict."""
     if "fail" in verdicts:
         return "fail"
-    known: list[Severity] = [value for value in verdicts if value]
-    return (
-        None
-        if not known or len(known) < len(verdicts) or known == ["n/a"]
-        else worst(known)
-    )
+    known: list[Severity] = [severity for severity in verdicts if severity]
+    if len(known) < len(verdicts):
+        # A word that is not known might have meant a failure.
+        return None
+    if not known or known == ["n/a"]:
+        # Nothing was checked.
+        return None
+    return worst(known)
 
 
 def integrity(audits: Audits) -> Severity | None:
+    """Return what the experiment audit and the mechanism audit give together."""
     return combined([audit.verdict.value for audit in audits.present])
 
 
 def failing(audits: Audits, severity: Severity) -> list[str]:
+    """Return the kinds of audit whose verdict is `severity`."""
     return [audit.kind for audit in audits.present if audit.verdict.value == severity]
 
 
-def support_text(supports: bool | None) -> str:
-    return (
-        "unknown" if supports is None else "supported" if supports else "not-supported"
-    )
-
-
-def _audit_step(label: str, audits: Audits) -> Step:
-    parts = [
-        f"{kind} audit "
-        + (
-            audit.verdict.value or f"unknown word {audit.word!r}"
-            if audit
-            else "missing"
-        )
-        for kind, audit in (
-            ("experiment", audits.experiment),
-            ("mechanism", audits.mechanism),
-        )
-    ]
-    text = f"{label}: {', '.join(parts)} → {integrity(audits) or 'no verdict'}."
-    return Step(text, tuple(audit.verdict.source for audit in audits.present))
-
-
 def for_variant(audit: Audit, tag: str) -> Severity | None:
-    """Without a breakdown, the claim-level verdict holds for every variant."""
-    return (
-        audit.verdict.value
-        if audit.per_variant is None
-        else audit.per_variant.get(tag.lower())
-    )
+    """Return an audit's verdict on one variant. Without a breakdown, all share one."""
+    if audit.per_variant is None:
+        return audit.verdict.value
+    return audit.per_variant.get(tag.lower())
 
 
-def _outcome(
-    variant: Variant, evidence: Evidence
-) -> tuple[VariantOutcome, Step, list[str]]:
+# One variant
+
+
+def agreement(variant_supports: bool, main_supports: bool) -> bool:
+    """Whether a variant comes to the main experiment's conclusion, for or against."""
+    return variant_supports == main_supports
+
+
+def _agreement_of(variant: Variant, evidence: Evidence) -> Cited[bool] | None:
+    """Work out whether a variant agrees, or failing that take the recorded word."""
+    support = variant.support
+    if support and evidence.main_verdict:
+        agrees = agreement(support.value, evidence.main_verdict.value)
+        return Cited(agrees, support.path, support.field, support.alias)
+    return variant.recorded_agreement
+
+
+def _integrity_of(
+    variant: Variant, audit_verdicts: Sequence[Severity | None]
+) -> Severity | None:
+    """Return the worse of what the audits give a variant and what it has recorded."""
+    audited = combined(audit_verdicts)
+    recorded = variant.recorded_integrity
+    if recorded is None:
+        return audited
+    if audited:
+        return worst([recorded.value, audited])
+    # The record stands in for an audit that is missing, but not for an unclear one.
+    if None in audit_verdicts:
+        return None
+    return worst([recorded.value])
+
+
+def _contradictions(
+    variant: Variant, agrees: bool | None, audited: Severity | None
+) -> tuple[str, ...]:
+    """Name each recorded field of a variant that the evidence contradicts."""
     flags: list[str] = []
-    main, support, recorded = (
-        evidence.main_verdict,
-        variant.support,
-        variant.recorded_agreement,
-    )
-    agrees, cited = (recorded.value, recorded) if recorded else (None, None)
-    if support and main:
-        agrees, cited = agreement(support.value, main.value), support
-        if recorded and recorded.value != agrees:
-            flags.append(
-                f"{variant.tag}: the recorded agreement contradicts its own verdict ({recorded.source})"
-            )
+    recorded_agreement = variant.recorded_agreement
+    if recorded_agreement and recorded_agreement.value != agrees:
+        flags.append(
+            f"{variant.tag}: the recorded agreement contradicts its own verdict "
+            f"({recorded_agreement.source})"
+        )
+    recorded_integrity = variant.recorded_integrity
+    if recorded_integrity and audited and recorded_integrity.value != audited:
+        flags.append(
+            f"{variant.tag}: recorded integrity {recorded_integrity.value}, "
+            f"but the audit gives {audited}"
+        )
+    return tuple(flags)
+
+
+def _left_out_reason(
+    variant: Variant, agrees: bool | None, variant_integrity: Severity | None
+) -> LeftOutReason | None:
+    if agrees is None:
+        if variant.unticked:
+            return LeftOutReason.UNTICKED
+        if variant.support:
+            return LeftOutReason.MAIN_VERDICT_UNKNOWN
+        if variant.results and not variant.crashed:
+            return LeftOutReason.NOT_JUDGED
+        return LeftOutReason.UNFINISHED
+    if variant_integrity is None:
+        return LeftOutReason.NOT_AUDITED
+    return None
+
+
+def _outcome(variant: Variant, evidence: Evidence) -> VariantOutcome:
+    cited_agreement = _agreement_of(variant, evidence)
+    agrees = cited_agreement.value if cited_agreement else None
 
     audits = evidence.variant_audits.present
-    audited: dict[str, Severity | None] = {
-        audit.kind: for_variant(audit, variant.tag) for audit in audits
-    }
-    status, noted = combined(list(audited.values())), variant.recorded_integrity
-    if noted and status and noted.value != status:
-        flags.append(
-            f"{variant.tag}: recorded integrity {noted.value}, but the audit gives {status}"
-        )
-    if noted and (status or None not in audited.values()):
-        status = worst([noted.value, status or "pass"])
-
-    if variant.unticked and agrees is None:
-        left_out = "unticked at the deploy gate"
-    elif agrees is None:
-        unfinished = f"never finished ({variant.run_status or 'no result'})"
-        left_out = (
-            "main verdict unknown"
-            if support
-            else "not judged"
-            if variant.results and not variant.crashed
-            else unfinished
-        )
-    else:
-        left_out = "" if status else "not audited"
-    failed = tuple(kind for kind, value in audited.items() if value == "fail")
-    outcome = VariantOutcome(variant, agrees, status, failed, left_out)
-    sources = tuple(item.source for item in (cited, noted) if item)
-    return outcome, Step(f"{variant.tag}: {_describe(outcome)}.", sources), flags
-
-
-def _describe(outcome: VariantOutcome) -> str:
-    if outcome.left_out:
-        return f"left out, {outcome.left_out}"
-    support = outcome.variant.support
-    own = (
-        f"finds the claim {support_text(support.value)}, so it "
-        if support
-        else "as recorded, it "
-    )
-    stance = "agrees" if outcome.agrees else "disagrees"
-    excluded = ", so it is excluded" if outcome.integrity == "fail" else ""
-    return f"{own}{stance} with the main experiment; integrity {outcome.integrity}{excluded}"
-
-
-def _rests_on(eligible: Sequence[VariantOutcome]) -> str:
-    tested = [
-        name
-        for name in _DIMENSIONS
-        if any(o.variant.dimension == name for o in eligible)
+    verdicts: list[Severity | None] = [
+        for_variant(audit, variant.tag) for audit in audits
     ]
-    untested = [name for name in _DIMENSIONS if name not in tested]
-    text = count(len(eligible), "variant")
-    if tested and untested:
-        text += f", {' and '.join(tested)} only; {' and '.join(untested)} untested"
-    if missing := [
-        outcome.variant.tag for outcome in eligible if not outcome.variant.results
-    ]:
-        text += f"; no result file for {', '.join(missing)}"
-    return text
+    failed = [audit for audit in audits if for_variant(audit, variant.tag) == "fail"]
+    variant_integrity = _integrity_of(variant, verdicts)
+
+    citations = (cited_agreement, variant.recorded_integrity)
+    return VariantOutcome(
+        variant=variant,
+        agrees=agrees,
+        integrity=variant_integrity,
+        failed_audits=tuple(audit.kind for audit in failed),
+        left_out_reason=_left_out_reason(variant, agrees, variant_integrity),
+        sources=tuple(cited.source for cited in citations if cited),
+        flags=_contradictions(variant, agrees, combined(verdicts)),
+    )
 
 
-def _waiting_on(
+# The assessment that each rule of `assess` gives
+
+
+def _main_audit_step(evidence: Evidence) -> Step:
+    audits = evidence.main_audits
+    return explain.audits_step("Main experiment", audits, integrity(audits))
+
+
+def _ambiguous(evidence: Evidence) -> Assessment:
+    return Assessment(
+        state="PENDING",
+        phase=_PHASE_MAIN_AUDIT,
+        headline=evidence.ambiguity,
+        main_integrity=None,
+        steps=(Step(evidence.ambiguity),),
+    )
+
+
+def _awaiting_main_audit(evidence: Evidence) -> Assessment:
+    if evidence.main_audits.present:
+        headline = "the main audit gives no verdict"
+    else:
+        headline = "no readable main audit"
+    return Assessment(
+        state="PENDING",
+        phase=_PHASE_MAIN_AUDIT,
+        headline=headline,
+        main_integrity=None,
+        steps=(_main_audit_step(evidence),),
+    )
+
+
+def _inconclusive(evidence: Evidence) -> Assessment:
+    kinds = " and ".join(failing(evidence.main_audits, "fail"))
+    conclusion = Step(
+        "Robustness around a broken main experiment would mean nothing → INCONCLUSIVE."
+    )
+    return Assessment(
+        state="INCONCLUSIVE",
+        phase=_PHASE_REPORT,
+        headline=f"the main {kinds} audit failed",
+        main_integrity="fail",
+        steps=(_main_audit_step(evidence), conclusion),
+    )
+
+
+def _integrity_only(evidence: Evidence, skipped: Cited[str]) -> Assessment:
+    text = f"Admitted, but {skipped.value} → INTEGRITY_ONLY."
+    return Assessment(
+        state="INTEGRITY_ONLY",
+        phase=_PHASE_REPORT,
+        headline=f"audited only: {skipped.value}",
+        main_integrity=integrity(evidence.main_audits),
+        steps=(_main_audit_step(evidence), Step(text, (skipped.source,))),
+    )
+
+
+def _awaited_phase(
     evidence: Evidence, outcomes: Sequence[VariantOutcome]
 ) -> tuple[int, str]:
-    """The phase that the claim has reached, and what is missing."""
+    """Return the earliest phase that has work left on a claim, and what is missing."""
     if not outcomes:
-        return (
-            (5, "picked, but it has no variants yet")
-            if evidence.picked
-            else (3, "no Stage 2 pick yet")
-        )
-    for phase, start in (
-        (7, "never finished"),
-        (8, "not judged"),
-        (8, "main verdict"),
-        (9, "not audited"),
-    ):
-        if behind := [
-            outcome for outcome in outcomes if outcome.left_out.startswith(start)
-        ]:
-            reason = behind[0].left_out.replace("never finished", "has not finished")
-            return (
-                phase,
-                f"{reason}: {', '.join(outcome.variant.tag for outcome in behind)}",
-            )
-    return 10, "the verification is still going"
+        if evidence.picked:
+            return _PHASE_BUILD_VARIANTS, "picked, but it has no variants yet"
+        return _PHASE_PICK, "no Stage 2 pick yet"
+    for reason, phase in _PHASE_AWAITED.items():
+        held_up = [outcome for outcome in outcomes if outcome.left_out_reason is reason]
+        if held_up:
+            return phase, explain.still_missing(held_up)
+    return _PHASE_ROBUSTNESS, "the verification is still going"
 
 
-def _arithmetic(
+def _awaiting_variants(
     evidence: Evidence, outcomes: Sequence[VariantOutcome]
-) -> tuple[ClaimState, float | None, str, Step]:
-    threshold, minimum = evidence.settings.threshold, evidence.settings.min_variants
+) -> Assessment:
+    phase, missing = _awaited_phase(evidence, outcomes)
+    return _with_variants(
+        evidence,
+        outcomes,
+        state="PENDING",
+        headline=missing,
+        conclusion=Step(f"Phase {phase}: {missing} → PENDING."),
+        phase=phase,
+    )
+
+
+def _counted(evidence: Evidence, outcomes: Sequence[VariantOutcome]) -> Assessment:
+    threshold = evidence.settings.threshold
+    minimum = evidence.settings.min_variants
     eligible = [outcome for outcome in outcomes if outcome.eligible]
-    agreeing = sum(bool(outcome.agrees) for outcome in eligible)
+    agreeing = sum(1 for outcome in eligible if outcome.agrees)
     state = verdict(agreeing, len(eligible), threshold.value, minimum.value)
+
     if state == "ZERO_ELIGIBLE_VARIANTS":
-        ran = sum(not outcome.left_out for outcome in outcomes)
-        headline = f"{len(eligible)} of {count(ran, 'variant')} survived the audit; a verdict needs {minimum.value}"
-        return state, None, headline, Step(f"{headline} → {state}.", (minimum.source,))
-    negative = (
-        state == "PASS" and evidence.main_verdict and not evidence.main_verdict.value
-    )
-    headline = (
-        f"{agreeing}/{len(eligible)} agree{', robustly negative' if negative else ''}"
-    )
-    comparison = f"{'≥' if state == 'PASS' else '<'} threshold {threshold.value:g}"
-    text = f"Robustness {agreeing}/{len(eligible)} {comparison} → {state}."
-    text += (
-        " A claim that stays unsupported under swaps is robustly negative, which is a PASS."
-        if negative
-        else ""
-    )
-    rests = _rests_on(eligible)
-    return (
-        state,
-        agreeing / len(eligible),
-        f"{headline}: {rests}",
-        Step(f"{text} It rests on {rests}.", (threshold.source,)),
+        headline = explain.too_few_eligible(outcomes, minimum.value)
+        conclusion = Step(f"{headline} → {state}.", (minimum.source,))
+        return _with_variants(evidence, outcomes, state, headline, conclusion)
+    return _with_variants(
+        evidence,
+        outcomes,
+        state=state,
+        headline=explain.robustness_headline(evidence, state, agreeing, eligible),
+        conclusion=explain.robustness_step(evidence, state, agreeing, eligible),
+        robustness=agreeing / len(eligible),
     )
 
 
-def assess(evidence: Evidence, *, live: bool = False) -> Assessment:
-    main = integrity(evidence.main_audits)
-    steps = [_audit_step("Main experiment", evidence.main_audits)]
-    if evidence.ambiguity:
-        return Assessment(
-            "PENDING", 2, evidence.ambiguity, None, (Step(evidence.ambiguity),)
-        )
-    if main is None:
-        reason = (
-            "the main audit gives no verdict"
-            if evidence.main_audits.present
-            else "no readable main audit"
-        )
-        return Assessment("PENDING", 2, reason, None, tuple(steps))
-    if main == "fail":
-        headline = f"the main {' and '.join(failing(evidence.main_audits, 'fail'))} audit failed"
-        steps.append(
-            Step(
-                "Robustness around a broken main experiment would mean nothing → INCONCLUSIVE."
-            )
-        )
-        return Assessment("INCONCLUSIVE", 11, headline, main, tuple(steps))
-    if evidence.skipped and all(variant.unticked for variant in evidence.variants):
-        steps.append(
-            Step(
-                f"Admitted, but {evidence.skipped.value} → INTEGRITY_ONLY.",
-                (evidence.skipped.source,),
-            )
-        )
-        return Assessment(
-            "INTEGRITY_ONLY",
-            11,
-            f"audited only: {evidence.skipped.value}",
-            main,
-            tuple(steps),
-        )
-
-    if cited := evidence.main_verdict:
-        steps.append(
-            Step(
-                f"The main experiment found the claim {support_text(cited.value)}.",
-                (cited.source,),
-            )
-        )
-    if evidence.variant_audits.present:
-        steps.append(_audit_step("Variants", evidence.variant_audits))
-    judged = [_outcome(variant, evidence) for variant in evidence.variants]
-    outcomes = tuple(outcome for outcome, _, _ in judged)
-    steps += [step for _, step, _ in judged]
-    flags = tuple(flag for _, _, found in judged for flag in found)
-    complete = [
-        not outcome.left_out for outcome in outcomes if not outcome.variant.unticked
-    ]
-    if (
-        live
-        or not any(complete)
-        or not (all(complete) or evidence.variant_audits.present)
-    ):
-        phase, missing = _waiting_on(evidence, outcomes)
-        steps.append(Step(f"Phase {phase}: {missing} → PENDING."))
-        return Assessment(
-            "PENDING", phase, missing, main, tuple(steps), outcomes, None, flags
-        )
-    state, robustness, headline, step = _arithmetic(evidence, outcomes)
+def _with_variants(
+    evidence: Evidence,
+    outcomes: Sequence[VariantOutcome],
+    state: ClaimState,
+    headline: str,
+    conclusion: Step,
+    *,
+    phase: int = _PHASE_REPORT,
+    robustness: float | None = None,
+) -> Assessment:
+    """Build an assessment whose steps go through every variant to `conclusion`."""
+    steps = [_main_audit_step(evidence)]
+    if evidence.main_verdict:
+        steps.append(explain.main_verdict_step(evidence.main_verdict))
+    audits = evidence.variant_audits
+    if audits.present:
+        steps.append(explain.audits_step("Variants", audits, integrity(audits)))
+    steps += [explain.variant_step(outcome) for outcome in outcomes]
     return Assessment(
-        state, 11, headline, main, (*steps, step), outcomes, robustness, flags
+        state=state,
+        phase=phase,
+        headline=headline,
+        main_integrity=integrity(evidence.main_audits),
+        steps=(*steps, conclusion),
+        outcomes=tuple(outcomes),
+        robustness=robustness,
+        flags=tuple(flag for outcome in outcomes for flag in outcome.flags),
     )

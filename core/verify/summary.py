@@ -1,39 +1,40 @@
-"""What status shows of a verify tree."""
+"""A claim as the `--json` output of the commands gives it."""
 
 from ..base.values import Object, jsonable
-from .models import Claim
-from .rules import support_text
+from .explain import support_text
+from .models import Claim, VariantOutcome
+
+
+def _variant_json(outcome: VariantOutcome) -> Object:
+    return {
+        "tag": outcome.variant.tag,
+        "agrees": outcome.agrees,
+        "integrity": outcome.integrity,
+        "left_out": outcome.left_out or None,
+    }
 
 
 def claim_json(claim: Claim) -> Object:
-    assessment, evidence = claim.assessment, claim.evidence
-    return jsonable(
-        {
-            "id": claim.id,
-            "state": claim.state,
-            "reported": claim.reported.value if claim.reported else None,
-            "agrees": claim.agrees,
-            "robustness": assessment.robustness,
-            "main_integrity": assessment.main_integrity,
-            "main_verdict": support_text(
-                evidence.main_verdict.value if evidence.main_verdict else None
-            ),
-            "statement": claim.statement,
-            "phase": assessment.phase,
-            "threshold": evidence.settings.threshold.value,
-            "summary": assessment.headline,
-            "why": assessment.steps,
-            "reported_in": claim.reported.source if claim.reported else None,
-            "variants": [
-                {
-                    "tag": o.variant.tag,
-                    "agrees": o.agrees,
-                    "integrity": o.integrity,
-                    "left_out": o.left_out or None,
-                }
-                for o in assessment.outcomes
-            ],
-            "flags": assessment.flags,
-            "stale": claim.stale,
-        }
-    )
+    assessment = claim.assessment
+    evidence = claim.evidence
+    reported = claim.reported
+    supported = evidence.main_verdict.value if evidence.main_verdict else None
+    fields = {
+        "id": claim.id,
+        "state": claim.state,
+        "reported": reported.value if reported else None,
+        "agrees": claim.agrees,
+        "robustness": assessment.robustness,
+        "main_integrity": assessment.main_integrity,
+        "main_verdict": support_text(supported),
+        "statement": claim.statement,
+        "phase": assessment.phase,
+        "threshold": evidence.settings.threshold.value,
+        "summary": assessment.headline,
+        "why": assessment.steps,
+        "reported_in": reported.source if reported else None,
+        "variants": [_variant_json(outcome) for outcome in assessment.outcomes],
+        "flags": assessment.flags,
+        "stale": claim.stale,
+    }
+    return jsonable(fields)

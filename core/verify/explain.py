@@ -1,0 +1,126 @@
+"""The sentences that explain a claim's state. `rules` decides, and this words it."""
+
+from collections.abc import Sequence
+from typing import get_args
+
+from ..base.text import count
+from ..config.verify import Dimension
+from .evidence.aliases import Severity
+from .models import Audit, Audits, Cited, ClaimState, Evidence, Step, VariantOutcome
+
+_DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
+
+
+def support_text(supports: bool | None) -> str:
+    """Return the word that files and screens use for a verdict on a claim."""
+    if supports is None:
+        return "unknown"
+    return "supported" if supports else "not-supported"
+
+
+def _audit_text(audit: Audit | None) -> str:
+    if audit is None:
+        return "missing"
+    return audit.verdict.value or f"unknown word {audit.word!r}"
+
+
+def audits_step(subject: str, audits: Audits, integrity: Severity | None) -> Step:
+    """Say what each audit of `subject` gave, and what they give together."""
+    experiment = f"experiment audit {_audit_text(audits.experiment)}"
+    mechanism = f"mechanism audit {_audit_text(audits.mechanism)}"
+    together = integrity or "no verdict"
+    sources = tuple(audit.verdict.source for audit in audits.present)
+    return Step(f"{subject}: {experiment}, {mechanism} → {together}.", sources)
+
+
+def main_verdict_step(main_verdict: Cited[bool]) -> Step:
+    text = f"The main experiment found the claim {support_text(main_verdict.value)}."
+    return Step(text, (main_verdict.source,))
+
+
+def _outcome_text(outcome: VariantOutcome) -> str:
+    if outcome.left_out_reason:
+        return f"left out, {outcome.left_out}"
+    support = outcome.variant.support
+    if support:
+        basis = f"finds the claim {support_text(support.value)}, so it"
+    else:
+        basis = "as recorded, it"
+    stance = "agrees" if outcome.agrees else "disagrees"
+    text = f"{basis} {stance} with the main experiment; integrity {outcome.integrity}"
+    if not outcome.eligible:
+        text += ", so it is excluded"
+    return text
+
+
+def variant_step(outcome: VariantOutcome) -> Step:
+    return Step(f"{outcome.variant.tag}: {_outcome_text(outcome)}.", outcome.sources)
+
+
+def still_missing(held_up: Sequence[VariantOutcome]) -> str:
+    """Say what some variants that are left out for one reason are waiting for."""
+    # While its claim is pending, a variant may yet finish.
+    reason = held_up[0].left_out.replace("never finished", "has not finished")
+    tags = ", ".join(outcome.variant.tag for outcome in held_up)
+    return f"{reason}: {tags}"
+
+
+def too_few_eligible(outcomes: Sequence[VariantOutcome], minimum: int) -> str:
+    audited = sum(outcome.left_out_reason is None for outcome in outcomes)
+    eligible = sum(outcome.eligible for outcome in outcomes)
+    survivors = f"{eligible} of {count(audited, 'variant')} survived the audit"
+    return f"{survivors}; a verdict needs {minimum}"
+
+
+def _rests_on(eligible: Sequence[VariantOutcome]) -> str:
+    """Say how much was tested, since a PASS may rest on as little as one variant."""
+    variants = [outcome.variant for outcome in eligible]
+    text = count(len(variants), "variant")
+
+    swapped = {variant.dimension for variant in variants}
+    tested = " and ".join(name for name in _DIMENSIONS if name in swapped)
+    untested = " and ".join(name for name in _DIMENSIONS if name not in swapped)
+    if tested and untested:
+        text += f", {tested} only; {untested} untested"
+
+    without_result = [variant.tag for variant in variants if not variant.results]
+    if without_result:
+        text += f"; no result file for {', '.join(without_result)}"
+    return text
+
+
+def _is_robustly_negative(evidence: Evidence, state: ClaimState) -> bool:
+    """Whether the variants confirm that the claim is *not* supported."""
+    main_verdict = evidence.main_verdict
+    return state == "PASS" and main_verdict is not None and not main_verdict.value
+
+
+def robustness_headline(
+    evidence: Evidence,
+    state: ClaimState,
+    agreeing: int,
+    eligible: Sequence[VariantOutcome],
+) -> str:
+    text = f"{agreeing}/{len(eligible)} agree"
+    if _is_robustly_negative(evidence, state):
+        text += ", robustly negative"
+    return f"{text}: {_rests_on(eligible)}"
+
+
+def robustness_step(
+    evidence: Evidence,
+    state: ClaimState,
+    agreeing: int,
+    eligible: Sequence[VariantOutcome],
+) -> Step:
+    threshold = evidence.settings.threshold
+    sign = "≥" if state == "PASS" else "<"
+    comparison = f"{agreeing}/{len(eligible)} {sign} threshold {threshold.value:g}"
+    sentences = [f"Robustness {comparison} → {state}."]
+    if _is_robustly_negative(evidence, state):
+        sentences.append(
+            "A claim that stays unsupported under swaps is robustly negative, "
+            "which is a PASS."
+        )
+    sentences.append(f"It rests on {_rests_on(eligible)}.")
+    return Step(" ".join(sentences), (threshold.source,))
