@@ -1,13 +1,14 @@
-"""Halts in a tree that another tool drives, and resuming that tool."""
+"""Noticing that another tool's verification has stalled, and resuming that tool."""
 
 import shlex
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import Literal
 
 from ..base import clock
 from ..base.errors import BadInput, Refused
-from ..base.files.source import Source, stamp_of
+from ..base.files.source import Source
 from ..base.process import fill
 from ..base.values import as_object, as_text, as_texts
 from ..runs import actions as runs
@@ -15,170 +16,205 @@ from ..runs import read as run_files
 from ..runs.models import Run, RunSpec
 from ..workspace.roots import Workspace
 from . import layout
+from .evidence.documents import modified_ns
+from .models import LeftOutReason
 from .read import VerifyTree
 
-RECENT_SECONDS = 600
+# The start of an attention item's target when the item is about resuming.
 STALL_TARGET = "halt:"
+# The start of the id of a run that resumes another tool.
 RESUME_RUN = "resume-"
-COPY_SLACK_NS = 60 * 10**9  # a clone or copy writes files in any order within moments
+# A clone or a copy writes files in any order, so times this close prove nothing.
+COPY_SLACK_NS = 60 * 10**9
+
+_RECENT_SECONDS = 600
+# How a claims ledger's pipeline_status starts when the tool waits for a person.
+_WAITING_STATUSES = ("ended-needs-decision", "halted-")
+# The other tool's option for each setting that a report may state.
+_RESUME_OPTIONS = {
+    "dimensions": "dimensions",
+    "threshold": "robustness-threshold",
+    "min_variants": "min-variants-for-verdict",
+    "max_claims": "max-verify-claims",
+}
 
 
 @dataclass(frozen=True)
 class Stall:
-    kind: str
+    """A point at which another tool seems to have stopped, to wait for a person."""
+
+    # At a "round-end" the tool itself says that it needs a decision.
+    kind: Literal["round-end", "stage-1", "stage-2"]
     title: str
     detail: str
+    # The file or folder that shows it.
     path: str
+    # The claim to resume with, if there is one.
     claim: str = ""
 
 
-def last_change(tree: VerifyTree) -> datetime | None:
-    report = stamp_of(tree.shared.report_path) if tree.shared.report_path else None
-    newest = max(
-        [report[2] if report else 0, *(claim.changed_ns for claim in tree.claims)]
+def find_stall(root: Path, tree: VerifyTree) -> Stall | None:
+    """Guess from the files whether another tool has stalled.
+
+    It is only a guess, because an agent that is between two phases looks the same.
+    """
+    if tree.live or tree.shared.run:
+        # gatedeck's own verification records where it is, so nothing need be guessed.
+        return None
+    return (
+        _round_end_in_ledger(tree)
+        or _round_end_in_report(root, tree)
+        or _stall_after_stage_2(tree)
+        or _stall_after_stage_1(root, tree)
     )
-    return clock.from_ns(newest) if newest else None
 
 
-def _round_end(root: Path, tree: VerifyTree) -> Stall | None:
-    shared = tree.shared
-    status, decision = (
-        as_text(shared.ledger.get("pipeline_status")),
-        as_object(shared.ledger.get("round_end")),
+def _first_unfinished_pick(tree: VerifyTree) -> str:
+    for claim in tree.claims:
+        if claim.state == "PENDING" and claim.evidence.picked:
+            return claim.id
+    return ""
+
+
+def _round_end_in_ledger(tree: VerifyTree) -> Stall | None:
+    ledger = tree.shared.ledger
+    status = as_text(ledger.get("pipeline_status"))
+    if not status.lower().startswith(_WAITING_STATUSES):
+        return None
+    decision = as_object(ledger.get("round_end"))
+    parts = [as_text(decision.get(key)) for key in ("qualifier", "detail", "remedy")]
+    parts += [f"- {option}" for option in as_texts(decision.get("next_round_options"))]
+    return Stall(
+        kind="round-end",
+        title=f"Round-end decision: {status}",
+        detail="\n\n".join(part for part in parts if part),
+        path=layout.CLAIMS_LEDGER,
+        claim=_first_unfinished_pick(tree),
     )
-    claim = next(
-        (
-            claim.id
-            for claim in tree.claims
-            if claim.state == "PENDING" and claim.evidence.picked
-        ),
-        "",
+
+
+def _round_end_in_report(root: Path, tree: VerifyTree) -> Stall | None:
+    decision = tree.shared.report.round_end
+    report_path = tree.shared.report_path
+    if not decision or report_path is None:
+        return None
+    first_line, _, _ = decision.partition("\n")
+    return Stall(
+        kind="round-end",
+        title=f"Round-end decision: {first_line}",
+        detail=decision,
+        path=str(report_path.relative_to(root)),
+        claim=_first_unfinished_pick(tree),
     )
-    if status.lower().startswith(("ended-needs-decision", "halted-")):
-        parts = [
-            as_text(decision.get(key)) for key in ("qualifier", "detail", "remedy")
-        ]
-        options = [
-            f"- {option}" for option in as_texts(decision.get("next_round_options"))
-        ]
-        detail = "\n\n".join(filter(None, [*parts, *options]))
-        return Stall(
-            "round-end",
-            f"Round-end decision: {status}",
-            detail,
-            layout.CLAIMS_LEDGER,
-            claim,
-        )
-    if shared.report.round_end and shared.report_path:
-        path, first = (
-            str(shared.report_path.relative_to(root)),
-            shared.report.round_end.partition("\n")[0],
-        )
-        return Stall(
-            "round-end",
-            f"Round-end decision: {first}",
-            shared.report.round_end,
-            path,
-            claim,
-        )
+
+
+def _stall_after_stage_2(tree: VerifyTree) -> Stall | None:
+    """Find a claim whose variants have results, but no judgments."""
+    for claim in tree.claims:
+        reasons = [outcome.left_out_reason for outcome in claim.assessment.outcomes]
+        if claim.state == "PENDING" and LeftOutReason.NOT_JUDGED in reasons:
+            return Stall(
+                kind="stage-2",
+                title="Verification seems halted after Stage 2",
+                detail=(
+                    f"{claim.id} has results that nothing has judged yet. "
+                    "Look at the raw metrics, then resume."
+                ),
+                path=layout.VERIFY,
+                claim=claim.id,
+            )
     return None
 
 
-def find_stall(root: Path, tree: VerifyTree) -> Stall | None:
-    """A guess from the files: an agent between two phases looks the same."""
-    if tree.live or tree.shared.run:
-        return None
-    if round_end := _round_end(root, tree):
-        return round_end
-    for claim in tree.claims:
-        outcomes = claim.assessment.outcomes
-        if claim.state == "PENDING" and any(
-            outcome.left_out == "not judged" for outcome in outcomes
-        ):
-            detail = f"{claim.id} has results that nothing has judged yet. Look at the raw metrics, then resume."
-            return Stall(
-                "stage-2",
-                "Verification seems halted after Stage 2",
-                detail,
-                layout.VERIFY,
-                claim.id,
-            )
-    later = [
-        stamp[2]
-        for path in (root / layout.PICK, tree.shared.report_path)
-        if path and (stamp := stamp_of(path))
-    ]
-    audited = max((claim.audited_ns for claim in tree.claims), default=0)
-    begun = any(
+def _stall_after_stage_1(root: Path, tree: VerifyTree) -> Stall | None:
+    """Find main audits that no pick, variant or report has followed."""
+    audited_ns = max((claim.audited_ns for claim in tree.claims), default=0)
+    stage_2_begun = any(
         claim.state == "PENDING" and claim.evidence.variants for claim in tree.claims
     )
-    if audited and not begun and (not later or audited > max(later) + COPY_SLACK_NS):
-        detail = "The audits are newer than any pick or report. Look at who is admitted, then resume."
-        return Stall(
-            "stage-1", "Verification seems halted after Stage 1", detail, layout.VERIFY
-        )
-    return None
+    if not audited_ns or stage_2_begun:
+        return None
+    for path in (root / layout.PICK, tree.shared.report_path):
+        written_ns = modified_ns(path)
+        if written_ns is not None and audited_ns <= written_ns + COPY_SLACK_NS:
+            return None
+    return Stall(
+        kind="stage-1",
+        title="Verification seems halted after Stage 1",
+        detail=(
+            "The audits are newer than any pick or report. "
+            "Look at who is admitted, then resume."
+        ),
+        path=layout.VERIFY,
+    )
+
+
+def last_change(tree: VerifyTree) -> datetime | None:
+    """Return when the report or any claim's files were last written."""
+    times_ns = [claim.changed_ns for claim in tree.claims]
+    times_ns.append(modified_ns(tree.shared.report_path) or 0)
+    newest_ns = max(times_ns)
+    if not newest_ns:
+        return None
+    return clock.from_ns(newest_ns)
+
+
+# Resuming the other tool
+
+
+def recent_change_warning(tree: VerifyTree) -> str:
+    """Return a warning against resuming a tree that has only just changed, or ""."""
+    changed = last_change(tree)
+    if changed and (clock.now() - changed).total_seconds() < _RECENT_SECONDS:
+        return f"The tree changed {clock.ago(changed)}; its agent may still be working."
+    return ""
 
 
 def resume_prompt(tree: VerifyTree, claim: str) -> tuple[str, str]:
-    """The slash command that continues the run, and its settings alone."""
-    names = {
-        "dimensions": "dimensions",
-        "threshold": "robustness-threshold",
-        "min_variants": "min-variants-for-verdict",
-        "max_claims": "max-verify-claims",
-    }
-    found = tree.shared.report.settings
-    kept = [
-        f"{flag}: {found[key].value.replace(' ', '')}"
-        for key, flag in names.items()
-        if key in found
-    ]
-    settings = ", ".join([*kept, "stop-after-stage: none", "resume: true"])
-    return " ".join(filter(None, ["/auto-verify", claim, "—", settings])), settings
+    """Return the slash command that continues the run, and its settings alone.
+
+    It repeats the report's settings, so that the run ends under the ones it began with.
+    """
+    reported = tree.shared.report.settings
+    options: list[str] = []
+    for name, option in _RESUME_OPTIONS.items():
+        if name in reported:
+            value = reported[name].value.replace(" ", "")
+            options.append(f"{option}: {value}")
+    settings = ", ".join([*options, "stop-after-stage: none", "resume: true"])
+    if claim:
+        return f"/auto-verify {claim} — {settings}", settings
+    return f"/auto-verify — {settings}", settings
 
 
 def resume_command(
     workspace: Workspace, tree: VerifyTree, claim: str
 ) -> list[str] | None:
+    """Return the configured `resume_command`, filled in. None if there is none."""
     template = workspace.config().verify.resume_command
     if template is None:
         return None
+    if not claim:
+        # It would otherwise become an empty argument.
+        template = [argument for argument in template if argument != "{claim}"]
     prompt, settings = resume_prompt(tree, claim)
-    filled = fill(template, {"claim": claim, "settings": settings, "prompt": prompt})
-    return [
-        part
-        for part, written in zip(filled, template, strict=True)
-        if part or written != "{claim}"
-    ]
-
-
-def recent_change_warning(tree: VerifyTree) -> str:
-    changed = last_change(tree)
-    recent = changed and (clock.now() - changed).total_seconds() < RECENT_SECONDS
-    return (
-        f"The tree changed {clock.ago(changed)}; its agent may still be working."
-        if recent
-        else ""
-    )
+    return fill(template, {"claim": claim, "settings": settings, "prompt": prompt})
 
 
 def split_command(line: str) -> list[str]:
+    """Split a command that the operator typed into arguments, as a shell would."""
     try:
         return shlex.split(line)
     except ValueError as error:
-        raise BadInput(
-            f"the command cannot be split into arguments: {error}"
-        ) from error
+        message = f"the command cannot be split into arguments: {error}"
+        raise BadInput(message) from error
 
 
 def start_resume(workspace: Workspace, command: list[str]) -> Run:
+    """Start `command` as a detached run, unless another resume is still running."""
     for run in run_files.load_all(workspace, Source(workspace.root)):
         if run.live and run.id.startswith(RESUME_RUN):
             raise Refused(f"a resume is already running as {run.id}; stop it first")
-    return runs.start(
-        workspace,
-        RunSpec(
-            id=runs.new_id(RESUME_RUN), title="resume verification", command=command
-        ),
-    )
+    run_id = runs.new_id(RESUME_RUN)
+    spec = RunSpec(id=run_id, title="resume verification", command=command)
+    return runs.start(workspace, spec)

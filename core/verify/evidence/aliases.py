@@ -1,12 +1,18 @@
-"""The one table of how real trees drift. In each tuple the specified name comes first."""
+"""The names and words that real verify trees use, beside the specified ones.
+
+Agents write these trees, and they drift from the format. In each tuple the names are
+in order of preference. Keys are compared in lower case.
+"""
 
 import re
 from typing import Literal
 
 from ...base.values import as_object, as_text
 
+# The verdict of an audit, or of one of its checks.
 Severity = Literal["pass", "warn", "fail", "n/a"]
 
+# Audits. Here the specified name comes first.
 MAIN_AUDIT_FOLDERS = ("main_experiment_audit", "baseline_audit", "main_audit")
 VARIANT_AUDIT_FOLDERS = ("variant_audit", "variants_audit", "variant_audits")
 AUDIT_VERDICT = (
@@ -22,6 +28,8 @@ AUDIT_VERDICT = (
 CHECK_STATUS = ("status", "verdict", "result", "overall_verdict")
 CHECK_DETAILS = ("details", "note", "notes", "detail", "reason", "evidence")
 VARIANT_NAME = ("variant_tag", "variant", "variant_id", "variant_name", "variant_model")
+
+# The files in a variant's folder. A judgment says whether a result supports the claim.
 JUDGMENT_FILES = ("verdict.json", "result_to_claim.json")
 JUDGMENT_LIKE = re.compile(
     r"verdict|result.?to.?claim|judge?ment|judg(e|ed)\.|claim.?support", re.IGNORECASE
@@ -33,6 +41,8 @@ OLD_COPY = re.compile(
 NOT_A_RESULT = re.compile(
     r"cost|config|audit|review|manifest|^variant\.json$", re.IGNORECASE
 )
+
+# The fields of a judgment.
 SUPPORT = (
     "claim_supported",
     "variant_claim_verdict",
@@ -49,10 +59,17 @@ AGREEMENT = (
 )
 # Support when it says "supported", but agreement when it says "pass".
 SUPPORT_OR_AGREEMENT = ("variant_verdict",)
+
+# The main experiment. The specified main_experiment_verdict comes second, because a
+# file that also has a binary_verdict keeps the usable value there.
 MAIN_VERDICT = ("binary_verdict", "main_experiment_verdict", "baseline_verdict")
 MAIN_METRIC = ("main_experiment_metric", "baseline_metric", "metric")
+
+# The Stage 2 pick, and a claim in any list of claims.
 PICKED = ("picked_claims", "picked", "picked_claim", "selected_claims")
 CLAIM_ID = ("claim_id", "id", "claim")
+
+# cost.json. Any other key that starts with gpu_hours counts too, unless NOT_SPEND does.
 GPU_HOURS = (
     "gpu_hours",
     "total_gpu_hours",
@@ -62,61 +79,77 @@ GPU_HOURS = (
 )
 NOT_SPEND = re.compile(r"estimat|remain|budget|cap|project|plan|limit")
 
+# How a value may start. Prose often follows the word.
+_NOT_SUPPORTED = (
+    r"not support|unsupport|partial|mixed|inconclusive|falsif|reject|refut|untested"
+    r"|weak|supported in part"
+)
+_SUPPORTED = r"(fully )?support"
+_NO = r"(fail(ed|s)?|false|no|partial|disagree[sd]?|inconsistent|diverge[sd]?)\b"
+_YES = r"(pass(ed|es)?|true|yes|agree[sd]?|consistent)\b"
+
 
 def _words(value: object) -> str:
+    """Reduce a value to lower-case words: `PASS_with_WARN` to `pass with warn`."""
     text = as_text(value).lower().replace("n/a", "na")
     return " ".join(re.findall(r"[a-z]+", text))
 
 
-def severity(value: object) -> Severity | None:
-    """None for a word that is not known, which must never be taken for a pass."""
-    if fields := as_object(value):
-        return next(
-            (severity(fields[key]) for key in CHECK_STATUS if key in fields), None
-        )
+def _qualified_pass(words: str) -> Severity | None:
+    """Read a verdict that starts with "pass", and may go on to take that back."""
+    if re.search(r"\bfail\b", words):
+        return None
+    if re.search(r"(?<!no )warn", words):
+        return "warn"
+    return "pass"
+
+
+def parse_severity(value: object) -> Severity | None:
+    """Read an audit's verdict from a word, or from an object with a status.
+
+    A word that is not known gives None, which must never be taken for a pass.
+    """
+    fields = as_object(value)
+    if fields:
+        for key in CHECK_STATUS:
+            if key in fields:
+                return parse_severity(fields[key])
+        return None
     words = _words(value)
     if re.match(r"(pass(ed)?|true)\b", words):
-        return (
-            None
-            if re.search(r"\bfail\b", words)
-            else "warn"
-            if re.search(r"(?<!no )warn", words)
-            else "pass"
-        )
+        return _qualified_pass(words)
     if re.match(r"warn(ing|ed)?\b", words):
         return "warn"
     if re.match(r"(fail(ed|ure)?|false)\b", words):
         return "fail"
-    return "n/a" if re.match(r"(na|not applicable)\b", words) else None
+    if re.match(r"(na|not applicable)\b", words):
+        return "n/a"
+    return None
 
 
-def support_word(value: object) -> bool | None:
-    """Anything short of unambiguous support is not support. Prose may follow the word."""
+def parse_support_word(value: object) -> bool | None:
+    """Read "supported" and its like. Anything short of plain support is False."""
     words = _words(value)
-    negative = r"not support|unsupport|partial|mixed|inconclusive|falsif|reject|refut|untested|weak|supported in part"
-    return (
-        False
-        if re.match(negative, words)
-        else True
-        if re.match(r"(fully )?support", words)
-        else None
-    )
-
-
-def pass_word(value: object) -> bool | None:
-    words = _words(value)
-    if re.match(
-        r"(fail(ed|s)?|false|no|partial|disagree[sd]?|inconsistent|diverge[sd]?)\b",
-        words,
-    ):
+    if re.match(_NOT_SUPPORTED, words):
         return False
-    return (
-        True
-        if re.match(r"(pass(ed|es)?|true|yes|agree[sd]?|consistent)\b", words)
-        else None
-    )
+    if re.match(_SUPPORTED, words):
+        return True
+    return None
 
 
-def support(value: object) -> bool | None:
-    found = support_word(value)
-    return pass_word(value) if found is None else found
+def parse_yes_or_no(value: object) -> bool | None:
+    """Read "pass", "true" or "agrees", and their opposites."""
+    words = _words(value)
+    if re.match(_NO, words):
+        return False
+    if re.match(_YES, words):
+        return True
+    return None
+
+
+def parse_support(value: object) -> bool | None:
+    """Read a field that can only mean support, in which "pass" means it too."""
+    supported = parse_support_word(value)
+    if supported is None:
+        return parse_yes_or_no(value)
+    return supported

@@ -1,4 +1,4 @@
-"""Raw Stage 2 numbers beside the main experiment's. Nothing here judges."""
+"""A variant's raw numbers beside the main experiment's. Nothing here judges."""
 
 import re
 from dataclasses import dataclass
@@ -11,79 +11,99 @@ from ...base.values import as_number, leaves
 from ...config.verify import VerifySettings
 from ..models import Variant
 
+MAX_ROWS = 20_000
+
+# What marks a number as the main experiment's: main_mrr, baseline.mrr or mrr_main.
 _MAIN_MARK = re.compile(
     r"(?:^|(?<=[._]))(?:main_experiment|main|baseline)[._]|_(?:main|baseline)$"
 )
+# A name such as delta_vs_main has the mark too, but its number is a difference.
 _COMPARISON = re.compile(r"(^|[._])(delta|vs|diff)([._]|$)")
-MAX_ROWS = 20_000
 
 
 @dataclass(frozen=True)
 class RawMetric:
+    """One value of a variant's results, with the main experiment's if there is one."""
+
+    # The result file, relative to the variant's folder.
     file: str
+    # The value's dotted path in that file.
     name: str
     value: Any
     main: Any = None
+    # Where `main` is from: another field of the same file, or the main results file.
     main_source: str = ""
 
     @property
     def difference(self) -> float | None:
-        value, main = as_number(self.value), as_number(self.main)
-        return None if value is None or main is None else value - main
+        value = as_number(self.value)
+        main = as_number(self.main)
+        if value is None or main is None:
+            return None
+        return value - main
 
 
-def _flatten(path: Path) -> dict[str, Any]:
+def _read_flattened(path: Path) -> dict[str, Any]:
+    """Return a file's values by their dotted paths, or one entry that says why not."""
     try:
         return dict(leaves(read_json(path)))
     except FileError as error:
         return {"(unreadable)": error.message}
 
 
-def _own_pairs(values: dict[str, Any]) -> dict[str, str]:
-    """Names to their twins in the same file: `main_mrr` serves `mrr`, or else the only `….mrr`."""
-    pairs: dict[str, str] = {}
+def _main_counterparts(values: dict[str, Any]) -> dict[str, str]:
+    """Map names to the fields of the same file that hold the main experiment's number.
+
+    `main_mrr` is the counterpart of `mrr`, or else of the only name ending in `.mrr`.
+    """
+    counterparts: dict[str, str] = {}
     for name, value in values.items():
-        bare = _MAIN_MARK.sub("", name)
-        if (
-            bare != name
-            and as_number(value) is not None
-            and not _COMPARISON.search(name)
-        ):
-            matches = (
-                [bare]
-                if bare in values
-                else [other for other in values if other.endswith(f".{bare}")]
-            )
-            if len(matches) == 1:
-                pairs[matches[0]] = name
-    return pairs
+        unmarked = _MAIN_MARK.sub("", name)
+        if unmarked == name or as_number(value) is None or _COMPARISON.search(name):
+            continue
+        if unmarked in values:
+            counterparts[unmarked] = name
+            continue
+        nested = [other for other in values if other.endswith(f".{unmarked}")]
+        if len(nested) == 1:
+            counterparts[nested[0]] = name
+    return counterparts
+
+
+def _file_metrics(
+    variant: Variant, path: Path, main_values: dict[str, Any], main_file: str
+) -> list[RawMetric]:
+    file = path.relative_to(variant.folder).as_posix()
+    values = _read_flattened(path)
+    counterparts = _main_counterparts(values)
+    rows: list[RawMetric] = []
+    for name, value in values.items():
+        if name in counterparts:
+            counterpart = counterparts[name]
+            rows.append(RawMetric(file, name, value, values[counterpart], counterpart))
+        elif name in main_values:
+            rows.append(RawMetric(file, name, value, main_values[name], main_file))
+        else:
+            rows.append(RawMetric(file, name, value))
+    return rows
 
 
 def claim_metrics(
     root: Path, settings: VerifySettings, claim_id: str, variant: Variant
 ) -> list[RawMetric]:
-    """Those with a counterpart in the main experiment come first."""
+    """List a variant's values, first those that the main experiment has as well."""
+    main_values: dict[str, Any] = {}
+    main_file = ""
     configured = settings.claim(claim_id).results
-    main_results = root / configured if configured else None
-    main = _flatten(main_results) if main_results and main_results.exists() else {}
+    if configured and (root / configured).exists():
+        main_path = root / configured
+        main_values = _read_flattened(main_path)
+        main_file = main_path.name
+
     rows: list[RawMetric] = []
-    for path in sorted(variant.results, key=lambda path: path.name != "result.json"):
-        values, file = _flatten(path), path.relative_to(variant.folder).as_posix()
-        pairs = _own_pairs(values)
-        for name, value in values.items():
-            if name in pairs:
-                rows.append(
-                    RawMetric(file, name, value, values[pairs[name]], pairs[name])
-                )
-            elif main_results and name in main:
-                rows.append(RawMetric(file, name, value, main[name], main_results.name))
-            else:
-                rows.append(RawMetric(file, name, value))
+    for path in variant.results_main_first:
+        rows += _file_metrics(variant, path, main_values, main_file)
         if len(rows) > MAX_ROWS:
-            return [
-                *rows[:MAX_ROWS],
-                RawMetric(
-                    file, "(cut)", f"only the first {MAX_ROWS:,} values are shown"
-                ),
-            ]
+            notice = f"only the first {MAX_ROWS:,} values are shown"
+            return [*rows[:MAX_ROWS], RawMetric(rows[-1].file, "(cut)", notice)]
     return sorted(rows, key=lambda row: row.difference is None)

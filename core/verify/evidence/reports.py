@@ -1,4 +1,7 @@
-"""What the Markdown reports claim. None of it is evidence: only reported states, statements and settings."""
+"""What the Markdown reports say: each claim's state and statement, and the settings.
+
+None of it is evidence. A reported state is only compared with the computed one.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -7,204 +10,260 @@ from typing import cast
 from ..layout import leading_id
 from ..models import Cited, ClaimState
 from . import markdown
+from .markdown import MarkdownSection, MarkdownTable
 from .plan import after_id
 
-_STATE = r"(PASS|FAIL|INCONCLUSIVE|ZERO[_ ]ELIGIBLE(?:[_ ]VARIANTS)?|INTEGRITY[_ -]ONLY|PENDING)(?![A-Za-z])"
-_FINAL_ONLY = ("INCONCLUSIVE", "ZERO_ELIGIBLE_VARIANTS", "INTEGRITY_ONLY")
-_STATE_COLUMN = re.compile(r"(state|verdict|estado|état|zustand|状态|结论|判定|状態)$")
-_OTHER_COLUMN = re.compile(
+_STATE = (
+    r"(PASS|FAIL|INCONCLUSIVE|ZERO[_ ]ELIGIBLE(?:[_ ]VARIANTS)?|INTEGRITY[_ -]ONLY"
+    r"|PENDING)(?![A-Za-z])"
+)
+# Unlike PASS and FAIL, these are never the verdict of an audit.
+_CLAIM_ONLY_STATES = ("INCONCLUSIVE", "ZERO_ELIGIBLE_VARIANTS", "INTEGRITY_ONLY")
+
+_STATE_HEADER = re.compile(r"(state|verdict|estado|état|zustand|状态|结论|判定|状態)$")
+# The header of some other verdict than the claim's, as in "Main-experiment verdict".
+_OTHER_VERDICT_HEADER = re.compile(
     r"main|baseline|audit|integrity|phase|mech|exp\b|experiment|gate|主实验"
 )
+_REMARK_HEADER = re.compile(r"stage|decision|note")
+# 0.67, 2/3, or a dash for none.
+_ROBUSTNESS_CELL = re.compile(r"[\d./]+|[—–-]")
+
+# As in "- Final verdict: PASS".
 _STATE_LINE = re.compile(
-    r"^\W*(?:(?:terminal|final|claim|verify)\s+)?(?:state|verdict|状态|结论)\s*[:：=]\s*(.*)",
-    re.I,
+    r"^\W*(?:(?:terminal|final|claim|verify)\s+)?(?:state|verdict|状态|结论)"
+    r"\s*[:：=]\s*(.*)",
+    re.IGNORECASE,
 )
+_FINAL_STATE_LABEL = re.compile(r"(terminal|final) (state|verdict)", re.IGNORECASE)
+# Only a title and a subtitle may give the state. Later headings are about parts.
+_HEADINGS_WITH_STATE = 2
+
+# The first group of each pattern is the value.
 _SETTINGS = {
-    "threshold": r"(?:robustness[_ -]threshold\W{1,6}|^\W*threshold\W{1,6}(?:robustness\W{1,5})?|\(threshold\W{1,4})"
-    r"(?<!\.)(\d*[.,]?\d+\s?%?)",
-    "min_variants": r"min[_ -](?:eligible[_ -])?variants(?:[_ -]for[_ -]verdict)?\W{1,6}(\d+)",
+    "threshold": (
+        r"(?:robustness[_ -]threshold\W{1,6}"
+        r"|^\W*threshold\W{1,6}(?:robustness\W{1,5})?"
+        r"|\(threshold\W{1,4})"
+        r"(?<!\.)(\d*[.,]?\d+\s?%?)"
+    ),
+    "min_variants": (
+        r"min[_ -](?:eligible[_ -])?variants(?:[_ -]for[_ -]verdict)?\W{1,6}(\d+)"
+    ),
     "max_claims": r"max[_ -]verify[_ -]claims\W{1,6}(\d+)",
     "dimensions": r"dimensions(?: tested)?\W{1,6}((?:(?:method|dataset|model)[, ]*)+)",
     "audit_only": r"(swap[_ -]variants\W{1,6}false|swap_variants_false(?!\s*\+))",
 }
+# Text that names a setting without stating it: a table row, a count of no claims, or
+# a command that is suggested for next time.
+_NOT_A_SETTING = r"(?m)^\|.*$|\b0 swap_variants_false|/auto-verify.*|gatedeck verify.*"
+
+_ReportedStates = dict[str, Cited[ClaimState]]
 
 
 @dataclass(frozen=True)
 class VerifyReport:
-    """States and statements by lower-case claim id."""
+    """What VERIFY_REPORT.md says. The first four maps go by lower-case claim id."""
 
-    table_states: dict[str, Cited[ClaimState]] = field(
-        default_factory=dict[str, Cited[ClaimState]]
-    )
-    section_states: dict[str, Cited[ClaimState]] = field(
-        default_factory=dict[str, Cited[ClaimState]]
-    )
+    # The states in its summary table, and those in the claims' own sections.
+    table_states: _ReportedStates = field(default_factory=_ReportedStates)
+    section_states: _ReportedStates = field(default_factory=_ReportedStates)
     statements: dict[str, str] = field(default_factory=dict[str, str])
+    # How the table spells each id.
     ids: dict[str, str] = field(default_factory=dict[str, str])
+    # See `settings_in`.
     settings: dict[str, Cited[str]] = field(default_factory=dict[str, Cited[str]])
+    # The text of its "Round-End Decision", in which a tool asks a person what next.
     round_end: str = ""
 
 
-def leading_state(text: str) -> ClaimState | None:
-    found = re.match(rf"[\W_]*{_STATE}", text, re.IGNORECASE)
-    if found is None:
+def _leading_state(text: str) -> ClaimState | None:
+    """Return the state that a text starts with, after any emoji or punctuation."""
+    match = re.match(rf"[\W_]*{_STATE}", text, re.IGNORECASE)
+    if match is None:
         return None
-    word = re.sub(r"[ -]", "_", found[1].upper())
-    return cast(
-        ClaimState, "ZERO_ELIGIBLE_VARIANTS" if word.startswith("ZERO") else word
-    )
+    word = re.sub(r"[ -]", "_", match[1].upper())
+    if word.startswith("ZERO"):
+        return "ZERO_ELIGIBLE_VARIANTS"
+    return cast(ClaimState, word)
 
 
 def _heading_state(title: str) -> ClaimState | None:
-    """A gate's FAIL may come first in a heading, so only the end counts."""
-    parts = re.split(r"->|→|⇒", title)
-    if len(parts) > 1:
-        return leading_state(parts[-1])
-    found = re.search(rf"[:—–(-]\W*{_STATE}\W*(\([^()]*\))?$", title)
-    return (
-        leading_state(found[1])
-        if found and not re.search(r"integrity\W*$", title[: found.start(1)], re.I)
-        else None
-    )
+    """Return the state that a heading ends with. An earlier one may be an audit's."""
+    *before_arrow, after_arrow = re.split(r"->|→|⇒", title)
+    if before_arrow:
+        return _leading_state(after_arrow)
+    match = re.search(rf"[:—–(-]\W*{_STATE}\W*(\([^()]*\))?$", title)
+    if match is None:
+        return None
+    label = title[: match.start(1)]
+    if re.search(r"integrity\W*$", label, re.IGNORECASE):
+        return None
+    return _leading_state(match[1])
 
 
-def prose_state(
-    sections: list[markdown.MarkdownSection], path: str
-) -> Cited[ClaimState] | None:
+def prose_state(sections: list[MarkdownSection], path: str) -> Cited[ClaimState] | None:
+    """Find the state in a text about one claim: on a labelled line, or in a heading."""
     lines = [line for section in sections for line in (section.title, *section.lines)]
-    for line in sorted(
-        lines,
-        key=lambda line: not re.search(r"(?i)(terminal|final) (state|verdict)", line),
-    ):
-        if (found := _STATE_LINE.match(line)) and (state := leading_state(found[1])):
-            return Cited(state, path, line.strip("-* ").partition(":")[0])
-    headings = [section for section in sections if section.title][:2]
-    return next(
-        (
-            Cited(state, path, "heading")
-            for s in headings
-            if (state := _heading_state(s.title))
-        ),
-        None,
-    )
+    # A line that says "final" is tried before any other.
+    lines.sort(key=lambda line: not _FINAL_STATE_LABEL.search(line))
+    for line in lines:
+        match = _STATE_LINE.match(line)
+        if match is None:
+            continue
+        state = _leading_state(match[1])
+        if state:
+            label, _, _ = line.strip("-* ").partition(":")
+            return Cited(state, path, label)
+
+    titles = [section.title for section in sections if section.title]
+    for title in titles[:_HEADINGS_WITH_STATE]:
+        state = _heading_state(title)
+        if state:
+            return Cited(state, path, "heading")
+    return None
 
 
-def _state_column(table: markdown.MarkdownTable) -> int | None:
-    names = [re.sub(r"\s*\(.*\)", "", name).lower().strip() for name in table.header]
-    named = [
-        i
-        for i, name in enumerate(names)
-        if _STATE_COLUMN.search(name) and not _OTHER_COLUMN.search(name)
+def _holds_claim_only_state(table: MarkdownTable, column: int) -> bool:
+    cells = [row[column] for row in table.rows if column < len(row)]
+    return any(_leading_state(cell) in _CLAIM_ONLY_STATES for cell in cells)
+
+
+def _state_column(table: MarkdownTable) -> int | None:
+    """Return the index of the column that holds the claims' states, if there is one."""
+    headers = [re.sub(r"\s*\(.*\)", "", name).lower().strip() for name in table.header]
+    candidates = [
+        column
+        for column, header in enumerate(headers)
+        if _STATE_HEADER.search(header) and not _OTHER_VERDICT_HEADER.search(header)
     ]
-    # In another language, the column still gives itself away by words that no audit uses.
-    telling = [
-        i
-        for i, name in enumerate(names)
-        if not re.search(r"stage|decision|note", name)
-        and any(
-            i < len(row) and leading_state(row[i]) in _FINAL_ONLY for row in table.rows
-        )
+    if not candidates:
+        # In an unknown language, the column still gives itself away by its cells.
+        candidates = [
+            column
+            for column, header in enumerate(headers)
+            if not _REMARK_HEADER.search(header)
+            and _holds_claim_only_state(table, column)
+        ]
+    # "State" wins over "Verdict", and then the column furthest to the right.
+    called_state = [
+        column for column in candidates if headers[column].endswith("state")
     ]
-    return max(
-        named or telling, key=lambda i: (names[i].endswith("state"), i), default=None
-    )
+    return max(called_state or candidates, default=None)
 
 
-def _row_state(cells: list[str], column: int, extra: int) -> ClaimState | None:
-    """Unescaped pipes may have pushed the state right. If that is unclear, it follows the robustness."""
-    found = [
-        i
-        for i in range(column, min(len(cells), column + extra + 1))
-        if leading_state(cells[i])
-    ]
-    if len({leading_state(cells[i]) for i in found}) > 1:
-        found = [i for i in found if re.fullmatch(r"[\d./]+|[—–-]", cells[i - 1])]
-    return leading_state(cells[found[-1]]) if found else None
+def _statement_column(table: MarkdownTable) -> int | None:
+    for column, header in enumerate(table.header):
+        if header.lower().startswith("statement"):
+            return column
+    return None
 
 
-def _read_table(report: VerifyReport, table: markdown.MarkdownTable, path: str) -> None:
-    column = _state_column(table)
-    statement = next(
-        (
-            i
-            for i, name in enumerate(table.header)
-            if name.lower().startswith("statement")
-        ),
-        None,
-    )
-    for cells in table.rows if column else ():
-        claim_id, extra = leading_id(cells[0]), max(0, len(cells) - len(table.header))
-        if claim_id and column and (state := _row_state(cells, column, extra)):
-            key = claim_id.lower()
-            report.ids.setdefault(key, claim_id)
-            report.table_states.setdefault(
-                key, Cited(state, path, f"table column {table.header[column]}")
-            )
-            if statement is not None and statement < len(cells):
-                report.statements.setdefault(key, cells[statement])
+def _row_state(row: list[str], column: int, surplus: int) -> ClaimState | None:
+    """Return a row's state, which unescaped pipes may have pushed to the right."""
+    end = min(len(row), column + surplus + 1)
+    positions = [index for index in range(column, end) if _leading_state(row[index])]
+    states = {_leading_state(row[index]) for index in positions}
+    if len(states) > 1:
+        # An audit's verdict is among them. The state is what follows the robustness.
+        positions = [
+            index for index in positions if _ROBUSTNESS_CELL.fullmatch(row[index - 1])
+        ]
+    if not positions:
+        return None
+    return _leading_state(row[positions[-1]])
+
+
+def _add_table(report: VerifyReport, table: MarkdownTable, path: str) -> None:
+    """Add what a table says of the claims that no earlier table has given a state."""
+    state_column = _state_column(table)
+    # The first column holds the ids, so it cannot hold the states.
+    if state_column is None or state_column == 0:
+        return
+    statement_column = _statement_column(table)
+    cited_field = f"table column {table.header[state_column]}"
+    for row in table.rows:
+        claim_id = leading_id(row[0])
+        if claim_id is None:
+            continue
+        state = _row_state(row, state_column, table.surplus(row))
+        if state is None:
+            continue
+        key = claim_id.lower()
+        report.ids.setdefault(key, claim_id)
+        report.table_states.setdefault(key, Cited(state, path, cited_field))
+        if statement_column is not None and statement_column < len(row):
+            report.statements.setdefault(key, row[statement_column])
+
+
+def _tables_by_trust(sections: list[MarkdownSection]) -> list[MarkdownTable]:
+    """Return the tables that may give claims' states, the most trusted first.
+
+    A table under a heading about audits holds their verdicts, so it counts only if the
+    heading also says "summary". Among equals, a later section wins.
+    """
+    summaries: list[MarkdownTable] = []
+    others: list[MarkdownTable] = []
+    audit_summaries: list[MarkdownTable] = []
+    for section in reversed(sections):
+        title = section.title.lower()
+        is_summary = "summary" in title
+        if re.search(r"audit|integrity|phase \d", title):
+            if is_summary:
+                audit_summaries += section.tables
+        elif is_summary:
+            summaries += section.tables
+        else:
+            others += section.tables
+    return [*summaries, *others, *audit_summaries]
+
+
+def _add_claim_sections(
+    report: VerifyReport, sections: list[MarkdownSection], path: str
+) -> None:
+    """Add what the sections say whose headings start with a claim's id."""
+    for index, section in enumerate(sections):
+        claim_id = leading_id(section.title)
+        if claim_id is None:
+            continue
+        key = claim_id.lower()
+        state = prose_state(markdown.with_subsections(sections, index), path)
+        if state:
+            report.section_states.setdefault(key, state)
+        title_without_state = re.sub(rf"\s*\({_STATE}\)$", "", section.title)
+        report.statements.setdefault(key, after_id(title_without_state))
 
 
 def settings_in(text: str, path: str) -> dict[str, Cited[str]]:
-    bare = markdown.plain(
-        re.sub(
-            r"(?m)^\|.*$|\b0 swap_variants_false|/auto-verify.*|gatedeck verify.*",
-            "",
-            text,
-        )
-    )
-    found = {
-        name: re.search(pattern, bare, re.IGNORECASE | re.MULTILINE)
-        for name, pattern in _SETTINGS.items()
-    }
-    return {
-        name: Cited(match[1].strip(", "), path, name.replace("_", " "))
-        for name, match in found.items()
-        if match
-    }
+    """Return the settings that a report states, as written, by `_SETTINGS` key."""
+    prose = markdown.plain(re.sub(_NOT_A_SETTING, "", text))
+    settings: dict[str, Cited[str]] = {}
+    for name, pattern in _SETTINGS.items():
+        match = re.search(pattern, prose, re.IGNORECASE | re.MULTILINE)
+        if match:
+            settings[name] = Cited(match[1].strip(", "), path, name.replace("_", " "))
+    return settings
 
 
-def _round_end(sections: list[markdown.MarkdownSection]) -> str:
+def _round_end(sections: list[MarkdownSection]) -> str:
+    """Return the text of the "Round-End Decision" section, unless it says "none"."""
     for index, section in enumerate(sections):
-        if re.search(r"round.end decision", section.title, re.IGNORECASE):
-            lines = [
-                line
-                for part in markdown.with_subsections(sections, index)
-                for line in part.lines
-            ]
-            return (
-                ""
-                if re.match(r"\W*(none|n/a)\b", "".join(lines[:1]), re.I)
-                else "\n\n".join(lines)
-            )
+        if not re.search(r"round.end decision", section.title, re.IGNORECASE):
+            continue
+        parts = markdown.with_subsections(sections, index)
+        lines = [line for part in parts for line in part.lines]
+        if lines and re.match(r"\W*(none|n/a)\b", lines[0], re.IGNORECASE):
+            return ""
+        return "\n\n".join(lines)
     return ""
 
 
 def parse_report(text: str, path: str) -> VerifyReport:
+    """Read the text of VERIFY_REPORT.md, and cite it as `path`."""
     sections = markdown.sections(text)
-    report = VerifyReport(
-        settings=settings_in(text, path), round_end=_round_end(sections)
-    )
-
-    def precedence(section: markdown.MarkdownSection) -> tuple[bool, bool]:
-        title = section.title.lower()
-        return bool(
-            re.search(r"audit|integrity|phase \d", title)
-        ), "summary" not in title
-
-    last_first = sections[::-1]
-    for section in sorted(last_first, key=precedence):
-        for table in (
-            section.tables
-            if not precedence(section)[0] or "summary" in section.title.lower()
-            else ()
-        ):
-            _read_table(report, table, path)
-    for index, section in enumerate(sections):
-        if claim_id := leading_id(section.title):
-            key = claim_id.lower()
-            if state := prose_state(markdown.with_subsections(sections, index), path):
-                report.section_states.setdefault(key, state)
-            report.statements.setdefault(
-                key, after_id(re.sub(rf"\s*\({_STATE}\)$", "", section.title))
-            )
+    settings = settings_in(text, path)
+    report = VerifyReport(settings=settings, round_end=_round_end(sections))
+    for table in _tables_by_trust(sections):
+        _add_table(report, table, path)
+    _add_claim_sections(report, sections, path)
     return report

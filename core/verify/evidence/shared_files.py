@@ -1,4 +1,4 @@
-"""The files that speak of all claims at once: plan, main verdicts, pick, report and ledger."""
+"""Reading the files that speak of all claims at once."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -11,48 +11,71 @@ from ...base.values import Object, as_list, as_object, as_text, lower_keys
 from .. import layout
 from ..records import VerificationState
 from . import aliases
-from .claim_files import Document, named
-from .markdown import MAX_MARKDOWN
+from .documents import Document, first_named, nested_document
+from .markdown import MAX_MARKDOWN_BYTES
 from .plan import PlannedClaim, parse_plan
 from .reports import VerifyReport, parse_report, settings_in
+
+# As in VERIFY_REPORT_20260601.md.
+_DATED_REPORT_PREFIX = "VERIFY_REPORT_2"
 
 
 @dataclass(frozen=True)
 class SharedFiles:
-    """Maps are keyed by lower-case claim id. `picked` is None while there is no pick."""
+    """What the files outside the claims' folders say. Claim ids are in lower case."""
 
     plan: dict[str, PlannedClaim]
+    # Each claim's entry in main-experiment-verdicts.json.
     main_verdicts: dict[str, Document]
+    # The claims that entered Stage 2. None while there is no pick.
     picked: frozenset[str] | None
     report: VerifyReport
     report_path: Path | None
+    # The path of a file that says that the run was audit-only, or "".
     audit_only: str
+    # claims_ledger.json, which another tool may keep.
     ledger: Object
+    # RUN.json, which only gatedeck's own verification writes.
     run: VerificationState | None
 
 
 def markdown_at(source: Source, path: Path) -> str:
-    return source.load(path, partial(read_text, limit=MAX_MARKDOWN)) or ""
+    """Return a Markdown file's text, or "" if it is absent or unreadable."""
+    return source.load(path, partial(read_text, limit=MAX_MARKDOWN_BYTES)) or ""
 
 
-def _id_of(entry: object) -> str:
-    """Pools hold strings or objects."""
-    text = Document("", lower_keys(as_object(entry))).text(aliases.CLAIM_ID) or as_text(
-        entry
-    )
-    return (layout.leading_id(text) or text).lower()
+def _claim_key(entry: object) -> str:
+    """Return the lower-case id of an entry of a list of claims: a string or object."""
+    text = nested_document(entry).text(aliases.CLAIM_ID) or as_text(entry)
+    claim_id = layout.leading_id(text) or text
+    return claim_id.lower()
 
 
-def read_main_verdicts(source: Source) -> dict[str, Document]:
-    found = source.load(source.root / layout.MAIN_VERDICTS, read_json)
-    found = as_object(found).get("claims", found)
-    entries = as_object(found) or {_id_of(entry): entry for entry in as_list(found)}
+def _read_main_verdicts(source: Source) -> dict[str, Document]:
+    content = source.load(source.root / layout.MAIN_VERDICTS, read_json)
+    # The entries are in a map or a list, either at the top or under "claims".
+    claims = as_object(content).get("claims", content)
+    entries = as_object(claims)
+    if not entries:
+        entries = {_claim_key(entry): entry for entry in as_list(claims)}
+
     documents: dict[str, Document] = {}
-    for key, entry in entries.items():
-        fields = lower_keys(as_object(entry)) or {"main_experiment_verdict": entry}
+    for claim_id, entry in entries.items():
+        fields = lower_keys(as_object(entry))
+        if not fields:
+            fields = {"main_experiment_verdict": entry}
+        # Only in this file does a bare "verdict" mean the main experiment's, so it is
+        # no alias. It is filed under the last one.
         fields.setdefault("baseline_verdict", fields.get("verdict"))
-        documents[key.lower()] = Document(layout.MAIN_VERDICTS, fields)
+        documents[claim_id.lower()] = Document(layout.MAIN_VERDICTS, fields)
     return documents
+
+
+def _pick_entries(picked: object) -> list[object]:
+    """Return the claims in a list, the keys of a map, or the parts of "C1, C2"."""
+    if isinstance(picked, str):
+        return list(picked.split(","))
+    return as_list(picked) or list(as_object(picked))
 
 
 def _read_pick(source: Source) -> frozenset[str] | None:
@@ -60,64 +83,64 @@ def _read_pick(source: Source) -> frozenset[str] | None:
     data = source.object(path)
     if data is None:
         return None
-    fields = lower_keys(data)
-    key = next((key for key in aliases.PICKED if key in fields), None)
+    pick = Document(layout.PICK, lower_keys(data))
+    key = pick.first_key(aliases.PICKED)
     if key is None:
-        source.report(
-            FileError(
-                path,
-                "has no picked_claims; add the list of claims that entered Stage 2",
-            )
-        )
+        problem = "has no picked_claims; add the list of claims that entered Stage 2"
+        source.report(FileError(path, problem))
         return None
-    picked = fields[key]
-    entries = (
-        as_list(picked)
-        or list(as_object(picked))
-        or (picked.split(",") if isinstance(picked, str) else [])
-    )
-    return frozenset(_id_of(entry) for entry in entries)
+    return frozenset(_claim_key(entry) for entry in _pick_entries(pick.data[key]))
 
 
-def _report_path(source: Source) -> Path | None:
-    """The current report, or else the newest dated copy."""
+def _find_report(source: Source) -> Path | None:
+    """Return the path of the current report, or else of the newest dated copy."""
     files = source.files(source.root / layout.VERIFY)
-    dated = [
+    dated_copies = [
         path
         for path in files
-        if path.name.upper().startswith("VERIFY_REPORT_2") and path.suffix == ".md"
+        if path.name.upper().startswith(_DATED_REPORT_PREFIX) and path.suffix == ".md"
     ]
-    return named(files, "VERIFY_REPORT.md") or max(dated, default=None)
+    return first_named(files, "VERIFY_REPORT.md") or max(dated_copies, default=None)
 
 
-def _parsed_report(source: Source, path: Path | None) -> VerifyReport:
-    text = markdown_at(source, path) if path else ""
-    return (
-        parse_report(text, source.relative(path)) if path and text else VerifyReport()
-    )
+def _read_report(source: Source, path: Path | None) -> VerifyReport:
+    if path is None:
+        return VerifyReport()
+    text = markdown_at(source, path)
+    if not text:
+        return VerifyReport()
+    return parse_report(text, source.relative(path))
 
 
-def _parsed_plan(source: Source) -> dict[str, PlannedClaim]:
+def _read_plan(source: Source) -> dict[str, PlannedClaim]:
     text = markdown_at(source, source.root / layout.PLAN)
-    return parse_plan(text) if text else {}
+    if not text:
+        return {}
+    return parse_plan(text)
+
+
+def _audit_only_path(source: Source, report: VerifyReport) -> str:
+    """Return the path of a report that says that the run was audit-only, or ""."""
+    integrity_text = markdown_at(source, source.root / layout.INTEGRITY)
+    for settings in (report.settings, settings_in(integrity_text, layout.INTEGRITY)):
+        if "audit_only" in settings:
+            return settings["audit_only"].path
+    return ""
 
 
 def read_shared(source: Source) -> SharedFiles:
-    report_path = _report_path(source)
-    report = source.memo(
-        "report", partial(_parsed_report, source, report_path), report_path
-    )
-    integrity = settings_in(
-        markdown_at(source, source.root / layout.INTEGRITY), layout.INTEGRITY
-    )
-    audit_only = report.settings.get("audit_only") or integrity.get("audit_only")
+    # Parsing Markdown is slow, so the report and the plan have memos of their own.
+    report_path = _find_report(source)
+    read_report = partial(_read_report, source, report_path)
+    report = source.memo("report", read_report, report_path)
+    audit_only = _audit_only_path(source, report)
     return SharedFiles(
-        plan=source.memo("plan", partial(_parsed_plan, source)),
-        main_verdicts=read_main_verdicts(source),
+        plan=source.memo("plan", partial(_read_plan, source)),
+        main_verdicts=_read_main_verdicts(source),
         picked=_read_pick(source),
         report=report,
         report_path=report_path,
-        audit_only=audit_only.path if audit_only else "",
+        audit_only=audit_only,
         ledger=source.object(source.root / layout.CLAIMS_LEDGER) or {},
         run=source.record(VerificationState, source.root / layout.RUN_STATE),
     )

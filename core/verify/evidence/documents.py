@@ -1,0 +1,103 @@
+"""Finding a tree's JSON files and their fields, whatever an agent has called them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from ...base.files.source import Source, stamp_of
+from ...base.values import Object, as_object, as_text, lower_keys
+from ..models import Cited
+from . import aliases
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Document:
+    """A JSON object with lower-case keys, and the file that it came from."""
+
+    path: str
+    data: Object
+    # Whether the file is somewhere other than where the format puts it.
+    alias: bool = False
+
+    def cite(
+        self,
+        keys: Sequence[str],
+        parse: Callable[[object], T | None],
+        specified_key: str = "",
+    ) -> Cited[T] | None:
+        """Return the first of `keys` whose value `parse` understands.
+
+        Every key but the specified one, by default the first, is cited as an alias.
+        """
+        specified_key = specified_key or keys[0]
+        for key in keys:
+            if key not in self.data:
+                continue
+            value = parse(self.data[key])
+            if value is not None:
+                alias = self.alias or key != specified_key
+                return Cited(value, self.path, key, alias)
+        return None
+
+    def text(self, keys: Sequence[str]) -> str:
+        """Return the first of `keys` that is not empty, as text."""
+        for key in keys:
+            if self.data.get(key):
+                return as_text(self.data[key])
+        return ""
+
+    def first_key(self, keys: Sequence[str]) -> str | None:
+        """Return the first of `keys` that is present, whatever its value."""
+        return next((key for key in keys if key in self.data), None)
+
+
+class DocumentReader:
+    """Reads documents, and keeps a list of them in the order of reading."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.documents: list[Document] = []
+
+    def read(self, path: Path, *, alias: bool = False) -> Document | None:
+        """Return None for a file that is absent or unreadable."""
+        data = self.source.object(path)
+        if data is None:
+            return None
+        document = Document(self.source.relative(path), lower_keys(data), alias)
+        self.documents.append(document)
+        return document
+
+
+def nested_document(value: object) -> Document:
+    """Wrap an object from within a file. Any other value gives an empty document."""
+    return Document("", lower_keys(as_object(value)))
+
+
+def main_verdict_in(document: Document) -> Cited[bool] | None:
+    """Return whether a document says that the main experiment supports the claim."""
+    return document.cite(
+        aliases.MAIN_VERDICT, aliases.parse_support, "main_experiment_verdict"
+    )
+
+
+def first_named(paths: Sequence[Path], *names: str) -> Path | None:
+    """Return the path with the earliest of `names`, in any letter case."""
+    for name in names:
+        for path in paths:
+            if path.name.lower() == name.lower():
+                return path
+    return None
+
+
+def modified_ns(path: Path | None) -> int | None:
+    """Return when a file was last written, or None if there is no such file."""
+    if path is None:
+        return None
+    stamp = stamp_of(path)
+    if stamp is None:
+        return None
+    _inode, _size, mtime_ns, _ctime_ns = stamp
+    return mtime_ns
