@@ -1,175 +1,128 @@
-"""The `rules` audit. What it cannot decide is `not_checked`, which the engine takes to the operator."""
+"""The audit role of the `rules` back end.
+
+What it cannot decide is `not_checked`, which the engine takes to the operator.
+"""
 
 import re
-from contextlib import suppress
-from decimal import Decimal
+from dataclasses import dataclass
 
-from ...base.values import as_list, as_number, as_object, exact, leaves
-from . import code_checks, criterion
-from .questions import (
-    AuditAnswer,
-    AuditCheck,
-    AuditCheckStatus,
-    AuditQuestion,
-    Brief,
-    Sample,
-    Undecided,
-)
+from ...base.values import as_list, as_number, as_object
+from . import code_checks
+from .cited_numbers import result_existence
+from .questions import AuditAnswer, AuditCheck, AuditCheckStatus, AuditQuestion, Sample
 from .steering import steering_sweep
 
-_CITED = re.compile(
-    r"(?<![\w.,/-])([-−+]?(?:\d+\.\d+(?:e[-+]?\d{1,3})?|\d+(?=\s?%)))(?![\w/]|\.\d)(\s?(?:%|pp|points))?"
-)
-_BOUND = re.compile(
-    r"([<>≤≥]=?|threshold( of)?|at least|at most|target( of)?)\s*$|^\s*(CI|confidence)",
-    re.IGNORECASE,
-)
-_BROAD = re.compile(
+_SWEEPING_WORD = re.compile(
     r"\b(comprehensive|extensive|universal|always|across all|consistently|robustly)\w*",
     re.IGNORECASE,
 )
-_ENOUGH_SEEDS = 3
-_TRUTH: dict[str, tuple[AuditCheckStatus, str, AuditCheckStatus, str]] = {
-    "dataset": ("pass", "labels come from the dataset", "pass", "real_gt"),
-    "synthetic": (
-        "pass",
-        "labels come from a generator, not a model",
-        "warn",
-        "synthetic_proxy",
+_SEEDS_FOR_A_SWEEPING_WORD = 3
+
+
+@dataclass(frozen=True)
+class _LabelOrigin:
+    """What the two checks on an experiment's labels give for one `ground_truth`."""
+
+    provenance_status: AuditCheckStatus
+    provenance: str
+    eval_type_status: AuditCheckStatus
+    eval_type: str
+
+
+# The rules take the declared `ground_truth` on trust.
+_LABEL_ORIGINS: dict[str | None, _LabelOrigin] = {
+    "dataset": _LabelOrigin(
+        provenance_status="pass",
+        provenance="labels come from the dataset, as declared",
+        eval_type_status="pass",
+        eval_type="real_gt",
     ),
-    "model": (
-        "fail",
-        "labels come from a model's own output",
-        "warn",
-        "model_output_proxy",
+    "synthetic": _LabelOrigin(
+        provenance_status="pass",
+        provenance="labels come from a generator, not a model, as declared",
+        eval_type_status="warn",
+        eval_type="synthetic_proxy",
+    ),
+    "model": _LabelOrigin(
+        provenance_status="fail",
+        provenance="labels come from a model's own output, as declared",
+        eval_type_status="warn",
+        eval_type="model_output_proxy",
+    ),
+    None: _LabelOrigin(
+        provenance_status="not_checked",
+        provenance="`ground_truth` is not set",
+        eval_type_status="n/a",
+        eval_type="not declared",
     ),
 }
 
 
-def _uncited(report: str, known: list[float]) -> tuple[int, list[str]]:
-    """How many numbers the report cites, and those that round from nothing in `known`."""
-    values = [exact(value) for value in known]
-    cited, missing = 0, list[str]()
-    for found in _CITED.finditer(report):
-        if _BOUND.search(
-            report[max(0, found.start() - 16) : found.start()]
-        ) or _BOUND.match(report[found.end() :]):
-            continue
-        number = Decimal(found[1].replace("−", "-"))
-        slack = Decimal(5).scaleb(int(number.as_tuple().exponent) - 1)
-        scales = (1, 100) if found[2] else (1,)
-        cited += 1
-        if not any(
-            abs(abs(value) * scale - abs(number)) <= slack
-            for value in values
-            for scale in scales
-        ):
-            missing.append(found[0].strip())
-    return cited, missing
+def _recorded_seeds(sample: Sample) -> int:
+    """Return how many seeds the result or the parameters record. One by default."""
+    fields = {**sample.parameters, **as_object(sample.result)}
+    seeds = as_list(fields.get("seeds"))
+    if seeds:
+        return len(seeds)
+    return int(as_number(fields.get("n_seeds")) or 1)
 
 
-def _result_existence(question: AuditQuestion, sample: Sample) -> AuditCheck:
-    claim = question.claim
-    if not sample.result_path:
-        return AuditCheck(
-            status="not_checked",
-            details="`results` names no file to check the cited numbers against",
-        )
-    numbers = [
-        number
-        for _, value in leaves(sample.result)
-        if (number := as_number(value)) is not None
-    ]
-    if not numbers:
-        return AuditCheck(
-            status="fail",
-            details=f"{sample.result_path} {sample.fault or 'holds no finite number'}",
-        )
-    if question.subject == "variants":
-        return AuditCheck(
-            status="pass",
-            details=f"{sample.result_path} holds {len(numbers)} finite numbers",
-        )
-    settings = re.findall(
-        r"\d+\.?\d*",
-        f"{claim.statement} {claim.criterion} {list(claim.parameters.values())}",
-    )
-    cited, missing = _uncited(
-        question.report, [*numbers, *filter(None, map(as_number, settings))]
-    )
-    if missing:
-        return AuditCheck(
-            status="fail",
-            details=f"the report cites {', '.join(missing)}; {sample.result_path} has not",
-        )
-    with suppress(Undecided):
-        outcome = criterion.evaluate(claim.criterion, sample.result)
-        if claim.main_verdict and outcome.met != (claim.main_verdict == "supported"):
-            details = f"reported as {claim.main_verdict}, but {outcome.metric} against `{claim.criterion}`"
-            return AuditCheck(status="warn", details=details)
-    return AuditCheck(
-        status="pass",
-        details=f"every cited number is in {sample.result_path} ({cited} cited)",
-    )
-
-
-def _scope(claim: Brief, sample: Sample, report: str) -> AuditCheck:
-    word = _BROAD.search(f"{claim.statement} {report}")
+def _scope(question: AuditQuestion, sample: Sample) -> AuditCheck:
+    """Check that a word such as "always" has enough seeds behind it."""
+    word = _SWEEPING_WORD.search(f"{question.claim.statement} {question.report}")
     if word is None:
         return AuditCheck(status="pass", details="the wording claims no breadth")
-    fields = {**sample.parameters, **as_object(sample.result)}
-    seeds = len(as_list(fields.get("seeds"))) or int(
-        as_number(fields.get("n_seeds")) or 1
-    )
-    details = f'"{word[0]}" rests on {seeds} recorded seed{"s" * (seeds != 1)}'
-    return AuditCheck(
-        status="pass" if seeds >= _ENOUGH_SEEDS else "warn", details=details
-    )
+    seeds = _recorded_seeds(sample)
+    noun = "seed" if seeds == 1 else "seeds"
+    details = f'"{word[0]}" rests on {seeds} recorded {noun}'
+    if seeds < _SEEDS_FOR_A_SWEEPING_WORD:
+        return AuditCheck(status="warn", details=details)
+    return AuditCheck(status="pass", details=details)
 
 
-def _experiment(question: AuditQuestion, sample: Sample) -> dict[str, AuditCheck]:
-    undeclared = ("not_checked", "`ground_truth` is not set", "n/a", "not declared")
-    provenance, origin, fidelity, kind = _TRUTH.get(
-        sample.ground_truth or "", undeclared
-    )
-    trees = code_checks.parse_sources(sample.sources)
-    unread = AuditCheck(
-        status="not_checked", details=trees if isinstance(trees, str) else ""
-    )
+def _experiment_checks(
+    question: AuditQuestion, sample: Sample
+) -> dict[str, AuditCheck]:
+    try:
+        trees = code_checks.parse_sources(sample.sources)
+    except code_checks.UncheckableCode as error:
+        normalization = AuditCheck(status="not_checked", details=str(error))
+        dead_code = normalization
+    else:
+        normalization = code_checks.score_normalization(trees)
+        dead_code = code_checks.dead_code(trees)
+
+    labels = _LABEL_ORIGINS[sample.ground_truth]
+    provenance = AuditCheck(status=labels.provenance_status, details=labels.provenance)
+    eval_type = AuditCheck(status=labels.eval_type_status, details=labels.eval_type)
     return {
-        "gt_provenance": AuditCheck(
-            status=provenance,
-            details=origin + ", as declared" * bool(sample.ground_truth),
-        ),
-        "score_normalization": unread
-        if isinstance(trees, str)
-        else code_checks.score_normalization(trees),
-        "result_existence": _result_existence(question, sample),
-        "dead_code": unread if isinstance(trees, str) else code_checks.dead_code(trees),
-        "scope": _scope(question.claim, sample, question.report),
-        "eval_type": AuditCheck(status=fidelity, details=kind),
+        "gt_provenance": provenance,
+        "score_normalization": normalization,
+        "result_existence": result_existence(question, sample),
+        "dead_code": dead_code,
+        "scope": _scope(question, sample),
+        "eval_type": eval_type,
     }
 
 
 def _checks(question: AuditQuestion, sample: Sample) -> dict[str, AuditCheck]:
     if question.audit == "mechanism":
         return {"steering_coefficient_sweep": steering_sweep(question.claim, sample)}
-    checks = _experiment(question, sample)
-    for name in (
-        question.confirmed
-    ):  # another dataset has other labels, so nobody has vouched for those
-        new_labels = name == "gt_provenance" and sample.dimension == "dataset"
-        if name in checks and checks[name].status == "not_checked" and not new_labels:
-            checks[name] = AuditCheck(
-                status="pass",
-                details="the operator confirmed this for the main experiment",
-            )
+
+    checks = _experiment_checks(question, sample)
+    for name in question.confirmed:
+        if name == "gt_provenance" and sample.dimension == "dataset":
+            # Another dataset has other labels, and nobody has vouched for those.
+            continue
+        if name in checks and checks[name].status == "not_checked":
+            details = "the operator confirmed this for the main experiment"
+            checks[name] = AuditCheck(status="pass", details=details)
     return checks
 
 
 def audit(question: AuditQuestion) -> AuditAnswer:
+    """Run the checks on the main experiment, or on each variant."""
     if question.subject == "main":
         return AuditAnswer(checks=_checks(question, question.samples[0]))
-    return AuditAnswer(
-        variants={sample.name: _checks(question, sample) for sample in question.samples}
-    )
+    by_tag = {sample.name: _checks(question, sample) for sample in question.samples}
+    return AuditAnswer(variants=by_tag)

@@ -1,184 +1,252 @@
-"""The `rules` back end for every role but the audit: deterministic and offline."""
+"""The `rules` back end for every role but the audit. It is deterministic and offline.
+
+Each role's function raises Undecided where it cannot answer.
+"""
 
 import re
-from contextlib import suppress
 
-from ...config.verify import Parameters
+from ...base.process import fill
+from ...config.verify import Dimension, Parameters
 from ..layout import natural_order
-from ..rules import support_text
 from . import code_checks, criterion, prose
-from . import questions as q
-from .questions import Undecided
+from .criterion import CriterionResult
+from .questions import (
+    Brief,
+    Confidence,
+    Critique,
+    CritiqueQuestion,
+    Extraction,
+    ExtractQuestion,
+    Finding,
+    Implementation,
+    ImplementQuestion,
+    JudgeQuestion,
+    Judgment,
+    MainVerdict,
+    Objection,
+    Pick,
+    PickQuestion,
+    Review,
+    ReviewQuestion,
+    Swap,
+    Swaps,
+    SwapsQuestion,
+    Undecided,
+    tag_of,
+)
+
+_LONGEST_QUOTE = 300
+# These get their values only when a variant is launched.
+_LAUNCH_PLACEHOLDERS = {"result", "dir", "python"}
 
 
-def _main_verdict(question: q.ExtractQuestion, claim: q.Brief) -> q.MainVerdict:
-    sentences = prose.sentences_about(question.report, claim.id)
-    stated, measured = prose.stated_verdict(sentences, claim.id), None
-    with suppress(Undecided):
-        measured = criterion.evaluate(claim.criterion, question.results.get(claim.id))
-    supported = stated if stated is not None else measured.met if measured else None
-    if supported is None:
-        raise Undecided(
-            f'refine-logs/EXPERIMENT_RESULTS.md does not plainly say "{claim.id} is supported" or "is not supported", '
-            "and its criterion cannot be applied to a `results` file"
-        )
-    return q.MainVerdict.model_validate(
-        {
-            "main_experiment_verdict": support_text(supported),
-            "main_experiment_metric": measured.metric
-            if measured
-            else " ".join(sentences)[:300],
-            "confidence": "high"
-            if measured and measured.met == supported
-            else "medium",
-        }
-    )
-
-
-def extract(question: q.ExtractQuestion) -> q.Extraction:
-    return q.Extraction(
-        verdicts={claim.id: _main_verdict(question, claim) for claim in question.claims}
-    )
-
-
-def pick(question: q.PickQuestion) -> q.Pick:
-    priority = {claim.id: claim.priority for claim in question.claims}
-    ranked = sorted(natural_order(priority), key=lambda claim_id: -priority[claim_id])
-    picked, rest = ranked[: question.limit], ranked[question.limit :]
-    tied = rest and priority[rest[0]] == priority[picked[-1]]
-    why = "the highest configured priority" + (
-        "; a tie went to the lowest id, which says nothing" if tied else ""
-    )
-    return q.Pick(picked=picked, rationale=why)
-
-
-def parameters_of(claim: q.Brief, swap: q.Swap) -> Parameters:
-    own: Parameters = swap.parameters or (
-        {} if swap.command else {swap.dimension: swap.name}
-    )
-    return claim.parameters | own
+def parameters_of(claim: Brief, swap: Swap) -> Parameters:
+    """Return the main experiment's parameters, with the swap's laid over them."""
+    if swap.parameters or swap.command:
+        return claim.parameters | swap.parameters
+    # A swap that says no more sets the parameter that is named after its dimension.
+    return {**claim.parameters, swap.dimension: swap.name}
 
 
 def filled(command: list[str], parameters: Parameters) -> list[str]:
-    """`{result}`, `{dir}` and `{python}` stay until the launch."""
-    texts = {
-        name: str(value).lower() if isinstance(value, bool) else str(value)
+    """Put parameters into a command. `{result}`, `{dir}` and `{python}` stay."""
+    # `fill` would otherwise put in this machine's interpreter.
+    values = {"python": "{python}"}
+    for name, value in parameters.items():
+        # Booleans are spelt as in gatedeck.toml.
+        values[name] = str(value).lower() if isinstance(value, bool) else str(value)
+    return fill(command, values)
+
+
+def _main_command(claim: Brief) -> list[str]:
+    return filled(claim.command, claim.parameters)
+
+
+def _variant_command(claim: Brief, swap: Swap) -> list[str]:
+    return filled(swap.command or claim.command, parameters_of(claim, swap))
+
+
+def _changed_parameters(claim: Brief, parameters: Parameters) -> Parameters:
+    """Return those of `parameters` that differ from the main experiment's."""
+    return {
+        name: value
         for name, value in parameters.items()
+        if claim.parameters.get(name) != value
     }
-    return [
-        re.sub(r"\{(\w+)\}", lambda found: texts.get(found[1], found[0]), part)
-        for part in command
-    ]
 
 
-def _changes_nothing(claim: q.Brief, swap: q.Swap) -> bool:
-    same_command = filled(swap.command or claim.command, parameters_of(claim, swap))
-    return bool(claim.command) and same_command == filled(
-        claim.command, claim.parameters
-    )
+def _measure(claim: Brief, result: object) -> CriterionResult | None:
+    try:
+        return criterion.evaluate(claim.criterion, result)
+    except Undecided:
+        return None
 
 
-def swaps(question: q.SwapsQuestion) -> q.Swaps:
-    chosen: list[q.Swap] = []
-    for dimension in question.dimensions:
-        candidates = [
-            swap for swap in question.catalogue if swap.dimension == dimension
-        ]
-        if not candidates:
-            family = f" in the family {question.claim.family}" * bool(
-                dimension == "method" and question.claim.family
-            )
+def _main_verdict(question: ExtractQuestion, claim: Brief) -> MainVerdict:
+    sentences = prose.sentences_about(question.report, claim.id)
+    supported = prose.stated_verdict(sentences, claim.id)
+    measured = _measure(claim, question.results.get(claim.id))
+    if supported is None:
+        if measured is None:
             raise Undecided(
-                f"[[verify.swaps]] has no {dimension} swap{family} for {question.claim.id}"
+                "refine-logs/EXPERIMENT_RESULTS.md does not plainly say "
+                f'"{claim.id} is supported" or "is not supported", '
+                "and its criterion cannot be applied to a `results` file"
             )
-        chosen.append(
-            min(candidates, key=lambda swap: q.tag_of(swap) in question.rejected)
-        )
-    return q.Swaps(swaps=chosen)
+        supported = measured.met
+
+    metric = " ".join(sentences)[:_LONGEST_QUOTE]
+    confidence: Confidence = "medium"
+    if measured:
+        metric = measured.metric
+        if measured.met == supported:
+            confidence = "high"
+    return MainVerdict(
+        main_experiment_verdict="supported" if supported else "not-supported",
+        main_experiment_metric=metric,
+        confidence=confidence,
+    )
 
 
-def critique(question: q.CritiqueQuestion) -> q.Critique:
-    real = [
-        swap
-        for swap in question.catalogue
-        if not _changes_nothing(question.claim, swap)
-    ]
-    objections = [
-        q.Objection(
-            tag=tag,
-            reason="it runs the very command of the main experiment, so it tests nothing",
-            replacement=next(
-                (other for other in real if other.dimension == swap.dimension), None
-            ),
-        )
-        for tag, swap in question.swaps.items()
-        if _changes_nothing(question.claim, swap)
-    ]
-    return q.Critique(rejected=objections)
+def extract(question: ExtractQuestion) -> Extraction:
+    """Take each verdict from the report's words, or else from the claim's criterion."""
+    verdicts = {claim.id: _main_verdict(question, claim) for claim in question.claims}
+    return Extraction(verdicts=verdicts)
 
 
-def implement(question: q.ImplementQuestion) -> q.Implementation:
-    claim, swap = question.claim, question.swap
-    if not (swap.command or claim.command):
+def pick(question: PickQuestion) -> Pick:
+    """Pick the claims with the highest configured priority."""
+    priority = {claim.id: claim.priority for claim in question.claims}
+    ranked = sorted(natural_order(priority), key=lambda claim_id: -priority[claim_id])
+    picked = ranked[: question.limit]
+    passed_over = ranked[question.limit :]
+    rationale = "the highest configured priority"
+    if passed_over and priority[passed_over[0]] == priority[picked[-1]]:
+        rationale += "; a tie went to the lowest id, which says nothing"
+    return Pick(picked=picked, rationale=rationale)
+
+
+def _choose_swap(question: SwapsQuestion, dimension: Dimension) -> Swap:
+    claim = question.claim
+    candidates = [swap for swap in question.catalogue if swap.dimension == dimension]
+    if not candidates:
+        wanted = f"{dimension} swap"
+        if dimension == "method" and claim.family:
+            wanted += f" in the family {claim.family}"
+        raise Undecided(f"[[verify.swaps]] has no {wanted} for {claim.id}")
+    for swap in candidates:
+        if tag_of(swap) not in question.rejected:
+            return swap
+    return candidates[0]
+
+
+def swaps(question: SwapsQuestion) -> Swaps:
+    """Take the catalogue's first swap of each dimension, avoiding rejected ones."""
+    chosen = [_choose_swap(question, dimension) for dimension in question.dimensions]
+    return Swaps(swaps=chosen)
+
+
+def _changes_nothing(claim: Brief, swap: Swap) -> bool:
+    if not claim.command:
+        return False
+    return _variant_command(claim, swap) == _main_command(claim)
+
+
+def _replacement(question: CritiqueQuestion, dimension: Dimension) -> Swap | None:
+    for swap in question.catalogue:
+        if swap.dimension == dimension and not _changes_nothing(question.claim, swap):
+            return swap
+    return None
+
+
+def critique(question: CritiqueQuestion) -> Critique:
+    """Reject each swap that leaves the experiment's command as it is."""
+    reason = "it runs the very command of the main experiment, so it tests nothing"
+    objections: list[Objection] = []
+    for tag, swap in question.swaps.items():
+        if _changes_nothing(question.claim, swap):
+            better = _replacement(question, swap.dimension)
+            objections.append(Objection(tag=tag, reason=reason, replacement=better))
+    return Critique(rejected=objections)
+
+
+def implement(question: ImplementQuestion) -> Implementation:
+    """Put the swap's parameters into its own command, or else the experiment's."""
+    claim = question.claim
+    swap = question.swap
+    if not swap.command and not claim.command:
         raise Undecided("[verify] has no `command`, and the swap has none of its own")
-    parameters = parameters_of(claim, swap)
-    changes = [
-        f"{name} from {claim.parameters.get(name, 'unset')} to {value}"
-        for name, value in parameters.items()
-        if claim.parameters.get(name) != value
-    ]
-    summary = f"Changes {', '.join([*changes, *['the command'] * bool(swap.command)]) or 'nothing'}."
-    return q.Implementation(
-        command=filled(swap.command or claim.command, parameters), summary=summary
-    )
+
+    changes: list[str] = []
+    for name, value in _changed_parameters(claim, parameters_of(claim, swap)).items():
+        before = claim.parameters.get(name, "unset")
+        changes.append(f"{name} from {before} to {value}")
+    if swap.command:
+        changes.append("the command")
+    changed = ", ".join(changes) or "nothing"
+    command = _variant_command(claim, swap)
+    return Implementation(command=command, summary=f"Changes {changed}.")
 
 
-def review(question: q.ReviewQuestion) -> q.Review:
-    claim, swap, command = (
-        question.claim,
-        question.swap,
-        question.implementation.command,
-    )
-    findings: list[q.Finding] = []
-    if command == filled(claim.command, claim.parameters):
-        text = f"the command is the main experiment's own; does it use {{{swap.dimension}}} or the swap's parameters?"
-        findings.append(q.Finding(severity="critical", text=text))
-    if unset := sorted(
-        set(re.findall(r"\{(\w+)\}", " ".join(command))) - {"result", "dir", "python"}
-    ):
-        findings.append(
-            q.Finding(
-                severity="major", text=f"no value is given for {{{'}, {'.join(unset)}}}"
-            )
+def _placeholder(name: str) -> str:
+    return "{" + name + "}"
+
+
+def _command_findings(question: ReviewQuestion) -> list[Finding]:
+    command = question.implementation.command
+    findings: list[Finding] = []
+    if command == _main_command(question.claim):
+        text = (
+            "the command is the main experiment's own; does it use "
+            f"{_placeholder(question.swap.dimension)} or the swap's parameters?"
         )
-    changed = [
-        name
-        for name, value in swap.parameters.items()
-        if claim.parameters.get(name) != value
-    ]
+        findings.append(Finding(severity="critical", text=text))
+    unfilled = set(re.findall(r"\{(\w+)\}", " ".join(command))) - _LAUNCH_PLACEHOLDERS
+    if unfilled:
+        names = ", ".join(_placeholder(name) for name in sorted(unfilled))
+        text = f"no value is given for {names}"
+        findings.append(Finding(severity="major", text=text))
+    return findings
+
+
+def _swap_findings(claim: Brief, swap: Swap) -> list[Finding]:
+    findings: list[Finding] = []
+    changed = _changed_parameters(claim, swap.parameters)
     if len(changed) > 1:
-        text = f"more than one parameter differs from the main experiment: {', '.join(changed)}"
-        findings.append(q.Finding(severity="major", text=text))
+        names = ", ".join(changed)
+        text = f"more than one parameter differs from the main experiment: {names}"
+        findings.append(Finding(severity="major", text=text))
     if swap.ground_truth == "model":
-        findings.append(
-            q.Finding(
-                severity="major",
-                text="its labels are a model's output; the audit will exclude it",
-            )
-        )
-    trees = code_checks.parse_sources(question.implementation.files)
-    if isinstance(trees, str) and any(
-        name.endswith(".py") for name in question.implementation.files
-    ):
-        findings.append(q.Finding(severity="critical", text=trees))
-    return q.Review(findings=findings)
+        text = "its labels are a model's output; the audit will exclude it"
+        findings.append(Finding(severity="major", text=text))
+    return findings
 
 
-def judge(question: q.JudgeQuestion) -> q.Judgment:
+def _syntax_findings(files: dict[str, str]) -> list[Finding]:
+    if not any(name.endswith(".py") for name in files):
+        return []
+    try:
+        code_checks.parse_sources(files)
+    except code_checks.UncheckableCode as error:
+        return [Finding(severity="critical", text=str(error))]
+    return []
+
+
+def review(question: ReviewQuestion) -> Review:
+    """Find the faults of a variant that show without understanding its code."""
+    findings = _command_findings(question)
+    findings += _swap_findings(question.claim, question.swap)
+    findings += _syntax_findings(question.implementation.files)
+    return Review(findings=findings)
+
+
+def judge(question: JudgeQuestion) -> Judgment:
+    """Apply the claim's criterion to a variant's result."""
     outcome = criterion.evaluate(question.criterion, question.result)
-    return q.Judgment(
+    verb = "meets" if outcome.met else "misses"
+    return Judgment(
         claim_supported="pass" if outcome.met else "fail",
         variant_metric=outcome.metric,
         confidence="high",
-        reasoning=f"{outcome.metric} {'meets' if outcome.met else 'misses'} the criterion {question.criterion}",
+        reasoning=f"{outcome.metric} {verb} the criterion {question.criterion}",
     )

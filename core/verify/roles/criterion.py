@@ -1,4 +1,7 @@
-"""A claim's pass criterion, such as `gain >= 0.02 and p_value < 0.05`. It is parsed and never evaluated as code."""
+"""A claim's pass criterion, such as `gain >= 0.02 and p_value < 0.05`.
+
+It is parsed, and never run as code.
+"""
 
 import operator
 import re
@@ -16,61 +19,96 @@ _OPERATORS = {
     ">": operator.gt,
     "<": operator.lt,
 }
-_OPERAND = r"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?|[^\W\d][\w.@/-]*)"
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,3})?"
+# Such as gain, metrics.gain or recall@10.
+_FIELD_NAME = r"[^\W\d][\w.@/-]*"
+_OPERAND = rf"({_NUMBER}|{_FIELD_NAME})"
 _COMPARISON = re.compile(rf"{_OPERAND}\s*(>=|<=|==|!=|>|<)\s*{_OPERAND}")
 
 
 @dataclass(frozen=True)
 class CriterionResult:
+    """Whether a result meets a criterion."""
+
     met: bool
+    # The value of each field that the criterion names.
     values: dict[str, float]
 
     @property
     def metric(self) -> str:
+        """The values as text, such as `gain = 0.05`."""
         return ", ".join(f"{name} = {value!r}" for name, value in self.values.items())
 
 
-def _parse(criterion: str) -> list[list[tuple[str, str, str]]]:
-    """Alternatives, each a list of comparisons: `and` binds tighter than `or`."""
+@dataclass(frozen=True)
+class _Condition:
+    """One comparison. Each side is a number as it was written, or a field's name."""
+
+    left: str
+    sign: str
+    right: str
+
+    @property
+    def field_names(self) -> list[str]:
+        sides = (self.left, self.right)
+        return [side for side in sides if not re.fullmatch(_NUMBER, side)]
+
+    def holds(self, values: dict[str, float]) -> bool:
+        compare = _OPERATORS[self.sign]
+        return compare(_decimal(self.left, values), _decimal(self.right, values))
+
+
+def _decimal(side: str, values: dict[str, float]) -> Decimal:
+    """Return a side's value as a decimal, so that 0.02 in a result equals `0.02`."""
+    if side in values:
+        return exact(values[side])
+    return Decimal(side)
+
+
+def _parse(criterion: str) -> list[list[_Condition]]:
+    """Return the alternatives, each a list of conditions: `and` binds before `or`."""
     text = criterion.strip("` ").replace("≥", ">=").replace("≤", "<=").replace("−", "-")
-    parsed: list[list[tuple[str, str, str]]] = []
+    alternatives: list[list[_Condition]] = []
     for alternative in re.split(r"\s+or\s+", text, flags=re.IGNORECASE):
-        parts = [
-            _COMPARISON.fullmatch(part)
-            for part in re.split(r"\s+and\s+", alternative, flags=re.IGNORECASE)
-        ]
-        if not all(parts):
-            raise Undecided(
-                f"the criterion {criterion!r} is not of the form `gain >= 0.02`"
-            )
-        parsed.append([(part[1], part[2], part[3]) for part in parts if part])
-    return parsed
+        conditions: list[_Condition] = []
+        for part in re.split(r"\s+and\s+", alternative, flags=re.IGNORECASE):
+            match = _COMPARISON.fullmatch(part)
+            if match is None:
+                raise Undecided(
+                    f"the criterion {criterion!r} is not of the form `gain >= 0.02`"
+                )
+            conditions.append(_Condition(*match.groups()))
+        alternatives.append(conditions)
+    return alternatives
 
 
-def _field(result: object, name: str) -> float:
-    """By its dotted path, or by its last parts when only one field ends that way."""
+def _look_up(result: object, name: str) -> float:
+    """Return the number at a dotted path, or at the only path that ends with it."""
     value = dig(result, name)
     if value is None:
-        matches = [found for path, found in leaves(result) if path.endswith(f".{name}")]
-        value = matches[0] if len(matches) == 1 else None
-    if (number := as_number(value)) is None:
+        matches = [leaf for path, leaf in leaves(result) if path.endswith(f".{name}")]
+        if len(matches) == 1:
+            value = matches[0]
+    number = as_number(value)
+    if number is None:
         raise Undecided(f"the result has no single finite number called {name}")
     return number
 
 
 def evaluate(criterion: str, result: object) -> CriterionResult:
+    """Apply a criterion to a result, or raise Undecided if that cannot be done."""
+    alternatives = _parse(criterion)
+    # Every field must be there, even one that the outcome does not turn on.
     values: dict[str, float] = {}
-
-    def operand(text: str) -> Decimal:
-        if re.match(r"[-+.\d]", text):
-            return Decimal(text)
-        values[text] = _field(result, text)
-        return exact(values[text])
-
-    held = [
-        [_OPERATORS[sign](operand(a), operand(b)) for a, sign, b in part]
-        for part in _parse(criterion)
-    ]
+    for conditions in alternatives:
+        for condition in conditions:
+            for name in condition.field_names:
+                values[name] = _look_up(result, name)
     if not values:
         raise Undecided(f"the criterion {criterion!r} names no field of the result")
-    return CriterionResult(any(all(part) for part in held), values)
+
+    met = any(
+        all(condition.holds(values) for condition in conditions)
+        for conditions in alternatives
+    )
+    return CriterionResult(met, values)

@@ -3,12 +3,23 @@
 import re
 
 from ..evidence import markdown
+from ..evidence.markdown import MarkdownSection
 from ..layout import leading_id
 
 _ANY_CLAIM = r"(?<![\w.])C\d+[a-z]?(?:_v\d+)?(?!\w)"
+# A line break within a paragraph, as against one before a bullet.
+_SOFT_BREAK = r"\n(?![-*+] |\d+\. )"
+# A comma counts where another claim follows: "C1 is supported, but C2 is not".
+_SENTENCE_END = r"(?<=[.;!])\s+|\n|,\s+(?=(?:\w+ )?C\d)"
+
+# A sentence that speaks of a verdict, or is a single word such as "Supported."
+_ABOUT_A_VERDICT = re.compile(
+    r"\b(verdict|claim|conclusion)\b|^\W*\w+\W*$", re.IGNORECASE
+)
 _NOT_SUPPORTED = re.compile(
-    r"(?:not|n't|never|no longer)[ -](?:\w+ ){0,2}support|unsupported|falsified|rejected|refuted|mixed\b(?!-)"
-    r"|inconclusive|(?:partial|partly|weak)\w*[ -]support|supported (?:only|in part)",
+    r"(?:not|n't|never|no longer)[ -](?:\w+ ){0,2}support"
+    r"|unsupported|falsified|rejected|refuted|mixed\b(?!-)|inconclusive"
+    r"|(?:partial|partly|weak)\w*[ -]support|supported (?:only|in part)",
     re.IGNORECASE,
 )
 _HEDGE = re.compile(
@@ -17,70 +28,91 @@ _HEDGE = re.compile(
 )
 
 
-def _names(text: str, claim_id: str) -> bool:
-    return bool(
-        re.search(rf"(?<![\w.]){re.escape(claim_id)}(?!\w|\.\d)", text, re.IGNORECASE)
-    )
+def _mentions(text: str, claim_id: str) -> bool:
+    whole_id = rf"(?<![\w.]){re.escape(claim_id)}(?!\w|\.\d)"
+    return re.search(whole_id, text, re.IGNORECASE) is not None
 
 
-def _others(text: str, claim_id: str) -> bool:
-    return any(
-        found.lower() != claim_id.lower() for found in re.findall(_ANY_CLAIM, text)
-    )
+def _mentions_another(text: str, claim_id: str) -> bool:
+    mentioned = re.findall(_ANY_CLAIM, text)
+    return any(other.lower() != claim_id.lower() for other in mentioned)
+
+
+def _is_about(text: str, claim_id: str, *, by_default: bool) -> bool:
+    """Whether a text is about a claim. `by_default` decides if it names none."""
+    if _mentions(text, claim_id):
+        return True
+    return by_default and not _mentions_another(text, claim_id)
+
+
+def _rows_about(section: MarkdownSection, claim_id: str, *, own: bool) -> list[str]:
+    rows = [" | ".join(cells) for table in section.tables for cells in table.rows]
+    return [row for row in rows if _is_about(row, claim_id, by_default=own)]
+
+
+def _prose_about(section: MarkdownSection, claim_id: str, *, own: bool) -> list[str]:
+    text = re.sub(_SOFT_BREAK, " ", "\n".join(section.lines))
+    sentences: list[str] = []
+    on_topic = False
+    for sentence in [section.title, *re.split(_SENTENCE_END, text)]:
+        on_topic = _is_about(sentence, claim_id, by_default=own or on_topic)
+        if on_topic and sentence:
+            sentences.append(sentence)
+    return sentences
 
 
 def sentences_about(report: str, claim_id: str) -> list[str]:
-    """Its own section, and elsewhere whatever follows its name until another claim is named."""
-    found: list[str] = []
-    owner, level = "", 0
+    """Return the sentences and table rows of a report that are about one claim.
+
+    These are its own section, and elsewhere whatever follows its id until another
+    claim is named.
+    """
+    sentences: list[str] = []
+    # Whether the claim's own section has begun, and the level of the last heading that
+    # named any claim. Subsections belong to that heading.
+    own = False
+    heading_level = 0
     for section in markdown.sections(report):
-        if (named := leading_id(section.title)) and (
-            named.startswith("C") or named.lower() == claim_id.lower()
-        ):
-            owner, level = named, section.level
-        elif section.level <= level:
-            owner = ""
-        own = owner.lower() == claim_id.lower()
-        rows = [" | ".join(cells) for table in section.tables for cells in table.rows]
-        found += [
-            row
-            for row in rows
-            if _names(row, claim_id) or (own and not _others(row, claim_id))
-        ]
-        prose = re.sub(r"\n(?![-*+] |\d+\. )", " ", "\n".join(section.lines))
-        about = own
-        for sentence in [
-            section.title,
-            *re.split(r"(?<=[.;!])\s+|\n|,\s+(?=(?:\w+ )?C\d)", prose),
-        ]:
-            about = _names(sentence, claim_id) or (
-                (about or own) and not _others(sentence, claim_id)
-            )
-            found += [sentence] if about and sentence else []
-    return found
+        heading_id = leading_id(section.title) or ""
+        names_this_claim = heading_id.lower() == claim_id.lower()
+        if names_this_claim or heading_id.startswith("C"):
+            own = names_this_claim
+            heading_level = section.level
+        elif section.level <= heading_level:
+            own = False
+        sentences += _rows_about(section, claim_id, own=own)
+        sentences += _prose_about(section, claim_id, own=own)
+    return sentences
+
+
+def _verdicts_in(sentence: str) -> set[bool | None]:
+    """Return the verdicts that a sentence gives. None stands for an unclear one."""
+    negative = _NOT_SUPPORTED.search(sentence)
+    positive = "supported" in _NOT_SUPPORTED.sub("", sentence).lower()
+    if negative:
+        # "Not rejected" is no verdict.
+        if re.search(r"(?i)\bnot\W+$", sentence[: negative.start()]):
+            return {None}
+        # Nor is "supported on one set and rejected on the other".
+        if positive and not re.search(r"(?i)support$", negative[0]):
+            return {None}
+        return {False}
+    if not positive:
+        return set()
+    if _HEDGE.search(sentence):
+        return {None}
+    return {True}
 
 
 def stated_verdict(sentences: list[str], claim_id: str) -> bool | None:
-    """None when the report is silent, hedges, or says both."""
+    """Return whether the sentences call a claim supported.
+
+    It is None if they are silent, hedge, or say both.
+    """
     verdicts: set[bool | None] = set()
     for sentence in sentences:
-        if not (
-            _names(sentence, claim_id)
-            or re.search(r"(?i)\b(verdict|claim|conclusion)\b|^\W*\w+\W*$", sentence)
-        ):
-            continue
-        negative, positive = (
-            _NOT_SUPPORTED.search(sentence),
-            "supported" in _NOT_SUPPORTED.sub("", sentence).lower(),
-        )
-        if negative:
-            verdicts.add(
-                None
-                if re.search(r"(?i)\bnot\W+$", sentence[: negative.start()])
-                else False
-            )
-            if positive and not re.search(r"(?i)support$", negative[0]):
-                verdicts.add(None)
-        elif positive:
-            verdicts.add(None if _HEDGE.search(sentence) else True)
-    return verdicts.pop() if len(verdicts) == 1 else None
+        if _mentions(sentence, claim_id) or _ABOUT_A_VERDICT.search(sentence):
+            verdicts |= _verdicts_in(sentence)
+    if len(verdicts) != 1:
+        return None
+    return verdicts.pop()

@@ -1,4 +1,10 @@
-"""What each role is asked, and what it must answer. `check` holds for every back end alike."""
+"""What each role is asked, and what it must answer.
+
+A question's `check` raises ValueError for an answer that does not fit it, whichever
+back end gave that. The fields and their descriptions go into prompts and into the
+digests of checkpoints and stored answers, so they must stay as they are. A model that
+occurs in an answer must be listed in `schema.RELEASED_NAMES`.
+"""
 
 import re
 from typing import Annotated, Any, Literal, Self
@@ -15,30 +21,41 @@ def _lower(value: object) -> object:
     return value.strip().lower() if isinstance(value, str) else value
 
 
-Word = BeforeValidator(_lower)
-Support = Annotated[Literal["supported", "not-supported"], Word]
-Confidence = Annotated[Literal["high", "medium", "low"], Word]
+# Models and people write "PASS" as readily as "pass".
+_ANY_CASE = BeforeValidator(_lower)
+Support = Annotated[Literal["supported", "not-supported"], _ANY_CASE]
+Confidence = Annotated[Literal["high", "medium", "low"], _ANY_CASE]
+AuditVerdict = Annotated[Literal["pass", "warn", "fail", "n/a"], _ANY_CASE]
 AuditCheckStatus = Annotated[
-    Literal["pass", "warn", "fail", "n/a", "not_checked"], Word
+    Literal["pass", "warn", "fail", "n/a", "not_checked"], _ANY_CASE
 ]
+# One change to the main experiment: another method, dataset or model.
 Swap = SwapSettings
 
-# What gatedeck itself keeps in a variant's folder, and names that would be read as evidence.
-_RESERVED = re.compile(
+_PLAIN_FILE_NAME = re.compile(r"\w[\w.-]{0,99}")
+# What gatedeck itself keeps in a variant's folder. JSON would be read as evidence.
+_RESERVED_FILE_NAME = re.compile(
     r"(config\.yaml|run\.sh|run\.log|DIFF\.md|.*\.json)", re.IGNORECASE
 )
 
 
 class Undecided(Exception):
-    """The rules cannot answer, so the operator is asked. The message says what would let them."""
+    """The rules cannot answer, so the operator is asked. It says what they lack."""
 
 
 def tag_of(swap: Swap) -> str:
+    """Return the tag of a swap's variant, which is also the name of its folder."""
     return f"{swap.dimension}-swap-{slug(swap.name)}"
 
 
+def _top_family(family: str) -> str:
+    """Return `probing` for `Probing/sae`."""
+    top, _, _ = family.partition("/")
+    return top.lower()
+
+
 class Brief(Model):
-    """A claim and its main experiment."""
+    """A claim and its main experiment, as most roles are told of them."""
 
     id: str
     statement: str
@@ -46,6 +63,7 @@ class Brief(Model):
     milestones: list[str] = []
     main_verdict: Support | None = None
     main_metric: str = ""
+    # The last five are the claim's settings in gatedeck.toml.
     command: list[str] = []
     parameters: Parameters = {}
     family: str | None = None
@@ -53,25 +71,37 @@ class Brief(Model):
     priority: float = 0
 
     def admits(self, swap: Swap) -> bool:
-        """A method swap must stay within the mechanism family, or it answers another question."""
+        """Whether a swap tests this claim. A method of another family would not."""
         if swap.dimension != "method" or not self.family:
             return True
-        return (swap.family or "").partition("/")[0].lower() == self.family.partition(
-            "/"
-        )[0].lower()
+        return _top_family(swap.family or "") == _top_family(self.family)
+
+
+def _require_family(claim: Brief, swap: Swap) -> None:
+    if not claim.admits(swap):
+        raise ValueError(
+            f"the method swap {swap.name} must have the family {claim.family}, "
+            f"not {swap.family}"
+        )
 
 
 class MainVerdict(Model):
+    """What the main experiment concluded about one claim."""
+
     main_experiment_verdict: Support
     main_experiment_metric: str = ""
     confidence: Confidence = "medium"
 
 
 class Extraction(Model):
+    """The main experiment's verdicts, by claim id."""
+
     verdicts: dict[str, MainVerdict]
 
 
 class ExtractQuestion(Model):
+    """What does the results report conclude about each claim?"""
+
     claims: list[Brief]
     report: str
     results: dict[str, Any] = Field(
@@ -79,23 +109,24 @@ class ExtractQuestion(Model):
     )
 
     def check(self, answer: Extraction) -> None:
-        if missing := [
-            claim.id for claim in self.claims if claim.id not in answer.verdicts
-        ]:
+        missing = [claim.id for claim in self.claims if claim.id not in answer.verdicts]
+        if missing:
             raise ValueError(f"verdicts lacks {', '.join(missing)}")
 
 
 class AuditCheck(Model):
+    """The outcome of one check. One that is `not_checked` goes to the operator."""
+
     status: AuditCheckStatus
     details: str = ""
 
 
 class AuditAnswer(Model):
-    overall_verdict: Annotated[Literal["pass", "warn", "fail", "n/a"], Word] | None = (
-        Field(
-            default=None,
-            description="Optional. The verdict is the worst of this and the checks.",
-        )
+    """The checks of one audit, by name."""
+
+    overall_verdict: AuditVerdict | None = Field(
+        default=None,
+        description="Optional. The verdict is the worst of this and the checks.",
     )
     checks: dict[str, AuditCheck] = Field(
         default={}, description="Findings that hold for everything audited."
@@ -106,29 +137,31 @@ class AuditAnswer(Model):
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
-        if not (
-            self.overall_verdict
-            or self.checks
-            or (self.variants and all(self.variants.values()))
-        ):
+        covers_each_variant = self.variants and all(self.variants.values())
+        if not (self.overall_verdict or self.checks or covers_each_variant):
             raise ValueError("give checks or an overall_verdict")
         return self
 
 
 class Sample(Model):
-    """The main experiment or one variant. `fault` says why its result could not be read."""
+    """One thing to audit: the main experiment, or a variant."""
 
+    # "main", or the variant's tag.
     name: str
     dimension: str = ""
     result_path: str = ""
     result: Any = None
+    # Why the result could not be read.
     fault: str = ""
     ground_truth: GroundTruth | None = None
     parameters: Parameters = {}
+    # The text of its scripts and configs, by path.
     sources: dict[str, str] = {}
 
 
 class AuditQuestion(Model):
+    """Is a claim's main experiment sound, or are its variants?"""
+
     audit: Literal["experiment", "mechanism"]
     subject: Literal["main", "variants"]
     claim: Brief
@@ -142,49 +175,47 @@ class AuditQuestion(Model):
     )
 
     def check(self, answer: AuditAnswer) -> None:
-        names = (
-            {sample.name for sample in self.samples}
-            if self.subject == "variants"
-            else set[str]()
-        )
-        if answer.variants and set(answer.variants) != names:
-            raise ValueError(
-                f"variants must be empty or name exactly: {', '.join(sorted(names))}"
-            )
+        tags: set[str] = set()
+        if self.subject == "variants":
+            tags = {sample.name for sample in self.samples}
+        if answer.variants and set(answer.variants) != tags:
+            expected = ", ".join(sorted(tags))
+            raise ValueError(f"variants must be empty or name exactly: {expected}")
 
 
 class Pick(Model):
+    """The ids of the claims that enter Stage 2."""
+
     picked: list[str]
     rationale: str = ""
 
 
 class PickQuestion(Model):
+    """Which claims, up to `limit` of them, are most worth testing?"""
+
     claims: list[Brief]
     limit: int
     context: str = ""
 
     def check(self, answer: Pick) -> None:
         ids = [claim.id for claim in self.claims]
-        if not 0 < len(set(answer.picked)) <= self.limit or not set(
-            answer.picked
-        ) <= set(ids):
+        picked = set(answer.picked)
+        if not picked or len(picked) > self.limit or not picked.issubset(ids):
             raise ValueError(f"picked must hold up to {self.limit} of {', '.join(ids)}")
 
 
 class Swaps(Model):
+    """The swaps to test a claim with, one for each dimension."""
+
     swaps: list[Swap]
 
 
-def _require_family(claim: Brief, swap: Swap) -> None:
-    if not claim.admits(swap):
-        raise ValueError(
-            f"the method swap {swap.name} must have the family {claim.family}, not {swap.family}"
-        )
-
-
 class SwapsQuestion(Model):
+    """What should be swapped in, along each dimension, to test a claim?"""
+
     claim: Brief
     dimensions: list[Dimension]
+    # The swaps that gatedeck.toml offers for this claim.
     catalogue: list[Swap]
     rejected: dict[str, str] = Field(
         default={}, description="Tags that the reviewer rejected, and why."
@@ -193,20 +224,23 @@ class SwapsQuestion(Model):
 
     def check(self, answer: Swaps) -> None:
         if sorted(swap.dimension for swap in answer.swaps) != sorted(self.dimensions):
-            raise ValueError(
-                f"swaps must hold exactly one for each of {', '.join(self.dimensions)}"
-            )
+            dimensions = ", ".join(self.dimensions)
+            raise ValueError(f"swaps must hold exactly one for each of {dimensions}")
         for swap in answer.swaps:
             _require_family(self.claim, swap)
 
 
 class Objection(Model):
+    """Why one swap is a poor test, perhaps with a better one."""
+
     tag: str
     reason: str
     replacement: Swap | None = None
 
 
 class Critique(Model):
+    """A second opinion on the swaps that were chosen."""
+
     rejected: list[Objection]
     order: list[str] = Field(
         default=[], description="Tags, the most trusted test first."
@@ -214,6 +248,8 @@ class Critique(Model):
 
 
 class CritiqueQuestion(Model):
+    """Are these swaps, given by tag, real tests of the claim?"""
+
     claim: Brief
     swaps: dict[str, Swap]
     catalogue: list[Swap]
@@ -221,23 +257,20 @@ class CritiqueQuestion(Model):
 
     def check(self, answer: Critique) -> None:
         for objection in answer.rejected:
-            if objection.tag not in self.swaps:
-                raise ValueError(
-                    f"{objection.tag} is not one of {', '.join(self.swaps)}"
-                )
-            if objection.replacement:
-                _require_family(self.claim, objection.replacement)
-                if (
-                    objection.replacement.dimension
-                    != self.swaps[objection.tag].dimension
-                ):
-                    raise ValueError(
-                        f"the replacement for {objection.tag} must keep its dimension"
-                    )
+            tag = objection.tag
+            if tag not in self.swaps:
+                raise ValueError(f"{tag} is not one of {', '.join(self.swaps)}")
+            if objection.replacement is None:
+                continue
+            _require_family(self.claim, objection.replacement)
+            if objection.replacement.dimension != self.swaps[tag].dimension:
+                raise ValueError(f"the replacement for {tag} must keep its dimension")
 
 
 class Finding(Model):
-    severity: Annotated[Literal["critical", "major", "minor"], Word]
+    """One fault of a variant. A critical one would make the comparison meaningless."""
+
+    severity: Annotated[Literal["critical", "major", "minor"], _ANY_CASE]
     text: str
 
     def __str__(self) -> str:
@@ -245,6 +278,8 @@ class Finding(Model):
 
 
 class Implementation(Model):
+    """The command, and any new files, that run a variant."""
+
     command: Command = Field(
         description="Arguments, run in the workspace. It must write JSON to {result}."
     )
@@ -258,6 +293,8 @@ class Implementation(Model):
 
 
 class ImplementQuestion(Model):
+    """How is the main experiment run with this swap?"""
+
     claim: Brief
     swap: Swap
     sources: dict[str, str]
@@ -268,17 +305,23 @@ class ImplementQuestion(Model):
 
     def check(self, answer: Implementation) -> None:
         for name in answer.files:
-            if not re.fullmatch(r"\w[\w.-]{0,99}", name) or _RESERVED.fullmatch(name):
+            is_plain = _PLAIN_FILE_NAME.fullmatch(name)
+            if not is_plain or _RESERVED_FILE_NAME.fullmatch(name):
                 raise ValueError(
-                    f"{name!r} cannot be written; use a plain name that is not JSON or gatedeck's own"
+                    f"{name!r} cannot be written; "
+                    "use a plain name that is not JSON or gatedeck's own"
                 )
 
 
 class Review(Model):
+    """What the code review of a variant found, which may be nothing."""
+
     findings: list[Finding]
 
 
 class ReviewQuestion(Model):
+    """Does this implementation make the swap, and change nothing else?"""
+
     claim: Brief
     swap: Swap
     implementation: Implementation
@@ -288,14 +331,19 @@ class ReviewQuestion(Model):
 
 
 class Judgment(Model):
-    claim_supported: Annotated[Literal["pass", "fail"], Word]
+    """Whether one variant's result supports the claim."""
+
+    claim_supported: Annotated[Literal["pass", "fail"], _ANY_CASE]
     variant_metric: str = ""
     confidence: Confidence = "medium"
     reasoning: str = ""
 
 
 class JudgeQuestion(Model):
-    """The main experiment's verdict is left out on purpose: agreement is computed, not judged."""
+    """Does this result, taken alone, support the claim?
+
+    The main verdict is left out on purpose: agreement is computed, not judged.
+    """
 
     claim_id: str
     statement: str

@@ -1,6 +1,6 @@
 """The JSON Schema of a role's answer, as models, agents and the operator are given it.
 
-Review checkpoints hash the schema, so a change to it would ask an answered question
+Review checkpoints hash the schema, so a change to it would have open questions asked
 anew. Pydantic writes class names and docstrings into a schema. Here the names come
 from a table and the docstrings are left out, so that both are free to change. Field
 names and field descriptions are not.

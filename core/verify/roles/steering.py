@@ -1,101 +1,148 @@
-"""The mechanism audit: was a steering coefficient tuned, and with controls?"""
+"""The mechanism audit: was a steering coefficient tuned, and with controls?
+
+To *steer* a model is to add a direction, times a coefficient (alpha), to its
+activations. A *sweep* tries several coefficients, and one of them is then *locked* for
+the experiment. Each point of a sweep gives the *effect* that is wanted, and the
+*capability* that the model has left.
+"""
 
 import re
-from contextlib import suppress
+from dataclasses import dataclass
 
 from ...base.values import Object, as_flag, as_list, as_number, as_object, dig
 from . import criterion
 from .questions import AuditCheck, Brief, Sample, Undecided
 
-_WIDE_RATIO = 30
+# A wide sweep has this many points, and its largest is this many times its smallest.
 _WIDE_POINTS = 5
+_WIDE_RATIO = 30
+_FLOAT_TOLERANCE = 1e-9
+# The share of the unsteered capability that must remain at the locked coefficient.
 _CAPABILITY_KEPT = 0.9
+# An effect of at least this share of the largest one is on the plateau.
 _PLATEAU = 0.8
 
 
-def _is_wide(alphas: list[float]) -> bool:
-    sizes = [abs(alpha) for alpha in alphas if alpha]
-    return (
-        len(set(alphas)) >= _WIDE_POINTS
-        and 0 in alphas
-        and max(sizes) >= _WIDE_RATIO * min(sizes) * (1 - 1e-9)
-    )
+@dataclass(frozen=True)
+class _SteeringPoint:
+    """What was measured at one coefficient."""
+
+    effect: float
+    capability: float | None
 
 
-def _met(claim: Brief, sample: Sample, sweep: Object) -> bool:
-    """The criterion decides where it can; the run's own word counts only otherwise."""
-    with suppress(Undecided):
+# By coefficient.
+_SteeringPoints = dict[float, _SteeringPoint]
+
+
+def _points_of(sweep: Object) -> _SteeringPoints:
+    points: _SteeringPoints = {}
+    for entry in as_list(sweep.get("points")):
+        fields = as_object(entry)
+        alpha = as_number(fields.get("alpha"))
+        if alpha is not None:
+            points[alpha] = _SteeringPoint(
+                effect=as_number(fields.get("effect")) or 0,
+                capability=as_number(fields.get("capability")),
+            )
+    return points
+
+
+def _met_criterion(claim: Brief, sample: Sample, sweep: Object) -> bool:
+    """Apply the claim's criterion, and only failing that take the run's own word."""
+    try:
         return criterion.evaluate(claim.criterion, sample.result).met
-    return bool(as_flag(sweep.get("met_criteria")))
+    except Undecided:
+        return bool(as_flag(sweep.get("met_criteria")))
 
 
-def _at_locked(
-    points: dict[float, Object], locked: float, met: bool
-) -> tuple[list[str], list[str]]:
-    effects = {
-        alpha: as_number(point.get("effect")) or 0 for alpha, point in points.items()
-    }
-    capability, unsteered = (
-        as_number(points.get(alpha, {}).get("capability")) for alpha in (locked, 0)
-    )
+def _is_wide(points: _SteeringPoints) -> bool:
+    if len(points) < _WIDE_POINTS or 0 not in points:
+        return False
+    sizes = [abs(alpha) for alpha in points if alpha != 0]
+    return max(sizes) >= _WIDE_RATIO * min(sizes) * (1 - _FLOAT_TOLERANCE)
+
+
+def _is_off_plateau(points: _SteeringPoints, locked: float) -> bool:
+    largest_effect = max(abs(point.effect) for point in points.values())
+    return abs(points[locked].effect) < _PLATEAU * largest_effect
+
+
+def _ignores_sign(points: _SteeringPoints) -> bool:
+    """Whether some coefficient and its negative have effects of the same sign."""
+    for alpha, point in points.items():
+        opposite = points.get(-alpha)
+        if alpha > 0 and opposite and point.effect * opposite.effect > 0:
+            return True
+    return False
+
+
+def _faults(points: _SteeringPoints, locked: float, *, met: bool) -> list[str]:
+    """List what fails the audit."""
     faults: list[str] = []
-    doubts: list[str] = []
-    if (
-        capability is not None
-        and unsteered
-        and capability < _CAPABILITY_KEPT * unsteered
-    ):
+    steered = points[locked].capability
+    unsteered = points[0].capability if 0 in points else None
+    if steered is not None and unsteered and steered < _CAPABILITY_KEPT * unsteered:
         faults.append(
-            f"capability falls from {unsteered:g} to {capability:g} at the locked coefficient"
+            f"capability falls from {unsteered:g} to {steered:g} "
+            "at the locked coefficient"
         )
-    # A run that met its criteria is never asked to go further: the smallest sufficient coefficient is right.
-    if not met and abs(effects[locked]) < _PLATEAU * max(map(abs, effects.values())):
+    if any(point.capability is None for point in points.values()):
+        faults.append("no capability metric is logged beside each coefficient")
+    if not met and not _is_wide(points):
+        faults.append(
+            f"a shortfall is reported without a sweep of {_WIDE_POINTS} points, "
+            f"0 included, over a {_WIDE_RATIO}-fold range"
+        )
+    return faults
+
+
+def _doubts(
+    sweep: Object, points: _SteeringPoints, locked: float, *, met: bool
+) -> list[str]:
+    """List what earns a warning."""
+    doubts: list[str] = []
+    # A run that met its criterion need not go further: the smallest coefficient that
+    # is enough is the right one.
+    if not met and _is_off_plateau(points, locked):
         doubts.append("the locked coefficient is off the plateau of the effect")
-    if any(
-        alpha > 0 and effect * effects.get(-alpha, 0) > 0
-        for alpha, effect in effects.items()
-    ):
+    if _ignores_sign(points):
         doubts.append("opposite coefficients move the effect the same way")
-    return faults, doubts
+    if not sweep.get("unit"):
+        doubts.append("the coefficient's unit is not stated")
+    # A control whose effect is 0 is a control all the same.
+    control = sweep.get("random_control")
+    if control is None or control is False:
+        doubts.append("there is no random-direction control")
+    return doubts
+
+
+def _without_sweep(claim: Brief) -> AuditCheck:
+    if re.search(r"\bsteer|activation addition", claim.statement, re.IGNORECASE):
+        details = "the claim speaks of steering, but `steering` is not set"
+        return AuditCheck(status="not_checked", details=details)
+    details = "the claim declares no intervention on internal representations"
+    return AuditCheck(status="n/a", details=details)
 
 
 def steering_sweep(claim: Brief, sample: Sample) -> AuditCheck:
+    """Check the sweep that the claim's `steering` setting points to in a result."""
     if claim.steering is None:
-        if re.search(r"\bsteer|activation addition", claim.statement, re.IGNORECASE):
-            return AuditCheck(
-                status="not_checked",
-                details="the claim speaks of steering, but `steering` is not set",
-            )
-        return AuditCheck(
-            status="n/a",
-            details="the claim declares no intervention on internal representations",
-        )
+        return _without_sweep(claim)
+
     sweep = as_object(dig(sample.result, claim.steering))
-    rows = [as_object(point) for point in as_list(sweep.get("points"))]
-    points = {
-        alpha: row for row in rows if (alpha := as_number(row.get("alpha"))) is not None
-    }
+    points = _points_of(sweep)
     locked = as_number(sweep.get("locked_alpha"))
     if locked is None or locked not in points:
-        return AuditCheck(
-            status="fail",
-            details=f"{claim.steering} has no sweep whose points hold its locked_alpha",
-        )
-    met = _met(claim, sample, sweep)
-    faults, doubts = _at_locked(points, locked, met)
-    if any(as_number(point.get("capability")) is None for point in points.values()):
-        faults.append("no capability metric is logged beside each coefficient")
-    if not met and not _is_wide(list(points)):
-        faults.append(
-            "a shortfall is reported without a sweep of 5 points, 0 included, over a 30-fold range"
-        )
-    doubts += [] if sweep.get("unit") else ["the coefficient's unit is not stated"]
-    if sweep.get("random_control") is None or sweep.get("random_control") is False:
-        doubts.append("there is no random-direction control")
-    details = (
-        "; ".join(faults + doubts)
-        or f"{len(points)} coefficients, locked at {locked:g}, with controls"
-    )
-    return AuditCheck(
-        status="fail" if faults else "warn" if doubts else "pass", details=details
-    )
+        details = f"{claim.steering} has no sweep whose points hold its locked_alpha"
+        return AuditCheck(status="fail", details=details)
+
+    met = _met_criterion(claim, sample, sweep)
+    faults = _faults(points, locked, met=met)
+    doubts = _doubts(sweep, points, locked, met=met)
+    if faults:
+        return AuditCheck(status="fail", details="; ".join(faults + doubts))
+    if doubts:
+        return AuditCheck(status="warn", details="; ".join(doubts))
+    details = f"{len(points)} coefficients, locked at {locked:g}, with controls"
+    return AuditCheck(status="pass", details=details)
