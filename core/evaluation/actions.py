@@ -1,7 +1,8 @@
 """`eval run`: read and compute everything first, and only then write."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from ..base import clock
@@ -12,54 +13,66 @@ from ..base.files.source import Source
 from ..base.files.write import move, to_json, write_atomic, write_json
 from ..base.progress import OnProgress
 from ..base.values import Object
+from ..config.evaluation import EvaluationSettings
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
 from . import layout, writeup
 from .battery import Computed, compute
 from .models import TABLES, Battery, Provenance
-from .predictions import Predictions, read_predictions
+from .predictions import read_predictions
 from .read import input_hashes, write_lock
 from .tabular import to_parquet
 
 
 def _reachability_json(battery: Battery) -> str:
-    nested: dict[str, dict[str, Object]] = {}
-    for audit in battery.reachability:
-        fields = {
-            "format": FORMAT,
-            **audit.model_dump(exclude={"rung", "fold", "seed"}),
-        }
-        nested.setdefault(audit.rung, {}).setdefault(f"fold-{audit.fold}", {})[
-            f"seed-{audit.seed}"
-        ] = fields
-    return to_json(nested)
+    rungs: dict[str, dict[str, Object]] = {}
+    for record in battery.reachability:
+        folds = rungs.setdefault(record.rung, {})
+        seeds = folds.setdefault(f"fold-{record.fold}", {})
+        fields = record.model_dump(exclude={"rung", "fold", "seed"})
+        seeds[f"seed-{record.seed}"] = {"format": FORMAT, **fields}
+    return to_json(rungs)
 
 
-def _set_aside_foreign(workspace: Workspace, names: list[str]) -> list[str]:
-    """Another tool's results cannot be made again from here, so they are kept."""
-    root, folder = workspace.root, f"{layout.SET_ASIDE}/{clock.compact(clock.now())}"
-    foreign = (
-        []
-        if (root / layout.RUN).exists()
-        else [name for name in names if (root / name).exists()]
+def _render_outputs(
+    battery: Battery, provenance: Provenance, settings: EvaluationSettings
+) -> dict[str, str | bytes]:
+    """The content of each file of results, by its path in the workspace."""
+    outputs: dict[str, str | bytes] = {}
+    for name, (file, model) in TABLES.items():
+        outputs[file] = to_parquet(model, getattr(battery, name))
+    outputs[layout.REACHABILITY] = _reachability_json(battery)
+    outputs[layout.WRITEUP] = writeup.render(
+        battery, provenance, settings.headline_pairs
     )
-    for name in foreign:
-        move(root / name, root / folder / name.removeprefix("evals/"))
-    return (
-        [f"the results that another tool had written were moved to {folder}"]
-        if foreign
-        else []
-    )
+    return outputs
 
 
-def _read(source: Source, folder: str, progress: OnProgress) -> Predictions:
-    found = read_predictions(
-        source,
-        folder,
-        lambda done, total: progress(f"Reading {folder}", (done + 1) / total),
-    )
-    source.raise_first_problem()
-    return found
+def _set_aside_foreign(root: Path, files: Iterable[str]) -> str | None:
+    """Move another tool's results out of the way, and return the folder, if any.
+
+    They are kept because gatedeck could not make them again.
+    """
+    if (root / layout.RUN).exists():  # so the results are our own
+        return None
+    foreign = [file for file in files if (root / file).exists()]
+    if not foreign:
+        return None
+    folder = f"{layout.SET_ASIDE}/{clock.compact(clock.now())}"
+    for file in foreign:
+        move(root / file, root / folder / file.removeprefix("evals/"))
+    return folder
+
+
+def _write_outputs(
+    root: Path, outputs: Mapping[str, str | bytes], provenance: Provenance
+) -> None:
+    # The files cannot all be replaced at once. If this is killed in between, the
+    # record is left saying that they are incomplete.
+    write_json(root / layout.RUN, provenance)
+    for file, content in outputs.items():
+        write_atomic(root / file, content)
+    write_json(root / layout.RUN, provenance.model_copy(update={"complete": True}))
 
 
 def run_battery(
@@ -68,50 +81,45 @@ def run_battery(
     overrides: Mapping[str, Any],
     progress: OnProgress,
 ) -> Computed:
+    """Compute every record from the predictions, and replace the stored results.
+
+    `overrides` takes the place of settings under `[evaluation]`.
+    """
     actor.require_writable()
-    settings, source = (
-        workspace.config().evaluation.model_copy(update=overrides),
-        Source(workspace.root),
-    )
+    settings = workspace.config().evaluation.model_copy(update=overrides)
+    source = Source(workspace.root)
+    # Hashed before they are read, so that an edit from here on shows as a change.
     inputs = input_hashes(source)
-    test, val = (
-        _read(source, layout.PREDICTIONS, progress),
-        _read(source, layout.VALIDATION, progress),
-    )
+    test = read_predictions(source, layout.PREDICTIONS, progress)
+    validation = read_predictions(source, layout.VALIDATION, progress)
     if not test.runs:
         raise BadInput(
-            f"{layout.PREDICTIONS} has no Parquet, CSV or JSONL file; add some, or run gatedeck eval score"
+            f"{layout.PREDICTIONS} has no Parquet, CSV or JSONL file; add some, or run "
+            "gatedeck eval score"
         )
-    found = compute(test, val, settings, progress)
-    run = Provenance(
+
+    computed = compute(test, validation, settings, progress)
+    provenance = Provenance(
         complete=False,
         at=clock.now(),
         resamples=settings.resamples,
         seed=settings.seed,
         ood_slices=settings.ood_slices,
         inputs=inputs,
-        notes=found.notes,
-        skipped=found.skipped,
+        notes=computed.notes,
+        skipped=computed.skipped,
     )
-    outputs: dict[str, str | bytes] = {
-        **{
-            path: to_parquet(model, getattr(found.battery, name))
-            for name, (path, model) in TABLES.items()
-        },
-        layout.REACHABILITY: _reachability_json(found.battery),
-        layout.WRITEUP: writeup.render(found.battery, run, settings.headline_pairs),
-    }
+    outputs = _render_outputs(computed.battery, provenance, settings)
+
     workspace.hide_runs_from_git()
     with hold(write_lock(workspace), wait=False) as lock:
         if lock is None:
             raise Refused(
                 "another `gatedeck eval run` is writing its results; try again"
             )
-        moved = _set_aside_foreign(workspace, list(outputs))
-        write_json(workspace.root / layout.RUN, run)
-        for name, content in outputs.items():
-            write_atomic(workspace.root / name, content)
-        write_json(
-            workspace.root / layout.RUN, run.model_copy(update={"complete": True})
-        )
-    return replace(found, notes=[*found.notes, *moved])
+        set_aside = _set_aside_foreign(workspace.root, outputs)
+        _write_outputs(workspace.root, outputs, provenance)
+    if set_aside is None:
+        return computed
+    note = f"the results that another tool had written were moved to {set_aside}"
+    return replace(computed, notes=[*computed.notes, note])

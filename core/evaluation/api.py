@@ -1,6 +1,7 @@
-"""The public statistics. Labels are 0 and 1, and anything that NumPy reads as an array will do.
+"""The public statistics for comparing binary classifiers.
 
-Bad input raises ValueError. No result depends on the order of the rows.
+Labels are 0 and 1, and anything that NumPy reads as an array will do. Bad input raises
+ValueError. No result depends on the order of the rows.
 """
 
 from dataclasses import dataclass
@@ -8,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .stats.arrays import as_labels, as_scores, tie_groups
+from .stats.arrays import Floats, as_labels, as_scores, tie_groups
 from .stats.bootstrap import mean_value, percentile_interval, resample
 from .stats.calibration import (
     Calibration,
@@ -47,8 +48,9 @@ __all__ = [
 
 
 def _value(labels: ArrayLike, scores: ArrayLike, metric: RankingMetric) -> float | None:
-    flags = as_labels(labels)
-    return Ranking(flags, as_scores(scores, flags.size)).value(metric)
+    is_positive = as_labels(labels)
+    ranking = Ranking(is_positive, as_scores(scores, is_positive.size))
+    return ranking.value(metric)
 
 
 def auprc(labels: ArrayLike, scores: ArrayLike) -> float | None:
@@ -64,7 +66,7 @@ def auroc(labels: ArrayLike, scores: ArrayLike) -> float | None:
 def recall_at_fpr(
     labels: ArrayLike, scores: ArrayLike, target_fpr: float
 ) -> float | None:
-    """The best recall of any threshold whose FPR is within the target. None with one class."""
+    """The best recall of any threshold with at most this FPR. None with one class."""
     return _value(labels, scores, recall_within(target_fpr))
 
 
@@ -75,14 +77,18 @@ def brier(labels: ArrayLike, scores: ArrayLike) -> float:
 
 @dataclass(frozen=True)
 class Difference:
-    """`diff` is b − a. Its 95% interval is None when over 5% of the resamples had one class and were `dropped`."""
+    """Two scorers' values of a metric, and a 95% interval for their difference."""
 
     a: float
     b: float
-    diff: float
-    ci_lo: float | None
+    diff: float  # b − a
+    ci_lo: float | None  # both bounds are None if over 5% of resamples were dropped
     ci_hi: float | None
-    dropped: int
+    dropped: int  # resamples that drew a single class
+
+
+def _as_runs(scores: ArrayLike, rows: int) -> list[Floats]:
+    return [as_scores(run, rows) for run in np.atleast_2d(np.asarray(scores))]
 
 
 def paired_bootstrap(
@@ -94,25 +100,37 @@ def paired_bootstrap(
     resamples: int = 10_000,
     seed: int = 1,
 ) -> Difference:
-    """Compare two scorers on the same rows. `a` and `b` are each one run's scores, or a sequence of runs."""
-    if metric not in METRICS or resamples < 1:
-        raise ValueError(
-            f"metric must be {' or '.join(METRICS)}, and resamples at least 1"
-        )
-    flags = as_labels(labels)
-    if flags.all() or not flags.any():
+    """Compare two scorers on the same rows.
+
+    `a` and `b` are each one run's scores, or a sequence of runs to be averaged.
+    """
+    if metric not in METRICS:
+        raise ValueError(f"metric must be {' or '.join(METRICS)}")
+    if resamples < 1:
+        raise ValueError("resamples must be at least 1")
+    is_positive = as_labels(labels)
+    if is_positive.all() or not is_positive.any():
         raise ValueError("a comparison needs both classes")
-    first, second = (
-        [as_scores(run, flags.size) for run in np.atleast_2d(np.asarray(runs))]
-        for runs in (a, b)
-    )
-    order = np.lexsort([*first, *second, flags])
-    rungs = [
-        [Ranking(flags[order], run[order]) for run in runs] for runs in (first, second)
-    ]
-    draws = resample(rungs, flags.size, [METRICS[metric]], resamples, seed)[:, 0]
-    interval = percentile_interval(draws[1] - draws[0])
-    of_a, of_b = (mean_value(runs, METRICS[metric]) for runs in rungs)
+    rows = is_positive.size
+    runs_a = _as_runs(a, rows)
+    runs_b = _as_runs(b, rows)
+
+    # Rows are drawn by position, so sort them: the caller's order must not matter.
+    order = np.lexsort([*runs_a, *runs_b, is_positive])
+    rung_a = [Ranking(is_positive[order], scores[order]) for scores in runs_a]
+    rung_b = [Ranking(is_positive[order], scores[order]) for scores in runs_b]
+
+    measure = METRICS[metric]
+    draws = resample([rung_a, rung_b], rows, [measure], resamples, seed)
+    draws_a, draws_b = draws[:, 0]
+    interval = percentile_interval(draws_b - draws_a)
+    value_a = mean_value(rung_a, measure)
+    value_b = mean_value(rung_b, measure)
     return Difference(
-        of_a, of_b, of_b - of_a, interval.low, interval.high, interval.dropped
+        a=value_a,
+        b=value_b,
+        diff=value_b - value_a,
+        ci_lo=interval.low,
+        ci_hi=interval.high,
+        dropped=interval.dropped,
     )

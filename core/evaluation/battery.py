@@ -1,145 +1,164 @@
-"""From predictions to every record. Nothing here reads or writes."""
+"""Computing every record from the predictions. Nothing here reads or writes a file."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from ..base.errors import BadInput
 from ..base.progress import OnProgress
 from ..base.text import count
 from ..base.values import grouped
 from ..config.evaluation import EvaluationSettings
-from . import across_runs, per_run, rules
+from . import per_run, rules
+from .across_runs import SliceBootstrap, cross_fold_records
 from .layout import IID, POOLED
-from .models import Battery, Skipped
-from .predictions import Predictions
-
-# The step under way, and the share of it that is done.
+from .models import Battery, OnSkip, Skipped, SliceSummary
+from .predictions import PredictionRun, Predictions
 
 
 @dataclass(frozen=True)
 class Computed:
+    """The outcome of `eval run`: the records, and what to know when reading them."""
+
     battery: Battery
-    notes: list[str]
+    notes: list[str]  # oddities of the predictions or the settings
     skipped: list[Skipped]
 
 
-def slices_of(sources: list[str], ood: list[str]) -> dict[str, list[str]]:
-    """Each slice's sources: every source alone, then the two pools."""
-    pools = {
-        POOLED: [s for s in sources if s in ood],
-        IID: [s for s in sources if s not in ood],
-    }
-    if POOLED in sources or (IID in sources and IID in ood):
-        raise BadInput(
-            f"a source is called {POOLED if POOLED in sources else IID}, which names a pool; rename it"
-        )
-    return {
-        name: members
-        for name, members in ({s: [s] for s in sources} | pools).items()
-        if members
-    }
+def _slices(sources: list[str], ood_sources: list[str]) -> dict[str, list[str]]:
+    """Map each slice to its sources: first every source alone, then the two pools."""
+    if POOLED in sources:
+        raise BadInput(f"a source is called {POOLED}, which names a pool; rename it")
+    # A source may be called iid if it is in that pool, which then takes its place.
+    if IID in sources and IID in ood_sources:
+        raise BadInput(f"a source is called {IID}, which names a pool; rename it")
+    slices = {source: [source] for source in sources}
+    slices[POOLED] = [source for source in sources if source in ood_sources]
+    slices[IID] = [source for source in sources if source not in ood_sources]
+    return {name: members for name, members in slices.items() if members}
 
 
-def _leaks(test: Predictions, val: Predictions) -> list[str]:
-    def identities(predictions: Predictions) -> list[object]:
-        return list(zip(predictions.keys, predictions.text_hashes, strict=True))
+def _runs_on(predictions: Predictions, sources: list[str]) -> list[PredictionRun]:
+    """The runs that scored any row of these sources, cut down to those rows."""
+    wanted = predictions.rows_from(sources)
+    runs = [run.within(wanted) for run in predictions.runs]
+    return [run for run in runs if run.rows.size]
 
-    in_test, in_val, tested = (
-        identities(test),
-        identities(val),
-        {run.key: run for run in test.runs},
-    )
-    for run in val.runs:
-        if run.key in tested and (
-            both := {in_val[i] for i in run.rows}
-            & {in_test[i] for i in tested[run.key].rows}
-        ):
-            return [
-                f"{run.name} has {count(len(both), 'row')} in both validation and test, which flatters its fit"
-            ]
-    return []
+
+def _with_interval(
+    summary: SliceSummary, bootstrap: SliceBootstrap, skip: OnSkip
+) -> SliceSummary:
+    interval = bootstrap.auprc_interval(summary.rung)
+    if interval is None:
+        return summary
+    if interval.is_void:
+        what = f"the AUPRC interval of {summary.rung} on {summary.slice_name}"
+        skip(what, "over 5% of the resamples had one class")
+    bounds = {"auprc_ci_lo": interval.low, "auprc_ci_hi": interval.high}
+    return summary.model_copy(update=bounds)
+
+
+def _add_slice(
+    battery: Battery,
+    name: str,
+    runs: Sequence[PredictionRun],
+    settings: EvaluationSettings,
+    skip: OnSkip,
+    advance: Callable[[float], None],
+) -> None:
+    """Add one slice's metrics, summaries and comparisons to the battery."""
+    cells = [per_run.metrics_of(run, name, settings.seed) for run in runs]
+    battery.metrics.extend(cells)
+    undefined = [cell for cell in cells if cell.reason]
+    for rung, own in grouped(undefined, lambda cell: cell.rung).items():
+        what = f"ranking metrics of {rung} on {name}, in {count(len(own), 'run')}"
+        skip(what, own[0].reason or "")
+
+    bootstrap = SliceBootstrap(name, runs, settings)
+    bootstrap.run(advance)
+    for summary in rules.summarise(cells):
+        battery.slices.append(_with_interval(summary, bootstrap, skip))
+    battery.pairs.extend(bootstrap.paired_cells(skip))
+    advance(1)
+
+
+def _settings_notes(test: Predictions, settings: EvaluationSettings) -> Iterator[str]:
+    """Note the settings that do not fit the predictions."""
+    sources = test.sources
+    for source in settings.ood_slices:
+        if source not in sources:
+            yield f"ood_slices names {source}, but no row has that source"
+    if not settings.ood_slices:
+        yield f"ood_slices is not set, so every source counts as {IID}"
+    featured = {rung for pair in settings.headline_pairs for rung in pair}
+    for rung in sorted(featured - {run.rung for run in test.runs}):
+        yield f"headline_pairs names {rung}, but no row has that rung"
+
+
+def _validation_notes(test: Predictions, validation: Predictions) -> Iterator[str]:
+    """Note runs with no test rows, and the first that has rows in both sets."""
+    tested = {run.key: run for run in test.runs}
+    for run in validation.runs:
+        if run.key not in tested:
+            yield f"{run.name} has validation rows but no test rows"
+
+    # Both folders may number their rows from 0, so the text has to match as well.
+    test_rows = list(zip(test.keys, test.text_hashes, strict=True))
+    validation_rows = list(zip(validation.keys, validation.text_hashes, strict=True))
+    for run in validation.runs:
+        if run.key not in tested:
+            continue
+        fitted_on: set[object] = {validation_rows[row] for row in run.rows}
+        tested_on: set[object] = {test_rows[row] for row in tested[run.key].rows}
+        leaked = len(fitted_on & tested_on)
+        if leaked:
+            yield (
+                f"{run.name} has {count(leaked, 'row')} in both validation and test, "
+                "which flatters its fit"
+            )
+            return
 
 
 def _notes(
-    test: Predictions, val: Predictions, settings: EvaluationSettings
+    test: Predictions, validation: Predictions, settings: EvaluationSettings
 ) -> list[str]:
-    rungs, tested, sources = (
-        {run.rung for run in test.runs},
-        {run.key for run in test.runs},
-        test.sources,
-    )
-    unknown = sorted(
-        {rung for pair in settings.headline_pairs for rung in pair} - rungs
-    )
+    rungs = [run.rung for run in test.runs + validation.runs]
     return [
         *test.notes,
-        *val.notes,
-        *rules.near_duplicates("rungs", (run.rung for run in (*test.runs, *val.runs))),
-        *rules.near_duplicates("sources", sources),
-        *(
-            f"ood_slices names {name}, but no row has that source"
-            for name in settings.ood_slices
-            if name not in sources
-        ),
-        *(
-            []
-            if settings.ood_slices
-            else [f"ood_slices is not set, so every source counts as {IID}"]
-        ),
-        *(f"headline_pairs names {rung}, but no row has that rung" for rung in unknown),
-        *(
-            f"{run.name} has validation rows but no test rows"
-            for run in val.runs
-            if run.key not in tested
-        ),
-        *_leaks(test, val),
+        *validation.notes,
+        *rules.near_duplicates("rungs", rungs),
+        *rules.near_duplicates("sources", test.sources),
+        *_settings_notes(test, settings),
+        *_validation_notes(test, validation),
     ]
 
 
 def compute(
     test: Predictions,
-    val: Predictions,
+    validation: Predictions,
     settings: EvaluationSettings,
     progress: OnProgress,
 ) -> Computed:
-    battery, skipped = Battery(), list[Skipped]()
+    """Compute every record. What cannot be computed is listed, and is no error."""
+    battery = Battery()
+    skipped: list[Skipped] = []
+    slices = _slices(test.sources, settings.ood_slices)
 
     def skip(what: str, reason: str) -> None:
         skipped.append(Skipped(what=what, reason=reason))
 
-    slices = slices_of(test.sources, settings.ood_slices)
-    for index, (name, sources) in enumerate(slices.items()):
+    def advance_within(done: int, share: float) -> None:
+        progress("Metrics and bootstrap", (done + share) / len(slices))
 
-        def advance(share: float, index: int = index) -> None:
-            progress("Metrics and bootstrap", (index + share) / len(slices))
+    for done, (name, sources) in enumerate(slices.items()):
+        runs = _runs_on(test, sources)
+        _add_slice(battery, name, runs, settings, skip, partial(advance_within, done))
+    battery.cross_fold.extend(cross_fold_records(battery.metrics, settings, skip))
 
-        rows = test.rows_from(sources)
-        runs = [part for run in test.runs if (part := run.within(rows)).rows.size]
-        cells = [per_run.metrics_of(run, name, settings.seed) for run in runs]
-        for rung, undefined in grouped(
-            (cell for cell in cells if cell.reason), lambda cell: cell.rung
-        ).items():
-            skip(
-                f"ranking metrics of {rung} on {name}, in {count(len(undefined), 'run')}",
-                undefined[0].reason or "",
-            )
-        bootstrap = across_runs.SliceBootstrap(name, runs, settings, advance)
-        for summary in rules.summarise(cells):
-            found = bootstrap.auprc_interval(summary.rung)
-            if found and found.low is None:
-                skip(
-                    f"the AUPRC interval of {summary.rung} on {name}",
-                    "over 5% of the resamples had one class",
-                )
-            bounds = (
-                {"auprc_ci_lo": found.low, "auprc_ci_hi": found.high} if found else {}
-            )
-            battery.slices.append(summary.model_copy(update=bounds))
-        battery.metrics.extend(cells)
-        battery.pairs.extend(bootstrap.cells(skip))
-        advance(1)
-    battery.cross_fold.extend(across_runs.cross_fold(battery.metrics, settings, skip))
-    validation = {run.key: run for run in val.runs}
+    validation_runs = {run.key: run for run in validation.runs}
     for done, run in enumerate(test.runs, 1):
-        per_run.add_fitted(battery, run, validation.get(run.key), settings, skip)
+        per_run.add_calibration_and_thresholds(
+            battery, run, validation_runs.get(run.key), settings, skip
+        )
         progress("Calibration and thresholds", done / len(test.runs))
-    return Computed(battery, _notes(test, val, settings), skipped)
+    return Computed(battery, _notes(test, validation, settings), skipped)

@@ -1,131 +1,106 @@
-"""The rows that go into an evaluation and the records that come out. Each is validated on reading and on writing."""
+"""The rows that go into an evaluation, and the records that come out.
 
-import math
+Each is validated on reading and on writing. Field names are column names, which other
+tools' files use too, and the index (store/tables.py) relies on their order.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import (
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    StringConstraints,
-    model_validator,
-)
+from pydantic import ConfigDict, Field, model_validator
 
 from ..base.files.records import Model, Record
-from ..base.files.table import cell_number
-from ..base.values import as_flag
 from ..config.evaluation import Contamination
+from .fields import (
+    MAY_BE_MISSING,
+    BinaryLabel,
+    MetricName,
+    Name,
+    OptionalFloat,
+    OptionalShare,
+    Probability,
+    Share,
+    Whole,
+)
 
+UNNUMBERED = -1  # the fold and the seed of a rung that has neither
+_ROUNDING_ALLOWANCE = 2e-3  # for a file whose figures were rounded to three places
 
-def _number(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("is true or false; write a number")
-    return (
-        number
-        if isinstance(value, str) and (number := cell_number(value)) is not None
-        else value
-    )
-
-
-def _label(value: Any) -> int:
-    flag = as_flag(value)
-    number = _number(value) if flag is None else int(flag)
-    if number not in (0, 1):
-        raise ValueError(f"is {str(value)[:40]!r}; write 0 or 1")
-    return int(number)
-
-
-def _absent(value: Any) -> Any:
-    """Data frames write a missing value as NaN, and CSV as nothing or a word."""
-    if isinstance(value, str):
-        return (
-            None
-            if value.strip().lower() in ("", "none", "null", "nan", "na", "<na>")
-            else value.strip()
-        )
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-Name = Annotated[
-    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)
-]
-Whole = Annotated[int, Field(ge=-1, lt=2**63), BeforeValidator(_number)]
-Label = Annotated[int, BeforeValidator(_label)]
-_Unit = Annotated[
-    float, Field(ge=0, le=1 + 1e-9)
-]  # a sum of shares may round to just over 1
-Share = Annotated[_Unit | None, BeforeValidator(_absent)]
-Amount = Annotated[float | None, BeforeValidator(_absent)]
-MetricName = Annotated[str, StringConstraints(to_lower=True, min_length=1)]
+# Detection has a target for the false positive rate, and verification one for recall.
+ThresholdPolicy = Literal["detection", "verification"]
 
 
 class _TableRow(Model):
+    """A row of a table, in which a name may be written as a number."""
+
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
 
 class InputRow(_TableRow):
-    """A row to be scored."""
+    """A labelled text that is to be scored."""
 
     text: str
-    label: Label
-    source: Annotated[Name | None, BeforeValidator(_absent)] = None
-    row_idx_in_source: Annotated[Whole | None, BeforeValidator(_absent)] = None
+    label: BinaryLabel
+    source: Annotated[Name | None, MAY_BE_MISSING] = None
+    row_idx_in_source: Annotated[Whole | None, MAY_BE_MISSING] = None
 
 
 class PredictionRow(_TableRow):
+    """The score that one run gave to one labelled text."""
+
     rung: Name
     fold: Whole
     seed: Whole
-    epoch: Annotated[Whole | None, BeforeValidator(_absent)] = None
-    row_idx_in_source: Whole
+    epoch: Annotated[Whole | None, MAY_BE_MISSING] = None
+    row_idx_in_source: Whole  # with `source`, it identifies the row across runs
     source: Name
     text: str
-    label: Label
-    predicted_proba_class1: Annotated[
-        float, Field(ge=0, le=1), BeforeValidator(_number)
-    ]
-    contamination_state: Annotated[Contamination | None, BeforeValidator(_absent)] = (
-        None
-    )
+    label: BinaryLabel
+    predicted_proba_class1: Probability
+    # Whether the rung may have seen the row in training.
+    contamination_state: Annotated[Contamination | None, MAY_BE_MISSING] = None
 
 
 class OfRun(_TableRow):
+    """The base of the records that describe a single run."""
+
     rung: Name
     fold: int
     seed: int
 
     @property
     def run(self) -> str:
-        return (
-            "–"
-            if (self.fold, self.seed) == (-1, -1)
-            else f"fold {self.fold}, seed {self.seed}"
-        )
+        """The fold and seed, as a table shows them."""
+        if self.fold == self.seed == UNNUMBERED:
+            return "–"
+        return f"fold {self.fold}, seed {self.seed}"
 
 
 class MetricsRecord(OfRun):
-    """`reason` says why a metric is null. A `_volatile` recall rests on too few rows to quote."""
+    """One run's metrics on one slice."""
 
     slice_name: Name
     n_rows: int = Field(ge=0)
     n_positive: int = Field(ge=0)
     n_negative: int = Field(ge=0)
-    auprc: Share
-    auroc: Share
-    recall_at_fpr_0_1: Share = None
-    recall_at_fpr_1: Share = None
-    recall_at_fpr_5: Share = None
-    ece_equal_mass: Share = None
-    brier: Share = None
+    auprc: OptionalShare
+    auroc: OptionalShare
+    # The best recall at a false positive rate of 0.1%, 1% and 5%.
+    recall_at_fpr_0_1: OptionalShare = None
+    recall_at_fpr_1: OptionalShare = None
+    recall_at_fpr_5: OptionalShare = None
+    ece_equal_mass: OptionalShare = None
+    brier: OptionalShare = None
+    # A volatile recall rests on too few rows to quote.
     recall_at_fpr_0_1_volatile: bool | None = None
     recall_at_fpr_1_volatile: bool | None = None
     recall_at_fpr_5_volatile: bool | None = None
-    recall_at_half: Share = None
-    fpr_at_half: Share = None
+    recall_at_half: OptionalShare = None  # with the threshold at 0.5
+    fpr_at_half: OptionalShare = None
     contamination_state: str | None = None
-    reason: str | None = None
+    reason: str | None = None  # why the ranking metrics are null
 
     @model_validator(mode="after")
     def _adds_up(self) -> Self:
@@ -135,73 +110,81 @@ class MetricsRecord(OfRun):
 
 
 class SliceSummary(_TableRow):
-    """Means over a rung's runs. The interval resamples rows."""
+    """One rung's metrics on one slice, averaged over its runs."""
 
     rung: Name
     slice_name: Name
-    n_observations: int = Field(ge=0)
-    auprc_mean: Share = None
-    auroc_mean: Share = None
-    recall_at_fpr_0_1_mean: Share = None
-    recall_at_fpr_1_mean: Share = None
-    recall_at_fpr_5_mean: Share = None
-    ece_equal_mass_mean: Share = None
-    brier_mean: Share = None
-    recall_at_half_mean: Share = None
-    fpr_at_half_mean: Share = None
-    auprc_ci_lo: Share = None
-    auprc_ci_hi: Share = None
+    n_observations: int = Field(ge=0)  # runs
+    # `rules.summarise` fills each X_mean from the field X of MetricsRecord.
+    auprc_mean: OptionalShare = None
+    auroc_mean: OptionalShare = None
+    recall_at_fpr_0_1_mean: OptionalShare = None
+    recall_at_fpr_1_mean: OptionalShare = None
+    recall_at_fpr_5_mean: OptionalShare = None
+    ece_equal_mass_mean: OptionalShare = None
+    brier_mean: OptionalShare = None
+    recall_at_half_mean: OptionalShare = None
+    fpr_at_half_mean: OptionalShare = None
+    auprc_ci_lo: OptionalShare = None  # 95%, from resampling rows
+    auprc_ci_hi: OptionalShare = None
     contamination_state: str | None = None
 
 
 class OperatingPoint(OfRun):
-    """A null threshold flags nothing."""
+    """A threshold chosen on validation rows, and what it achieves on test rows."""
 
-    policy: Literal["detection", "verification"]
-    target_value: _Unit
-    threshold: Amount
+    policy: ThresholdPolicy
+    target_value: Share
+    threshold: OptionalFloat  # null flags nothing
     target_reachable: bool
-    achieved_val_metric: Share
-    achieved_test_recall: Share
-    achieved_test_fpr: Share
-    achieved_test_precision: Share
+    achieved_val_metric: OptionalShare  # FPR or recall, whichever the target is
+    achieved_test_recall: OptionalShare
+    achieved_test_fpr: OptionalShare
+    achieved_test_precision: OptionalShare
+    # On validation rows it flags no positive (detection) or every negative.
     degenerate: bool | None = None
     target_met_on_test: bool | None = None
 
 
 class CalibrationRecord(OfRun):
+    """How well a run's test scores are calibrated; see `stats.calibration`."""
+
     calibrator: Literal["raw", "temperature", "isotonic"]
-    ece_equal_mass: Share
-    ece_l1_plug_in: Share
-    ece_l1_debiased: Amount
-    ece_l2_plug_in: Share
-    ece_l2_debiased: Amount
-    brier: Share
-    brier_reliability: Share
-    brier_resolution: Share
-    brier_uncertainty: Share
-    temperature: Amount = None
+    ece_equal_mass: OptionalShare
+    ece_l1_plug_in: OptionalShare
+    ece_l1_debiased: OptionalFloat
+    ece_l2_plug_in: OptionalShare
+    ece_l2_debiased: OptionalFloat
+    brier: OptionalShare
+    brier_reliability: OptionalShare
+    brier_resolution: OptionalShare
+    brier_uncertainty: OptionalShare
+    temperature: OptionalFloat = None  # only for the calibrator of that name
 
 
 class ReliabilityBin(OfRun):
+    """One point of a run's reliability diagram."""
+
     calibrator: str
     n_rows: int = Field(ge=1)
-    mean_score: _Unit
-    positive_rate: _Unit
+    mean_score: Share
+    positive_rate: Share
 
 
 class Reachability(OfRun):
+    """A run's verification operating point, as `layout.REACHABILITY` spells it."""
+
     target_reachable: bool
-    target_recall: _Unit
-    achieved_val_recall: Share
-    fallback_threshold: Amount
-    fallback_test_fpr: Share
+    target_recall: Share
+    achieved_val_recall: OptionalShare
+    fallback_threshold: OptionalFloat
+    fallback_test_fpr: OptionalShare
     degenerate: bool | None = None
     target_met_on_test: bool | None = None
 
 
 class BootstrapCell(_TableRow):
-    """The difference is b − a. Null bounds mean that the cell is void, and `reason` says why."""
+    """Two rungs compared by one metric on one slice, with a 95% interval."""
 
     rung_a: Name
     rung_b: Name
@@ -209,77 +192,86 @@ class BootstrapCell(_TableRow):
     metric: MetricName
     n_resamples: int = Field(ge=0)
     seed: int
-    point_estimate_a: Share
-    point_estimate_b: Share
-    point_estimate_diff: Amount
-    ci_lo: Amount
-    ci_hi: Amount
+    point_estimate_a: OptionalShare
+    point_estimate_b: OptionalShare
+    point_estimate_diff: OptionalFloat  # b − a
+    ci_lo: OptionalFloat  # null bounds make the cell void
+    ci_hi: OptionalFloat
     ci_method: str = "percentile"
     n_rows: int | None = None
-    n_dropped: int | None = None
-    reason: str | None = None
+    n_dropped: int | None = None  # resamples that drew a single class
+    reason: str | None = None  # why it is void
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        a, b, diff = (
-            self.point_estimate_a,
-            self.point_estimate_b,
-            self.point_estimate_diff,
-        )
+        a = self.point_estimate_a
+        b = self.point_estimate_b
+        diff = self.point_estimate_diff
         if (
             a is not None
             and b is not None
             and diff is not None
-            and abs(b - a - diff) > 2e-3
+            and abs(b - a - diff) > _ROUNDING_ALLOWANCE
         ):
             raise ValueError("point_estimate_diff is not b − a")
-        if (
-            self.ci_lo is not None
-            and self.ci_hi is not None
-            and self.ci_lo > self.ci_hi
-        ):
+        low = self.ci_lo
+        high = self.ci_hi
+        if low is not None and high is not None and low > high:
             raise ValueError("ci_lo is above ci_hi")
         return self
 
 
 class CrossFoldRecord(_TableRow):
+    """How one metric of a rung on a slice varies between runs; see `stats.folds`."""
+
     rung: Name
     slice_name: Name
     metric: MetricName
     k_folds: int
     n_seeds_per_fold: int
-    cv_clt_point_estimate: Amount
-    cv_clt_ci_lo: Amount
-    cv_clt_ci_hi: Amount
-    cv_clt_ci_halfwidth: Amount
-    block_bootstrap_ci_lo: Amount
-    block_bootstrap_ci_hi: Amount
-    block_bootstrap_ci_halfwidth: Amount
+    # Student's t over the runs.
+    cv_clt_point_estimate: OptionalFloat
+    cv_clt_ci_lo: OptionalFloat
+    cv_clt_ci_hi: OptionalFloat
+    cv_clt_ci_halfwidth: OptionalFloat
+    # A bootstrap over the folds' means. Null if there is only one fold.
+    block_bootstrap_ci_lo: OptionalFloat
+    block_bootstrap_ci_hi: OptionalFloat
+    block_bootstrap_ci_halfwidth: OptionalFloat
     block_bootstrap_n_resamples: int
-    a_008_flag_fired: bool
+    a_008_flag_fired: bool  # the folds differ more than the t interval allows for
 
 
 class Skipped(Model):
+    """Something that could not be computed."""
+
     what: str
     reason: str
 
 
-class Provenance(Record):
-    """`evals/RUN.json`. `complete` is false while the outputs are being replaced."""
+# Gets the two fields of a Skipped.
+OnSkip = Callable[[str, str], None]
 
-    complete: bool
+
+class Provenance(Record):
+    """How the stored results were made. It is kept in `evals/RUN.json`."""
+
+    complete: bool  # false while the outputs are being replaced
     at: datetime
     resamples: int
     seed: int
     ood_slices: list[str]
-    inputs: dict[str, str]
+    inputs: dict[str, str]  # each prediction file's SHA-256, by path
     notes: list[str]
     skipped: list[Skipped]
 
 
 @dataclass(frozen=True)
 class Battery:
-    """Every record of one evaluation."""
+    """Every record of one evaluation, in a list for each kind.
+
+    The index makes a table `eval_NAME` of each attribute, so it can hold nothing else.
+    """
 
     metrics: list[MetricsRecord] = field(default_factory=list[MetricsRecord])
     slices: list[SliceSummary] = field(default_factory=list[SliceSummary])
@@ -296,7 +288,7 @@ class Battery:
         return {name: len(records) for name, records in vars(self).items()}
 
 
-# The fields of a Battery that are Parquet files.
+# The file and the model of each field of a Battery that is stored as Parquet.
 TABLES: dict[str, tuple[str, type[Model]]] = {
     "metrics": ("evals/metrics/per_cell.parquet", MetricsRecord),
     "slices": ("evals/metrics/per_slice.parquet", SliceSummary),

@@ -1,8 +1,7 @@
-"""The records that each run has of its own: metrics by slice, calibration and operating points."""
+"""The records of a single run: metrics by slice, calibration and operating points."""
 
-from collections.abc import Callable
 from dataclasses import asdict
-from typing import Any, Literal
+from typing import Any
 
 from ..config.evaluation import EvaluationSettings
 from .layout import POOLED, VALIDATION
@@ -10,168 +9,200 @@ from .models import (
     Battery,
     CalibrationRecord,
     MetricsRecord,
+    OnSkip,
     OperatingPoint,
     Reachability,
     ReliabilityBin,
+    ThresholdPolicy,
 )
-from .predictions import Run
-from .stats import thresholds
+from .predictions import PredictionRun
 from .stats.arrays import Floats, tie_groups
 from .stats.bootstrap import volatile_recalls
 from .stats.calibration import (
     brier_score,
     calibration,
+    equal_mass_ece,
     fit_isotonic,
     fit_temperature,
-    headline_error,
 )
 from .stats.ranking import METRICS, Ranking, recall_within
+from .stats.thresholds import detection_threshold, rates_at, verification_threshold
 
-Skip = Callable[[str, str], None]
-_PINPOINTS = {"recall_at_fpr_1": 0.01, "recall_at_fpr_5": 0.05}
-_POOLED_PINPOINTS = {"recall_at_fpr_0_1": 0.001, **_PINPOINTS}
+# The FPR at which each of these fields of a MetricsRecord measures recall.
+_FPR_TARGETS = {"recall_at_fpr_1": 0.01, "recall_at_fpr_5": 0.05}
+# 0.1% takes a thousand negatives to mean anything, so only the pool is asked for it.
+_POOLED_FPR_TARGETS = {"recall_at_fpr_0_1": 0.001, **_FPR_TARGETS}
 
 
-def _keys(run: Run) -> dict[str, Any]:
+def _run_fields(run: PredictionRun) -> dict[str, Any]:
     return {"rung": run.rung, "fold": run.fold, "seed": run.seed}
 
 
-def one_class(run: Run) -> str:
-    return (
-        f"one class only: every row is {'positive' if run.labels.any() else 'negative'}"
-    )
+def _one_class_reason(run: PredictionRun) -> str:
+    only_class = "positive" if run.labels.any() else "negative"
+    return f"one class only: every row is {only_class}"
 
 
-def metrics_of(run: Run, slice_name: str, seed: int) -> MetricsRecord:
-    """`run` holds only the slice's rows."""
-    ranking, groups = (
-        Ranking(run.labels, run.scores),
-        tie_groups(run.labels, run.scores),
-    )
-    rows, positives = run.labels.size, int(run.labels.sum())
-    values: dict[str, Any] = {
+def _recall_fields(
+    run: PredictionRun, ranking: Ranking, slice_name: str, seed: int
+) -> dict[str, Any]:
+    """The recall at each fixed FPR, and whether it is volatile."""
+    targets = _POOLED_FPR_TARGETS if slice_name == POOLED else _FPR_TARGETS
+    rows = run.labels.size
+    negatives = rows - int(run.labels.sum())
+    flags = volatile_recalls(ranking, rows, negatives, list(targets.values()), seed)
+    fields: dict[str, Any] = {}
+    for (name, target), volatile in zip(targets.items(), flags, strict=True):
+        fields[name] = ranking.value(recall_within(target))
+        fields[f"{name}_volatile"] = volatile
+    return fields
+
+
+def metrics_of(run: PredictionRun, slice_name: str, seed: int) -> MetricsRecord:
+    """Measure a run that has been cut down to the rows of one slice."""
+    ranking = Ranking(run.labels, run.scores)
+    fields: dict[str, Any] = {
         name: ranking.value(metric) for name, metric in METRICS.items()
     }
     if run.has_both_classes:
-        pinpoints = _POOLED_PINPOINTS if slice_name == POOLED else _PINPOINTS
-        flags = volatile_recalls(
-            ranking, rows, rows - positives, list(pinpoints.values()), seed
-        )
-        for (name, target), volatile in zip(pinpoints.items(), flags, strict=True):
-            values |= {
-                name: ranking.value(recall_within(target)),
-                f"{name}_volatile": volatile,
-            }
-    at_half = thresholds.rates_at(run.labels, run.scores, 0.5)
+        fields |= _recall_fields(run, ranking, slice_name, seed)
+    else:
+        fields["reason"] = _one_class_reason(run)
+    positives = int(run.labels.sum())
+    groups = tie_groups(run.labels, run.scores)
+    at_half = rates_at(run.labels, run.scores, 0.5)
     return MetricsRecord(
-        **_keys(run),
-        **values,
+        **_run_fields(run),
+        **fields,
         slice_name=slice_name,
-        n_rows=rows,
+        n_rows=run.labels.size,
         n_positive=positives,
-        n_negative=rows - positives,
-        ece_equal_mass=headline_error(groups),
+        n_negative=run.labels.size - positives,
+        ece_equal_mass=equal_mass_ece(groups),
         brier=brier_score(groups),
         recall_at_half=at_half.recall,
         fpr_at_half=at_half.fpr,
         contamination_state=run.contamination,
-        reason=None if run.has_both_classes else one_class(run),
     )
 
 
 def _add_calibration(
-    battery: Battery, run: Run, name: str, scores: Floats, seed: int, **fitted: Any
+    battery: Battery,
+    run: PredictionRun,
+    calibrator: str,
+    scores: Floats,
+    seed: int,
+    temperature: float | None = None,
 ) -> None:
-    found: dict[str, Any] = asdict(calibration(run.labels, scores, seed=seed))
-    keys = _keys(run) | {"calibrator": name}
-    for bin in found.pop("bins"):
-        battery.reliability.append(
-            ReliabilityBin(**keys, n_rows=bin.pop("rows"), **bin)
+    """Record the calibration of `scores`: the run's, after `calibrator`."""
+    keys: dict[str, Any] = {**_run_fields(run), "calibrator": calibrator}
+    measured = calibration(run.labels, scores, seed=seed)
+    for point in measured.bins:
+        reliability = ReliabilityBin(
+            **keys,
+            n_rows=point.rows,
+            mean_score=point.mean_score,
+            positive_rate=point.positive_rate,
         )
-    battery.calibration.append(CalibrationRecord(**keys, **found, **fitted))
+        battery.reliability.append(reliability)
+    figures = asdict(measured)
+    del figures["bins"]
+    record = CalibrationRecord(**keys, **figures, temperature=temperature)
+    battery.calibration.append(record)
 
 
 def _operating_point(
-    run: Run, val: Run, policy: Literal["detection", "verification"], target: float
+    test: PredictionRun,
+    validation: PredictionRun,
+    policy: ThresholdPolicy,
+    target: float,
 ) -> OperatingPoint:
-    detecting = policy == "detection"
-    fit = (
-        thresholds.detection_threshold
-        if detecting
-        else thresholds.verification_threshold
-    )
-    threshold = fit(val.labels, val.scores, target)
-    on_val, on_test = (
-        thresholds.rates_at(rows.labels, rows.scores, threshold) for rows in (val, run)
-    )
-    achieved = on_test.fpr if detecting else on_test.recall
+    choose = detection_threshold if policy == "detection" else verification_threshold
+    threshold = choose(validation.labels, validation.scores, target)
+    on_validation = rates_at(validation.labels, validation.scores, threshold)
+    on_test = rates_at(test.labels, test.scores, threshold)
+    met_on_test = None  # stays so if the test rows lack the class that is measured
+    if policy == "detection":
+        achieved = on_validation.fpr
+        degenerate = not on_validation.recall
+        if on_test.fpr is not None:
+            met_on_test = on_test.fpr <= target
+    else:
+        achieved = on_validation.recall
+        degenerate = on_validation.fpr == 1
+        if on_test.recall is not None:
+            met_on_test = on_test.recall >= target
     return OperatingPoint(
-        **_keys(run),
+        **_run_fields(test),
         policy=policy,
         target_value=target,
         threshold=threshold,
         target_reachable=threshold is not None,
-        achieved_val_metric=on_val.fpr if detecting else on_val.recall,
+        achieved_val_metric=achieved,
         achieved_test_recall=on_test.recall,
         achieved_test_fpr=on_test.fpr,
         achieved_test_precision=on_test.precision,
-        degenerate=not on_val.recall if detecting else on_val.fpr == 1,
-        target_met_on_test=None
-        if achieved is None
-        else achieved <= target
-        if detecting
-        else achieved >= target,
+        degenerate=degenerate,
+        target_met_on_test=met_on_test,
     )
 
 
-def _unfit(run: Run, val: Run) -> str:
-    if None not in (run.epoch, val.epoch) and run.epoch != val.epoch:
-        return f"its last validation epoch is {val.epoch}, but its last test epoch is {run.epoch}"
-    return "" if val.has_both_classes else f"its validation rows are {one_class(val)}"
+def _as_reachability(point: OperatingPoint) -> Reachability:
+    return Reachability(
+        rung=point.rung,
+        fold=point.fold,
+        seed=point.seed,
+        target_reachable=point.target_reachable,
+        target_recall=point.target_value,
+        achieved_val_recall=point.achieved_val_metric,
+        fallback_threshold=point.threshold,
+        fallback_test_fpr=point.achieved_test_fpr,
+        degenerate=point.degenerate,
+        target_met_on_test=point.target_met_on_test,
+    )
 
 
-def add_fitted(
-    battery: Battery,
-    run: Run,
-    val: Run | None,
-    settings: EvaluationSettings,
-    skip: Skip,
-) -> None:
-    """Calibrators and thresholds are fitted on `val` alone, and judged on all of the run's test rows."""
-    _add_calibration(battery, run, "raw", run.scores, settings.seed)
-    reason = _unfit(run, val) if val else f"it has no rows in {VALIDATION}"
-    if val is None or reason:
-        skip(f"calibrators and thresholds of {run.name}", reason)
-        return
-    scaled = fit_temperature(val.labels, val.scores)
-    _add_calibration(
-        battery,
-        run,
-        "temperature",
-        scaled(run.scores),
-        settings.seed,
-        temperature=scaled.temperature,
-    )
-    _add_calibration(
-        battery,
-        run,
-        "isotonic",
-        fit_isotonic(val.labels, val.scores)(run.scores),
-        settings.seed,
-    )
-    point = _operating_point(run, val, "verification", settings.target_recall)
-    battery.operating_points.extend(
-        [_operating_point(run, val, "detection", settings.target_fpr), point]
-    )
-    battery.reachability.append(
-        Reachability(
-            **_keys(run),
-            target_reachable=point.target_reachable,
-            target_recall=point.target_value,
-            achieved_val_recall=point.achieved_val_metric,
-            fallback_threshold=point.threshold,
-            fallback_test_fpr=point.achieved_test_fpr,
-            degenerate=point.degenerate,
-            target_met_on_test=point.target_met_on_test,
+def _why_unusable(test: PredictionRun, validation: PredictionRun) -> str | None:
+    """Say why nothing can be fitted on these validation rows, if that is so."""
+    both_have_epochs = test.epoch is not None and validation.epoch is not None
+    if both_have_epochs and test.epoch != validation.epoch:
+        return (
+            f"its last validation epoch is {validation.epoch}, but its last test epoch "
+            f"is {test.epoch}"
         )
+    if not validation.has_both_classes:
+        return f"its validation rows are {_one_class_reason(validation)}"
+    return None
+
+
+def add_calibration_and_thresholds(
+    battery: Battery,
+    test: PredictionRun,
+    validation: PredictionRun | None,
+    settings: EvaluationSettings,
+    skip: OnSkip,
+) -> None:
+    """Fit on a run's validation rows alone, and record the outcome on its test rows."""
+    seed = settings.seed
+    _add_calibration(battery, test, "raw", test.scores, seed)
+
+    what = f"calibrators and thresholds of {test.name}"
+    if validation is None:
+        skip(what, f"it has no rows in {VALIDATION}")
+        return
+    if reason := _why_unusable(test, validation):
+        skip(what, reason)
+        return
+
+    scaling = fit_temperature(validation.labels, validation.scores)
+    scaled = scaling(test.scores)
+    _add_calibration(battery, test, "temperature", scaled, seed, scaling.temperature)
+    isotonic = fit_isotonic(validation.labels, validation.scores)
+    _add_calibration(battery, test, "isotonic", isotonic(test.scores), seed)
+
+    detection = _operating_point(test, validation, "detection", settings.target_fpr)
+    verification = _operating_point(
+        test, validation, "verification", settings.target_recall
     )
+    battery.operating_points.extend([detection, verification])
+    battery.reachability.append(_as_reachability(verification))

@@ -1,32 +1,51 @@
-"""A folder of prediction files, checked and arranged into runs."""
+"""Reading a folder of prediction files, checking it, and arranging it into runs."""
 
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from ..base.errors import FileError
 from ..base.files.source import Source
+from ..base.progress import OnProgress
 from ..base.text import count
-from .models import PredictionRow
+from .models import UNNUMBERED, PredictionRow
 from .read import prediction_files
 from .stats.arrays import Flags, Floats, Indices
 from .tabular import is_parquet, read_table, row_error
 
-RowKey = tuple[str, int]  # source, and index in it
+# Plain tuples, since one of each is made for every row that is read.
+RowKey = tuple[str, int]  # the source, and the row's index in it
 RunKey = tuple[str, int, int]  # rung, fold and seed
+
+# The columns that older files lack, and what follows from that.
+_OPTIONAL_COLUMNS = {
+    "epoch": "each run is taken to have one",
+    "contamination_state": "it is shown as unknown",
+}
+
+
+def _row_name(key: RowKey) -> str:
+    source, index = key
+    return f"row {index} of {source}"
+
+
+def _run_name(key: RunKey) -> str:
+    rung, fold, seed = key
+    return f"{rung} (fold {fold}, seed {seed})"
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
-    """`rows` rise, and are places in the `Predictions` that the run belongs to."""
+class PredictionRun:
+    """The scores that one rung gave with one fold and seed, in its last epoch."""
 
     rung: str
     fold: int
     seed: int
-    rows: Indices
-    labels: Flags
+    rows: Indices  # rising positions in `Predictions.keys`
+    labels: Flags  # one for each of those rows, like `scores`
     scores: Floats
     contamination: str | None
     epoch: int | None
@@ -37,17 +56,16 @@ class Run:
 
     @property
     def name(self) -> str:
-        return (
-            self.rung
-            if (self.fold, self.seed) == (-1, -1)
-            else f"{self.rung} (fold {self.fold}, seed {self.seed})"
-        )
+        if self.fold == self.seed == UNNUMBERED:
+            return self.rung
+        return _run_name(self.key)
 
     @property
     def has_both_classes(self) -> bool:
         return bool(self.labels.any() and not self.labels.all())
 
-    def within(self, wanted: Flags) -> "Run":
+    def within(self, wanted: Flags) -> "PredictionRun":
+        """This run, cut down to the rows from `Predictions.rows_from`."""
         kept = wanted[self.rows]
         return replace(
             self,
@@ -59,23 +77,26 @@ class Run:
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """`keys` are the distinct rows, sorted, so that nothing depends on how the files were ordered."""
+    """The runs in one folder. All is sorted, so the files' order cannot matter."""
 
-    keys: list[RowKey]
-    text_hashes: list[int]
-    runs: list[Run]
-    notes: list[str]
+    keys: list[RowKey]  # every row that any run scored
+    text_hashes: list[int]  # one for each key; comparable only within this process
+    runs: list[PredictionRun]
+    notes: list[str]  # oddities that did not stop the reading
 
     @property
     def sources(self) -> list[str]:
         return sorted({source for source, _ in self.keys})
 
     def rows_from(self, sources: Collection[str]) -> Flags:
+        """Say, for each key, whether it belongs to one of these sources."""
         return np.array([source in sources for source, _ in self.keys], dtype=np.bool_)
 
 
 @dataclass(frozen=True, slots=True)
 class _FirstSeen:
+    """A row as it first appeared. Every other run's copy is checked against this."""
+
     label: int
     text_hash: int
     rung: str
@@ -83,123 +104,148 @@ class _FirstSeen:
     place: int
 
 
-@dataclass
-class _Gathered:
-    source: Source
-    rows: dict[RowKey, _FirstSeen] = field(default_factory=dict[RowKey, _FirstSeen])
-    scores: dict[RunKey, dict[int | None, dict[RowKey, float]]] = field(
-        default_factory=lambda: {}
-    )
-    states: dict[RunKey, set[str]] = field(default_factory=lambda: {})
-    other_text: set[RowKey] = field(default_factory=set[RowKey])
+class _RunScores:
+    """What the files have said so far about one run."""
 
-    def add(self, row: PredictionRow, path: Path, place: int) -> None:
-        key, run = (row.source, row.row_idx_in_source), (row.rung, row.fold, row.seed)
-        first = self.rows.get(key) or self.rows.setdefault(
-            key, _FirstSeen(row.label, hash(row.text), row.rung, path, place)
-        )
-        scores = self.scores.setdefault(run, {}).setdefault(row.epoch, {})
-        if key in scores:
-            message = f"{row.rung} (fold {row.fold}, seed {row.seed}) has row {key[1]} of {key[0]} twice"
-            raise row_error(
-                path,
-                place,
-                f"duplicate key: {message}; remove one, or the file that repeats them",
-            )
-        if first.label != row.label:
-            there = f"{self.source.relative(first.path)}{', row ' if is_parquet(first.path) else ':'}{first.place}"
-            message = f"row {key[1]} of {key[0]} is {row.label} here, but {first.label} for {first.rung} in {there}"
-            raise row_error(
-                path, place, f"label: {message}; score the same rows with every rung"
-            )
-        if first.text_hash != hash(row.text):
-            self.other_text.add(key)
-        scores[key] = row.predicted_proba_class1
-        self.states.setdefault(run, set()).add(row.contamination_state or "")
+    def __init__(self) -> None:
+        self.by_epoch: dict[int | None, dict[RowKey, float]] = defaultdict(dict)
+        self.contamination_states: set[str] = set()
 
 
-def _last_epoch(
-    run: RunKey, epochs: Collection[int | None], folder: Path
-) -> int | None:
-    if None in epochs and len(epochs) > 1:
-        where = f"{run[0]} (fold {run[1]}, seed {run[2]})"
-        raise FileError(
-            folder,
-            f"{where} has rows both with and without an epoch, so its last is unclear; add it",
-        )
-    return max(epochs, key=lambda epoch: epoch or 0)
+class _FolderReader:
+    """Gathers the rows of a folder's files, where a run may span several files."""
 
+    def __init__(self, source: Source, folder: str) -> None:
+        self._source = source
+        self._folder = folder
+        self._rows: dict[RowKey, _FirstSeen] = {}
+        self._runs: dict[RunKey, _RunScores] = defaultdict(_RunScores)
+        self._rows_with_other_text: set[RowKey] = set()
+        self._files_lacking: dict[str, list[str]] = defaultdict(list)  # by column
 
-def _lacking(lacking: dict[str, list[str]]) -> Iterable[str]:
-    effects = {
-        "epoch": "each run is taken to have one",
-        "contamination_state": "it is shown as unknown",
-    }
-    for name, files in lacking.items():
-        if files:
-            more = (
-                f" and {count(len(files) - 1, 'other file')}" if len(files) > 1 else ""
-            )
-            yield f"{name} is missing from {files[0]}{more}: {effects[name]}"
-
-
-def read_predictions(
-    source: Source, folder: str, on_file: Callable[[int, int], None]
-) -> Predictions:
-    """The first bad row raises."""
-    gathered, notes = _Gathered(source), list[str]()
-    lacking: dict[str, list[str]] = {"epoch": [], "contamination_state": []}
-    files, others = prediction_files(source, folder)
-    notes += [
-        f"{source.relative(path)} was not read: it is not Parquet, CSV or JSON Lines"
-        for path in others
-    ]
-    for done, path in enumerate(files):
-        on_file(done, len(files))
-        given: set[str] = set()
+    def add_file(self, path: Path) -> None:
+        columns: set[str] = set()
         for place, row in read_table(path, PredictionRow):
-            gathered.add(row, path, place)
-            given |= row.model_fields_set
-        if not given:
+            self._add_row(row, path, place)
+            columns |= row.model_fields_set
+        if not columns:
             raise FileError(path, "has no rows; write it again, or remove it")
-        for name in lacking.keys() - given:
-            lacking[name].append(source.relative(path))
-    keys = sorted(gathered.rows)
-    places = {key: place for place, key in enumerate(keys)}
-    labels = np.array([gathered.rows[key].label for key in keys], dtype=np.bool_)
-    runs: list[Run] = []
-    for run, epochs in sorted(gathered.scores.items()):
-        last = _last_epoch(run, epochs, source.root / folder)
-        if len(epochs[last]) < max(map(len, epochs.values())):
-            notes.append(
-                f"epoch {last} of {run[0]} (fold {run[1]}, seed {run[2]}) has fewer rows than an earlier one"
+        for column in _OPTIONAL_COLUMNS.keys() - columns:
+            self._files_lacking[column].append(self._source.relative(path))
+
+    def _add_row(self, row: PredictionRow, path: Path, place: int) -> None:
+        key = (row.source, row.row_idx_in_source)
+        run_key = (row.rung, row.fold, row.seed)
+        run = self._runs[run_key]
+        scores = run.by_epoch[row.epoch]
+        if key in scores:
+            message = (
+                f"duplicate key: {_run_name(run_key)} has {_row_name(key)} twice; "
+                "remove one, or the file that repeats them"
             )
-        ordered = sorted(epochs[last].items())
-        rows = np.array([places[key] for key, _ in ordered], dtype=np.intp)
-        state = " + ".join(sorted(filter(None, gathered.states[run]))) or None
-        runs.append(
-            Run(
-                *run,
-                rows,
-                labels[rows],
-                np.array([score for _, score in ordered]),
-                state,
-                last,
+            raise row_error(path, place, message)
+
+        first = self._rows.get(key)
+        if first is None:
+            first = _FirstSeen(row.label, hash(row.text), row.rung, path, place)
+            self._rows[key] = first
+        if first.label != row.label:
+            message = (
+                f"label: {_row_name(key)} is {row.label} here, but {first.label} for "
+                f"{first.rung} in {self._location(first)}; score the same rows with "
+                "every rung"
             )
+            raise row_error(path, place, message)
+        if first.text_hash != hash(row.text):
+            self._rows_with_other_text.add(key)
+
+        scores[key] = row.predicted_proba_class1
+        if row.contamination_state:
+            run.contamination_states.add(row.contamination_state)
+
+    def _location(self, row: _FirstSeen) -> str:
+        file = self._source.relative(row.path)
+        if is_parquet(row.path):
+            return f"{file}, row {row.place}"
+        return f"{file}:{row.place}"
+
+    def _last_epoch(self, run_key: RunKey) -> int | None:
+        epochs = self._runs[run_key].by_epoch
+        if None in epochs and len(epochs) > 1:
+            raise FileError(
+                self._source.root / self._folder,
+                f"{_run_name(run_key)} has rows both with and without an epoch, so its "
+                "last is unclear; add it",
+            )
+        return max(epochs, key=lambda epoch: epoch or 0)
+
+    def predictions(self, notes: list[str]) -> Predictions:
+        """Arrange what was read into runs. The reader's own notes follow `notes`."""
+        keys = sorted(self._rows)
+        position_of = {key: position for position, key in enumerate(keys)}
+        labels = np.array([self._rows[key].label for key in keys], dtype=np.bool_)
+        runs: list[PredictionRun] = []
+        for run_key, gathered in sorted(self._runs.items()):
+            epoch = self._last_epoch(run_key)
+            scored = sorted(gathered.by_epoch[epoch].items())
+            rows = np.array([position_of[key] for key, _ in scored], dtype=np.intp)
+            run = PredictionRun(
+                *run_key,
+                rows=rows,
+                labels=labels[rows],
+                scores=np.array([score for _, score in scored]),
+                contamination=" + ".join(sorted(gathered.contamination_states)) or None,
+                epoch=epoch,
+            )
+            runs.append(run)
+        return Predictions(
+            keys=keys,
+            text_hashes=[self._rows[key].text_hash for key in keys],
+            runs=runs,
+            notes=[*notes, *self._epoch_notes(runs), *self._column_notes()],
         )
-    if several := sum(len(epochs) > 1 for epochs in gathered.scores.values()):
-        notes.append(
-            f"only the last epoch is used, in {count(several, 'run')} under {folder}"
-        )
-    if gathered.other_text:
-        first = min(gathered.other_text)
-        differing = f"{count(len(gathered.other_text), 'row')} under {folder}, such as row {first[1]} of {first[0]}"
-        notes.append(
-            f"the runs give different text for {differing}: check that row_idx_in_source lines up"
-        )
-    return Predictions(
-        keys,
-        [gathered.rows[key].text_hash for key in keys],
-        runs,
-        [*notes, *_lacking(lacking)],
-    )
+
+    def _epoch_notes(self, runs: list[PredictionRun]) -> Iterator[str]:
+        for run in runs:
+            epochs = self._runs[run.key].by_epoch
+            if any(len(scores) > run.rows.size for scores in epochs.values()):
+                yield (
+                    f"epoch {run.epoch} of {_run_name(run.key)} has fewer rows than an "
+                    "earlier one"
+                )
+        with_several = sum(len(run.by_epoch) > 1 for run in self._runs.values())
+        if with_several:
+            how_many = count(with_several, "run")
+            yield f"only the last epoch is used, in {how_many} under {self._folder}"
+
+    def _column_notes(self) -> Iterator[str]:
+        differing = self._rows_with_other_text
+        if differing:
+            yield (
+                f"the runs give different text for {count(len(differing), 'row')} "
+                f"under {self._folder}, such as {_row_name(min(differing))}: check "
+                "that row_idx_in_source lines up"
+            )
+        for column, effect in _OPTIONAL_COLUMNS.items():
+            if column in self._files_lacking:
+                files, *others = self._files_lacking[column]
+                if others:
+                    files += f" and {count(len(others), 'other file')}"
+                yield f"{column} is missing from {files}: {effect}"
+
+
+def read_predictions(source: Source, folder: str, progress: OnProgress) -> Predictions:
+    """Read every table under `folder`. The first bad row or file raises."""
+    files = prediction_files(source, folder)
+    reader = _FolderReader(source, folder)
+    for number, path in enumerate(files.tables, 1):
+        progress(f"Reading {folder}", number / len(files.tables))
+        reader.add_file(path)
+    passed_over = [
+        f"{source.relative(path)} was not read: it is not Parquet, CSV or JSON Lines"
+        for path in files.others
+    ]
+    predictions = reader.predictions(passed_over)
+    # `source` only collects what it could not list or hash, and nothing may be missed.
+    source.raise_first_problem()
+    return predictions

@@ -7,20 +7,24 @@ from .read import EvaluationResults
 
 
 def describe(results: EvaluationResults) -> str:
+    """Sum the results up in one line. Empty if the workspace has no evaluation."""
     if not results.exist:
-        files = results.prediction_files
-        return (
-            f"{count(files, 'prediction file')}, not yet evaluated: gatedeck eval run"
-            if files
-            else ""
-        )
+        if not results.prediction_files:
+            return ""
+        files = count(results.prediction_files, "prediction file")
+        return f"{files}, not yet evaluated: gatedeck eval run"
     battery = results.battery
-    marked = sum(bool(rules.marks(point)) for point in battery.operating_points)
-    return (
-        f"{count(len(results.rungs), 'rung')}, {count(len(battery.metrics), 'metric cell')}, "
-        f"{count(len(battery.pairs), 'paired cell')}, {count(len(battery.operating_points), 'operating point')}"
-        f"{f' ({marked} marked)' if marked else ''}"
-    )
+    counts = [
+        count(len(results.rungs), "rung"),
+        count(len(battery.metrics), "metric cell"),
+        count(len(battery.pairs), "paired cell"),
+        count(len(battery.operating_points), "operating point"),
+    ]
+    line = ", ".join(counts)
+    marked = [point for point in battery.operating_points if rules.marks(point)]
+    if marked:
+        line += f" ({len(marked)} marked)"
+    return line
 
 
 def as_json(results: EvaluationResults) -> Object:

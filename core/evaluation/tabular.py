@@ -1,4 +1,7 @@
-"""Rows of a model, from Parquet, CSV or JSON Lines, and to Parquet."""
+"""Reading a model's rows from Parquet, CSV or JSON Lines, and writing them to Parquet.
+
+Arrow is slow to load, so only the functions that need it import it.
+"""
 
 import importlib
 from collections.abc import Iterator, Sequence
@@ -13,10 +16,16 @@ from ..base.files.table import column_name, parse_table
 from ..base.text import redact
 from ..base.values import Object, as_list
 
-SUFFIXES = (".parquet", ".pq", ".csv", ".tsv", ".jsonl", ".ndjson")
-MAX_TEXT_BYTES = 2**30
-MAX_ROWS = 20_000_000
-_FORMAT_KEY = b"gatedeck.format"
+_PARQUET_SUFFIXES = (".parquet", ".pq")
+_DELIMITED_SUFFIXES = (".csv", ".tsv")
+_JSON_SUFFIXES = (".jsonl", ".ndjson")
+SUFFIXES = _PARQUET_SUFFIXES + _DELIMITED_SUFFIXES + _JSON_SUFFIXES
+
+_MAX_TEXT_BYTES = 2**30
+_MAX_PARQUET_ROWS = 20_000_000
+_BATCH_ROWS = 8192
+_FORMAT_KEY = b"gatedeck.format"  # in a Parquet file's metadata
+# Arrow's name for each type of JSON Schema.
 _ARROW_TYPES = {
     "string": "string",
     "integer": "int64",
@@ -25,21 +34,51 @@ _ARROW_TYPES = {
 }
 
 
+def is_parquet(path: Path) -> bool:
+    return path.suffix.lower() in _PARQUET_SUFFIXES
+
+
+def row_error(path: Path, place: int, message: str) -> FileError:
+    """Make the error for the row that `read_table` gave with `place`."""
+    if is_parquet(path):
+        message = f"row {place}: {message}"
+    return FileError(path, message, place)
+
+
 def _require_columns(
     model: type[Model], columns: Sequence[str], path: Path, line: int | None
 ) -> None:
-    if missing := [
+    """Refuse a header that lacks a required field, or has any field twice."""
+    missing = [
         name
         for name, field in model.model_fields.items()
         if field.is_required() and name not in columns
-    ]:
-        raise FileError(
-            path,
-            f"has no column {', '.join(missing)}; add it, or rename one of {columns[:12]}",
-            line,
-        )
-    if repeated := [name for name in model.model_fields if columns.count(name) > 1]:
-        raise FileError(path, f"has two columns called {repeated[0]}; rename one", line)
+    ]
+    if missing:
+        cure = f"add it, or rename one of {columns[:12]}"
+        raise FileError(path, f"has no column {', '.join(missing)}; {cure}", line)
+    for name in model.model_fields:
+        if columns.count(name) > 1:
+            raise FileError(path, f"has two columns called {name}; rename one", line)
+
+
+def _rows_of_parquet_file(
+    file: Any, path: Path, model: type[Model]
+) -> Iterator[Object]:
+    metadata: Any = file.schema_arrow.metadata or {}
+    if int(metadata.get(_FORMAT_KEY, FORMAT)) > FORMAT:
+        raise FileError(path, "was written by a newer release; upgrade gatedeck")
+    if file.metadata.num_rows > _MAX_PARQUET_ROWS:
+        limit = f"{_MAX_PARQUET_ROWS:,} rows"
+        raise FileError(path, f"is over the limit of {limit}; split it")
+
+    # A column's name may be spelled otherwise than the field's, as in `Label`.
+    written: list[str] = file.schema_arrow.names
+    _require_columns(model, [column_name(name) for name in written], path, None)
+    wanted = [name for name in written if column_name(name) in model.model_fields]
+    field_names = [column_name(name) for name in wanted]
+    for batch in file.iter_batches(_BATCH_ROWS, columns=wanted, use_threads=False):
+        yield from batch.rename_columns(field_names).to_pylist()
 
 
 def _parquet_rows(path: Path, model: type[Model]) -> Iterator[NumberedRow]:
@@ -48,94 +87,67 @@ def _parquet_rows(path: Path, model: type[Model]) -> Iterator[NumberedRow]:
     with opened(path) as handle:
         try:
             file = parquet.ParquetFile(handle)
-            metadata: Any = file.schema_arrow.metadata or {}
-            if int(metadata.get(_FORMAT_KEY, FORMAT)) > FORMAT:
-                raise FileError(
-                    path, "was written by a newer release; upgrade gatedeck"
-                )
-            if file.metadata.num_rows > MAX_ROWS:
-                raise FileError(
-                    path, f"is over the limit of {MAX_ROWS:,} rows; split it"
-                )
-            written: list[str] = file.schema_arrow.names
-            _require_columns(model, [column_name(name) for name in written], path, None)
-            wanted, row = (
-                [name for name in written if column_name(name) in model.model_fields],
-                1,
-            )
-            for batch in file.iter_batches(8192, columns=wanted, use_threads=False):
-                yield from enumerate(
-                    batch.rename_columns(
-                        [column_name(name) for name in wanted]
-                    ).to_pylist(),
-                    row,
-                )
-                row += batch.num_rows
+            yield from enumerate(_rows_of_parquet_file(file, path, model), 1)
         except (arrow.ArrowException, ValueError, OverflowError, OSError) as error:
-            raise FileError(
-                path, f"is not readable Parquet ({str(error)[:120]}); write it again"
-            ) from error
+            message = f"is not readable Parquet ({str(error)[:120]}); write it again"
+            raise FileError(path, message) from error
 
 
 def _delimited_rows(path: Path, text: str, model: type[Model]) -> Iterator[NumberedRow]:
     table = parse_table(text, path, model.model_fields, prose=True)
     _require_columns(model, table.columns, path, table.header_line)
-    width, needed = (
-        len(table.columns),
-        max(i for i, name in enumerate(table.columns, 1) if name),
-    )
+    width = len(table.columns)
+    # A separator at the end of the header makes a nameless column, which needs no cell.
+    needed = max(number for number, name in enumerate(table.columns, 1) if name)
+
+    def misfit(cells: Sequence[str], line: int, cure: str) -> FileError:
+        message = f"the row has {len(cells)} cells for {width} columns; {cure}"
+        return FileError(path, message, line)
+
     for line, cells in table.rows:
-        if len(cells) < needed or any(
-            cell.strip() for cell in cells[needed:] if len(cells) > width
-        ):
-            cure = f"complete it, or quote a text that holds {table.separator!r}"
-            raise FileError(
-                path,
-                f"the row has {len(cells)} cells for {width} columns; {cure}",
-                line,
-            )
+        if len(cells) < needed:
+            raise misfit(cells, line, "complete it")
+        if len(cells) > width and any(cell.strip() for cell in cells[needed:]):
+            raise misfit(cells, line, f"quote a text that holds {table.separator!r}")
         yield line, dict(zip(table.columns, cells, strict=False))
 
 
 def _json_rows(path: Path, text: str, model: type[Model]) -> Iterator[NumberedRow]:
-    known = model.model_fields
-    for line, raw in enumerate(text.split("\n"), 1):
-        if raw := raw.strip().lstrip("\ufeff"):
-            row = parse_object(raw, path, line)
-            yield (
-                line,
-                row
-                if row.keys() <= known.keys()
-                else {column_name(key): value for key, value in row.items()},
-            )
-
-
-def is_parquet(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES[:2]
-
-
-def row_error(path: Path, place: int, message: str) -> FileError:
-    return FileError(
-        path, f"row {place}: {message}" if is_parquet(path) else message, place
-    )
+    field_names = model.model_fields.keys()
+    # Not `splitlines`, which also splits at characters that a JSON string may hold.
+    for number, line in enumerate(text.split("\n"), 1):
+        # Files that were joined end to end may each bring a byte order mark.
+        content = line.strip().lstrip("\ufeff")
+        if not content:
+            continue
+        row = parse_object(content, path, number)
+        if not row.keys() <= field_names:  # most rows need no respelling, which is slow
+            row = {column_name(key): value for key, value in row.items()}
+        yield number, row
 
 
 def _raw_rows(path: Path, model: type[Model]) -> Iterator[NumberedRow]:
-    if path.suffix.lower() not in SUFFIXES:
-        raise FileError(
-            path,
-            "is not named as Parquet, CSV or JSON Lines; use .parquet, .csv, .tsv or .jsonl",
-        )
-    if is_parquet(path):
+    suffix = path.suffix.lower()
+    if suffix in _PARQUET_SUFFIXES:
         return _parquet_rows(path, model)
-    reader = _delimited_rows if path.suffix.lower() in (".csv", ".tsv") else _json_rows
-    return reader(path, read_text(path, MAX_TEXT_BYTES), model)
+    if suffix in _DELIMITED_SUFFIXES:
+        return _delimited_rows(path, read_text(path, _MAX_TEXT_BYTES), model)
+    if suffix in _JSON_SUFFIXES:
+        return _json_rows(path, read_text(path, _MAX_TEXT_BYTES), model)
+    raise FileError(
+        path,
+        "is not named as Parquet, CSV or JSON Lines; use .parquet, .csv, .tsv or "
+        ".jsonl",
+    )
 
 
 def read_table(
     path: Path, model: type[M], on_error: OnError = raise_error
 ) -> Iterator[tuple[int, M]]:
-    """Each valid row with its place: a line, or for Parquet a row counted from 1."""
+    """Yield each valid row after its *place*: its line, or in Parquet its number.
+
+    An invalid row goes to `on_error`. A file that is damaged always raises.
+    """
     for place, row in _raw_rows(path, model):  # pyright: ignore[reportArgumentType]
         try:
             yield place, model.model_validate(row)
@@ -143,31 +155,27 @@ def read_table(
             on_error(row_error(path, place, explain(error)))
 
 
-def column_types(model: type[Model]) -> dict[str, str]:
-    """Each field's JSON Schema type."""
-
-    def kind(field: Object) -> str:
-        return field.get("type") or kind(as_list(field["anyOf"])[0])
-
-    return {
-        name: kind(field)
-        for name, field in model.model_json_schema()["properties"].items()
-    }
+def _arrow_type(field: Object) -> str:
+    """The type of the column for a field, given the field's JSON Schema."""
+    if "type" in field:
+        return _ARROW_TYPES[field["type"]]
+    # An optional field is a choice between its type and null, in that order.
+    return _arrow_type(as_list(field["anyOf"])[0])
 
 
 def to_parquet(model: type[Model], records: Sequence[Model]) -> bytes:
-    """The columns are the model's even when there are no rows."""
+    """Encode records, without secrets. It has the model's columns even if empty."""
     arrow: Any = importlib.import_module("pyarrow")
-    types = column_types(model)
-    schema = arrow.schema(
-        {name: _ARROW_TYPES[kind] for name, kind in types.items()},
-        {_FORMAT_KEY: str(FORMAT)},
-    )
-    columns = {name: [getattr(record, name) for record in records] for name in types}
-    for name in (name for name, kind in types.items() if kind == "string"):
-        columns[name] = [text and redact(text) for text in columns[name]]
+    parquet: Any = importlib.import_module("pyarrow.parquet")
+    fields = model.model_json_schema()["properties"]
+    types = {name: _arrow_type(field) for name, field in fields.items()}
+    columns: dict[str, list[Any]] = {}
+    for name, arrow_type in types.items():
+        values = [getattr(record, name) for record in records]
+        if arrow_type == "string":
+            values = [redact(text) if text else text for text in values]
+        columns[name] = values
+    schema = arrow.schema(types, {_FORMAT_KEY: str(FORMAT)})
     sink = arrow.BufferOutputStream()
-    importlib.import_module("pyarrow.parquet").write_table(
-        arrow.table(columns, schema=schema), sink
-    )
+    parquet.write_table(arrow.table(columns, schema=schema), sink)
     return sink.getvalue().to_pybytes()

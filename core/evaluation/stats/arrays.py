@@ -1,4 +1,4 @@
-"""Checked arrays, and the tie groups that every statistic starts from."""
+"""Checked arrays, and the tie groups that most statistics start from."""
 
 from dataclasses import dataclass
 
@@ -11,6 +11,7 @@ Indices = NDArray[np.intp]
 
 
 def as_labels(labels: ArrayLike) -> Flags:
+    """Convert 0s and 1s to booleans. Anything else raises ValueError."""
     values = np.asarray(labels)
     if (
         values.ndim != 1
@@ -24,6 +25,7 @@ def as_labels(labels: ArrayLike) -> Flags:
 def as_scores(
     scores: ArrayLike, rows: int | None = None, *, probabilities: bool = False
 ) -> Floats:
+    """Convert to finite floats, `rows` of them if given, or raise ValueError."""
     values = np.asarray(scores, dtype=np.float64)
     if values.ndim != 1 or (rows is not None and values.size != rows):
         raise ValueError("scores must be a flat sequence, with one for each label")
@@ -40,12 +42,15 @@ def require_share(target: float) -> None:
 
 
 @dataclass(frozen=True)
-class Groups:
-    """Each distinct score, in rising order, with how many rows have it and how many of those are positive."""
+class TieGroups:
+    """The rows grouped by score. Each array has one entry for each distinct score.
 
-    scores: Floats
-    rows: Floats
-    positives: Floats
+    What is computed from these cannot depend on the order of the rows.
+    """
+
+    scores: Floats  # rising
+    rows: Floats  # how many rows have the score
+    positives: Floats  # how many of those are positive
 
     @property
     def negatives(self) -> Floats:
@@ -54,10 +59,13 @@ class Groups:
 
 def tie_groups(
     labels: ArrayLike, scores: ArrayLike, *, probabilities: bool = False
-) -> Groups:
-    flags = as_labels(labels)
-    distinct, group = np.unique(
-        as_scores(scores, flags.size, probabilities=probabilities), return_inverse=True
+) -> TieGroups:
+    """Check the labels and scores, and group them by score."""
+    is_positive = as_labels(labels)
+    values = as_scores(scores, is_positive.size, probabilities=probabilities)
+    distinct, group_of_row = np.unique(values, return_inverse=True)
+    return TieGroups(
+        scores=distinct,
+        rows=np.bincount(group_of_row).astype(np.float64),
+        positives=np.bincount(group_of_row, weights=is_positive).astype(np.float64),
     )
-    rows, positives = np.bincount(group), np.bincount(group, weights=flags)
-    return Groups(distinct, rows.astype(np.float64), positives.astype(np.float64))

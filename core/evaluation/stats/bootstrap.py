@@ -1,65 +1,43 @@
-"""The row bootstrap. Distinct rows are resampled once, every run is scored on that, and runs are averaged.
+"""The row bootstrap: resample the rows once, score every run on that, and average.
 
-Stacking a row once for each run instead would make the intervals several times too narrow.
+Stacking a row once for each run instead would make the intervals several times too
+narrow.
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ...base.progress import ignore
 from .arrays import Floats
-from .ranking import LANES, Counts, Ranking, RankingMetric, count_type, recall_within
+from .ranking import Ranking, RankingMetric, recall_within
+from .sampling import RESAMPLES_PER_TASK, Counts, RowSampler
+from .scratch import Scratch
 
-MAX_DROPPED = 0.05
-VOLATILITY_RESAMPLES = 1000
-_THREADS = 4  # more would only wait for the interpreter
-_TASK = 504
-_BLOCK_CELLS = 300_000
-# Resamples in a block. Each divides a task, and few are powers of two, whose columns collide in the cache.
-_WIDTHS = [width for width in range(LANES, _TASK + 1, LANES) if _TASK % width == 0]
-
-
-def _uniform(bits: np.random.BitGenerator, limit: int, size: int) -> NDArray[np.uint32]:
-    """Unbiased integers below `limit`: thrice as fast as `Generator.integers`, and the same in every NumPy."""
-    draws = bits.random_raw((size + 1) // 2).view(np.uint32)[:size]
-    draws //= (2**32 - 1) // limit
-    if draws.max() >= limit:
-        beyond = np.flatnonzero(draws >= limit)
-        draws[beyond] = _uniform(bits, limit, beyond.size)
-    return draws
+BOUNDS_95 = (2.5, 97.5)  # percentiles
+_MAX_DROPPED_SHARE = 0.05
+_VOLATILITY_RESAMPLES = 1000
+_MAX_THREADS = 4  # more would only wait for the interpreter lock
 
 
-def _blocks(rows: int, resamples: int, seed: Sequence[int]) -> Iterator[Counts]:
-    """The draws depend on nothing but the arguments, so rungs that are resampled apart still share them."""
-    bits, kind = np.random.SFC64(seed), count_type(rows)
-    width = max(
-        (width for width in _WIDTHS if width * rows <= _BLOCK_CELLS), default=LANES
-    )
-    columns = np.tile(np.arange(width, dtype=np.uint32), rows)
-    for _ in range(0, resamples, width):
-        cells = _uniform(bits, rows, rows * width)
-        cells *= width
-        cells += columns
-        yield (
-            np.bincount(cells, minlength=rows * width).astype(kind).reshape(rows, width)
-        )
-
-
-def _score(
-    rungs: Sequence[Sequence[Ranking]], metrics: Sequence[RankingMetric], counts: Counts
+def _score_block(
+    rungs: Sequence[Sequence[Ranking]],
+    metrics: Sequence[RankingMetric],
+    counts: Counts,
+    scratch: Scratch,
 ) -> Floats:
-    block = np.zeros((len(rungs), len(metrics), counts.shape[1]))
-    for totals, runs in zip(block, rungs, strict=True):
+    """Score one block. The result is laid out like that of `resample`."""
+    means = np.zeros((len(rungs), len(metrics), counts.shape[1]))
+    for rung_means, runs in zip(means, rungs, strict=True):
         for run in runs:
-            curve = run.curve(counts)
-            for total, metric in zip(totals, metrics, strict=True):
-                total += metric(curve)
-        totals /= len(runs)
-    return block
+            curve = run.curve(counts, scratch)
+            for index, metric in enumerate(metrics):
+                rung_means[index] += metric(curve)
+        rung_means /= len(runs)
+    return means
 
 
 def resample(
@@ -68,69 +46,76 @@ def resample(
     metrics: Sequence[RankingMetric],
     resamples: int,
     seed: int,
-    advance: Callable[[float], None] = lambda _: None,
+    advance: Callable[[float], None] = ignore,
 ) -> Floats:
-    """Rung × metric × resample: the mean over the rung's runs, or NaN where one of them drew a single class."""
+    """Score every rung, given as its runs, on the same resamples of `rows` rows.
+
+    The result is indexed by rung, metric and resample. Each value is the mean over the
+    rung's runs, or NaN if one of them drew a single class. `advance` gets the share of
+    the work that is done.
+    """
+    sampler = RowSampler(rows)
+    scratch = Scratch()
 
     def task(start: int) -> Floats:
-        """Seeded by its place, so it does not matter which thread takes it."""
-        amount = min(_TASK, resamples - start)
-        blocks = [
-            _score(rungs, metrics, counts)
-            for counts in _blocks(rows, amount, (seed, start))
-        ]
-        return np.concatenate(blocks, axis=2)[:, :, :amount]
+        amount = min(RESAMPLES_PER_TASK, resamples - start)
+        # A task is seeded by its position, so it does not matter which thread runs it.
+        blocks = sampler.blocks(amount, seed=(seed, start))
+        scored = [_score_block(rungs, metrics, counts, scratch) for counts in blocks]
+        return np.concatenate(scored, axis=2)[:, :, :amount]
 
-    np.empty(
-        2**24, np.uint8
-    )  # once it has freed this much, glibc stops handing each block's memory back and forth
     parts: list[Floats] = []
-    with ThreadPoolExecutor(min(_THREADS, os.cpu_count() or 1)) as pool:
-        for part in pool.map(task, range(0, resamples, _TASK)):
+    with ThreadPoolExecutor(min(_MAX_THREADS, os.cpu_count() or 1)) as pool:
+        for part in pool.map(task, range(0, resamples, RESAMPLES_PER_TASK)):
             parts.append(part)
-            advance(min(1, len(parts) * _TASK / resamples))
+            advance(min(1, len(parts) * RESAMPLES_PER_TASK / resamples))
     return np.concatenate(parts, axis=2)
 
 
 @dataclass(frozen=True)
 class Interval:
-    """A 95% percentile interval. The bounds are None when over 5% of the resamples had one class."""
+    """A 95% percentile interval. It is void if over 5% of resamples were dropped."""
 
-    low: float | None
+    low: float | None  # both bounds are None if it is void
     high: float | None
-    dropped: int
+    dropped: int  # resamples that drew a single class
+
+    @property
+    def is_void(self) -> bool:
+        return self.low is None
 
 
 def percentile_interval(draws: Floats) -> Interval:
+    """The interval of one value for each resample, where NaN marks a dropped one."""
     kept = draws[~np.isnan(draws)]
     dropped = draws.size - kept.size
-    if dropped > MAX_DROPPED * draws.size:
+    if dropped > _MAX_DROPPED_SHARE * draws.size:
         return Interval(None, None, dropped)
-    low, high = np.percentile(kept, [2.5, 97.5])
+    low, high = np.percentile(kept, BOUNDS_95)
     return Interval(float(low), float(high), dropped)
 
 
 def mean_value(runs: Sequence[Ranking], metric: RankingMetric) -> float:
+    """A rung's point estimate: the metric without resampling, averaged over runs."""
     return sum(run.value(metric) or 0.0 for run in runs) / len(runs)
+
+
+def _is_wide(interval: Interval, estimate: float) -> bool:
+    if interval.low is None or interval.high is None:
+        return True
+    halfwidth = (interval.high - interval.low) / 2
+    return halfwidth > estimate / 2
 
 
 def volatile_recalls(
     run: Ranking, rows: int, negatives: int, targets: Sequence[float], seed: int
 ) -> list[bool]:
-    """For each target FPR, whether the recall there rests on too few rows to quote."""
+    """Say, for each target FPR, whether the recall there rests on too few rows."""
     metrics = [recall_within(target) for target in targets]
-    flags: list[bool] = []
-    for target, metric, draws in zip(
-        targets,
-        metrics,
-        resample([[run]], rows, metrics, VOLATILITY_RESAMPLES, seed)[0],
-        strict=True,
-    ):
+    (draws_by_metric,) = resample([[run]], rows, metrics, _VOLATILITY_RESAMPLES, seed)
+    volatile: list[bool] = []
+    for target, metric, draws in zip(targets, metrics, draws_by_metric, strict=True):
+        allows_no_mistake = negatives * target < 1
         interval = percentile_interval(draws)
-        if negatives * target < 1 or interval.low is None or interval.high is None:
-            flags.append(True)
-        else:
-            flags.append(
-                (interval.high - interval.low) / 2 > (run.value(metric) or 0) / 2
-            )
-    return flags
+        volatile.append(allows_no_mistake or _is_wide(interval, run.value(metric) or 0))
+    return volatile

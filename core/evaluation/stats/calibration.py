@@ -1,4 +1,8 @@
-"""How far scores are from probabilities, and two ways to bring them closer."""
+"""How far scores are from being probabilities, and two ways to bring them closer.
+
+ECE is the expected calibration error: the gap between a bin's mean score and its rate
+of positives, averaged over the bins.
+"""
 
 import importlib
 import math
@@ -7,16 +11,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Floats, Groups, Indices, as_scores, tie_groups
+from .arrays import Floats, Indices, TieGroups, as_scores, tie_groups
 
-BINS = 15
-_LABEL_SETS = 200
-_CLIP = 1e-7
-_TEMPERATURES = (0.05, 20.0)
+_BINS = 15
+_SIMULATED_LABEL_SETS = 200
+_CLIP = 1e-7  # keeps the logits of 0 and 1 finite
+_MIN_TEMPERATURE = 0.05
+_MAX_TEMPERATURE = 20.0
 
 
 @dataclass(frozen=True)
 class Bin:
+    """One point of a reliability diagram."""
+
     rows: int
     mean_score: float
     positive_rate: float
@@ -24,91 +31,87 @@ class Bin:
 
 @dataclass(frozen=True)
 class Calibration:
-    """The ECE family, and Brier with its parts. Only `ece_l1_plug_in` uses equal-width bins."""
+    """Five estimates of the ECE, and the Brier score with its three parts."""
 
-    ece_equal_mass: float
-    ece_l1_plug_in: float
-    ece_l1_debiased: float
-    ece_l2_plug_in: float
-    ece_l2_debiased: float
+    ece_equal_mass: float  # mean absolute gap; the headline figure
+    ece_l1_plug_in: float  # the same, but alone in using bins of equal width
+    ece_l1_debiased: float  # the headline, less what chance alone would give
+    ece_l2_plug_in: float  # root mean squared gap
+    ece_l2_debiased: float  # the same, less each bin's sampling variance
     brier: float
     brier_reliability: float
     brier_resolution: float
     brier_uncertainty: float
-    bins: tuple[Bin, ...]
+    bins: tuple[Bin, ...]  # those that hold any rows
 
 
-def _equal_mass(groups: Groups) -> Indices:
-    """Tied scores stay together, in the bin of their middle rank."""
-    middle = np.cumsum(groups.rows) - (groups.rows + 1) / 2
-    return (middle * BINS // groups.rows.sum()).astype(np.intp)
+def _equal_mass_bins(groups: TieGroups) -> Indices:
+    """Give each group the bin of its middle rank, so that ties stay together."""
+    middle_rank = np.cumsum(groups.rows) - (groups.rows + 1) / 2
+    return (middle_rank * _BINS // groups.rows.sum()).astype(np.intp)
 
 
-def _equal_width(groups: Groups) -> Indices:
-    return np.minimum(groups.scores * BINS, BINS - 1).astype(np.intp)
+def _equal_width_bins(groups: TieGroups) -> Indices:
+    return np.minimum(groups.scores * _BINS, _BINS - 1).astype(np.intp)
 
 
-def _l1_error(groups: Groups, bins: Indices, positives: Floats) -> float:
-    return float(
-        np.abs(np.bincount(bins, groups.scores * groups.rows - positives)).sum()
-        / groups.rows.sum()
-    )
+def _l1_error(groups: TieGroups, bins: Indices, positives: Floats) -> float:
+    """The mean absolute gap, if each group had this many `positives`."""
+    excess_by_bin = np.bincount(bins, groups.scores * groups.rows - positives)
+    return float(np.abs(excess_by_bin).sum() / groups.rows.sum())
 
 
-def headline_error(groups: Groups) -> float:
-    return _l1_error(groups, _equal_mass(groups), groups.positives)
+def equal_mass_ece(groups: TieGroups) -> float:
+    return _l1_error(groups, _equal_mass_bins(groups), groups.positives)
 
 
-def brier_score(groups: Groups) -> float:
-    squares = (
-        groups.positives * (1 - groups.scores) ** 2
-        + groups.negatives * groups.scores**2
-    )
-    return float(squares.sum() / groups.rows.sum())
+def brier_score(groups: TieGroups) -> float:
+    on_positives = groups.positives * (1 - groups.scores) ** 2
+    on_negatives = groups.negatives * groups.scores**2
+    return float((on_positives + on_negatives).sum() / groups.rows.sum())
 
 
-def _error_by_chance(groups: Groups, bins: Indices, seed: int) -> float:
+def _error_by_chance(groups: TieGroups, bins: Indices, seed: int) -> float:
     """The error that a perfectly calibrated scorer would show on this many rows."""
-    random, rows = np.random.default_rng(seed), groups.rows.astype(np.int64)
-    draws = (
-        random.binomial(rows, groups.scores).astype(np.float64)
-        for _ in range(_LABEL_SETS)
-    )
-    return (
-        math.fsum(_l1_error(groups, bins, positives) for positives in draws)
-        / _LABEL_SETS
-    )
+    random = np.random.default_rng(seed)
+    rows = groups.rows.astype(np.int64)
+    errors: list[float] = []
+    for _ in range(_SIMULATED_LABEL_SETS):
+        positives = random.binomial(rows, groups.scores).astype(np.float64)
+        errors.append(_l1_error(groups, bins, positives))
+    return math.fsum(errors) / _SIMULATED_LABEL_SETS
 
 
 def calibration(labels: ArrayLike, scores: ArrayLike, *, seed: int = 1) -> Calibration:
-    """Calibration over 15 bins. `seed` draws the label sets behind `ece_l1_debiased`."""
+    """Measure calibration over 15 bins. Only `ece_l1_debiased` depends on `seed`."""
     groups = tie_groups(labels, scores, probabilities=True)
-    bins = _equal_mass(groups)
+    bins = _equal_mass_bins(groups)
     sizes = np.bincount(bins, groups.rows)
-    filled = sizes > 0
-    rows, weights = sizes[filled], sizes[filled] / sizes.sum()
+    filled = sizes > 0  # a large tie leaves the bins beside its own empty
+
+    # These have an entry for each filled bin.
+    rows = sizes[filled]
+    weights = rows / sizes.sum()
     means = np.bincount(bins, groups.scores * groups.rows)[filled] / rows
     rates = np.bincount(bins, groups.positives)[filled] / rows
-    base_rate, headline = (
-        float(groups.positives.sum() / sizes.sum()),
-        headline_error(groups),
-    )
-    squared = float((weights * (means - rates) ** 2).sum())
+
+    base_rate = float(groups.positives.sum() / sizes.sum())
+    absolute_gap = equal_mass_ece(groups)
+    squared_gap = float((weights * (means - rates) ** 2).sum())
+    sampling_variance = float((weights * means * (1 - means) / rows).sum())
     return Calibration(
-        ece_equal_mass=headline,
-        ece_l1_plug_in=_l1_error(groups, _equal_width(groups), groups.positives),
-        ece_l1_debiased=max(0.0, headline - _error_by_chance(groups, bins, seed)),
-        ece_l2_plug_in=math.sqrt(squared),
-        ece_l2_debiased=math.sqrt(
-            max(0.0, squared - float((weights * means * (1 - means) / rows).sum()))
-        ),
+        ece_equal_mass=absolute_gap,
+        ece_l1_plug_in=_l1_error(groups, _equal_width_bins(groups), groups.positives),
+        ece_l1_debiased=max(0.0, absolute_gap - _error_by_chance(groups, bins, seed)),
+        ece_l2_plug_in=math.sqrt(squared_gap),
+        ece_l2_debiased=math.sqrt(max(0.0, squared_gap - sampling_variance)),
         brier=brier_score(groups),
-        brier_reliability=squared,
+        brier_reliability=squared_gap,
         brier_resolution=float((weights * (rates - base_rate) ** 2).sum()),
         brier_uncertainty=base_rate * (1 - base_rate),
         bins=tuple(
-            Bin(int(n), float(c), float(a))
-            for n, c, a in zip(rows, means, rates, strict=True)
+            Bin(int(size), float(mean), float(rate))
+            for size, mean, rate in zip(rows, means, rates, strict=True)
         ),
     )
 
@@ -119,48 +122,48 @@ def _logits(scores: Floats) -> Floats:
 
 
 def _sigmoid(logits: Floats) -> Floats:
+    # Unlike 1 / (1 + exp(-x)), this cannot overflow.
     return np.exp(-np.logaddexp(0, -logits))
 
 
 @dataclass(frozen=True)
 class Temperature:
-    """Call it on scores to calibrate them."""
+    """A calibrator that divides each score's logit by a constant. Call it on scores."""
 
     temperature: float
 
     def __call__(self, scores: ArrayLike) -> Floats:
-        return _sigmoid(
-            _logits(as_scores(scores, probabilities=True)) / self.temperature
-        )
+        logits = _logits(as_scores(scores, probabilities=True))
+        return _sigmoid(logits / self.temperature)
 
 
 def fit_temperature(labels: ArrayLike, scores: ArrayLike) -> Temperature:
-    """The temperature, from 0.05 to 20, with the least log loss."""
+    """Find the temperature, from 0.05 to 20, with the least log loss."""
     groups = tie_groups(labels, scores, probabilities=True)
     logits = _logits(groups.scores)
 
     def slope(temperature: float) -> float:
-        """Of the loss against 1/T, in which it is convex."""
-        return float(
-            (
-                logits
-                * (groups.rows * _sigmoid(logits / temperature) - groups.positives)
-            ).sum()
-        )
+        """The loss's derivative by 1/T. The loss is convex in 1/T, so zero is best."""
+        expected_positives = groups.rows * _sigmoid(logits / temperature)
+        return float((logits * (expected_positives - groups.positives)).sum())
 
-    coldest, hottest = _TEMPERATURES
-    if not logits.any():
+    if not logits.any():  # every score is 0.5, which no temperature moves
         return Temperature(1.0)
-    if slope(coldest) <= 0 or slope(hottest) >= 0:
-        return Temperature(coldest if slope(coldest) <= 0 else hottest)
-    return Temperature(
-        float(importlib.import_module("scipy.optimize").brentq(slope, coldest, hottest))
-    )
+    if slope(_MIN_TEMPERATURE) <= 0:
+        return Temperature(_MIN_TEMPERATURE)
+    if slope(_MAX_TEMPERATURE) >= 0:
+        return Temperature(_MAX_TEMPERATURE)
+    optimize = importlib.import_module("scipy.optimize")  # slow to load
+    best = optimize.brentq(slope, _MIN_TEMPERATURE, _MAX_TEMPERATURE)
+    return Temperature(float(best))
 
 
 @dataclass(frozen=True, eq=False)
 class Isotonic:
-    """Call it on scores to calibrate them. It is linear between the scores it was fitted on, and flat beyond."""
+    """A calibrator that maps scores to rates that never fall. Call it on scores.
+
+    It is linear between the scores that it was fitted on, and flat beyond them.
+    """
 
     scores: Floats
     rates: Floats
@@ -170,9 +173,9 @@ class Isotonic:
 
 
 def fit_isotonic(labels: ArrayLike, scores: ArrayLike) -> Isotonic:
-    """The rising step function with the least squared error."""
+    """Find the rising function of the score with the least squared error."""
     groups = tie_groups(labels, scores)
-    regress = importlib.import_module("scipy.optimize").isotonic_regression
-    return Isotonic(
-        groups.scores, regress(groups.positives / groups.rows, weights=groups.rows).x
-    )
+    rates = groups.positives / groups.rows
+    optimize = importlib.import_module("scipy.optimize")
+    fitted = optimize.isotonic_regression(rates, weights=groups.rows)
+    return Isotonic(groups.scores, fitted.x)
