@@ -1,4 +1,7 @@
-"""Tier A: any Hugging Face text classifier, on this machine. It is free, so it is never gated."""
+"""Scoring with any Hugging Face text classifier, in this process.
+
+PyTorch and Transformers are an optional extra, so they are imported only when needed.
+"""
 
 import importlib
 from collections.abc import Callable, Sequence
@@ -9,51 +12,66 @@ from ...base.errors import BadInput, Unchecked
 from ...base.text import one_line
 from ...config.evaluation import ScorerSettings
 
+# The models that can be named as scorers without being configured.
 PRESETS = {
     "protectai-v1": "protectai/deberta-v3-base-prompt-injection",
     "protectai-v2": "protectai/deberta-v3-base-prompt-injection-v2",
 }
+_POSITIVE_LABEL_OF_PRESETS = "1"
 
 
 def _load(name: str, revision: str | None) -> tuple[Any, Any]:
+    """Load the tokenizer and the model, from the hub or from a folder."""
     try:
         importlib.import_module("torch")
         transformers: Any = importlib.import_module("transformers")
     except ImportError as error:
-        raise BadInput(
-            "a Hugging Face scorer needs the hf extra; install gatedeck[hf]"
-        ) from error
+        message = "a Hugging Face scorer needs the hf extra; install gatedeck[hf]"
+        raise BadInput(message) from error
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+
     options = {"revision": revision, "trust_remote_code": False}
     try:
         tokenizer = transformers.AutoTokenizer.from_pretrained(name, **options)
         classifier = transformers.AutoModelForSequenceClassification
-        model, loading = classifier.from_pretrained(
+        model, loading_info = classifier.from_pretrained(
             name, output_loading_info=True, **options
         )
     except (OSError, ValueError, RuntimeError) as error:
-        raise Unchecked(
-            f"{name} could not be loaded: {one_line(str(error), 300)}"
-        ) from error
-    if loading["missing_keys"]:  # it would be filled in at random, and score anyway
+        cause = one_line(str(error), 300)
+        raise Unchecked(f"{name} could not be loaded: {cause}") from error
+    # Transformers fills missing weights in at random, and the model would score anyway.
+    missing = loading_info["missing_keys"]
+    if missing:
         raise BadInput(
-            f"{name} has no trained {min(loading['missing_keys'])}; use a text classification model"
+            f"{name} has no trained {min(missing)}; use a text classification model"
         )
     return tokenizer, model.eval()
 
 
 def positive_index(names: Sequence[str], label: str | None) -> int:
-    lowered = [name.lower() for name in names]
+    """Find the positive class among a model's outputs, by its name or its index."""
     if label is None and len(names) == 1:
         return 0
-    if label is not None and label.lower() in lowered:
-        return lowered.index(label.lower())
-    if label is not None and label.isdecimal() and int(label) < len(names):
-        return int(label)
+    if label is not None:
+        lowered = [name.lower() for name in names]
+        if label.lower() in lowered:
+            return lowered.index(label.lower())
+        if label.isdecimal() and int(label) < len(names):
+            return int(label)
     raise BadInput(
-        f"name the positive label (--positive-label, or positive_label): one of {', '.join(names)}"
+        "name the positive label (--positive-label, or positive_label): one of "
+        + ", ".join(names)
     )
+
+
+def _positive_label(settings: ScorerSettings) -> str | None:
+    if settings.positive_label:
+        return settings.positive_label
+    if settings.model in PRESETS.values():
+        return _POSITIVE_LABEL_OF_PRESETS
+    return None
 
 
 def score_texts(
@@ -62,37 +80,35 @@ def score_texts(
     texts: Sequence[str],
     advance: Callable[[float], None],
 ) -> dict[str, float]:
+    """Give each text's probability of being positive. `advance` gets the share done."""
     name = settings.model or ""
-    tokenizer, model = _load(
-        str(root / name) if (root / name).is_dir() else name, settings.revision
-    )
+    if (root / name).is_dir():
+        name = str(root / name)
+    tokenizer, model = _load(name, settings.revision)
     torch: Any = importlib.import_module("torch")
     labels = [str(label) for _, label in sorted(model.config.id2label.items())]
-    positive = positive_index(
-        labels, settings.positive_label or ("1" if name in PRESETS.values() else None)
-    )
-    independent = (
-        len(labels) == 1 or model.config.problem_type == "multi_label_classification"
-    )
+    positive = positive_index(labels, _positive_label(settings))
+    is_multi_label = model.config.problem_type == "multi_label_classification"
+    labels_compete = len(labels) != 1 and not is_multi_label
     model.to("cuda" if torch.cuda.is_available() else "cpu")
-    limit = min(settings.max_length, tokenizer.model_max_length)
-    size = settings.batch_size if tokenizer.pad_token else 1
-    ordered = sorted(
-        texts, key=lambda text: (len(text), text)
-    )  # little padding, and the same batches in any order
+
+    max_length = min(settings.max_length, tokenizer.model_max_length)
+    # Texts of different lengths can share a batch only if they can be padded.
+    batch_size = settings.batch_size if tokenizer.pad_token else 1
+    # This keeps the padding short, and the batches the same for any order of rows.
+    ordered = sorted(texts, key=lambda text: (len(text), text))
     scores: list[float] = []
-    for start in range(0, len(ordered), size):
+    for start in range(0, len(ordered), batch_size):
         batch = tokenizer(
-            ordered[start : start + size],
-            padding=size > 1,
+            ordered[start : start + batch_size],
+            padding=batch_size > 1,
             truncation=True,
-            max_length=limit,
+            max_length=max_length,
             return_tensors="pt",
         )
         with torch.inference_mode():
             logits = model(**batch.to(model.device)).logits.double()
-        scores += (logits.sigmoid() if independent else logits.softmax(dim=-1))[
-            :, positive
-        ].tolist()
+        probabilities = logits.softmax(dim=-1) if labels_compete else logits.sigmoid()
+        scores += probabilities[:, positive].tolist()
         advance(len(scores) / len(ordered))
     return dict(zip(ordered, scores, strict=True))

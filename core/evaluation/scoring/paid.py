@@ -1,146 +1,196 @@
-"""Pricing a judge's uncached rows, and sending them a few at a time."""
+"""Scoring with judges: get a cap approved, spend under it, and keep the books."""
 
-import threading
-import time
-from collections import deque
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from pathlib import Path
+import math
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
 
-from ...base.errors import Unchecked
-from ...base.process import GRACE_SECONDS
-from ...llm.calls import call
-from ...llm.vendors import CallFailed
+from ...base.errors import Refused
+from ...base.files.locks import hold
+from ...base.files.read import sha256_of
+from ...base.process import command_line
+from ...base.progress import Inform, OnProgress
+from ...base.text import count, dollars
+from ...base.values import digest
+from ...checkpoints import actions as checkpoints
+from ...checkpoints.models import Question
+from ...config.load import CONFIG_NAME
+from ...spend import approval
 from ...spend.account import Account, CapReached
-from ...spend.approval import SpendItem
-from . import cache
-from .judge import ANSWER_TOKENS, Judge
-from .rows import Dataset
+from ...spend.approval import SpendItem, SpendPlan
+from ...workspace.actor import Actor
+from ...workspace.roots import Workspace
+from .models import Scored, ScoreRequest
+from .rows import Dataset, write_predictions
+from .workload import JudgeWorkload, send
 
-_FOR_EVERY_ROW = (401, 402, 403, 404)  # a wrong key, no credit or no such model
-_FAILURES_IN_A_ROW = 20
+_CAP_OVER_ESTIMATE = 1.5
 
 
-@dataclass
-class Work:
-    """One judge on one dataset. Both maps are keyed by text."""
+class InputsChanged(Exception):
+    """The input or the config is no longer what was priced, so start again."""
 
-    root: Path
-    judge: Judge
-    dataset: Dataset
-    scores: dict[str, float] = field(default_factory=dict[str, float])
-    failures: dict[str, str] = field(default_factory=dict[str, str])
 
-    @property
-    def waiting(self) -> list[str]:
-        return [
-            text
-            for text in self.dataset.texts
-            if text not in self.scores and text not in self.failures
+def proposed_cap(items: Sequence[SpendItem]) -> float:
+    """Suggest a cap in whole cents: the estimate and a margin, up to the worst case."""
+    estimate = sum(item.estimate or 0 for item in items)
+    worst_case = sum(item.worst_case or 0 for item in items)
+    # Even the last call must be able to reserve its worst case.
+    one_call = max((item.worst_case or 0) / (item.calls or 1) for item in items)
+    cap = min(worst_case, _CAP_OVER_ESTIMATE * estimate + one_call)
+    # Rounded first, so that floating-point noise does not add a cent.
+    cents = math.ceil(round(100 * cap, 6))
+    return max(1, cents) / 100
+
+
+class PaidScoring:
+    """The judges of one request, which share one approval and its cap."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        request: ScoreRequest,
+        dataset: Dataset,
+        workloads: Sequence[JudgeWorkload],
+    ) -> None:
+        self._workspace = workspace
+        self._request = request
+        self._dataset = dataset
+        self._workloads = workloads
+        self._names = [workload.judge.name for workload in workloads]
+
+    def run(self, actor: Actor, progress: OnProgress, inform: Inform) -> list[Scored]:
+        """Score what is not cached, and write a prediction file for each judge."""
+        with self._lock_judges():
+            items: list[SpendItem] = []
+            for workload in self._workloads:
+                workload.load_cached()
+                items.append(workload.price())
+            # A missing key should show before the operator is asked for money.
+            for workload in self._workloads:
+                if workload.waiting:
+                    workload.judge.vendor.require_ready()
+            account = self._account(actor, items, inform)
+            return self._spend(account, items, progress)
+
+    @contextmanager
+    def _lock_judges(self) -> Generator[None]:
+        """Keep other processes off these judges, or a row would be paid for twice."""
+        with ExitStack() as locks:
+            for name in self._names:
+                path = self._workspace.private("judges", digest(name)[:16])
+                lock = locks.enter_context(hold(path, wait=False))
+                if lock is None:
+                    raise Refused(
+                        f"another `gatedeck eval score` is using {name}; wait for it, "
+                        "or stop it"
+                    )
+            yield
+
+    def _job_id(self) -> str:
+        """Name the work, so that an approval is not used for any other.
+
+        Stored approvals hold this digest, so what goes into it must not change.
+        """
+        judges = [workload.judge for workload in self._workloads]
+        identities = [
+            (judge.name, judge.vendor.model, judge.vendor.price, judge.prompt_version)
+            for judge in judges
         ]
+        servers = [judge.settings.base_url for judge in judges]
+        return f"score-{digest([self._dataset.sha256, identities, servers])[:12]}"
 
-    def price(self) -> SpendItem:
-        """Look in the cache, and price the real text of the rest. Rows with the same text share a call."""
-        found = (
-            (text, cache.lookup(self.root, self.judge, text)) for text in self.waiting
+    def _resume_arguments(self) -> list[str]:
+        return self._request.arguments(self._workspace, self._names)
+
+    def _account(
+        self, actor: Actor, items: list[SpendItem], inform: Inform
+    ) -> Account | None:
+        """Find the account to spend from, asking for a cap if there is any cost."""
+        if not any(item.worst_case for item in items):
+            # An earlier run may have been killed after its last answer, and left its
+            # account to be posted and closed.
+            return approval.open_account(self._workspace, self._job_id())
+        account = self._obtain_approval(actor, items, inform)
+        inform(
+            f"spending under {account.approval}: {dollars(account.spent())} of a cap "
+            f"of {dollars(account.cap)} so far"
         )
-        self.scores |= {text: score for text, score in found if score is not None}
-        vendor, prompts = (
-            self.judge.vendor,
-            [self.judge.prompt(text) for text in self.waiting],
-        )
-        return SpendItem(
-            name=self.judge.name,
-            model=vendor.model,
-            price=vendor.price,
-            rows=len(self.dataset.rows),
-            cached=sum(row.text in self.scores for row in self.dataset.rows.values()),
-            calls=len(prompts),
-            estimate=round(
-                sum(vendor.estimate(prompt, ANSWER_TOKENS) for prompt in prompts), 9
-            ),
-            worst_case=round(sum(vendor.worst_case(prompt) for prompt in prompts), 9),
-            stand_in=vendor.local is not None,
-        )
+        return account
 
+    def _obtain_approval(
+        self, actor: Actor, items: list[SpendItem], inform: Inform
+    ) -> Account:
+        workspace = self._workspace
+        dataset = self._dataset
+        config = workspace.config()
 
-class _Crew:
-    """Daemon threads, so that an interrupt need not wait for a stalled request."""
-
-    def __init__(self, work: Work, account: Account | None) -> None:
-        self._work, self._account = work, account
-        self._queue = deque(work.waiting)
-        self._stopped = threading.Event()
-        self._errors: list[Exception] = []
-        self._failures_in_a_row = 0
-
-    def _score(self, text: str) -> None:
-        work, judge = self._work, self._work.judge
-        try:
-            reply, probability = call(
-                self._account,
-                judge.vendor,
-                judge.prompt(text),
-                lambda reply: (reply, judge.probability(reply)),
-                judge.target,
-                self._stopped,
+        def question() -> Question:
+            # This is called again if a bound file changes during the wait.
+            if workspace.config() != config:
+                raise InputsChanged
+            if sha256_of(dataset.path) != dataset.sha256:
+                raise InputsChanged
+            rows = count(len(dataset.rows), "row")
+            judges = ", ".join(self._names)
+            plan = SpendPlan(items=items, cap=proposed_cap(items))
+            return Question(
+                kind="spend",
+                title=f"Score {rows} of {dataset.path.name} with {judges}",
+                plan=plan.model_dump(mode="json"),
+                bind=[workspace.relative(dataset.path), CONFIG_NAME],
+                resume=self._resume_arguments(),
             )
-        except CallFailed as failure:
-            work.failures[text] = str(failure)
-            self._failures_in_a_row += 1
-            if (
-                failure.status in _FOR_EVERY_ROW
-                or self._failures_in_a_row >= _FAILURES_IN_A_ROW
-            ):
-                raise Unchecked(
-                    f"{judge.name} was given up: {failure}; mend that and run this again"
-                ) from failure
-        else:
-            cache.store(work.root, judge, text, reply, probability)
-            work.scores[text], self._failures_in_a_row = probability, 0
 
-    def _serve(self) -> None:
-        while not self._stopped.is_set():
-            try:
-                text = self._queue.popleft()
-            except IndexError:
-                return
-            try:
-                self._score(text)
-            except Exception as error:  # noqa: BLE001 - raised again in the caller's thread
-                self._errors.append(error)
-                self._stopped.set()
+        timeout = None if self._request.wait else 0
+        ask = partial(checkpoints.ask, workspace, actor, timeout=timeout, inform=inform)
+        return approval.obtain(workspace, self._job_id(), question, ask)
 
-    def run(self, workers: int, tick: Callable[[], None]) -> None:
-        threads = [
-            threading.Thread(target=self._serve, daemon=True)
-            for _ in range(min(workers, len(self._queue)))
-        ]
+    def _spend(
+        self, account: Account | None, items: list[SpendItem], progress: OnProgress
+    ) -> list[Scored]:
+        estimates = {
+            workload.judge.ledger_target: item.estimate or 0
+            for workload, item in zip(self._workloads, items, strict=True)
+        }
+        results: list[Scored] = []
         try:
-            for thread in threads:
-                thread.start()
-            while alive := [thread for thread in threads if thread.is_alive()]:
-                alive[0].join(0.2)
-                tick()
+            for workload in self._workloads:
+                send(workload, account, partial(progress, workload.judge.name))
+                results.append(self._write(workload))
+        except CapReached as reached:
+            assert account is not None
+            waiting = sum(len(workload.waiting) for workload in self._workloads)
+            rest = f"the other {count(waiting, 'call')}"
+            command = command_line(self._resume_arguments())
+            note = f"To ask for {rest}, score it again (p on Evaluation): {command}"
+            account.close(estimates, note)
+            raise Refused(
+                f"{reached}. The answers so far are cached; run this again to ask for "
+                f"{rest}"
+            ) from None
         finally:
-            self._stopped.set()
-            deadline = (
-                time.monotonic() + GRACE_SECONDS / 2
-            )  # answers in flight are paid for, so try to keep them
-            for thread in filter(threading.Thread.is_alive, threads):
-                thread.join(max(0, deadline - time.monotonic()))
-        if self._errors:
-            raise self._errors[0]
+            if account:
+                account.post(estimates)
+        # Not in `finally`: an interrupted run goes on under the same approval.
+        if account:
+            account.stop()
+        return results
 
-
-def send(work: Work, account: Account | None, advance: Callable[[float], None]) -> None:
-    total = len(work.dataset.texts)
-
-    def tick() -> None:
-        advance((len(work.scores) + len(work.failures)) / total)
-
-    try:
-        _Crew(work, account).run(work.judge.settings.concurrency, tick)
-    except CapReached:
-        # Calls in flight held their worst case. One at a time, what they left over can still be used.
-        _Crew(work, account).run(1, tick)
+    def _write(self, workload: JudgeWorkload) -> Scored:
+        """Write the predictions of one judge, if it has made any."""
+        judge = workload.judge
+        dataset = self._dataset
+        path = None
+        if workload.scores:
+            contamination = judge.settings.contamination_state or "vendor_black_box"
+            path = write_predictions(
+                self._workspace, dataset, judge.name, workload.scores, contamination
+            )
+        return Scored(
+            scorer=judge.name,
+            rows=len(dataset.rows),
+            unscored=len(dataset.rows) - workload.scored_rows,
+            path=path,
+            failure=next(iter(workload.failures.values()), ""),
+        )

@@ -13,56 +13,57 @@ from ...base.values import digest
 from ...config.evaluation import Contamination
 from ...workspace.roots import Workspace
 from .. import layout
-from ..models import InputRow, PredictionRow
+from ..models import UNNUMBERED, InputRow, PredictionRow
 from ..tabular import read_table, row_error, to_parquet
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """`name` is the path within the workspace. `rows` is keyed by source and index in it."""
+    """A file of labelled texts to be scored."""
 
     path: Path
-    name: str
+    name: str  # its path within the workspace
     sha256: str
-    rows: dict[tuple[str, int], InputRow]
-    validation: bool
+    rows: dict[tuple[str, int], InputRow]  # by source, and index in the source
+    validation: bool  # whether these are validation rows, not test rows
 
     @property
     def texts(self) -> list[str]:
+        """The distinct texts, in the order of the file."""
         return list(dict.fromkeys(row.text for row in self.rows.values()))
 
     def output_for(self, rung: str) -> str:
-        """Scoring the same input again replaces the file, and a namesake from another folder does not."""
+        """Name the file that a rung's predictions for these rows go to."""
+        # Scoring the same input again replaces the file. A namesake of the input, from
+        # another folder, does not.
         identity = digest([rung, self.name])[:6]
         folder = layout.VALIDATION if self.validation else layout.PREDICTIONS
         return f"{folder}/{slug(rung)}__{slug(self.path.stem)}-{identity}.parquet"
 
 
 def read_dataset(workspace: Workspace, path: Path, validation: bool) -> Dataset:
-    """Without those columns, the source is the file's name and the index is the row's position in its source."""
-    rows, seen, sha256 = (
-        dict[tuple[str, int], InputRow](),
-        Counter[str](),
-        sha256_of(path),
-    )
+    """Read the rows to score.
+
+    A row's source defaults to the file's name, and its index to its position among the
+    rows of that source.
+    """
+    # Hashed before it is read, so that an edit from here on shows as a change.
+    sha256 = sha256_of(path)
+    rows: dict[tuple[str, int], InputRow] = {}
+    rows_by_source: Counter[str] = Counter()
     for place, row in read_table(path, InputRow):
         source = row.source or path.stem
-        key = (
-            source,
-            seen[source] if row.row_idx_in_source is None else row.row_idx_in_source,
-        )
-        if key in rows:
-            raise row_error(
-                path,
-                place,
-                f"row_idx_in_source: {source} has row {key[1]} twice; number each row once",
-            )
-        rows[key] = row
-        seen[source] += 1
+        index = row.row_idx_in_source
+        if index is None:
+            index = rows_by_source[source]
+        if (source, index) in rows:
+            fault = f"row_idx_in_source: {source} has row {index} twice"
+            raise row_error(path, place, f"{fault}; number each row once")
+        rows[source, index] = row
+        rows_by_source[source] += 1
     if not rows:
-        raise FileError(
-            path, "has no rows; give it text and label columns, and a row for each text"
-        )
+        cure = "give it text and label columns, and a row for each text"
+        raise FileError(path, f"has no rows; {cure}")
     return Dataset(path, workspace.relative(path), sha256, rows, validation)
 
 
@@ -71,25 +72,24 @@ def write_predictions(
     dataset: Dataset,
     rung: str,
     scores: Mapping[str, float],
-    state: Contamination,
+    contamination: Contamination,
 ) -> str:
-    """Rows whose text has no score are left out."""
+    """Write the rows whose text is in `scores`, and return the file's path."""
     rows = [
         PredictionRow(
             rung=rung,
-            fold=-1,
-            seed=-1,
+            fold=UNNUMBERED,
+            seed=UNNUMBERED,
             row_idx_in_source=index,
             source=source,
             text=row.text,
             label=row.label,
             predicted_proba_class1=scores[row.text],
-            contamination_state=state,
+            contamination_state=contamination,
         )
         for (source, index), row in dataset.rows.items()
         if row.text in scores
     ]
-    write_atomic(
-        workspace.root / dataset.output_for(rung), to_parquet(PredictionRow, rows)
-    )
-    return dataset.output_for(rung)
+    file = dataset.output_for(rung)
+    write_atomic(workspace.root / file, to_parquet(PredictionRow, rows))
+    return file
