@@ -16,8 +16,8 @@ from ..core.base.errors import INTERRUPTED, BadInput
 from ..core.base.text import one_line
 from ..core.workspace.actor import Actor
 from ..core.workspace.roots import Workspace
-from ..screens.base import LiveScreen, Navigate, Rescan, ScreenContext
 from ..screens.help import BindingCommands, HelpScreen
+from ..screens.live import LiveScreen, Navigate, Rescan, ScreenContext
 from ..screens.tabs import TABS
 from ..store.index import Index
 from ..store.watcher import Watcher

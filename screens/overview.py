@@ -15,8 +15,8 @@ from ..core.operations.status import Status
 from ..core.workspace import attention
 from ..core.workspace.attention import Attention
 from . import rows
-from .base import LiveScreen, Navigate, flag
 from .dialog import Dialog, FormField, FormValues
+from .live import LiveScreen, Navigate, flag
 from .text import labelled, plain, word
 from .widgets.table import Row, Table, fit
 

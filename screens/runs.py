@@ -17,8 +17,8 @@ from ..core.operations.status import Status
 from ..core.runs import read
 from ..core.runs.models import Run
 from . import rows
-from .base import BACK, LiveScreen, Navigate, ScreenContext
 from .dialog import Dialog
+from .live import BACK, LiveScreen, Navigate, ScreenContext
 from .widgets.log import LogView
 from .widgets.table import Row, Table
 

@@ -11,7 +11,7 @@ from textual.widgets import Input
 from ..core.base.errors import BadInput
 from ..core.operations.status import Status
 from ..store.database import QueryResult
-from .base import LiveScreen, ScreenContext
+from .live import LiveScreen, ScreenContext
 from .widgets.table import Row, Table
 
 _SHOWN_ROWS = 5000

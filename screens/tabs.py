@@ -22,7 +22,7 @@ TABS = {
     "inbox": Tab("Inbox", "Inbox", "inbox.listing:InboxScreen"),
     "loops": Tab("Loops", "Loops", "loops.domains:LoopsScreen"),
     "claims": Tab("Claims", "Claims", "claims.listing:ClaimsScreen"),
-    "evaluation": Tab("Evaluation", "Eval", "evaluation.tabs:EvaluationScreen"),
+    "evaluation": Tab("Evaluation", "Eval", "evaluation.listing:EvaluationScreen"),
     "numeric": Tab("Numeric", "Num", "numeric.harnesses:NumericScreen"),
     "runs": Tab("Runs", "Runs", "runs:RunsScreen"),
     "sql": Tab("SQL", "SQL", "sql:SqlScreen"),

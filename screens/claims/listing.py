@@ -17,7 +17,8 @@ from ...core.operations.status import Status
 from ...core.verify import halts
 from ...core.verify.models import Claim
 from .. import rows
-from ..base import (
+from ..dialog import Dialog, FormField, FormValues
+from ..live import (
     FILTER,
     NEXT_TAB,
     PREVIOUS_TAB,
@@ -26,7 +27,6 @@ from ..base import (
     ScreenContext,
     flag,
 )
-from ..dialog import Dialog, FormField, FormValues
 from ..text import joined, plain
 from ..widgets.detail import Detail, tab_title
 from ..widgets.filter import Filter

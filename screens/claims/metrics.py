@@ -15,7 +15,7 @@ from ...core.base.values import as_text
 from ...core.operations.status import Status
 from ...core.verify.evidence.metrics import claim_metrics
 from ...core.verify.models import Claim, Variant
-from ..base import BACK, FILTER, NEXT_TAB, PREVIOUS_TAB, LiveScreen, ScreenContext
+from ..live import BACK, FILTER, NEXT_TAB, PREVIOUS_TAB, LiveScreen, ScreenContext
 from ..text import diff, joined, labelled, plain
 from ..widgets.detail import Detail, tab_title
 from ..widgets.filter import Filter

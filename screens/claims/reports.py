@@ -11,7 +11,7 @@ from ...core.base.files.source import Source, Stamp
 from ...core.operations.status import Status
 from ...core.verify.evidence.shared_files import markdown_at
 from ...core.verify.layout import VERIFY
-from ..base import BACK, LiveScreen, ScreenContext
+from ..live import BACK, LiveScreen, ScreenContext
 from ..widgets.detail import Detail, markdown
 from ..widgets.table import Row, Table
 

@@ -21,8 +21,8 @@ from ...core.checkpoints import read
 from ...core.checkpoints.models import ApproveOrReject, Checkpoint
 from ...core.operations import checkpoints
 from ...core.operations.status import Status
-from ..base import BACK, LiveScreen, ScreenContext, flag
 from ..dialog import Dialog, FormField, FormValues
+from ..live import BACK, LiveScreen, ScreenContext, flag
 from ..text import joined, plain, word
 from ..widgets.detail import Detail, markdown
 from .describe import stale_notice, trail

@@ -14,8 +14,8 @@ from ...core.base.values import as_number, total
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations.status import Status
 from ...core.verify.records import DeployPlan, DeployVariant
-from ..base import NEXT_TAB, PREVIOUS_TAB, ScreenContext
 from ..dialog import FormField, FormValues
+from ..live import NEXT_TAB, PREVIOUS_TAB, ScreenContext
 from ..text import diff, joined, labelled, plain
 from ..widgets.detail import Detail, tab_title
 from ..widgets.table import Row, Table

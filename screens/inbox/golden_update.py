@@ -11,8 +11,8 @@ from ...core.checkpoints.models import Checkpoint
 from ...core.numeric.diff import COLUMNS, Diff, diff_of
 from ...core.numeric.models import UpdatePlan
 from ...core.operations.status import Status
-from ..base import ScreenContext
 from ..dialog import FormField
+from ..live import ScreenContext
 from ..text import joined, labelled, plain
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table

@@ -13,8 +13,8 @@ from ...core.checkpoints import read
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations import checkpoints, kinds
 from ...core.operations.status import Status
-from ..base import LiveScreen, ScreenContext
 from ..dialog import Dialog
+from ..live import LiveScreen, ScreenContext
 from ..text import joined, plain, word
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table

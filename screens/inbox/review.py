@@ -11,8 +11,8 @@ from ...core.base.files.write import to_json
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations.status import Status
 from ...core.verify.records import ReviewPlan
-from ..base import NEXT_TAB, PREVIOUS_TAB, ScreenContext
 from ..dialog import FormField, FormValues
+from ..live import NEXT_TAB, PREVIOUS_TAB, ScreenContext
 from ..text import joined, plain
 from ..widgets.detail import Detail, markdown, tab_title
 from ..widgets.table import Row, Table

@@ -15,8 +15,8 @@ from ...core.checkpoints.models import Checkpoint
 from ...core.operations.status import Status
 from ...core.spend import approval
 from ...core.spend.approval import SpendItem, SpendPlan
-from ..base import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
+from ..live import ScreenContext
 from ..text import joined, meter, plain
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table

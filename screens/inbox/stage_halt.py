@@ -10,10 +10,10 @@ from textual.binding import Binding, BindingType
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations.status import Status
 from ...core.verify.records import StageHaltPlan
-from ..base import ScreenContext
 from ..claims import explain
 from ..claims.metrics import MetricsScreen
 from ..dialog import FormField
+from ..live import ScreenContext
 from ..text import word
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table

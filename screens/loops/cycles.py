@@ -17,7 +17,7 @@ from ...core.loops.health import LoopHealth
 from ...core.operations.status import Status
 from ...store import loop_queries
 from ...store.loop_queries import PAGE, CycleRow
-from ..base import BACK, FILTER, LiveScreen, ScreenContext
+from ..live import BACK, FILTER, LiveScreen, ScreenContext
 from ..text import diff, joined, labelled, plain, word
 from ..widgets.detail import Detail
 from ..widgets.filter import Filter

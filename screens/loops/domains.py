@@ -16,8 +16,8 @@ from ...core.operations import loops as operations
 from ...core.operations.status import Status
 from ...store import loop_queries
 from .. import rows
-from ..base import LiveScreen, ScreenContext, flag
 from ..dialog import Dialog, FormField, FormValues
+from ..live import LiveScreen, ScreenContext, flag
 from ..text import joined, labelled, plain, word
 from ..widgets.chart import Chart, Plot
 from ..widgets.detail import Detail

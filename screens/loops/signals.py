@@ -13,8 +13,8 @@ from ...core.loops import signals
 from ...core.loops.layout import SIGNALS
 from ...core.loops.signals import Signal
 from ...core.operations.status import Status
-from ..base import BACK, LiveScreen, ScreenContext, flag
 from ..dialog import Dialog, FormField, FormValues
+from ..live import BACK, LiveScreen, ScreenContext, flag
 from ..text import joined, labelled, word
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table

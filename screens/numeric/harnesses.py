@@ -14,8 +14,8 @@ from ...core.base.values import as_object, as_text
 from ...core.numeric.compare import value_text
 from ...core.numeric.read import HarnessResult, HarnessState
 from ...core.operations.status import Status
-from ..base import NEXT_TAB, PREVIOUS_TAB, LiveScreen, ScreenContext
 from ..dialog import FormField
+from ..live import NEXT_TAB, PREVIOUS_TAB, LiveScreen, ScreenContext
 from ..text import grid, joined, labelled, plain, word
 from ..widgets.chart import Chart, Plot
 from ..widgets.detail import Detail, tab_title

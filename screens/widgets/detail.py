@@ -17,7 +17,7 @@ _MAX_MARKDOWN = 200_000
 
 
 def markdown(text: str) -> RenderableType:
-    from .report import Report
+    from .markdown import Report
 
     cut = "\n\n… cut; press e to open the file" if len(text) > _MAX_MARKDOWN else ""
     return Report(

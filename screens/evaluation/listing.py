@@ -7,8 +7,8 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from ...core.operations.status import Status
-from ..base import FILTER, NEXT_TAB, PREVIOUS_TAB, LiveScreen, ScreenContext
 from ..dialog import FormField, FormValues
+from ..live import FILTER, NEXT_TAB, PREVIOUS_TAB, LiveScreen, ScreenContext
 from ..text import joined, plain
 from ..widgets.chart import Chart
 from ..widgets.detail import Detail, tab_title
