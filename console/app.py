@@ -1,10 +1,10 @@
-"""The Textual app. It holds only the watcher and the list of screens."""
+"""The Textual app. It keeps the index up to date, and switches between screens."""
 
 import importlib
 import os
 import signal
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.terminal_theme import TerminalTheme
 from textual import on
@@ -16,41 +16,54 @@ from ..core.base.errors import INTERRUPTED, BadInput
 from ..core.base.text import one_line
 from ..core.workspace.actor import Actor
 from ..core.workspace.roots import Workspace
+from ..screens.context import Navigate, Rescan, ScreenContext, WatchRun
 from ..screens.help import BindingCommands, HelpScreen
-from ..screens.live import LiveScreen, Navigate, Rescan, ScreenContext
+from ..screens.live import LiveScreen
 from ..screens.tabs import TABS
 from ..store.index import Index
 from ..store.watcher import Watcher
 
-_THEMES = {"dark": "textual-dark", "light": "textual-light"}
+_THEME_ALIASES = {"dark": "textual-dark", "light": "textual-light"}
 # Textual's own yellow and green are too pale to read on a light background.
-_INKS = [
-    (0, 0, 0),
-    (175, 30, 30),
-    (20, 110, 30),
-    (135, 80, 0),
-    (30, 70, 180),
-    (130, 40, 150),
-    (0, 105, 140),
-    (90, 90, 90),
+_COLOURS_ON_WHITE = TerminalTheme(
+    background=(247, 247, 247),
+    foreground=(0, 0, 0),
+    normal=[
+        (0, 0, 0),  # black
+        (175, 30, 30),  # red
+        (20, 110, 30),  # green
+        (135, 80, 0),  # yellow
+        (30, 70, 180),  # blue
+        (130, 40, 150),  # magenta
+        (0, 105, 140),  # cyan
+        (90, 90, 90),  # white
+    ],
+)
+_TAB_KEYS = [
+    Binding(str(digit), f"open('{name}')", f"Go to {tab.title}", show=False)
+    for digit, (name, tab) in enumerate(TABS.items(), 1)
 ]
-_ON_WHITE = TerminalTheme((247, 247, 247), (0, 0, 0), _INKS)
+# How long start-up waits for the first reading of the workspace. Drawing once, with
+# data, is quicker than drawing an empty screen first.
+_FIRST_READING_SECONDS = 0.3
 
 
 class IndexChanged(Message):
+    """Posted from the watcher's thread when there is something new to show."""
+
     def can_replace(self, message: Message) -> bool:
-        return isinstance(message, IndexChanged)  # a burst needs one redraw
+        # A burst of changes needs only one redraw.
+        return isinstance(message, IndexChanged)
 
 
 class GatedeckApp(App[None]):
+    """The console. Each tab is a Textual mode, with its own stack of screens."""
+
     TITLE = "gatedeck"
     COMMANDS = {*App.COMMANDS, BindingCommands}
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(
-            Binding(str(n), f"open('{name}')", f"Go to {tab.title}", show=False)
-            for n, (name, tab) in enumerate(TABS.items(), 1)
-        ),
+        *_TAB_KEYS,
         Binding("question_mark", "help", "Help"),
         Binding("colon", "command_palette", "Command palette", show=False),
         Binding("T", "toggle_dark", "Switch light and dark", show=False),
@@ -59,33 +72,38 @@ class GatedeckApp(App[None]):
 
     def __init__(self, workspace: Workspace, actor: Actor, theme: str = "dark") -> None:
         super().__init__()
-        if _THEMES.get(theme, theme) not in self.available_themes:
-            raise BadInput(
-                f"there is no theme {theme}; use dark, light or one of {', '.join(self.available_themes)}"
-            )
-        self.theme = _THEMES.get(theme, theme)
-        self.animation_level, self.ansi_theme_light = "none", _ON_WHITE
+        self._choose_theme(theme)
+        self.animation_level = "none"
+        self.ansi_theme_light = _COLOURS_ON_WHITE
         self.deck = ScreenContext(workspace, actor, Index(workspace))
         self._watcher = Watcher(
             self.deck.index,
             lambda: self.post_message(IndexChanged()),
-            self._watch_failed,
+            self._report_watcher_failure,
         )
+        # The ids under "Needs you" when they were last announced. None at start-up.
         self._announced: set[str] | None = None
         for name in TABS:
             self.add_mode(name, partial(self._make_screen, name))  # pyright: ignore[reportUnknownMemberType]
 
-    def _make_screen(self, name: str) -> LiveScreen[object]:
-        """Screens load on first use, so that the first one is on display sooner."""
-        module, _, attribute = TABS[name].screen.partition(":")
-        return getattr(
-            importlib.import_module(f"..screens.{module}", __package__), attribute
-        )(self.deck)
+    def _choose_theme(self, name: str) -> None:
+        theme = _THEME_ALIASES.get(name, name)
+        if theme not in self.available_themes:
+            themes = ", ".join(self.available_themes)
+            raise BadInput(
+                f"there is no theme {name}; use dark, light or one of {themes}"
+            )
+        self.theme = theme
+
+    def _make_screen(self, tab_name: str) -> LiveScreen[Any, Any]:
+        """Import and make a tab's screen. Doing so on first use shortens start-up."""
+        module_name, _, class_name = TABS[tab_name].screen.partition(":")
+        module = importlib.import_module(f"..screens.{module_name}", __package__)
+        screen_class = getattr(module, class_name)
+        return screen_class(self.deck)
 
     def on_load(self) -> None:
-        self._watcher.start(
-            patience=0.3
-        )  # drawing once, with data, is quicker than drawing an empty screen first
+        self._watcher.start(patience=_FIRST_READING_SECONDS)
 
     def on_mount(self) -> None:
         self.switch_mode("overview")
@@ -93,7 +111,9 @@ class GatedeckApp(App[None]):
     def on_unmount(self) -> None:
         self._watcher.stop()
 
-    def _watch_failed(self, error: Exception) -> None:
+    # Following the workspace.
+
+    def _report_watcher_failure(self, error: Exception) -> None:
         self.deck.index.failure = one_line(repr(error), 200)
         self.post_message(IndexChanged())
 
@@ -103,54 +123,77 @@ class GatedeckApp(App[None]):
 
     @on(IndexChanged)
     def _redraw(self) -> None:
+        # Only the top screen, or the one under a dialog. Others reload when resumed.
         for screen in reversed(self.screen_stack):
             if isinstance(screen, LiveScreen):
                 screen.reload()
                 break
-        if status := self.deck.index.status:
+        status = self.deck.index.status
+        if status:
             self._announce({item.id for item in status.attention})
 
     def _announce(self, waiting: set[str]) -> None:
-        """Ring for anything new, and keep the count in the terminal's title. Focus stays where it is."""
+        """Ring for anything new that needs the operator, and count it in the title.
+
+        The focus stays where it is, since the operator may be typing.
+        """
         if waiting == self._announced:
             return
         if self._announced is not None and waiting - self._announced:
             self.bell()
         self._announced = waiting
-        name = one_line(self.deck.workspace.root.name, 60)
-        self.title = (
-            f"({len(waiting)}) gatedeck · {name}" if waiting else f"gatedeck · {name}"
-        )
+        title = f"gatedeck · {one_line(self.deck.workspace.root.name, 60)}"
+        if waiting:
+            title = f"({len(waiting)}) {title}"
+        self._set_terminal_title(title)
+
+    def _set_terminal_title(self, title: str) -> None:
+        self.title = title
+        # Textual's title does not reach the terminal's window; this sequence does.
         if self._driver is not None and not self.is_headless:
-            self._driver.write(f"\x1b]2;{self.title}\x07")
+            self._driver.write(f"\x1b]2;{title}\x07")
+
+    # Switching screens.
 
     @on(Navigate)
     async def _navigate(self, message: Navigate) -> None:
-        await self.action_open(
-            "loops" if message.subject == "signals" else message.subject
-        )
+        # Signals have no tab of their own. The Loops screen opens them.
+        tab_name = "loops" if message.subject == "signals" else message.subject
+        await self.action_open(tab_name)
         if isinstance(self.screen, LiveScreen):
             self.screen.go_to(message.subject, message.target)
 
-    async def action_open(self, name: str) -> None:
-        await self.switch_mode(name)
+    @on(WatchRun)
+    def _watch_run(self, message: WatchRun) -> None:
+        # Imported on first use, like every screen.
+        from ..screens.runs import RunScreen
+
+        self.push_screen(RunScreen(self.deck, message.run_id))
+
+    async def action_open(self, tab_name: str) -> None:
+        """Show a tab's own screen, closing whatever was left open on top of it."""
+        await self.switch_mode(tab_name)
         while len(self.screen_stack) > 1:
             await self.pop_screen()
 
     def action_help(self) -> None:
         self.push_screen(HelpScreen(self, self.screen))
 
+    # Crashing.
+
     def _fatal_error(self) -> None:
-        """Textual would print a traceback with every local variable, API keys included."""
+        """Close without Textual's traceback, whose local variables include API keys."""
         self._close_messages_no_wait()
 
     @property
     def crash(self) -> Exception | None:
+        """The error that ended the app, if one did."""
         return self._exception
 
 
 def run_console(workspace: Workspace, actor: Actor, theme: str) -> None:
-    # With the terminal gone there is nothing to restore, and Textual cannot shut down without one.
+    """Run the console until the operator quits, and raise any error that ended it."""
+    # Textual cannot shut down once its terminal is gone, and has nothing to restore.
     signal.signal(signal.SIGHUP, lambda _number, _frame: os._exit(INTERRUPTED))
     app = GatedeckApp(workspace, actor, theme)
     app.run()

@@ -1,43 +1,66 @@
-"""Help and the command palette, both made from the bindings that are really active."""
+"""The help screen and the command palette, both made from the active key bindings."""
 
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
 
 from textual.app import App, ComposeResult
-from textual.binding import ActiveBinding, Binding, BindingType
+from textual.binding import Binding, BindingType
 from textual.command import DiscoveryHit, Hit, Hits, Provider
+from textual.dom import DOMNode
 from textual.screen import ModalScreen, Screen
 
 from .widgets.table import Row, Table
 
 
-def _actions(app: App[Any], screen: Screen[Any]) -> list[tuple[ActiveBinding, str]]:
-    """Each action once, with all its keys: the screen's own first."""
-    found: dict[str, tuple[ActiveBinding, list[str]]] = {}
+@dataclass
+class _Shortcut:
+    """An action, with all the keys that start it."""
+
+    binding: Binding
+    # The app, screen or widget that has the binding.
+    owner: DOMNode
+    keys: list[str]
+
+    @property
+    def description(self) -> str:
+        return self.binding.tooltip or self.binding.description
+
+    @property
+    def keys_text(self) -> str:
+        return " ".join(self.keys)
+
+
+def _is_worth_listing(binding: Binding) -> bool:
+    # `copy_text` is Textual's own key for text that was selected with the mouse.
+    if binding.system or "copy_text" in binding.action:
+        return False
+    return bool(binding.description)
+
+
+def _shortcuts(app: App[Any], screen: Screen[Any]) -> list[_Shortcut]:
+    """What keys do on a screen: its own first, and of those the footer's first."""
+    shortcuts: dict[str, _Shortcut] = {}
     for active in screen.active_bindings.values():
         binding = active.binding
-        if (
-            binding.description
-            and not binding.system
-            and "copy_text" not in binding.action
-        ):
-            found.setdefault(binding.description, (active, []))[1].append(
-                app.get_key_display(binding)
-            )
-    ordered = sorted(
-        found.values(),
-        key=lambda pair: (pair[0].node is not screen, not pair[0].binding.show),
+        if not _is_worth_listing(binding):
+            continue
+        if binding.description not in shortcuts:
+            shortcuts[binding.description] = _Shortcut(binding, active.node, keys=[])
+        shortcuts[binding.description].keys.append(app.get_key_display(binding))
+    return sorted(
+        shortcuts.values(),
+        key=lambda shortcut: (shortcut.owner is not screen, not shortcut.binding.show),
     )
-    return [(active, " ".join(keys)) for active, keys in ordered]
-
-
-def _description(active: ActiveBinding) -> str:
-    return active.binding.tooltip or active.binding.description
 
 
 class HelpScreen(ModalScreen[None]):
-    DEFAULT_CSS = "HelpScreen Table { width: 76; max-width: 100%; height: 90%; background: $surface; }"
+    """Lists the keys of the screen that it was opened from."""
+
+    DEFAULT_CSS = """
+    HelpScreen Table { width: 76; max-width: 100%; height: 90%; background: $surface; }
+    """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q,question_mark", "dismiss", "Close")
     ]
@@ -45,8 +68,8 @@ class HelpScreen(ModalScreen[None]):
     def __init__(self, app: App[Any], about: Screen[Any]) -> None:
         super().__init__()
         self._rows = [
-            Row(keys, (keys, _description(active)))
-            for active, keys in _actions(app, about)
+            Row(shortcut.keys_text, (shortcut.keys_text, shortcut.description))
+            for shortcut in _shortcuts(app, about)
         ]
 
     def compose(self) -> ComposeResult:
@@ -57,24 +80,27 @@ class HelpScreen(ModalScreen[None]):
 
 
 class BindingCommands(Provider):
-    def _commands(self) -> Iterator[tuple[str, Any, str]]:
-        for active, keys in _actions(self.app, self.screen):
-            if (
-                active.node in (self.screen, self.app)
-                and "palette" not in active.binding.action
-            ):
-                yield (
-                    _description(active),
-                    partial(self.app.run_action, active.binding.action, active.node),
-                    f"Key: {keys}",
-                )
+    """Offers the actions of the screen and of the app in the command palette."""
+
+    def _offered(self) -> Iterator[_Shortcut]:
+        for shortcut in _shortcuts(self.app, self.screen):
+            opens_the_palette = "palette" in shortcut.binding.action
+            if shortcut.owner in (self.screen, self.app) and not opens_the_palette:
+                yield shortcut
+
+    def _command(self, shortcut: _Shortcut) -> Callable[[], Awaitable[bool]]:
+        return partial(self.app.run_action, shortcut.binding.action, shortcut.owner)
 
     async def discover(self) -> Hits:
-        for name, run, keys in self._commands():
-            yield DiscoveryHit(name, run, help=keys)
+        for shortcut in self._offered():
+            keys = f"Key: {shortcut.keys_text}"
+            yield DiscoveryHit(shortcut.description, self._command(shortcut), help=keys)
 
     async def search(self, query: str) -> Hits:
         matcher = self.matcher(query)
-        for name, run, keys in self._commands():
-            if score := matcher.match(name):
-                yield Hit(score, matcher.highlight(name), run, help=keys)
+        for shortcut in self._offered():
+            score = matcher.match(shortcut.description)
+            if score:
+                name = matcher.highlight(shortcut.description)
+                keys = f"Key: {shortcut.keys_text}"
+                yield Hit(score, name, self._command(shortcut), help=keys)

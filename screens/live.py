@@ -1,97 +1,86 @@
-"""What every screen shares: reloading in a worker, and running actions."""
+"""The base of every screen: one that redraws itself as the workspace changes."""
 
-import os
-import shlex
-import subprocess
-from collections.abc import Callable, Sequence
+import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import ClassVar, Generic, TypeVar
+from functools import partial
+from typing import Any, ClassVar, Generic, TypeVar
 
+from rich.text import Text
 from textual import on
-from textual.app import App, ComposeResult, SuspendNotSupported
+from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.message import Message
-from textual.screen import Screen
 from textual.widgets import Footer, Input, Static
 
-from ..core.base.errors import GatedeckError
-from ..core.base.process import command_line
-from ..core.base.text import one_line, printable
-from ..core.operations.export import export
-from ..core.operations.runs import launch
 from ..core.operations.status import Status
-from ..core.workspace.actor import Actor
-from ..core.workspace.roots import Workspace
-from ..store.index import Index
-from .dialog import Dialog, FormField, FormValues
+from .context import Navigate, ScreenContext
+from .table_tools import TableToolsScreen
 from .tabs import top_bar
-from .widgets.detail import Detail
+from .widgets.detail import tab_title
 from .widgets.filter import Filter
 from .widgets.table import Table
 
-View = TypeVar("View")
-BACK = Binding("escape", "back", "Back")
-FILTER = Binding("slash", "filter", "Filter")
-NEXT_TAB = Binding("right_square_bracket", "tab(1)", "Tab", tooltip="Next tab")
-PREVIOUS_TAB = Binding("left_square_bracket", "tab(-1)", "Previous tab", show=False)
-
-
-@dataclass(frozen=True)
-class ScreenContext:
-    workspace: Workspace
-    actor: Actor
-    index: Index
-
-    @property
-    def read_only(self) -> bool:
-        return self.actor.read_only
+InputsT = TypeVar("InputsT")
+ViewT = TypeVar("ViewT")
 
 
 @dataclass
-class Navigate(Message):
-    subject: str
-    target: str = ""
+class ViewFetched(Message, bubble=False):
+    """Carries what `fetch` returned to the screen that asked for it."""
+
+    view: Any
 
 
-class Rescan(Message):
-    """An action has changed files, so look now."""
+class LiveScreen(TableToolsScreen, Generic[InputsT, ViewT]):
+    """A screen that reloads when the index, the selection or its size changes.
 
+    A reload has three steps, which each subclass supplies:
 
-class LiveScreen(Screen[None], Generic[View]):
-    """`fetch` runs in a worker and makes a view; `show` puts it on screen. Both rerun when the index changes."""
+    1. `gather` reads the widgets, and returns their state as a frozen value.
+    2. `fetch` runs in a thread, and makes a plain view from that and the workspace.
+    3. `show` puts the view into the widgets.
+    """
 
-    app: App[None]  # pyright: ignore[reportIncompatibleMethodOverride]
     AUTO_FOCUS = "Table"
+    # The names of the panes that `[` and `]` switch between.
     PANES: ClassVar[Sequence[str]] = ("",)
     DEFAULT_CSS = "LiveScreen #top { dock: top; height: 1; background: $panel; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "copy", "Copy the row or pane", show=False),
-        Binding("e", "edit", "Open the row's file in $EDITOR", show=False),
-        Binding("E", "export", "Export the table to CSV or JSON", show=False),
-        Binding("escape", "back", "Back", show=False),
+        Binding("escape", "back", "Back", show=False)
     ]
 
     def __init__(self, context: ScreenContext) -> None:
-        super().__init__()
-        self.context = context
-        self.workspace = context.workspace
-        self.actor = context.actor
-        self.database = context.index.database
+        super().__init__(context)
         self.pane = self.PANES[0]
-        self._fetching = self._again = False
+        self._is_fetching = False
+        # Whether a reload was asked for during the latest fetch.
+        self.view_is_outdated = False
+
+    # What a subclass supplies.
 
     def body(self) -> ComposeResult:
+        """The widgets between the top bar and the footer."""
         raise NotImplementedError
 
-    def fetch(self, status: Status) -> View:
+    def gather(self) -> InputsT:
+        """All that `fetch` must know about the screen, such as the selected row."""
         raise NotImplementedError
 
-    def show(self, view: View) -> None:
+    @staticmethod
+    def fetch(context: ScreenContext, status: Status, inputs: InputsT) -> ViewT:
+        """Work out what to show. It is static, so that it cannot reach a widget."""
         raise NotImplementedError
+
+    def show(self, view: ViewT) -> None:
+        """Put a view into the widgets."""
+        raise NotImplementedError
+
+    # Reloading.
 
     @property
     def status(self) -> Status | None:
+        """The workspace as last read, or None until the first reading has ended."""
         return self.context.index.status
 
     def compose(self) -> ComposeResult:
@@ -99,127 +88,61 @@ class LiveScreen(Screen[None], Generic[View]):
         yield from self.body()
         yield Footer(compact=True, show_command_palette=False)
 
-    def go_to(self, subject: str, target: str) -> None:
-        """Select what another screen pointed at."""
-        if target:
-            self.query(Table).first().select(target)
-        self.reload()
-
     def on_screen_resume(self) -> None:
         self.reload()
 
     def on_resize(self) -> None:
         self.reload()
 
-    def _can_draw(self) -> bool:
-        """A screen that is closing loses its widgets before it is detached."""
-        return self.is_mounted and self.is_attached and bool(self.query("#top"))
-
     @on(Table.Moved)
     @on(Input.Changed, "Filter")
     def reload(self) -> None:
-        """One fetch at a time; changes that arrive meanwhile merge into one more."""
+        """Bring the screen up to date.
+
+        One fetch runs at a time. All the calls made meanwhile merge into one more.
+        """
         if not self._can_draw():
             return
-        self.query_one("#top", Static).update(
-            top_bar(
-                self.context.index, self.actor, self.app.current_mode, self.size.width
-            ),
-            layout=False,
-        )
-        status, self._again = self.status, self._fetching
-        if status and not self._fetching:
-            self._fetching = True
-            self.run_worker(
-                lambda: self.post_message(self.Fetched(self.fetch(status))), thread=True
-            )
+        self._show_top_bar()
+        self.view_is_outdated = self._is_fetching
+        status = self.status
+        if status and not self._is_fetching:
+            self._is_fetching = True
+            self.run_worker(partial(self._fetch_in_thread, status, self.gather()))
 
-    @dataclass
-    class Fetched(Message, bubble=False):
-        view: object
+    async def _fetch_in_thread(self, status: Status, inputs: InputsT) -> None:
+        view = await asyncio.to_thread(self.fetch, self.context, status, inputs)
+        self.post_message(ViewFetched(view))
 
-    @on(Fetched)
-    def _fetched(self, message: Fetched) -> None:
-        self._fetching = False
-        if self._can_draw():
-            self.show(message.view)  # pyright: ignore[reportArgumentType]
-            if self._again:
-                self.reload()
-
-    def toast(self, message: str, *, bad: bool = False) -> None:
-        self.notify(
-            printable(message),
-            severity="error" if bad else "information",
-            markup=False,
-            timeout=8 if bad else 3,
-        )
-
-    def act(
-        self, action: Callable[[], str], then: Callable[[], object] = lambda: None
-    ) -> None:
-        """Run a core action in a worker, and show what it says or why it refused."""
-        app = self.app
-
-        def work() -> None:
-            try:
-                self.toast(action())
-                app.call_later(then)
-            except GatedeckError as error:
-                self.toast(str(error).replace(f"{self.workspace.root}/", ""), bad=True)
-            app.post_message(Rescan())
-
-        app.run_worker(work, thread=True)
-
-    def confirm(
-        self,
-        dialog: Dialog,
-        action: Callable[[FormValues], str],
-        then: Callable[[], object] = lambda: None,
-    ) -> None:
-        if self.context.read_only:
-            self.toast(
-                "Read-only mode: actions are off. Start gatedeck without --read-only.",
-                bad=True,
-            )
+    @on(ViewFetched)
+    def _show_fetched_view(self, message: ViewFetched) -> None:
+        self._is_fetching = False
+        if not self._can_draw():
             return
+        self.show(message.view)
+        if self.view_is_outdated:
+            self.reload()
 
-        def answered(values: FormValues | None) -> None:
-            if values is not None:
-                self.act(lambda: action(values), then)
+    def _can_draw(self) -> bool:
+        # A screen that is closing loses its widgets before it is detached.
+        return self.is_mounted and self.is_attached and bool(self.query("#top"))
 
-        self.app.push_screen(dialog, answered)
+    def _show_top_bar(self) -> None:
+        current_tab = self.app.current_mode
+        bar = top_bar(self.context.index, self.actor, current_tab, self.size.width)
+        self.query_one("#top", Static).update(bar, layout=False)
 
-    def launch(
-        self,
-        title: str,
-        arguments: Callable[[FormValues], list[str]],
-        *,
-        message: str = "",
-        fields: Sequence[FormField] = (),
-        watch: bool = True,
-    ) -> None:
-        """Long work is the equivalent gatedeck command, detached."""
-        started: list[str] = []
+    # Moving about.
 
-        def start(values: FormValues) -> str:
-            started.append(launch(self.workspace, self.actor, arguments(values)).id)
-            return f"Started as run {started[0]}"
+    def go_to(self, subject: str, target: str) -> None:
+        """Select what a `Navigate` message pointed at."""
+        if target:
+            self.query(Table).first().select(target)
+        self.reload()
 
-        def follow() -> None:
-            from .runs import RunScreen
-
-            if watch and self.is_current:
-                self.app.push_screen(RunScreen(self.context, started[0]))
-
-        dialog = Dialog(
-            title,
-            "Start",
-            lambda v: command_line(arguments(v)),
-            message=message,
-            fields=fields,
-            form=bool(fields),
-        )
-        self.confirm(dialog, start, follow)
+    def pane_tabs(self) -> Text:
+        """The names of the panes with the current one marked, for a panel's title."""
+        return tab_title(self.PANES, self.pane)
 
     def action_back(self) -> None:
         if len(self.app.screen_stack) > 1:
@@ -231,92 +154,6 @@ class LiveScreen(Screen[None], Generic[View]):
         self.query_one(Filter).open()
 
     def action_tab(self, step: int) -> None:
-        self.pane = self.PANES[(self.PANES.index(self.pane) + step) % len(self.PANES)]
+        position = self.PANES.index(self.pane) + step
+        self.pane = self.PANES[position % len(self.PANES)]
         self.reload()
-
-    def _table(self) -> Table | None:
-        return (
-            self.focused
-            if isinstance(self.focused, Table)
-            else next(iter(self.query(Table)), None)
-        )
-
-    def action_copy(self) -> None:
-        table = self._table()
-        if isinstance(self.focused, Detail):
-            self.copy(self.focused.text)
-        elif table and table.current:
-            self.copy(
-                "\t".join(
-                    "" if value is None else str(value)
-                    for value in table.current.values()
-                )
-            )
-
-    def copy(self, text: str) -> None:
-        self.app.copy_to_clipboard(printable(text))
-        self.toast(f"Copied: {one_line(text, 200)}")
-
-    def file_behind(self) -> tuple[str, int | None]:
-        row = table.current if (table := self._table()) else None
-        return (row.path, row.line) if row else ("", None)
-
-    def action_edit(self) -> None:
-        path, line = self.file_behind()
-        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-        if self.context.read_only or not path or not editor:
-            why = (
-                "Read-only mode: editing is off."
-                if self.context.read_only
-                else "Set $EDITOR first."
-            )
-            self.toast(why if path else "There is no file behind this row.", bad=True)
-            return
-        try:
-            command = shlex.split(editor)
-            takes_line = line and Path(command[0]).name in (
-                "vi",
-                "vim",
-                "nvim",
-                "nano",
-                "emacs",
-                "micro",
-                "kak",
-            )
-            with self.app.suspend():
-                subprocess.run(
-                    [
-                        *command,
-                        *([f"+{line}"] if takes_line else []),
-                        self.workspace.root / path,
-                    ],
-                    check=False,
-                )
-        except (OSError, ValueError, IndexError, SuspendNotSupported) as error:
-            self.toast(f"The editor could not be started: {error}", bad=True)
-
-    def action_export(self) -> None:
-        table = self._table()
-        if table is None or not table.rows:
-            self.toast("There is no table here to export.", bad=True)
-            return
-
-        def write(values: FormValues) -> str:
-            rows = [row.values() for row in table.all_rows()]
-            export(self.actor, Path(values["File"]).expanduser(), table.columns, rows)
-            return f"Wrote {len(rows):,} rows to {values['File']}"
-
-        field = FormField(
-            "File", f"~/gatedeck-{table.id}.csv", "ends in .csv or .json", required=True
-        )
-        self.confirm(
-            Dialog(
-                "Export this table", "Export", lambda _: "", fields=[field], form=True
-            ),
-            write,
-        )
-
-
-def flag(name: str, value: str) -> list[str]:
-    """An option for a command line, left out when its field is empty."""
-    return [name, value] if value else []

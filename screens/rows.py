@@ -1,130 +1,144 @@
-"""Table rows that both the Overview and a subject's own screen show."""
+"""The tables and rows that both the Overview and a subject's own screen show."""
+
+from rich.text import Text
 
 from ..core.base import clock
+from ..core.base.errors import Refused, Waiting
 from ..core.loops.health import LoopHealth
 from ..core.operations.status import Status
 from ..core.runs.models import Run
 from ..core.verify.layout import VERIFY
 from ..core.verify.models import Claim
 from ..core.workspace.roots import Workspace
-from .text import joined, plain, sparkline, word, words
+from .gauges import sparkline
+from .text import joined, plain, state_text, states_text
 from .widgets.table import Row, Table
 
+NO_LOOPS = (
+    "No loops. gatedeck looks for state/quality/<domain>/baseline.json, dated "
+    "snapshots beside it, state/quality/loops/*.iterations.jsonl and results.tsv. "
+    "`gatedeck init` sets one up."
+)
+_LOOP_COLUMNS = (
+    "Domain",
+    "Health",
+    "Last",
+    "Baseline",
+    "Better",
+    "Trend",
+    "Measured",
+    "Best",
+    "Cycles",
+    "Shape",
+)
+_NO_CLAIMS = (
+    "No claims. gatedeck looks for verify/<id>_<name>/ folders and "
+    "refine-logs/EXPERIMENT_PLAN.md. `gatedeck verify` makes them."
+)
+# A verification goes through eleven phases, which are grouped into three stages.
+_LAST_PHASE_OF_STAGE_1 = 2
+_LAST_PHASE_OF_STAGE_2 = 7
+_FINAL_PHASE = 11
 
-def loops_table(title: str) -> Table:
-    columns = (
-        "Domain",
-        "Health",
-        "Last",
-        "Baseline",
-        "Better",
-        "Trend",
-        "Measured",
-        "Best",
-        "Cycles",
-        "Shape",
-    )
-    empty = (
-        "No loops. gatedeck looks for state/quality/<domain>/baseline.json, dated snapshots beside it, "
-        "state/quality/loops/*.iterations.jsonl and results.tsv. `gatedeck init` sets one up."
-    )
+
+def loops_table() -> Table:
     return Table(
-        title,
-        columns,
+        "Loops",
+        _LOOP_COLUMNS,
         id="loops",
-        empty=empty,
+        empty=NO_LOOPS,
         optional=("Best", "Cycles", "Shape", "Measured", "Better"),
     )
 
 
-def loop_row(workspace: Workspace, loop: LoopHealth, width: int) -> Row:
-    domain, last = loop.domain, loop.last_measured
+def loop_row(workspace: Workspace, loop: LoopHealth, screen_width: int) -> Row:
+    domain = loop.domain
+    last = loop.last_measured
+    better = (domain.polarity or "unknown").removesuffix("-is-better")
+    trend_width = max(10, screen_width // 6 - 3)
     cells = (
         domain.name,
-        words(loop.words),
-        last and last.value,
+        states_text(loop.words),
+        last.value if last else None,
         domain.baseline_value,
-        (domain.polarity or "unknown").partition("-")[0],
-        sparkline(loop.trend, max(10, width // 6 - 3)),
-        last and last.date,
+        better,
+        sparkline(loop.trend, trend_width),
+        last.date if last else None,
         loop.best,
         domain.ledger.cycles,
-        word(loop.shape),
+        state_text(loop.shape),
     )
-    return Row(
-        domain.name,
-        cells,
-        workspace.relative(
-            domain.layout.baseline if domain.baseline.exists else domain.ledger_path
-        ),
-    )
+    path = domain.layout.baseline if domain.baseline.exists else domain.ledger_path
+    return Row(domain.name, cells, workspace.relative(path))
 
 
-def claims_table(title: str) -> Table:
-    empty = (
-        "No claims. gatedeck looks for verify/<id>_<name>/ folders and refine-logs/EXPERIMENT_PLAN.md. "
-        "`gatedeck verify` makes them."
-    )
-    columns = ("Claim", "Computed", "Reported", "Stage", "Why", "Statement")
+def claims_table() -> Table:
     return Table(
-        title,
-        columns,
+        "Claims",
+        ("Claim", "Computed", "Reported", "Stage", "Why", "Statement"),
         id="claims",
-        empty=empty,
+        empty=_NO_CLAIMS,
         optional=("Statement", "Stage"),
-        least=22,
+        min_column_width=22,
     )
 
 
 def stage_of(claim: Claim) -> str:
+    """How far a claim's verification has come, such as "2, phase 5"."""
     phase = claim.assessment.phase
-    return (
-        "done"
-        if phase == 11
-        else f"{1 if phase <= 2 else 2 if phase <= 7 else 3}, phase {phase}"
-    )
+    if phase == _FINAL_PHASE:
+        return "done"
+    if phase <= _LAST_PHASE_OF_STAGE_1:
+        return f"1, phase {phase}"
+    if phase <= _LAST_PHASE_OF_STAGE_2:
+        return f"2, phase {phase}"
+    return f"3, phase {phase}"
+
+
+def _reported_cell(claim: Claim) -> Text:
+    if claim.reported is None:
+        return plain("–", "dim")
+    if claim.agrees:
+        return plain("same", "dim")
+    return plain(f"≠ {claim.reported.value}", "bold red")
 
 
 def claim_row(workspace: Workspace, claim: Claim) -> Row:
-    reported = claim.reported
-    said = (
-        plain(f"≠ {reported.value}", "bold red")
-        if reported and not claim.agrees
-        else plain("same" if reported else "–", "dim")
-    )
-    why = joined(
-        word("stale") if claim.stale else None,
-        claim.assessment.headline,
-        separator=": ",
-    )
-    path = (
-        reported.path
-        if reported
-        else workspace.relative(claim.evidence.folder or workspace.root / VERIFY)
-    )
-    return Row(
+    stale_mark = state_text("stale") if claim.stale else None
+    cells = (
         claim.id,
-        (claim.id, word(claim.state), said, stage_of(claim), why, claim.statement),
-        path,
+        state_text(claim.state),
+        _reported_cell(claim),
+        stage_of(claim),
+        joined(stale_mark, claim.assessment.headline, separator=": "),
+        claim.statement,
     )
+    if claim.reported:
+        path = claim.reported.path
+    else:
+        path = workspace.relative(claim.evidence.folder or workspace.root / VERIFY)
+    return Row(claim.id, cells, path)
 
 
-def run_state(status: Status, run: Run) -> list[str]:
-    if run.state == "done" and run.exit and run.exit.exit_code in (1, 3):
-        return ["pending" if run.exit.exit_code == 3 else "exit 1"]
+def _run_states(status: Status, run: Run) -> list[str]:
+    # A gatedeck command that waits or refuses ends normally, but it did not succeed.
+    if run.state == "done" and run.exit:
+        if run.exit.exit_code == Waiting.exit_code:
+            return ["pending"]
+        if run.exit.exit_code == Refused.exit_code:
+            return ["exit 1"]
     if run.paused:
         return ["paused"]
-    return (
-        [run.state, "quiet"]
-        if run.is_quiet(status.config.runs.quiet_minutes)
-        else [run.state]
-    )
+    if run.is_quiet(status.config.runs.quiet_minutes):
+        return [run.state, "quiet"]
+    return [run.state]
 
 
 def run_cells(status: Status, run: Run) -> tuple[object, ...]:
+    """A run's title, state, duration and place."""
     return (
         run.record.title,
-        words(run_state(status, run)),
+        states_text(_run_states(status, run)),
         clock.duration(run.seconds),
         run.place,
     )

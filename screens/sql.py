@@ -1,6 +1,7 @@
-"""One SELECT over the index, kept up to date like any other screen."""
+"""The SQL screen: one SELECT over the index, kept up to date like any other screen."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from textual import on
@@ -10,32 +11,61 @@ from textual.widgets import Input
 
 from ..core.base.errors import BadInput
 from ..core.operations.status import Status
-from ..store.database import QueryResult
-from .live import LiveScreen, ScreenContext
+from ..store.database import Database, QueryResult
+from .context import ScreenContext
+from .live import LiveScreen
 from .widgets.table import Row, Table
 
-_SHOWN_ROWS = 5000
+_MOST_ROWS = 5000
 _TABLES = (
-    "SELECT table_name AS name, string_agg(column_name, ', ' ORDER BY ordinal_position) AS columns "
+    "SELECT table_name AS name, "
+    "string_agg(column_name, ', ' ORDER BY ordinal_position) AS columns "
     "FROM information_schema.columns GROUP BY 1 ORDER BY 1"
 )
 
 
 @dataclass(frozen=True)
-class _View:
+class SqlView:
+    """The result of a query, or its error, when the workspace had this `status`."""
+
     query: str
+    status: Status
     result: QueryResult
     error: str = ""
 
 
-def _rows(result: QueryResult) -> list[Row]:
+@dataclass(frozen=True)
+class SqlInputs:
+    """The query to run. The `previous` view is used again if nothing has changed."""
+
+    query: str
+    previous: SqlView | None
+
+
+def _title(view: SqlView) -> str:
+    if view.error:
+        return "Error"
+    if view.query == _TABLES:
+        return "Tables"
+    title = f"{len(view.result.rows):,} rows · h and l scroll the columns"
+    return f"First {title}" if view.result.cut else title
+
+
+def _rows_as_text(result: QueryResult) -> list[Row]:
+    """The rows with each cell as text, which keeps a table from rounding numbers."""
     return [
-        Row(str(index), ["NULL" if cell is None else str(cell) for cell in row])
-        for index, row in enumerate(result.rows)
+        Row(str(index), ["NULL" if cell is None else str(cell) for cell in cells])
+        for index, cells in enumerate(result.rows)
     ]
 
 
-class SqlScreen(LiveScreen[_View]):
+def _load_all_rows(database: Database, query: str) -> list[Row]:
+    return [Row("", cells) for cells in database.select(query).rows]
+
+
+class SqlScreen(LiveScreen[SqlInputs, SqlView]):
+    """A line for a query above its result. It starts with the list of tables."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("slash,i", "type", "Query", tooltip="Type a query"),
         Binding("t", "tables", "Tables", tooltip="List the tables and their columns"),
@@ -46,8 +76,8 @@ class SqlScreen(LiveScreen[_View]):
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
-        self._query = _TABLES
-        self._last: tuple[Status, _View] | None = None
+        self._sql = _TABLES
+        self._view: SqlView | None = None
 
     def body(self) -> ComposeResult:
         yield Input(
@@ -55,64 +85,62 @@ class SqlScreen(LiveScreen[_View]):
             compact=True,
             select_on_focus=False,
         )
-        yield Table("", (), id="result", least=14)
+        yield Table("", (), id="result", min_column_width=14)
 
-    def fetch(self, status: Status) -> _View:
-        query = self._query
-        if (
-            not self._last
-            or self._last[0] is not status
-            or self._last[1].query != query
-        ):
-            try:
-                self._last = (
-                    status,
-                    _View(query, self.database.select(query, _SHOWN_ROWS)),
-                )
-            except BadInput as error:
-                self._last = status, _View(query, QueryResult([], []), str(error))
-        return self._last[1]
+    def gather(self) -> SqlInputs:
+        return SqlInputs(self._sql, previous=self._view)
 
-    def show(self, view: _View) -> None:
-        table, result = self.query_one(Table), view.result
+    @staticmethod
+    def fetch(context: ScreenContext, status: Status, inputs: SqlInputs) -> SqlView:
+        query = inputs.query
+        previous = inputs.previous
+        # Every move of the cursor reloads, and must not run a slow query again.
+        if previous and previous.status is status and previous.query == query:
+            return previous
+        try:
+            return SqlView(query, status, context.database.select(query, _MOST_ROWS))
+        except BadInput as error:
+            return SqlView(query, status, QueryResult([], []), str(error))
+
+    def show(self, view: SqlView) -> None:
+        self._view = view
+        table = self.query_one(Table)
         table.empty = view.error or "No rows."
-        size = f"{'First ' if result.cut else ''}{len(result.rows):,} rows · h and l scroll the columns"
-        table.retitle(
-            "Error" if view.error else "Tables" if view.query == _TABLES else size
-        )
-        table.set_rows(_rows(result), result.columns)
-        table.all_rows = lambda: [
-            Row("", row) for row in self.database.select(view.query).rows
-        ]
+        table.set_title(_title(view))
+        table.set_rows(_rows_as_text(view.result), view.result.columns)
+        table.load_all_rows = partial(_load_all_rows, self.context.database, view.query)
 
-    def _run(self, query: str) -> None:
-        self._query = query.strip() or _TABLES
-        self.query_one(Table).select("0")
-        self.set_focus(self.query_one(Table))
+    def _run_query(self, query: str) -> None:
+        self._sql = query.strip() or _TABLES
+        table = self.query_one(Table)
+        table.select("0")  # the first row
+        self.set_focus(table)
         self.reload()
 
     @on(Input.Submitted)
-    def _submitted(self, event: Input.Submitted) -> None:
-        self._run(event.value)
+    def _run_typed_query(self, event: Input.Submitted) -> None:
+        self._run_query(event.value)
 
     @on(Table.Chosen)
-    def _chosen(self, event: Table.Chosen) -> None:
-        if (row := event.table.current) and self._query == _TABLES:
-            self.query_one(Input).value = f"SELECT * FROM {row.cells[0]}"
-            self._run(self.query_one(Input).value)
-        elif row:
-            self.toast(
-                "\n".join(
-                    f"{name}: {value}"
-                    for name, value in zip(event.table.columns, row.cells, strict=True)
-                )
-            )
+    def _open_row(self, event: Table.Chosen) -> None:
+        """Preview the chosen table, or show a row of any other result uncut."""
+        row = event.table.current
+        if row is None:
+            return
+        if self._sql == _TABLES:
+            table_name = row.cells[0]
+            query = f"SELECT * FROM {table_name}"
+            self.query_one(Input).value = query
+            self._run_query(query)
+        else:
+            cells = zip(event.table.columns, row.cells, strict=True)
+            self.toast("\n".join(f"{column}: {value}" for column, value in cells))
 
     def action_type(self) -> None:
         self.set_focus(self.query_one(Input))
 
     def action_tables(self) -> None:
-        self._run("")
+        self._run_query(_TABLES)
 
     def action_back(self) -> None:
         if isinstance(self.focused, Input):

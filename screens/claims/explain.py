@@ -1,68 +1,76 @@
-"""Why a claim has its state, and its audits check by check."""
+"""A claim in words: why it has its state, and its audits check by check."""
 
 from rich.text import Text
 
-from ...core.verify.models import Claim
-from ...store.database import Database
+from ...core.verify.models import Audit, Claim, Step
 from ..rows import stage_of
-from ..text import joined, labelled, plain, word
+from ..text import joined, labelled, plain, state_text
+
+_LONGEST_STATEMENT = 400
+
+
+def _against_the_report(claim: Claim) -> Text:
+    reported = claim.reported
+    if reported is None:
+        return plain("nothing is reported yet", "dim")
+    if claim.agrees:
+        return plain(f"the report agrees ({reported.source})", "dim")
+    disagreement = f"but the report says {reported.value} ({reported.source})"
+    return plain(disagreement, "bold red")
+
+
+def _step_text(step: Step, folder: str) -> Text:
+    sources = [
+        plain(f"    {source.removeprefix(folder)}", "dim") for source in step.sources
+    ]
+    return joined(f"• {step.text}", *sources)
 
 
 def why(claim: Claim, folder: str) -> Text:
-    reported = claim.reported
-    said = plain("nothing is reported yet", "dim")
-    if reported and claim.agrees:
-        said = plain(f"the report agrees ({reported.source})", "dim")
-    elif reported:
-        said = plain(
-            f"but the report says {reported.value} ({reported.source})", "bold red"
-        )
-    stage = "" if claim.state != "PENDING" else f"in stage {stage_of(claim)}"
-    steps = [
-        joined(
-            f"• {step.text}",
-            *(
-                plain(f"    {source.removeprefix(folder)}", "dim")
-                for source in step.sources
-            ),
-        )
-        for step in claim.assessment.steps
-    ]
-    return joined(
-        plain(claim.statement[:400], "italic"),
-        joined(word(claim.state), stage, said, separator=" · "),
-        *(
-            plain(f"! {warning.replace(folder, '')}", "yellow")
-            for warning in (*claim.assessment.flags, *claim.stale)
-        ),
-        *steps,
-        labelled("Folder", folder),
+    """The reasoning behind a claim's state, with the file behind each step.
+
+    `folder` is the claim's own, ending in a slash. It is named once, at the end, and
+    left off the paths within it.
+    """
+    stage = f"in stage {stage_of(claim)}" if claim.state == "PENDING" else None
+    state = joined(
+        state_text(claim.state), stage, _against_the_report(claim), separator=" · "
     )
+    warnings = [
+        plain(f"! {warning.replace(folder, '')}", "yellow")
+        for warning in (*claim.assessment.flags, *claim.stale)
+    ]
+    steps = [_step_text(step, folder) for step in claim.assessment.steps]
+    statement = plain(claim.statement[:_LONGEST_STATEMENT], "italic")
+    return joined(statement, state, *warnings, *steps, labelled("Folder", folder))
 
 
-def audits(database: Database, claim_id: str) -> Text:
-    query = "SELECT stage, audit, name, status, details, path FROM audit_checks WHERE claim = ? ORDER BY rowid"
-    lines: list[Text] = []
-    for stage, audit, name, status, details, path in database.rows(query, claim_id):
-        if name == "overall":
-            heading = plain(
-                f"{'Main experiment' if stage == 'main' else 'Variants'}, {audit} audit:",
-                "bold",
-            )
-            lines.append(
-                joined(
-                    heading,
-                    word(status),
-                    plain(f"{path.rpartition('/')[2]} · {details}", "dim"),
-                    separator=" ",
-                )
-            )
-        elif status != "not_implemented":
-            lines.append(
-                joined(" ", word(status), plain(name, "bold"), details, separator=" ")
-            )
-    return (
-        joined(*lines)
-        if lines
-        else plain("No audits yet. Stage 1 of `gatedeck verify` writes them.", "dim")
+def _audit_text(audited: str, audit: Audit) -> Text:
+    verdict = audit.verdict
+    _folder, _, file_name = verdict.path.rpartition("/")
+    heading = joined(
+        plain(f"{audited}, {audit.kind} audit:", "bold"),
+        state_text(verdict.value or "unknown"),
+        plain(f"{file_name} · {verdict.field}", "dim"),
+        separator=" ",
+    )
+    lines = [heading]
+    for check in audit.checks:
+        if check.status == "not_implemented":
+            continue
+        status = state_text(check.status)
+        name = plain(check.name, "bold")
+        lines.append(joined(" ", status, name, check.details, separator=" "))
+    return joined(*lines)
+
+
+def audits(claim: Claim) -> Text:
+    """Each audit of the main experiment and of the variants, with its checks."""
+    of_main = claim.evidence.main_audits.present
+    of_variants = claim.evidence.variant_audits.present
+    if not of_main and not of_variants:
+        return plain("No audits yet. Stage 1 of `gatedeck verify` writes them.", "dim")
+    return joined(
+        *(_audit_text("Main experiment", audit) for audit in of_main),
+        *(_audit_text("Variants", audit) for audit in of_variants),
     )

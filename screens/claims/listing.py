@@ -1,7 +1,8 @@
-"""Claims: the computed state beside the reported one, why, and the actions on a verification."""
+"""The Claims screen: each claim's computed state beside the one that was reported."""
 
 import shlex
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -11,76 +12,112 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from ...core.base import clock
-from ...core.base.errors import GatedeckError
 from ...core.base.text import one_line
-from ...core.operations.status import Status
-from ...core.verify import halts
-from ...core.verify.models import Claim
-from .. import rows
-from ..dialog import Dialog, FormField, FormValues
-from ..live import (
-    FILTER,
-    NEXT_TAB,
-    PREVIOUS_TAB,
-    LiveScreen,
-    Navigate,
-    ScreenContext,
-    flag,
+from ...core.operations import resume
+from ...core.operations.resume import (
+    DecideFirst,
+    NextStep,
+    ResumeOtherTool,
+    RunGatedeck,
 )
+from ...core.operations.status import Status
+from ...core.verify.halts import STALL_TARGET, last_change
+from ...core.verify.models import Claim
+from ...core.workspace.roots import Workspace
+from .. import rows
+from ..context import Navigate, ScreenContext
+from ..dialog import Dialog, FormField, FormValues
+from ..keys import FILTER, NEXT_TAB, PREVIOUS_TAB
+from ..live import LiveScreen
+from ..selection import selected_or_first
 from ..text import joined, plain
-from ..widgets.detail import Detail, tab_title
-from ..widgets.filter import Filter
+from ..widgets.detail import Detail
+from ..widgets.filter import Filter, matches_filter
 from ..widgets.table import Row, Table
-from . import explain
+from . import explain, forms
 from .metrics import MetricsScreen
 from .reports import ReportsScreen
 
 
 @dataclass(frozen=True)
-class _View:
-    rows: list[Row]
+class ClaimsInputs:
+    """What the operator has chosen on the Claims screen."""
+
+    claim_id: str
+    filter_text: str
+    pane: str
+
+
+@dataclass(frozen=True)
+class ClaimsView:
+    """The matching claims, and the current pane's text on the selected one."""
+
+    # Says where an unfinished verification stands. Empty if there is none.
     banner: str
+    rows: list[Row]
     detail: Text
 
 
 def _banner(status: Status) -> str:
-    run, halt = status.tree.shared.run, status.stall
-    if halt:
-        return f"r resumes · changed {clock.ago(halts.last_change(status.tree))} · {halt.title}"
-    if run and not run.finished:
-        doing = (
-            run.status if status.tree.live or run.status != "running" else "interrupted"
-        )
-        return (
-            f"Verification {doing} in phase {run.phase} · r "
-            f"{'opens its checkpoint' if doing == 'waiting' else 'resumes'}"
-        )
-    return ""
+    if status.stall:
+        changed = clock.ago(last_change(status.tree))
+        return f"r resumes · changed {changed} · {status.stall.title}"
+    run = status.tree.shared.run
+    if run is None or run.finished:
+        return ""
+    state = run.status
+    # A verification that was killed had no chance to record it.
+    if state == "running" and not status.tree.live:
+        state = "interrupted"
+    key_does = "opens its checkpoint" if state == "waiting" else "resumes"
+    return f"Verification {state} in phase {run.phase} · r {key_does}"
 
 
-def _verify_arguments(values: FormValues) -> list[str]:
-    flags = {
-        "Dimensions": "--dimensions",
-        "Max claims": "--max-claims",
-        "Threshold": "--threshold",
-        "Stop after stage": "--stop-after-stage",
-    }
-    options = [
-        part for name, option in flags.items() for part in flag(option, values[name])
-    ]
-    return [
-        "verify",
-        *filter(None, [values["Claim"]]),
-        *options,
-        *values["More options"].split(),
-    ]
+def _halt_text(status: Status) -> Text:
+    if status.stall:
+        return joined(plain(status.stall.title, "bold"), status.stall.detail)
+    run = status.tree.shared.run
+    if run and run.message:
+        return plain(run.message)
+    return plain("Nothing is halted.")
 
 
-class ClaimsScreen(LiveScreen[_View]):
+def _pane_text(
+    workspace: Workspace, status: Status, claim: Claim | None, pane: str
+) -> Text:
+    if pane == "Halt":
+        return _halt_text(status)
+    if claim is None:
+        return Text()
+    if pane == "Audits":
+        return explain.audits(claim)
+    folder = claim.evidence.folder
+    return explain.why(claim, f"{workspace.relative(folder)}/" if folder else "")
+
+
+def _start_other_tool(
+    context: ScreenContext, step: ResumeOtherTool, values: FormValues
+) -> str:
+    command = resume.split_command(values["Command"])
+    # Forced, because the dialog showed the step's warning and the operator went on.
+    run = resume.start_other_tool(
+        context.workspace, context.actor, step, command, force=True
+    )
+    return f"Started as run {run.id}"
+
+
+class ClaimsScreen(LiveScreen[ClaimsInputs, ClaimsView]):
+    """The claims, why each has its state, and the keys that verify them."""
+
     PANES = ("Why", "Audits", "Halt")
     DEFAULT_CSS = """
     ClaimsScreen Table { height: auto; max-height: 40%; min-height: 4; }
-    ClaimsScreen #banner { height: 1; padding: 0 1; color: $text-warning; text-style: bold; }
+    ClaimsScreen #banner {
+        height: 1;
+        padding: 0 1;
+        color: $text-warning;
+        text-style: bold;
+    }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         NEXT_TAB,
@@ -95,162 +132,117 @@ class ClaimsScreen(LiveScreen[_View]):
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
-        self._claims = rows.claims_table("Claims")
+        self._table = rows.claims_table()
         self._filter = Filter("id, state or words of the statement")
 
     def body(self) -> ComposeResult:
         yield Static(id="banner")
         yield self._filter
-        yield self._claims
+        yield self._table
         yield Detail()
 
-    def _claim(self) -> Claim | None:
-        return self.status.tree.claim(self._claims.key) if self.status else None
+    def gather(self) -> ClaimsInputs:
+        return ClaimsInputs(self._table.key, self._filter.value, self.pane)
 
-    def fetch(self, status: Status) -> _View:
+    @staticmethod
+    def fetch(
+        context: ScreenContext, status: Status, inputs: ClaimsInputs
+    ) -> ClaimsView:
         claims = [
-            c
-            for c in status.tree.claims
-            if self._filter.matches(c.id, c.state, c.statement)
+            claim
+            for claim in status.tree.claims
+            if matches_filter(
+                inputs.filter_text, claim.id, claim.state, claim.statement
+            )
         ]
-        claim = next(
-            (c for c in claims if c.id == self._claims.key),
-            claims[0] if claims else None,
-        )
-        if self.pane == "Halt":
-            run, halt = status.tree.shared.run, status.stall
-            text = (
-                joined(plain(halt.title, "bold"), halt.detail)
-                if halt
-                else plain((run and run.message) or "Nothing is halted.")
-            )
-        elif claim and self.pane == "Audits":
-            text = explain.audits(self.database, claim.id)
-        else:
-            folder = claim and claim.evidence.folder
-            text = (
-                explain.why(
-                    claim, f"{self.workspace.relative(folder)}/" if folder else ""
-                )
-                if claim
-                else Text()
-            )
-        return _View(
-            [rows.claim_row(self.workspace, c) for c in claims], _banner(status), text
+        selected = selected_or_first(claims, inputs.claim_id, lambda claim: claim.id)
+        return ClaimsView(
+            banner=_banner(status),
+            rows=[rows.claim_row(context.workspace, claim) for claim in claims],
+            detail=_pane_text(context.workspace, status, selected, inputs.pane),
         )
 
-    def show(self, view: _View) -> None:
+    def show(self, view: ClaimsView) -> None:
         banner = self.query_one("#banner", Static)
-        banner.update(plain(one_line(view.banner, max(20, self.size.width - 2))))
+        banner_width = max(20, self.size.width - 2)
+        banner.update(plain(one_line(view.banner, banner_width)))
         banner.display = bool(view.banner)
-        self._claims.set_rows(view.rows)
+        self._table.set_rows(view.rows)
         self.query_one(Detail).show(
-            view.detail, (self._claims.key, self.pane), tab_title(self.PANES, self.pane)
+            view.detail, subject=(self._table.key, self.pane), title=self.pane_tabs()
         )
 
     def go_to(self, subject: str, target: str) -> None:
-        self.pane = "Halt" if target.startswith(halts.STALL_TARGET) else "Why"
-        super().go_to(subject, target.removeprefix(halts.STALL_TARGET))
+        self.pane = "Halt" if target.startswith(STALL_TARGET) else "Why"
+        super().go_to(subject, target.removeprefix(STALL_TARGET))
 
     @on(Table.Chosen)
     def action_metrics(self) -> None:
-        if claim := self._claim():
+        if self.status is None:
+            return
+        claim = self.status.tree.claim(self._table.key)
+        if claim:
             self.app.push_screen(MetricsScreen(self.context, claim.id))
 
     def action_reports(self) -> None:
-        self.app.push_screen(ReportsScreen(self.context, self._claims.key))
+        self.app.push_screen(ReportsScreen(self.context, self._table.key))
 
     def action_verify(self) -> None:
         if self.status is None:
             return
-        settings, begun = (
-            self.status.config.verify,
-            any(claim.evidence.folder for claim in self.status.tree.claims),
-        )
-        fields = [
-            FormField("Claim", hint="an id or a phrase; empty for all"),
-            FormField("Dimensions", ",".join(settings.dimensions)),
-            FormField("Max claims", str(settings.max_claims)),
-            FormField("Threshold", hint="0.5"),
-            FormField("Stop after stage", hint="1, 2 or 1,2"),
-            FormField(
-                "More options",
-                "--resume" if begun else "",
-                "see gatedeck verify --help",
-            ),
-        ]
-        self.launch("Start a verification", _verify_arguments, fields=fields)
+        fields = forms.verify_fields(self.status)
+        self.launch_from_form("Start a verification", fields, forms.verify_arguments)
 
     def action_swap_test(self) -> None:
-        claim = self._claim()
-        if claim is None or claim.state != "INTEGRITY_ONLY":
-            self.toast(
-                "Only a claim that was audited and then deferred (INTEGRITY_ONLY) waits for a swap test.",
-                bad=True,
-            )
-        elif self.status and (
-            self.status.tree.shared.run or self.status.config.verify.swaps
-        ):
-            self.launch(
-                f"Swap-test {claim.id}",
-                lambda _: ["verify", claim.id, "--resume", "--swap-variants"],
-            )
-        else:
-            self._resume_other_tool(claim.id)
+        if self.status is None:
+            return
+        claim_id = self._table.key
+        with self.errors_as_toasts():
+            step = resume.swap_test_step(self.workspace, self.status, claim_id)
+            self._take_step(f"Swap-test {claim_id}", step)
 
     def action_resume(self) -> None:
-        status = self.status
-        if status is None or not status.tree.claims:
-            self.toast("There is no verification to resume; v starts one.", bad=True)
-        elif status.tree.shared.run is None:
-            self._resume_other_tool(
-                status.stall.claim if status.stall else self._claims.key
-            )
-        elif waiting := [
-            c
-            for c in status.checkpoints
-            if c.state == "pending" and c.request.resume[:1] == ["verify"]
-        ]:
-            self.post_message(Navigate("inbox", waiting[0].id))
-        elif status.tree.live:
-            self.toast("The verification is running already.", bad=True)
-        else:
-            self.launch("Resume the verification", lambda _: ["verify", "--resume"])
-
-    def _resume_other_tool(self, claim_id: str) -> None:
-        assert self.status is not None
-        tree = self.status.tree
-        try:
-            command = halts.resume_command(self.workspace, tree, claim_id)
-        except GatedeckError as error:
-            self.toast(str(error), bad=True)
+        if self.status is None:
             return
-        warning = plain(halts.recent_change_warning(tree), "bold yellow")
-        if command is None:
-            prompt = halts.resume_prompt(tree, claim_id)[0]
-            advice = (
-                "Give this to the agent that drives the tree. To start it from here, "
-                "set resume_command under [verify] in gatedeck.toml."
-            )
-            dialog = Dialog(
-                "Resume", "Copy", lambda _: prompt, message=joined(warning, advice)
-            )
-            self.app.push_screen(
-                dialog, lambda values: None if values is None else self.copy(prompt)
-            )
-            return
+        with self.errors_as_toasts():
+            step = resume.resume_step(self.workspace, self.status, self._table.key)
+            self._take_step("Resume the verification", step)
 
-        def start(values: FormValues) -> str:
-            return f"Started as run {halts.start_resume(self.workspace, halts.split_command(values['Command'])).id}"
+    def _take_step(self, title: str, step: NextStep) -> None:
+        match step:
+            case DecideFirst():
+                self.post_message(Navigate("inbox", step.checkpoint_id))
+            case RunGatedeck():
+                self.launch(title, step.arguments)
+            case ResumeOtherTool():
+                if step.command is None:
+                    self._offer_prompt(step)
+                else:
+                    self._offer_command(step, step.command)
 
-        field = FormField("Command", shlex.join(command), required=True)
-        self.confirm(
-            Dialog(
-                "Resume as a detached run",
-                "Start",
-                lambda v: v["Command"],
-                message=warning,
-                fields=[field],
-            ),
-            start,
+    def _offer_prompt(self, step: ResumeOtherTool) -> None:
+        """Offer to copy the prompt that has another tool's agent carry on."""
+        advice = (
+            "Give this to the agent that drives the tree. To start it from here, "
+            "set resume_command under [verify] in gatedeck.toml."
         )
+        message = joined(plain(step.warning, "bold yellow"), advice)
+
+        def on_close(values: FormValues | None) -> None:
+            if values is not None:
+                self.copy_to_clipboard(step.prompt)
+
+        # Not through `confirm`: copying changes nothing, so read-only mode allows it.
+        dialog = Dialog("Resume", "Copy", step.prompt, message=message)
+        self.app.push_screen(dialog, on_close)
+
+    def _offer_command(self, step: ResumeOtherTool, command: list[str]) -> None:
+        """Offer to start another tool's command, which the operator may edit."""
+        dialog = Dialog(
+            "Resume as a detached run",
+            "Start",
+            lambda values: values["Command"],
+            message=plain(step.warning, "bold yellow"),
+            fields=[FormField("Command", default=shlex.join(command), required=True)],
+        )
+        self.confirm_and_run(dialog, partial(_start_other_tool, self.context, step))

@@ -1,6 +1,9 @@
-"""Raw Stage 2 numbers at full precision. No colour and no word here implies a verdict."""
+"""The raw numbers of a claim's variants, at full precision.
 
-from dataclasses import dataclass
+They are for reading before anything is judged, so no colour or word implies a verdict.
+"""
+
+from dataclasses import dataclass, field
 from typing import ClassVar
 
 from rich.text import Text
@@ -12,53 +15,114 @@ from ...core.base.errors import FileError
 from ...core.base.files.read import read_end
 from ...core.base.text import number, one_line
 from ...core.base.values import as_text
+from ...core.operations import resume
 from ...core.operations.status import Status
 from ...core.verify.evidence.metrics import claim_metrics
 from ...core.verify.models import Claim, Variant
-from ..live import BACK, FILTER, NEXT_TAB, PREVIOUS_TAB, LiveScreen, ScreenContext
-from ..text import diff, joined, labelled, plain
-from ..widgets.detail import Detail, tab_title
-from ..widgets.filter import Filter
+from ...core.workspace.roots import Workspace
+from ..context import ScreenContext
+from ..keys import BACK, FILTER, NEXT_TAB, PREVIOUS_TAB
+from ..live import LiveScreen
+from ..selection import selected_or_first
+from ..text import diff_text, joined, labelled, plain
+from ..widgets.detail import Detail
+from ..widgets.filter import Filter, matches_filter
 from ..widgets.table import Row, Table
 
 
 @dataclass(frozen=True)
-class _View:
-    pinned: Text
-    variants: list[Row]
-    numbers: list[Row]
-    text: Text
+class MetricsInputs:
+    """The claim, and what the operator has chosen on its Metrics screen."""
+
+    claim_id: str
+    variant_tag: str
+    filter_text: str
+    pane: str
+    width: int
 
 
-def _variant_row(variant: Variant, path: str) -> Row:
+@dataclass(frozen=True)
+class MetricsView:
+    """A claim's variants, and either the numbers or a file of the selected one."""
+
+    heading: Text
+    variant_rows: list[Row]
+    number_rows: list[Row] = field(default_factory=list[Row])
+    file_text: Text = field(default_factory=Text)
+
+
+def _heading(claim: Claim, width: int) -> Text:
+    # Each gets about two lines, less the room for its label.
+    longest = max(40, 2 * width - 30)
+    return joined(
+        labelled(claim.id, one_line(claim.statement, longest) or "no statement"),
+        labelled("Main experiment", one_line(claim.main_metric, longest)),
+    )
+
+
+def _cost_text(variant: Variant) -> str:
     hours = variant.gpu_hours
-    cost = (
-        f"{number(hours.value)} GPU-h{f' ({hours.field})' if hours.alias else ''}"
-        if hours
-        else "unknown cost"
-    )
-    files = ", ".join(result.name for result in variant.results)
-    state = files or (
-        "unticked"
-        if variant.unticked
-        else f"no result file{f' ({variant.run_status})' if variant.run_status else ''}"
-    )
-    return Row(variant.tag, (variant.tag, cost, state), path)
+    if hours is None:
+        return "unknown cost"
+    text = f"{number(hours.value)} GPU-h"
+    if hours.alias:
+        text += f" ({hours.field})"
+    return text
 
 
-def _file_text(variant: Variant, pattern: str) -> str:
-    paths = sorted(variant.folder.glob(pattern))
-    try:
-        return (
-            read_end(paths[0])
-            if paths
-            else f"There is no {pattern} in this variant's folder."
+def _results_text(variant: Variant) -> str:
+    if variant.results:
+        return ", ".join(path.name for path in variant.results)
+    if variant.unticked:
+        return "unticked"
+    if variant.run_status:
+        return f"no result file ({variant.run_status})"
+    return "no result file"
+
+
+def _variant_row(workspace: Workspace, variant: Variant) -> Row:
+    cells = (variant.tag, _cost_text(variant), _results_text(variant))
+    return Row(variant.tag, cells, workspace.relative(variant.folder))
+
+
+def _number_rows(
+    workspace: Workspace, status: Status, claim: Claim, variant: Variant, wanted: str
+) -> list[Row]:
+    """A variant's numbers that match the filter `wanted`, beside the main ones."""
+    metrics = claim_metrics(workspace.root, status.config.verify, claim.id, variant)
+    rows: list[Row] = []
+    for metric in metrics:
+        if not matches_filter(wanted, metric.file, metric.name):
+            continue
+        difference = "" if metric.difference is None else f"{metric.difference:+.6g}"
+        # As text, because a table would round a number.
+        cells = (
+            metric.name,
+            as_text(metric.value) or "null",
+            as_text(metric.main),
+            difference,
+            metric.main_source,
+            metric.file,
         )
+        path = workspace.relative(variant.folder / metric.file)
+        rows.append(Row(f"{metric.file} {metric.name}", cells, path))
+    return rows
+
+
+def _read_variant_file(variant: Variant, pattern: str) -> str:
+    """The end of the first file that matches `pattern`, or why it cannot be shown."""
+    paths = sorted(variant.folder.glob(pattern))
+    if not paths:
+        return f"There is no {pattern} in this variant's folder."
+    try:
+        return read_end(paths[0])
     except FileError as error:
         return str(error)
 
 
-class MetricsScreen(LiveScreen[_View]):
+class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
+    """One claim's variants, above the numbers, log or diff of the selected one."""
+
     PANES = ("Numbers", "Log", "Diff")
     DEFAULT_CSS = """
     MetricsScreen #pinned { height: auto; max-height: 5; }
@@ -89,101 +153,73 @@ class MetricsScreen(LiveScreen[_View]):
         yield Static(id="pinned", classes="panel")
         yield self._variants
         yield self._filter
-        columns = ("Name", "Variant", "Main", "Difference", "Main from", "File")
         yield Table(
             "",
-            columns,
+            ("Name", "Variant", "Main", "Difference", "Main from", "File"),
             id="metrics",
             empty="No matching numbers.",
             optional=("File", "Main from", "Difference"),
-            least=22,
+            min_column_width=22,
         )
         yield Detail()
 
-    def _numbers(self, status: Status, claim: Claim, variant: Variant) -> list[Row]:
-        return [
-            Row(
-                f"{m.file} {m.name}",
-                (
-                    m.name,
-                    as_text(m.value) or "null",
-                    as_text(m.main),
-                    "" if m.difference is None else f"{m.difference:+.6g}",
-                    m.main_source,
-                    m.file,
-                ),
-                self.workspace.relative(variant.folder / m.file),
-            )
-            for m in claim_metrics(
-                self.workspace.root, status.config.verify, claim.id, variant
-            )
-            if self._filter.matches(m.file, m.name)
-        ]
+    def gather(self) -> MetricsInputs:
+        return MetricsInputs(
+            claim_id=self._claim_id,
+            variant_tag=self._variants.key,
+            filter_text=self._filter.value,
+            pane=self.pane,
+            width=self.size.width,
+        )
 
-    def fetch(self, status: Status) -> _View:
-        claim = status.tree.claim(self._claim_id)
+    @staticmethod
+    def fetch(
+        context: ScreenContext, status: Status, inputs: MetricsInputs
+    ) -> MetricsView:
+        workspace = context.workspace
+        claim = status.tree.claim(inputs.claim_id)
         if claim is None:
-            return _View(plain("This claim is gone."), [], [], Text())
-        room = max(40, 2 * self.size.width - 30)
-        pinned = joined(
-            labelled(claim.id, one_line(claim.statement, room) or "no statement"),
-            labelled("Main experiment", one_line(claim.main_metric, room)),
-        )
+            return MetricsView(plain("This claim is gone."), variant_rows=[])
+        heading = _heading(claim, inputs.width)
         variants = claim.evidence.variants
-        rows = [
-            _variant_row(variant, self.workspace.relative(variant.folder))
-            for variant in variants
-        ]
-        variant = next(
-            (v for v in variants if v.tag == self._variants.key),
-            variants[0] if variants else None,
-        )
-        if variant is None or self.pane == "Numbers":
-            return _View(
-                pinned,
-                rows,
-                self._numbers(status, claim, variant) if variant else [],
-                Text(),
-            )
-        return _View(
-            pinned,
-            rows,
-            [],
-            plain(_file_text(variant, "*.log"))
-            if self.pane == "Log"
-            else diff(_file_text(variant, "DIFF.md")),
-        )
+        rows = [_variant_row(workspace, variant) for variant in variants]
 
-    def show(self, view: _View) -> None:
-        pinned, numbers, detail = (
-            self.query_one("#pinned", Static),
-            self.query_one("#metrics", Table),
-            self.query_one(Detail),
-        )
-        pinned.border_title = "Raw metrics · nothing here is judged"
-        pinned.update(view.pinned)
-        self._variants.set_rows(view.variants)
-        numbers.display, detail.display = self.pane == "Numbers", self.pane != "Numbers"
-        numbers.retitle(tab_title(self.PANES, self.pane))
-        numbers.set_rows(view.numbers)
-        detail.show(
-            view.text, (self._variants.key, self.pane), tab_title(self.PANES, self.pane)
-        )
+        variant = selected_or_first(variants, inputs.variant_tag, lambda each: each.tag)
+        if variant is None:
+            return MetricsView(heading, rows)
+        if inputs.pane == "Log":
+            log = plain(_read_variant_file(variant, "*.log"))
+            return MetricsView(heading, rows, file_text=log)
+        if inputs.pane == "Diff":
+            diff = diff_text(_read_variant_file(variant, "DIFF.md"))
+            return MetricsView(heading, rows, file_text=diff)
+        numbers = _number_rows(workspace, status, claim, variant, inputs.filter_text)
+        return MetricsView(heading, rows, number_rows=numbers)
+
+    def show(self, view: MetricsView) -> None:
+        heading = self.query_one("#pinned", Static)
+        heading.border_title = "Raw metrics · nothing here is judged"
+        heading.update(view.heading)
+        self._variants.set_rows(view.variant_rows)
+
+        # The numbers and the file take turns in one place, under the same tabs.
+        numbers = self.query_one("#metrics", Table)
+        numbers.display = self.pane == "Numbers"
+        numbers.set_title(self.pane_tabs())
+        numbers.set_rows(view.number_rows)
+        detail = self.query_one(Detail)
+        detail.display = self.pane != "Numbers"
+        subject = (self._variants.key, self.pane)
+        detail.show(view.file_text, subject=subject, title=self.pane_tabs())
 
     def action_rerun(self) -> None:
-        tag = self._variants.key
-        if not tag or not self.status or not self.status.tree.shared.run:
-            self.toast(
-                "Only a variant that `gatedeck verify` made can be run again here.",
-                bad=True,
-            )
+        if self.status is None:
             return
+        tag = self._variants.key
         message = (
             "The variant's folder and the claim's variant audit are set aside, "
             "not deleted. The deploy gate opens again."
         )
-        self.launch(
-            f"Run {tag} again",
-            lambda _: ["verify", self._claim_id, "--resume", "--rerun", tag],
-            message=message,
-        )
+        with self.errors_as_toasts():
+            step = resume.rerun_step(self.status, self._claim_id, tag)
+            self.launch(f"Run {tag} again", step.arguments, message=message)

@@ -1,5 +1,6 @@
-"""The Markdown reports, rendered."""
+"""The Markdown reports of a verification, rendered."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
@@ -11,14 +12,72 @@ from ...core.base.files.source import Source, Stamp
 from ...core.operations.status import Status
 from ...core.verify.evidence.shared_files import markdown_at
 from ...core.verify.layout import VERIFY
-from ..live import BACK, LiveScreen, ScreenContext
+from ..context import ScreenContext
+from ..keys import BACK
+from ..live import LiveScreen
+from ..selection import selected_key_or_first
 from ..widgets.detail import Detail, markdown
 from ..widgets.table import Row, Table
 
-_View = tuple[list[Row], str, RenderableType]
+_DEEPEST_FOLDER = 2
 
 
-class ReportsScreen(LiveScreen[_View]):
+@dataclass(frozen=True)
+class RenderedReport:
+    """A report as it was when its file had this `stamp`."""
+
+    path: Path
+    stamp: Stamp | None
+    content: RenderableType
+
+
+@dataclass(frozen=True)
+class ReportsInputs:
+    """Whose reports to list, which is selected, and the one that was last rendered."""
+
+    claim_id: str
+    report_name: str
+    previous: RenderedReport | None
+
+
+@dataclass(frozen=True)
+class ReportsView:
+    """The list of reports, and the selected one."""
+
+    rows: list[Row]
+    report_name: str
+    report: RenderedReport | None
+
+
+def _report_paths(source: Source, status: Status, claim_id: str) -> dict[str, Path]:
+    """By name: the main report, the other shared ones, and then the claim's own."""
+    main_report = status.tree.shared.report_path
+    shared = source.files(source.root / VERIFY)
+    paths = sorted(shared, key=lambda path: path != main_report)
+    claim = status.tree.claim(claim_id)
+    if claim and claim.evidence.folder:
+        paths += source.walk(claim.evidence.folder, _DEEPEST_FOLDER)
+    return {
+        source.relative(path): path for path in paths if path.suffix.lower() == ".md"
+    }
+
+
+def _render(
+    source: Source, path: Path, previous: RenderedReport | None
+) -> RenderedReport:
+    """Render a report, unless `previous` is that very file and it has not changed."""
+    stamp = source.stamp(path)
+    if previous and previous.path == path and previous.stamp == stamp:
+        return previous
+    text = markdown_at(source, path)
+    if not text:
+        text = "".join(problem.message for problem in source.problems)
+    return RenderedReport(path, stamp, markdown(text))
+
+
+class ReportsScreen(LiveScreen[ReportsInputs, ReportsView]):
+    """The shared reports and those of one claim, above the text of the selected one."""
+
     DEFAULT_CSS = "ReportsScreen Table { height: 5; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("tab", "app.focus_next", "Files or text"),
@@ -28,51 +87,36 @@ class ReportsScreen(LiveScreen[_View]):
     def __init__(self, context: ScreenContext, claim_id: str) -> None:
         super().__init__(context)
         self._claim_id = claim_id
-        self._files = Table(
+        self._table = Table(
             "Reports, as written",
             ("File",),
             id="reports",
             empty="No Markdown reports in verify/ yet.",
         )
-        self._rendered: tuple[tuple[Path, Stamp | None] | None, RenderableType] = (
-            None,
-            "",
-        )
+        self._report: RenderedReport | None = None
 
     def body(self) -> ComposeResult:
-        yield self._files
+        yield self._table
         yield Detail()
 
-    def fetch(self, status: Status) -> _View:
-        source, claim = Source(self.workspace.root), status.tree.claim(self._claim_id)
-        shared = sorted(
-            source.files(self.workspace.root / VERIFY),
-            key=lambda path: path != status.tree.shared.report_path,
-        )
-        own = (
-            list(source.walk(claim.evidence.folder, 2))
-            if claim and claim.evidence.folder
-            else []
-        )
-        paths = {
-            source.relative(path): path
-            for path in shared + own
-            if path.suffix.lower() == ".md"
-        }
-        name = self._files.key if self._files.key in paths else next(iter(paths), "")
-        if name and self._rendered[0] != (
-            version := (paths[name], source.stamp(paths[name]))
-        ):
-            text = markdown_at(source, paths[name])
-            self._rendered = (
-                version,
-                markdown(
-                    text or "".join(problem.message for problem in source.problems)
-                ),
-            )
-        return [Row(name, (name,), name) for name in paths], name, self._rendered[1]
+    def gather(self) -> ReportsInputs:
+        return ReportsInputs(self._claim_id, self._table.key, previous=self._report)
 
-    def show(self, view: _View) -> None:
-        rows, name, document = view
-        self._files.set_rows(rows)
-        self.query_one(Detail).show(document, name, name)
+    @staticmethod
+    def fetch(
+        context: ScreenContext, status: Status, inputs: ReportsInputs
+    ) -> ReportsView:
+        source = Source(context.workspace.root)
+        paths = _report_paths(source, status, inputs.claim_id)
+        if not paths:
+            return ReportsView(rows=[], report_name="", report=inputs.previous)
+        rows = [Row(name, (name,), path=name) for name in paths]
+        name = selected_key_or_first(paths, inputs.report_name)
+        return ReportsView(rows, name, _render(source, paths[name], inputs.previous))
+
+    def show(self, view: ReportsView) -> None:
+        self._report = view.report
+        self._table.set_rows(view.rows)
+        content = view.report.content if view.report else None
+        name = view.report_name
+        self.query_one(Detail).show(content, subject=name, title=name)

@@ -1,4 +1,4 @@
-"""The pair matrix, and the intervals of any stored pair."""
+"""The Pairs pane: the difference between every two rungs, with its interval."""
 
 from collections.abc import Sequence
 
@@ -6,142 +6,180 @@ from rich.text import Text
 
 from ...core.base.text import one_line
 from ...core.evaluation import rules
-from ...core.evaluation.models import TABLES, BootstrapCell
+from ...core.evaluation.models import BootstrapCell
 from ...core.evaluation.rules import interval_text, signed
 from ...core.operations.status import Status
+from ..selection import after_steps, selected_key_or_first
 from ..text import grid, joined, plain
 from ..widgets.table import Row
-from .pane import Choice, Pane, stepped
+from .pane import EvaluationInputs, EvaluationView, results_file
 
-_EMPTY = "No pairs in evals/bootstrap/paired_cells.parquet. `gatedeck eval run` (r) compares every two rungs."
-_MATRIX_RUNGS = 12
-
-
-def _style(cell: BootstrapCell) -> str:
-    return {cell.rung_b: "green", cell.rung_a: "red"}.get(rules.winner(cell) or "", "")
-
-
-def _matrix(cells: Sequence[BootstrapCell], selected: BootstrapCell | None) -> Text:
-    """Each entry is the column's rung minus the row's."""
-    both_ways = {
-        (c.rung_a, c.rung_b): c
-        for cell in cells
-        for c in (cell, rules.oriented(cell, cell.rung_b))
-    }
-    rungs = sorted({a for a, _ in both_ways})[:_MATRIX_RUNGS]
-
-    def entry(a: str, b: str) -> Text:
-        cell = both_ways.get((a, b))
-        if cell is None or cell.point_estimate_diff is None:
-            return plain("·", "dim")
-        chosen = selected is not None and (a, b) == (selected.rung_a, selected.rung_b)
-        return plain(
-            f"{cell.point_estimate_diff:+.3f}{'*' * bool(rules.winner(cell))}",
-            _style(cell) + " reverse" * chosen,
-        )
-
-    rows = [
-        (f"{n} {one_line(a, 22)}", *(entry(a, b) for b in rungs))
-        for n, a in enumerate(rungs, 1)
-    ]
-    return grid(("", *(f"  {n}" for n in range(1, len(rungs) + 1))), rows)
+_COLUMNS = ("a", "b", "b − a", "95% interval", "Conclusion", "Headline")
+_OPTIONAL_COLUMNS = ("Headline", "95% interval")
+_MATRIX_TITLE = "Column minus row · * the interval excludes 0"
+_NO_PAIRS = (
+    "No pairs in evals/bootstrap/paired_cells.parquet. "
+    "`gatedeck eval run` (r) compares every two rungs."
+)
+_CAVEAT = (
+    "The intervals hold for these runs only; Rungs shows the variation across runs."
+)
+_MOST_MATRIX_RUNGS = 12
+_LONGEST_RUNG_NAME = 22
+_LONGEST_SLICE_NAME = 20
+# The columns of the terminal that the numbers beside an interval's bar take.
+_BESIDE_A_BAR = 36
+_NARROWEST_BAR = 9
+_WIDEST_BAR = 59
 
 
-def _bar(cell: BootstrapCell, reach: float, width: int) -> Text:
-    def column(value: float) -> int:
+def _row_key(cell: BootstrapCell) -> str:
+    return f"{cell.rung_a}\n{cell.rung_b}"
+
+
+def _winner_style(cell: BootstrapCell) -> str:
+    """Red if a is better, green if b is, and none if the interval leaves it open."""
+    winner = rules.winner(cell)
+    if winner == cell.rung_a:
+        return "red"
+    if winner == cell.rung_b:
+        return "green"
+    return ""
+
+
+def _pair_row(cell: BootstrapCell, is_headline: bool) -> Row:
+    style = "bold" if rules.winner(cell) else "dim"
+    cells = (
+        cell.rung_a,
+        cell.rung_b,
+        signed(cell.point_estimate_diff),
+        interval_text(cell.ci_lo, cell.ci_hi, signed),
+        plain(one_line(rules.conclusion(cell)), style),
+        "yes" if is_headline else "",
+    )
+    return Row(_row_key(cell), cells, results_file("pairs"))
+
+
+def _matrix_entry(cell: BootstrapCell | None, selected_key: str) -> Text:
+    if cell is None or cell.point_estimate_diff is None:
+        return plain("·", "dim")
+    text = f"{cell.point_estimate_diff:+.3f}"
+    if rules.winner(cell):
+        text += "*"
+    style = _winner_style(cell)
+    if _row_key(cell) == selected_key:
+        style += " reverse"
+    return plain(text, style)
+
+
+def _matrix(cells: Sequence[BootstrapCell], selected_key: str) -> Text:
+    """A grid in which each entry is the column's rung minus the row's."""
+    # A pair is stored one way round, and the grid needs it both ways.
+    cell_at: dict[tuple[str, str], BootstrapCell] = {}
+    for cell in cells:
+        flipped = rules.oriented(cell, cell.rung_b)
+        cell_at[cell.rung_a, cell.rung_b] = cell
+        cell_at[flipped.rung_a, flipped.rung_b] = flipped
+    rungs = sorted({rung_a for rung_a, _rung_b in cell_at})[:_MOST_MATRIX_RUNGS]
+
+    # Columns are headed by number, because the names would not fit.
+    header = [""]
+    rows: list[list[object]] = []
+    for position, row_rung in enumerate(rungs, 1):
+        header.append(f"  {position}")
+        row: list[object] = [f"{position} {one_line(row_rung, _LONGEST_RUNG_NAME)}"]
+        for column_rung in rungs:
+            cell = cell_at.get((row_rung, column_rung))
+            row.append(_matrix_entry(cell, selected_key))
+        rows.append(row)
+    return grid(header, rows)
+
+
+def _interval_bar(cell: BootstrapCell, reach: float, width: int) -> Text:
+    """An interval drawn on an axis that runs from -`reach` to `reach`."""
+
+    def column_of(value: float) -> int:
         return round((value / reach + 1) / 2 * (width - 1))
 
     marks = [" "] * width
     if cell.ci_lo is not None and cell.ci_hi is not None:
-        low, high = column(cell.ci_lo), column(cell.ci_hi)
-        marks[low : high + 1] = "─" * (high + 1 - low)
-        marks[low], marks[high] = "├", "┤"
-    marks[column(0)] = "┊" if marks[column(0)] == " " else "┼"
+        low = column_of(cell.ci_lo)
+        high = column_of(cell.ci_hi)
+        for column in range(low, high):
+            marks[column] = "─"
+        marks[low] = "├"
+        marks[high] = "┤"
+    zero = column_of(0)
+    marks[zero] = "┊" if marks[zero] == " " else "┼"
     if cell.point_estimate_diff is not None:
-        marks[column(cell.point_estimate_diff)] = "●"
-    return plain("".join(marks), _style(cell))
+        marks[column_of(cell.point_estimate_diff)] = "●"
+    return plain("".join(marks), _winner_style(cell))
 
 
-def _intervals(cells: Sequence[BootstrapCell], room: int) -> Text:
-    reach = (
-        max(
-            abs(value or 0)
-            for c in cells
-            for value in (c.ci_lo, c.ci_hi, c.point_estimate_diff)
-        )
-        or 1
-    )
-    name_width = min(20, max(len(cell.slice_name) for cell in cells))
-    width = max(11, min(61, room - name_width - 36)) // 2 * 2 - 1
+def _bar_width(cells: Sequence[BootstrapCell], screen_width: int) -> int:
+    longest_name = max(len(cell.slice_name) for cell in cells)
+    room = screen_width - min(_LONGEST_SLICE_NAME, longest_name) - _BESIDE_A_BAR
+    # Odd, so that zero has a column of its own in the middle.
+    odd_width = room // 2 * 2 - 1
+    return max(_NARROWEST_BAR, min(_WIDEST_BAR, odd_width))
+
+
+def _intervals_by_slice(cells: Sequence[BootstrapCell], screen_width: int) -> Text:
+    """One pair's interval on each slice, all drawn to the same scale."""
+    sizes = [
+        abs(value or 0)
+        for cell in cells
+        for value in (cell.ci_lo, cell.ci_hi, cell.point_estimate_diff)
+    ]
+    reach = max(sizes) or 1
+    width = _bar_width(cells, screen_width)
+    axis = "a better".ljust(width // 2) + "0" + "b better".rjust(width // 2)
     rows = [
         (
-            one_line(c.slice_name, 20),
-            _bar(c, reach, width),
-            signed(c.point_estimate_diff),
-            interval_text(c.ci_lo, c.ci_hi, signed),
+            one_line(cell.slice_name, _LONGEST_SLICE_NAME),
+            _interval_bar(cell, reach, width),
+            signed(cell.point_estimate_diff),
+            interval_text(cell.ci_lo, cell.ci_hi, signed),
         )
-        for c in cells
+        for cell in cells
     ]
-    return grid(
-        (
-            "Slice",
-            f"{'a better':<{width // 2}}0{'b better':>{width // 2}}",
-            "b − a",
-            "95% interval",
-        ),
-        rows,
-    )
+    table = grid(("Slice", axis, "b − a", "95% interval"), rows)
+    return joined(table, plain(_CAVEAT, "dim"))
 
 
-def pane(status: Status, choice: Choice) -> Pane:
+def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
     pairs = status.evaluation.battery.pairs
-    slice_name = stepped(
-        rules.slice_order(cell.slice_name for cell in pairs), choice.slice_step
-    )
-    metric = stepped(sorted({cell.metric for cell in pairs}), choice.metric_step)
-    headline = [set(pair) for pair in status.config.evaluation.headline_pairs]
-    shown = [
-        cell for cell in pairs if (cell.slice_name, cell.metric) == (slice_name, metric)
-    ]
-    cells = {
-        f"{c.rung_a}\n{c.rung_b}": c
-        for c in sorted(shown, key=lambda c: {c.rung_a, c.rung_b} not in headline)
-    }
-    rows = [
-        Row(
-            key,
-            (
-                *(
-                    c.rung_a,
-                    c.rung_b,
-                    signed(c.point_estimate_diff),
-                    interval_text(c.ci_lo, c.ci_hi, signed),
-                ),
-                plain(
-                    one_line(rules.conclusion(c)), "bold" if rules.winner(c) else "dim"
-                ),
-                "yes" if {c.rung_a, c.rung_b} in headline else "",
-            ),
-            TABLES["pairs"][0],
-        )
-        for key, c in cells.items()
-    ]
-    chosen, detail = cells.get(choice.key) or next(iter(cells.values()), None), Text()
-    if chosen:
-        across = [
-            cell
-            for cell in rules.cells_of(pairs, chosen.rung_a, chosen.rung_b)
-            if cell.metric == metric
-        ]
-        caveat = "The intervals hold for these runs only; Rungs shows the variation across runs."
-        detail = joined(_intervals(across, choice.width), plain(caveat, "dim"))
-    return Pane(
-        ("a", "b", "b − a", "95% interval", "Conclusion", "Headline"),
-        rows,
-        _EMPTY,
-        optional=("Headline", "95% interval"),
-        title=f"{metric.upper()} on {slice_name}" if pairs else "",
+    if not pairs:
+        return EvaluationView(_COLUMNS, [], _NO_PAIRS, _OPTIONAL_COLUMNS)
+    slices = rules.slice_order(cell.slice_name for cell in pairs)
+    slice_name = after_steps(slices, inputs.slice_steps)
+    metric = after_steps(sorted({cell.metric for cell in pairs}), inputs.metric_steps)
+    of_metric = [cell for cell in pairs if cell.metric == metric]
+    listed = [cell for cell in of_metric if cell.slice_name == slice_name]
+
+    headline_pairs = [set(pair) for pair in status.config.evaluation.headline_pairs]
+
+    def is_headline(cell: BootstrapCell) -> bool:
+        return {cell.rung_a, cell.rung_b} in headline_pairs
+
+    headlines_first = sorted(listed, key=lambda cell: not is_headline(cell))
+    cells = {_row_key(cell): cell for cell in headlines_first}
+
+    matrix = Text()
+    detail = Text()
+    if cells:
+        selected_key = selected_key_or_first(cells, inputs.selected_key)
+        selected = cells[selected_key]
+        matrix = _matrix(listed, selected_key)
+        on_each_slice = rules.cells_of(of_metric, selected.rung_a, selected.rung_b)
+        detail = _intervals_by_slice(on_each_slice, inputs.width)
+    return EvaluationView(
+        _COLUMNS,
+        [_pair_row(cell, is_headline(cell)) for cell in cells.values()],
+        empty=_NO_PAIRS,
+        optional=_OPTIONAL_COLUMNS,
+        title=f"{metric.upper()} on {slice_name}",
         detail=detail,
-        above=_matrix(shown, chosen) if shown else Text(),
-        above_title="Column minus row · * the interval excludes 0",
+        above=matrix,
+        above_title=_MATRIX_TITLE,
     )

@@ -1,38 +1,51 @@
-"""What a pane is given, and what it returns."""
+"""What each pane of the Evaluation screen is given, and what it returns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from rich.text import Text
 
+from ...core.evaluation.models import TABLES, OfRun
 from ..widgets.chart import Plot
 from ..widgets.table import Row
 
 
 @dataclass(frozen=True)
-class Choice:
-    """The selected row's key, and how often the operator has stepped to the next slice and metric."""
+class EvaluationInputs:
+    """What the operator has chosen on the Evaluation screen."""
 
-    key: str
-    slice_step: int
-    metric_step: int
+    pane: str
+    selected_key: str
+    # How many times the operator has asked for the next slice, and the next metric.
+    slice_steps: int
+    metric_steps: int
     width: int
 
 
 @dataclass(frozen=True)
-class Pane:
-    """`above` is a grid over the table. Below the table goes `plot` if there is one, and else `detail`."""
+class EvaluationView:
+    """A pane: one table, and what goes above and below it."""
 
     columns: Sequence[str]
     rows: list[Row]
+    # These two are as in `Table`.
     empty: str
     optional: Sequence[str] = ()
+    # Follows the pane's name in the table's title.
     title: str = ""
+    # A pane has one of these two below its table.
     detail: Text = field(default_factory=Text)
     plot: Plot | None = None
     above: Text = field(default_factory=Text)
     above_title: str = ""
 
 
-def stepped(options: Sequence[str], step: int) -> str:
-    return options[step % len(options)] if options else ""
+def run_key(record: OfRun) -> str:
+    """A row key for the run that a record is of."""
+    return f"{record.rung}\n{record.fold}\n{record.seed}"
+
+
+def results_file(table: str) -> str:
+    """The path of the file that holds one table of results."""
+    path, _model = TABLES[table]
+    return path

@@ -1,18 +1,20 @@
-"""Rungs by slice, with their contamination state."""
+"""The Rungs pane: one metric of every rung on every slice."""
 
 from rich.text import Text
 
 from ...core.base.values import grouped
 from ...core.evaluation import rules
-from ...core.evaluation.models import TABLES, SliceSummary
+from ...core.evaluation.models import CrossFoldRecord, SliceSummary
 from ...core.evaluation.read import EvaluationResults
 from ...core.evaluation.rules import interval_text, share
 from ...core.operations.status import Status
+from ..selection import after_steps, selected_key_or_first
 from ..text import grid, joined, plain
 from ..widgets.table import Row
-from .pane import Choice, Pane, stepped
+from .pane import EvaluationInputs, EvaluationView, results_file
 
-_METRICS = {
+# Each metric's field in a `MetricsRecord`, in the order in which `m` goes round them.
+_FIELD_OF_METRIC = {
     "AUPRC": "auprc",
     "AUROC": "auroc",
     "Recall at 1% FPR": "recall_at_fpr_1",
@@ -23,98 +25,122 @@ _METRICS = {
     "ECE": "ece_equal_mass",
     "Brier": "brier",
 }
+# Whether a rung may have seen the test rows in training: a short label and its style.
 _CONTAMINATION = {
     "verified_disjoint": ("disjoint", "green"),
     "backbone-partial-disjoint": ("partial", "yellow"),
     "suspected_contamination": ("suspected", "bold red"),
     "vendor_black_box": ("black box", "yellow"),
 }
-EMPTY = (
-    "No results in evals/metrics/. Put prediction files in evals/predictions/, or make some with "
-    "`gatedeck eval score` (p), and then run `gatedeck eval run` (r)."
+_NO_RESULTS = (
+    "No results in evals/metrics/. Put prediction files in evals/predictions/, or make "
+    "some with `gatedeck eval score` (p), and then run `gatedeck eval run` (r)."
 )
+_LEGEND = "– undefined   ~ volatile: too few negatives   ! folds differ more than seeds"
 
 
-def _mean(results: EvaluationResults, summary: SliceSummary | None, field: str) -> str:
-    """A tilde marks a recall that is volatile in any run."""
-    if summary is None:
-        return ""
-    own = (
-        c
-        for c in results.battery.metrics
-        if (c.rung, c.slice_name) == (summary.rung, summary.slice_name)
+def _contamination_text(state: str | None) -> Text:
+    if state not in _CONTAMINATION:
+        return plain(state or "unknown", "yellow")
+    label, style = _CONTAMINATION[state]
+    return plain(label, style)
+
+
+def _is_volatile(results: EvaluationResults, summary: SliceSummary, field: str) -> bool:
+    """Whether in any run this is a recall that rests on too few rows to quote."""
+    if not field.startswith("recall_at_fpr"):
+        return False
+    return any(
+        getattr(record, f"{field}_volatile")
+        for record in results.battery.metrics
+        if record.rung == summary.rung and record.slice_name == summary.slice_name
     )
-    volatile = field.startswith("recall_at_fpr") and any(
-        getattr(cell, f"{field}_volatile") for cell in own
+
+
+def _mean_text(results: EvaluationResults, summary: SliceSummary, field: str) -> str:
+    text = share(getattr(summary, f"{field}_mean"))
+    if _is_volatile(results, summary, field):
+        text += "~"
+    return text
+
+
+def _rung_row(
+    results: EvaluationResults,
+    summaries: list[SliceSummary],
+    slices: list[str],
+    field: str,
+) -> Row:
+    """The row of the one rung that all `summaries` are of."""
+    first = summaries[0]
+    means = {each.slice_name: _mean_text(results, each, field) for each in summaries}
+    cells = (
+        first.rung,
+        _contamination_text(first.contamination_state),
+        max(summary.n_observations for summary in summaries),
+        *(means.get(name, "") for name in slices),
     )
-    return share(getattr(summary, f"{field}_mean")) + "~" * volatile
+    return Row(first.rung, cells, results_file("metrics"))
 
 
-def _detail(
+def _across_runs_text(record: CrossFoldRecord | None) -> str:
+    if record is None:
+        return "–"
+    text = interval_text(record.cv_clt_ci_lo, record.cv_clt_ci_hi)
+    if record.a_008_flag_fired:
+        text += " !"
+    return text
+
+
+def _intervals_of_rung(
     results: EvaluationResults, rung: str, summaries: list[SliceSummary]
 ) -> Text:
-    folds = {
-        r.slice_name: r
-        for r in results.battery.cross_fold
-        if (r.rung, r.metric) == (rung, "auprc")
+    """A rung's AUPRC on each slice, with its intervals over rows and across runs."""
+    battery = results.battery
+    across_runs = {
+        record.slice_name: record
+        for record in battery.cross_fold
+        if record.rung == rung and record.metric == "auprc"
     }
-    cells = {
-        cell.slice_name: cell for cell in results.battery.metrics if cell.rung == rung
+    row_counts = {
+        record.slice_name: record.n_rows
+        for record in battery.metrics
+        if record.rung == rung
     }
     rows = [
         (
-            s.slice_name,
-            cells[s.slice_name].n_rows if s.slice_name in cells else None,
-            share(s.auprc_mean) if s.auprc_mean is not None else "one class",
-            interval_text(s.auprc_ci_lo, s.auprc_ci_hi),
-            interval_text(fold.cv_clt_ci_lo, fold.cv_clt_ci_hi)
-            + " !" * fold.a_008_flag_fired
-            if fold
-            else "–",
+            summary.slice_name,
+            row_counts.get(summary.slice_name),
+            "one class" if summary.auprc_mean is None else share(summary.auprc_mean),
+            interval_text(summary.auprc_ci_lo, summary.auprc_ci_hi),
+            _across_runs_text(across_runs.get(summary.slice_name)),
         )
-        for s in summaries
-        for fold in [folds.get(s.slice_name)]
+        for summary in summaries
     ]
-    legend = (
-        "– undefined   ~ volatile: too few negatives   ! folds differ more than seeds"
-    )
-    return joined(
-        grid(("Slice", "Rows", "AUPRC", "95% over rows", "95% across runs"), rows),
-        plain(legend, "dim"),
-    )
+    header = ("Slice", "Rows", "AUPRC", "95% over rows", "95% across runs")
+    return joined(plain(rung, "bold"), grid(header, rows), plain(_LEGEND, "dim"))
 
 
-def pane(status: Status, choice: Choice) -> Pane:
-    results, metric = status.evaluation, stepped(list(_METRICS), choice.metric_step)
+def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
+    results = status.evaluation
+    metric = after_steps(list(_FIELD_OF_METRIC), inputs.metric_steps)
     slices = rules.slice_order(summary.slice_name for summary in results.summaries)
-    by_rung = grouped(
-        sorted(results.summaries, key=lambda s: (s.rung, slices.index(s.slice_name))),
-        lambda s: s.rung,
+    in_order = sorted(
+        results.summaries, key=lambda each: (each.rung, slices.index(each.slice_name))
     )
-    rows: list[Row] = []
-    for rung, summaries in by_rung.items():
-        state, by_slice = (
-            summaries[0].contamination_state,
-            {summary.slice_name: summary for summary in summaries},
-        )
-        means = [
-            _mean(results, by_slice.get(name), _METRICS[metric]) for name in slices
-        ]
-        contamination = plain(
-            *_CONTAMINATION.get(state or "", (state or "unknown", "yellow"))
-        )
-        runs = max(summary.n_observations for summary in summaries)
-        rows.append(
-            Row(rung, (rung, contamination, runs, *means), TABLES["metrics"][0])
-        )
-    rung = choice.key if choice.key in by_rung else next(iter(by_rung), "")
-    return Pane(
+    summaries_of = grouped(in_order, lambda summary: summary.rung)
+    rows = [
+        _rung_row(results, summaries, slices, _FIELD_OF_METRIC[metric])
+        for summaries in summaries_of.values()
+    ]
+    detail = Text()
+    if summaries_of:
+        rung = selected_key_or_first(summaries_of, inputs.selected_key)
+        detail = _intervals_of_rung(results, rung, summaries_of[rung])
+    return EvaluationView(
         ("Rung", "Contamination", "Runs", *slices),
         rows,
-        EMPTY,
+        empty=_NO_RESULTS,
         optional=("Runs",),
         title=f"mean {metric}",
-        detail=joined(plain(rung, "bold"), _detail(results, rung, by_rung[rung]))
-        if rung
-        else Text(),
+        detail=detail,
     )

@@ -1,38 +1,55 @@
-"""The generic checkpoint screen, which the others extend. A decision takes its own key and a confirmation."""
+"""The screen on which a checkpoint is approved or rejected.
+
+An approval takes these steps, in the order of the methods below:
+
+1. `a` runs `action_approve`, which opens a dialog for the note and the answer.
+2. `y` in that dialog runs `_record_decision`, which reads what was ticked and typed.
+3. A thread calls `operations.checkpoints.decide`. That checks the answer against the
+   plan, writes the decision, and restarts the command that asked if it has left.
+4. `_report_decision` shows the outcome. If `decide` refuses, its reason is shown.
+
+Each kind of checkpoint has a subclass, which draws the plan and builds the answer.
+"""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
-from rich.console import Group, RenderableType
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from ...core.base import clock
 from ...core.base.errors import GatedeckError
 from ...core.base.files.read import parse_json
-from ...core.base.files.write import to_json
 from ...core.base.process import command_line
 from ...core.base.text import one_line
-from ...core.base.values import as_object, as_texts
-from ...core.checkpoints import read
 from ...core.checkpoints.models import ApproveOrReject, Checkpoint
-from ...core.operations import checkpoints
+from ...core.checkpoints.read import request_path
+from ...core.operations import checkpoints, preconditions
 from ...core.operations.status import Status
+from ..acting import option_if_set
+from ..context import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
-from ..live import BACK, LiveScreen, ScreenContext, flag
-from ..text import joined, plain, word
-from ..widgets.detail import Detail, markdown
-from .describe import stale_notice, trail
+from ..keys import BACK
+from ..live import LiveScreen
+from ..table_tools import FileToEdit
+from ..text import joined
+from ..widgets.detail import Detail
+from . import describe
+
+_OPTIONAL_NOTE = FormField("Note", hint="optional; the asker gets it")
+_REQUIRED_NOTE = FormField("Note", hint="the reason", required=True)
 
 
-class DecisionScreen(LiveScreen[Checkpoint]):
+class DecisionScreen(LiveScreen[Checkpoint, Checkpoint]):
+    """One checkpoint. This class itself serves any kind, with its plan as JSON."""
+
     AUTO_FOCUS = "Table, Detail"
-    DEFAULT_CSS = (
-        "DecisionScreen #heading { height: auto; max-height: 7; padding: 0 1; }"
-    )
+    DEFAULT_CSS = """
+    DecisionScreen #heading { height: auto; max-height: 7; padding: 0 1; }
+    """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "approve", "Approve"),
         Binding("r", "reject", "Reject"),
@@ -43,156 +60,131 @@ class DecisionScreen(LiveScreen[Checkpoint]):
         super().__init__(context)
         self.checkpoint = checkpoint
 
+    # Deciding.
+
+    def action_approve(self) -> None:
+        note = _REQUIRED_NOTE if self.needs_note() else _OPTIONAL_NOTE
+        self._ask_to_confirm("approve", [note, *self.answer_fields()], self.summary())
+
+    def action_reject(self) -> None:
+        self._ask_to_confirm("reject", [_OPTIONAL_NOTE])
+
+    def _ask_to_confirm(
+        self,
+        verdict: ApproveOrReject,
+        fields: Sequence[FormField],
+        summary: Text | str = "",
+    ) -> None:
+        with self.errors_as_toasts():
+            preconditions.require_decidable(self.checkpoint)
+            restart = checkpoints.resume_arguments(self.workspace, self.checkpoint)
+            verb = verdict.capitalize()
+            dialog = Dialog(
+                title=f"{verb}?",
+                verb=verb,
+                command=partial(self._equivalent_commands, verdict, restart),
+                message=joined(one_line(self.checkpoint.request.title, 200), summary),
+                fields=fields,
+            )
+            self.confirm(dialog, on_accept=partial(self._record_decision, verdict))
+
+    def _record_decision(self, verdict: ApproveOrReject, values: FormValues) -> None:
+        # The arguments are worked out here, so that the thread reads nothing on screen.
+        decide = partial(
+            checkpoints.decide,
+            self.workspace,
+            self.actor,
+            self.checkpoint.id,
+            verdict,
+            note=values["Note"],
+            answer=self._answer_for(verdict, values),
+            # The dialog listed the restart, so the operator has agreed to it.
+            resume=True,
+        )
+        self.run_operation(decide, on_done=self._report_decision)
+
+    def _report_decision(self, decided: checkpoints.Decided) -> None:
+        message = f"{decided.checkpoint.state.capitalize()}."
+        if decided.run:
+            message += f" Started as run {decided.run.id}."
+        self.toast(message)
+        self.after_decision()
+
+    def _answer_for(self, verdict: ApproveOrReject, values: FormValues) -> Any:
+        return self.answer(values) if verdict == "approve" else None
+
+    def _equivalent_commands(
+        self, verdict: ApproveOrReject, restart: list[str] | None, values: FormValues
+    ) -> str:
+        """What the dialog shows: the commands that would do the same from a shell."""
+        arguments = [verdict, self.checkpoint.id]
+        arguments += option_if_set("--note", values["Note"])
+        try:
+            answer = self._answer_for(verdict, values)
+            if answer is not None:
+                arguments += ["--answer", describe.json_line(answer)]
+        except GatedeckError as error:
+            return f"# {error}"  # the answer may be only half typed
+        commands = command_line(arguments)
+        if restart:
+            commands += f"\n$ {command_line(restart)}"
+        return commands
+
     # What a kind of checkpoint may override.
 
-    def content(self) -> ComposeResult:
+    def compose_plan(self) -> ComposeResult:
+        """The widgets under the heading."""
         yield Detail("What is asked")
 
-    def show_content(self, status: Status) -> None:
-        self.query_one(Detail).show(self.request_text(with_plan=True))
+    def show_plan(self, status: Status) -> None:
+        """Fill those widgets."""
+        request = describe.request_text(self.checkpoint, with_plan=True)
+        self.query_one(Detail).show(request)
 
     def summary(self) -> Text | str:
-        """What saying yes does, in a line or two."""
+        """What approving would do, in a line or two, for the heading and the dialog."""
         return ""
 
-    def fields(self) -> Sequence[FormField]:
+    def needs_note(self) -> bool:
+        """Whether an approval must give its reason."""
+        return False
+
+    def answer_fields(self) -> Sequence[FormField]:
+        """What the approval's dialog asks for, besides the note."""
         return [FormField("Answer", hint="optional JSON for the asker")]
 
     def answer(self, values: FormValues) -> Any:
-        return (
-            parse_json(values["Answer"], Path("the answer"))
-            if values.get("Answer")
-            else None
-        )
-
-    def needs_note(self) -> bool:
-        return False
-
-    # The same for every kind.
-
-    def left_out(self, key: str, offered: Sequence[str]) -> set[str]:
-        """Those of `offered` that a recorded answer did not tick."""
-        chosen = as_object(self.checkpoint.answer).get(key)
-        return set() if chosen is None else set(offered) - set(as_texts(chosen))
-
-    def request_text(self, *, with_plan: bool = False) -> RenderableType:
-        request = self.checkpoint.request
-        plan = (
-            [plain(to_json(request.plan))]
-            if with_plan and request.plan is not None
-            else []
-        )
-        return Group(
-            *([markdown(request.detail), ""] if request.detail else []),
-            *plan,
-            trail(self.checkpoint),
-        )
-
-    def body(self) -> ComposeResult:
-        yield Static(id="heading")
-        yield from self.content()
-
-    def fetch(self, status: Status) -> Checkpoint:
-        return next(
-            (found for found in status.checkpoints if found.id == self.checkpoint.id),
-            self.checkpoint,
-        )
-
-    def show(self, view: Checkpoint) -> None:
-        self.checkpoint, request = view, view.request
-        state = joined(
-            word(view.state),
-            f"{one_line(request.kind, 30)}, asked {clock.ago(request.asked.at)}",
-            separator=" · ",
-        )
-        self.query_one("#heading", Static).update(
-            joined(
-                plain(one_line(request.title, 300), "bold"),
-                stale_notice(view) or state,
-                self.summary(),
-            )
-        )
-        if self.status:
-            self.show_content(self.status)
-
-    def file_behind(self) -> tuple[str, int | None]:
-        return self.workspace.relative(
-            read.folder_of(self.workspace, self.checkpoint.id) / "request.json"
-        ), None
-
-    def _decide(self, verdict: ApproveOrReject, fields: Sequence[FormField]) -> None:
-        checkpoint = self.checkpoint
-        if checkpoint.state != "pending":
-            notice = stale_notice(checkpoint)
-            self.toast(
-                notice.plain
-                if notice
-                else f"This checkpoint is already {checkpoint.state}.",
-                bad=True,
-            )
-            return
-        follow_up = checkpoints.resume_arguments(self.workspace, checkpoint)
-
-        def answer(values: FormValues) -> Any:
-            return self.answer(values) if verdict == "approve" else None
-
-        def command(values: FormValues) -> str:
-            try:
-                given = (
-                    ""
-                    if answer(values) is None
-                    else to_json(answer(values), indent=None).strip()
-                )
-            except GatedeckError as error:
-                return f"# {error}"
-            line = command_line(
-                [
-                    verdict,
-                    checkpoint.id,
-                    *flag("--note", values["Note"]),
-                    *flag("--answer", given),
-                ]
-            )
-            return f"{line}\n$ {command_line(follow_up)}" if follow_up else line
-
-        def decide(values: FormValues) -> str:
-            decided = checkpoints.decide(
-                self.workspace,
-                self.actor,
-                checkpoint.id,
-                verdict,
-                note=values["Note"],
-                answer=answer(values),
-                resume=True,
-            )
-            started = f" Started as run {decided.run.id}." if decided.run else ""
-            return f"{decided.checkpoint.state.capitalize()}.{started}"
-
-        verb, required = (
-            verdict.capitalize(),
-            verdict == "approve" and self.needs_note(),
-        )
-        note = FormField(
-            "Note",
-            hint="the reason" if required else "optional; the asker gets it",
-            required=required,
-        )
-        message = joined(
-            one_line(checkpoint.request.title, 200),
-            self.summary() if verdict == "approve" else "",
-        )
-        self.confirm(
-            Dialog(f"{verb}?", verb, command, message=message, fields=[note, *fields]),
-            decide,
-            self.after_decision,
-        )
+        """The JSON that goes to the asker with an approval. Raises on bad input."""
+        if not values.get("Answer"):
+            return None
+        return parse_json(values["Answer"], Path("the answer"))
 
     def after_decision(self) -> None:
+        """Close the screen, unless the operator has left it already."""
         if self.app.screen is self:
             self.app.pop_screen()
 
-    def action_approve(self) -> None:
-        self._decide("approve", self.fields())
+    # Staying up to date.
 
-    def action_reject(self) -> None:
-        self._decide("reject", ())
+    def body(self) -> ComposeResult:
+        yield Static(id="heading")
+        yield from self.compose_plan()
+
+    def gather(self) -> Checkpoint:
+        return self.checkpoint
+
+    @staticmethod
+    def fetch(context: ScreenContext, status: Status, inputs: Checkpoint) -> Checkpoint:
+        """The checkpoint as it is now, or as it was if its files are gone."""
+        return describe.find_checkpoint(status, inputs.id) or inputs
+
+    def show(self, view: Checkpoint) -> None:
+        self.checkpoint = view
+        heading = joined(describe.heading(view), self.summary())
+        self.query_one("#heading", Static).update(heading)
+        if self.status:
+            self.show_plan(self.status)
+
+    def file_to_edit(self) -> FileToEdit:
+        path = request_path(self.workspace, self.checkpoint.id)
+        return FileToEdit(self.workspace.relative(path))

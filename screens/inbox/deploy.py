@@ -1,4 +1,8 @@
-"""The deploy gate: approve, narrow by ticking variants, or abort."""
+"""The deploy gate: the checkpoint before a verification spends GPU time.
+
+Its plan lists variants, each a rerun of an experiment with one thing swapped. The
+operator approves them all, approves only the ticked ones, or aborts.
+"""
 
 import shlex
 from collections.abc import Sequence
@@ -9,47 +13,42 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from ...core.base.errors import BadInput
-from ...core.base.text import count, dollars, number
-from ...core.base.values import as_number, total
+from ...core.base.text import dollars
+from ...core.base.values import as_number
 from ...core.checkpoints.models import Checkpoint
+from ...core.operations import kinds, summaries
 from ...core.operations.status import Status
-from ...core.verify.records import DeployPlan, DeployVariant
+from ...core.verify.records import DeployAnswer, DeployPlan, DeployVariant
+from ..context import ScreenContext
 from ..dialog import FormField, FormValues
-from ..live import NEXT_TAB, PREVIOUS_TAB, ScreenContext
-from ..text import diff, joined, labelled, plain
-from ..widgets.detail import Detail, tab_title
+from ..keys import NEXT_TAB, PREVIOUS_TAB
+from ..text import diff_text, joined, labelled, plain
+from ..widgets.detail import Detail
 from ..widgets.table import Row, Table
-from .decision import DecisionScreen
+from . import describe
+from .checklist import ChecklistScreen
 
-_CAP = "GPU-hour cap"
-
-
-def _hours(value: float | None) -> str:
-    return (
-        "unknown"
-        if value is None
-        else "< 0.01"
-        if 0 < value < 0.01
-        else number(value, 3)
-    )
+_CAP_FIELD = "GPU-hour cap"
+# The heading has room for this many of the plan's notes. The rest go under the variant.
+_NOTES_IN_HEADING = 2
 
 
-def _describe(variant: DeployVariant) -> Text:
-    command = (
-        variant.command
-        if isinstance(variant.command, str)
-        else shlex.join(variant.command)
-    )
+def _variant_text(variant: DeployVariant) -> Text:
+    command = variant.command
+    if not isinstance(command, str):
+        command = shlex.join(command)
     return joined(
         labelled("Swap", variant.swap),
         labelled("Why", variant.justification),
         *(labelled("Review", finding) for finding in variant.findings),
         labelled("Command", command or "not stated"),
-        diff(variant.diff),
+        diff_text(variant.diff),
     )
 
 
-class DeployScreen(DecisionScreen):
+class DeployScreen(ChecklistScreen):
+    """The variants with their costs, above the details of the selected one."""
+
     PANES = ("Variant", "Request")
     DEFAULT_CSS = "DeployScreen Table { height: auto; max-height: 40%; }"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -63,119 +62,83 @@ class DeployScreen(DecisionScreen):
     def __init__(
         self, context: ScreenContext, checkpoint: Checkpoint, plan: DeployPlan
     ) -> None:
-        super().__init__(context, checkpoint)
+        ids = [variant.id for variant in plan.variants]
+        super().__init__(context, checkpoint, offered=ids, answer_key="variants")
         self._plan = plan
-        self._unticked = self.left_out(
-            "variants", [variant.id for variant in plan.variants]
-        )
 
-    @property
-    def _ticked(self) -> list[DeployVariant]:
-        return [
-            variant
-            for variant in self._plan.variants
-            if variant.id not in self._unticked
-        ]
+    # Approving.
 
-    def content(self) -> ComposeResult:
+    def action_approve(self) -> None:
+        """Go on to `DecisionScreen`'s dialog, which uses the next three methods."""
+        if not self.ticked:
+            self.toast_error(
+                "No variant is ticked. Tick one with Space, or abort with r."
+            )
+            return
+        super().action_approve()
+
+    def summary(self) -> Text:
+        answer = DeployAnswer(variants=self.ticked)
+        totals = kinds.DEPLOY.summarise(self._plan, answer)
+        style = "bold red" if summaries.is_over_budget(self._plan, answer) else ""
+        lines = [plain(totals, style)]
+
+        # An asker that names a command to resume asks again about a narrowed plan.
+        is_pending = self.checkpoint.state == "pending"
+        if is_pending and self.unticked and self.checkpoint.request.resume:
+            notice = "Narrowed: the gate will reopen with the trimmed plan."
+            lines.append(plain(notice, "yellow"))
+        lines += [plain(note, "dim") for note in self._plan.notes[:_NOTES_IN_HEADING]]
+        return joined(*lines)
+
+    def answer_fields(self) -> Sequence[FormField]:
+        cap = self._plan.gpu_hour_cap
+        # The proposed cap is for the whole plan, so it is not offered for a part.
+        if cap is None or self.unticked:
+            return []
+        return [FormField(_CAP_FIELD, default=f"{cap:g}", required=True)]
+
+    def answer(self, values: FormValues) -> Any:
+        answer: dict[str, object] = {"variants": self.ticked}
+        if _CAP_FIELD in values:
+            cap = as_number(values[_CAP_FIELD])
+            if cap is None:
+                raise BadInput("the cap must be a number")
+            answer["gpu_hour_cap"] = cap
+        return answer
+
+    # Showing the plan.
+
+    def compose_plan(self) -> ComposeResult:
         columns = ("Run", "Variant", "GPUs", "GPU-hours", "Cost", "Claim", "Swap")
         yield Table("Variants", columns, id="variants", optional=("Claim", "Swap"))
         yield Detail()
 
-    def summary(self) -> Text:
-        plan, ticked = self._plan, self._ticked
-        hours, cost = (
-            total([v.gpu_hours for v in ticked]),
-            total([v.cost_usd for v in ticked]),
+    def _variant_row(self, variant: DeployVariant) -> Row:
+        cost = dollars(variant.cost_usd) if variant.cost_usd else variant.cost_usd
+        cells = (
+            self.tick_box(variant.id),
+            variant.id,
+            variant.gpus,
+            summaries.hours_text(variant.gpu_hours),
+            cost,
+            variant.claim,
+            variant.swap,
         )
-        known = sum(v.gpu_hours or 0 for v in ticked)
-        amount = (
-            f"at least {number(known, 3)}" if hours is None and known else _hours(hours)
-        )
-        line = f"{len(ticked)} of {count(len(plan.variants), 'variant')} · {amount} GPU-hours"
-        line += (
-            ""
-            if plan.gpu_hours_remaining is None
-            else f" of {_hours(plan.gpu_hours_remaining)} left"
-        )
-        line += (
-            f" · {dollars(cost)}"
-            if any(v.cost_usd is not None for v in plan.variants)
-            else ""
-        )
-        over = plan.gpu_hours_remaining is not None and known > plan.gpu_hours_remaining
-        reopens = (
-            self._unticked
-            and self.checkpoint.request.resume
-            and self.checkpoint.state == "pending"
-        )
-        return joined(
-            plain(f"{line} · OVER BUDGET", "bold red") if over else line,
-            plain("Narrowed: the gate will reopen with the trimmed plan.", "yellow")
-            if reopens
-            else None,
-            *(plain(note, "dim") for note in plan.notes[:2]),
-        )
+        return Row(variant.id, cells)
 
-    def show_content(self, status: Status) -> None:
+    def show_plan(self, status: Status) -> None:
         table = self.query_one(Table)
-        table.set_rows(
-            [
-                Row(
-                    v.id,
-                    (
-                        "[ ]" if v.id in self._unticked else "[x]",
-                        v.id,
-                        v.gpus,
-                        _hours(v.gpu_hours),
-                        v.cost_usd and dollars(v.cost_usd),
-                        v.claim,
-                        v.swap,
-                    ),
-                )
-                for v in self._plan.variants
-            ]
-        )
+        table.set_rows([self._variant_row(each) for each in self._plan.variants])
         variant = self._plan.variants[table.cursor]
-        bound = labelled(
-            "Bound files", ", ".join(self.checkpoint.request.inputs) or "none"
-        )
-        text = (
-            joined(_describe(variant), *self._plan.notes[2:], bound)
-            if self.pane == "Variant"
-            else self.request_text()
-        )
-        self.query_one(Detail).show(
-            text, (variant.id, self.pane), tab_title(self.PANES, self.pane)
-        )
-
-    def fields(self) -> Sequence[FormField]:
-        cap = self._plan.gpu_hour_cap
-        return (
-            []
-            if cap is None or self._unticked
-            else [FormField(_CAP, f"{cap:g}", required=True)]
-        )
-
-    def answer(self, values: FormValues) -> Any:
-        answer: dict[str, object] = {
-            "variants": [variant.id for variant in self._ticked]
-        }
-        if _CAP in values:
-            if as_number(values[_CAP]) is None:
-                raise BadInput("the cap must be a number")
-            answer["gpu_hour_cap"] = as_number(values[_CAP])
-        return answer
-
-    def action_tick(self) -> None:
-        if self.checkpoint.state == "pending":
-            self._unticked ^= {self.query_one(Table).key}
-            self.show(self.checkpoint)
-
-    def action_approve(self) -> None:
-        if self._ticked:
-            super().action_approve()
-        else:
-            self.toast(
-                "No variant is ticked. Tick one with Space, or abort with r.", bad=True
+        if self.pane == "Variant":
+            content = joined(
+                _variant_text(variant),
+                *self._plan.notes[_NOTES_IN_HEADING:],
+                describe.bound_files(self.checkpoint),
             )
+        else:
+            content = describe.request_text(self.checkpoint)
+        self.query_one(Detail).show(
+            content, subject=(variant.id, self.pane), title=self.pane_tabs()
+        )

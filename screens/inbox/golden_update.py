@@ -1,4 +1,4 @@
-"""A golden update: the reason, and every number that would change."""
+"""The checkpoint before a golden, the stored record of known-good numbers, changes."""
 
 from collections.abc import Sequence
 
@@ -6,21 +6,30 @@ from rich.text import Text
 from textual.app import ComposeResult
 
 from ...core.base.errors import FileError
-from ...core.base.text import one_line
 from ...core.checkpoints.models import Checkpoint
+from ...core.numeric.compare import Mismatch
 from ...core.numeric.diff import COLUMNS, Diff, diff_of
 from ...core.numeric.models import UpdatePlan
+from ...core.operations import kinds
 from ...core.operations.status import Status
+from ..context import ScreenContext
 from ..dialog import FormField
-from ..live import ScreenContext
 from ..text import joined, labelled, plain
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table
+from . import describe
 from .decision import DecisionScreen
-from .describe import trail
+
+
+def _change_row(index: int, change: Mismatch, texts: Sequence[str]) -> Row:
+    place, field, old, new, how = texts
+    style = "bold red" if change.fails else "dim"
+    return Row(str(index), (place, field, old, new, plain(change.size or how, style)))
 
 
 class GoldenUpdateScreen(DecisionScreen):
+    """The reason for an update, and every number that it would change."""
+
     DEFAULT_CSS = "GoldenUpdateScreen Detail { height: 30%; }"
 
     def __init__(
@@ -31,59 +40,60 @@ class GoldenUpdateScreen(DecisionScreen):
         diff: Diff,
     ) -> None:
         super().__init__(context, checkpoint)
-        self._plan, self._diff = plan, diff
+        self._plan = plan
+        self._diff = diff
 
-    def content(self) -> ComposeResult:
-        columns = (*COLUMNS[:-1], "× allowance")
+    def summary(self) -> Text:
+        # Split only so that the label can be bold.
+        line = kinds.GOLDEN_UPDATE.summarise(self._plan, None)
+        label, _, reason = line.partition(": ")
+        tolerances = [
+            plain(change, "bold red" if "WIDENS" in change else "")
+            for change in self._diff.tolerances
+        ]
+        return joined(labelled(label, reason), self._diff.summary, *tolerances)
+
+    def answer_fields(self) -> Sequence[FormField]:
+        return ()
+
+    def compose_plan(self) -> ComposeResult:
         yield Table(
-            "Numerical diff", columns, id="diff", empty="No number changes.", least=11
+            "Numerical diff",
+            # The last column gives a change as a multiple of what the tolerance allows.
+            (*COLUMNS[:-1], "× allowance"),
+            id="diff",
+            empty="No number changes.",
+            min_column_width=11,
         )
         yield Detail("This change")
 
-    def summary(self) -> Text:
-        warnings = (
-            plain(change, "bold red" if "WIDENS" in change else "")
-            for change in self._diff.tolerances
-        )
-        return joined(
-            labelled("Reason", one_line(self._plan.reason, 200)),
-            self._diff.summary,
-            *warnings,
-        )
-
-    def show_content(self, status: Status) -> None:
-        table, texts = self.query_one(Table), self._diff.rows
+    def show_plan(self, status: Status) -> None:
+        texts = self._diff.rows
         rows = [
-            Row(
-                str(index),
-                (
-                    *cells[:-1],
-                    plain(
-                        change.size or cells[-1], "bold red" if change.fails else "dim"
-                    ),
-                ),
-            )
-            for index, (change, cells) in enumerate(
-                zip(self._diff.changes, texts, strict=True)
-            )
+            _change_row(index, change, texts[index])
+            for index, change in enumerate(self._diff.changes)
         ]
+        table = self.query_one(Table)
         table.set_rows(rows)
-        chosen = texts[table.cursor] if rows else None
+
+        selected_change = None
+        if rows:
+            place, field, old, new, how = texts[table.cursor]
+            selected_change = f"{place} {field}: {old} → {new}, {how}"
         text = joined(
-            "{} {}: {} → {}, {}".format(*chosen) if chosen else None,
+            selected_change,
             labelled("Identical in two fresh runs", ", ".join(self._plan.outputs)),
-            trail(self.checkpoint),
+            describe.audit_trail(self.checkpoint),
         )
         self.query_one(Detail).show(text)
-
-    def fields(self) -> Sequence[FormField]:
-        return ()
 
 
 def golden_update_screen(
     context: ScreenContext, checkpoint: Checkpoint, plan: UpdatePlan
 ) -> DecisionScreen:
+    """The screen with the diff, or the generic one if the records cannot be read."""
     try:
-        return GoldenUpdateScreen(context, checkpoint, plan, diff_of(plan))
+        diff = diff_of(plan)
     except FileError:
         return DecisionScreen(context, checkpoint)
+    return GoldenUpdateScreen(context, checkpoint, plan, diff)

@@ -1,26 +1,32 @@
-"""A review: checks to vouch for, or one role's question to answer."""
+"""The two reviews: checks for the operator to vouch for, and a question to answer."""
 
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from rich.console import Group
+from rich.console import Group, RenderableType
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from ...core.base.files.write import to_json
 from ...core.checkpoints.models import Checkpoint
+from ...core.operations import kinds
 from ...core.operations.status import Status
-from ...core.verify.records import ReviewPlan
+from ...core.verify.records import ReviewAnswer, ReviewPlan
+from ..context import ScreenContext
 from ..dialog import FormField, FormValues
-from ..live import NEXT_TAB, PREVIOUS_TAB, ScreenContext
+from ..keys import NEXT_TAB, PREVIOUS_TAB
 from ..text import joined, plain
-from ..widgets.detail import Detail, markdown, tab_title
+from ..widgets.detail import Detail, markdown
 from ..widgets.table import Row, Table
+from . import describe
+from .checklist import ChecklistScreen
 from .decision import DecisionScreen
 
 
-class ConfirmScreen(DecisionScreen):
-    DEFAULT_CSS = "ConfirmScreen Detail { height: 6; }"
+class ReviewOfChecksScreen(ChecklistScreen):
+    """The audit checks that no rule could settle. An unticked one fails its audit."""
+
+    DEFAULT_CSS = "ReviewOfChecksScreen Detail { height: 6; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "space", "tick", "Tick", tooltip="Vouch for this check, or take it back"
@@ -32,54 +38,40 @@ class ConfirmScreen(DecisionScreen):
     def __init__(
         self, context: ScreenContext, checkpoint: Checkpoint, plan: ReviewPlan
     ) -> None:
-        super().__init__(context, checkpoint)
-        self._items = plan.items
-        self._unticked = self.left_out("confirmed", [item.id for item in plan.items])
-
-    def content(self) -> ComposeResult:
-        yield Table(
-            "Not checked by the rules",
-            ("Holds", "Check", "What you vouch for"),
-            id="items",
-        )
-        yield Detail("This check")
+        ids = [item.id for item in plan.items]
+        super().__init__(context, checkpoint, offered=ids, answer_key="confirmed")
+        self._plan = plan
 
     def summary(self) -> str:
-        failing = (
-            f"; {len(self._unticked)} unticked will fail their audit"
-            if self._unticked
-            else ""
-        )
-        return f"You vouch for {len(self._items) - len(self._unticked)} of {len(self._items)}{failing}."
+        answer = ReviewAnswer(confirmed=self.ticked)
+        return kinds.REVIEW_OF_CHECKS.summarise(self._plan, answer)
 
-    def show_content(self, status: Status) -> None:
-        table = self.query_one(Table)
-        table.set_rows(
-            [
-                Row(i.id, ("[ ]" if i.id in self._unticked else "[x]", i.id, i.text))
-                for i in self._items
-            ]
-        )
-        item = self._items[table.cursor]
-        self.query_one(Detail).show(joined(plain(item.id, "bold"), item.text), item.id)
-
-    def fields(self) -> Sequence[FormField]:
+    def answer_fields(self) -> Sequence[FormField]:
         return ()
 
     def answer(self, values: FormValues) -> Any:
-        return {
-            "confirmed": [
-                item.id for item in self._items if item.id not in self._unticked
-            ]
-        }
+        return {"confirmed": self.ticked}
 
-    def action_tick(self) -> None:
-        if self.checkpoint.state == "pending":
-            self._unticked ^= {self.query_one(Table).key}
-            self.show(self.checkpoint)
+    def compose_plan(self) -> ComposeResult:
+        columns = ("Holds", "Check", "What you vouch for")
+        yield Table("Not checked by the rules", columns, id="items")
+        yield Detail("This check")
+
+    def show_plan(self, status: Status) -> None:
+        rows = [
+            Row(item.id, (self.tick_box(item.id), item.id, item.text))
+            for item in self._plan.items
+        ]
+        table = self.query_one(Table)
+        table.set_rows(rows)
+        selected = self._plan.items[table.cursor]
+        text = joined(plain(selected.id, "bold"), selected.text)
+        self.query_one(Detail).show(text, subject=selected.id)
 
 
-class RoleScreen(DecisionScreen):
+class RoleQuestionScreen(DecisionScreen):
+    """A question of a verification that the operator answers in place of a model."""
+
     PANES = ("Question", "Form of the answer", "Request")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("a", "approve", "Answer"),
@@ -95,42 +87,27 @@ class RoleScreen(DecisionScreen):
         self._plan = plan
 
     def summary(self) -> str:
-        return (
-            "The answer is JSON."
-            + " The rules suggest one, which you can edit."
-            * bool(self._plan.suggestion)
-        )
+        return kinds.ROLE_QUESTION.summarise(self._plan, None)
 
-    def show_content(self, status: Status) -> None:
-        panes = (
-            Group(
-                markdown(self.checkpoint.request.detail),
-                "",
-                plain(to_json(self._plan.question)),
-            ),
-            plain(to_json(self._plan.answer_schema)),
-            self.request_text(),
+    def answer_fields(self) -> Sequence[FormField]:
+        suggestion = self._plan.suggestion
+        field = FormField(
+            "Answer",
+            default=describe.json_line(suggestion) if suggestion else "",
+            hint="JSON; see Form of the answer",
+            required=True,
         )
+        return [field]
+
+    def _pane_content(self) -> RenderableType:
+        if self.pane == "Question":
+            instructions = markdown(self.checkpoint.request.detail)
+            return Group(instructions, "", plain(to_json(self._plan.question)))
+        if self.pane == "Form of the answer":
+            return plain(to_json(self._plan.answer_schema))
+        return describe.request_text(self.checkpoint)
+
+    def show_plan(self, status: Status) -> None:
         self.query_one(Detail).show(
-            panes[self.PANES.index(self.pane)],
-            self.pane,
-            tab_title(self.PANES, self.pane),
+            self._pane_content(), subject=self.pane, title=self.pane_tabs()
         )
-
-    def fields(self) -> Sequence[FormField]:
-        suggested = (
-            to_json(self._plan.suggestion, indent=None).strip()
-            if self._plan.suggestion
-            else ""
-        )
-        return [
-            FormField(
-                "Answer", suggested, "JSON; see Form of the answer", required=True
-            )
-        ]
-
-
-def review_screen(
-    context: ScreenContext, checkpoint: Checkpoint, plan: ReviewPlan
-) -> DecisionScreen:
-    return (ConfirmScreen if plan.items else RoleScreen)(context, checkpoint, plan)

@@ -1,6 +1,7 @@
-"""The paid-tier approval, and then the spend under it as it happens."""
+"""The checkpoint before money is spent on a paid model, and then the spend under it."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, ClassVar
 
 from rich.text import Text
@@ -12,47 +13,80 @@ from ...core.base.process import command_line
 from ...core.base.text import count, dollars
 from ...core.base.values import as_number, total
 from ...core.checkpoints.models import Checkpoint
+from ...core.config.spend import Price
+from ...core.operations import approvals, kinds, preconditions, spend
 from ...core.operations.status import Status
-from ...core.spend import approval
-from ...core.spend.approval import SpendItem, SpendPlan
+from ...core.spend.approval import SpendItem, SpendPlan, approved_cap
+from ..context import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
-from ..live import ScreenContext
-from ..text import joined, meter, plain
+from ..gauges import limit_meters, meter
+from ..text import joined, plain
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table
+from . import describe
 from .decision import DecisionScreen
 
-_CAP = "Cap in dollars"
+_CAP_FIELD = "Cap in dollars"
+_COLUMNS = (
+    "Scorer",
+    "Model",
+    "Rows",
+    "Cached",
+    "Calls",
+    "Estimate",
+    "Worst case",
+    "Price",
+)
+# The columns of the terminal that a meter leaves for its label and its caption.
+_BESIDE_A_METER = 58
 
 
-def _row(item: SpendItem) -> Row:
-    price = item.price
-    rates = [f"${price.input:g} in, ${price.output:g} out per M"] * bool(
-        price.input or price.output
-    )
-    rates += [f"${price.call:g} a call"] * bool(price.call)
-    money = dollars(item.estimate), dollars(item.worst_case)
-    return Row(
+def _price_text(price: Price) -> str:
+    rates: list[str] = []
+    if price.input or price.output:
+        rates.append(f"${price.input:g} in, ${price.output:g} out per M")
+    if price.call:
+        rates.append(f"${price.call:g} a call")
+    return ", ".join(rates)
+
+
+def _scorer_row(item: SpendItem) -> Row:
+    cells = (
         item.name,
-        (
-            item.name,
-            item.model,
-            item.rows,
-            item.cached,
-            item.calls,
-            *money,
-            ", ".join(rates),
-        ),
+        item.model,
+        item.rows,
+        item.cached,
+        item.calls,
+        dollars(item.estimate),
+        dollars(item.worst_case),
+        _price_text(item.price),
     )
+    return Row(item.name, cells)
+
+
+def _parse_cap(values: FormValues) -> float:
+    cap = as_number(values[_CAP_FIELD].removeprefix("$"))
+    if cap is None or cap <= 0:
+        raise BadInput("the cap must be a number of dollars above 0, such as 2.50")
+    return cap
+
+
+def _stop_spending(
+    context: ScreenContext, checkpoint_id: str, _values: FormValues
+) -> str:
+    spend.stop(context.workspace, context.actor, checkpoint_id)
+    return "Stopped. Only the calls in flight will finish."
 
 
 class SpendScreen(DecisionScreen):
+    """What each scorer would cost, and meters of the spend against cap and limits."""
+
     DEFAULT_CSS = """
     SpendScreen Table { height: auto; max-height: 35%; }
     SpendScreen #money { height: auto; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("c", "cap", "Edit cap"),
+        Binding("c", "edit_cap", "Edit cap"),
         Binding("s", "stop", "Stop", tooltip="Send nothing more under this approval"),
     ]
 
@@ -60,180 +94,126 @@ class SpendScreen(DecisionScreen):
         self, context: ScreenContext, checkpoint: Checkpoint, plan: SpendPlan
     ) -> None:
         super().__init__(context, checkpoint)
-        self._plan, self._typed_cap = plan, plan.cap
+        self._plan = plan
+        self._proposed_cap = plan.cap
 
     @property
     def _cap(self) -> float:
-        return (
-            approval.approved_cap(self._plan, self.checkpoint.answer)
-            if self.checkpoint.approved
-            else self._typed_cap
-        )
+        """The most that may be spent: as approved, or until then as proposed."""
+        if self.checkpoint.approved:
+            return approved_cap(self._plan, self.checkpoint.answer)
+        return self._proposed_cap
 
-    def content(self) -> ComposeResult:
-        columns = (
-            "Scorer",
-            "Model",
-            "Rows",
-            "Cached",
-            "Calls",
-            "Estimate",
-            "Worst case",
-            "Price",
-        )
-        yield Table("Scorers", columns, id="scorers", optional=("Price", "Model"))
-        yield Detail("Money", id="money")
-        yield Detail("Request")
+    # Approving.
 
     def summary(self) -> Text:
-        items = self._plan.items
-        estimate, worst = (
-            total([item.estimate for item in items]),
-            total([item.worst_case for item in items]),
-        )
-        short = estimate is not None and self._cap < estimate
-        stand_ins = ", ".join(item.name for item in items if item.stand_in)
-        return joined(
-            f"Estimate {dollars(estimate)} · worst case {dollars(worst)} before retries",
-            plain(
-                "The cap is below the estimate, so the run will stop early.", "yellow"
-            )
-            if short
-            else None,
-            stand_ins
-            and plain(
-                f"{stand_ins} is a local stand-in: it needs no key and reaches no vendor.",
-                "cyan",
-            ),
-        )
-
-    def _progress(self, status: Status) -> Text:
-        if not self.checkpoint.approved:
-            return plain(
-                "Nothing is sent before approval, and never more than the cap buys.",
-                "dim",
-            )
-        journal = status.books.journal
-        planned = total([item.calls for item in self._plan.items])
-        sent = count(journal.under(self.checkpoint.id).calls, "call") + (
-            f" of {planned:,.0f}" if planned else ""
-        )
-        if self.checkpoint.id in journal.closed:
-            return plain(
-                f"Ended after {sent}. Nothing more is sent under this approval.",
-                "green",
-            )
-        return plain(
-            f"Open: {sent} so far. s stops it."
-            if self.checkpoint.receipt
-            else "Not started yet.",
-            "cyan",
-        )
-
-    def show_content(self, status: Status) -> None:
-        self.query_one(Table).set_rows([_row(item) for item in self._plan.items])
-        books, limits, width = (
-            status.books,
-            status.config.spend,
-            max(10, min(40, self.size.width - 58)),
-        )
-        spent = books.journal.under(self.checkpoint.id).usd
-        after = books.total + self._cap
-        passing = (
-            "hard limit, where sending stops"
-            if after > limits.hard_limit
-            else "soft limit: give a reason"
-        )
-        money = joined(
-            meter(
-                "This approval",
-                spent,
-                self._cap,
-                width,
-                f"{dollars(spent)} of a cap of {dollars(self._cap)}",
-            ),
-            meter(
-                "Soft limit",
-                books.total,
-                limits.soft_limit,
-                width,
-                f"{dollars(books.total)} of ${limits.soft_limit:g}",
-            ),
-            meter(
-                "Hard limit",
-                books.total,
-                limits.hard_limit,
-                width,
-                f"{dollars(books.total)} of ${limits.hard_limit:g}",
-            ),
-            f"The total leaves out {count(books.unknown, 'ledger row')} of unknown cost."
-            if books.unknown
-            else None,
-            plain(
-                f"The cap would bring the total to {dollars(after)}, past the {passing}.",
-                "bold yellow",
-            )
-            if self.needs_note()
-            else None,
-            self._progress(status),
-        )
-        self.query_one("#money", Detail).show(money)
-        self.query_one("#detail", Detail).show(self.request_text())
+        lines = [plain(kinds.SPEND.summarise(self._plan, None))]
+        estimate = total([item.estimate for item in self._plan.items])
+        if estimate is not None and self._cap < estimate:
+            warning = "The cap is below the estimate, so the run will stop early."
+            lines.append(plain(warning, "yellow"))
+        stand_ins = ", ".join(item.name for item in self._plan.items if item.stand_in)
+        if stand_ins:
+            notice = "is a local stand-in: it needs no key and reaches no vendor."
+            lines.append(plain(f"{stand_ins} {notice}", "cyan"))
+        return joined(*lines)
 
     def needs_note(self) -> bool:
         status = self.status
-        pending = self.checkpoint.state == "pending"
-        return bool(
-            pending
-            and status
-            and status.books.total + self._cap > status.config.spend.soft_limit
-        )
+        if status is None or self.checkpoint.state != "pending":
+            return False
+        spent = status.books.total
+        return approvals.cap_needs_a_reason(spent, self._cap, status.config.spend)
 
-    def fields(self) -> Sequence[FormField]:
-        return [FormField(_CAP, f"{self._cap:g}", required=True)]
+    def answer_fields(self) -> Sequence[FormField]:
+        return [FormField(_CAP_FIELD, default=f"{self._cap:g}", required=True)]
 
     def answer(self, values: FormValues) -> Any:
-        cap = as_number(values[_CAP].removeprefix("$"))
-        if cap is None or cap <= 0:
-            raise BadInput("the cap must be a number of dollars above 0, such as 2.50")
-        return {"cap": cap}
+        return {"cap": _parse_cap(values)}
 
     def after_decision(self) -> None:
-        """Stay, to watch the spend."""
+        """Stay on the screen, to watch the spend."""
         self.reload()
 
-    def action_cap(self) -> None:
-        if self.checkpoint.state != "pending":
-            self.toast(f"This checkpoint is already {self.checkpoint.state}.", bad=True)
-            return
+    # Showing the plan and the spend.
 
-        def set_cap(values: FormValues) -> str:
-            self._typed_cap = self.answer(values)["cap"]
-            return f"The cap is {dollars(self._typed_cap)}. Press a to approve it."
+    def compose_plan(self) -> ComposeResult:
+        yield Table("Scorers", _COLUMNS, id="scorers", optional=("Price", "Model"))
+        yield Detail("Money", id="money")
+        yield Detail("Request")
 
-        self.confirm(
-            Dialog(
-                "Edit the cap", "Set", lambda _: "", fields=self.fields(), form=True
-            ),
-            set_cap,
-            self.reload,
-        )
+    def show_plan(self, status: Status) -> None:
+        self.query_one(Table).set_rows([_scorer_row(item) for item in self._plan.items])
+        self.query_one("#money", Detail).show(self._money_text(status))
+        self.query_one("#detail", Detail).show(describe.request_text(self.checkpoint))
+
+    def _money_text(self, status: Status) -> Text:
+        books = status.books
+        room = self.size.width - _BESIDE_A_METER
+        spent = books.journal.under(self.checkpoint.id).usd
+        caption = f"{dollars(spent)} of a cap of {dollars(self._cap)}"
+        lines = [
+            meter("This approval", spent, self._cap, caption, room),
+            limit_meters(books.total, status.config.spend, room),
+        ]
+        if books.unknown:
+            left_out = count(books.unknown, "ledger row")
+            lines.append(plain(f"The total leaves out {left_out} of unknown cost."))
+        if self.needs_note():
+            lines.append(self._limit_warning(status))
+        return joined(*lines, self._progress_text(status))
+
+    def _limit_warning(self, status: Status) -> Text:
+        total_after = status.books.total + self._cap
+        if total_after > status.config.spend.hard_limit:
+            limit = "hard limit, where sending stops"
+        else:
+            limit = "soft limit: give a reason"
+        warning = f"The cap would bring the total to {dollars(total_after)}"
+        return plain(f"{warning}, past the {limit}.", "bold yellow")
+
+    def _progress_text(self, status: Status) -> Text:
+        if not self.checkpoint.approved:
+            text = "Nothing is sent before approval, and never more than the cap buys."
+            return plain(text, "dim")
+        journal = status.books.journal
+        sent = count(journal.under(self.checkpoint.id).calls, "call")
+        planned = total([item.calls for item in self._plan.items])
+        if planned:
+            sent += f" of {planned:,.0f}"
+        if self.checkpoint.id in journal.closed:
+            text = f"Ended after {sent}. Nothing more is sent under this approval."
+            return plain(text, "green")
+        if self.checkpoint.receipt:
+            return plain(f"Open: {sent} so far. s stops it.", "cyan")
+        return plain("Not started yet.", "cyan")
+
+    # The screen's own keys.
+
+    def action_edit_cap(self) -> None:
+        with self.errors_as_toasts():
+            preconditions.require_pending(self.checkpoint)
+            fields = self.answer_fields()
+            dialog = Dialog("Edit the cap", "Set", fields=fields, is_form=True)
+            self.confirm(dialog, self._propose_cap)
+
+    def _propose_cap(self, values: FormValues) -> None:
+        """Change the cap on this screen only. Nothing is written until the approval."""
+        self._proposed_cap = _parse_cap(values)
+        self.toast(f"The cap is {dollars(self._proposed_cap)}. Press a to approve it.")
+        self.reload()
 
     def action_stop(self) -> None:
-        if not self.checkpoint.approved or (
-            self.status and self.checkpoint.id in self.status.books.journal.closed
-        ):
-            self.toast("Nothing is being sent under this checkpoint.", bad=True)
-            return
-
-        def stop(_: FormValues) -> str:
-            approval.stop(self.workspace, self.actor, self.checkpoint.id)
-            return "Stopped. Only the calls in flight will finish."
-
-        message = (
-            "The answers so far stay in the cache. The rest would need a new approval."
-        )
-        command = command_line(["spend", "stop", self.checkpoint.id])
-        self.confirm(
-            Dialog("Stop spending", "Stop", lambda _: command, message=message), stop
-        )
+        with self.errors_as_toasts():
+            preconditions.require_spending(self.status, self.checkpoint)
+            dialog = Dialog(
+                "Stop spending",
+                "Stop",
+                command_line(["spend", "stop", self.checkpoint.id]),
+                message=(
+                    "The answers so far stay in the cache. "
+                    "The rest would need a new approval."
+                ),
+            )
+            stop = partial(_stop_spending, self.context, self.checkpoint.id)
+            self.confirm_and_run(dialog, stop)

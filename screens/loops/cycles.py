@@ -1,6 +1,8 @@
-"""A domain's cycles, a page at a time, each opening its diff."""
+"""The screen that lists a domain's cycles, a page at a time."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 from typing import ClassVar
 
 from rich.text import Text
@@ -9,254 +11,189 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Input
 
-from ...core.base.git import Git, GitError
-from ...core.base.text import number
-from ...core.base.values import as_text
-from ...core.loops import rules
-from ...core.loops.health import LoopHealth
+from ...core.loops.read import Domain
 from ...core.operations.status import Status
-from ...store import loop_queries
 from ...store.loop_queries import PAGE, CycleRow
-from ..live import BACK, FILTER, LiveScreen, ScreenContext
-from ..text import diff, joined, labelled, plain, word
+from ..context import ScreenContext
+from ..keys import BACK, FILTER
+from ..live import LiveScreen
+from ..selection import selected_or_first
 from ..widgets.detail import Detail
 from ..widgets.filter import Filter
 from ..widgets.table import Row, Table
+from . import paging
+from .cycle_diff import CycleDiffScreen
+from .cycle_text import COLUMNS, describe_cycle
+from .paging import NEWEST_PAGE, OLDEST_PAGE, CyclePage, PageAnchor, PageRequest
+
+_FIRST_ROW = 0
+_LAST_ROW = -1
 
 
 @dataclass(frozen=True)
-class _View:
-    cycles: list[CycleRow]
-    rows: list[Row]
+class CyclesInputs:
+    """Which page of a domain's cycles the operator wants, and which row of it."""
+
+    domain: str
+    anchor: PageAnchor
+    filter_text: str
+    selected_key: str
+    # The index of a row to select in place of `selected_key`, after a jump.
+    landing_row: int | None
+    # Used again if it is still the page that is wanted.
+    previous_page: CyclePage | None
+
+
+@dataclass(frozen=True)
+class CyclesView:
+    """A page, and the text on its selected cycle. With no cycles there is no page."""
+
     title: str
-    detail: Text
+    page: CyclePage | None = None
+    detail: Text = field(default_factory=Text)
+    load_all_rows: Callable[[], list[Row]] | None = None
 
 
-class CyclesScreen(LiveScreen[_View]):
+def _row_key(cycle: CycleRow) -> str:
+    return str(cycle.line)
+
+
+def _find_domain(status: Status, name: str) -> Domain | None:
+    domains = (loop.domain for loop in status.loops)
+    return next((domain for domain in domains if domain.name == name), None)
+
+
+def _cycle_to_describe(page: CyclePage, inputs: CyclesInputs) -> CycleRow | None:
+    if page.cycles and inputs.landing_row is not None:
+        return page.cycles[inputs.landing_row]
+    return selected_or_first(page.cycles, inputs.selected_key, _row_key)
+
+
+class CyclesScreen(LiveScreen[CyclesInputs, CyclesView]):
+    """One page of cycles. Moving beyond either end of it loads the next."""
+
     DEFAULT_CSS = "CyclesScreen Detail { height: 7; }"
     BINDINGS: ClassVar[list[BindingType]] = [FILTER, BACK]
 
     def __init__(self, context: ScreenContext, domain: str) -> None:
         super().__init__(context)
         self._domain = domain
-        columns = (
-            "#",
-            "Edit",
-            "Verdict",
-            "Value",
-            "Change",
-            "When",
-            "Commit",
-            "Worst item",
-            "What changed",
+        empty = (
+            f"No matching cycles in state/quality/loops/{domain}.iterations.jsonl. "
+            "`gatedeck loop run` adds them."
         )
-        empty = f"No matching cycles in state/quality/loops/{domain}.iterations.jsonl. `gatedeck loop run` adds them."
-        self._cycles = Table(
+        self._table = Table(
             domain,
-            columns,
+            COLUMNS,
             id="cycles",
             empty=empty,
             optional=("Worst item", "Commit", "When"),
         )
         self._filter = Filter("words to match; also kept, rejected, contradicted")
-        self._page: list[CycleRow] = []
-        # The page starts at this line and runs down (-1) or up (1). None follows the newest row.
-        self._anchor: tuple[int | None, int] = (None, -1)
-        self._land_on: int | None = None
-        self._cached: tuple[object, list[CycleRow], list[Row]] = (None, [], [])
+        self._page_anchor = NEWEST_PAGE
+        self._landing_row: int | None = None
+        # The page that was fetched last, which `show` may have passed over.
+        self._fetched_page: CyclePage | None = None
+        self._listed_cycles: list[CycleRow] = []
 
     def body(self) -> ComposeResult:
         yield self._filter
-        yield self._cycles
+        yield self._table
         yield Detail("Cycle · Enter shows its diff")
 
-    def _rows(self, loop: LoopHealth, cycles: list[CycleRow]) -> list[Row]:
-        """A proposer's own words say more than the paths that it changed."""
-        rows = (entry.row for entry in loop.domain.history)
-        said = {
-            f"{row.get('loop_id')} {row.get('iteration')}": as_text(
-                row.get("description")
-            )
-            for row in rows
-        }
-        return [
-            self._row(loop, cycle, said.get(f"{cycle.loop_id} {cycle.iteration}"))
-            for cycle in cycles
-        ]
-
-    def _row(self, loop: LoopHealth, cycle: CycleRow, description: str | None) -> Row:
-        cells = (
-            cycle.iteration,
-            word("kept" if cycle.kept else "rejected"),
-            plain(f"≠ {cycle.verdict}", "bold red")
-            if cycle.contradicted
-            else cycle.verdict,
-            cycle.metric_after,
-            None if cycle.metric_delta is None else f"{cycle.metric_delta:+.4g}",
-            cycle.ts and f"{cycle.ts:%m-%d %H:%M}",
-            cycle.commit_sha[:7],
-            cycle.worst_item,
-            description or cycle.artifact_edited,
-        )
-        return Row(
-            str(cycle.line),
-            cells,
-            self.workspace.relative(loop.domain.ledger_path),
-            cycle.line,
+    def gather(self) -> CyclesInputs:
+        return CyclesInputs(
+            domain=self._domain,
+            anchor=self._page_anchor,
+            filter_text=self._filter.value,
+            selected_key=self._table.key,
+            landing_row=self._landing_row,
+            previous_page=self._fetched_page,
         )
 
-    def _describe(self, loop: LoopHealth, cycle: CycleRow) -> Text:
-        domain, gate = (
-            loop.domain,
-            loop_queries.gate_verdict(self.database, self._domain, cycle),
-        )
-        run = [
-            other
-            for other in domain.ledger.recent
-            if other.loop_id == cycle.loop_id and not domain.tries
-        ]
-        limits = rules.limits_for(domain.baseline, domain.settings)
-        shape = (
-            rules.shape_of(run, domain.polarity, limits)
-            if run and domain.polarity
-            else None
-        )
-        wrong = f"The ledger says {cycle.verdict}, but the numbers do not: the metric is {domain.polarity}."
-        return joined(
-            plain(wrong, "bold red") if cycle.contradicted else None,
-            labelled(
-                "Metric",
-                f"{number(cycle.metric_before, 8)} → {number(cycle.metric_after, 8)}",
-            ),
-            labelled("Gate", gate and f"{gate[0]}: {gate[1]}"),
-            labelled("Changed", cycle.artifact_edited),
-            labelled(
-                "Recover with",
-                gate[2] and f"git stash apply {gate[2][:12]}" if gate else None,
-            ),
-            labelled(
-                "Run",
-                joined(cycle.loop_id, word(shape) if shape else None, separator=", "),
-            ),
-            labelled("Worst item", cycle.worst_item),
-        )
+    @staticmethod
+    def fetch(
+        context: ScreenContext, status: Status, inputs: CyclesInputs
+    ) -> CyclesView:
+        domain = _find_domain(status, inputs.domain)
+        if domain is None or not domain.ledger.recent:
+            return CyclesView(title=inputs.domain)
 
-    def fetch(self, status: Status) -> _View:
-        loop = next(
-            (loop for loop in status.loops if loop.domain.name == self._domain), None
+        filter_text = inputs.filter_text
+        request = PageRequest(
+            inputs.anchor, filter_text, domain.ledger, domain.polarity
         )
-        if loop is None or not loop.domain.ledger.recent:
-            return _View([], [], self._domain, Text())
-        ledger, text, (start, step) = (
-            loop.domain.ledger,
-            self._filter.value,
-            self._anchor,
-        )
-        last = ledger.recent[-1].line
-        if self._cached[0] != (
-            wanted := (ledger, text, start, step, loop.domain.polarity)
-        ):
-            span = min(start or last, last), last if step > 0 else 0
-            cycles = loop_queries.cycle_page(self.database, self._domain, text, *span)
-            self._cached = wanted, cycles, self._rows(loop, cycles)
-        _, cycles, rows = self._cached
-        self._cycles.all_rows = lambda: self._rows(
-            loop,
-            loop_queries.cycle_page(self.database, self._domain, text, last, 0, last),
-        )
-        key = (
-            str(cycles[self._land_on].line)
-            if cycles and self._land_on is not None
-            else self._cycles.key
-        )
-        chosen = next(
-            (cycle for cycle in cycles if str(cycle.line) == key),
-            cycles[0] if cycles else None,
-        )
-        title = f"{self._domain} · {ledger.cycles:,} cycles, newest first · {loop.domain.polarity or 'direction unknown'}"
-        return _View(
-            cycles, rows, title, self._describe(loop, chosen) if chosen else Text()
-        )
+        page = inputs.previous_page
+        if page is None or page.request != request:
+            page = paging.load_page(context, domain, request)
 
-    def show(self, view: _View) -> None:
-        if self._again and self._land_on is not None:
-            return  # this view is of the page being left
-        if view.rows and self._land_on is not None:
-            self._cycles.select(view.rows[self._land_on].key)
-        elif (
-            self._page
-            and self._anchor[0] is None
-            and len(view.rows) == PAGE
-            and int(self._cycles.key) < view.cycles[-1].line
-        ):
-            self._anchor = (
-                self._page[0].line,
-                -1,
-            )  # new rows would push the selection off the page
+        cycle = _cycle_to_describe(page, inputs)
+        detail = describe_cycle(context.database, domain, cycle) if cycle else Text()
+        size = f"{domain.ledger.cycles:,} cycles, newest first"
+        title = f"{domain.name} · {size} · {domain.polarity or 'direction unknown'}"
+        load_all_rows = partial(paging.load_all_rows, context, domain, filter_text)
+        return CyclesView(title, page, detail, load_all_rows)
+
+    def show(self, view: CyclesView) -> None:
+        self._fetched_page = view.page
+        cycles: list[CycleRow] = []
+        rows: list[Row] = []
+        if view.page:
+            cycles = view.page.cycles
+            rows = view.page.rows
+
+        if self._landing_row is not None:
+            if self.view_is_outdated:
+                return  # this view is of the page that is being left
+            if rows:
+                self._table.select(rows[self._landing_row].key)
+        elif self._would_lose_the_selection(cycles):
+            # Stop following the ledger, and stay on the rows that are on display.
+            self._page_anchor = PageAnchor(self._listed_cycles[0].line)
             self.reload()
             return
-        self._page, self._land_on = view.cycles, None
-        self._cycles.retitle(view.title)
-        self._cycles.set_rows(view.rows)
-        self.query_one(Detail).show(view.detail, self._cycles.key)
+
+        self._listed_cycles = cycles
+        self._landing_row = None
+        self._table.load_all_rows = view.load_all_rows
+        self._table.set_title(view.title)
+        self._table.set_rows(rows)
+        self.query_one(Detail).show(view.detail, subject=self._table.key)
+
+    def _would_lose_the_selection(self, cycles: list[CycleRow]) -> bool:
+        """Whether new cycles have pushed the selected one off the newest page."""
+        if not self._listed_cycles or self._page_anchor != NEWEST_PAGE:
+            return False
+        return len(cycles) == PAGE and int(self._table.key) < cycles[-1].line
+
+    def _jump_to(self, anchor: PageAnchor, landing_row: int) -> None:
+        self._page_anchor = anchor
+        self._landing_row = landing_row
 
     @on(Input.Changed)
-    def _filtered(self) -> None:
-        self._anchor, self._land_on = (None, -1), 0
+    def _start_again_for_new_filter(self) -> None:
+        # Textual calls this before `LiveScreen.reload`, which handles the same message.
+        self._jump_to(NEWEST_PAGE, _FIRST_ROW)
 
     @on(Table.Overrun)
     def _turn_page(self, event: Table.Overrun) -> None:
-        """The new page overlaps the old by half, so the selected row stays in sight."""
-        if event.jump:
-            self._anchor, self._land_on = (
-                ((1, 1), -1) if event.direction > 0 else ((None, -1), 0)
-            )
-        elif self._page and (event.direction > 0 or self._anchor[0] is not None):
-            self._anchor = self._page[len(self._page) // 2].line, -event.direction
+        # The newest cycle is at the top, so up is towards newer ones.
+        towards_newer = event.direction < 0
+        if event.to_the_end and towards_newer:
+            self._jump_to(NEWEST_PAGE, _FIRST_ROW)
+        elif event.to_the_end:
+            self._jump_to(OLDEST_PAGE, _LAST_ROW)
+        elif towards_newer and self._page_anchor == NEWEST_PAGE:
+            pass  # there is nothing newer
+        elif self._listed_cycles:
+            # The pages overlap by half, so that the selected row stays in sight.
+            middle = self._listed_cycles[len(self._listed_cycles) // 2]
+            self._page_anchor = PageAnchor(middle.line, towards_newer)
         self.reload()
 
     @on(Table.Chosen)
-    def _open(self) -> None:
-        if cycle := next(
-            (cycle for cycle in self._page if str(cycle.line) == self._cycles.key), None
-        ):
-            self.app.push_screen(DiffScreen(self.context, self._domain, cycle))
-
-
-class DiffScreen(LiveScreen[Text]):
-    """A cycle's commit or, for a rejected edit, its stash."""
-
-    AUTO_FOCUS = "Detail"
-    BINDINGS: ClassVar[list[BindingType]] = [BACK]
-
-    def __init__(self, context: ScreenContext, domain: str, cycle: CycleRow) -> None:
-        super().__init__(context)
-        self._domain, self._cycle = domain, cycle
-        self._diff: Text | None = None
-
-    def body(self) -> ComposeResult:
-        yield Detail(
-            f"{self._domain} · cycle {self._cycle.iteration} · {'kept' if self._cycle.kept else 'rejected'}"
-        )
-
-    def fetch(self, status: Status) -> Text:
-        if self._diff is None:
-            gate = loop_queries.gate_verdict(self.database, self._domain, self._cycle)
-            commit = self._cycle.commit_sha or (gate[2] if gate else "")
-            try:
-                shown = (
-                    diff(Git(self.workspace.root).show(commit))
-                    if commit
-                    else plain("This cycle names no commit.")
-                )
-            except GitError as error:
-                shown = plain(f"No diff for {commit}: {error}", "yellow")
-            self._diff = joined(
-                labelled("Gate", gate and f"{gate[0]}: {gate[1]}"),
-                labelled("Changed", self._cycle.artifact_edited),
-                shown,
-            )
-        return self._diff
-
-    def show(self, view: Text) -> None:
-        self.query_one(Detail).show(view)
+    def _open_diff(self) -> None:
+        for cycle in self._listed_cycles:
+            if _row_key(cycle) == self._table.key:
+                self.app.push_screen(CycleDiffScreen(self.context, self._domain, cycle))
+                return

@@ -1,6 +1,5 @@
-"""A domain's history as a chart."""
+"""A domain's history as a chart: of its dated snapshots, or of its cycles."""
 
-import itertools
 from datetime import date, timedelta
 
 from ...core.base.text import number
@@ -11,107 +10,143 @@ from ...store.database import Database
 from ...store.loop_queries import Bucket
 from ..widgets.chart import Plot, Point, Series
 
-_FEWEST_SHOWN = 8
+_FEWEST_POINTS = 8
+# The line is broken across a longer time without a snapshot.
+_LONGEST_JOINED_DAYS = 7
+# Days since 1970 that stay within the years 1 to 9999, which is all a `date` holds.
+_EARLIEST_DAY = -719_000
+_LATEST_DAY = 2_932_000
+_Y_AXIS_WIDTH = 12
+
+
+def _latest_count(total: int, zoom: int) -> int:
+    """How many of the latest points to show. Each step of zoom halves it."""
+    return max(_FEWEST_POINTS, total // 2**zoom)
+
+
+def _level(label: str, value: float, colour: str, marker: str) -> Series:
+    return Series(label, [Point(0, value)], "level", colour, marker)
 
 
 def _levels(loop: LoopHealth) -> list[Series]:
+    """Level lines for the baseline, the noise around it, and the regression limit."""
     domain = loop.domain
-    baseline, worse = domain.baseline_value, 1 if domain.polarity == LOWER else -1
+    baseline = domain.baseline_value
     if baseline is None:
         return []
-    levels = [
-        Series(f"baseline {number(baseline)}", [(0, baseline)], "level", "grey", "─")
-    ]
-    if threshold := domain.baseline.threshold:
-        levels.append(
-            Series(
-                f"limit {number(baseline + worse * threshold)}",
-                [(0, baseline + worse * threshold)],
-                "level",
-                "red",
-                "╌",
-            )
-        )
+    levels: list[Series] = []
     if loop.noise:
-        edges = [
-            Series(label, [(0, baseline + sign * loop.noise)], "level", "amber", "┈")
-            for sign, label in ((1, "noise"), (-1, ""))
-        ]
-        levels = edges + levels
+        levels.append(_level("noise", baseline + loop.noise, "amber", "┈"))
+        levels.append(_level("", baseline - loop.noise, "amber", "┈"))
+    levels.append(_level(f"baseline {number(baseline)}", baseline, "grey", "─"))
+    threshold = domain.baseline.threshold
+    if threshold:
+        is_lower_better = domain.polarity == LOWER
+        limit = baseline + threshold if is_lower_better else baseline - threshold
+        levels.append(_level(f"limit {number(limit)}", limit, "red", "╌"))
     return levels
 
 
 def _title(loop: LoopHealth, what: str) -> str:
-    better = {None: "direction unknown", LOWER: "↓ lower is better"}.get(
-        loop.domain.polarity, "↑ higher is better"
-    )
-    return f"{better} · {what} · {loop.domain.metric or 'no metric'}"
+    domain = loop.domain
+    if domain.polarity is None:
+        direction = "direction unknown"
+    elif domain.polarity == LOWER:
+        direction = "↓ lower is better"
+    else:
+        direction = "↑ higher is better"
+    return f"{direction} · {what} · {domain.metric or 'no metric'}"
+
+
+def _unmeasured(buckets: list[Bucket]) -> list[float]:
+    return [bucket.x for bucket in buckets if bucket.low is None]
+
+
+def _date_label(days_since_1970: float) -> str:
+    days = max(_EARLIEST_DAY, min(days_since_1970, _LATEST_DAY))
+    return str(date(1970, 1, 1) + timedelta(days=days))
 
 
 def snapshot_plot(database: Database, loop: LoopHealth, zoom: int) -> Plot:
+    """The metric in each dated snapshot."""
     buckets = loop_queries.snapshot_points(database, loop.domain.name)
-    buckets = buckets[-max(_FEWEST_SHOWN, len(buckets) >> zoom) :]
+    buckets = buckets[-_latest_count(len(buckets), zoom) :]
     points: list[Point] = []
     for bucket in buckets:
-        if (
-            points and bucket.x - points[-1][0] > 7
-        ):  # weeks without a snapshot are a gap too
-            points.append((bucket.x, None))
-        points.append((bucket.x, bucket.low))
+        if points and bucket.x - points[-1].x > _LONGEST_JOINED_DAYS:
+            points.append(Point(bucket.x, None))
+        points.append(Point(bucket.x, bucket.low))
     return Plot(
         _title(loop, "snapshots"),
         [*_levels(loop), Series("measured", points, "measured", "blue", "●")],
-        gaps=[bucket.x for bucket in buckets if bucket.low is None],
-        x_label=lambda day: str(
-            date(1970, 1, 1) + timedelta(days=max(-719_000, min(day, 2_932_000)))
-        ),
+        gaps=_unmeasured(buckets),
+        x_label=_date_label,
         whole_x=True,
         empty="No snapshot holds a measurement." if buckets else "No dated snapshots.",
     )
 
 
-def _running_best(buckets: list[Bucket], lower: bool) -> list[Point]:
-    kept = [
-        (b.x, value)
-        for b in buckets
-        if (value := b.kept_low if lower else b.kept_high) is not None
-    ]
-    best = itertools.accumulate((value for _, value in kept), min if lower else max)
+def _running_best(buckets: list[Bucket], *, is_lower_better: bool) -> list[Point]:
+    """A staircase of the best kept value so far, carried on to the last bucket."""
+    better_of = min if is_lower_better else max
     steps: list[Point] = []
-    for (x, _), value in zip(kept, best, strict=True):
-        steps += [(x, steps[-1][1]), (x, value)] if steps else [(x, value)]
-    return [*steps, (buckets[-1].x, steps[-1][1])] if steps else []
+    best: float | None = None
+    for bucket in buckets:
+        kept = bucket.kept_low if is_lower_better else bucket.kept_high
+        if kept is None:
+            continue
+        if best is None:
+            best = kept
+        else:
+            steps.append(Point(bucket.x, best))  # the corner of the step
+            best = better_of(best, kept)
+        steps.append(Point(bucket.x, best))
+    if steps:
+        steps.append(Point(buckets[-1].x, best))
+    return steps
+
+
+def _cycle_series(loop: LoopHealth, buckets: list[Bucket]) -> list[Series]:
+    kept: list[Point] = []
+    rejected: list[Point] = []
+    for bucket in buckets:
+        kept_values = {bucket.kept_low, bucket.kept_high}
+        # An extreme of the bucket that no kept cycle had is a rejected cycle's.
+        rejected_values = {bucket.low, bucket.high} - kept_values
+        kept += [Point(bucket.x, value) for value in kept_values]
+        rejected += [Point(bucket.x, value) for value in rejected_values]
+    best: list[Point] = []
+    polarity = loop.domain.polarity
+    if polarity:
+        best = _running_best(buckets, is_lower_better=polarity == LOWER)
+    return [
+        Series("best", best, "line", "green"),
+        Series("rejected", rejected, "points", "amber", "×"),
+        Series("kept", kept, "points", "blue", "●"),
+    ]
+
+
+def last_ledger_line(loop: LoopHealth) -> int:
+    """The line of the ledger that holds the newest cycle, or 0 if there is none."""
+    recent = loop.domain.ledger.recent
+    return recent[-1].line if recent else 0
 
 
 def cycle_plot(database: Database, loop: LoopHealth, zoom: int, width: int) -> Plot:
-    recent = loop.domain.ledger.recent
-    last = recent[-1].line if recent else 0
-    first = max(1, last - max(_FEWEST_SHOWN, last >> zoom) + 1)
+    """The metric after each cycle, thinned to about one bucket a column."""
+    last_line = last_ledger_line(loop)
+    first_line = max(1, last_line - _latest_count(last_line, zoom) + 1)
+    columns = max(10, width - _Y_AXIS_WIDTH)
     buckets = loop_queries.cycle_buckets(
-        database, loop.domain.name, first, last, max(10, width - 12)
+        database, loop.domain.name, first_line, last_line, columns
     )
-    kept: list[Point] = [(b.x, y) for b in buckets for y in {b.kept_low, b.kept_high}]
-    dropped: list[Point] = [
-        (b.x, y) for b in buckets for y in {b.low, b.high} - {b.kept_low, b.kept_high}
-    ]
-    best = (
-        _running_best(buckets, loop.domain.polarity == LOWER)
-        if loop.domain.polarity
-        else []
-    )
-    offset = (
-        last - loop.domain.ledger.cycles
-    )  # header and seed lines come before the first cycle
+    # The x values are lines of the ledger, whose header and seed lines are no cycles.
+    other_lines = last_line - loop.domain.ledger.cycles
     return Plot(
         _title(loop, "cycles"),
-        [
-            *_levels(loop),
-            Series("best", best, "line", "green"),
-            Series("rejected", dropped, "points", "amber", "×"),
-            Series("kept", kept, "points", "blue", "●"),
-        ],
-        gaps=[bucket.x for bucket in buckets if bucket.low is None],
-        x_label=lambda line: f"{line - offset:,.0f}",
+        [*_levels(loop), *_cycle_series(loop, buckets)],
+        gaps=_unmeasured(buckets),
+        x_label=lambda line: f"{line - other_lines:,.0f}",
         whole_x=True,
         empty="No cycles yet. `gatedeck loop run` and `gatedeck loop record` add them.",
     )

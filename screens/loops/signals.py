@@ -1,5 +1,11 @@
-"""Signals, with repeats grouped and the expired ones folded into one line."""
+"""The screen of signals: the alarms that loops and pollers raise.
 
+Signals that say the same thing share a row. Those past their time to live are folded
+into one more.
+"""
+
+from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar
 
 from textual import on
@@ -9,116 +15,156 @@ from textual.binding import Binding, BindingType
 from ...core.base import clock
 from ...core.base.process import command_line
 from ...core.base.text import count
-from ...core.loops import signals
 from ...core.loops.layout import SIGNALS
-from ...core.loops.signals import Signal
+from ...core.loops.signals import Signal, group_repeats
+from ...core.operations.signals import acknowledge
 from ...core.operations.status import Status
+from ..acting import option_if_set
+from ..context import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
-from ..live import BACK, LiveScreen, ScreenContext, flag
-from ..text import joined, labelled, word
+from ..keys import BACK
+from ..live import LiveScreen
+from ..text import joined, labelled, state_text
 from ..widgets.detail import Detail
 from ..widgets.table import Row, Table
 
-_FOLDED = "expired"
-Groups = dict[str, list[Signal]]
+# The key of the row that stands for all expired signals.
+_EXPIRED_KEY = "expired"
 
 
-class SignalsScreen(LiveScreen[Groups]):
+@dataclass(frozen=True)
+class SignalsInputs:
+    """Whether the expired signals are listed under the row that stands for them."""
+
+    lists_expired: bool
+
+
+@dataclass(frozen=True)
+class SignalsView:
+    """The rows, and by a row's key the signals behind it, the oldest first."""
+
+    rows: list[Row]
+    signals: dict[str, list[Signal]]
+
+
+def _signals_by_row(status: Status, lists_expired: bool) -> dict[str, list[Signal]]:
+    by_row = {group[0].id: group for group in group_repeats(status.signals, "open")}
+    expired_groups = group_repeats(status.signals, "expired")
+    if expired_groups:
+        expired = [signal for group in expired_groups for signal in group]
+        by_row[_EXPIRED_KEY] = sorted(expired, key=lambda signal: signal.line)
+    if lists_expired:
+        by_row |= {group[0].id: group for group in expired_groups}
+    return by_row
+
+
+def _signals_row(key: str, signals: list[Signal], lists_expired: bool) -> Row:
+    latest = signals[-1]
+    age = clock.ago(latest.at)
+    if key == _EXPIRED_KEY:
+        enter_does = "folds" if lists_expired else "lists"
+        summary = f"past their time to live; Enter {enter_does} them"
+        cells = ("expired", len(signals), age, "", summary)
+    else:
+        severity = state_text(latest.severity)
+        cells = (severity, len(signals), age, latest.source, latest.summary)
+    return Row(key, cells, SIGNALS, latest.line)
+
+
+def _acknowledge(context: ScreenContext, ids: list[str], values: FormValues) -> str:
+    amount = acknowledge(context.workspace, context.actor, ids, values["Resolution"])
+    return f"Acknowledged {count(amount, 'signal')}."
+
+
+class SignalsScreen(LiveScreen[SignalsInputs, SignalsView]):
+    """The unacknowledged signals, above the text of the latest in the selected row."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "a",
-            "acknowledge(False)",
+            "acknowledge_row",
             "Acknowledge",
             tooltip="Acknowledge this line's signals",
         ),
-        Binding("A", "acknowledge(True)", "All", tooltip="Acknowledge every signal"),
+        Binding("A", "acknowledge_all", "All", tooltip="Acknowledge every signal"),
         BACK,
     ]
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
-        self._groups: Groups = {}
-        self._unfolded = False
+        self._signals: dict[str, list[Signal]] = {}
+        self._lists_expired = False
 
     def body(self) -> ComposeResult:
-        empty = f"No unacknowledged signals in {SIGNALS}."
         yield Table(
             "Signals",
             ("Severity", "Count", "Last", "Source", "Summary"),
             id="signals",
-            empty=empty,
+            empty=f"No unacknowledged signals in {SIGNALS}.",
             optional=("Source",),
         )
         yield Detail()
 
-    def fetch(self, status: Status) -> Groups:
-        groups = {
-            group[0].id: group
-            for group in signals.group_repeats(status.signals, "open")
-        }
-        if expired := signals.group_repeats(status.signals, "expired"):
-            groups[_FOLDED] = sorted(
-                (signal for group in expired for signal in group),
-                key=lambda signal: signal.line,
-            )
-        return groups | {group[0].id: group for group in expired if self._unfolded}
+    def gather(self) -> SignalsInputs:
+        return SignalsInputs(self._lists_expired)
 
-    def show(self, view: Groups) -> None:
-        def row(key: str, group: list[Signal]) -> Row:
-            last, fold = (
-                group[-1],
-                f"past their time to live; Enter {'folds' if self._unfolded else 'lists'} them",
-            )
-            named = (
-                ("expired", "", fold)
-                if key == _FOLDED
-                else (word(last.severity), last.source, last.summary)
-            )
-            return Row(
-                key,
-                (named[0], len(group), clock.ago(last.at), *named[1:]),
-                SIGNALS,
-                last.line,
-            )
+    @staticmethod
+    def fetch(
+        context: ScreenContext, status: Status, inputs: SignalsInputs
+    ) -> SignalsView:
+        by_row = _signals_by_row(status, inputs.lists_expired)
+        rows = [
+            _signals_row(key, signals, inputs.lists_expired)
+            for key, signals in by_row.items()
+        ]
+        return SignalsView(rows, by_row)
 
-        table, self._groups = self.query_one(Table), view
-        table.set_rows([row(key, group) for key, group in view.items()])
-        last = view[table.key][-1] if table.key in view else None
-        text = last and joined(
-            labelled(last.source or "Signal", last.summary),
-            last.details.replace("\\n", "\n"),
-        )
-        self.query_one(Detail).show(text, table.key, "Latest of these")
+    def show(self, view: SignalsView) -> None:
+        self._signals = view.signals
+        table = self.query_one(Table)
+        table.set_rows(view.rows)
+        text = None
+        if table.key in view.signals:
+            latest = view.signals[table.key][-1]
+            # Some writers escape their line breaks twice.
+            details = latest.details.replace("\\n", "\n")
+            text = joined(labelled(latest.source or "Signal", latest.summary), details)
+        self.query_one(Detail).show(text, subject=table.key, title="Latest of these")
 
     @on(Table.Chosen)
-    def _fold(self, event: Table.Chosen) -> None:
-        self._unfolded ^= event.table.key == _FOLDED
+    def _list_or_fold_expired(self, event: Table.Chosen) -> None:
+        if event.table.key == _EXPIRED_KEY:
+            self._lists_expired = not self._lists_expired
         self.reload()
 
-    def action_acknowledge(self, everything: bool) -> None:
+    def action_acknowledge_row(self) -> None:
         key = self.query_one(Table).key
-        ids = list(
-            {
-                signal.id: None
-                for name, group in self._groups.items()
-                if everything or name == key
-                for signal in group
-            }
-        )
+        ids = [signal.id for signal in self._signals.get(key, [])]
+        arguments = ["--expired"] if key == _EXPIRED_KEY else ids
+        self._ask_to_acknowledge(ids, arguments)
+
+    def action_acknowledge_all(self) -> None:
+        ids = [signal.id for signals in self._signals.values() for signal in signals]
+        # An expired signal that is listed is behind two rows.
+        self._ask_to_acknowledge(list(dict.fromkeys(ids)), ["--all"])
+
+    def _ask_to_acknowledge(self, ids: list[str], arguments: list[str]) -> None:
+        """Confirm and acknowledge `ids`, which the command names by `arguments`.
+
+        Only the signals on display are acknowledged, and none that arrives meanwhile.
+        """
         if not ids:
-            self.toast("There is nothing to acknowledge.", bad=True)
+            self.toast_error("There is nothing to acknowledge.")
             return
 
-        def acknowledge(values: FormValues) -> str:
-            return f"Acknowledged {count(signals.acknowledge(self.workspace, self.actor, ids, values['Resolution']), 'signal')}."
+        def command(values: FormValues) -> str:
+            note = option_if_set("--note", values["Resolution"])
+            return command_line(["signals", "ack", *note, *arguments])
 
-        which = ["--all"] if everything else ["--expired"] if key == _FOLDED else ids
         dialog = Dialog(
             f"Acknowledge {count(len(ids), 'signal')}",
             "Acknowledge",
-            lambda values: command_line(
-                ["signals", "ack", *flag("--note", values["Resolution"]), *which]
-            ),
+            command,
             fields=[FormField("Resolution", hint="optional")],
         )
-        self.confirm(dialog, acknowledge)
+        self.confirm_and_run(dialog, partial(_acknowledge, self.context, ids))

@@ -1,4 +1,4 @@
-"""Numeric: each harness's latest result, where it first diverged, and why its golden last changed."""
+"""The Numeric screen: each harness's latest result, and where it first diverged."""
 
 from dataclasses import dataclass
 from typing import ClassVar
@@ -9,74 +9,114 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from ...core.base import clock
-from ...core.base.git import Git
-from ...core.base.values import as_object, as_text
-from ...core.numeric.compare import value_text
 from ...core.numeric.read import HarnessResult, HarnessState
+from ...core.numeric.verdict import GoldenVerdict
 from ...core.operations.status import Status
-from ..dialog import FormField
-from ..live import NEXT_TAB, PREVIOUS_TAB, LiveScreen, ScreenContext
-from ..text import grid, joined, labelled, plain, word
+from ...core.workspace.roots import Workspace
+from ..context import ScreenContext
+from ..dialog import FormField, FormValues
+from ..keys import NEXT_TAB, PREVIOUS_TAB
+from ..live import LiveScreen
+from ..selection import after_steps, selected_or_first
+from ..text import state_text
 from ..widgets.chart import Chart, Plot
-from ..widgets.detail import Detail, tab_title
+from ..widgets.detail import Detail
 from ..widgets.table import Row, Table
-from . import plots
+from . import panes, plots
 
-_EMPTY = (
-    "No harness. Add [numeric.NAME] to gatedeck.toml, with a golden and the producer that writes a record; "
-    "then `gatedeck golden update NAME --reason …` makes the first golden."
+_NO_HARNESS = (
+    "No harness. Add [numeric.NAME] to gatedeck.toml, with a golden and the producer "
+    "that writes a record; then `gatedeck golden update NAME --reason …` makes the "
+    "first golden."
 )
-_LISTED = 200
-_BOTH_CHARTS = 120
+# In a narrower terminal there is one chart at a time, and `d` switches between them.
+_WIDTH_FOR_TWO_CHARTS = 120
+# After a harness's name, it makes the key of the row for the gate's result.
+_GATE_KEY_SUFFIX = "/gate"
 
 
 @dataclass(frozen=True)
-class _View:
+class NumericInputs:
+    """What the operator has chosen on the Numeric screen."""
+
+    selected_key: str
+    pane: str
+    # How many times the operator has asked for the next field.
+    field_steps: int
+
+
+@dataclass(frozen=True)
+class NumericView:
+    """Every result's row, and the two charts and the pane of the selected one."""
+
     rows: list[Row]
     values: Plot
     errors: Plot
     detail: Text
 
 
-def _differences(result: HarnessResult) -> Text:
-    differences = (
-        result.verdict.comparison.differences[:_LISTED] if result.verdict else []
-    )
-    rows: list[tuple[str, ...]] = []
-    for d in (
-        differences
-    ):  # one value above the other, because two at full precision do not fit 80 columns
-        rows.append(
-            (d.place, d.field, d.size or d.kind, "golden", value_text(d.golden))
-        )
-        rows.append(("", "", "", "observed", value_text(d.observed)))
-    of_edit = "This is the last edit that the gate compared, and rejected." * (
-        result.origin == "gate"
-    )
-    return joined(
-        plain(result.headline[:1].upper() + result.headline[1:], "bold"),
-        plain(of_edit, "dim"),
-        grid(("Where", "Field", "Error", "", "Value"), rows) if rows else None,
-    )
+@dataclass(frozen=True)
+class _ListedResult:
+    """A result that has a row, with the harness that it is of."""
+
+    key: str
+    harness: HarnessState
+    result: HarnessResult
 
 
-def _invariants(result: HarnessResult) -> Text:
-    checks = result.verdict.invariants if result.verdict else []
-    lines = (
-        joined(
-            word("fail" if c.fault else "pass"),
-            c.rule,
-            plain(c.fault, "red"),
-            separator="  ",
-        )
-        for c in checks
-    )
-    return joined(*lines) or plain(
-        "None was checked. Declare them as [[numeric.NAME.invariants]].", "dim"
-    )
+def _listed_results(status: Status) -> list[_ListedResult]:
+    """Each harness's own check, and the gate's last comparison unless that matched."""
+    listed: list[_ListedResult] = []
+    for harness in status.harnesses:
+        listed.append(_ListedResult(harness.name, harness, harness.check))
+        if harness.gate and harness.gate.state != "matches":
+            key = harness.name + _GATE_KEY_SUFFIX
+            listed.append(_ListedResult(key, harness, harness.gate))
+    return listed
 
 
-class NumericScreen(LiveScreen[_View]):
+def _result_row(listed: _ListedResult) -> Row:
+    result = listed.result
+    observed_at = result.observation.at if result.observation else None
+    tier = result.verdict.comparison.tier if result.verdict else None
+    cells = (
+        listed.harness.name,
+        "an edit" if result.origin == "gate" else "the tree",
+        state_text(result.state),
+        clock.ago(observed_at),
+        tier,
+        result.headline,
+    )
+    return Row(listed.key, cells, listed.harness.settings.golden)
+
+
+def _values_and_errors(
+    verdict: GoldenVerdict | None, field_steps: int
+) -> tuple[Plot, Plot]:
+    if verdict is None:
+        unchecked = Plot("Trajectory", empty="Press c to check it.")
+        return unchecked, unchecked
+    fields = plots.plottable_fields(verdict)
+    if not fields:
+        no_passes = Plot("Trajectory", empty="The golden has no passes to plot.")
+        return no_passes, no_passes
+    field = after_steps(fields, field_steps)
+    values = plots.field_plot(verdict, field, as_error=False)
+    errors = plots.field_plot(verdict, field, as_error=True)
+    return values, errors
+
+
+def _pane_text(workspace: Workspace, listed: _ListedResult, pane: str) -> Text:
+    if pane == "Golden":
+        return panes.golden(workspace, listed.harness, listed.result)
+    if pane == "Invariants":
+        return panes.invariants(listed.result)
+    return panes.differences(listed.result)
+
+
+class NumericScreen(LiveScreen[NumericInputs, NumericView]):
+    """The results, above charts of the selected one against its golden."""
+
     PANES = ("Differences", "Invariants", "Golden")
     DEFAULT_CSS = """
     NumericScreen Table { height: auto; max-height: 30%; min-height: 4; }
@@ -90,14 +130,14 @@ class NumericScreen(LiveScreen[_View]):
         Binding("f", "next_field", "Field", tooltip="Plot the next field"),
         Binding(
             "d",
-            "toggle_error",
+            "switch_chart",
             "Error",
             tooltip="Plot the values, or their distance from the golden",
         ),
         Binding("c", "check", "Check", tooltip="Run the producer and compare"),
         Binding(
             "r",
-            "repro",
+            "reproduce",
             "Repro",
             tooltip="Run the producer twice and compare the bytes",
         ),
@@ -106,155 +146,104 @@ class NumericScreen(LiveScreen[_View]):
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
-        columns = ("Harness", "Of", "State", "When", "Tier", "Result")
-        self._harnesses = Table(
-            "Goldens", columns, id="goldens", empty=_EMPTY, optional=("Tier",), least=12
+        self._table = Table(
+            "Goldens",
+            ("Harness", "Of", "State", "When", "Tier", "Result"),
+            id="goldens",
+            empty=_NO_HARNESS,
+            optional=("Tier",),
+            min_column_width=12,
         )
-        self._field_step, self._as_error = 0, False
+        self._field_steps = 0
+        self._prefers_errors = False
 
     def body(self) -> ComposeResult:
-        yield self._harnesses
+        yield self._table
         with Horizontal():
             yield Chart(id="values")
             yield Chart(id="errors")
         yield Detail()
 
-    def _provenance(self, harness: HarnessState, result: HarnessResult) -> Text:
-        update, golden, seen = (
-            harness.update,
-            harness.settings.golden,
-            result.observation,
-        )
-        decided = update.decision.decided if update and update.decision else None
-        tolerances = result.verdict.golden.tolerances if result.verdict else {}
-        return joined(
-            plain("It has changed since, without approval.", "bold red")
-            if harness.unapproved
-            else None,
-            labelled(
-                "Last changed because",
-                update and as_text(as_object(update.request.plan).get("reason")),
-            ),
-            labelled(
-                "Approved", decided and f"by {decided.by}, {clock.ago(decided.at)}"
-            ),
-            labelled(
-                "Last commit", Git(self.workspace.root).last_change(golden) or "none"
-            ),
-            labelled("File", golden),
-            *(
-                labelled(f"{name.capitalize()} tolerance", str(tolerance))
-                for name, tolerance in tolerances.items()
-            ),
-            labelled(
-                "Exclusions",
-                as_text(seen.exclusions) if seen and seen.exclusions else None,
-            ),
-        )
+    def gather(self) -> NumericInputs:
+        return NumericInputs(self._table.key, self.pane, self._field_steps)
 
-    def fetch(self, status: Status) -> _View:
-        results = {
-            harness.name + suffix: (harness, result)
-            for harness in status.harnesses
-            for suffix, result in (("", harness.check), ("/gate", harness.gate))
-            if result and not (suffix and result.state == "matches")
-        }
-        rows = [
-            Row(
-                key,
-                (
-                    *(
-                        harness.name,
-                        "an edit" if result.origin == "gate" else "the tree",
-                        word(result.state),
-                    ),
-                    clock.ago(result.observation.at if result.observation else None),
-                    *(
-                        result.verdict and result.verdict.comparison.tier,
-                        result.headline,
-                    ),
-                ),
-                harness.settings.golden,
-            )
-            for key, (harness, result) in results.items()
-        ]
-        if not results:
-            return _View(rows, Plot(""), Plot(""), Text())
-        harness, result = results.get(self._harnesses.key) or next(
-            iter(results.values())
-        )
-        traces = plots.traces(result.verdict) if result.verdict else []
-        trace = traces[self._field_step % len(traces)] if traces else None
-        values, errors = (
-            plots.plot(result.verdict, trace, as_error=as_error)
-            for as_error in (False, True)
-        )
-        if self.pane == "Golden":
-            return _View(rows, values, errors, self._provenance(harness, result))
-        return _View(
-            rows,
-            values,
-            errors,
-            (_invariants if self.pane == "Invariants" else _differences)(result),
-        )
+    @staticmethod
+    def fetch(
+        context: ScreenContext, status: Status, inputs: NumericInputs
+    ) -> NumericView:
+        listed = _listed_results(status)
+        selected = selected_or_first(listed, inputs.selected_key, lambda each: each.key)
+        if selected is None:
+            return NumericView(rows=[], values=Plot(""), errors=Plot(""), detail=Text())
+        rows = [_result_row(each) for each in listed]
+        values, errors = _values_and_errors(selected.result.verdict, inputs.field_steps)
+        detail = _pane_text(context.workspace, selected, inputs.pane)
+        return NumericView(rows, values, errors, detail)
 
-    def show(self, view: _View) -> None:
-        self._harnesses.set_rows(view.rows)
-        for name, plot in (("#values", view.values), ("#errors", view.errors)):
-            chart = self.query_one(name, Chart)
-            chart.show(plot)
-            chart.display = self.size.width >= _BOTH_CHARTS or self._as_error == (
-                name == "#errors"
-            )
-        self.query_one(Horizontal).display = self.query_one(Detail).display = bool(
-            view.rows
-        )
-        self.query_one(Detail).show(
-            view.detail,
-            (self._harnesses.key, self.pane),
-            tab_title(self.PANES, self.pane),
-        )
+    @property
+    def _fits_two_charts(self) -> bool:
+        return self.size.width >= _WIDTH_FOR_TWO_CHARTS
+
+    def show(self, view: NumericView) -> None:
+        self._table.set_rows(view.rows)
+        values = self.query_one("#values", Chart)
+        values.show(view.values)
+        values.display = self._fits_two_charts or not self._prefers_errors
+        errors = self.query_one("#errors", Chart)
+        errors.show(view.errors)
+        errors.display = self._fits_two_charts or self._prefers_errors
+        self.query_one(Horizontal).display = bool(view.rows)
+
+        detail = self.query_one(Detail)
+        detail.display = bool(view.rows)
+        subject = (self._table.key, self.pane)
+        detail.show(view.detail, subject=subject, title=self.pane_tabs())
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "toggle_error" or self.size.width < _BOTH_CHARTS
+        if action == "switch_chart":
+            return not self._fits_two_charts
+        return True
 
     def action_next_field(self) -> None:
-        self._field_step += 1
+        self._field_steps += 1
         self.reload()
 
-    def action_toggle_error(self) -> None:
-        self._as_error = not self._as_error
+    def action_switch_chart(self) -> None:
+        self._prefers_errors = not self._prefers_errors
         self.reload()
 
-    def _selected_name(self) -> str:
-        if not self._harnesses.rows:
-            self.toast(
-                "There is no harness; add [numeric.NAME] to gatedeck.toml.", bad=True
+    def _selected_harness_or_toast(self) -> str:
+        """The selected harness's name. If there is none, the operator is told so."""
+        if not self._table.rows:
+            self.toast_error(
+                "There is no harness; add [numeric.NAME] to gatedeck.toml."
             )
-        return self._harnesses.key.removesuffix("/gate")
+        return self._table.key.removesuffix(_GATE_KEY_SUFFIX)
 
     def action_check(self) -> None:
-        if name := self._selected_name():
-            self.launch(
-                f"Check {name}", lambda _: ["golden", "check", name], watch=False
-            )
+        name = self._selected_harness_or_toast()
+        if name:
+            self.launch(f"Check {name}", ["golden", "check", name], watch=False)
 
-    def action_repro(self) -> None:
-        if name := self._selected_name():
-            self.launch(f"Reproduce {name}", lambda _: ["golden", "repro", name])
+    def action_reproduce(self) -> None:
+        name = self._selected_harness_or_toast()
+        if name:
+            self.launch(f"Reproduce {name}", ["golden", "repro", name])
 
     def action_update(self) -> None:
-        if name := self._selected_name():
-            self.launch(
-                f"Update the golden of {name}",
-                lambda values: [
-                    "golden",
-                    "update",
-                    name,
-                    f"--reason={values['Reason']}",
-                ],
-                message="The producer runs twice. Then the numerical diff waits for you in the Inbox.",
-                fields=[
-                    FormField("Reason", hint="what changed on purpose", required=True)
-                ],
-            )
+        name = self._selected_harness_or_toast()
+        if not name:
+            return
+
+        def arguments(values: FormValues) -> list[str]:
+            return ["golden", "update", name, f"--reason={values['Reason']}"]
+
+        self.launch_from_form(
+            f"Update the golden of {name}",
+            [FormField("Reason", hint="what changed on purpose", required=True)],
+            arguments,
+            message=(
+                "The producer runs twice. "
+                "Then the numerical diff waits for you in the Inbox."
+            ),
+        )

@@ -1,80 +1,95 @@
-"""A field of a record, pass by pass, against its golden."""
+"""Charts of one field of a record, pass by pass, against its golden."""
+
+from collections.abc import Callable
+from typing import NamedTuple
 
 from ...core.base.values import as_list, as_number, dig, leaves
 from ...core.numeric.verdict import GoldenVerdict
 from ..widgets.chart import Plot, Point, Series
 
-Trace = tuple[str, str]  # a stage of passes, and a field in each pass
+
+class PlottableField(NamedTuple):
+    """A number that the passes of one stage of a record hold."""
+
+    stage: str
+    # Its path within a pass. Empty if the pass is itself a number.
+    name: str
 
 
-def traces(verdict: GoldenVerdict) -> list[Trace]:
-    """Every field that can be plotted, starting with the first that diverged."""
-    found = dict.fromkeys(
-        (stage, name)
+def plottable_fields(verdict: GoldenVerdict) -> list[PlottableField]:
+    """Every field that can be plotted, with those that diverged first."""
+    fields = dict.fromkeys(
+        PlottableField(stage, name)
         for stage, passes in verdict.golden.stages.items()
-        for entry in as_list(passes)
-        for name, value in leaves(entry)
+        for one_pass in as_list(passes)
+        for name, value in leaves(one_pass)
         if isinstance(value, float)
     )
-    diverged = [
-        trace
-        for d in verdict.comparison.differences
-        if (trace := (d.stage, d.field)) in found
-    ]
-    return list(dict.fromkeys([*diverged, *found]))
+    differences = verdict.comparison.differences
+    differing = [PlottableField(each.stage, each.field) for each in differences]
+    diverged = [field for field in differing if field in fields]
+    return list(dict.fromkeys([*diverged, *fields]))
 
 
-def _values(passes: object, field: str) -> list[float | None]:
-    return [
-        as_number(dig(entry, field) if field else entry) for entry in as_list(passes)
-    ]
+def _value_in_each_pass(passes: object, name: str) -> list[float | None]:
+    if not name:
+        return [as_number(one_pass) for one_pass in as_list(passes)]
+    return [as_number(dig(one_pass, name)) for one_pass in as_list(passes)]
 
 
-def plot(verdict: GoldenVerdict | None, trace: Trace | None, *, as_error: bool) -> Plot:
-    """The band is usually too thin to see beside the values, so `as_error` subtracts the golden from everything."""
-    if verdict is None or trace is None:
-        return Plot(
-            "Trajectory",
-            empty="The golden has no passes to plot."
-            if verdict
-            else "Press c to check it.",
-        )
-    stage, field = trace
-    tolerance = verdict.golden.tolerance(stage, verdict.comparison.tier)
-    golden, observed = (
-        _values(record.get(stage), field)
-        for record in (verdict.golden.stages, verdict.observed)
-    )
+def _points(
+    values: list[float | None],
+    golden: list[float | None],
+    height: Callable[[float, float], float],
+) -> list[Point]:
+    """A point for each pass, at the `height` for its value and its golden value."""
+    points: list[Point] = []
+    pairs = zip(values, golden, strict=False)
+    for pass_number, (value, golden_value) in enumerate(pairs, 1):
+        if value is None or golden_value is None:
+            points.append(Point(pass_number, None))
+        else:
+            points.append(Point(pass_number, height(value, golden_value)))
+    return points
 
-    def line(values: list[float | None], side: int = 0) -> list[Point]:
-        return [
-            (
-                n,
-                None
-                if value is None or base is None
-                else value + side * tolerance.allowance(base) - base * as_error,
-            )
-            for n, (value, base) in enumerate(zip(values, golden, strict=False), 1)
-        ]
 
-    failing = {
-        d.pass_number
-        for d in verdict.comparison.differences
-        if (d.stage, d.field) == trace
+def field_plot(
+    verdict: GoldenVerdict, field: PlottableField, *, as_error: bool
+) -> Plot:
+    """The observed values, the golden ones, and the band of tolerance around those.
+
+    The band is usually too thin to see beside the values. `as_error` subtracts the
+    golden from everything, which makes it visible.
+    """
+    tolerance = verdict.golden.tolerance(field.stage, verdict.comparison.tier)
+    golden = _value_in_each_pass(verdict.golden.stages.get(field.stage), field.name)
+    observed = _value_in_each_pass(verdict.observed.get(field.stage), field.name)
+
+    def height(value: float, golden_value: float) -> float:
+        return value - golden_value if as_error else value
+
+    def upper_edge(value: float, golden_value: float) -> float:
+        return height(value + tolerance.allowance(golden_value), golden_value)
+
+    def lower_edge(value: float, golden_value: float) -> float:
+        return height(value - tolerance.allowance(golden_value), golden_value)
+
+    failing_passes = {
+        difference.pass_number
+        for difference in verdict.comparison.differences
+        if PlottableField(difference.stage, difference.field) == field
     }
-    band = "band" if as_error else "line"
+    observed_points = _points(observed, golden, height)
+    outside = [point for point in observed_points if point.x in failing_passes]
+    edge = "band" if as_error else "line"
     series = [
-        Series("tolerance", line(golden, 1), band, "amber", "-"),
-        Series("", line(golden, -1), band, "amber", "-"),
-        Series("golden", line(golden), "line", "grey"),
-        Series("observed", line(observed), "measured", "blue", "●"),
-        Series(
-            "outside",
-            [point for point in line(observed) if point[0] in failing],
-            "points",
-            "red",
-            "✕",
-        ),
+        Series("tolerance", _points(golden, golden, upper_edge), edge, "amber", "-"),
+        Series("", _points(golden, golden, lower_edge), edge, "amber", "-"),
+        Series("golden", _points(golden, golden, height), "line", "grey"),
+        Series("observed", observed_points, "measured", "blue", "●"),
+        Series("outside", outside, "points", "red", "✕"),
     ]
-    title = f"{stage} {field}{', observed − golden' * as_error}"
-    return Plot(title, series, x_label=lambda x: f"pass {x:g}", whole_x=True)
+    title = f"{field.stage} {field.name}"
+    if as_error:
+        title += ", observed − golden"
+    return Plot(title, series, x_label="pass {:g}".format, whole_x=True)

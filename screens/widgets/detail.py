@@ -11,36 +11,45 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from ...core.base.text import printable
+from ..keys import SCROLL_DOWN, SCROLL_TO_TOP, SCROLL_UP
 from ..text import plain
 
-_MAX_MARKDOWN = 200_000
+_LONGEST_MARKDOWN = 200_000
 
 
 def markdown(text: str) -> RenderableType:
-    from .markdown import Report
+    """Markdown rendered for a `Detail`, and cut if it is very long."""
+    # The Markdown parser is slow to import, and the first screen does not need it.
+    from .markdown import FoldingMarkdown
 
-    cut = "\n\n… cut; press e to open the file" if len(text) > _MAX_MARKDOWN else ""
-    return Report(
-        printable(text[:_MAX_MARKDOWN]) + cut,
-        hyperlinks=False,
-        inline_code_theme="ansi_dark",
-    )
+    source = printable(text[:_LONGEST_MARKDOWN])
+    if len(text) > _LONGEST_MARKDOWN:
+        source += "\n\n… cut; press e to open the file"
+    return FoldingMarkdown(source, hyperlinks=False, inline_code_theme="ansi_dark")
 
 
 def tab_title(names: Sequence[str], current: str) -> Text:
-    """Tabs for a panel's border. Brackets mark the current one, and are also the keys that switch."""
-    return Text(" ").join(
-        plain(f"[{n}]", "bold") if n == current else plain(n, "not bold dim")
-        for n in names
-    )
+    """Tabs for a panel's border, with the current one in brackets.
+
+    The brackets are also the keys that switch tabs.
+    """
+    tabs: list[Text] = []
+    for name in names:
+        if name == current:
+            tabs.append(plain(f"[{name}]", "bold"))
+        else:
+            tabs.append(plain(name, "not bold dim"))
+    return Text(" ").join(tabs)
 
 
 class Detail(VerticalScroll):
+    """A panel that says more about the selected row."""
+
     DEFAULT_CSS = "Detail { height: 1fr; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j", "scroll_down", "Down", show=False),
-        Binding("k", "scroll_up", "Up", show=False),
-        Binding("g", "scroll_home", "Top", show=False),
+        SCROLL_DOWN,
+        SCROLL_UP,
+        SCROLL_TO_TOP,
         Binding("G", "scroll_end", "Bottom", show=False),
     ]
 
@@ -49,33 +58,37 @@ class Detail(VerticalScroll):
         self.border_title = plain(title)
         self._body = Static(markup=False)
         self._subject: object = None
-        self._content: object = None
+        self._content: RenderableType | None = None
 
     def compose(self) -> ComposeResult:
         yield self._body
 
     @property
     def text(self) -> str:
-        return (
-            self._content.plain
-            if isinstance(self._content, Text)
-            else str(getattr(self._content, "markup", ""))
-        )
+        """The content for the clipboard: plain text, or the source of Markdown."""
+        if isinstance(self._content, Text):
+            return self._content.plain
+        return str(getattr(self._content, "markup", ""))
 
     def show(
         self,
         content: RenderableType | None,
+        *,
         subject: object = None,
         title: Text | str | None = None,
     ) -> None:
-        """The scroll position is kept for as long as `subject` stays the same."""
-        content = (
-            plain(content or "")
-            if content is None or isinstance(content, str)
-            else content
-        )
+        """Replace the content, and the title if one is given.
+
+        `subject` is any value that says what the content is about. The scroll position
+        is kept for as long as that stays the same.
+        """
+        if content is None or isinstance(content, str):
+            content = plain(content or "")
+        if isinstance(title, str):
+            title = plain(title)
+
         if title is not None:
-            self.border_title = plain(title) if isinstance(title, str) else title
+            self.border_title = title
         if content != self._content:
             self._content = content
             self._body.update(content)

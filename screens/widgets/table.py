@@ -1,6 +1,10 @@
-"""The one table: the same keys everywhere, selection kept by key, and only visible lines drawn."""
+"""The table that every screen uses.
 
-import re
+It stands in for Textual's DataTable, which is slow on long tables and loses its cursor
+when the rows are replaced. This one draws only the visible lines, and keeps the
+selection by the row's key.
+"""
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
@@ -9,48 +13,47 @@ from rich.text import Text
 from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
-from textual.geometry import Size
+from textual.geometry import Size, clamp
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ..text import cell, plain
+from ..text import plain
+from .columns import (
+    ColumnWidths,
+    fit_comfortably,
+    natural_widths,
+    shrink_columns,
+    table_line,
+)
 
-_EXPONENT = re.compile(r"(?<=\d)e[-+]\d{1,3}$")
-_GAP = 2
+# Widths come from this many rows around the cursor, so a long table costs no more.
 _MEASURED_ROWS = 300
-_NARROWEST = 8
+_CURSOR_MARK_AND_SCROLL_BAR = 2
 
 
 @dataclass(frozen=True)
 class Row:
-    """`path` and `line` name the file behind the row, for the editor."""
+    """One row of a table."""
 
+    # Identifies the row from one reload to the next.
     key: str
     cells: Sequence[object]
+    # The file behind the row and the line in it, for the editor.
     path: str = ""
     line: int | None = None
 
     def values(self) -> list[object]:
-        return [
-            value.plain if isinstance(value, Text) else value for value in self.cells
-        ]
-
-
-def fit(wanted: Sequence[int], room: int, least: int) -> list[int]:
-    """Shrink the largest sizes first, until they all fit or each is down to `least`."""
-    limit = max(wanted, default=0)
-    while limit > least and sum(min(size, limit) for size in wanted) > room:
-        limit -= 1
-    sizes = [min(size, limit) for size in wanted]
-    for index, size in enumerate(wanted):
-        if size > sizes[index] and sum(sizes) < room:
-            sizes[index] += 1
-    return sizes
+        """The cells without their styles."""
+        return [cell.plain if isinstance(cell, Text) else cell for cell in self.cells]
 
 
 class Table(ScrollView, can_focus=True):
-    """Columns named in `optional` are dropped, in that order, when the terminal is too narrow for them."""
+    """Rows under a fixed header, one of which is selected.
+
+    With no rows it shows the text `empty`. In a narrow terminal it drops the columns
+    named in `optional`, in that order, and cuts the others to `min_column_width`.
+    """
 
     app: App[None]  # pyright: ignore[reportIncompatibleMethodOverride]
     COMPONENT_CLASSES: ClassVar[set[str]] = {"table--header", "table--cursor"}
@@ -74,6 +77,8 @@ class Table(ScrollView, can_focus=True):
 
     @dataclass
     class Event(Message):
+        """Something that the operator did in `table`."""
+
         table: "Table"
 
         @property
@@ -84,14 +89,16 @@ class Table(ScrollView, can_focus=True):
         """The operator moved to another row."""
 
     class Chosen(Event):
-        """Enter on a row."""
+        """The operator pressed Enter on a row, or clicked it twice."""
 
     @dataclass
     class Overrun(Event):
-        """The operator pushed past the first (-1) or last (1) row; `jump` when asking for the very end."""
+        """The operator tried to go beyond the rows that the table holds."""
 
+        # 1 beyond the last row, and -1 beyond the first.
         direction: int
-        jump: bool
+        # Whether they asked for the very end, and not for the next row or page.
+        to_the_end: bool
 
     def __init__(
         self,
@@ -101,174 +108,183 @@ class Table(ScrollView, can_focus=True):
         id: str,
         empty: str = "",
         optional: Sequence[str] = (),
-        least: int = _NARROWEST,
+        min_column_width: int = 8,
     ) -> None:
         super().__init__(id=id, classes="panel")
         self.columns = list(columns)
         self.rows: Sequence[Row] = []
         self.cursor = 0
         self.empty = empty
-        self.all_rows: Callable[[], Sequence[Row]] = lambda: self.rows
         self.optional = optional
-        self._least = least
+        # Set by a screen that shows only some of its rows. An export calls it in a
+        # thread, so it must hold no widget.
+        self.load_all_rows: Callable[[], Sequence[Row]] | None = None
+        self._min_column_width = min_column_width
         self._first_column = 0
-        self._widths: dict[int, int] = {}
-        self._measured_at: int | None = None
-        self._measured_around = 0
-        self._wanted_key: str | None = None
-        self.retitle(title)
+        self._requested_key: str | None = None
+        self._widths: ColumnWidths = {}
+        # The table's width and the cursor when `_widths` were measured. Setting the
+        # first to None has them measured again.
+        self._measured_at_width: int | None = None
+        self._measured_at_cursor = 0
+        self.set_title(title)
 
-    def retitle(self, title: str | Text) -> None:
+    def set_title(self, title: str | Text) -> None:
         self.border_title = plain(title) if isinstance(title, str) else title
+
+    # The rows and the selection.
 
     @property
     def current(self) -> Row | None:
+        """The selected row, or None in an empty table."""
         return self.rows[self.cursor] if self.rows else None
 
     @property
     def key(self) -> str:
-        """The selected row's key, or the one that will be selected once it has loaded."""
-        return self._wanted_key or (self.current.key if self.current else "")
-
-    @property
-    def _body_height(self) -> int:
-        return max(1, self.scrollable_content_region.height - 1)
+        """The key that was passed to `select`, or else the selected row's, or ""."""
+        if self._requested_key:
+            return self._requested_key
+        return self.current.key if self.current else ""
 
     def select(self, key: str) -> None:
-        self._wanted_key = key
+        """Select the row that has this key, when the rows are next set."""
+        self._requested_key = key
 
     def set_rows(
         self, rows: Sequence[Row], columns: Sequence[str] | None = None
     ) -> None:
-        """The selected row stays selected, and on the same line of the screen unless at the very top."""
-        key, asked, before = self.key, self._wanted_key is not None, self.cursor
-        if (
-            rows
-            and rows == self.rows
-            and not asked
-            and (columns is None or list(columns) == self.columns)
-        ):
+        """Replace the rows, and the columns if they are given.
+
+        The selected row stays selected. In a table that is scrolled, it also stays on
+        the same line of the screen.
+        """
+        new_columns = self.columns if columns is None else list(columns)
+        was_requested = self._requested_key is not None
+        is_unchanged = rows == self.rows and new_columns == self.columns
+        # An empty table is always redrawn, because its `empty` text may be new.
+        if rows and is_unchanged and not was_requested:
             return
-        if columns is not None and list(columns) != self.columns:
-            self.columns, self._first_column = list(columns), 0
-        self.rows, self._wanted_key = rows, None
-        nearest = max(0, min(before, len(rows) - 1))
-        self.cursor = next(
-            (index for index, row in enumerate(rows) if row.key == key), nearest
-        )
-        self.virtual_size, self._measured_at = Size(0, len(rows) + 1), None
-        if self.scroll_y and not asked:
-            self.scroll_to(
-                y=self.scroll_y + self.cursor - before, animate=False, immediate=True
-            )
-        elif asked or self.cursor != before:
-            self._reveal()
+        if new_columns != self.columns:
+            self.columns = new_columns
+            self._first_column = 0
+
+        selected_key = self.key
+        old_cursor = self.cursor
+        self.rows = rows
+        self._requested_key = None
+        self.cursor = self._index_of(selected_key, otherwise=old_cursor)
+        self.virtual_size = Size(0, len(rows) + 1)
+        self._measured_at_width = None
+
+        if self.scroll_y and not was_requested:
+            self._scroll_to_row(self.scroll_y + self.cursor - old_cursor)
+        elif was_requested or self.cursor != old_cursor:
+            self._scroll_to_cursor()
         self.refresh()
 
-    def _measure(self) -> None:
-        start, self._measured_around = (
-            max(0, self.cursor - _MEASURED_ROWS // 2),
-            self.cursor,
-        )
-        sample = [
-            self.columns,
-            *(row.cells for row in self.rows[start : start + _MEASURED_ROWS]),
-        ]
-        shown = range(self._first_column, len(self.columns))
-        wanted = {i: max(cell(cells[i]).cell_len for cells in sample) for i in shown}
-        room = self.size.width - 2  # the cursor mark and the scroll bar
-        for name in self.optional:
-            if (
-                sum(min(width, 32) + _GAP for width in wanted.values()) - _GAP > room
-                and not self._first_column
-            ):
-                wanted.pop(self.columns.index(name), None)
-        widths = fit(
-            list(wanted.values()), room - _GAP * (len(wanted) - 1), self._least
-        )
-        self._widths, self._measured_at = (
-            dict(zip(wanted, widths, strict=True)),
-            self.size.width,
-        )
+    def _index_of(self, key: str, otherwise: int) -> int:
+        for index, row in enumerate(self.rows):
+            if row.key == key:
+                return index
+        return self._nearest_index(otherwise)
 
-    def on_resize(self) -> None:
-        self._reveal()
+    def _nearest_index(self, index: int) -> int:
+        return max(0, min(index, len(self.rows) - 1))
 
-    def _line(self, mark: str, cells: Sequence[object]) -> Text:
-        line = Text(mark, no_wrap=True, end="")
-        for index, width in self._widths.items():
-            text = cell(cells[index]).copy()
-            exponent = _EXPONENT.search(text.plain) if text.cell_len > width else None
-            kept = (
-                exponent[0] if exponent else ""
-            )  # without it, a cut number would read as another
-            text.truncate(width - len(kept), overflow="ellipsis")
-            text.append(kept)
-            line.append_text(text).append(" " * (width - text.cell_len + _GAP))
-        return line
+    # Drawing.
+
+    def _measure_columns(self) -> None:
+        start = max(0, self.cursor - _MEASURED_ROWS // 2)
+        sample = [row.cells for row in self.rows[start : start + _MEASURED_ROWS]]
+        positions = range(self._first_column, len(self.columns))
+        widths = dict(natural_widths([self.columns, *sample], positions))
+        room = self.size.width - _CURSOR_MARK_AND_SCROLL_BAR
+        # Scrolling sideways is the way to the dropped columns, so then none is dropped.
+        if self._first_column == 0:
+            for name in self.optional:
+                if not fit_comfortably(widths, room):
+                    widths.pop(self.columns.index(name), None)
+        self._widths = shrink_columns(widths, room, self._min_column_width)
+        self._measured_at_width = self.size.width
+        self._measured_at_cursor = self.cursor
+
+    def _row_index_at(self, y: int) -> int:
+        """Which row is on line `y` of the widget. Line 0 is the header."""
+        return int(self.scroll_y) + y - 1
+
+    def _empty_text_line(self, y: int) -> Text:
+        lines = plain(self.empty, "dim").wrap(self.app.console, max(1, self.size.width))
+        return lines[y] if y < len(lines) else Text()
 
     def render_line(self, y: int) -> Strip:
-        if self._measured_at != self.size.width:
-            self._measure()
-        index, style = int(self.scroll_y) + y - 1, self.rich_style
+        if self._measured_at_width != self.size.width:
+            self._measure_columns()
+        index = self._row_index_at(y)
+        style = self.rich_style
         if not self.rows:
-            wrapped = plain(self.empty, "dim").wrap(
-                self.app.console, max(1, self.size.width)
-            )
-            line = wrapped[y] if y < len(wrapped) else Text()
+            line = self._empty_text_line(y)
         elif y == 0:
-            line, style = (
-                self._line(" ", self.columns),
-                self.get_component_rich_style("table--header"),
-            )
+            line = table_line(" ", self.columns, self._widths)
+            style = self.get_component_rich_style("table--header")
         elif index == self.cursor:
-            line = self._line("▌" if self.has_focus else "▏", self.rows[index].cells)
+            mark = "▌" if self.has_focus else "▏"
+            line = table_line(mark, self.rows[index].cells, self._widths)
             style = self.get_component_rich_style("table--cursor")
+        elif index < len(self.rows):
+            line = table_line(" ", self.rows[index].cells, self._widths)
         else:
-            line = (
-                self._line(" ", self.rows[index].cells)
-                if index < len(self.rows)
-                else Text()
-            )
-        return (
-            Strip(line.render(self.app.console, end=""))
-            .apply_style(style)
-            .adjust_cell_length(self.size.width, style)
-        )
+            line = Text()
+        strip = Strip(line.render(self.app.console, end=""))
+        return strip.apply_style(style).adjust_cell_length(self.size.width, style)
 
-    def _reveal(self) -> None:
-        top = min(
-            max(int(self.scroll_y), self.cursor - self._body_height + 1), self.cursor
-        )
-        self.scroll_to(y=top, animate=False, immediate=True)
+    # Moving.
 
-    def move_to(self, index: int) -> None:
-        index = max(0, min(index, len(self.rows) - 1))
-        if index != self.cursor:
-            self.cursor, self._wanted_key = index, None
-            self._reveal()
-            if abs(index - self._measured_around) > _MEASURED_ROWS // 3:
-                self._measured_at = None
-            self.refresh()
-            self.post_message(self.Moved(self))
+    @property
+    def _rows_per_page(self) -> int:
+        return max(1, self.scrollable_content_region.height - 1)
+
+    def _scroll_to_row(self, top_row: float) -> None:
+        self.scroll_to(y=top_row, animate=False, immediate=True)
+
+    def _scroll_to_cursor(self) -> None:
+        """Scroll no further than it takes to bring the cursor into sight."""
+        highest_top_row = self.cursor - self._rows_per_page + 1
+        self._scroll_to_row(clamp(int(self.scroll_y), highest_top_row, self.cursor))
+
+    def on_resize(self) -> None:
+        self._scroll_to_cursor()
+
+    def _move_cursor_to(self, index: int) -> None:
+        index = self._nearest_index(index)
+        if index == self.cursor:
+            return
+        self.cursor = index
+        self._requested_key = None
+        self._scroll_to_cursor()
+        if abs(index - self._measured_at_cursor) > _MEASURED_ROWS // 3:
+            self._measured_at_width = None
+        self.refresh()
+        self.post_message(self.Moved(self))
 
     def action_move(self, rows: int) -> None:
-        if self.rows and self.cursor == (len(self.rows) - 1 if rows > 0 else 0):
-            self.post_message(self.Overrun(self, 1 if rows > 0 else -1, jump=False))
-        self.move_to(self.cursor + rows)
+        target = self.cursor + rows
+        is_at_the_end = self._nearest_index(target) == self.cursor
+        if self.rows and is_at_the_end:
+            direction = 1 if rows > 0 else -1
+            self.post_message(self.Overrun(self, direction, to_the_end=False))
+        self._move_cursor_to(target)
 
     def action_page(self, direction: int) -> None:
-        self.action_move(direction * self._body_height)
+        self.action_move(direction * self._rows_per_page)
 
     def action_end(self, direction: int) -> None:
-        self.move_to(len(self.rows) if direction > 0 else 0)
-        self.post_message(self.Overrun(self, direction, jump=True))
+        self._move_cursor_to(self.cursor + direction * len(self.rows))
+        self.post_message(self.Overrun(self, direction, to_the_end=True))
 
     def action_shift(self, columns: int) -> None:
-        self._first_column = max(
-            0, min(self._first_column + columns, len(self.columns) - 1)
-        )
-        self._measured_at = None
+        last_column = len(self.columns) - 1
+        self._first_column = max(0, min(self._first_column + columns, last_column))
+        self._measured_at_width = None
         self.refresh()
 
     def action_choose(self) -> None:
@@ -277,7 +293,9 @@ class Table(ScrollView, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset and offset.y:
-            self.move_to(int(self.scroll_y) + offset.y - 1)
-            if event.chain == 2:
-                self.action_choose()
+        if offset is None or offset.y == 0:
+            return
+        self._move_cursor_to(self._row_index_at(offset.y))
+        is_double_click = event.chain == 2
+        if is_double_click:
+            self.action_choose()

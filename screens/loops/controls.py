@@ -1,0 +1,111 @@
+"""The Loops screen's actions: each one's dialog or command line, and its operation.
+
+The functions that take a `ScreenContext` run in a thread, and return what to toast.
+"""
+
+from ...core.base.process import command_line
+from ...core.loops.health import LoopHealth
+from ...core.operations import loops
+from ..acting import option_if_set
+from ..context import ScreenContext
+from ..dialog import Dialog, FormField, FormValues
+
+# The gate. A loop's oracle is the command that measures its metric.
+
+
+def gate_fields(loop: LoopHealth) -> list[FormField]:
+    has_oracle = bool(loop.domain.settings.oracle)
+    after_hint = "run the oracle" if has_oracle else "the newest measurement"
+    return [
+        FormField("Before", hint="the last committed value"),
+        FormField("After", hint=after_hint),
+    ]
+
+
+def gate_arguments(loop: LoopHealth, values: FormValues) -> list[str]:
+    arguments = ["gate", loop.domain.name, "--all"]
+    arguments += option_if_set("--before", values["Before"])
+    if values["After"]:
+        arguments += ["--after", values["After"]]
+    elif loop.domain.settings.oracle:
+        arguments.append("--measure")
+    return arguments
+
+
+# Starting.
+
+
+def start_fields(loop: LoopHealth) -> list[FormField]:
+    return [FormField("Cycles", default=str(loop.domain.settings.max_cycles))]
+
+
+def start_arguments(loop: LoopHealth, values: FormValues) -> list[str]:
+    max_cycles = option_if_set("--max-cycles", values["Cycles"])
+    return ["loop", "run", loop.domain.name, *max_cycles]
+
+
+# Halting, and lifting a halt. A domain of None stands for every loop.
+
+
+def _halt_command(verb: str, domain: str | None, values: FormValues) -> str:
+    reason = option_if_set("--reason", values["Reason"])
+    return command_line(["loop", verb, domain or "--all", *reason])
+
+
+def _domain_to_halt(values: FormValues) -> str | None:
+    return None if values["Loop"] == "all" else values["Loop"]
+
+
+def halt_dialog(domain: str) -> Dialog:
+    return Dialog(
+        "Halt",
+        "Halt",
+        lambda values: _halt_command("halt", _domain_to_halt(values), values),
+        message=(
+            "A running loop finishes its cycle first. "
+            "Type all as the loop to halt every one."
+        ),
+        fields=[
+            FormField("Reason", required=True),
+            FormField("Loop", default=domain, required=True),
+        ],
+        is_form=True,
+    )
+
+
+def halt(context: ScreenContext, values: FormValues) -> str:
+    domain = _domain_to_halt(values)
+    marker = loops.halt(context.workspace, context.actor, domain, values["Reason"])
+    return f"Halted by {context.workspace.relative(marker)}"
+
+
+def lift_halt_dialog(domain: str | None, halt_reason: str) -> Dialog:
+    return Dialog(
+        "Lift the halt",
+        "Lift",
+        lambda values: _halt_command("resume", domain, values),
+        message=f"Halted because: {halt_reason}",
+        fields=[FormField("Reason", hint="why it may go on")],
+        is_form=True,
+    )
+
+
+def lift_halt(context: ScreenContext, domain: str | None, values: FormValues) -> str:
+    remaining = loops.resume(context.workspace, context.actor, domain, values["Reason"])
+    if remaining:
+        return f"Still halted by {context.workspace.relative(remaining[0].path)}"
+    return "Halt lifted; s starts the loop."
+
+
+# Removing the lock that a dead loop left.
+
+
+def unlock_dialog(domain: str, holder: str) -> Dialog:
+    command = command_line(["loop", "unlock", domain])
+    return Dialog("Remove the lock", "Remove", command, message=holder)
+
+
+def unlock(context: ScreenContext, domain: str, _values: FormValues) -> str:
+    if loops.unlock(context.workspace, context.actor, domain, force=False):
+        return "Lock removed."
+    return "The lock was gone."

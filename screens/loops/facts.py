@@ -1,0 +1,74 @@
+"""The lines under a loop's chart: its halts, its last run, and what keeps failing."""
+
+from collections.abc import Sequence
+
+from rich.text import Text
+
+from ...core.base import clock
+from ...core.base.text import count, number
+from ...core.loops.health import LoopHealth
+from ...store import loop_queries
+from ...store.database import SqlRow
+from ..context import ScreenContext
+from ..text import joined, labelled, plain, state_text
+from .plots import last_ledger_line
+
+
+def _lock_text(loop: LoopHealth) -> str:
+    if loop.lock is None:
+        return ""
+    if loop.lock.stale:
+        return f"stale (U removes it), {loop.lock.holder}"
+    return loop.lock.holder
+
+
+def _last_run_text(loop: LoopHealth) -> Text:
+    shape = state_text(loop.shape) if loop.shape else None
+    ending = ""
+    run = loop.last_run
+    if run:
+        ending = f"ended {run.outcome}"
+        if run.reason:
+            ending += f" ({run.reason})"
+        ending += f", {clock.ago(run.at)}"
+    return joined(shape, ending, separator="; ")
+
+
+def _measurements_text(loop: LoopHealth) -> Text:
+    latest = "never"
+    last = loop.last_measured
+    if last:
+        latest = number(last.value, 6)
+        if last.date:
+            latest += f" on {last.date}"
+    parts = [latest, f"{loop.measurements:,} in all"]
+    gaps = ", ".join(f"{amount} {reason}" for reason, amount in loop.gaps.items())
+    if gaps:
+        parts.append(f"no measurement: {gaps}")
+    return joined(*parts, separator="; ")
+
+
+def _tally_text(tally: Sequence[SqlRow]) -> str:
+    return ", ".join(f"{name} ×{times}" for name, times in tally)
+
+
+def loop_facts(context: ScreenContext, loop: LoopHealth) -> Text:
+    """A line for each fact that there is about a loop."""
+    database = context.database
+    name = loop.domain.name
+    lines: list[Text | None] = []
+    for halt in loop.halts:
+        marker = context.workspace.relative(halt.path)
+        lines.append(labelled("Halted", plain(f"{halt.reason} ({marker})", "yellow")))
+    lines.append(labelled("Lock", _lock_text(loop)))
+    lines.append(labelled("Last run", _last_run_text(loop)))
+    lines.append(labelled("Measured", _measurements_text(loop)))
+    if loop.contradictions:
+        lines.append(labelled("Contradicted", count(loop.contradictions, "verdict")))
+
+    reasons = loop_queries.rejection_reasons(database, name)
+    lines.append(labelled("Rejected for", _tally_text(reasons)))
+    worst = loop_queries.recurring_worst_items(database, name, last_ledger_line(loop))
+    lines.append(labelled("Recurring worst items", _tally_text(worst)))
+    lines += [plain(note, "yellow") for note in loop.domain.notes]
+    return joined(*lines)
