@@ -42,9 +42,11 @@ class ActingScreen(Screen[None]):
     # Telling the operator.
 
     def toast(self, message: str) -> None:
+        """Show a message in a corner for a moment."""
         self.notify(printable(message), markup=False, timeout=_TOAST_SECONDS)
 
     def toast_error(self, message: str) -> None:
+        """As `toast`, but in red and for longer."""
         self.notify(
             printable(message),
             severity="error",

@@ -135,7 +135,9 @@ class Dialog(ModalScreen[FormValues | None]):
 
     def _accept_label(self, is_typing: bool) -> Text:
         # In a field, y is a letter like any other, so the button does not offer it.
-        return plain(self._verb if is_typing else f"{self._verb} (y)")
+        if is_typing:
+            return plain(self._verb)
+        return plain(f"{self._verb} (y)")
 
     def _values(self) -> FormValues:
         return {

@@ -21,8 +21,10 @@ def meter(label: str, value: float, limit: float, caption: str, room: int) -> Te
     `room` is how many columns the bar may take, without its label and caption.
     """
     width = max(_NARROWEST_METER, min(_WIDEST_METER, room))
-    # Rounded up, so that any amount at all is visible.
-    filled = width if value >= limit else max(0, math.ceil(width * value / limit))
+    filled = width
+    if value < limit:
+        # Rounded up, so that any amount at all is visible.
+        filled = max(0, math.ceil(width * value / limit))
     colour = "red" if value > limit else "cyan"
     bar = Text.assemble(("█" * filled, colour), ("░" * (width - filled), "dim"))
     return joined(plain(f"{label:<13}", "bold"), bar, caption, separator=" ")

@@ -140,6 +140,7 @@ class OverviewScreen(LiveScreen[Size, OverviewView]):
             self.show(self.fetch(self.context, self.status, self.gather()))
 
     def gather(self) -> Size:
+        """The terminal's size, which is all that the view depends on."""
         return self.app.size
 
     @staticmethod
@@ -168,11 +169,11 @@ class OverviewScreen(LiveScreen[Size, OverviewView]):
             table.display = bool(table_rows) or table is needs_you
 
         item = self._selected_item()
+        lines_taken = 0
         if item:
-            lines_taken = _ITEM_DETAIL_LINES
-            self._show_text("why", one_line(item.detail), lines_taken)
+            self._show_text("why", one_line(item.detail), height=_ITEM_DETAIL_LINES)
+            lines_taken += _ITEM_DETAIL_LINES
         else:
-            lines_taken = 0
             self._show_text("why", "", height=0)
         for name, lines in view.notes.items():
             # A note that is on display takes one more line for its title.

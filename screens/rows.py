@@ -68,7 +68,9 @@ def loop_row(workspace: Workspace, loop: LoopHealth, screen_width: int) -> Row:
         domain.ledger.cycles,
         state_text(loop.shape),
     )
-    path = domain.layout.baseline if domain.baseline.exists else domain.ledger_path
+    path = domain.ledger_path
+    if domain.baseline.exists:
+        path = domain.layout.baseline
     return Row(domain.name, cells, workspace.relative(path))
 
 

@@ -176,7 +176,7 @@ class RunsScreen(LiveScreen[RunsInputs, RunsView]):
 
 
 class RunScreen(RunsScreen):
-    """One run, with the whole screen for its log."""
+    """The one run `only_run_id`, with the whole screen for its log."""
 
     DEFAULT_CSS = "RunScreen Table#runs { height: 3; }"
     BINDINGS: ClassVar[list[BindingType]] = [BACK]

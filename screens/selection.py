@@ -17,8 +17,10 @@ def selected_or_first(
 
 
 def selected_key_or_first(keys: Collection[str], selected_key: str) -> str:
-    """As `selected_or_first`, for keys alone. With no keys it returns ""."""
-    return selected_key if selected_key in keys else next(iter(keys), "")
+    """As `selected_or_first`, for keys alone. With no keys it is empty."""
+    if selected_key in keys:
+        return selected_key
+    return next(iter(keys), "")
 
 
 def after_steps(options: Sequence[ItemT], steps: int) -> ItemT:

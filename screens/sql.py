@@ -48,7 +48,9 @@ def _title(view: SqlView) -> str:
     if view.query == _TABLES:
         return "Tables"
     title = f"{len(view.result.rows):,} rows · h and l scroll the columns"
-    return f"First {title}" if view.result.cut else title
+    if view.result.cut:
+        return f"First {title}"
+    return title
 
 
 def _rows_as_text(result: QueryResult) -> list[Row]:

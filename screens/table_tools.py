@@ -41,10 +41,14 @@ def _export_rows(
     actor: Actor,
     file_name: str,
     columns: Sequence[str],
-    load_rows: Callable[[], Sequence[Row]],
+    rows: Sequence[Row],
+    load_all_rows: Callable[[], Sequence[Row]] | None,
 ) -> str:
-    rows = [row.values() for row in load_rows()]
-    export(actor, Path(file_name).expanduser(), columns, rows)
+    """Write a table's `rows` to a file; or, if it shows only some, all of them."""
+    if load_all_rows:
+        rows = load_all_rows()
+    values = [row.values() for row in rows]
+    export(actor, Path(file_name).expanduser(), columns, values)
     return f"Wrote {len(rows):,} rows to {file_name}"
 
 
@@ -125,8 +129,12 @@ class TableToolsScreen(ActingScreen):
         self.confirm(dialog, partial(self._export, table))
 
     def _export(self, table: Table, values: FormValues) -> None:
-        load_rows = table.load_all_rows or list(table.rows).copy
         write = partial(
-            _export_rows, self.actor, values["File"], table.columns, load_rows
+            _export_rows,
+            self.actor,
+            values["File"],
+            table.columns,
+            table.rows,
+            table.load_all_rows,
         )
         self.run_operation(write, self.toast)

@@ -32,7 +32,9 @@ def why(claim: Claim, folder: str) -> Text:
     `folder` is the claim's own, ending in a slash. It is named once, at the end, and
     left off the paths within it.
     """
-    stage = f"in stage {stage_of(claim)}" if claim.state == "PENDING" else None
+    stage = None
+    if claim.state == "PENDING":
+        stage = f"in stage {stage_of(claim)}"
     state = joined(
         state_text(claim.state), stage, _against_the_report(claim), separator=" · "
     )

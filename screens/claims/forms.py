@@ -7,7 +7,9 @@ from ..dialog import FormField, FormValues
 
 def verify_fields(status: Status) -> list[FormField]:
     settings = status.config.verify
-    has_begun = any(claim.evidence.folder for claim in status.tree.claims)
+    more_options = ""
+    if any(claim.evidence.folder for claim in status.tree.claims):
+        more_options = "--resume"  # a verification has begun already
     return [
         FormField("Claim", hint="an id or a phrase; empty for all"),
         FormField("Dimensions", default=",".join(settings.dimensions)),
@@ -15,9 +17,7 @@ def verify_fields(status: Status) -> list[FormField]:
         FormField("Threshold", hint="0.5"),
         FormField("Stop after stage", hint="1, 2 or 1,2"),
         FormField(
-            "More options",
-            default="--resume" if has_begun else "",
-            hint="see gatedeck verify --help",
+            "More options", default=more_options, hint="see gatedeck verify --help"
         ),
     ]
 

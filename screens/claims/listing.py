@@ -91,8 +91,10 @@ def _pane_text(
         return Text()
     if pane == "Audits":
         return explain.audits(claim)
-    folder = claim.evidence.folder
-    return explain.why(claim, f"{workspace.relative(folder)}/" if folder else "")
+    folder = ""
+    if claim.evidence.folder:
+        folder = f"{workspace.relative(claim.evidence.folder)}/"
+    return explain.why(claim, folder)
 
 
 def _start_other_tool(

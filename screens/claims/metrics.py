@@ -94,7 +94,9 @@ def _number_rows(
     for metric in metrics:
         if not matches_filter(wanted, metric.file, metric.name):
             continue
-        difference = "" if metric.difference is None else f"{metric.difference:+.6g}"
+        difference = ""
+        if metric.difference is not None:
+            difference = f"{metric.difference:+.6g}"
         # As text, because a table would round a number.
         cells = (
             metric.name,

@@ -69,6 +69,7 @@ def _reliability_plot(bins: list[ReliabilityBin]) -> Plot:
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
+    """The runs' errors, above the reliability curves of the selected run."""
     battery = status.evaluation.battery
     runs = grouped(battery.calibration, run_key)
     selected_key = selected_key_or_first(runs, inputs.selected_key)

@@ -146,7 +146,8 @@ class EvaluationScreen(LiveScreen[EvaluationInputs, EvaluationView]):
     def _room_under_tabs(self, warning: str) -> int:
         """The lines that are left for the table and what goes above and below it."""
         warning_lines = math.ceil(len(warning) / max(1, self.size.width - 4))
-        room = self.size.height - FRAME_LINES - 1 - warning_lines
+        tabs_lines = 1 + warning_lines
+        room = self.size.height - FRAME_LINES - tabs_lines
         if self._filter.display:
             room -= 1
         return room

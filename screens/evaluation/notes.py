@@ -21,6 +21,7 @@ def _kinds_and_texts(results: EvaluationResults) -> list[tuple[str, str]]:
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
+    """The notes, above the selected one in full."""
     rows = [
         Row(str(index), cells, layout.WRITEUP)
         for index, cells in enumerate(_kinds_and_texts(status.evaluation))

@@ -148,6 +148,7 @@ def _intervals_by_slice(cells: Sequence[BootstrapCell], screen_width: int) -> Te
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
+    """The pairs on one slice and metric, under their matrix."""
     pairs = status.evaluation.battery.pairs
     if not pairs:
         return EvaluationView(_COLUMNS, [], _NO_PAIRS, _OPTIONAL_COLUMNS)

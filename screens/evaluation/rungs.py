@@ -82,6 +82,13 @@ def _rung_row(
     return Row(first.rung, cells, results_file("metrics"))
 
 
+def _auprc_text(summary: SliceSummary) -> str:
+    # AUPRC is undefined on a slice whose rows all have the same label.
+    if summary.auprc_mean is None:
+        return "one class"
+    return share(summary.auprc_mean)
+
+
 def _across_runs_text(record: CrossFoldRecord | None) -> str:
     if record is None:
         return "–"
@@ -110,7 +117,7 @@ def _intervals_of_rung(
         (
             summary.slice_name,
             row_counts.get(summary.slice_name),
-            "one class" if summary.auprc_mean is None else share(summary.auprc_mean),
+            _auprc_text(summary),
             interval_text(summary.auprc_ci_lo, summary.auprc_ci_hi),
             _across_runs_text(across_runs.get(summary.slice_name)),
         )
@@ -121,6 +128,7 @@ def _intervals_of_rung(
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
+    """The rungs' means, above the intervals of the selected rung."""
     results = status.evaluation
     metric = after_steps(list(_FIELD_OF_METRIC), inputs.metric_steps)
     slices = rules.slice_order(summary.slice_name for summary in results.summaries)

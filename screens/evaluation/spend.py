@@ -29,6 +29,7 @@ def _entry_row(index: int, entry: CostRow) -> Row:
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
+    """The ledger's entries, above the meters."""
     books = status.books
     limits = status.config.spend
     # Keyed from the oldest, so that a new entry does not move the selection.

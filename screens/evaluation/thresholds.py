@@ -16,6 +16,9 @@ from ..widgets.table import Row
 from .pane import EvaluationInputs, EvaluationView, results_file, run_key
 
 _COLUMNS = ("Rung", "Run", "Target", "State", "Recall", "FPR", "Precision", "Threshold")
+# The rate that each policy holds to its target, and from which side.
+_RATE_OF_POLICY = {"detection": "FPR", "verification": "recall"}
+_BOUND_OF_POLICY = {"detection": "FPR ≤", "verification": "recall ≥"}
 _MEANING_OF_MARK = {
     "unreachable": "no threshold reaches the target on the validation rows",
     "degenerate": (
@@ -31,7 +34,7 @@ _NO_POINTS = (
 
 
 def _point_row(key: str, point: OperatingPoint) -> Row:
-    bound = "FPR ≤" if point.policy == "detection" else "recall ≥"
+    bound = _BOUND_OF_POLICY[point.policy]
     cells = (
         point.rung,
         point.run,
@@ -50,7 +53,7 @@ def _explanation(point: OperatingPoint) -> Text:
         flagged = "nothing"
     else:
         flagged = f"scores from {point.threshold:.6g} up"
-    rate = "FPR" if point.policy == "detection" else "recall"
+    rate = _RATE_OF_POLICY[point.policy]
     summary = (
         f"The {point.policy} policy flags {flagged}. "
         f"On validation rows its {rate} is {share(point.achieved_val_metric)}."
@@ -63,6 +66,7 @@ def _explanation(point: OperatingPoint) -> Text:
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
+    """The operating points, above the selected one in words."""
     points = {
         f"{run_key(point)}\n{point.policy}": point
         for point in status.evaluation.battery.operating_points

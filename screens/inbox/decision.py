@@ -111,7 +111,9 @@ class DecisionScreen(LiveScreen[Checkpoint, Checkpoint]):
         self.after_decision()
 
     def _answer_for(self, verdict: ApproveOrReject, values: FormValues) -> Any:
-        return self.answer(values) if verdict == "approve" else None
+        if verdict == "reject":
+            return None
+        return self.answer(values)
 
     def _equivalent_commands(
         self, verdict: ApproveOrReject, restart: list[str] | None, values: FormValues

@@ -90,10 +90,12 @@ class RoleQuestionScreen(DecisionScreen):
         return kinds.ROLE_QUESTION.summarise(self._plan, None)
 
     def answer_fields(self) -> Sequence[FormField]:
-        suggestion = self._plan.suggestion
+        suggestion = ""
+        if self._plan.suggestion:
+            suggestion = describe.json_line(self._plan.suggestion)
         field = FormField(
             "Answer",
-            default=describe.json_line(suggestion) if suggestion else "",
+            default=suggestion,
             hint="JSON; see Form of the answer",
             required=True,
         )

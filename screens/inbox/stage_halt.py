@@ -57,8 +57,10 @@ class StageHaltScreen(DecisionScreen):
         else:
             title = "Raw numbers · nothing is judged yet"
         columns = self._plan.columns
-        # A single claim is named in the heading, so its column is the first to go.
-        optional = columns[:1] if len(self._plan.claims) == 1 else ()
+        optional: list[str] = []
+        if len(self._plan.claims) == 1:
+            # The heading names the one claim, so its column can go.
+            optional = columns[:1]
         yield Table(title, columns, id="halt", optional=optional, min_column_width=12)
         yield Detail()
 
@@ -78,7 +80,10 @@ class StageHaltScreen(DecisionScreen):
 
     def _selected_claim_id(self) -> str:
         row = self.query_one(Table).current
-        return str(row.values()[0]) if row else ""
+        if row is None:
+            return ""
+        claim_id, *_other_cells = row.values()
+        return str(claim_id)
 
     def show_plan(self, status: Status) -> None:
         self.query_one(Table).set_rows(self._plan_rows())

@@ -14,8 +14,10 @@ from ..dialog import Dialog, FormField, FormValues
 
 
 def gate_fields(loop: LoopHealth) -> list[FormField]:
-    has_oracle = bool(loop.domain.settings.oracle)
-    after_hint = "run the oracle" if has_oracle else "the newest measurement"
+    if loop.domain.settings.oracle:
+        after_hint = "run the oracle"
+    else:
+        after_hint = "the newest measurement"
     return [
         FormField("Before", hint="the last committed value"),
         FormField("After", hint=after_hint),

@@ -46,7 +46,9 @@ def _cells(cycle: CycleRow, description: str | None) -> tuple[object, ...]:
     verdict: object = cycle.verdict
     if cycle.contradicted:
         verdict = plain(f"≠ {cycle.verdict}", "bold red")
-    change = None if cycle.metric_delta is None else f"{cycle.metric_delta:+.4g}"
+    change = None
+    if cycle.metric_delta is not None:
+        change = f"{cycle.metric_delta:+.4g}"
     when = f"{cycle.ts:%m-%d %H:%M}" if cycle.ts else None
     return (
         cycle.iteration,

@@ -128,7 +128,9 @@ class CyclesScreen(LiveScreen[CyclesInputs, CyclesView]):
             page = paging.load_page(context, domain, request)
 
         cycle = _cycle_to_describe(page, inputs)
-        detail = describe_cycle(context.database, domain, cycle) if cycle else Text()
+        detail = Text()
+        if cycle:
+            detail = describe_cycle(context.database, domain, cycle)
         size = f"{domain.ledger.cycles:,} cycles, newest first"
         title = f"{domain.name} · {size} · {domain.polarity or 'direction unknown'}"
         load_all_rows = partial(paging.load_all_rows, context, domain, filter_text)
@@ -179,13 +181,12 @@ class CyclesScreen(LiveScreen[CyclesInputs, CyclesView]):
     def _turn_page(self, event: Table.Overrun) -> None:
         # The newest cycle is at the top, so up is towards newer ones.
         towards_newer = event.direction < 0
+        is_past_the_newest = towards_newer and self._page_anchor == NEWEST_PAGE
         if event.to_the_end and towards_newer:
             self._jump_to(NEWEST_PAGE, _FIRST_ROW)
         elif event.to_the_end:
             self._jump_to(OLDEST_PAGE, _LAST_ROW)
-        elif towards_newer and self._page_anchor == NEWEST_PAGE:
-            pass  # there is nothing newer
-        elif self._listed_cycles:
+        elif self._listed_cycles and not is_past_the_newest:
             # The pages overlap by half, so that the selected row stays in sight.
             middle = self._listed_cycles[len(self._listed_cycles) // 2]
             self._page_anchor = PageAnchor(middle.line, towards_newer)

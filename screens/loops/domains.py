@@ -137,7 +137,9 @@ class LoopsScreen(LiveScreen[LoopsInputs, LoopsView]):
 
     def _selected_loop_or_toast(self) -> LoopHealth | None:
         """The selected loop. If there is none, the operator is told so."""
-        loop = _loop_or_first(self.status, self._table.key) if self.status else None
+        loop = None
+        if self.status:
+            loop = _loop_or_first(self.status, self._table.key)
         if loop is None:
             self.toast_error("There is no loop here. `gatedeck init` sets one up.")
         return loop

@@ -41,8 +41,10 @@ def _levels(loop: LoopHealth) -> list[Series]:
     levels.append(_level(f"baseline {number(baseline)}", baseline, "grey", "─"))
     threshold = domain.baseline.threshold
     if threshold:
-        is_lower_better = domain.polarity == LOWER
-        limit = baseline + threshold if is_lower_better else baseline - threshold
+        if domain.polarity == LOWER:
+            limit = baseline + threshold
+        else:
+            limit = baseline - threshold
         levels.append(_level(f"limit {number(limit)}", limit, "red", "╌"))
     return levels
 

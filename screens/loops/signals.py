@@ -140,8 +140,10 @@ class SignalsScreen(LiveScreen[SignalsInputs, SignalsView]):
     def action_acknowledge_row(self) -> None:
         key = self.query_one(Table).key
         ids = [signal.id for signal in self._signals.get(key, [])]
-        arguments = ["--expired"] if key == _EXPIRED_KEY else ids
-        self._ask_to_acknowledge(ids, arguments)
+        if key == _EXPIRED_KEY:
+            self._ask_to_acknowledge(ids, arguments=["--expired"])
+        else:
+            self._ask_to_acknowledge(ids, arguments=ids)
 
     def action_acknowledge_all(self) -> None:
         ids = [signal.id for signals in self._signals.values() for signal in signals]

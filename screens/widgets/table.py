@@ -141,7 +141,7 @@ class Table(ScrollView, can_focus=True):
 
     @property
     def key(self) -> str:
-        """The key that was passed to `select`, or else the selected row's, or ""."""
+        """The selected row's key, or the one that `select` waits for. May be empty."""
         if self._requested_key:
             return self._requested_key
         return self.current.key if self.current else ""
