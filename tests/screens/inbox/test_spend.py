@@ -1,0 +1,19 @@
+from terminal import console
+
+PLAN = {"items": [{"name": "judge", "model": "m", "price": {"call": 0.01}}], "cap": 2}
+
+
+async def test_an_edited_cap_is_approved_and_can_then_be_stopped(space, leave_question):
+    leave_question("Score", "spend", PLAN)
+    async with console(space.root) as terminal:
+        await terminal.press("enter", then="of a cap of $2.00")
+        await terminal.press("s")
+        await terminal.is_told("Nothing is being sent under this checkpoint.")
+        await terminal.press("c", then="Edit the cap")
+        await terminal.press("3", "enter", "enter", then="of a cap of $3.00")
+        await terminal.press("a", then="gatedeck approve")
+        await terminal.press("y", then="Not started yet.")
+        await terminal.press("s", then="gatedeck spend stop")
+        await terminal.press("y")
+        await terminal.is_told("Stopped.")
+    assert space.status().checkpoints[0].answer == {"cap": 3}

@@ -1,0 +1,27 @@
+from helpers import baseline
+from terminal import console
+
+
+async def test_halt_resume_and_acknowledge(space):
+    space.write("state/quality/d/baseline.json", baseline())
+    space.write(
+        "state/algedonic/inbox.jsonl",
+        '{"id": "s", "severity": "fail", "summary": "on fire"}\n',
+    )
+    async with console(space.root) as terminal:
+        await terminal.press("3", then="unmeasured")
+        await terminal.press("H", *"why", then="gatedeck loop halt d --reason why")
+        await terminal.press("enter", "enter", "enter", then="Halted: why")
+        await terminal.press("r", *"ok", "enter", "enter", then="unmeasured")
+        await terminal.press("i", then="on fire")
+        await terminal.press("a", "y", then="all clear")
+    log = [(row["action"], row["reason"]) for row in space.rows("state/halts.jsonl")]
+    assert log == [("halt", "why"), ("resume", "ok")]
+
+
+async def test_a_loop_without_its_commands_says_what_to_set(space):
+    space.write("state/quality/d/baseline.json", baseline())
+    async with console(space.root) as terminal:
+        await terminal.press("3", then="unmeasured")
+        await terminal.press("s")
+        await terminal.is_told("set oracle and propose under [loops.d]")
