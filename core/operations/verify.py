@@ -9,7 +9,7 @@ from ..base.progress import Inform, ignore
 from ..base.values import Object
 from ..verify import layout
 from ..verify.engine import pipeline
-from ..verify.engine.begin import VerifyRequest as VerifyRequest
+from ..verify.engine.startup import VerifyRequest
 from ..verify.models import Claim
 from ..verify.summary import claim_json
 from ..workspace.actor import Actor

@@ -4,10 +4,10 @@ from ..base import clock
 from ..workspace.attention import Attention, Label
 from ..workspace.roots import Workspace
 from . import layout
-from .halts import STALL_TARGET, Stall, last_change
 from .models import Claim
 from .read import VerifyTree
 from .records import VerificationState
+from .stalls import STALL_TARGET, Stall, last_change
 
 
 def _claim_item(

@@ -21,8 +21,8 @@ from ...core.operations.resume import (
     RunGatedeck,
 )
 from ...core.operations.status import Status
-from ...core.verify.halts import STALL_TARGET, last_change
 from ...core.verify.models import Claim
+from ...core.verify.stalls import STALL_TARGET, last_change
 from ...core.workspace.roots import Workspace
 from .. import rows
 from ..context import Navigate, ScreenContext

@@ -1,4 +1,4 @@
-"""The manual's examples are run, in the sample workspace, in the order that each page gives them."""
+"""The manual's examples are run in the sample, in the order of each page."""
 
 import os
 import re
@@ -18,9 +18,14 @@ PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\s*)?```(\w+)\n(.*?)\n *```", re.DOTALL)
 
 
-def checkpoint_id(space, found):
+def with_checkpoint_ids(space, line):
     """`ID` is the newest pending checkpoint, and `SPEND_ID` the newest of that kind."""
-    return space.pending(found[1] and found[1].lower().replace("_", "-")).id
+
+    def checkpoint_id(match):
+        kind = match[1] and match[1].lower().replace("_", "-")
+        return space.pending(kind).id
+
+    return re.sub(r"\b(?:(\w+)_)?ID\b", checkpoint_id, line)
 
 
 @pytest.mark.parametrize(
@@ -44,17 +49,12 @@ def test_examples(demo, page):
             parse_config(text, page)
         elif language == "python":
             assert not run(sys.executable, "-c", text).stderr
-        for line in text.splitlines() if language == "sh" else ():
-            done = run(
-                "bash",
-                "-c",
-                re.sub(
-                    r"\b(?:(\w+)_)?ID\b", lambda found: checkpoint_id(demo, found), line
-                ),
-            )
-            assert done.returncode == int(line.partition("# exits ")[2] or 0), (
-                f"{line}\n{done.stdout}{done.stderr}"
-            )
+        if language == "sh":
+            for line in text.splitlines():
+                done = run("bash", "-c", with_checkpoint_ids(demo, line))
+                _, _, stated_code = line.partition("# exits ")
+                output = f"{line}\n{done.stdout}{done.stderr}"
+                assert done.returncode == int(stated_code or 0), output
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -79,3 +79,10 @@ def test_every_key_command_and_table_is_documented(space):
     assert all(
         space.run(name, "--help").code == 0 for name in gatedeck.list_commands(None)
     )
+
+
+def test_the_manual_names_only_source_files_that_exist():
+    source_path = r"`((?:console|core|screens|store|tests)/[\w/.]*)`"
+    for page in PAGES:
+        for name in re.findall(source_path, page.read_text()):
+            assert (PROJECT / name).exists(), f"{page.name} names {name}"

@@ -13,6 +13,7 @@ from ...base.errors import Unchecked
 from .. import layout
 from ..evidence.aliases import MAIN_AUDIT_FOLDERS, VARIANT_AUDIT_FOLDERS
 from ..models import Audit, Audits, Variant
+from ..phases import Phase
 from ..records import ReviewItem
 from ..roles import builtin, prose, table
 from ..roles.questions import AuditQuestion, Sample
@@ -20,7 +21,6 @@ from . import audit_files, audit_log
 from .artifacts import RESULT_FILE, set_aside
 from .audit_files import AuditDraft
 from .judging import is_judged
-from .phases import Phase
 from .variant_jobs import load_job
 from .verification import Verification
 

@@ -12,6 +12,7 @@ from ...base.files.write import write_atomic, write_json
 from ...base.text import markdown_text
 from ...base.values import digest
 from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
+from ..phases import Phase
 from ..roles import builtin, table
 from ..roles.questions import Brief, Finding, ImplementQuestion, Swap
 from .artifacts import (
@@ -22,7 +23,6 @@ from .artifacts import (
     VariantRecord,
     set_aside,
 )
-from .phases import Phase
 from .variant_jobs import VariantJob, load_job
 from .verification import Verification
 

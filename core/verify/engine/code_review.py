@@ -6,12 +6,12 @@ Neither a finding nor a reviewer that fails stops the run. The deploy gate shows
 from ...base.files.records import read_record
 from ...base.files.write import remove, write_atomic, write_json
 from ...base.values import digest
+from ..phases import Phase
 from ..roles import table
 from ..roles.backends import RoleFailed
 from ..roles.questions import Finding, ReviewQuestion
 from . import building
 from .artifacts import REVIEW_FILE, REVIEW_MARKER, CodeReview
-from .phases import Phase
 from .variant_jobs import VariantJob
 from .verification import Verification
 

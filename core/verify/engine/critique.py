@@ -3,12 +3,12 @@
 If no reviewer answers, the run goes on, and the deploy gate shows that none did.
 """
 
+from ..phases import Phase
 from ..roles import table
 from ..roles.backends import RoleFailed
 from ..roles.questions import Critique, CritiqueQuestion, Objection, Swap, tag_of
 from . import planning
 from .artifacts import SwapPlan
-from .phases import Phase
 from .verification import Verification
 
 _MAX_ROUNDS = 2

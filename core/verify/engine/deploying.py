@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from ...runs import actions as runs
+from ..phases import Phase
 from ..records import DeployApproval
 from ..roles.backends import Aborted
 from . import deploy_gate, launching, sanity
-from .phases import Phase
 from .scheduler import VariantScheduler
 from .variant_jobs import VariantJob, planned_jobs
 from .verification import Verification

@@ -14,10 +14,10 @@ from .. import rules
 from ..evidence.aliases import Severity
 from ..evidence.metrics import RawMetric, claim_metrics
 from ..models import Claim, Variant
+from ..phases import Phase
 from ..roles import table
 from ..roles.questions import Brief, JudgeQuestion
 from .artifacts import VERDICT_FILE, set_aside
-from .phases import Phase
 from .verification import Verification
 
 

@@ -8,10 +8,10 @@ from ...base.files.records import FORMAT
 from ...base.files.write import write_json
 from ...base.values import Object
 from .. import layout
+from ..phases import Phase
 from ..roles import table
 from ..roles.questions import PickQuestion
 from .artifacts import new_set_aside_folder
-from .phases import Phase
 from .verification import Verification
 
 

@@ -14,12 +14,12 @@ from ...workspace.notify import notify
 from ...workspace.roots import Workspace
 from .. import layout
 from ..models import Claim
+from ..phases import Phase
 from ..read import read_tree
 from ..roles.backends import RESUME, Aborted
 from . import (
     audit_log,
     audits,
-    begin,
     building,
     code_review,
     critique,
@@ -28,9 +28,9 @@ from . import (
     picking,
     planning,
     stage_halts,
+    startup,
     targets,
 )
-from .phases import Phase
 from .variant_jobs import planned_jobs
 from .verification import Verification
 from .writeup.integrity import write_integrity
@@ -209,7 +209,7 @@ def _require_claims(source: Source, settings: VerifySettings) -> None:
 def verify(
     workspace: Workspace,
     actor: Actor,
-    request: begin.VerifyRequest,
+    request: startup.VerifyRequest,
     inform: Inform = ignore,
 ) -> VerifyResult:
     """Run a verification to its end, or carry one on.
@@ -231,7 +231,7 @@ def verify(
         # Read again, since another engine may have written before we got the lock.
         source.begin()
         tree = read_tree(source, config.verify)
-        state, displaced = begin.choose_run(
+        state, displaced = startup.choose_run(
             workspace, actor, config.verify, tree, request, inform
         )
         verification = Verification(
@@ -242,5 +242,5 @@ def verify(
             verification.require_readable(layout.RUN_STATE)
         previous = tree.shared.run
         if previous is None or previous.run_id != state.run_id:
-            begin.start_new_run(verification, displaced)
+            startup.start_new_run(verification, displaced)
         return _run(verification)

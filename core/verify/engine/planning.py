@@ -6,10 +6,10 @@ The dimensions are what can be swapped: the method, the dataset and the model.
 from ...base.files.write import write_atomic, write_json
 from ...base.text import markdown_table, markdown_text
 from ...config.verify import Dimension
+from ..phases import Phase
 from ..roles import table
 from ..roles.questions import Brief, Swap, SwapsQuestion, tag_of
 from .artifacts import PLAN_FILE, PLAN_MARKDOWN, VARIANT_FILE, SwapPlan, set_aside
-from .phases import Phase
 from .variant_jobs import load_job
 from .verification import Verification
 

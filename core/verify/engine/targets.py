@@ -9,9 +9,9 @@ from ...base.files.write import write_atomic, write_json
 from ...base.text import one_line
 from ...base.values import Object, as_object, digest
 from .. import layout
-from ..halts import COPY_SLACK_NS
 from ..roles import prose, table
 from ..roles.questions import Brief, ExtractQuestion
+from ..stalls import COPY_SLACK_NS
 from .artifacts import new_set_aside_folder
 from .verification import Verification
 

@@ -1,7 +1,7 @@
 """Whole verifications: the states they reach, and resuming them after a kill."""
 
 import pytest
-from gatedeck.core.verify.engine.phases import Phase
+from gatedeck.core.verify.phases import Phase
 from helpers import foreign_claim
 from studies import folder, launches, resume, states, study
 from terminal import console
