@@ -9,6 +9,7 @@ from ..core.operations.status import Status
 from ..core.runs.models import Run
 from ..core.verify.layout import VERIFY
 from ..core.verify.models import Claim
+from ..core.verify.phases import Phase
 from ..core.workspace.roots import Workspace
 from .gauges import sparkline
 from .text import joined, plain, state_text, states_text
@@ -36,9 +37,6 @@ _NO_CLAIMS = (
     "refine-logs/EXPERIMENT_PLAN.md. `gatedeck verify` makes them."
 )
 # A verification goes through eleven phases, which are grouped into three stages.
-_LAST_PHASE_OF_STAGE_1 = 2
-_LAST_PHASE_OF_STAGE_2 = 7
-_FINAL_PHASE = 11
 
 
 def loops_table() -> Table:
@@ -88,13 +86,9 @@ def claims_table() -> Table:
 def stage_of(claim: Claim) -> str:
     """How far a claim's verification has come, such as "2, phase 5"."""
     phase = claim.assessment.phase
-    if phase == _FINAL_PHASE:
+    if phase == Phase.REPORT:
         return "done"
-    if phase <= _LAST_PHASE_OF_STAGE_1:
-        return f"1, phase {phase}"
-    if phase <= _LAST_PHASE_OF_STAGE_2:
-        return f"2, phase {phase}"
-    return f"3, phase {phase}"
+    return f"{phase.stage}, phase {phase}"
 
 
 def _reported_cell(claim: Claim) -> Text:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from ..base.errors import Refused
 from ..runs.models import Run
-from ..verify import stalls
-from ..verify.stalls import split_command
+from ..verify import resuming
+from ..verify.resuming import split_command
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
 from .claims import find_claim
@@ -60,9 +60,9 @@ def other_tool_step(
     if command_line:
         command = split_command(command_line)
     else:
-        command = stalls.resume_command(workspace, status.tree, claim_id)
-    prompt, _settings = stalls.resume_prompt(status.tree, claim_id)
-    return ResumeOtherTool(prompt, command, stalls.recent_change_warning(status.tree))
+        command = resuming.resume_command(workspace, status.tree, claim_id)
+    prompt, _settings = resuming.resume_prompt(status.tree, claim_id)
+    return ResumeOtherTool(prompt, command, resuming.recent_change_warning(status.tree))
 
 
 def resume_step(workspace: Workspace, status: Status, selected_claim: str) -> NextStep:
@@ -115,4 +115,4 @@ def start_other_tool(
     if step.warning and not force:
         raise Refused(f"{step.warning} Use --force if it has stopped.")
     actor.require_writable()
-    return stalls.start_resume(workspace, command)
+    return resuming.start_resume(workspace, command)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Generic, Literal, TypeVar
 
 from .evidence.aliases import Severity
+from .phases import Phase
 
 T = TypeVar("T")
 
@@ -205,7 +206,7 @@ class Assessment:
 
     state: ClaimState
     # The phase that a PENDING claim waits for. Every other state has the last one.
-    phase: int
+    phase: Phase
     headline: str
     main_integrity: Severity | None
     steps: tuple[Step, ...]

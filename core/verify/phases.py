@@ -22,3 +22,11 @@ class Phase(IntEnum):
     AUDIT_VARIANTS = 9
     ROBUSTNESS = 10
     REPORT = 11
+
+    @property
+    def stage(self) -> int:
+        if self <= Phase.AUDIT_MAIN:
+            return 1
+        if self <= Phase.DEPLOY:
+            return 2
+        return 3

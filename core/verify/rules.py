@@ -9,7 +9,6 @@ from fractions import Fraction
 from ..base.values import exact
 from . import explain
 from .evidence.aliases import Severity
-from .explain import support_text as support_text
 from .models import (
     Assessment,
     Audit,
@@ -22,20 +21,16 @@ from .models import (
     Variant,
     VariantOutcome,
 )
+from .phases import Phase
 
 _SEVERITY_RANK: dict[Severity, int] = {"n/a": 0, "pass": 1, "warn": 2, "fail": 3}
 
-_PHASE_MAIN_AUDIT = 2
-_PHASE_PICK = 3
-_PHASE_BUILD_VARIANTS = 5
-_PHASE_ROBUSTNESS = 10
-_PHASE_REPORT = 11
 # The phase that has yet to deal with a variant that is left out, earliest first.
 _PHASE_AWAITED = {
-    LeftOutReason.UNFINISHED: 7,
-    LeftOutReason.NOT_JUDGED: 8,
-    LeftOutReason.MAIN_VERDICT_UNKNOWN: 8,
-    LeftOutReason.NOT_AUDITED: 9,
+    LeftOutReason.UNFINISHED: Phase.DEPLOY,
+    LeftOutReason.NOT_JUDGED: Phase.JUDGE,
+    LeftOutReason.MAIN_VERDICT_UNKNOWN: Phase.JUDGE,
+    LeftOutReason.NOT_AUDITED: Phase.AUDIT_VARIANTS,
 }
 
 
@@ -235,7 +230,7 @@ def _main_audit_step(evidence: Evidence) -> Step:
 def _ambiguous(evidence: Evidence) -> Assessment:
     return Assessment(
         state="PENDING",
-        phase=_PHASE_MAIN_AUDIT,
+        phase=Phase.AUDIT_MAIN,
         headline=evidence.ambiguity,
         main_integrity=None,
         steps=(Step(evidence.ambiguity),),
@@ -249,7 +244,7 @@ def _awaiting_main_audit(evidence: Evidence) -> Assessment:
         headline = "no readable main audit"
     return Assessment(
         state="PENDING",
-        phase=_PHASE_MAIN_AUDIT,
+        phase=Phase.AUDIT_MAIN,
         headline=headline,
         main_integrity=None,
         steps=(_main_audit_step(evidence),),
@@ -263,7 +258,7 @@ def _inconclusive(evidence: Evidence) -> Assessment:
     )
     return Assessment(
         state="INCONCLUSIVE",
-        phase=_PHASE_REPORT,
+        phase=Phase.REPORT,
         headline=f"the main {kinds} audit failed",
         main_integrity="fail",
         steps=(_main_audit_step(evidence), conclusion),
@@ -274,7 +269,7 @@ def _integrity_only(evidence: Evidence, skipped: Cited[str]) -> Assessment:
     text = f"Admitted, but {skipped.value} → INTEGRITY_ONLY."
     return Assessment(
         state="INTEGRITY_ONLY",
-        phase=_PHASE_REPORT,
+        phase=Phase.REPORT,
         headline=f"audited only: {skipped.value}",
         main_integrity=integrity(evidence.main_audits),
         steps=(_main_audit_step(evidence), Step(text, (skipped.source,))),
@@ -283,17 +278,17 @@ def _integrity_only(evidence: Evidence, skipped: Cited[str]) -> Assessment:
 
 def _awaited_phase(
     evidence: Evidence, outcomes: Sequence[VariantOutcome]
-) -> tuple[int, str]:
+) -> tuple[Phase, str]:
     """Return the earliest phase that has work left on a claim, and what is missing."""
     if not outcomes:
         if evidence.picked:
-            return _PHASE_BUILD_VARIANTS, "picked, but it has no variants yet"
-        return _PHASE_PICK, "no Stage 2 pick yet"
+            return Phase.IMPLEMENT, "picked, but it has no variants yet"
+        return Phase.PICK_AND_PLAN, "no Stage 2 pick yet"
     for reason, phase in _PHASE_AWAITED.items():
         held_up = [outcome for outcome in outcomes if outcome.left_out_reason is reason]
         if held_up:
             return phase, explain.still_missing(held_up)
-    return _PHASE_ROBUSTNESS, "the verification is still going"
+    return Phase.ROBUSTNESS, "the verification is still going"
 
 
 def _awaiting_variants(
@@ -338,7 +333,7 @@ def _with_variants(
     headline: str,
     conclusion: Step,
     *,
-    phase: int = _PHASE_REPORT,
+    phase: Phase = Phase.REPORT,
     robustness: float | None = None,
 ) -> Assessment:
     """Build an assessment whose steps go through every variant to `conclusion`."""

@@ -13,6 +13,7 @@ from ...base.values import Object
 from .. import rules
 from ..evidence.aliases import Severity
 from ..evidence.metrics import RawMetric, claim_metrics
+from ..explain import support_text
 from ..models import Claim, Variant
 from ..phases import Phase
 from ..roles import table
@@ -37,7 +38,7 @@ def _agreement_fields(claim: Claim, *, supported: bool) -> Object:
         return {}
     agrees = rules.agreement(supported, main_verdict.value)
     return {
-        "main_experiment_verdict": rules.support_text(main_verdict.value),
+        "main_experiment_verdict": support_text(main_verdict.value),
         "consistent_with_main_experiment": "pass" if agrees else "fail",
     }
 

@@ -21,13 +21,13 @@ from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from .. import layout
 from ..evidence.shared_files import markdown_at
+from ..explain import support_text
 from ..models import Claim
 from ..phases import Phase
 from ..read import VerifyTree, read_tree
 from ..records import ClaimRecord, VerificationState, VerifyOptions
 from ..roles.backends import RoleBackends
 from ..roles.questions import Brief, Swap, tag_of
-from ..rules import support_text
 from .artifacts import CLAIM_FILE, PLAN_FILE, VARIANTS_FOLDER, SwapPlan
 
 _MAX_SOURCE_BYTES = 256 * 2**10

@@ -8,7 +8,8 @@ from ....base.files.read import read_object, read_text
 from ....base.files.write import write_atomic
 from ....base.text import markdown_table, markdown_text
 from ....base.values import as_text, as_texts
-from ... import layout, rules
+from ... import layout
+from ...explain import support_text
 from ...models import Claim, ClaimState
 from ..verification import Verification
 from .common import (
@@ -104,7 +105,7 @@ def _summary_row(claim: Claim) -> list[str]:
     return [
         claim.id,
         claim.statement,
-        rules.support_text(main_verdict.value if main_verdict else None),
+        support_text(main_verdict.value if main_verdict else None),
         severity_text(claim.assessment.main_integrity),
         worst_text(outcome.integrity for outcome in counted_outcomes(claim)),
         eligible_text(claim),
