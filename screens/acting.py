@@ -13,6 +13,7 @@ from ..core.base.errors import GatedeckError
 from ..core.base.process import command_line
 from ..core.base.text import printable
 from ..core.operations import runs
+from ..core.operations.preconditions import RefusedWithRemedy, Remedy
 from ..core.runs.models import Run
 from .context import Rescan, ScreenContext, WatchRun
 from .dialog import Dialog, FormField, FormValues
@@ -21,6 +22,13 @@ ResultT = TypeVar("ResultT")
 
 _TOAST_SECONDS = 3
 _ERROR_TOAST_SECONDS = 8
+# A refusal's cause, completed with the key that cures it.
+_WITH_KEY_FOR: dict[Remedy, str] = {
+    "answer-checkpoint": "{cause}: press Enter.",
+    "lift-halt": "{cause}; r lifts the halt.",
+    "score-rows": "{cause}. p scores a file.",
+    "start-verification": "{cause}; v starts one.",
+}
 
 
 def option_if_set(name: str, value: str) -> list[str]:
@@ -59,6 +67,8 @@ class ActingScreen(Screen[None]):
         """End the block at a `GatedeckError`, and show it. Any other error is a bug."""
         try:
             yield
+        except RefusedWithRemedy as refusal:
+            self.toast_error(_WITH_KEY_FOR[refusal.remedy].format(cause=refusal))
         except GatedeckError as error:
             self.toast_error(str(error).replace(f"{self.workspace.root}/", ""))
 

@@ -11,17 +11,12 @@ from textual.widgets import Input
 
 from ..core.base.errors import BadInput
 from ..core.operations.status import Status
-from ..store.database import Database, QueryResult
+from ..store.database import LIST_TABLES, Database, QueryResult, preview_query
 from .context import ScreenContext
 from .live import LiveScreen
 from .widgets.table import Row, Table
 
 _MOST_ROWS = 5000
-_TABLES = (
-    "SELECT table_name AS name, "
-    "string_agg(column_name, ', ' ORDER BY ordinal_position) AS columns "
-    "FROM information_schema.columns GROUP BY 1 ORDER BY 1"
-)
 
 
 @dataclass(frozen=True)
@@ -45,7 +40,7 @@ class SqlInputs:
 def _title(view: SqlView) -> str:
     if view.error:
         return "Error"
-    if view.query == _TABLES:
+    if view.query == LIST_TABLES:
         return "Tables"
     title = f"{len(view.result.rows):,} rows · h and l scroll the columns"
     if view.result.cut:
@@ -78,7 +73,7 @@ class SqlScreen(LiveScreen[SqlInputs, SqlView]):
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
-        self._sql = _TABLES
+        self._sql = LIST_TABLES
         self._view: SqlView | None = None
 
     def body(self) -> ComposeResult:
@@ -113,7 +108,7 @@ class SqlScreen(LiveScreen[SqlInputs, SqlView]):
         table.load_all_rows = partial(_load_all_rows, self.context.database, view.query)
 
     def _run_query(self, query: str) -> None:
-        self._sql = query.strip() or _TABLES
+        self._sql = query.strip() or LIST_TABLES
         table = self.query_one(Table)
         table.select("0")  # the first row
         self.set_focus(table)
@@ -129,9 +124,9 @@ class SqlScreen(LiveScreen[SqlInputs, SqlView]):
         row = event.table.current
         if row is None:
             return
-        if self._sql == _TABLES:
+        if self._sql == LIST_TABLES:
             table_name = row.cells[0]
-            query = f"SELECT * FROM {table_name}"
+            query = preview_query(str(table_name))
             self.query_one(Input).value = query
             self._run_query(query)
         else:
@@ -142,7 +137,7 @@ class SqlScreen(LiveScreen[SqlInputs, SqlView]):
         self.set_focus(self.query_one(Input))
 
     def action_tables(self) -> None:
-        self._run_query(_TABLES)
+        self._run_query(LIST_TABLES)
 
     def action_back(self) -> None:
         if isinstance(self.focused, Input):

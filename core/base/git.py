@@ -112,8 +112,8 @@ class Git:
         options = ["-1", "--no-show-signature", _ONE_LINE_FORMAT]
         return self.attempt("log", *options, "--", path)
 
-    def changed_paths(self, since: str | None = None) -> list[str]:
-        """List the files that differ from HEAD, or changed in a commit after `since`.
+    def changed_paths(self) -> list[str]:
+        """List the files that differ from HEAD.
 
         Staged, unstaged, deleted and untracked files count, as do both names of a
         rename. A file elsewhere in a larger repository starts with "../".
@@ -127,9 +127,6 @@ class Git:
             "--ignore-submodules=none",
         )
         from_top = [entry[_STATUS_WIDTH:] for entry in entries]
-        if since:
-            options = ["-r", "-z", "--name-only", "--no-renames"]
-            from_top += self.names("diff-tree", *options, since, "HEAD")
         # The leading slashes keep the current folder out of the calculation.
         paths = {posixpath.relpath(f"/{path}", f"/{self.prefix}") for path in from_top}
         paths.update(self._hidden_changes())

@@ -35,11 +35,6 @@ class Diff:
     summary: str
 
     @property
-    def tolerances(self) -> list[str]:
-        """The sentence of each tolerance change."""
-        return [change.text for change in self.tolerance_changes]
-
-    @property
     def rows(self) -> list[tuple[str, ...]]:
         """One row of `COLUMNS` for each change."""
         return [_row(change) for change in self.changes]

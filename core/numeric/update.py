@@ -58,7 +58,9 @@ def _question(harness: Harness, candidate: ProducerOutput, reason: str) -> Quest
     )
     bind = [CONFIG_NAME]
     if plan.old is not None:
-        bind.append(settings.golden)
+        # A bound name is looked up under the root, where another work tree is not.
+        in_root = not harness.workspace.has_separate_work_tree
+        bind.append(settings.golden if in_root else str(harness.golden_path))
     return Question(
         kind=UPDATE_KIND,
         title=f"Update the golden of {harness.name}",

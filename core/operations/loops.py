@@ -7,6 +7,7 @@ from ..loops.health import LoopHealth
 from ..loops.models import HaltMarker
 from ..loops.runner.loop import run_loop, unlock
 from ..workspace.roots import Workspace
+from .preconditions import RefusedWithRemedy
 
 __all__ = [
     "commit_diff",
@@ -30,7 +31,7 @@ def require_startable(loop: LoopHealth) -> None:
             f"[loops.{loop.domain.name}] in gatedeck.toml."
         )
     if loop.halts:
-        raise Refused("It is halted; r lifts the halt.")
+        raise RefusedWithRemedy("It is halted", "lift-halt")
     if loop.running:
         raise Refused("It is running already.")
 

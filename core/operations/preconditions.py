@@ -4,11 +4,23 @@ Each looks only at what has been read already. The workspace may change before t
 operator confirms, so none takes the place of the operation's own checks.
 """
 
+from typing import Literal
+
 from ..base.errors import Refused
 from ..checkpoints.models import Checkpoint
 from ..runs.models import Run
 from ..workspace.attention import Attention
 from .status import Status
+
+Remedy = Literal["answer-checkpoint", "lift-halt", "score-rows", "start-verification"]
+
+
+class RefusedWithRemedy(Refused):
+    """A refusal that another operation would cure. Each front has its own way to it."""
+
+    def __init__(self, cause: str, remedy: Remedy) -> None:
+        super().__init__(cause)
+        self.remedy: Remedy = remedy
 
 
 def stale_message(checkpoint: Checkpoint) -> str:
@@ -39,7 +51,9 @@ def require_spending(status: Status | None, checkpoint: Checkpoint) -> None:
 def require_dismissable(item: Attention) -> None:
     """Refuse an item under "Needs you" that stands for a checkpoint."""
     if item.subject == "inbox":
-        raise Refused("A checkpoint blocks work, so it must be answered: press Enter.")
+        raise RefusedWithRemedy(
+            "A checkpoint blocks work, so it must be answered", "answer-checkpoint"
+        )
 
 
 def require_live(run: Run) -> None:
@@ -50,6 +64,6 @@ def require_live(run: Run) -> None:
 def require_predictions(status: Status | None) -> None:
     """Refuse to evaluate a workspace that holds no predictions."""
     if status is None or not status.evaluation.prediction_files:
-        raise Refused(
-            "There are no prediction files in evals/predictions/. p scores a file."
+        raise RefusedWithRemedy(
+            "There are no prediction files in evals/predictions/", "score-rows"
         )

@@ -9,6 +9,7 @@ from ..verify.resuming import split_command
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
 from .claims import find_claim
+from .preconditions import RefusedWithRemedy
 from .status import Status
 
 
@@ -68,7 +69,9 @@ def other_tool_step(
 def resume_step(workspace: Workspace, status: Status, selected_claim: str) -> NextStep:
     """What carries the verification on. A stall outranks the `selected_claim`."""
     if not status.tree.claims:
-        raise Refused("There is no verification to resume; v starts one.")
+        raise RefusedWithRemedy(
+            "There is no verification to resume", "start-verification"
+        )
     if status.tree.shared.run is None:
         claim_id = None if status.stall else selected_claim
         return other_tool_step(workspace, status, claim_id)

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Literal
 
 from ..base import clock
+from ..base.files.source import modified_ns_of
 from ..base.values import as_object, as_text, as_texts
 from . import layout
-from .evidence.documents import modified_ns
 from .models import LeftOutReason
 from .read import VerifyTree
 
@@ -117,7 +117,7 @@ def _stall_after_stage_1(root: Path, tree: VerifyTree) -> Stall | None:
     if not audited_ns or stage_2_begun:
         return None
     for path in (root / layout.PICK, tree.shared.report_path):
-        written_ns = modified_ns(path)
+        written_ns = modified_ns_of(path)
         if written_ns is not None and audited_ns <= written_ns + COPY_SLACK_NS:
             return None
     return Stall(
@@ -134,7 +134,7 @@ def _stall_after_stage_1(root: Path, tree: VerifyTree) -> Stall | None:
 def last_change(tree: VerifyTree) -> datetime | None:
     """Return when the report or any claim's files were last written."""
     times_ns = [claim.changed_ns for claim in tree.claims]
-    times_ns.append(modified_ns(tree.shared.report_path) or 0)
+    times_ns.append(modified_ns_of(tree.shared.report_path) or 0)
     newest_ns = max(times_ns)
     if not newest_ns:
         return None

@@ -34,6 +34,10 @@ class Workspace:
     def work_tree(self) -> Path:
         return self._other_work_tree or self.root
 
+    @property
+    def has_separate_work_tree(self) -> bool:
+        return self.work_tree.resolve() != self.root.resolve()
+
     def judging(self, work_tree: Path) -> "Workspace":
         """This workspace's state, with the code in `work_tree`."""
         return replace(self, _other_work_tree=work_tree)

@@ -48,8 +48,8 @@ class GoldenUpdateScreen(DecisionScreen):
         line = kinds.GOLDEN_UPDATE.summarise(self._plan, None)
         label, _, reason = line.partition(": ")
         tolerances = [
-            plain(change, "bold red" if "WIDENS" in change else "")
-            for change in self._diff.tolerances
+            plain(change.text, "bold red" if change.widens else "")
+            for change in self._diff.tolerance_changes
         ]
         return joined(labelled(label, reason), self._diff.summary, *tolerances)
 

@@ -68,8 +68,8 @@ class CycleDiffScreen(LiveScreen[CycleDiffInputs, Text]):
         gate_line = None
         gate = loop_queries.gate_verdict(context.database, inputs.domain, cycle)
         if gate:
-            gate_line = labelled("Gate", f"{gate[0]}: {gate[1]}")
-            commit = commit or gate[2]
+            gate_line = labelled("Gate", f"{gate.reason}: {gate.diagnostic}")
+            commit = commit or gate.stash
         return joined(
             gate_line,
             labelled("Changed", cycle.artifact_edited),

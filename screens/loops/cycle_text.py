@@ -105,10 +105,10 @@ def describe_cycle(database: Database, domain: Domain, cycle: CycleRow) -> Text:
 
     gate = loop_queries.gate_verdict(database, domain.name, cycle)
     if gate:
-        lines.append(labelled("Gate", f"{gate[0]}: {gate[1]}"))
+        lines.append(labelled("Gate", f"{gate.reason}: {gate.diagnostic}"))
     lines.append(labelled("Changed", cycle.artifact_edited))
-    if gate and gate[2]:
-        lines.append(labelled("Recover with", f"git stash apply {gate[2][:12]}"))
+    if gate and gate.stash:
+        lines.append(labelled("Recover with", f"git stash apply {gate.stash[:12]}"))
 
     run = joined(cycle.loop_id, _shape_of_run(domain, cycle.loop_id), separator=", ")
     lines.append(labelled("Run", run))

@@ -104,7 +104,8 @@ class Space:
         `hook` is Python source that takes the place of its main module.
         """
         command = gatedeck_command("-C", str(self.root), *map(str, arguments))
-        command = [sys.executable, "-P", "-c", hook, *command[4:]] if hook else command
+        if hook:
+            command = [sys.executable, "-P", "-c", hook, *command[4:]]
         pipes = {
             "stdin": subprocess.DEVNULL,
             "stdout": subprocess.PIPE,

@@ -51,6 +51,12 @@ def stamp_of(path: str | Path) -> Stamp | None:
     return tuple.__new__(Stamp, fields)  # pyright: ignore[reportUnknownMemberType]
 
 
+def modified_ns_of(path: Path | None) -> int | None:
+    """When a file was last written, or None if there is no such file."""
+    stamp = stamp_of(path) if path else None
+    return stamp.modified_ns if stamp else None
+
+
 def to_remember(stamp: Stamp | None) -> Stamp | None:
     """The stamp to compare with later, to learn whether a file has changed.
 

@@ -112,11 +112,6 @@ class Contract:
         return _read_rule_file(self.workspace, self.commit, name).text
 
 
-def has_separate_work_tree(workspace: Workspace) -> bool:
-    """Whether the code being judged is in another folder than the state."""
-    return workspace.work_tree.resolve() != workspace.root.resolve()
-
-
 @dataclass(frozen=True)
 class _RuleFile:
     """A file that the gate takes rules from."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ...base.errors import BadInput, FileError, Unchecked
 from ...base.files.read import read_object
-from ...base.files.source import Source
+from ...base.files.source import Source, modified_ns_of
 from ...base.process import CommandResult, fill, run_command
 from ...base.values import Object
 from ...workspace.actor import Actor
@@ -38,14 +38,6 @@ class _ValueOnDisk(NamedTuple):
     modified_ns: int
     value: float
     path: Path
-
-
-def modified_ns_of(path: Path) -> int | None:
-    """When a file was last written, or None if it is not there."""
-    try:
-        return path.stat().st_mtime_ns
-    except OSError:
-        return None
 
 
 def _changed_ns_of(path: Path) -> int:

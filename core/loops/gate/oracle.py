@@ -14,7 +14,7 @@ from ...base.process import CommandResult, fill, run_command
 from ...base.progress import ignore
 from ...workspace.actor import Actor
 from ..readers.snapshots import Reading, parse_reading
-from .contract import Contract, has_separate_work_tree
+from .contract import Contract
 
 # Gets the pid of a local command or the id of a cluster run, so that a loop that was
 # killed can end it on restarting.
@@ -40,7 +40,7 @@ def _run_on_cluster(
         timeout_seconds=contract.settings.oracle_timeout_seconds,
         backend=contract.config.runs.oracles,
         normal_exits=list(_NORMAL_EXITS),
-        cwd=str(workspace.work_tree) if has_separate_work_tree(workspace) else None,
+        cwd=str(workspace.work_tree) if workspace.has_separate_work_tree else None,
     )
     # Before the launch, so that no kill can leave a run that nobody knows of.
     on_start(spec.id)
@@ -91,7 +91,7 @@ def measure(
         )
     actor.require_writable()
     last_json = contract.tree_layout.last
-    if has_separate_work_tree(contract.workspace):
+    if contract.workspace.has_separate_work_tree:
         # The tree lacks the domain's folder if the baseline is only in the root.
         with writing(last_json):
             last_json.parent.mkdir(exist_ok=True)

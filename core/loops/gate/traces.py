@@ -11,6 +11,7 @@ from typing import Any
 
 from ...base.errors import FileError
 from ...base.files.read import read_object
+from ...base.files.source import modified_ns_of
 from ...base.text import count
 from ...base.values import (
     Object,
@@ -21,7 +22,7 @@ from ...base.values import (
     dig,
     lower_keys,
 )
-from .edit import Edit, modified_ns_of
+from .edit import Edit
 from .models import NOT_CONFIGURED, CheckResult, command_failed, failed, passed
 
 

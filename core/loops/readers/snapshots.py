@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from ...base import clock
 from ...base.errors import FileError
-from ...base.files.source import Source, stamp_of
+from ...base.files.source import Source, modified_ns_of
 from ...base.values import (
     Object,
     as_flag,
@@ -147,14 +147,6 @@ def _written_time(fields: Object) -> str:
     return ""
 
 
-def _modified_ns(path: Path) -> int:
-    stamp = stamp_of(path)
-    if stamp is None:
-        return 0
-    _inode, _size, modified_ns, _changed_ns = stamp
-    return modified_ns
-
-
 def _read_snapshot(
     source: Source, path: Path, baseline: Baseline, settings: LoopSettings
 ) -> Snapshot | None:
@@ -166,7 +158,7 @@ def _read_snapshot(
         source.report(FileError(path, problem))
         return None
     document = source.object(path)
-    modified_ns = _modified_ns(path)
+    modified_ns = modified_ns_of(path) or 0
     metric = _ValueOrGap(gap="unreadable")
     if document is not None:
         try:

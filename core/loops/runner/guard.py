@@ -11,7 +11,7 @@ from pathlib import Path
 from ...base.errors import FileError
 from ...base.files.read import read_bytes, sha256_of
 from ...base.files.write import writing
-from ..gate.contract import Contract, has_separate_work_tree
+from ..gate.contract import Contract
 from ..layout import SIGNALS, SNAPSHOT_NAME
 
 # A larger file is fingerprinted but not copied, so a change to it cannot be undone.
@@ -47,7 +47,7 @@ class TamperGuard:
         # Each copy is named after its fingerprint, so it is made only once.
         self._copies = private_folder / "copies"
         self._set_aside = private_folder / "set-aside"
-        self._is_separate = has_separate_work_tree(contract.workspace)
+        self._is_separate = contract.workspace.has_separate_work_tree
         self._tree_prefix = "work-tree:" if self._is_separate else ""
 
     def take_fingerprints(self) -> dict[str, str]:

@@ -14,7 +14,6 @@ from ...base.process import ProcessIdentity
 from ...base.text import slug
 from ...base.values import Object
 from ...workspace.roots import Workspace
-from ..gate.contract import has_separate_work_tree
 
 _JOURNAL_FILE = "journal.json"
 # Names the workspace's root. It exists only if that is not the work tree.
@@ -83,7 +82,7 @@ class LoopJournal:
         cls, workspace: Workspace, folder: Path, progress: LoopProgress
     ) -> "LoopJournal":
         """Write the journal of a new run."""
-        if has_separate_work_tree(workspace):
+        if workspace.has_separate_work_tree:
             write_atomic(folder / _ROOT_FILE, os.fsencode(workspace.root.resolve()))
         else:
             remove(folder / _ROOT_FILE)

@@ -21,7 +21,7 @@ from ...base.text import slug
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from .. import actions
-from ..gate.contract import Contract, has_separate_work_tree, read_contract
+from ..gate.contract import Contract, read_contract
 from ..halts import LockHolder, active_halts, read_lock
 from ..models import GOOD_ENDINGS, LoopRunSummary
 from .cycle import CycleRunner, require_clean
@@ -166,7 +166,7 @@ def _begin_run(contract: Contract, folder: Path, loop_id: str) -> LoopJournal:
         name = slug(name)
     loop_git = LoopGit(contract.git, folder)
     in_use: set[str] = set()
-    if has_separate_work_tree(contract.workspace):
+    if contract.workspace.has_separate_work_tree:
         # An earlier run may have left the main checkout on today's branch.
         in_use = loop_git.branches_checked_out_elsewhere()
     branch = loop_git.enter_branch(f"loop/{name}/{clock.now().date()}", avoid=in_use)

@@ -4,20 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...base.files.source import Source
+from ...base.files.source import Source, modified_ns_of
 from ...base.values import as_object
 from ...checkpoints.read import hash_inputs
 from ..models import Audits, Cited, Variant
 from ..records import ClaimRecord
 from . import aliases
 from .audit_files import find_audits, parse_audits
-from .documents import (
-    Document,
-    DocumentReader,
-    first_named,
-    main_verdict_in,
-    modified_ns,
-)
+from .documents import Document, DocumentReader, first_named, main_verdict_in
 from .variant_files import read_variant, with_judgment_from_audit
 
 
@@ -96,7 +90,7 @@ def _stale_inputs(source: Source, documents: Sequence[Document]) -> tuple[str, .
 
 
 def _last_written_ns(root: Path, documents: Iterable[Document]) -> int:
-    times_ns = [modified_ns(root / document.path) for document in documents]
+    times_ns = [modified_ns_of(root / document.path) for document in documents]
     return max((time_ns for time_ns in times_ns if time_ns is not None), default=0)
 
 

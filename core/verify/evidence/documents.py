@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from ...base.files.source import Source, stamp_of
+from ...base.files.source import Source
 from ...base.values import Object, as_object, as_text, lower_keys
 from ..models import Cited
 from . import aliases
@@ -90,14 +90,3 @@ def first_named(paths: Sequence[Path], *names: str) -> Path | None:
             if path.name.lower() == name.lower():
                 return path
     return None
-
-
-def modified_ns(path: Path | None) -> int | None:
-    """Return when a file was last written, or None if there is no such file."""
-    if path is None:
-        return None
-    stamp = stamp_of(path)
-    if stamp is None:
-        return None
-    _inode, _size, mtime_ns, _ctime_ns = stamp
-    return mtime_ns

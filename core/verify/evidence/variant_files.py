@@ -30,10 +30,7 @@ def _current_json_files(source: Source, folder: Path) -> list[Path]:
 
 def _has_content(source: Source, path: Path) -> bool:
     stamp = source.stamp(path)
-    if stamp is None:
-        return False
-    _inode, size, _mtime_ns, _ctime_ns = stamp
-    return size > 0
+    return stamp is not None and stamp.size > 0
 
 
 def _dimension_in(folder_name: str) -> str:

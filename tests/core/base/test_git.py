@@ -24,9 +24,6 @@ def test_changes_that_git_was_told_to_overlook_are_found(space, mark, expected):
 
 def test_paths_start_at_a_workspace_inside_a_larger_repository(space):
     space.commit()
-    start = space.git("rev-parse", "HEAD")
-    space.write("workspace/committed", "")
-    space.commit()
+    space.write("workspace/inside", "")
     space.write("outside", "")
-    git = Git(space.root / "workspace")
-    assert git.changed_paths(since=start) == ["../outside", "committed"]
+    assert Git(space.root / "workspace").changed_paths() == ["../outside", "inside"]

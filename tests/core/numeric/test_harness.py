@@ -58,6 +58,16 @@ def test_a_check_judges_the_work_tree_and_saves_under_the_root(trainer, work_tre
     assert not work_tree.exists("state")
 
 
+def test_an_update_binds_the_golden_of_the_work_tree(trainer, work_tree):
+    workspace = trainer.workspace.judging(work_tree.root)
+    work_tree.write("golden.json", trainer.read("golden.json"))
+    assert goldens.update(workspace, OPERATOR, "t", "why", wait=False).waiting_on
+    trainer.append("golden.json", "\n")
+    assert trainer.pending()
+    work_tree.append("golden.json", "\n")
+    assert not trainer.pending()
+
+
 def test_an_observation_is_read_against_the_work_trees_golden(trainer, work_tree):
     workspace = trainer.workspace.judging(work_tree.root)
     goldens.check_harness(workspace, OPERATOR, "t")
