@@ -21,7 +21,7 @@ from ..core.loops.signals import Signal, SignalState
 from ..core.numeric.read import HarnessState
 from ..core.operations.status import Status
 from ..core.runs.models import Run
-from ..core.spend.books import CostRow
+from ..core.spend.cost_ledger import CostRow
 from ..core.verify.models import Claim
 from .database import SqlRow
 from .ledgers import cycle_rows

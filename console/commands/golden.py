@@ -7,8 +7,9 @@ import click
 
 from ...core.base.errors import Unchecked
 from ...core.base.text import count, number
-from ...core.numeric.compare import Mismatch, Pinning, value_text
+from ...core.numeric.compare import Mismatch, value_text
 from ...core.numeric.contraction.scan import ScanReport
+from ...core.numeric.pinning import Pinning
 from ...core.operations import goldens
 from ...core.operations.goldens import GoldenChecked
 from ..invocation import FINITE, current_actor, current_workspace, finish, json_option

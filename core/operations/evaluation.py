@@ -14,8 +14,7 @@ from ..evaluation import rules
 from ..evaluation.models import BootstrapCell
 from ..evaluation.read import read_results
 from ..evaluation.scoring import score as scoring
-from ..evaluation.scoring.score import Scored
-from ..evaluation.scoring.score import ScoreRequest as ScoreRequest
+from ..evaluation.scoring.models import Scored, ScoreRequest
 from ..spend.account import Bookkeeper
 from ..spend.approval import SpendItem
 from ..spend.books import Books

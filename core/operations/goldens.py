@@ -12,9 +12,9 @@ from ..base.progress import Inform, ignore
 from ..base.values import JsonFields, Object
 from ..numeric import harness as harnesses
 from ..numeric import update as updates
-from ..numeric.compare import Pinning, pinning
 from ..numeric.contraction.scan import scan as scan
 from ..numeric.golden import read_golden
+from ..numeric.pinning import Pinning, pinning
 from ..numeric.verdict import GoldenVerdict, judge
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace

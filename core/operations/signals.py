@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..base import clock
 from ..base.files.source import Source
 from ..base.values import Object
-from ..loops import signals
+from ..loops import actions, signals
 from ..loops.signals import Signal
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
@@ -69,4 +69,4 @@ def acknowledge(
             chosen.append(signal.id)
         if state == "open" and everything:
             chosen.append(signal.id)
-    return signals.acknowledge(workspace, actor, chosen, resolution)
+    return actions.acknowledge(workspace, actor, chosen, resolution)

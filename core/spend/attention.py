@@ -2,7 +2,8 @@
 
 from ..config.spend import SpendSettings
 from ..workspace.attention import Attention
-from .books import LEDGER, Books
+from .books import Books
+from .cost_ledger import LEDGER
 
 
 def _item(item_id: str, title: str, detail: str, evidence: str) -> Attention:

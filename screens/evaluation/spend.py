@@ -2,7 +2,7 @@
 
 from ...core.base.text import dollars
 from ...core.operations.status import Status
-from ...core.spend.books import LEDGER, CostRow
+from ...core.spend.cost_ledger import LEDGER, CostRow
 from ..gauges import limit_meters
 from ..text import joined, plain
 from ..widgets.table import Row

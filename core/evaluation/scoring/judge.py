@@ -10,7 +10,8 @@ from functools import cached_property
 from ...base.values import digest
 from ...config.evaluation import ScorerSettings
 from ...llm.calls import json_in
-from ...llm.vendors import Prompt, Reply, Vendor
+from ...llm.models import Prompt, Reply
+from ...llm.vendors import Vendor
 from ...spend.approval import price_of
 from ...workspace.roots import Workspace
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from ...base.errors import Unchecked
 from ...base.process import GRACE_SECONDS
 from ...llm.calls import call
-from ...llm.vendors import CallFailed
+from ...llm.models import CallFailed
 from ...spend.account import Account, CapReached
 from ...spend.approval import SpendItem
 from . import cache

@@ -1,9 +1,11 @@
-"""Actions on a loop from outside it: halting it, and keeping its ledger."""
+"""Actions on a loop from outside it: halts, its ledger, and its signals."""
 
-from .cycles import announce_halt, decide, ledger_row, new_loop_id, record, run_cycles
+from .cycles import announce_halt, decide, ledger_row, new_loop_id, record
 from .halting import halt, resume, unlock
+from .signalling import acknowledge
 
 __all__ = [
+    "acknowledge",
     "announce_halt",
     "decide",
     "halt",
@@ -11,6 +13,5 @@ __all__ = [
     "new_loop_id",
     "record",
     "resume",
-    "run_cycles",
     "unlock",
 ]

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from ...base import clock
 from ...base.errors import BadInput
-from ...base.files.lines import Tail, ignore_error
 from ...base.files.write import append_rows
 from ...base.values import exact
 from ...workspace.actor import Actor
@@ -17,31 +16,15 @@ from ...workspace.notify import notify
 from ...workspace.roots import Workspace
 from .. import rules, signals
 from ..layout import DomainLayout
-from ..models import Baseline, Cycle, LedgerRow
+from ..models import Baseline, LedgerRow
 from ..read import current_baseline
-from ..readers.ledger import parse_cycles
+from ..readers.ledger import run_cycles
+from .signalling import emit_once
 
 
 def new_loop_id(domain: str) -> str:
     """An id for a run that starts now. Two within one second are the same."""
     return f"{domain}-{clock.compact(clock.now())}"
-
-
-def run_cycles(path: Path, loop_id: str | None) -> list[Cycle]:
-    """Read one run's cycles from a ledger. With None, the run of its last row.
-
-    Unreadable lines belong to no run, and are skipped.
-    """
-    if not path.exists():
-        return []
-    cycles = parse_cycles(Tail(path).rows(ignore_error), path, ignore_error)
-    if loop_id is not None:
-        return [cycle for cycle in cycles if cycle.loop_id == loop_id]
-    every_cycle = list(cycles)
-    if not every_cycle:
-        return []
-    latest_id = every_cycle[-1].loop_id
-    return [cycle for cycle in every_cycle if cycle.loop_id == latest_id]
 
 
 def ledger_row(
@@ -171,7 +154,7 @@ def announce_halt(
     """
     summary = f"loop {layout.domain} halted itself: {word}"
     details = signals.halt_details(loop_id, reason)
-    signals.emit_once(workspace, summary, details, workspace.relative(layout.ledger))
+    emit_once(workspace, summary, details, workspace.relative(layout.ledger))
     notify(workspace, "loop-halted", loop_id, summary, details)
 
 

@@ -175,3 +175,20 @@ def last_kept(path: Path) -> Cycle | None:
     if cycle:
         return cycle
     return read_ledger(Source(path.parent), path).last_kept
+
+
+def run_cycles(path: Path, loop_id: str | None) -> list[Cycle]:
+    """Read one run's cycles from a ledger. With None, the run of its last row.
+
+    Unreadable lines belong to no run, and are skipped.
+    """
+    if not path.exists():
+        return []
+    cycles = parse_cycles(Tail(path).rows(ignore_error), path, ignore_error)
+    if loop_id is not None:
+        return [cycle for cycle in cycles if cycle.loop_id == loop_id]
+    every_cycle = list(cycles)
+    if not every_cycle:
+        return []
+    latest_id = every_cycle[-1].loop_id
+    return [cycle for cycle in every_cycle if cycle.loop_id == latest_id]

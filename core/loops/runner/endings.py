@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from .. import rules
-from ..actions import run_cycles
 from ..gate.contract import Contract
 from ..halts import active_halts
+from ..readers.ledger import run_cycles
 from .journal import LoopProgress
 
 # The history has its own word for each decision of `rules.decide`.

@@ -7,9 +7,9 @@ the gate, and a summary of each run.
 from ...base import clock
 from ...base.files.lines import ignore_error, read_rows
 from ...base.files.write import append_rows
-from ..actions import run_cycles
 from ..gate.contract import Contract
 from ..models import LoopRunSummary
+from ..readers.ledger import run_cycles
 from .journal import LoopJournal, LoopProgress
 from .loop_git import LoopGit
 

@@ -227,7 +227,7 @@ class RoleBackends:
         return _StoredAnswer(backend="command", model=agent_name, answer=answer)
 
     def _from_llm(self, role: Role[Q, A], question: Q) -> _StoredAnswer:
-        from ...llm.vendors import CallFailed
+        from ...llm.models import CallFailed
 
         try:
             answer = self._llm.answer(role, question)

@@ -20,7 +20,8 @@ from .schema import answer_schema
 from .table import A, Q, Role
 
 if TYPE_CHECKING:
-    from ...llm.vendors import Prompt, Vendor
+    from ...llm.models import Prompt
+    from ...llm.vendors import Vendor
 
 _PREAMBLE = (
     "You take one part in checking whether the claims of a machine-learning study "
@@ -33,7 +34,7 @@ _JOB_DIGEST_CHARACTERS = 8
 
 
 def _prompt(role: Role[Q, A], question: Q) -> "Prompt":
-    from ...llm.vendors import Prompt
+    from ...llm.models import Prompt
 
     schema = to_json(answer_schema(role.answer), indent=None)
     system = (
