@@ -75,9 +75,9 @@ class GatedeckApp(App[None]):
         self._choose_theme(theme)
         self.animation_level = "none"
         self.ansi_theme_light = _COLOURS_ON_WHITE
-        self.deck = ScreenContext(workspace, actor, Index(workspace))
+        self.screen_context = ScreenContext(workspace, actor, Index(workspace))
         self._watcher = Watcher(
-            self.deck.index,
+            self.screen_context.index,
             lambda: self.post_message(IndexChanged()),
             self._report_watcher_failure,
         )
@@ -100,7 +100,7 @@ class GatedeckApp(App[None]):
         module_name, _, class_name = TABS[tab_name].screen.partition(":")
         module = importlib.import_module(f"..screens.{module_name}", __package__)
         screen_class = getattr(module, class_name)
-        return screen_class(self.deck)
+        return screen_class(self.screen_context)
 
     def on_load(self) -> None:
         self._watcher.start(patience=_FIRST_READING_SECONDS)
@@ -114,7 +114,7 @@ class GatedeckApp(App[None]):
     # Following the workspace.
 
     def _report_watcher_failure(self, error: Exception) -> None:
-        self.deck.index.failure = one_line(repr(error), 200)
+        self.screen_context.index.failure = one_line(repr(error), 200)
         self.post_message(IndexChanged())
 
     @on(Rescan)
@@ -128,7 +128,7 @@ class GatedeckApp(App[None]):
             if isinstance(screen, LiveScreen):
                 screen.reload()
                 break
-        status = self.deck.index.status
+        status = self.screen_context.index.status
         if status:
             self._announce({item.id for item in status.attention})
 
@@ -142,7 +142,7 @@ class GatedeckApp(App[None]):
         if self._announced is not None and waiting - self._announced:
             self.bell()
         self._announced = waiting
-        title = f"gatedeck · {one_line(self.deck.workspace.root.name, 60)}"
+        title = f"gatedeck · {one_line(self.screen_context.workspace.root.name, 60)}"
         if waiting:
             title = f"({len(waiting)}) {title}"
         self._set_terminal_title(title)
@@ -168,7 +168,7 @@ class GatedeckApp(App[None]):
         # Imported on first use, like every screen.
         from ..screens.runs import RunScreen
 
-        self.push_screen(RunScreen(self.deck, message.run_id))
+        self.push_screen(RunScreen(self.screen_context, message.run_id))
 
     async def action_open(self, tab_name: str) -> None:
         """Show a tab's own screen, closing whatever was left open on top of it."""

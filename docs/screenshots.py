@@ -27,7 +27,7 @@ async def shoot(
 ) -> str:
     app = GatedeckApp(workspace, actor_of_this_process())
     async with app.run_test(size=size) as pilot, asyncio.timeout(60):
-        while app.deck.index.status is None:
+        while app.screen_context.index.status is None:
             await pilot.pause(0.1)
         for key in keys.split():
             await pilot.pause(0.5)

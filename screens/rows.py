@@ -56,7 +56,7 @@ def loop_row(workspace: Workspace, loop: LoopHealth, screen_width: int) -> Row:
     trend_width = max(10, screen_width // 6 - 3)
     cells = (
         domain.name,
-        states_text(loop.words),
+        states_text(loop.states),
         last.value if last else None,
         domain.baseline_value,
         better,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..core.base.errors import FileError
 from ..core.base.files.lines import Chunk, Tail, parse_chunk
-from ..core.base.files.source import ErrorList, Source, Stamp, stamp_of, to_remember
+from ..core.base.files.source import ErrorList, Source, Stamp, settled_stamp, stamp_of
 from ..core.loops.models import HIGHER, LOWER, Cycle, LedgerSummary, LoadedLedger
 from ..core.loops.read import ledger_paths
 from ..core.loops.readers.ledger import combine, parse_cycles, summarise
@@ -51,7 +51,7 @@ class _FollowedLedger:
 
     def load_slice(self) -> None:
         tail = self.tail
-        self._stamp = to_remember(stamp_of(tail.path))
+        self._stamp = settled_stamp(stamp_of(tail.path))
         chunks = tail.chunks(self._errors.add)
         batch = self._next_slice or bulk.begin(itertools.islice(chunks, SLICE_CHUNKS))
         end_of_batch = tail.offset

@@ -9,7 +9,7 @@ from ...core.base.errors import BadInput
 from ...core.base.text import count, dollars
 from ...core.config.evaluation import ScorerSettings
 from ...core.evaluation import layout
-from ...core.evaluation.rules import interval_text, pair_row, share
+from ...core.evaluation.rules import interval_text, pair_row, share_text
 from ...core.operations import evaluation
 from ...core.operations.evaluation import Quote, ScoreRequest, ScoringResult
 from ..invocation import current_actor, current_workspace, finish, json_option
@@ -52,9 +52,9 @@ def run(resamples: int | None, seed: int | None, as_json: bool) -> None:
             (
                 summary.slice_name,
                 summary.rung,
-                share(summary.auprc_mean),
+                share_text(summary.auprc_mean),
                 interval_text(summary.auprc_ci_lo, summary.auprc_ci_hi),
-                share(summary.auroc_mean),
+                share_text(summary.auroc_mean),
             )
             for summary in computed.battery.slices
         ]

@@ -30,7 +30,7 @@ def _show_mismatches(mismatches: Sequence[Mismatch]) -> None:
             mismatch.field,
             value_text(mismatch.golden),
             value_text(mismatch.observed),
-            mismatch.how,
+            mismatch.description,
         )
         for mismatch in mismatches[:_MOST_LISTED]
     ]

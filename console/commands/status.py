@@ -46,7 +46,7 @@ def _loops(status: Status) -> _StatusSection:
     rows = [
         (
             loop.domain.name,
-            ", ".join(loop.words),
+            ", ".join(loop.states),
             loop.last_measured and loop.last_measured.value,
             loop.last_measured and loop.last_measured.date,
             loop.domain.baseline_value,

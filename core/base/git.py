@@ -72,12 +72,12 @@ class Git:
         """Run a command and return its output as text, without the last newline."""
         return os.fsdecode(self.raw(*arguments, env=env)).rstrip("\n")
 
-    def names(self, *arguments: str) -> list[str]:
+    def run_for_names(self, *arguments: str) -> list[str]:
         """Run a command that has `-z` among its arguments, and return its entries."""
         output = os.fsdecode(self.raw(*arguments))
         return [name for name in output.split("\0") if name]
 
-    def attempt(self, *arguments: str) -> str | None:
+    def try_run(self, *arguments: str) -> str | None:
         """Run a command as `run` does, but return None if it fails."""
         try:
             return self.run(*arguments)
@@ -93,11 +93,11 @@ class Git:
 
     def head(self) -> str | None:
         """The current commit's id. None outside a repository, or in an empty one."""
-        return self.attempt("rev-parse", "--verify", "--quiet", "HEAD")
+        return self.try_run("rev-parse", "--verify", "--quiet", "HEAD")
 
     def branch(self) -> str | None:
         """The current branch. None outside a repository, or if HEAD is detached."""
-        return self.attempt("symbolic-ref", "--short", "--quiet", "HEAD")
+        return self.try_run("symbolic-ref", "--short", "--quiet", "HEAD")
 
     def file_at(self, commit: str, path: str) -> bytes | None:
         """A file's content in a commit, or None if it is not there."""
@@ -110,7 +110,7 @@ class Git:
     def last_change(self, path: str) -> str | None:
         """One line on the last commit that changed `path`."""
         options = ["-1", "--no-show-signature", _ONE_LINE_FORMAT]
-        return self.attempt("log", *options, "--", path)
+        return self.try_run("log", *options, "--", path)
 
     def changed_paths(self) -> list[str]:
         """List the files that differ from HEAD.
@@ -118,7 +118,7 @@ class Git:
         Staged, unstaged, deleted and untracked files count, as do both names of a
         rename. A file elsewhere in a larger repository starts with "../".
         """
-        entries = self.names(
+        entries = self.run_for_names(
             "status",
             "--porcelain",
             "-z",
@@ -139,7 +139,7 @@ class Git:
         one marked assume-unchanged in lower case.
         """
         changed: list[str] = []
-        for entry in self.names("ls-files", "-z", "-v", "--stage"):
+        for entry in self.run_for_names("ls-files", "-z", "-v", "--stage"):
             tag = entry[0]
             if tag != "S" and not tag.islower():
                 continue
@@ -155,7 +155,7 @@ class Git:
     def ignored_paths(self) -> list[str]:
         """List the untracked files that git's ignore rules cover."""
         options = ["-z", "--others", "--ignored", "--exclude-standard"]
-        return self.names("ls-files", *options)
+        return self.run_for_names("ls-files", *options)
 
     def show(self, commit: str) -> str:
         """Return a commit's subject and diff, cut short if that is huge."""

@@ -44,7 +44,7 @@ def command_line(arguments: Sequence[str]) -> str:
     return shlex.join(["gatedeck", *arguments])
 
 
-def fill(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
+def fill_placeholders(command: Sequence[str], values: Mapping[str, str]) -> list[str]:
     """Replace `{python}` and each `{name}` in `values`. Other braces stay as they are.
 
     A value is not searched for placeholders, and never becomes several arguments.

@@ -17,7 +17,7 @@ from ..config.evaluation import EvaluationSettings
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
 from . import layout, writeup
-from .battery import Computed, compute
+from .battery import ComputedBattery, compute
 from .models import TABLES, Battery, Provenance
 from .predictions import read_predictions
 from .read import input_hashes, write_lock
@@ -80,7 +80,7 @@ def run_battery(
     actor: Actor,
     overrides: Mapping[str, Any],
     progress: OnProgress,
-) -> Computed:
+) -> ComputedBattery:
     """Compute every record from the predictions, and replace the stored results.
 
     `overrides` takes the place of settings under `[evaluation]`.

@@ -17,7 +17,7 @@ from .predictions import PredictionRun, Predictions
 
 
 @dataclass(frozen=True)
-class Computed:
+class ComputedBattery:
     """The outcome of `eval run`: the records, and what to know when reading them."""
 
     battery: Battery
@@ -138,7 +138,7 @@ def compute(
     validation: Predictions,
     settings: EvaluationSettings,
     progress: OnProgress,
-) -> Computed:
+) -> ComputedBattery:
     """Compute every record. What cannot be computed is listed, and is no error."""
     battery = Battery()
     skipped: list[Skipped] = []
@@ -161,4 +161,4 @@ def compute(
             battery, run, validation_runs.get(run.key), settings, skip
         )
         progress("Calibration and thresholds", done / len(test.runs))
-    return Computed(battery, _notes(test, validation, settings), skipped)
+    return ComputedBattery(battery, _notes(test, validation, settings), skipped)

@@ -148,10 +148,10 @@ def pair_row(cell: BootstrapCell) -> tuple[str, ...]:
     return (
         cell.slice_name,
         cell.metric,
-        share(cell.point_estimate_a),
-        share(cell.point_estimate_b),
-        signed(cell.point_estimate_diff),
-        interval_text(cell.ci_lo, cell.ci_hi, signed),
+        share_text(cell.point_estimate_a),
+        share_text(cell.point_estimate_b),
+        signed_text(cell.point_estimate_diff),
+        interval_text(cell.ci_lo, cell.ci_hi, signed_text),
         conclusion(cell),
     )
 
@@ -201,12 +201,12 @@ def marks(point: OperatingPoint) -> list[str]:
 # Figures as text.
 
 
-def share(value: float | None) -> str:
+def share_text(value: float | None) -> str:
     """Format a value from 0 to 1."""
     return "–" if value is None else f"{value:.4f}"
 
 
-def signed(value: float | None) -> str:
+def signed_text(value: float | None) -> str:
     """Format a difference, in such a way that only zero looks like zero."""
     if value is None:
         return "–"
@@ -216,7 +216,7 @@ def signed(value: float | None) -> str:
 
 
 def interval_text(
-    low: float | None, high: float | None, show: Callable[[float], str] = share
+    low: float | None, high: float | None, show: Callable[[float], str] = share_text
 ) -> str:
     if low is None or high is None:
         return "–"

@@ -11,7 +11,7 @@ from typing import Any
 from ..base.errors import FileError
 from ..base.files.lines import NumberedRow, OnError, raise_error
 from ..base.files.read import opened, parse_object, read_text
-from ..base.files.records import FORMAT, M, Model, explain
+from ..base.files.records import FORMAT, M, Model, describe_error
 from ..base.files.table import column_name, parse_table
 from ..base.text import redact
 from ..base.values import Object, as_list
@@ -152,7 +152,7 @@ def read_table(
         try:
             yield place, model.model_validate(row)
         except ValueError as error:
-            on_error(row_error(path, place, explain(error)))
+            on_error(row_error(path, place, describe_error(error)))
 
 
 def _arrow_type(field: Object) -> str:

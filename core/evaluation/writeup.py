@@ -10,7 +10,7 @@ from ..base.text import count, markdown_table, markdown_text
 from ..base.values import grouped
 from . import rules
 from .models import Battery, BootstrapCell, MetricsRecord, Provenance
-from .rules import interval_text, share
+from .rules import interval_text, share_text
 
 _PAIR_HEADER = ("Slice", "Metric", "a", "b", "b − a", "95% interval", "Conclusion")
 _RUNG_HEADER = (
@@ -77,11 +77,11 @@ def _rungs(battery: Battery) -> Iterator[str]:
             summary.slice_name,
             summary.rung,
             summary.n_observations,
-            share(summary.auprc_mean),
+            share_text(summary.auprc_mean),
             interval_text(summary.auprc_ci_lo, summary.auprc_ci_hi),
-            share(summary.auroc_mean),
-            share(summary.ece_equal_mass_mean),
-            share(summary.brier_mean),
+            share_text(summary.auroc_mean),
+            share_text(summary.ece_equal_mass_mean),
+            share_text(summary.brier_mean),
             summary.contamination_state or "unknown",
         )
         for summary in summaries

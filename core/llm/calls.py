@@ -13,7 +13,7 @@ from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_at
 
 from ..base.errors import BadInput, FileError, Refused
 from ..base.files.read import parse_object
-from ..base.files.records import explain
+from ..base.files.records import describe_error
 from ..base.values import Object
 from ..spend.account import Account
 from .models import CallFailed, Prompt, Reply
@@ -67,7 +67,7 @@ def _parse_reply(vendor: Vendor, reply: Reply, parse: Callable[[str], T]) -> T:
     try:
         return parse(reply.text)
     except (ValueError, BadInput) as error:
-        message = f"the answer of {vendor.model} is unusable: {explain(error)}"
+        message = f"the answer of {vendor.model} is unusable: {describe_error(error)}"
         raise CallFailed(message, retry=True, billed=True) from error
 
 

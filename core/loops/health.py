@@ -55,7 +55,7 @@ class LoopHealth:
         return None
 
     @property
-    def words(self) -> list[str]:
+    def states(self) -> list[str]:
         """The domain's state for a table cell, as one word or several."""
         words: list[str] = []
         if self.regressed:

@@ -114,7 +114,7 @@ def noise_threshold(
 
 
 @dataclass(frozen=True)
-class Limits:
+class RunLimits:
     """What ends a run of a loop."""
 
     # This many changes in a row, each smaller than the threshold, are a plateau.
@@ -125,7 +125,7 @@ class Limits:
     max_minutes: float
 
 
-def limits_for(baseline: Baseline, settings: LoopSettings) -> Limits:
+def limits_for(baseline: Baseline, settings: LoopSettings) -> RunLimits:
     """Take each limit from gatedeck.toml, else from the baseline, else its default."""
 
     def constraint(name: str, default: float) -> float:
@@ -138,7 +138,7 @@ def limits_for(baseline: Baseline, settings: LoopSettings) -> Limits:
     threshold = constraint("plateau_threshold", PLATEAU)
     commits = constraint("max_commits_per_session", _DEFAULT_MAX_COMMITS)
     minutes = constraint("max_wall_clock_minutes", _DEFAULT_MAX_MINUTES)
-    return Limits(
+    return RunLimits(
         plateau_window=settings.plateau_window or max(1, int(window)),
         plateau_threshold=settings.plateau_threshold or threshold,
         max_regressions=settings.max_regressions,
@@ -179,14 +179,14 @@ def _has_three_errors_in_a_row(cycles: Sequence[Cycle]) -> bool:
     return False
 
 
-def _is_plateau(recent_deltas: Sequence[float], limits: Limits) -> bool:
+def _is_plateau(recent_deltas: Sequence[float], limits: RunLimits) -> bool:
     if len(recent_deltas) != limits.plateau_window:
         return False
     return all(abs(delta) < limits.plateau_threshold for delta in recent_deltas)
 
 
 def decide(
-    domain: str, loop_id: str, cycles: Sequence[Cycle], limits: Limits
+    domain: str, loop_id: str, cycles: Sequence[Cycle], limits: RunLimits
 ) -> LoopDecision:
     """Decide whether a run goes on, taking its verdicts and deltas as written."""
     misfires = sum(
@@ -238,7 +238,7 @@ def _rejudged(cycle: Cycle, polarity: Polarity, plateau: float) -> Cycle:
     return cycle._replace(verdict=verdict, metric_delta=delta)
 
 
-def shape_of(cycles: Sequence[Cycle], polarity: Polarity, limits: Limits) -> str:
+def shape_of(cycles: Sequence[Cycle], polarity: Polarity, limits: RunLimits) -> str:
     """One word for how a run is going, such as improving or oscillating.
 
     It is judged from the numbers, because the verdicts written may be wrong.

@@ -64,6 +64,6 @@ def harness_items(harnesses: Sequence[HarnessState]) -> list[Attention]:
         check_item = _check_item(harness)
         if check_item:
             items.append(check_item)
-        if harness.unapproved and harness.update:
+        if harness.changed_without_approval and harness.update:
             items.append(_unapproved_item(harness, harness.update))
     return items

@@ -85,7 +85,7 @@ class Mismatch:
         return self.error / self.allowance
 
     @property
-    def size(self) -> str:
+    def multiple_text(self) -> str:
         """`multiple` as text, such as "595×". Empty if there is none."""
         if self.multiple is None:
             return ""
@@ -99,11 +99,11 @@ class Mismatch:
         return self.stage
 
     @property
-    def how(self) -> str:
+    def description(self) -> str:
         """A few words on how the values differ."""
         if self.kind == "tolerance":
             error = number(self.error)
-            size = self.size or "over"
+            size = self.multiple_text or "over"
             allowance = number(self.allowance, 3)
             return f"off by {error}, {size} its allowance of {allowance}"
         if self.kind == "length":
@@ -114,7 +114,7 @@ class Mismatch:
         text = self.place
         if self.field:
             text += f", {self.field}"
-        text += f": {self.how}"
+        text += f": {self.description}"
         if self.kind in ("exact", "not-finite"):
             text += f" ({value_text(self.golden)} → {value_text(self.observed)})"
         return text

@@ -46,7 +46,7 @@ def _row(change: Mismatch) -> tuple[str, ...]:
         change.field,
         value_text(change.golden),
         value_text(change.observed),
-        _CHANGE_WORDS.get(change.kind, change.how),
+        _CHANGE_WORDS.get(change.kind, change.description),
     )
 
 

@@ -14,7 +14,7 @@ from pydantic import ConfigDict, Field
 
 from ..base.errors import FileError
 from ..base.files.read import parse_object, read_text
-from ..base.files.records import Model, explain
+from ..base.files.records import Model, describe_error
 from ..base.values import Object, as_object, leaves
 
 SCHEMA = 2
@@ -89,7 +89,8 @@ def _tolerances_of(record: Object, path: Path) -> dict[str, Tolerance]:
         try:
             tolerance = Tolerance.model_validate(value)
         except ValueError as error:
-            message = f"{key}.{explain(error)}; give rtol and atol as numbers from 0 up"
+            cure = "give rtol and atol as numbers from 0 up"
+            message = f"{key}.{describe_error(error)}; {cure}"
             raise FileError(path, message) from error
         tolerances[key.removesuffix(TOLERANCE_SUFFIX)] = tolerance
     return tolerances

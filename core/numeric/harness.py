@@ -14,7 +14,7 @@ from ..base.errors import BadInput, FileError, Unchecked
 from ..base.files.read import parse_object, read_text, sha256_of
 from ..base.files.write import write_json, write_once
 from ..base.git import Git
-from ..base.process import fill, run_command
+from ..base.process import fill_placeholders, run_command
 from ..base.values import Object
 from ..config.load import Config
 from ..config.numeric import HarnessSettings
@@ -73,7 +73,9 @@ class ProducerOutput:
 def _run_producer(harness: Harness, record_path: Path, folder: Path) -> None:
     settings = harness.settings
     # A producer may take the two paths from its arguments or from its environment.
-    command = fill(settings.producer, {"record": str(record_path), "out": str(folder)})
+    command = fill_placeholders(
+        settings.producer, {"record": str(record_path), "out": str(folder)}
+    )
     env = {
         "GATEDECK_RECORD": str(record_path),
         "GATEDECK_OUT": str(folder),

@@ -53,7 +53,7 @@ class HarnessState:
     # The last update of the golden that was approved and applied.
     update: Checkpoint | None
     # Whether the golden is no longer what that update wrote.
-    unapproved: bool
+    changed_without_approval: bool
 
 
 def _closed_at(checkpoint: Checkpoint) -> datetime:
@@ -105,7 +105,7 @@ class _HarnessReader:
             check=check,
             gate=gate if gate.observation else None,
             update=self.update,
-            unapproved=self._changed_without_approval(),
+            changed_without_approval=self._changed_without_approval(),
         )
 
     def _changed_without_approval(self) -> bool:

@@ -16,5 +16,5 @@ def as_json(harness: HarnessState) -> Object:
         "summary": check.headline,
         "checked_at": check.observation.at if check.observation else None,
         "first_divergence": first_divergence,
-        "changed_without_approval": harness.unapproved,
+        "changed_without_approval": harness.changed_without_approval,
     }

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from ..base.errors import BadInput, Refused
-from ..base.files.records import explain
+from ..base.files.records import describe_error
 from ..base.text import dollars
 from ..config.spend import SpendSettings
 from ..spend.account import Bookkeeper
@@ -86,4 +86,4 @@ def check_role_answer(approval: Approval[ReviewPlan, Any]) -> None:
     try:
         role.accept(role.question.model_validate(plan.question), answer)
     except ValueError as error:
-        raise BadInput(f"the answer: {explain(error)}") from error
+        raise BadInput(f"the answer: {describe_error(error)}") from error

@@ -22,6 +22,8 @@ def find_claim(status: Status, claim_id: str) -> Claim:
 
 @dataclass(frozen=True)
 class ChosenClaims:
+    """The claims that were asked about, each with its state and the reasons."""
+
     claims: list[Claim]
 
     def as_json(self) -> list[Object]:

@@ -14,7 +14,7 @@ from ..evaluation import rules
 from ..evaluation.models import BootstrapCell
 from ..evaluation.read import read_results
 from ..evaluation.scoring import score as scoring
-from ..evaluation.scoring.models import Scored, ScoreRequest
+from ..evaluation.scoring.models import ScoreRequest, ScorerOutcome
 from ..spend.account import Bookkeeper
 from ..spend.approval import SpendItem
 from ..spend.books import Books
@@ -23,14 +23,14 @@ from ..workspace.roots import Workspace
 from .results import waiting_json
 
 if TYPE_CHECKING:
-    from ..evaluation.battery import Computed
+    from ..evaluation.battery import ComputedBattery
 
 
 @dataclass(frozen=True)
 class Evaluated:
     """The records that were computed and written."""
 
-    computed: "Computed"
+    computed: "ComputedBattery"
 
     def as_json(self) -> Object:
         return {
@@ -121,7 +121,7 @@ def quote(workspace: Workspace, request: ScoreRequest) -> Quote:
 class ScoringResult:
     """What each scorer did, or else the checkpoint that scoring is `waiting_on`."""
 
-    scorers: Sequence[Scored] = ()
+    scorers: Sequence[ScorerOutcome] = ()
     waiting_on: str | None = None
 
     @property

@@ -1,6 +1,7 @@
 """The fixed parts of the gatedeck.toml that `init` writes."""
 
 # The lines are as wide as they are in that file.
+# ruff: noqa: E501
 
 from ..config.load import INIT_HEADER
 

@@ -12,6 +12,8 @@ MODELS: dict[str, type[Model]] = {"config": Config, "deploy-plan": DeployPlan}
 
 @dataclass(frozen=True)
 class Schema:
+    """The JSON Schema of one model."""
+
     model: type[Model]
 
     def as_json(self) -> Object:

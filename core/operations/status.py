@@ -67,7 +67,7 @@ class Status:
         bad_loop = any(loop.regressed or loop.contradictions for loop in self.loops)
         bad_claim = any(claim.agrees is False for claim in self.tree.claims)
         bad_golden = any(
-            harness.check.state == "diverged" or harness.unapproved
+            harness.check.state == "diverged" or harness.changed_without_approval
             for harness in self.harnesses
         )
         return not (bad_loop or bad_claim or bad_golden)

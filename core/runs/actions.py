@@ -113,7 +113,7 @@ def set_paused(run: Run, paused: bool) -> None:
         remove(marker)
 
 
-def rest(live: Sequence[Run]) -> None:
+def sleep_between_polls(live: Sequence[Run]) -> None:
     """Sleep for as long as should pass between two polls of these runs."""
     if any(run.record.backend != "local" for run in live):
         time.sleep(_CLUSTER_POLL_SECONDS)
@@ -127,4 +127,4 @@ def wait(workspace: Workspace, run_id: str) -> Run:
         [run] = poll(workspace, [run_id])
         if not run.live:
             return run
-        rest([run])
+        sleep_between_polls([run])

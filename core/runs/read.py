@@ -110,7 +110,7 @@ def get(workspace: Workspace, run_id: str) -> Run:
 
 
 @dataclass(frozen=True)
-class Usage:
+class ResourceUsage:
     """What a run's command and all its descendants use, added up."""
 
     cpu_seconds: float
@@ -118,7 +118,7 @@ class Usage:
     memory_bytes: int
 
 
-def usage(run: Run) -> Usage | None:
+def usage(run: Run) -> ResourceUsage | None:
     """Measure a run that is alive on this host. None for any other."""
     import psutil
 
@@ -139,4 +139,4 @@ def usage(run: Run) -> Usage | None:
             memory_bytes += process.memory_info().rss
     except psutil.Error:
         return None
-    return Usage(cpu_seconds, memory_bytes)
+    return ResourceUsage(cpu_seconds, memory_bytes)

@@ -126,7 +126,7 @@ def open_account(workspace: Workspace, job: str) -> Account | None:
     return None
 
 
-def obtain(
+def obtain_account(
     workspace: Workspace, job: str, make_question: Callable[[], Question], ask: Ask
 ) -> Account:
     """Return the open account of `job`, or else ask the operator for a new one.

@@ -69,15 +69,15 @@ class Books:
         return round(posted + unposted, 9)
 
     @property
-    def unknown(self) -> int:
+    def rows_of_unknown_cost(self) -> int:
         """How many rows of the ledger have neither a cost nor an estimate."""
         return sum(entry.cost is None for entry in self.ledger.entries)
 
     def describe(self, limits: SpendSettings) -> str:
         """One line on the total and the limits."""
         spent = f"{dollars(self.total)} spent"
-        if self.unknown:
-            spent += f" and {count(self.unknown, 'row')} of unknown cost"
+        if self.rows_of_unknown_cost:
+            spent += f" and {count(self.rows_of_unknown_cost, 'row')} of unknown cost"
         soft = f"${limits.soft_limit:g} soft"
         hard = f"${limits.hard_limit:g} hard"
         return f"{spent}; limits {soft}, {hard}"
@@ -86,7 +86,7 @@ class Books:
         return {
             "total_usd": self.total,
             "rows": len(self.ledger.entries),
-            "rows_of_unknown_cost": self.unknown,
+            "rows_of_unknown_cost": self.rows_of_unknown_cost,
             "soft_limit": limits.soft_limit,
             "hard_limit": limits.hard_limit,
         }

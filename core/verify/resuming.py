@@ -5,7 +5,7 @@ import shlex
 from ..base import clock
 from ..base.errors import BadInput, Refused
 from ..base.files.source import Source
-from ..base.process import fill
+from ..base.process import fill_placeholders
 from ..runs import actions as runs
 from ..runs import read as run_files
 from ..runs.models import Run, RunSpec
@@ -61,7 +61,9 @@ def resume_command(
         # It would otherwise become an empty argument.
         template = [argument for argument in template if argument != "{claim}"]
     prompt, settings = resume_prompt(tree, claim)
-    return fill(template, {"claim": claim, "settings": settings, "prompt": prompt})
+    return fill_placeholders(
+        template, {"claim": claim, "settings": settings, "prompt": prompt}
+    )
 
 
 def split_command(line: str) -> list[str]:

@@ -115,7 +115,7 @@ def integrity(audits: Audits) -> Severity | None:
     return combined([audit.verdict.value for audit in audits.present])
 
 
-def failing(audits: Audits, severity: Severity) -> list[str]:
+def kinds_with_verdict(audits: Audits, severity: Severity) -> list[str]:
     """Return the kinds of audit whose verdict is `severity`."""
     return [audit.kind for audit in audits.present if audit.verdict.value == severity]
 
@@ -252,7 +252,7 @@ def _awaiting_main_audit(evidence: Evidence) -> Assessment:
 
 
 def _inconclusive(evidence: Evidence) -> Assessment:
-    kinds = " and ".join(failing(evidence.main_audits, "fail"))
+    kinds = " and ".join(kinds_with_verdict(evidence.main_audits, "fail"))
     conclusion = Step(
         "Robustness around a broken main experiment would mean nothing → INCONCLUSIVE."
     )

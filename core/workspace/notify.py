@@ -15,7 +15,7 @@ from ..base.errors import FileError, GatedeckError
 from ..base.files.records import Record
 from ..base.files.source import Source
 from ..base.files.write import to_json, write_json, write_once
-from ..base.process import fill, run_command
+from ..base.process import fill_placeholders, run_command
 from ..base.text import one_line
 from ..base.values import digest
 from ..config.notify import NotifySettings
@@ -71,7 +71,11 @@ def _deliver(
 
     text = {"title": message.title, "body": message.body}
     if settings.command:
-        send("the notify command", fill(settings.command, text), to_json(message))
+        send(
+            "the notify command",
+            fill_placeholders(settings.command, text),
+            to_json(message),
+        )
     if urls:
         apprise = [sys.executable, "-P", "-c", _APPRISE_SCRIPT]
         send("Apprise", apprise, json.dumps({"urls": urls, **text}))

@@ -2,7 +2,7 @@
 
 from ...core.base.values import grouped
 from ...core.evaluation.models import CalibrationRecord, ReliabilityBin
-from ...core.evaluation.rules import share
+from ...core.evaluation.rules import share_text
 from ...core.operations.status import Status
 from ..selection import selected_key_or_first
 from ..widgets.chart import Plot, Point, Series
@@ -41,9 +41,9 @@ def _run_row(key: str, records: list[CalibrationRecord]) -> Row:
     cells = (
         raw.rung,
         raw.run,
-        *(share(errors.get(calibrator)) for calibrator in _CALIBRATORS),
-        share(raw.ece_l1_debiased),
-        share(raw.brier),
+        *(share_text(errors.get(calibrator)) for calibrator in _CALIBRATORS),
+        share_text(raw.ece_l1_debiased),
+        share_text(raw.brier),
     )
     return Row(key, cells, results_file("calibration"))
 

@@ -7,7 +7,7 @@ from rich.text import Text
 from ...core.base.text import one_line
 from ...core.evaluation import rules
 from ...core.evaluation.models import BootstrapCell
-from ...core.evaluation.rules import interval_text, signed
+from ...core.evaluation.rules import interval_text, signed_text
 from ...core.operations.status import Status
 from ..selection import after_steps, selected_key_or_first
 from ..text import grid, joined, plain
@@ -52,8 +52,8 @@ def _pair_row(cell: BootstrapCell, is_headline: bool) -> Row:
     cells = (
         cell.rung_a,
         cell.rung_b,
-        signed(cell.point_estimate_diff),
-        interval_text(cell.ci_lo, cell.ci_hi, signed),
+        signed_text(cell.point_estimate_diff),
+        interval_text(cell.ci_lo, cell.ci_hi, signed_text),
         plain(one_line(rules.conclusion(cell)), style),
         "yes" if is_headline else "",
     )
@@ -138,8 +138,8 @@ def _intervals_by_slice(cells: Sequence[BootstrapCell], screen_width: int) -> Te
         (
             one_line(cell.slice_name, _LONGEST_SLICE_NAME),
             _interval_bar(cell, reach, width),
-            signed(cell.point_estimate_diff),
-            interval_text(cell.ci_lo, cell.ci_hi, signed),
+            signed_text(cell.point_estimate_diff),
+            interval_text(cell.ci_lo, cell.ci_hi, signed_text),
         )
         for cell in cells
     ]

@@ -6,7 +6,7 @@ from ...core.base.values import grouped
 from ...core.evaluation import rules
 from ...core.evaluation.models import CrossFoldRecord, SliceSummary
 from ...core.evaluation.read import EvaluationResults
-from ...core.evaluation.rules import interval_text, share
+from ...core.evaluation.rules import interval_text, share_text
 from ...core.operations.status import Status
 from ..selection import after_steps, selected_key_or_first
 from ..text import grid, joined, plain
@@ -58,7 +58,7 @@ def _is_volatile(results: EvaluationResults, summary: SliceSummary, field: str) 
 
 
 def _mean_text(results: EvaluationResults, summary: SliceSummary, field: str) -> str:
-    text = share(getattr(summary, f"{field}_mean"))
+    text = share_text(getattr(summary, f"{field}_mean"))
     if _is_volatile(results, summary, field):
         text += "~"
     return text
@@ -86,7 +86,7 @@ def _auprc_text(summary: SliceSummary) -> str:
     # AUPRC is undefined on a slice whose rows all have the same label.
     if summary.auprc_mean is None:
         return "one class"
-    return share(summary.auprc_mean)
+    return share_text(summary.auprc_mean)
 
 
 def _across_runs_text(record: CrossFoldRecord | None) -> str:

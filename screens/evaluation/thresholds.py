@@ -8,7 +8,7 @@ from rich.text import Text
 
 from ...core.evaluation import rules
 from ...core.evaluation.models import OperatingPoint
-from ...core.evaluation.rules import share
+from ...core.evaluation.rules import share_text
 from ...core.operations.status import Status
 from ..selection import selected_key_or_first
 from ..text import joined, state_text, states_text
@@ -40,9 +40,9 @@ def _point_row(key: str, point: OperatingPoint) -> Row:
         point.run,
         f"{bound} {point.target_value * 100:g}%",
         states_text(rules.marks(point) or ["reached"]),
-        share(point.achieved_test_recall),
-        share(point.achieved_test_fpr),
-        share(point.achieved_test_precision),
+        share_text(point.achieved_test_recall),
+        share_text(point.achieved_test_fpr),
+        share_text(point.achieved_test_precision),
         "none" if point.threshold is None else point.threshold,
     )
     return Row(key, cells, results_file("operating_points"))
@@ -56,7 +56,7 @@ def _explanation(point: OperatingPoint) -> Text:
     rate = _RATE_OF_POLICY[point.policy]
     summary = (
         f"The {point.policy} policy flags {flagged}. "
-        f"On validation rows its {rate} is {share(point.achieved_val_metric)}."
+        f"On validation rows its {rate} is {share_text(point.achieved_val_metric)}."
     )
     marks = [
         joined(state_text(mark), _MEANING_OF_MARK[mark], separator=": ")

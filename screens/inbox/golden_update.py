@@ -24,7 +24,9 @@ from .decision import DecisionScreen
 def _change_row(index: int, change: Mismatch, texts: Sequence[str]) -> Row:
     place, field, old, new, how = texts
     style = "bold red" if change.fails else "dim"
-    return Row(str(index), (place, field, old, new, plain(change.size or how, style)))
+    return Row(
+        str(index), (place, field, old, new, plain(change.multiple_text or how, style))
+    )
 
 
 class GoldenUpdateScreen(DecisionScreen):

@@ -156,8 +156,8 @@ class SpendScreen(DecisionScreen):
             meter("This approval", spent, self._cap, caption, room),
             limit_meters(books.total, status.config.spend, room),
         ]
-        if books.unknown:
-            left_out = count(books.unknown, "ledger row")
+        if books.rows_of_unknown_cost:
+            left_out = count(books.rows_of_unknown_cost, "ledger row")
             lines.append(plain(f"The total leaves out {left_out} of unknown cost."))
         if self.needs_note():
             lines.append(self._limit_warning(status))

@@ -17,7 +17,7 @@ _MOST_DIFFERENCES = 200
 def _differences_grid(verdict: GoldenVerdict) -> Text:
     rows: list[tuple[str, ...]] = []
     for difference in verdict.comparison.differences[:_MOST_DIFFERENCES]:
-        error = difference.size or difference.kind
+        error = difference.multiple_text or difference.kind
         golden = value_text(difference.golden)
         observed = value_text(difference.observed)
         # One above the other, because two values in full do not fit 80 columns.
@@ -55,7 +55,7 @@ def invariants(result: HarnessResult) -> Text:
 def golden(workspace: Workspace, harness: HarnessState, result: HarnessResult) -> Text:
     """Why the golden last changed and who approved that, and its tolerances."""
     lines: list[Text | None] = []
-    if harness.unapproved:
+    if harness.changed_without_approval:
         lines.append(plain("It has changed since, without approval.", "bold red"))
     update = harness.update
     if update:

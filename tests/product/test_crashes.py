@@ -297,7 +297,8 @@ for n in range(25):
         for terminal in (first, second):
             await terminal.until(
                 lambda terminal=terminal: (
-                    terminal.app.deck.index.database.rows(query) == [(150, 150)]
+                    terminal.app.screen_context.index.database.rows(query)
+                    == [(150, 150)]
                 )
             )
     assert not space.status().problems

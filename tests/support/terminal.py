@@ -56,7 +56,7 @@ class Terminal:
 
     def has_loaded(self):
         """Whether the Overview shows the workspace."""
-        if self.app.deck.index.status is None:
+        if self.app.screen_context.index.status is None:
             return False
         return "Needs you" in self.text and "reading" not in self.text
 
@@ -70,4 +70,4 @@ async def console(root, size=(80, 24), read_only=False, theme="dark"):
         terminal = Terminal(app, pilot)
         await terminal.until(terminal.has_loaded)
         yield terminal
-    assert not app.deck.index.failure
+    assert not app.screen_context.index.failure

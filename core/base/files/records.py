@@ -39,7 +39,7 @@ class Record(Model):
         return value
 
 
-def explain(error: Exception) -> str:
+def describe_error(error: Exception) -> str:
     """Word an error for the user. For pydantic's, name the first few faulty fields."""
     if not isinstance(error, ValidationError):
         return str(error)
@@ -56,7 +56,7 @@ def validate(model: type[M], data: object, path: Path, line: int | None = None) 
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise FileError(path, explain(error), line) from error
+        raise FileError(path, describe_error(error), line) from error
 
 
 def read_record(model: type[M], path: Path) -> M | None:

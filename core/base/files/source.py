@@ -57,7 +57,7 @@ def modified_ns_of(path: Path | None) -> int | None:
     return stamp.modified_ns if stamp else None
 
 
-def to_remember(stamp: Stamp | None) -> Stamp | None:
+def settled_stamp(stamp: Stamp | None) -> Stamp | None:
     """The stamp to compare with later, to learn whether a file has changed.
 
     A second write within one tick of the clock would leave the stamp as it is. So for
@@ -186,7 +186,7 @@ class Source:
     def stamp(self, path: Path) -> Stamp | None:
         """Return the stamp of `path`, and make the current memo depend on that file."""
         stamp = stamp_of(path)
-        self._stack[-1].stamps[str(path)] = to_remember(stamp)
+        self._stack[-1].stamps[str(path)] = settled_stamp(stamp)
         return stamp
 
     def newest_change(self) -> int:

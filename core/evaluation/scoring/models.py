@@ -33,7 +33,7 @@ class ScoreRequest:
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScorerOutcome:
     """What one scorer did with the input. Its fields are printed as JSON."""
 
     scorer: str

@@ -20,7 +20,7 @@ from ...spend.account import Account, CapReached
 from ...spend.approval import SpendItem, SpendPlan
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
-from .models import Scored, ScoreRequest
+from .models import ScoreRequest, ScorerOutcome
 from .rows import Dataset, write_predictions
 from .workload import JudgeWorkload, send
 
@@ -59,7 +59,9 @@ class PaidScoring:
         self._workloads = workloads
         self._names = [workload.judge.name for workload in workloads]
 
-    def run(self, actor: Actor, progress: OnProgress, inform: Inform) -> list[Scored]:
+    def run(
+        self, actor: Actor, progress: OnProgress, inform: Inform
+    ) -> list[ScorerOutcome]:
         """Score what is not cached, and write a prediction file for each judge."""
         with self._lock_judges():
             items: list[SpendItem] = []
@@ -144,16 +146,16 @@ class PaidScoring:
 
         timeout = None if self._request.wait else 0
         ask = partial(checkpoints.ask, workspace, actor, timeout=timeout, inform=inform)
-        return approval.obtain(workspace, self._job_id(), question, ask)
+        return approval.obtain_account(workspace, self._job_id(), question, ask)
 
     def _spend(
         self, account: Account | None, items: list[SpendItem], progress: OnProgress
-    ) -> list[Scored]:
+    ) -> list[ScorerOutcome]:
         estimates = {
             workload.judge.ledger_target: item.estimate or 0
             for workload, item in zip(self._workloads, items, strict=True)
         }
-        results: list[Scored] = []
+        results: list[ScorerOutcome] = []
         try:
             for workload in self._workloads:
                 send(workload, account, partial(progress, workload.judge.name))
@@ -177,7 +179,7 @@ class PaidScoring:
             account.stop()
         return results
 
-    def _write(self, workload: JudgeWorkload) -> Scored:
+    def _write(self, workload: JudgeWorkload) -> ScorerOutcome:
         """Write the predictions of one judge, if it has made any."""
         judge = workload.judge
         dataset = self._dataset
@@ -187,7 +189,7 @@ class PaidScoring:
             path = write_predictions(
                 self._workspace, dataset, judge.name, workload.scores, contamination
             )
-        return Scored(
+        return ScorerOutcome(
             scorer=judge.name,
             rows=len(dataset.rows),
             unscored=len(dataset.rows) - workload.scored_rows,

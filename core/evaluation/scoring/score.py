@@ -15,7 +15,7 @@ from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from . import local_model, paid
 from .judge import make_judge
-from .models import Scored, ScoreRequest
+from .models import ScoreRequest, ScorerOutcome
 from .rows import Dataset, read_dataset, write_predictions
 from .workload import JudgeWorkload
 
@@ -90,7 +90,7 @@ def _score_on_cluster(
     dataset: Dataset,
     name: str,
     inform: Inform,
-) -> Scored:
+) -> ScorerOutcome:
     """Run this same command for one free scorer as a Slurm job, and wait for it."""
     arguments = request.arguments(workspace, [name])
     if request.model:
@@ -107,7 +107,9 @@ def _score_on_cluster(
     run = runs.wait(workspace, spec.id)
     if run.state != "done":
         raise Unchecked(f"{name} ended as {run.state}; see gatedeck runs logs {run.id}")
-    return Scored(name, len(dataset.rows), unscored=0, path=dataset.output_for(name))
+    return ScorerOutcome(
+        name, len(dataset.rows), unscored=0, path=dataset.output_for(name)
+    )
 
 
 def _score_here(
@@ -116,13 +118,13 @@ def _score_here(
     name: str,
     settings: ScorerSettings,
     progress: OnProgress,
-) -> Scored:
+) -> ScorerOutcome:
     advance = partial(progress, name)
     scores = local_model.score_texts(workspace.root, settings, dataset.texts, advance)
     # Unless told otherwise, assume that a published model may have seen these rows.
     contamination = settings.contamination_state or "suspected_contamination"
     path = write_predictions(workspace, dataset, name, scores, contamination)
-    return Scored(name, len(dataset.rows), unscored=0, path=path)
+    return ScorerOutcome(name, len(dataset.rows), unscored=0, path=path)
 
 
 def score(
@@ -131,7 +133,7 @@ def score(
     request: ScoreRequest,
     progress: OnProgress,
     inform: Inform,
-) -> list[Scored]:
+) -> list[ScorerOutcome]:
     """Score the input with each chosen scorer, and write their prediction files."""
     scorers = _choose_scorers(workspace, request)
     dataset = read_dataset(workspace, request.input, request.validation)
@@ -141,7 +143,7 @@ def score(
 
     # The free scorers go first, so that they never wait for an approval.
     on_cluster = workspace.config().runs.scorers == "slurm" and not request.here
-    results: list[Scored] = []
+    results: list[ScorerOutcome] = []
     for name, settings in scorers.items():
         if not _is_free(settings):
             continue

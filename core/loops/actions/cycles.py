@@ -18,8 +18,8 @@ from .. import rules, signals
 from ..layout import DomainLayout
 from ..models import Baseline, LedgerRow
 from ..read import current_baseline
-from ..readers.ledger import run_cycles
-from .signalling import emit_once
+from ..readers.ledger import read_run
+from .signalling import raise_once
 
 
 def new_loop_id(domain: str) -> str:
@@ -115,7 +115,7 @@ def record(
         )
     if new_run and not loop_id:
         loop_id = new_loop_id(domain)
-    earlier_cycles = run_cycles(layout.ledger, loop_id)
+    earlier_cycles = read_run(layout.ledger, loop_id)
     if earlier_cycles:
         loop_id = earlier_cycles[-1].loop_id
     elif not loop_id:
@@ -154,7 +154,7 @@ def announce_halt(
     """
     summary = f"loop {layout.domain} halted itself: {word}"
     details = signals.halt_details(loop_id, reason)
-    emit_once(workspace, summary, details, workspace.relative(layout.ledger))
+    raise_once(workspace, summary, details, workspace.relative(layout.ledger))
     notify(workspace, "loop-halted", loop_id, summary, details)
 
 
@@ -173,7 +173,7 @@ def decide(
     """
     layout, baseline = current_baseline(workspace, domain)
     path = ledger or layout.ledger
-    cycles = run_cycles(path, loop_id)
+    cycles = read_run(path, loop_id)
     if not cycles:
         problem = f"{workspace.relative(path)} has no rows"
         if loop_id:

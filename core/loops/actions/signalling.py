@@ -62,7 +62,7 @@ def _uuid7() -> str:
     return str(uuid.UUID(bytes=bytes(octets)))
 
 
-def emit_once(workspace: Workspace, summary: str, details: str, artifact: str) -> None:
+def raise_once(workspace: Workspace, summary: str, details: str, artifact: str) -> None:
     """Raise a warning about the file `artifact`, unless it is in the inbox already."""
     summary = one_line(summary, _LONGEST_SUMMARY)
     for signal in read_signals(workspace, Source(workspace.root)):

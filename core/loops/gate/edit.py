@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...base.errors import BadInput, FileError, Unchecked
 from ...base.files.read import read_object
 from ...base.files.source import Source, modified_ns_of
-from ...base.process import CommandResult, fill, run_command
+from ...base.process import CommandResult, fill_placeholders, run_command
 from ...base.values import Object
 from ...workspace.actor import Actor
 from ..models import Baseline, LedgerSummary, Snapshot
@@ -179,7 +179,7 @@ class Edit:
         """Run a check's command on the edited code."""
         contract = self.contract
         return run_command(
-            fill(command, {"domain": contract.domain}),
+            fill_placeholders(command, {"domain": contract.domain}),
             cwd=contract.workspace.work_tree,
             timeout=contract.settings.command_timeout_seconds,
         )

@@ -10,10 +10,10 @@ from ...base.errors import BadInput, FileError
 from ...base.files.read import read_object
 from ...base.files.source import stamp_of
 from ...base.files.write import writing
-from ...base.process import CommandResult, fill, run_command
+from ...base.process import CommandResult, fill_placeholders, run_command
 from ...base.progress import ignore
 from ...workspace.actor import Actor
-from ..readers.snapshots import Reading, parse_reading
+from ..readers.snapshots import OracleReading, parse_reading
 from .contract import Contract
 
 # Gets the pid of a local command or the id of a cluster run, so that a loop that was
@@ -63,11 +63,11 @@ def _run_oracle(
     )
 
 
-def _misfire(reason: str) -> Reading:
-    return Reading(value=None, misfire=reason)
+def _misfire(reason: str) -> OracleReading:
+    return OracleReading(value=None, misfire=reason)
 
 
-def _read_last_json(contract: Contract) -> Reading:
+def _read_last_json(contract: Contract) -> OracleReading:
     try:
         fields = read_object(contract.tree_layout.last)
     except FileError as error:
@@ -80,7 +80,7 @@ def _read_last_json(contract: Contract) -> Reading:
 
 def measure(
     contract: Contract, actor: Actor, on_start: OnChildStart = ignore
-) -> Reading:
+) -> OracleReading:
     """Run the oracle on the work tree. The reading has a value, or says why not."""
     domain = contract.domain
     oracle = contract.settings.oracle
@@ -97,7 +97,7 @@ def measure(
             last_json.parent.mkdir(exist_ok=True)
 
     stamp_before = stamp_of(last_json)
-    command = fill(oracle, {"domain": domain, "last": str(last_json)})
+    command = fill_placeholders(oracle, {"domain": domain, "last": str(last_json)})
     outcome = _run_oracle(contract, command, on_start)
     if outcome.exit_code not in _NORMAL_EXITS:
         return _misfire(f"the oracle {outcome.summary}")

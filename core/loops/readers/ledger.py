@@ -177,7 +177,7 @@ def last_kept(path: Path) -> Cycle | None:
     return read_ledger(Source(path.parent), path).last_kept
 
 
-def run_cycles(path: Path, loop_id: str | None) -> list[Cycle]:
+def read_run(path: Path, loop_id: str | None) -> list[Cycle]:
     """Read one run's cycles from a ledger. With None, the run of its last row.
 
     Unreadable lines belong to no run, and are skipped.

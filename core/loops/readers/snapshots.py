@@ -234,7 +234,7 @@ def read_series(
 
 
 @dataclass(frozen=True)
-class Reading:
+class OracleReading:
     """What an oracle left in last.json."""
 
     # None when nothing was measured, and then `misfire` says why.
@@ -247,25 +247,25 @@ class Reading:
 
 def parse_reading(
     document: Object, baseline: Baseline, settings: LoopSettings
-) -> Reading:
+) -> OracleReading:
     """Interpret the contents of a last.json, with its value in the baseline's units."""
     fields = lower_keys(document)
     status = oracle_status(fields)
     if status != "ok":
-        return Reading(None, f"its status is {status}")
+        return OracleReading(None, f"its status is {status}")
     placeholder = _placeholder_reason(fields)
     if placeholder:
-        return Reading(None, f"it is marked {placeholder}")
+        return OracleReading(None, f"it is marked {placeholder}")
     value = as_number(fields.get("metric_value"))
     if value is None:
-        return Reading(None, "its metric_value is not a number")
+        return OracleReading(None, "its metric_value is not a number")
     # With a metric in the settings, the baseline's name for it may be only a path.
     if baseline.metric and not settings.metric:
         name = as_word(fields.get("metric_name"))
         if name and name != baseline.metric.lower():
-            return Reading(None, f"it measured {name}, not {baseline.metric}")
+            return OracleReading(None, f"it measured {name}, not {baseline.metric}")
     scale = _scale(settings, _looks_like_percent(baseline, value))
-    return Reading(
+    return OracleReading(
         value=_scaled(value, scale),
         misfire="",
         worst_item=as_text(fields.get("worst_item")),

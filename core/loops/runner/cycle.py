@@ -15,7 +15,7 @@ from ..gate.models import failed
 from ..gate.oracle import measure
 from ..gate.sequence import ALL_CHECKS, METRIC, PROTECTED_PATHS, SCOPE
 from ..gate.verdict import GateCheck, GateVerdict, run_checks
-from ..readers.snapshots import Reading
+from ..readers.snapshots import OracleReading
 from .guard import TamperGuard
 from .journal import LoopJournal
 from .loop_git import LoopGit, short_id
@@ -59,7 +59,7 @@ class CycleRunner:
 
         # The rest is filled in as the cycle goes on. First, what the oracle said of
         # the unedited code:
-        self._before = Reading(value=None, misfire="")
+        self._before = OracleReading(value=None, misfire="")
         self._earlier_snapshot: Object = {}
         # Then what the proposer changed, and how it described that:
         self._paths: list[str] = []
@@ -255,7 +255,7 @@ class CycleRunner:
         )
         finish_cycle(contract, self._journal)
 
-    def _measure(self) -> Reading:
+    def _measure(self) -> OracleReading:
         return measure(self._contract, self._actor, self._journal.remember_child)
 
     def _edit(self, after: float | None = None) -> Edit:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from .. import rules
 from ..gate.contract import Contract
 from ..halts import active_halts
-from ..readers.ledger import run_cycles
+from ..readers.ledger import read_run
 from .journal import LoopProgress
 
 # The history has its own word for each decision of `rules.decide`.
@@ -41,12 +41,12 @@ def ending_of(
 
 
 def _stopped_by_rule(
-    contract: Contract, progress: LoopProgress, limits: rules.Limits
+    contract: Contract, progress: LoopProgress, limits: rules.RunLimits
 ) -> LoopEnding | None:
     """An ending if the run's cycles have misfired, oscillated or reached a plateau."""
     if not progress.cycles:
         return None
-    cycles = run_cycles(contract.state_layout.ledger, progress.loop_id)
+    cycles = read_run(contract.state_layout.ledger, progress.loop_id)
     decision = rules.decide(progress.domain, progress.loop_id, cycles, limits)
     if decision.decision == "continue":
         return None
@@ -75,7 +75,7 @@ def _reached_target(contract: Contract, progress: LoopProgress) -> LoopEnding | 
 
 
 def _reached_cap(
-    progress: LoopProgress, limits: rules.Limits, max_cycles: int
+    progress: LoopProgress, limits: rules.RunLimits, max_cycles: int
 ) -> LoopEnding | None:
     if progress.cycles >= max_cycles:
         cap = f"{max_cycles:g} cycles"

@@ -162,7 +162,7 @@ def _begin_run(contract: Contract, folder: Path, loop_id: str) -> LoopJournal:
     """Switch to the branch loop/<domain>/<date>, and start a journal."""
     name = contract.domain
     # A folder's name may hold characters that a branch's may not.
-    if contract.git.attempt("check-ref-format", f"loop/{name}") is None:
+    if contract.git.try_run("check-ref-format", f"loop/{name}") is None:
         name = slug(name)
     loop_git = LoopGit(contract.git, folder)
     in_use: set[str] = set()

@@ -76,7 +76,7 @@ class LoopGit:
         return branches - {self._git.branch()}
 
     def head_contains(self, commit: str) -> bool:
-        answer = self._git.attempt("merge-base", "--is-ancestor", commit, "HEAD")
+        answer = self._git.try_run("merge-base", "--is-ancestor", commit, "HEAD")
         return answer is not None
 
     def committers_since(self, start: str) -> list[str]:
@@ -171,14 +171,14 @@ class LoopGit:
     def _identity(self) -> dict[str, str]:
         """Variables that give git an identity. Empty if the user has set one up."""
         for variable in ("GIT_COMMITTER_IDENT", "GIT_AUTHOR_IDENT"):
-            if not self._git.attempt("var", variable):
+            if not self._git.try_run("var", variable):
                 return _FALLBACK_IDENTITY
         return {}
 
     def _holds_other_work(self, branch: str) -> bool:
         """Whether `branch` exists, with commits that HEAD lacks."""
         ref = f"refs/heads/{branch}"
-        if not self._git.attempt("rev-parse", "--verify", "--quiet", ref):
+        if not self._git.try_run("rev-parse", "--verify", "--quiet", ref):
             return False
         return not self.head_contains(branch)
 
@@ -224,7 +224,9 @@ class LoopGit:
         """Put `paths` back as they are in `start`, in the index and the work tree."""
         git = self._git
         # These names start at the top of the repository, and `paths` may start lower.
-        listing = git.names("ls-tree", "-r", "-z", "--name-only", "--full-tree", start)
+        listing = git.run_for_names(
+            "ls-tree", "-r", "-z", "--name-only", "--full-tree", start
+        )
         in_start = set(listing)
         tracked = {
             path for path in paths if os.path.normpath(git.prefix + path) in in_start

@@ -3,11 +3,11 @@
 from ...base.files.lines import ignore_error, read_rows
 from ...base.files.records import FORMAT
 from ...base.files.write import to_json
-from ...base.process import RUN_VARIABLE, CommandResult, fill, run_command
+from ...base.process import RUN_VARIABLE, CommandResult, fill_placeholders, run_command
 from ...base.text import one_line
 from ...base.values import Object
 from ..gate.contract import Contract
-from ..readers.snapshots import Reading
+from ..readers.snapshots import OracleReading
 from .journal import LoopJournal, LoopProgress
 from .loop_git import PROPOSER_COMMITTER
 
@@ -34,7 +34,7 @@ def _recent_rejections(contract: Contract) -> list[Object]:
     return rejections[-_REMEMBERED_REJECTIONS:]
 
 
-def _brief(contract: Contract, progress: LoopProgress, before: Reading) -> Object:
+def _brief(contract: Contract, progress: LoopProgress, before: OracleReading) -> Object:
     """What the proposer gets on stdin. Users' scripts rely on these keys."""
     baseline = contract.baseline
     return {
@@ -54,7 +54,7 @@ def _brief(contract: Contract, progress: LoopProgress, before: Reading) -> Objec
 
 
 def run_proposer(
-    contract: Contract, journal: LoopJournal, before: Reading
+    contract: Contract, journal: LoopJournal, before: OracleReading
 ) -> CommandResult:
     """Let the proposer edit the work tree. `before` is the oracle's latest reading."""
     progress = journal.progress
@@ -71,7 +71,7 @@ def run_proposer(
     # After a kill, this tells the proposer's commits from the operator's.
     env["GIT_COMMITTER_NAME"] = PROPOSER_COMMITTER
     return run_command(
-        fill(contract.settings.propose or [], values),
+        fill_placeholders(contract.settings.propose or [], values),
         cwd=contract.workspace.work_tree,
         timeout=contract.settings.propose_timeout_seconds,
         stdin=to_json(_brief(contract, progress, before)),

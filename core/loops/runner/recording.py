@@ -9,7 +9,7 @@ from ...base.files.lines import ignore_error, read_rows
 from ...base.files.write import append_rows
 from ..gate.contract import Contract
 from ..models import LoopRunSummary
-from ..readers.ledger import run_cycles
+from ..readers.ledger import read_run
 from .journal import LoopJournal, LoopProgress
 from .loop_git import LoopGit
 
@@ -29,7 +29,7 @@ def _history_has_cycle(contract: Contract, progress: LoopProgress) -> bool:
 
 
 def _ledger_has_cycle(contract: Contract, progress: LoopProgress) -> bool:
-    cycles = run_cycles(contract.state_layout.ledger, progress.loop_id)
+    cycles = read_run(contract.state_layout.ledger, progress.loop_id)
     return any(cycle.iteration == progress.cycle_number for cycle in cycles)
 
 

@@ -8,7 +8,7 @@ from ...base.files.records import Record
 from ...base.files.write import move
 from ...workspace.roots import Workspace
 from .. import layout
-from ..roles.questions import Finding, Implementation, Swap
+from ..roles.questions import Implementation, ReviewFinding, Swap
 
 # In a claim's folder.
 CLAIM_FILE = "claim.json"
@@ -64,7 +64,7 @@ class CodeReview(Record):
 
     digest: str
     rounds: int
-    findings: list[Finding] = []
+    findings: list[ReviewFinding] = []
     # Why no reviewer answered. Empty if one did.
     failure: str = ""
     backend: str

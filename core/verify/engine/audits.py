@@ -16,7 +16,7 @@ from ..models import Audit, Audits, Variant
 from ..phases import Phase
 from ..records import ReviewItem
 from ..roles import builtin, prose, table
-from ..roles.questions import AuditQuestion, Sample
+from ..roles.questions import AuditQuestion, AuditSample
 from . import audit_files, audit_log
 from .artifacts import RESULT_FILE, set_aside
 from .audit_files import AuditDraft
@@ -106,10 +106,10 @@ def _report_excerpt(verification: Verification, claim_id: str) -> str:
     return "\n".join([excerpt, *_tracker_lines(verification, claim_id)])
 
 
-def _main_sample(verification: Verification, claim_id: str) -> Sample:
+def _main_sample(verification: Verification, claim_id: str) -> AuditSample:
     settings = verification.settings.claim(claim_id)
     result = verification.load_result(settings.results)
-    return Sample(
+    return AuditSample(
         name="main",
         result_path=settings.results or "",
         result=result.content,
@@ -164,7 +164,7 @@ def audit_main(verification: Verification, target_ids: list[str]) -> None:
 
 def _variant_sample(
     verification: Verification, claim_id: str, variant: Variant
-) -> Sample:
+) -> AuditSample:
     workspace = verification.workspace
     ground_truth = verification.settings.claim(claim_id).ground_truth
     inputs = list(verification.main_inputs(claim_id))
@@ -182,7 +182,7 @@ def _variant_sample(
         variant.main_result or variant.folder / RESULT_FILE
     )
     result = verification.load_result(result_path)
-    return Sample(
+    return AuditSample(
         name=variant.tag,
         dimension=variant.dimension,
         result_path=result_path,

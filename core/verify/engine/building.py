@@ -14,7 +14,7 @@ from ...base.values import digest
 from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
 from ..phases import Phase
 from ..roles import builtin, table
-from ..roles.questions import Brief, Finding, ImplementQuestion, Swap
+from ..roles.questions import ClaimBrief, ImplementQuestion, ReviewFinding, Swap
 from .artifacts import (
     CONFIG_FILE,
     RESULT_FILE,
@@ -29,10 +29,10 @@ from .verification import Verification
 _SHORTEST_FENCE = 3
 
 
-def diff_from_main(brief: Brief, job: VariantJob) -> str:
+def diff_from_main(brief: ClaimBrief, job: VariantJob) -> str:
     """How the variant differs from the main experiment: its command and new files."""
     implementation = job.record.implementation
-    main_command = builtin.filled(brief.command, brief.parameters)
+    main_command = builtin.fill_parameters(brief.command, brief.parameters)
     command = implementation.command
     if command == main_command:
         lines = [f" {shlex.join(command)}"]
@@ -45,7 +45,7 @@ def diff_from_main(brief: Brief, job: VariantJob) -> str:
     return "\n".join(lines)
 
 
-def _diff_markdown(brief: Brief, job: VariantJob) -> str:
+def _diff_markdown(brief: ClaimBrief, job: VariantJob) -> str:
     record = job.record
     author = record.backend
     if record.model:
@@ -61,7 +61,7 @@ def _diff_markdown(brief: Brief, job: VariantJob) -> str:
     )
 
 
-def _config_yaml(brief: Brief, record: VariantRecord) -> str:
+def _config_yaml(brief: ClaimBrief, record: VariantRecord) -> str:
     parameters = builtin.parameters_of(brief, record.swap)
     changed = {
         name: value
@@ -100,7 +100,9 @@ def write_run_script(
     write_atomic(job.folder / RUN_SCRIPT, script)
 
 
-def _write_variant(verification: Verification, brief: Brief, job: VariantJob) -> None:
+def _write_variant(
+    verification: Verification, brief: ClaimBrief, job: VariantJob
+) -> None:
     for name, text in job.record.implementation.files.items():
         write_atomic(job.folder / name, text)
     write_atomic(job.folder / CONFIG_FILE, _config_yaml(brief, job.record))
@@ -110,7 +112,7 @@ def _write_variant(verification: Verification, brief: Brief, job: VariantJob) ->
     write_json(job.folder / VARIANT_FILE, job.record)
 
 
-def _recipe(brief: Brief, swap: Swap) -> str:
+def _recipe(brief: ClaimBrief, swap: Swap) -> str:
     """A digest of the settings from which a variant is made."""
     return digest([swap, brief.command, brief.parameters])
 
@@ -121,7 +123,7 @@ def _implement(
     swap: Swap,
     folder: Path,
     previous: VariantRecord | None = None,
-    findings: Sequence[Finding] = (),
+    findings: Sequence[ReviewFinding] = (),
 ) -> VariantJob:
     """Ask the implement role for a variant's command and files, and write them."""
     brief = verification.brief(claim_id)
@@ -149,7 +151,7 @@ def _implement(
 
 
 def reimplement(
-    verification: Verification, job: VariantJob, findings: Sequence[Finding]
+    verification: Verification, job: VariantJob, findings: Sequence[ReviewFinding]
 ) -> VariantJob:
     """Have a variant implemented again, so as to mend these findings."""
     record = job.record
@@ -159,7 +161,7 @@ def reimplement(
 
 
 def _is_obsolete(
-    verification: Verification, brief: Brief, folder: Path, planned: Swap | None
+    verification: Verification, brief: ClaimBrief, folder: Path, planned: Swap | None
 ) -> bool:
     """Whether a variant's folder must go, given the swap that is planned for it."""
     job = load_job(folder)

@@ -9,7 +9,7 @@ from ...base.values import digest
 from ..phases import Phase
 from ..roles import table
 from ..roles.backends import RoleFailed
-from ..roles.questions import Finding, ReviewQuestion
+from ..roles.questions import ReviewFinding, ReviewQuestion
 from . import building
 from .artifacts import REVIEW_FILE, REVIEW_MARKER, CodeReview
 from .variant_jobs import VariantJob
@@ -26,7 +26,7 @@ def read_review(job: VariantJob) -> CodeReview | None:
     return None
 
 
-def critical_findings(findings: list[Finding]) -> list[Finding]:
+def critical_findings(findings: list[ReviewFinding]) -> list[ReviewFinding]:
     """Those that would make the comparison with the main experiment meaningless."""
     return [finding for finding in findings if finding.severity == "critical"]
 

@@ -23,7 +23,7 @@ from ...base.values import jsonable
 from ...checkpoints.models import Checkpoint, Question
 from ...runs.models import Run
 from ..records import DeployAnswer, DeployApproval, DeployPlan
-from ..roles.backends import RESUME, Aborted
+from ..roles.backends import RESUME_ARGUMENTS, Aborted
 from . import deploy_plan, gpus
 from .variant_jobs import VariantJob, bound_inputs, load_job
 from .verification import Verification
@@ -133,7 +133,7 @@ def _ask_operator(
             title=title,
             plan=jsonable(verification.state.gate),
             bind=sorted(set(_bound_files(verification, jobs))),
-            resume=RESUME,
+            resume=RESUME_ARGUMENTS,
         )
 
     # The receipt names this id. It stays the same until `_close_gate`, so an engine

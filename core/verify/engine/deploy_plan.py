@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from ...base.values import total
 from ..records import DeployPlan, DeployVariant
-from ..roles.questions import Brief, Finding, Swap
+from ..roles.questions import ClaimBrief, ReviewFinding, Swap
 from . import building, code_review, gpus, sanity
 from .planning import PENDING_REVIEW
 from .variant_jobs import VariantJob
@@ -20,13 +20,13 @@ _CAP_HEADROOM = 1.5
 _LEAST_CAP_HOURS = 0.1
 
 
-def _findings(verification: Verification, job: VariantJob) -> list[Finding]:
+def _findings(verification: Verification, job: VariantJob) -> list[ReviewFinding]:
     """What the critique and the code review still hold against a variant."""
-    findings: list[Finding] = []
+    findings: list[ReviewFinding] = []
     objection = verification.swap_plan(job.claim_id).objections.get(job.tag)
     if objection:
         text = f"the critique rejects this swap: {objection}"
-        findings.append(Finding(severity="critical", text=text))
+        findings.append(ReviewFinding(severity="critical", text=text))
     review = code_review.read_review(job)
     if review and not review.failure:
         findings += review.findings
@@ -53,7 +53,7 @@ def _finding_lines(verification: Verification, job: VariantJob) -> list[str]:
     return lines
 
 
-def _swap_text(brief: Brief, swap: Swap) -> str:
+def _swap_text(brief: ClaimBrief, swap: Swap) -> str:
     replaced = brief.parameters.get(swap.dimension)
     if replaced is None:
         return f"{swap.dimension}: {swap.name}"

@@ -17,7 +17,7 @@ from ..explain import support_text
 from ..models import Claim, Variant
 from ..phases import Phase
 from ..roles import table
-from ..roles.questions import Brief, JudgeQuestion
+from ..roles.questions import ClaimBrief, JudgeQuestion
 from .artifacts import VERDICT_FILE, set_aside
 from .verification import Verification
 
@@ -54,7 +54,9 @@ def _integrity_fields(claim: Claim, variant: Variant) -> Object:
     return {"integrity_status": status, "integrity_breakdown": breakdown}
 
 
-def _delta(verification: Verification, brief: Brief, variant: Variant) -> str | None:
+def _delta(
+    verification: Verification, brief: ClaimBrief, variant: Variant
+) -> str | None:
     """How far the variant is from the main experiment, in the criterion's metric."""
     metrics = claim_metrics(verification.root, verification.settings, brief.id, variant)
     for metric in metrics:
@@ -66,7 +68,7 @@ def _delta(verification: Verification, brief: Brief, variant: Variant) -> str | 
 def _judge_variant(
     verification: Verification,
     claim_id: str,
-    brief: Brief,
+    brief: ClaimBrief,
     variant: Variant,
     result: Path,
 ) -> None:

@@ -16,7 +16,7 @@ from .. import layout
 from ..models import Claim
 from ..phases import Phase
 from ..read import read_tree
-from ..roles.backends import RESUME, Aborted
+from ..roles.backends import RESUME_ARGUMENTS, Aborted
 from . import (
     audit_log,
     audits,
@@ -135,7 +135,9 @@ def _run_stages(verification: Verification) -> list[str]:
 def _release(verification: Verification) -> None:
     """Give up what a finished run has no use for: its spending cap and questions."""
     verification.backends.finish(for_good=True)
-    checkpoints.withdraw_others(verification.workspace, verification.actor, RESUME)
+    checkpoints.withdraw_others(
+        verification.workspace, verification.actor, RESUME_ARGUMENTS
+    )
 
 
 def _end_done(verification: Verification) -> None:

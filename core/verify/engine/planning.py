@@ -8,7 +8,7 @@ from ...base.text import markdown_table, markdown_text
 from ...config.verify import Dimension
 from ..phases import Phase
 from ..roles import table
-from ..roles.questions import Brief, Swap, SwapsQuestion, tag_of
+from ..roles.questions import ClaimBrief, Swap, SwapsQuestion, tag_of
 from .artifacts import PLAN_FILE, PLAN_MARKDOWN, VARIANT_FILE, SwapPlan, set_aside
 from .variant_jobs import load_job
 from .verification import Verification
@@ -57,7 +57,7 @@ def is_launched(verification: Verification, claim_id: str, swap: Swap) -> bool:
     return job is not None and job.is_launched(verification.workspace)
 
 
-def _swap_table(brief: Brief, plan: SwapPlan) -> str:
+def _swap_table(brief: ClaimBrief, plan: SwapPlan) -> str:
     header = ("#", "Dimension", "Swap", "Replaces", "Justification", "Source")
     rows: list[list[object]] = []
     for position, swap in enumerate(plan.swaps, start=1):
@@ -67,7 +67,7 @@ def _swap_table(brief: Brief, plan: SwapPlan) -> str:
     return markdown_table(header, rows)
 
 
-def _plan_markdown(claim_id: str, brief: Brief, plan: SwapPlan) -> str:
+def _plan_markdown(claim_id: str, brief: ClaimBrief, plan: SwapPlan) -> str:
     setup = ", ".join(f"{name}: {value}" for name, value in brief.parameters.items())
     main_experiment = f"{setup} → {brief.main_metric} ({brief.main_verdict})"
     paragraphs = [

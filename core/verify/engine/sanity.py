@@ -14,7 +14,7 @@ from ...runs import actions as runs
 from ...runs import read as run_files
 from ...runs.models import Run
 from ..roles import table
-from ..roles.questions import Finding
+from ..roles.questions import ReviewFinding
 from . import building, code_review, gpus, launching
 from .artifacts import RESULT_FILE
 from .variant_jobs import SANITY_RUN_PREFIX, VariantJob
@@ -79,7 +79,9 @@ def _repair(
 ) -> VariantJob:
     """Have the variant implemented again, in the light of its failed sanity run."""
     log = read_end(run.log, _LOG_BYTES_FOR_REPAIR)
-    finding = Finding(severity="critical", text=f"Its sanity run {fault}. Log:\n{log}")
+    finding = ReviewFinding(
+        severity="critical", text=f"Its sanity run {fault}. Log:\n{log}"
+    )
     job = building.reimplement(verification, job, [finding])
     if verification.options.code_review:
         job = code_review.review(verification, job)

@@ -69,7 +69,7 @@ class VariantScheduler:
                 if changed:
                     return f"{changed} changed after the last approval."
                 self._launch(job, slot)
-            runs.rest(self._live_runs())
+            runs.sleep_between_polls(self._live_runs())
 
     def _pick_up_earlier_runs(self) -> None:
         for job in self._waiting:

@@ -9,7 +9,7 @@ from ...checkpoints.models import Question
 from ..evidence.metrics import claim_metrics
 from ..models import Variant
 from ..records import StageHaltPlan
-from ..roles.backends import RESUME, Aborted
+from ..roles.backends import RESUME_ARGUMENTS, Aborted
 from .judging import short_name
 from .verification import Verification
 from .writeup.integrity import admission_row
@@ -91,7 +91,7 @@ def halt_after(
         title=f"Stage {stage} is complete for {', '.join(claim_ids)}",
         detail=detail,
         plan=jsonable(plan),
-        resume=RESUME,
+        resume=RESUME_ARGUMENTS,
     )
     run_id = f"{verification.state.run_id}-stage-{stage}"
     checkpoint = verification.ask(lambda: question, run_id)

@@ -20,7 +20,7 @@ from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
 from ..models import Claim
 from ..read import VerifyTree
 from ..records import VerificationState, VerifyOptions
-from ..roles.backends import RESUME
+from ..roles.backends import RESUME_ARGUMENTS
 from .artifacts import VARIANT_FILE, set_aside
 from .variant_jobs import load_job
 from .verification import Verification
@@ -264,7 +264,7 @@ def start_new_run(verification: Verification, displaced: list[Path]) -> None:
     if named and displaced:
         # First, because the last report is wrong as soon as the evidence has moved.
         verification.mark_in_progress([named])
-    checkpoints.withdraw_others(workspace, verification.actor, RESUME)
+    checkpoints.withdraw_others(workspace, verification.actor, RESUME_ARGUMENTS)
     if displaced:
         # A running variant would go on writing to the place that it was moved from.
         for path in displaced:

@@ -10,7 +10,7 @@ from ...base.text import one_line
 from ...base.values import Object, as_object, digest
 from .. import layout
 from ..roles import prose, table
-from ..roles.questions import Brief, ExtractQuestion
+from ..roles.questions import ClaimBrief, ExtractQuestion
 from ..stalls import COPY_SLACK_NS
 from .artifacts import new_set_aside_folder
 from .verification import Verification
@@ -69,7 +69,7 @@ def _has_current_verdict(
 def _extract_question(
     verification: Verification, claim_ids: list[str], report: str
 ) -> ExtractQuestion:
-    briefs: list[Brief] = []
+    briefs: list[ClaimBrief] = []
     results: Object = {}
     for claim_id in claim_ids:
         # The outdated verdict must not sway the new one.

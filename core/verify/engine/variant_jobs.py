@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.files.records import read_record
-from ...base.process import fill
+from ...base.process import fill_placeholders
 from ...base.text import slug
 from ...runs import read as run_files
 from ...runs.models import Run
@@ -77,7 +77,7 @@ class VariantJob:
             "dir": workspace.relative(self.folder),
             "result": workspace.relative(result or self.folder / RESULT_FILE),
         }
-        return fill(self.record.implementation.command, placeholders)
+        return fill_placeholders(self.record.implementation.command, placeholders)
 
 
 def load_job(folder: Path) -> VariantJob | None:

@@ -27,7 +27,7 @@ from ..phases import Phase
 from ..read import VerifyTree, read_tree
 from ..records import ClaimRecord, VerificationState, VerifyOptions
 from ..roles.backends import RoleBackends
-from ..roles.questions import Brief, Swap, tag_of
+from ..roles.questions import ClaimBrief, Swap, tag_of
 from .artifacts import CLAIM_FILE, PLAN_FILE, VARIANTS_FOLDER, SwapPlan
 
 _MAX_SOURCE_BYTES = 256 * 2**10
@@ -191,7 +191,7 @@ class Verification:
 
     # Material for the roles' questions.
 
-    def brief(self, claim_id: str) -> Brief:
+    def brief(self, claim_id: str) -> ClaimBrief:
         """The claim and its main experiment, as a role is told of them."""
         claim = self.claim(claim_id)
         settings = self.settings.claim(claim_id)
@@ -212,7 +212,7 @@ class Verification:
             fields["criterion"] = settings.criterion
         if claim.evidence.main_verdict:
             fields["main_verdict"] = support_text(claim.evidence.main_verdict.value)
-        return Brief.model_validate(fields)
+        return ClaimBrief.model_validate(fields)
 
     def markdown(self, name: str) -> str:
         """The text of a Markdown file. Empty if it is missing or unreadable."""

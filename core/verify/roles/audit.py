@@ -9,7 +9,13 @@ from dataclasses import dataclass
 from ...base.values import as_list, as_number, as_object
 from . import code_checks
 from .cited_numbers import result_existence
-from .questions import AuditAnswer, AuditCheck, AuditCheckStatus, AuditQuestion, Sample
+from .questions import (
+    AuditAnswer,
+    AuditCheck,
+    AuditCheckStatus,
+    AuditQuestion,
+    AuditSample,
+)
 from .steering import steering_sweep
 
 _SWEEPING_WORD = re.compile(
@@ -58,7 +64,7 @@ _LABEL_ORIGINS: dict[str | None, _LabelOrigin] = {
 }
 
 
-def _recorded_seeds(sample: Sample) -> int:
+def _recorded_seeds(sample: AuditSample) -> int:
     """Return how many seeds the result or the parameters record. One by default."""
     fields = {**sample.parameters, **as_object(sample.result)}
     seeds = as_list(fields.get("seeds"))
@@ -67,7 +73,7 @@ def _recorded_seeds(sample: Sample) -> int:
     return int(as_number(fields.get("n_seeds")) or 1)
 
 
-def _scope(question: AuditQuestion, sample: Sample) -> AuditCheck:
+def _scope(question: AuditQuestion, sample: AuditSample) -> AuditCheck:
     """Check that a word such as "always" has enough seeds behind it."""
     word = _SWEEPING_WORD.search(f"{question.claim.statement} {question.report}")
     if word is None:
@@ -81,7 +87,7 @@ def _scope(question: AuditQuestion, sample: Sample) -> AuditCheck:
 
 
 def _experiment_checks(
-    question: AuditQuestion, sample: Sample
+    question: AuditQuestion, sample: AuditSample
 ) -> dict[str, AuditCheck]:
     try:
         trees = code_checks.parse_sources(sample.sources)
@@ -105,7 +111,7 @@ def _experiment_checks(
     }
 
 
-def _checks(question: AuditQuestion, sample: Sample) -> dict[str, AuditCheck]:
+def _checks(question: AuditQuestion, sample: AuditSample) -> dict[str, AuditCheck]:
     if question.audit == "mechanism":
         return {"steering_coefficient_sweep": steering_sweep(question.claim, sample)}
 

@@ -10,9 +10,9 @@ from functools import partial
 from typing import Any, Generic
 
 from ...base.errors import BadInput, Refused, Unchecked
-from ...base.files.records import FORMAT, Record, explain, read_record
+from ...base.files.records import FORMAT, Record, describe_error, read_record
 from ...base.files.write import to_json, write_json
-from ...base.process import fill, run_command
+from ...base.process import fill_placeholders, run_command
 from ...base.values import Object, digest, jsonable
 from ...checkpoints.models import Checkpoint, Question
 from ...config.load import Config
@@ -26,7 +26,7 @@ from .schema import answer_schema
 from .table import A, Q, Role
 
 # The arguments that carry a verification on once its checkpoint has been answered.
-RESUME = ["verify", "--resume"]
+RESUME_ARGUMENTS = ["verify", "--resume"]
 
 _DIGEST_CHARACTERS = 32
 _LONGEST_AGENT_NAME = 120
@@ -85,7 +85,7 @@ class RoleBackends:
         self._settings = config.verify
         self._run_id = run_id
         self._ask_operator = ask
-        self._llm = LlmBackend(workspace, config, run_id, ask, RESUME)
+        self._llm = LlmBackend(workspace, config, run_id, ask, RESUME_ARGUMENTS)
 
     def backend(self, role: Role[Any, Any]) -> str:
         """Return the name of the back end that is configured for a role."""
@@ -121,7 +121,7 @@ class RoleBackends:
             answer = role.accept(question, stored.answer)
         except (ValueError, RoleFailed) as error:
             failure = f"the {role.name} role ({backend}) failed for {about}"
-            raise RoleFailed(f"{failure}: {explain(error)}") from error
+            raise RoleFailed(f"{failure}: {describe_error(error)}") from error
         return Answered(answer, stored.backend, stored.model)
 
     def confirm(self, title: str, items: list[ReviewItem]) -> set[str]:
@@ -155,7 +155,7 @@ class RoleBackends:
             title=title,
             detail=detail,
             plan=jsonable(plan),
-            resume=RESUME,
+            resume=RESUME_ARGUMENTS,
         )
         checkpoint = self._ask_operator(lambda: question, self._run_id)
         if not checkpoint.approved:
@@ -215,7 +215,7 @@ class RoleBackends:
             "answer_schema": answer_schema(role.answer),
         }
         result = run_command(
-            fill(agent, {"role": role.name}),
+            fill_placeholders(agent, {"role": role.name}),
             self._workspace.root,
             self._settings.agent_timeout_seconds,
             stdin=to_json(request),

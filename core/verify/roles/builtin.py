@@ -5,19 +5,18 @@ Each role's function raises Undecided where it cannot answer.
 
 import re
 
-from ...base.process import fill
+from ...base.process import fill_placeholders
 from ...config.verify import Dimension, Parameters
 from ..layout import natural_order
 from . import code_checks, criterion, prose
 from .criterion import CriterionResult
 from .questions import (
-    Brief,
+    ClaimBrief,
     Confidence,
     Critique,
     CritiqueQuestion,
     Extraction,
     ExtractQuestion,
-    Finding,
     Implementation,
     ImplementQuestion,
     JudgeQuestion,
@@ -27,6 +26,7 @@ from .questions import (
     Pick,
     PickQuestion,
     Review,
+    ReviewFinding,
     ReviewQuestion,
     Swap,
     Swaps,
@@ -40,7 +40,7 @@ _LONGEST_QUOTE = 300
 _LAUNCH_PLACEHOLDERS = {"result", "dir", "python"}
 
 
-def parameters_of(claim: Brief, swap: Swap) -> Parameters:
+def parameters_of(claim: ClaimBrief, swap: Swap) -> Parameters:
     """Return the main experiment's parameters, with the swap's laid over them."""
     if swap.parameters or swap.command:
         return claim.parameters | swap.parameters
@@ -48,25 +48,25 @@ def parameters_of(claim: Brief, swap: Swap) -> Parameters:
     return {**claim.parameters, swap.dimension: swap.name}
 
 
-def filled(command: list[str], parameters: Parameters) -> list[str]:
+def fill_parameters(command: list[str], parameters: Parameters) -> list[str]:
     """Put parameters into a command. `{result}`, `{dir}` and `{python}` stay."""
-    # `fill` would otherwise put in this machine's interpreter.
+    # `fill_placeholders` would otherwise put in this machine's interpreter.
     values = {"python": "{python}"}
     for name, value in parameters.items():
         # Booleans are spelt as in gatedeck.toml.
         values[name] = str(value).lower() if isinstance(value, bool) else str(value)
-    return fill(command, values)
+    return fill_placeholders(command, values)
 
 
-def _main_command(claim: Brief) -> list[str]:
-    return filled(claim.command, claim.parameters)
+def _main_command(claim: ClaimBrief) -> list[str]:
+    return fill_parameters(claim.command, claim.parameters)
 
 
-def _variant_command(claim: Brief, swap: Swap) -> list[str]:
-    return filled(swap.command or claim.command, parameters_of(claim, swap))
+def _variant_command(claim: ClaimBrief, swap: Swap) -> list[str]:
+    return fill_parameters(swap.command or claim.command, parameters_of(claim, swap))
 
 
-def _changed_parameters(claim: Brief, parameters: Parameters) -> Parameters:
+def _changed_parameters(claim: ClaimBrief, parameters: Parameters) -> Parameters:
     """Return those of `parameters` that differ from the main experiment's."""
     return {
         name: value
@@ -75,14 +75,14 @@ def _changed_parameters(claim: Brief, parameters: Parameters) -> Parameters:
     }
 
 
-def _measure(claim: Brief, result: object) -> CriterionResult | None:
+def _measure(claim: ClaimBrief, result: object) -> CriterionResult | None:
     try:
         return criterion.evaluate(claim.criterion, result)
     except Undecided:
         return None
 
 
-def _main_verdict(question: ExtractQuestion, claim: Brief) -> MainVerdict:
+def _main_verdict(question: ExtractQuestion, claim: ClaimBrief) -> MainVerdict:
     sentences = prose.sentences_about(question.report, claim.id)
     supported = prose.stated_verdict(sentences, claim.id)
     measured = _measure(claim, question.results.get(claim.id))
@@ -146,7 +146,7 @@ def swaps(question: SwapsQuestion) -> Swaps:
     return Swaps(swaps=chosen)
 
 
-def _changes_nothing(claim: Brief, swap: Swap) -> bool:
+def _changes_nothing(claim: ClaimBrief, swap: Swap) -> bool:
     if not claim.command:
         return False
     return _variant_command(claim, swap) == _main_command(claim)
@@ -192,43 +192,43 @@ def _placeholder(name: str) -> str:
     return "{" + name + "}"
 
 
-def _command_findings(question: ReviewQuestion) -> list[Finding]:
+def _command_findings(question: ReviewQuestion) -> list[ReviewFinding]:
     command = question.implementation.command
-    findings: list[Finding] = []
+    findings: list[ReviewFinding] = []
     if command == _main_command(question.claim):
         text = (
             "the command is the main experiment's own; does it use "
             f"{_placeholder(question.swap.dimension)} or the swap's parameters?"
         )
-        findings.append(Finding(severity="critical", text=text))
+        findings.append(ReviewFinding(severity="critical", text=text))
     unfilled = set(re.findall(r"\{(\w+)\}", " ".join(command))) - _LAUNCH_PLACEHOLDERS
     if unfilled:
         names = ", ".join(_placeholder(name) for name in sorted(unfilled))
         text = f"no value is given for {names}"
-        findings.append(Finding(severity="major", text=text))
+        findings.append(ReviewFinding(severity="major", text=text))
     return findings
 
 
-def _swap_findings(claim: Brief, swap: Swap) -> list[Finding]:
-    findings: list[Finding] = []
+def _swap_findings(claim: ClaimBrief, swap: Swap) -> list[ReviewFinding]:
+    findings: list[ReviewFinding] = []
     changed = _changed_parameters(claim, swap.parameters)
     if len(changed) > 1:
         names = ", ".join(changed)
         text = f"more than one parameter differs from the main experiment: {names}"
-        findings.append(Finding(severity="major", text=text))
+        findings.append(ReviewFinding(severity="major", text=text))
     if swap.ground_truth == "model":
         text = "its labels are a model's output; the audit will exclude it"
-        findings.append(Finding(severity="major", text=text))
+        findings.append(ReviewFinding(severity="major", text=text))
     return findings
 
 
-def _syntax_findings(files: dict[str, str]) -> list[Finding]:
+def _syntax_findings(files: dict[str, str]) -> list[ReviewFinding]:
     if not any(name.endswith(".py") for name in files):
         return []
     try:
         code_checks.parse_sources(files)
     except code_checks.UncheckableCode as error:
-        return [Finding(severity="critical", text=str(error))]
+        return [ReviewFinding(severity="critical", text=str(error))]
     return []
 
 

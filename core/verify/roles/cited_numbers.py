@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from ...base.values import as_number, exact, leaves
 from . import criterion
-from .questions import AuditCheck, AuditQuestion, Brief, Sample, Undecided
+from .questions import AuditCheck, AuditQuestion, AuditSample, ClaimBrief, Undecided
 
 # A decimal or a percentage that is no part of a name, path or version. Other whole
 # numbers are left alone, being mostly counts.
@@ -30,7 +30,7 @@ def _finite_numbers(values: Iterable[object]) -> list[float]:
     return [number for number in numbers if number is not None]
 
 
-def _numbers_in_claim(claim: Brief) -> list[float]:
+def _numbers_in_claim(claim: ClaimBrief) -> list[float]:
     """Return the numbers of a claim's wording and settings, which a report may cite."""
     text = f"{claim.statement} {claim.criterion} {list(claim.parameters.values())}"
     numbers = _finite_numbers(re.findall(r"\d+\.?\d*", text))
@@ -66,7 +66,7 @@ def _rounds_from_any(citation: re.Match[str], values: Sequence[Decimal]) -> bool
     )
 
 
-def _verdict_against_criterion(claim: Brief, result: object) -> str:
+def _verdict_against_criterion(claim: ClaimBrief, result: object) -> str:
     """Say how the reported verdict differs from what the criterion gives, or ""."""
     try:
         outcome = criterion.evaluate(claim.criterion, result)
@@ -79,7 +79,7 @@ def _verdict_against_criterion(claim: Brief, result: object) -> str:
 
 
 def _check_report(
-    question: AuditQuestion, sample: Sample, measured: list[float]
+    question: AuditQuestion, sample: AuditSample, measured: list[float]
 ) -> AuditCheck:
     known = [exact(value) for value in measured + _numbers_in_claim(question.claim)]
     citations = _citations(question.report)
@@ -100,7 +100,7 @@ def _check_report(
     return AuditCheck(status="pass", details=details)
 
 
-def result_existence(question: AuditQuestion, sample: Sample) -> AuditCheck:
+def result_existence(question: AuditQuestion, sample: AuditSample) -> AuditCheck:
     """Check that there are results, and that they bear out what is reported."""
     path = sample.result_path
     if not path:

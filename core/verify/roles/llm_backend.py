@@ -88,7 +88,7 @@ class LlmBackend:
         make_question = partial(self._spend_question, prompt)
         while True:
             if not vendor.is_free and self._account is None:
-                self._account = approval.obtain(
+                self._account = approval.obtain_account(
                     self._workspace, self._job(), make_question, self._ask_operator
                 )
             try:

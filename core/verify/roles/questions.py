@@ -54,7 +54,7 @@ def _top_family(family: str) -> str:
     return top.lower()
 
 
-class Brief(Model):
+class ClaimBrief(Model):
     """A claim and its main experiment, as most roles are told of them."""
 
     id: str
@@ -77,7 +77,7 @@ class Brief(Model):
         return _top_family(swap.family or "") == _top_family(self.family)
 
 
-def _require_family(claim: Brief, swap: Swap) -> None:
+def _require_family(claim: ClaimBrief, swap: Swap) -> None:
     if not claim.admits(swap):
         raise ValueError(
             f"the method swap {swap.name} must have the family {claim.family}, "
@@ -102,7 +102,7 @@ class Extraction(Model):
 class ExtractQuestion(Model):
     """What does the results report conclude about each claim?"""
 
-    claims: list[Brief]
+    claims: list[ClaimBrief]
     report: str
     results: dict[str, Any] = Field(
         description="Each claim's main results, where there are any."
@@ -143,7 +143,7 @@ class AuditAnswer(Model):
         return self
 
 
-class Sample(Model):
+class AuditSample(Model):
     """One thing to audit: the main experiment, or a variant."""
 
     # "main", or the variant's tag.
@@ -164,8 +164,8 @@ class AuditQuestion(Model):
 
     audit: Literal["experiment", "mechanism"]
     subject: Literal["main", "variants"]
-    claim: Brief
-    samples: list[Sample]
+    claim: ClaimBrief
+    samples: list[AuditSample]
     report: str = Field(
         default="",
         description="What the results report and the tracker say of this claim.",
@@ -193,7 +193,7 @@ class Pick(Model):
 class PickQuestion(Model):
     """Which claims, up to `limit` of them, are most worth testing?"""
 
-    claims: list[Brief]
+    claims: list[ClaimBrief]
     limit: int
     context: str = ""
 
@@ -213,7 +213,7 @@ class Swaps(Model):
 class SwapsQuestion(Model):
     """What should be swapped in, along each dimension, to test a claim?"""
 
-    claim: Brief
+    claim: ClaimBrief
     dimensions: list[Dimension]
     # The swaps that gatedeck.toml offers for this claim.
     catalogue: list[Swap]
@@ -250,7 +250,7 @@ class Critique(Model):
 class CritiqueQuestion(Model):
     """Are these swaps, given by tag, real tests of the claim?"""
 
-    claim: Brief
+    claim: ClaimBrief
     swaps: dict[str, Swap]
     catalogue: list[Swap]
     round: int
@@ -267,7 +267,7 @@ class CritiqueQuestion(Model):
                 raise ValueError(f"the replacement for {tag} must keep its dimension")
 
 
-class Finding(Model):
+class ReviewFinding(Model):
     """One fault of a variant. A critical one would make the comparison meaningless."""
 
     severity: Annotated[Literal["critical", "major", "minor"], _ANY_CASE]
@@ -295,11 +295,11 @@ class Implementation(Model):
 class ImplementQuestion(Model):
     """How is the main experiment run with this swap?"""
 
-    claim: Brief
+    claim: ClaimBrief
     swap: Swap
     sources: dict[str, str]
     previous: Implementation | None = None
-    findings: list[Finding] = Field(
+    findings: list[ReviewFinding] = Field(
         default=[], description="What is wrong with the previous implementation."
     )
 
@@ -316,13 +316,13 @@ class ImplementQuestion(Model):
 class Review(Model):
     """What the code review of a variant found, which may be nothing."""
 
-    findings: list[Finding]
+    findings: list[ReviewFinding]
 
 
 class ReviewQuestion(Model):
     """Does this implementation make the swap, and change nothing else?"""
 
-    claim: Brief
+    claim: ClaimBrief
     swap: Swap
     implementation: Implementation
     diff: str

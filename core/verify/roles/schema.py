@@ -19,7 +19,7 @@ RELEASED_NAMES: dict[type[Model], str] = {
     questions.AuditCheck: "AuditCheck",
     questions.Critique: "Critique",
     questions.Extraction: "Extraction",
-    questions.Finding: "Finding",
+    questions.ReviewFinding: "Finding",
     questions.Implementation: "Implementation",
     questions.Judgment: "Judgment",
     questions.MainVerdict: "MainVerdict",

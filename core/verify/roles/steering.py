@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from ...base.values import Object, as_flag, as_list, as_number, as_object, dig
 from . import criterion
-from .questions import AuditCheck, Brief, Sample, Undecided
+from .questions import AuditCheck, AuditSample, ClaimBrief, Undecided
 
 # A wide sweep has this many points, and its largest is this many times its smallest.
 _WIDE_POINTS = 5
@@ -48,7 +48,7 @@ def _points_of(sweep: Object) -> _SteeringPoints:
     return points
 
 
-def _met_criterion(claim: Brief, sample: Sample, sweep: Object) -> bool:
+def _met_criterion(claim: ClaimBrief, sample: AuditSample, sweep: Object) -> bool:
     """Apply the claim's criterion, and only failing that take the run's own word."""
     try:
         return criterion.evaluate(claim.criterion, sample.result).met
@@ -117,7 +117,7 @@ def _doubts(
     return doubts
 
 
-def _without_sweep(claim: Brief) -> AuditCheck:
+def _without_sweep(claim: ClaimBrief) -> AuditCheck:
     if re.search(r"\bsteer|activation addition", claim.statement, re.IGNORECASE):
         details = "the claim speaks of steering, but `steering` is not set"
         return AuditCheck(status="not_checked", details=details)
@@ -125,7 +125,7 @@ def _without_sweep(claim: Brief) -> AuditCheck:
     return AuditCheck(status="n/a", details=details)
 
 
-def steering_sweep(claim: Brief, sample: Sample) -> AuditCheck:
+def steering_sweep(claim: ClaimBrief, sample: AuditSample) -> AuditCheck:
     """Check the sweep that the claim's `steering` setting points to in a result."""
     if claim.steering is None:
         return _without_sweep(claim)

@@ -2,7 +2,7 @@
 
 import sys
 
-from gatedeck.core.base.process import fill, run_command
+from gatedeck.core.base.process import fill_placeholders, run_command
 
 
 def run_python(code, folder, timeout=60):
@@ -38,5 +38,7 @@ def test_a_program_that_does_not_exist(tmp_path):
 
 
 def test_only_known_placeholders_are_filled_and_only_once():
-    command = fill(["{python}", "--out={a}", "{unknown}"], {"a": "{b} c", "b": "x"})
+    command = fill_placeholders(
+        ["{python}", "--out={a}", "{unknown}"], {"a": "{b} c", "b": "x"}
+    )
     assert command == [sys.executable, "--out={b} c", "{unknown}"]

@@ -4,7 +4,7 @@ import uuid
 from datetime import UTC, datetime, timedelta
 
 from gatedeck.core.loops import signals
-from gatedeck.core.loops.actions.signalling import emit_once
+from gatedeck.core.loops.actions.signalling import raise_once
 
 INBOX = "state/algedonic/inbox.jsonl"
 
@@ -39,7 +39,7 @@ def test_signals_are_grouped_superseded_expired_and_acknowledged(space):
 
 def test_the_loop_id_is_read_back_from_a_halt_signal(space):
     details = signals.halt_details("d-1", "the oracle said: no")
-    emit_once(space.workspace, "halted", details, "ledger")
+    raise_once(space.workspace, "halted", details, "ledger")
     (signal,) = space.status().signals
     assert signal.details == "d-1: the oracle said: no"
     assert signal.halted_loop_id == "d-1"
@@ -53,7 +53,7 @@ def test_the_signal_of_another_tool_names_no_halted_loop(space):
 
 def test_a_new_signal_has_a_version_7_uuid(space):
     before_ms = time.time_ns() // 10**6
-    emit_once(space.workspace, "halted", "details", "ledger")
+    raise_once(space.workspace, "halted", "details", "ledger")
     after_ms = time.time_ns() // 10**6
     signal_id = uuid.UUID(space.rows(INBOX)[0]["id"])
     assert signal_id.version == 7

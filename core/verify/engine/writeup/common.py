@@ -31,7 +31,7 @@ def worst_text(severities: Iterable[Severity | None]) -> str:
 
 def kinds_text(audits: Audits, severity: Severity) -> str:
     """The audits that have this verdict, such as "experiment + mechanism"."""
-    return " + ".join(rules.failing(audits, severity))
+    return " + ".join(rules.kinds_with_verdict(audits, severity))
 
 
 def eligible_text(claim: Claim) -> str:

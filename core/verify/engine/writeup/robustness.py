@@ -19,7 +19,7 @@ from .common import (
 
 def _inconclusive_reason(audits: Audits) -> str:
     """Which audits of the main experiment failed, and where to read them."""
-    failed_kinds = rules.failing(audits, "fail")
+    failed_kinds = rules.kinds_with_verdict(audits, "fail")
     if failed_kinds == ["experiment"]:
         fault = "integrity broken"
     elif failed_kinds == ["mechanism"]:

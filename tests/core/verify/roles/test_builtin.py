@@ -1,4 +1,4 @@
-from gatedeck.core.verify.roles.builtin import filled
+from gatedeck.core.verify.roles.builtin import fill_parameters
 from studies import folder, launches, study
 
 
@@ -13,7 +13,7 @@ def test_the_rules_replace_a_swap_that_changes_nothing(space):
 
 def test_parameters_are_filled_in_and_launch_placeholders_stay():
     command = ["{python}", "{dir}/run.py", "--fast={fast}", "{size}", "{result}"]
-    assert filled(command, {"fast": True, "size": 3}) == [
+    assert fill_parameters(command, {"fast": True, "size": 3}) == [
         "{python}",
         "{dir}/run.py",
         "--fast=true",
@@ -23,4 +23,4 @@ def test_parameters_are_filled_in_and_launch_placeholders_stay():
 
 
 def test_a_parameter_may_name_another_python():
-    assert filled(["{python}"], {"python": "pypy"}) == ["pypy"]
+    assert fill_parameters(["{python}"], {"python": "pypy"}) == ["pypy"]

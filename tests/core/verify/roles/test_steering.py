@@ -1,8 +1,8 @@
 import pytest
-from gatedeck.core.verify.roles.questions import Brief, Sample
+from gatedeck.core.verify.roles.questions import AuditSample, ClaimBrief
 from gatedeck.core.verify.roles.steering import steering_sweep
 
-CLAIM = Brief(id="C1", statement="", criterion="gain > 0.5", steering="sweep")
+CLAIM = ClaimBrief(id="C1", statement="", criterion="gain > 0.5", steering="sweep")
 # Gains that meet and miss the claim's criterion.
 MET = 1
 MISSED = 0
@@ -32,5 +32,5 @@ def test_the_steering_rule(gain, alphas, change, status):
         "random_control": 0.0,
         **change,
     }
-    sample = Sample(name="main", result={"gain": gain, "sweep": sweep})
+    sample = AuditSample(name="main", result={"gain": gain, "sweep": sweep})
     assert steering_sweep(CLAIM, sample).status == status
