@@ -2,6 +2,7 @@
 
 import ast
 import re
+import tomllib
 from collections import defaultdict
 
 from helpers import PROJECT
@@ -51,3 +52,15 @@ def test_sql_is_written_only_in_the_store():
     outside = [path for path in SOURCE if not name_of(path).startswith("store/")]
     query = re.compile(r"\bSELECT\b[^.]*\bFROM\b")
     assert [name_of(path) for path in outside if query.search(path.read_text())] == []
+
+
+def test_the_manual_gives_the_floors_that_are_enforced():
+    settings = tomllib.loads((PROJECT / "pyproject.toml").read_text())
+    contracts = settings["tool"]["importlinter"]["contracts"]
+    (floors,) = [each for each in contracts if each["name"] == "The floors of core"]
+    enforced = [layer.split(" | ") for layer in floors["layers"]]
+
+    page = (PROJECT / "docs/architecture.md").read_text()
+    table = re.search(r"\| floor \|.*?\n\n", page, re.DOTALL)[0]
+    first_cells = re.findall(r"^\| (`.*?) \|", table, re.MULTILINE)
+    assert [re.findall(r"\w+", cell) for cell in first_cells] == enforced
