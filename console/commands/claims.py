@@ -6,7 +6,7 @@ import click
 
 from ...core.base.values import as_text
 from ...core.operations import claims as operations
-from ...core.operations import resume as resuming
+from ...core.operations import verify_next_step as resuming
 from ...core.operations.claims import VariantMetric
 from ...core.operations.status import collect
 from ...core.verify.models import Claim

@@ -10,8 +10,8 @@ from ..base.files.records import FORMAT
 from ..base.git import Git
 from ..base.progress import Inform, ignore
 from ..base.values import JsonFields, Object
-from ..numeric import harness as harnesses
-from ..numeric import update as updates
+from ..numeric.actions import harness as harnesses
+from ..numeric.actions import update as updates
 from ..numeric.contraction.scan import scan as scan
 from ..numeric.golden import read_golden
 from ..numeric.pinning import Pinning, pinning

@@ -13,14 +13,14 @@ from textual.widgets import Static
 
 from ...core.base import clock
 from ...core.base.text import one_line
-from ...core.operations import resume
-from ...core.operations.resume import (
+from ...core.operations import verify_next_step
+from ...core.operations.status import Status
+from ...core.operations.verify_next_step import (
     DecideFirst,
     NextStep,
     ResumeOtherTool,
     RunGatedeck,
 )
-from ...core.operations.status import Status
 from ...core.verify.models import Claim
 from ...core.verify.stalls import STALL_TARGET, last_change
 from ...core.workspace.roots import Workspace
@@ -100,9 +100,9 @@ def _pane_text(
 def _start_other_tool(
     context: ScreenContext, step: ResumeOtherTool, values: FormValues
 ) -> str:
-    command = resume.split_command(values["Command"])
+    command = verify_next_step.split_command(values["Command"])
     # Forced, because the dialog showed the step's warning and the operator went on.
-    run = resume.start_other_tool(
+    run = verify_next_step.start_other_tool(
         context.workspace, context.actor, step, command, force=True
     )
     return f"Started as run {run.id}"
@@ -200,14 +200,18 @@ class ClaimsScreen(LiveScreen[ClaimsInputs, ClaimsView]):
             return
         claim_id = self._table.key
         with self.errors_as_toasts():
-            step = resume.swap_test_step(self.workspace, self.status, claim_id)
+            step = verify_next_step.swap_test_step(
+                self.workspace, self.status, claim_id
+            )
             self._take_step(f"Swap-test {claim_id}", step)
 
     def action_resume(self) -> None:
         if self.status is None:
             return
         with self.errors_as_toasts():
-            step = resume.resume_step(self.workspace, self.status, self._table.key)
+            step = verify_next_step.resume_step(
+                self.workspace, self.status, self._table.key
+            )
             self._take_step("Resume the verification", step)
 
     def _take_step(self, title: str, step: NextStep) -> None:

@@ -15,7 +15,7 @@ from ...core.base.errors import FileError
 from ...core.base.files.read import read_end
 from ...core.base.text import number, one_line
 from ...core.base.values import as_text
-from ...core.operations import resume
+from ...core.operations import verify_next_step
 from ...core.operations.status import Status
 from ...core.verify.evidence.metrics import claim_metrics
 from ...core.verify.models import Claim, Variant
@@ -223,5 +223,5 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
             "not deleted. The deploy gate opens again."
         )
         with self.errors_as_toasts():
-            step = resume.rerun_step(self.status, self._claim_id, tag)
+            step = verify_next_step.rerun_step(self.status, self._claim_id, tag)
             self.launch(f"Run {tag} again", step.arguments, message=message)

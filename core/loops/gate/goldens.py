@@ -50,8 +50,8 @@ def _trusted_text(edit: Edit, golden: str) -> str | None:
 
 def _harness_failure(edit: Edit, name: str) -> CheckResult | None:
     """Run one harness. Returns the failure, or None if it matches its golden."""
+    from ...numeric.actions.harness import check, find_harness
     from ...numeric.golden import parse_golden
-    from ...numeric.harness import check, find_harness
 
     harness = find_harness(edit.contract.workspace, edit.contract.config, name)
     text = _trusted_text(edit, harness.settings.golden)

@@ -10,11 +10,11 @@ from gatedeck.core.operations import (
     goldens,
     init,
     loops,
-    resume,
     runs,
     signals,
     status,
     verify,
+    verify_next_step,
 )
 from helpers import VIEWER
 
@@ -33,8 +33,8 @@ def score(workspace):
 
 
 def resume_other_tool(workspace):
-    step = resume.other_tool_step(workspace, status.collect(workspace))
-    resume.start_other_tool(workspace, VIEWER, step, ["true"], force=True)
+    step = verify_next_step.other_tool_step(workspace, status.collect(workspace))
+    verify_next_step.start_other_tool(workspace, VIEWER, step, ["true"], force=True)
 
 
 ACTIONS = {

@@ -9,21 +9,21 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..base import clock
-from ..base.errors import BadInput, FileError, Unchecked
-from ..base.files.read import parse_object, read_text, sha256_of
-from ..base.files.write import write_json, write_once
-from ..base.git import Git
-from ..base.process import fill_placeholders, run_command
-from ..base.values import Object
-from ..config.load import Config
-from ..config.numeric import HarnessSettings
-from ..workspace.actor import Actor
-from ..workspace.roots import Workspace, safe_name
-from . import exclusions
-from .golden import Golden, read_golden
-from .models import Observation, Origin, observation_path, observations_folder
-from .verdict import GoldenVerdict, judge
+from ...base import clock
+from ...base.errors import BadInput, FileError, Unchecked
+from ...base.files.read import parse_object, read_text, sha256_of
+from ...base.files.write import write_json, write_once
+from ...base.git import Git
+from ...base.process import fill_placeholders, run_command
+from ...base.values import Object
+from ...config.load import Config
+from ...config.numeric import HarnessSettings
+from ...workspace.actor import Actor
+from ...workspace.roots import Workspace, safe_name
+from .. import exclusions
+from ..golden import Golden, read_golden
+from ..models import Observation, Origin, observation_path, observations_folder
+from ..verdict import GoldenVerdict, judge
 
 # What the record is called among a run's outputs, in messages and in stored plans.
 _RECORD_OUTPUT = "the record"

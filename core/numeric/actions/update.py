@@ -7,19 +7,19 @@ approval of the diff.
 from functools import partial
 from pathlib import Path
 
-from ..base.errors import BadInput, Refused
-from ..base.files.read import read_text
-from ..base.files.write import write_atomic, write_once
-from ..base.progress import Inform
-from ..checkpoints import actions
-from ..checkpoints.models import Question
-from ..config.load import CONFIG_NAME
-from ..workspace.actor import Actor
-from .diff import as_markdown
-from .golden import as_golden
+from ...base.errors import BadInput, Refused
+from ...base.files.read import read_text
+from ...base.files.write import write_atomic, write_once
+from ...base.progress import Inform
+from ...checkpoints import actions
+from ...checkpoints.models import Question
+from ...config.load import CONFIG_NAME
+from ...workspace.actor import Actor
+from ..diff import as_markdown
+from ..golden import as_golden
+from ..models import UPDATE_KIND, UpdatePlan
+from ..verdict import judge
 from .harness import Harness, ProducerOutput, reproduce, save_observation
-from .models import UPDATE_KIND, UpdatePlan
-from .verdict import judge
 
 
 def _produce_candidate(harness: Harness, actor: Actor) -> ProducerOutput:

@@ -1,0 +1,1 @@
+"""Running a producer, and replacing a golden with what it wrote."""
