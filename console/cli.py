@@ -1,4 +1,4 @@
-"""The top-level command, and the one place where errors become exit codes."""
+"""The top-level command, which prints any error and returns its exit code."""
 
 import gc
 import importlib

@@ -70,7 +70,7 @@ def _user_name() -> str:
 
 
 def actor_of_this_process(*, read_only: bool = False) -> "Actor":
-    """Who is behind this process. It is the one place that asks the environment."""
+    """Who is behind this process. Nothing else asks the environment who is acting."""
     from ..core.base.process import RUN_VARIABLE
     from ..core.workspace.actor import Actor
 
@@ -88,6 +88,6 @@ def current_actor() -> "Actor":
     return actor_of_this_process(read_only=current_invocation().read_only)
 
 
-def finish(passed: bool) -> None:
+def exit_pass_or_fail(passed: bool) -> None:
     """Exit 0 or 1."""
     click.get_current_context().exit(0 if passed else 1)

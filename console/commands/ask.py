@@ -14,7 +14,7 @@ from ..invocation import (
     NON_NEGATIVE,
     current_actor,
     current_workspace,
-    finish,
+    exit_pass_or_fail,
     json_option,
 )
 from ..output import exit_if_waiting, inform, show, show_json
@@ -78,14 +78,12 @@ def ask(
 
     def make_question() -> Question:
         # The files are read each time, since a stale question may have a new plan.
-        # Only a bound path's folder is resolved, so that a link is bound by its name.
-        bound = {workspace.relative(path.parent.resolve() / path.name) for path in bind}
         return Question(
             kind=kind,
             title=title,
             detail=content(detail) if detail else "",
             plan=parse_json(content(plan), plan) if plan else None,
-            bind=sorted(bound),
+            bind=checkpoints.names_to_bind(workspace, bind),
         )
 
     if plan:
@@ -100,4 +98,4 @@ def ask(
     exit_if_waiting(asked.waiting_on)
     if not as_json:
         _show_decision(asked.checkpoint)
-    finish(asked.checkpoint.approved)
+    exit_pass_or_fail(asked.checkpoint.approved)

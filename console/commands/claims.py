@@ -6,7 +6,7 @@ import click
 
 from ...core.base.values import as_text
 from ...core.operations import claims as operations
-from ...core.operations import verify_next_step as resuming
+from ...core.operations import verify_next_step
 from ...core.operations.claims import VariantMetric
 from ...core.operations.status import collect
 from ...core.verify.models import Claim
@@ -79,7 +79,9 @@ def resume(
 ) -> None:
     """Resume a verification that another tool drives, as a detached run."""
     workspace = current_workspace()
-    step = resuming.other_tool_step(workspace, collect(workspace), claim_id, line)
+    step = verify_next_step.other_tool_step(
+        workspace, collect(workspace), claim_id, line
+    )
     command = step.command
     if command is None:
         inform(
@@ -90,7 +92,7 @@ def resume(
         return
     show(shlex.join(command))
     if not only_print:
-        run = resuming.start_other_tool(
+        run = verify_next_step.start_other_tool(
             workspace, current_actor(), step, command, force=force
         )
         inform(f"started as run {run.id}")

@@ -1,18 +1,20 @@
 """`gatedeck eval`."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
-from ...core.base.errors import BadInput
 from ...core.base.text import count, dollars
-from ...core.config.evaluation import ScorerSettings
 from ...core.evaluation import layout
 from ...core.evaluation.rules import interval_text, pair_row, share_text
 from ...core.operations import evaluation
 from ...core.operations.evaluation import Quote, ScoreRequest, ScoringResult
-from ..invocation import current_actor, current_workspace, finish, json_option
+from ..invocation import (
+    current_actor,
+    current_workspace,
+    exit_pass_or_fail,
+    json_option,
+)
 from ..output import exit_if_waiting, inform, show, show_json, show_table
 from ..progress import progress_bar
 
@@ -123,24 +125,6 @@ def _show_scoring(result: ScoringResult, as_json: bool) -> None:
     inform("compare the scores with: gatedeck eval run")
 
 
-def _named_model(
-    model: str | None,
-    revision: str | None,
-    positive_label: str | None,
-    scorer_names: Sequence[str],
-) -> ScorerSettings | None:
-    """The Hugging Face scorer that the options describe, if they describe one."""
-    if not (model or revision or positive_label):
-        return None
-    if not model:
-        raise BadInput("--revision and --positive-label describe a --model; give one")
-    if len(scorer_names) > 1:
-        raise BadInput("--model is one scorer, so give it at most one --scorer name")
-    return ScorerSettings(
-        kind="hf", model=model, revision=revision, positive_label=positive_label
-    )
-
-
 @evaluate.command()
 @click.argument("rows", metavar="FILE", type=click.Path(dir_okay=False, path_type=Path))
 @click.option(
@@ -195,7 +179,7 @@ def score(
     request = ScoreRequest(
         input=rows.absolute(),
         scorers=names,
-        model=_named_model(model, revision, positive_label, names),
+        model=evaluation.named_model(model, revision, positive_label, names),
         validation=val,
         wait=not no_wait,
         here=here,
@@ -212,4 +196,4 @@ def score(
             workspace, current_actor(), request, on_progress, inform
         )
     _show_scoring(result, as_json)
-    finish(result.complete)
+    exit_pass_or_fail(result.complete)

@@ -10,7 +10,13 @@ from ...core.base.values import as_text
 from ...core.loops.gate.models import CheckResult
 from ...core.loops.gate.verdict import GateCheck, GateVerdict
 from ...core.operations.gate import GateRequest, run_gate, subject_of
-from ..invocation import FINITE, current_actor, current_workspace, finish, json_option
+from ..invocation import (
+    FINITE,
+    current_actor,
+    current_workspace,
+    exit_pass_or_fail,
+    json_option,
+)
 from ..output import show, show_json
 
 _MAX_OFFENDERS = 20
@@ -54,7 +60,9 @@ def _show_verdict(verdict: GateVerdict) -> None:
     type=FINITE,
     help="Default: the newest measurement, if newer than the edit.",
 )
-@click.option("--measure", is_flag=True, help="Run the configured oracle first.")
+@click.option(
+    "--measure", is_flag=True, help="Run the oracle first, unless --after is given."
+)
 @click.option(
     "--subject", default="", help="The commit's subject, for [allow-protected: PATH]."
 )
@@ -104,4 +112,4 @@ def gate(
         show_json(verdict)
     else:
         _show_verdict(verdict)
-    finish(verdict.passed)
+    exit_pass_or_fail(verdict.passed)

@@ -5,14 +5,19 @@ from pathlib import Path
 
 import click
 
-from ...core.base.errors import Unchecked
 from ...core.base.text import count, number
 from ...core.numeric.compare import Mismatch, value_text
 from ...core.numeric.contraction.scan import ScanReport
 from ...core.numeric.pinning import Pinning
 from ...core.operations import goldens
 from ...core.operations.goldens import GoldenChecked
-from ..invocation import FINITE, current_actor, current_workspace, finish, json_option
+from ..invocation import (
+    FINITE,
+    current_actor,
+    current_workspace,
+    exit_pass_or_fail,
+    json_option,
+)
 from ..output import exit_if_waiting, inform, show, show_json, show_table
 
 _MOST_LISTED = 25
@@ -117,7 +122,7 @@ def check(
         show_json(checked)
     else:
         _explain(checked)
-    finish(checked.verdict.passed)
+    exit_pass_or_fail(checked.verdict.passed)
 
 
 @golden.command()
@@ -129,16 +134,16 @@ def repro(name: str | None, as_json: bool) -> None:
     if as_json:
         show_json(result)
     else:
-        if result.differing:
-            show(f"reject: the runs differ in {', '.join(result.differing)}")
-        else:
+        if result.passed:
             show("pass: the runs are identical")
+        else:
+            show(f"reject: the runs differ in {', '.join(result.differing)}")
         rows = [
             (output.name, output.first[:16], output.second[:16])
             for output in result.outputs
         ]
         show_table((), rows, indent="  ")
-    finish(not result.differing)
+    exit_pass_or_fail(result.passed)
 
 
 @golden.command("update")
@@ -213,6 +218,5 @@ def fma(
         show_json(report)
     else:
         _show_scan(report)
-    if report.verdict == "unchecked":
-        raise Unchecked(f"unchecked: {'; '.join(report.all_faults[:5])}")
-    finish(report.verdict == "pass")
+    goldens.require_checked(report)
+    exit_pass_or_fail(report.verdict == "pass")

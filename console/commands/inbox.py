@@ -71,7 +71,7 @@ def _decision_command(verdict: ApproveOrReject) -> Callable[..., None]:
     )
     @click.option(
         "--continue/--no-continue",
-        "resume",
+        "restart",
         default=None,
         help="Restart the gatedeck command that asked.",
     )
@@ -80,7 +80,7 @@ def _decision_command(verdict: ApproveOrReject) -> Callable[..., None]:
         checkpoint_id: str,
         note: str,
         answer: str | None,
-        resume: bool | None,
+        restart: bool | None,
         as_json: bool,
     ) -> None:
         decided = checkpoints.decide(
@@ -90,11 +90,11 @@ def _decision_command(verdict: ApproveOrReject) -> Callable[..., None]:
             verdict,
             note=note,
             answer=None if answer is None else parse_json(answer, Path("--answer")),
-            resume=resume,
+            restart=restart,
             inform=inform,
         )
-        if decided.resume_arguments:
-            line = command_line(decided.resume_arguments)
+        if decided.restart_arguments:
+            line = command_line(decided.restart_arguments)
             if decided.run:
                 inform(f"started `{line}` as run {decided.run.id}")
             else:

@@ -6,7 +6,13 @@ import click
 
 from ...core.base.text import count, number
 from ...core.operations import loops
-from ..invocation import FINITE, current_actor, current_workspace, finish, json_option
+from ..invocation import (
+    FINITE,
+    current_actor,
+    current_workspace,
+    exit_pass_or_fail,
+    json_option,
+)
 from ..output import inform, show, show_json
 
 _domain = click.argument("domain")
@@ -49,7 +55,7 @@ def run(domain: str, max_cycles: int | None, as_json: bool) -> None:
         kept = f"{summary.commits} of {count(summary.cycles_ran, 'edit')} kept"
         show(f"{summary.exit_status}: {summary.reason}")
         show(f"{kept} on {summary.branch}, {before} → {after}")
-    finish(summary.ended_well)
+    exit_pass_or_fail(summary.ended_well)
 
 
 @loop.command()
@@ -170,7 +176,7 @@ def resume(domain: str | None, everything: bool, reason: str) -> None:
             "no halt is set. `loop run` starts a new run, "
             "and so does `loop record --new` for another tool's loop"
         )
-    finish(not remaining)
+    exit_pass_or_fail(not remaining)
 
 
 @loop.command()

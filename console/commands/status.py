@@ -9,7 +9,12 @@ from ...core.base.text import markdown_table, markdown_text
 from ...core.operations import status as operations
 from ...core.operations.status import Status
 from ...store.status import current_status
-from ..invocation import current_actor, current_workspace, finish, json_option
+from ..invocation import (
+    current_actor,
+    current_workspace,
+    exit_pass_or_fail,
+    json_option,
+)
 from ..output import cell_text, inform, show, show_json, show_table
 
 
@@ -162,7 +167,7 @@ def status_command(check: bool, markdown: bool, as_json: bool) -> None:
     else:
         show_status(status)
     if check:
-        finish(status.passes_check)
+        exit_pass_or_fail(status.passes_check)
 
 
 @click.command()

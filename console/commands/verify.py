@@ -11,7 +11,7 @@ from ..invocation import (
     FRACTION,
     current_actor,
     current_workspace,
-    finish,
+    exit_pass_or_fail,
     json_option,
 )
 from ..output import exit_if_waiting, inform, show_json, show_table
@@ -180,4 +180,4 @@ def verify(
         ]
         show_table(("Claim", "State", "Why"), rows)
         inform(f"wrote {result.report}")
-    finish(result.complete)
+    exit_pass_or_fail(result.complete)

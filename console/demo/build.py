@@ -74,7 +74,7 @@ class _SampleBuilder:
                 asked.waiting_on,
                 "approve",
                 note="approved while the sample was built",
-                resume=False,
+                restart=False,
             )
             goldens.update(self._workspace, self._actor, None, reason, wait=False)
         self._commit(reason)

@@ -171,19 +171,20 @@ def _write_request(
     notify(workspace, "checkpoint", request.id, request.title, body)
 
 
-def open_request(
-    workspace: Workspace, actor: Actor, question: Question, run_id: str
+def join_or_create(
+    workspace: Workspace, actor: Actor, question: Question, collector_id: str
 ) -> Checkpoint:
     """The checkpoint for `question`, made unless there is one to join.
 
     An asker joins an identical request that is not closed, or the approval that its
-    own `run_id` has collected before.
+    own `collector_id` has collected before.
     """
     actor.require_writable()
     workspace.hide_runs_from_git()
     question = _as_stored(workspace, question)
     fingerprint = question.fingerprint()
-    # The id follows from the question, so identical askers meet in one folder.
+    # The id follows from the question, so identical askers meet in one folder. A closed
+    # checkpoint keeps its folder, so the same question then takes the next id: -2, -3…
     first_id = f"{slug(question.kind, words=3)}-{fingerprint[:8]}"
     repeat_ids = (f"{first_id}-{repeat}" for repeat in itertools.count(2))
     checkpoint_id = first_id
@@ -191,15 +192,17 @@ def open_request(
         if not read.request_path(workspace, checkpoint_id).exists():
             _write_request(workspace, actor, question, checkpoint_id)
         checkpoint = read.get(workspace, checkpoint_id)
-        if checkpoint.request.digest == fingerprint and _can_join(checkpoint, run_id):
+        if checkpoint.request.digest == fingerprint and _can_join(
+            checkpoint, collector_id
+        ):
             return checkpoint
         checkpoint_id = next(repeat_ids)
 
 
-def _can_join(checkpoint: Checkpoint, run_id: str) -> bool:
+def _can_join(checkpoint: Checkpoint, collector_id: str) -> bool:
     if checkpoint.receipt is None:
         return True
-    return checkpoint.approved and checkpoint.receipt.run_id == run_id
+    return checkpoint.approved and checkpoint.receipt.run_id == collector_id
 
 
 def _wait_while_pending(
@@ -218,13 +221,13 @@ def _wait_while_pending(
 
 
 def _collect(
-    workspace: Workspace, actor: Actor, checkpoint: Checkpoint, run_id: str
+    workspace: Workspace, actor: Actor, checkpoint: Checkpoint, collector_id: str
 ) -> bool:
-    """Take the decision for `run_id`. False if another asker has taken it."""
+    """Take the decision for `collector_id`. False if another asker has taken it."""
     if checkpoint.receipt:
         return False
     return _write_receipt(
-        workspace, actor, checkpoint.id, outcome="collected", run_id=run_id
+        workspace, actor, checkpoint.id, outcome="collected", run_id=collector_id
     )
 
 
@@ -232,24 +235,25 @@ def ask(
     workspace: Workspace,
     actor: Actor,
     make_question: Callable[[], Question],
-    run_id: str,
+    collector_id: str,
     *,
     timeout: float | None = None,
     inform: Inform = ignore,
 ) -> Checkpoint:
     """Block until this asker has collected a decision, and return the checkpoint.
 
+    To collect a decision is to write the receipt, which uses an approval up. The
+    receipt names `collector_id`. The asker chooses that beforehand, so that if it is
+    killed just after collecting, it gets the same approval when it asks again.
+
     Raises `Waiting` after `timeout` seconds with no decision. When a bound file
     changes, or another asker collects first, the question is made and asked anew.
-
-    `run_id` is chosen beforehand, so that work killed just after it collected an
-    approval gets the same one when it asks again.
     """
     deadline = None if timeout is None else time.monotonic() + timeout
     while True:
-        checkpoint = open_request(workspace, actor, make_question(), run_id)
+        checkpoint = join_or_create(workspace, actor, make_question(), collector_id)
         if checkpoint.receipt:
-            return checkpoint  # `run_id` has collected it before
+            return checkpoint  # `collector_id` has collected it before
         if checkpoint.state == "pending":
             title = checkpoint.request.title
             inform(f"waiting for the operator: {checkpoint.id} ({title})")
@@ -261,5 +265,5 @@ def ask(
             changes = "; ".join(checkpoint.changes)
             inform(f"{checkpoint.id} is stale ({changes}); asking anew")
             time.sleep(5 * POLL_SECONDS)  # an editor's save may take several steps
-        elif _collect(workspace, actor, checkpoint, run_id):
+        elif _collect(workspace, actor, checkpoint, collector_id):
             return read.get(workspace, checkpoint.id)

@@ -1,7 +1,8 @@
 """A checkpoint is a question that blocks work until a person answers it.
 
 It is three files, each written once: the asker's request, the operator's decision, and
-a receipt that closes it. Its state follows from which of them exist.
+a receipt that closes it. Its state follows from which of them exist, and from whether
+the files that the request is bound to have changed since.
 """
 
 from dataclasses import dataclass
@@ -39,7 +40,7 @@ class Question(Model):
     bind: list[str] = []
     # The SHA-256 that each file in `bind` had when the question was asked.
     inputs: dict[str, str] = {}
-    # The arguments of the gatedeck command that acts on the answer.
+    # The arguments of the gatedeck command to restart if the asker has left.
     resume: list[str] = []
 
     def fingerprint(self) -> str:
@@ -66,10 +67,11 @@ class Request(Record, Question):
 
 
 class Decision(Record):
-    """decision.json: the operator's answer to the request that had `digest`."""
+    """decision.json: the operator's verdict on the request that had `digest`."""
 
     verdict: ApproveOrReject
     note: str = ""
+    # Optional JSON for the asker, such as the ticked variants or a cap.
     answer: Any = None
     digest: str
     # Whether it was given at an interactive terminal.
@@ -84,7 +86,7 @@ class Receipt(Record):
     """
 
     outcome: Literal["collected", "stale", "withdrawn"]
-    # The work that collected the decision.
+    # The `collector_id` of the asker that collected the decision. It is no run's id.
     run_id: str | None = None
     changes: list[str] = []
     closed: Signature
@@ -128,6 +130,7 @@ class Checkpoint:
         if self.decision and not self.approved:
             return "rejected"
         if self.receipt:
+            # An approval that its asker has collected is used up.
             outcome = self.receipt.outcome
             return "used" if outcome == "collected" else outcome
         if self.changes:

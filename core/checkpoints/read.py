@@ -30,7 +30,7 @@ def waiting_lock(workspace: Workspace, checkpoint_id: str) -> Path:
     return workspace.private("waiting", checkpoint_id)
 
 
-def asker_is_waiting(workspace: Workspace, checkpoint_id: str) -> bool:
+def asker_is_alive(workspace: Workspace, checkpoint_id: str) -> bool:
     return is_held(waiting_lock(workspace, checkpoint_id))
 
 

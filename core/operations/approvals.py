@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 from ..base.errors import BadInput, Refused
 from ..base.files.records import describe_error
 from ..base.text import dollars
+from ..base.values import total
 from ..config.spend import SpendSettings
 from ..spend.account import Bookkeeper
 from ..spend.approval import SpendAnswer, SpendPlan, approved_cap
@@ -20,7 +21,7 @@ Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
-class Approval(Generic[Plan, Answer]):
+class ProposedApproval(Generic[Plan, Answer]):
     """An approval that is about to be given. With no answer, the plan stands whole."""
 
     workspace: Workspace
@@ -30,7 +31,7 @@ class Approval(Generic[Plan, Answer]):
     answer: Answer | None
 
 
-def check_deploy(approval: Approval[DeployPlan, DeployAnswer]) -> None:
+def check_deploy(approval: ProposedApproval[DeployPlan, DeployAnswer]) -> None:
     if approval.answer is None or approval.answer.variants is None:
         return
     ticked = set(approval.answer.variants)
@@ -46,7 +47,17 @@ def cap_needs_a_reason(spent: float, cap: float, limits: SpendSettings) -> bool:
     return spent + cap > limits.soft_limit
 
 
-def check_spend(approval: Approval[SpendPlan, SpendAnswer]) -> None:
+def cap_passes_hard_limit(spent: float, cap: float, limits: SpendSettings) -> bool:
+    """Whether sending would stop at the hard limit before it reached `cap`."""
+    return spent + cap > limits.hard_limit
+
+
+def cap_is_below_estimate(plan: SpendPlan, cap: float) -> bool:
+    estimate = total([item.estimate for item in plan.items])
+    return estimate is not None and cap < estimate
+
+
+def check_spend(approval: ProposedApproval[SpendPlan, SpendAnswer]) -> None:
     cap = approved_cap(approval.plan, approval.answer)
     limits = approval.workspace.config().spend
     spent = Bookkeeper(approval.workspace).read().total
@@ -63,13 +74,13 @@ def check_spend(approval: Approval[SpendPlan, SpendAnswer]) -> None:
         )
 
 
-def check_confirmed_items(approval: Approval[ReviewPlan, ReviewAnswer]) -> None:
+def check_confirmed_items(approval: ProposedApproval[ReviewPlan, ReviewAnswer]) -> None:
     offered = [item.id for item in approval.plan.items]
     if approval.answer and not set(approval.answer.confirmed).issubset(offered):
         raise BadInput(f"confirmed may hold only {', '.join(offered)}")
 
 
-def check_role_answer(approval: Approval[ReviewPlan, Any]) -> None:
+def check_role_answer(approval: ProposedApproval[ReviewPlan, Any]) -> None:
     # The roles are slow to import, and no other kind needs them.
     from ..verify.roles.table import ROLES
 

@@ -1,6 +1,6 @@
 """Listing, asking and deciding checkpoints, and restarting the command that asked."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -59,6 +59,13 @@ class Asked:
         return self.checkpoint.as_json()
 
 
+def names_to_bind(workspace: Workspace, paths: Iterable[Path]) -> list[str]:
+    """Paths as a question names them: from the root, each once, and in order."""
+    # Only the folder is resolved, so that a link is bound by its own name.
+    names = {workspace.relative(path.parent.resolve() / path.name) for path in paths}
+    return sorted(names)
+
+
 def plan_warning(question: Question, plan_path: Path) -> str | None:
     """Why a deploy question will not get the deploy screen, if it will not."""
     if question.kind != kinds.DEPLOY.name:
@@ -100,26 +107,26 @@ def ask(
     return Asked(checkpoint)
 
 
-def _why_not_resumable(workspace: Workspace, checkpoint: Checkpoint) -> str | None:
+def _why_not_restartable(workspace: Workspace, checkpoint: Checkpoint) -> str | None:
     if checkpoint.receipt:
         return f"This checkpoint is closed ({checkpoint.state}): nothing is left to do."
-    if read.asker_is_waiting(workspace, checkpoint.id):
+    if read.asker_is_alive(workspace, checkpoint.id):
         return "Its asker is still waiting, and will get the answer with no restart."
     if not kinds.was_asked_by_gatedeck(checkpoint):
         return "Another program asked this. It gets the answer when it asks again."
     return None
 
 
-def resume_arguments(workspace: Workspace, checkpoint: Checkpoint) -> list[str] | None:
+def restart_arguments(workspace: Workspace, checkpoint: Checkpoint) -> list[str] | None:
     """The gatedeck command that asked and left, if one must be restarted."""
-    if _why_not_resumable(workspace, checkpoint):
+    if _why_not_restartable(workspace, checkpoint):
         return None
     return checkpoint.request.resume
 
 
-def require_resumable(workspace: Workspace, checkpoint: Checkpoint) -> list[str]:
-    """As `resume_arguments`, but refuses with the reason when there is none."""
-    reason = _why_not_resumable(workspace, checkpoint)
+def require_restartable(workspace: Workspace, checkpoint: Checkpoint) -> list[str]:
+    """As `restart_arguments`, but refuses with the reason when there is none."""
+    reason = _why_not_restartable(workspace, checkpoint)
     if reason:
         raise Refused(reason)
     return checkpoint.request.resume
@@ -131,7 +138,7 @@ class Decided:
 
     checkpoint: Checkpoint
     # The command that must run for the decision to take effect, if its asker has left.
-    resume_arguments: list[str] | None
+    restart_arguments: list[str] | None
     # That command, if it was started.
     run: Run | None
 
@@ -147,27 +154,27 @@ def decide(
     *,
     note: str = "",
     answer: Any = None,
-    resume: bool | None = None,
+    restart: bool | None = None,
     inform: Inform = ignore,
 ) -> Decided:
-    """Record a decision, and with `resume` restart the command that asked and left.
+    """Record a decision, and with `restart` start the asker again if it has left.
 
-    When `resume` is None, `continue_after_decision` in the config says which.
+    When `restart` is None, `continue_after_decision` in the config says which.
     """
     checkpoint = read.get(workspace, checkpoint_id)
     if verdict == "approve" and checkpoint.state == "pending":
         kinds.check_approval(workspace, checkpoint, note, answer)
     # Looked up first: an asker that is waiting now collects the decision and leaves,
     # and would then look like one that needs a restart.
-    arguments = resume_arguments(workspace, checkpoint)
+    arguments = restart_arguments(workspace, checkpoint)
 
     checkpoint = actions.decide(workspace, actor, checkpoint_id, verdict, note, answer)
     # Said at once, because the decision stands even if the restart fails.
     inform(f"{checkpoint.id} {checkpoint.state}")
 
-    if resume is None:
-        resume = workspace.config().checkpoints.continue_after_decision
+    if restart is None:
+        restart = workspace.config().checkpoints.continue_after_decision
     run = None
-    if arguments and resume:
+    if arguments and restart:
         run = runs.launch(workspace, actor, arguments)
     return Decided(checkpoint, arguments, run)

@@ -9,6 +9,7 @@ from ..base.files.records import FORMAT
 from ..base.files.source import Source
 from ..base.progress import Inform, OnProgress, ignore
 from ..base.values import Object
+from ..config.evaluation import ScorerSettings
 from ..config.spend import SpendSettings
 from ..evaluation import rules
 from ..evaluation.models import BootstrapCell
@@ -82,6 +83,24 @@ def compare(workspace: Workspace, rung_a: str, rung_b: str) -> PairComparison:
     else:
         cure = "run gatedeck eval run first"
     raise BadInput(f"no comparison of {rung_a} with {rung_b} is stored; {cure}")
+
+
+def named_model(
+    model: str | None,
+    revision: str | None,
+    positive_label: str | None,
+    scorer_names: Sequence[str],
+) -> ScorerSettings | None:
+    """The Hugging Face scorer that the options describe, if they describe one."""
+    if not (model or revision or positive_label):
+        return None
+    if not model:
+        raise BadInput("--revision and --positive-label describe a --model; give one")
+    if len(scorer_names) > 1:
+        raise BadInput("--model is one scorer, so give it at most one --scorer name")
+    return ScorerSettings(
+        kind="hf", model=model, revision=revision, positive_label=positive_label
+    )
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..base.errors import Waiting
+from ..base.errors import Unchecked, Waiting
 from ..base.files.read import read_object
 from ..base.files.records import FORMAT
 from ..base.git import Git
@@ -12,6 +12,7 @@ from ..base.progress import Inform, ignore
 from ..base.values import JsonFields, Object
 from ..numeric.actions import harness as harnesses
 from ..numeric.actions import update as updates
+from ..numeric.contraction.scan import ScanReport
 from ..numeric.contraction.scan import scan as scan
 from ..numeric.golden import read_golden
 from ..numeric.pinning import Pinning, pinning
@@ -86,10 +87,14 @@ class Reproduced:
     outputs: Sequence[OutputHashes]
     differing: Sequence[str]
 
+    @property
+    def passed(self) -> bool:
+        return not self.differing
+
     def as_json(self) -> Object:
         return {
             "format": FORMAT,
-            "verdict": "reject" if self.differing else "pass",
+            "verdict": "pass" if self.passed else "reject",
             "differing": self.differing,
             "outputs": [output.as_json() for output in self.outputs],
         }
@@ -140,6 +145,12 @@ def update(
     except Waiting as waiting:
         return GoldenUpdated(golden, waiting_on=waiting.checkpoint_id)
     return GoldenUpdated(golden, approved_by=checkpoint_id)
+
+
+def require_checked(report: ScanReport) -> None:
+    """Raise if a scan reached no verdict, which is neither a pass nor a rejection."""
+    if report.verdict == "unchecked":
+        raise Unchecked(f"unchecked: {'; '.join(report.all_faults[:5])}")
 
 
 def last_commit(workspace: Workspace, golden: str) -> str | None:

@@ -24,7 +24,7 @@ from ..verify.records import (
 )
 from ..workspace.roots import Workspace
 from . import approvals, summaries
-from .approvals import Approval
+from .approvals import ProposedApproval
 
 Plan = TypeVar("Plan", bound=Model)
 Answer = TypeVar("Answer")
@@ -47,9 +47,9 @@ class CheckpointKind(Generic[Plan, Answer]):
     summarise: Callable[[Plan, Answer | None], str]
     # How the commands that ask it begin. A request is only a file, and anyone may have
     # written it, so no other command is ever restarted on its word.
-    resumed_by: tuple[tuple[str, ...], ...]
+    restart_commands: tuple[tuple[str, ...], ...]
     # Raises if an approval does not fit the plan.
-    check: Callable[[Approval[Plan, Answer]], None] | None = None
+    check: Callable[[ProposedApproval[Plan, Answer]], None] | None = None
     # Tells apart two rows that have one name.
     applies_to: Callable[[Plan], bool] = lambda _plan: True
 
@@ -75,7 +75,7 @@ DEPLOY = CheckpointKind(
     plan_model=DeployPlan,
     answer_model=DeployAnswer,
     summarise=summaries.deploy,
-    resumed_by=(_VERIFY,),
+    restart_commands=(_VERIFY,),
     check=approvals.check_deploy,
 )
 SPEND = CheckpointKind(
@@ -83,7 +83,7 @@ SPEND = CheckpointKind(
     plan_model=SpendPlan,
     answer_model=SpendAnswer,
     summarise=summaries.spend,
-    resumed_by=(_VERIFY, _SCORE),
+    restart_commands=(_VERIFY, _SCORE),
     check=approvals.check_spend,
 )
 STAGE_HALT = CheckpointKind[StageHaltPlan, Any](
@@ -91,7 +91,7 @@ STAGE_HALT = CheckpointKind[StageHaltPlan, Any](
     plan_model=StageHaltPlan,
     answer_model=None,
     summarise=summaries.stage_halt,
-    resumed_by=(_VERIFY,),
+    restart_commands=(_VERIFY,),
 )
 REVIEW_OF_CHECKS = CheckpointKind(
     name="review",
@@ -99,7 +99,7 @@ REVIEW_OF_CHECKS = CheckpointKind(
     plan_model=ReviewPlan,
     answer_model=ReviewAnswer,
     summarise=summaries.review_of_checks,
-    resumed_by=(_VERIFY,),
+    restart_commands=(_VERIFY,),
     check=approvals.check_confirmed_items,
 )
 ROLE_QUESTION = CheckpointKind[ReviewPlan, Any](
@@ -108,7 +108,7 @@ ROLE_QUESTION = CheckpointKind[ReviewPlan, Any](
     plan_model=ReviewPlan,
     answer_model=None,  # each role has its own
     summarise=summaries.role_question,
-    resumed_by=(_VERIFY,),
+    restart_commands=(_VERIFY,),
     check=approvals.check_role_answer,
 )
 GOLDEN_UPDATE = CheckpointKind[UpdatePlan, Any](
@@ -116,7 +116,7 @@ GOLDEN_UPDATE = CheckpointKind[UpdatePlan, Any](
     plan_model=UpdatePlan,
     answer_model=None,
     summarise=summaries.golden_update,
-    resumed_by=(_UPDATE_GOLDEN,),
+    restart_commands=(_UPDATE_GOLDEN,),
 )
 KINDS: tuple[CheckpointKind[Any, Any], ...] = (
     DEPLOY,
@@ -147,7 +147,7 @@ def check_approval(
     kind, plan = recognised
     if kind.check:
         typed_answer = kind.read_answer(answer)
-        kind.check(Approval(workspace, checkpoint.id, plan, note, typed_answer))
+        kind.check(ProposedApproval(workspace, checkpoint.id, plan, note, typed_answer))
 
 
 def was_asked_by_gatedeck(checkpoint: Checkpoint) -> bool:
@@ -157,5 +157,14 @@ def was_asked_by_gatedeck(checkpoint: Checkpoint) -> bool:
         tuple(request.resume[: len(command)]) == command
         for kind in KINDS
         if kind.name == request.kind
-        for command in kind.resumed_by
+        for command in kind.restart_commands
     )
+
+
+def asks_again_when_narrowed(checkpoint: Checkpoint) -> bool:
+    """Whether approving part of this deploy plan would lead to a new checkpoint.
+
+    gatedeck's own engine asks again, since fewer variants get other GPUs and another
+    cap. What any other asker does is its own affair.
+    """
+    return checkpoint.state == "pending" and was_asked_by_gatedeck(checkpoint)

@@ -10,6 +10,7 @@ from ..workspace.roots import Workspace
 from .preconditions import RefusedWithRemedy
 
 __all__ = [
+    "can_measure",
     "commit_diff",
     "decide",
     "halt",
@@ -20,6 +21,11 @@ __all__ = [
     "run_loop",
     "unlock",
 ]
+
+
+def can_measure(loop: LoopHealth) -> bool:
+    """Whether the gate can run this loop's oracle, to find the value after an edit."""
+    return bool(loop.domain.settings.oracle)
 
 
 def require_startable(loop: LoopHealth) -> None:

@@ -41,6 +41,13 @@ def require_decidable(checkpoint: Checkpoint) -> None:
     require_pending(checkpoint)
 
 
+def require_withdrawable(checkpoint: Checkpoint | None) -> Checkpoint:
+    """Refuse a checkpoint that can lead to no work, and so has nothing to take back."""
+    if checkpoint is None or not checkpoint.is_open:
+        raise Refused("Only a pending question or an unused approval can be withdrawn.")
+    return checkpoint
+
+
 def require_spending(status: Status | None, checkpoint: Checkpoint) -> None:
     """Refuse a spend checkpoint that has not been approved, or that has ended."""
     has_ended = status is not None and checkpoint.id in status.books.journal.closed

@@ -85,5 +85,9 @@ def role_question(plan: ReviewPlan, _answer: object) -> str:
     return "The answer is JSON."
 
 
+def golden_reason(plan: UpdatePlan) -> str:
+    return one_line(plan.reason, 200)
+
+
 def golden_update(plan: UpdatePlan, _answer: object) -> str:
-    return f"Reason: {one_line(plan.reason, 200)}"
+    return f"Reason: {golden_reason(plan)}"

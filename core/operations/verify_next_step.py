@@ -1,4 +1,4 @@
-"""Carrying on with a verification, whether gatedeck or another tool drives it."""
+"""What carries a verification on, whether gatedeck or another tool drives it."""
 
 from dataclasses import dataclass
 
@@ -40,6 +40,11 @@ class ResumeOtherTool:
 
 
 NextStep = DecideFirst | RunGatedeck | ResumeOtherTool
+
+
+def has_begun(status: Status) -> bool:
+    """Whether any claim has a folder, so that `verify` needs --resume or --fresh."""
+    return any(claim.evidence.folder for claim in status.tree.claims)
 
 
 def other_tool_step(

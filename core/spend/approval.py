@@ -21,7 +21,7 @@ from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
 from .account import Account, Bookkeeper
 
-# `checkpoints.actions.ask`, with all but its `make_question` and `run_id` filled in.
+# `checkpoints.actions.ask`, with all but its `make_question` and `collector_id` given.
 Ask = Callable[[Callable[[], Question], str], Checkpoint]
 
 
@@ -111,8 +111,8 @@ def _collected_by(workspace: Workspace, job: str) -> list[Checkpoint]:
     collected: list[Checkpoint] = []
     for checkpoint in read.load_all(workspace, Source(workspace.root)):
         if checkpoint.state == "used" and checkpoint.receipt:
-            run_id = checkpoint.receipt.run_id or ""
-            if run_id.startswith(f"{job}#"):
+            collector_id = checkpoint.receipt.run_id or ""
+            if collector_id.startswith(f"{job}#"):
                 collected.append(checkpoint)
     return collected
 

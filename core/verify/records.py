@@ -87,24 +87,27 @@ class DeployAnswer(Model):
 
     # The ids of the variants to launch. None means all of them.
     variants: list[str] | None = None
+    # Further GPU-hours, counted from this approval. None keeps the plan's cap.
     gpu_hour_cap: float | None = Field(default=None, ge=0)
 
 
-class DeployApproval(Model):
-    """Permission to launch some variants, and the limits that it came with."""
+class LaunchGrant(Model):
+    """The engine's permit to launch variants, from an approval or `--auto-deploy`."""
 
     # None if the deploy gate was skipped.
     checkpoint: str | None
     variants: list[str]
     # It holds only while these files keep these digests.
     inputs: dict[str, str]
-    # The GPU-hours that the variants may have used in all, if there is a cap.
+    # The GPU-hours that the variants may have used in all: those used before the
+    # approval, plus its cap. None if there is no cap.
     hours: float | None
 
 
 class VerificationState(Record):
     """verify/RUN.json: how far a verification has got, so that it can be resumed."""
 
+    # Names this verification. It is not the id of a detached run.
     run_id: str
     options: VerifyOptions
     # The options that were named outright.
@@ -120,9 +123,9 @@ class VerificationState(Record):
     sanity: dict[str, str] = {}
     # The plan that the operator is being asked about. It is kept so that a resume
     # asks the very same question.
-    gate: DeployPlan | None = None
+    pending_plan: DeployPlan | None = Field(default=None, alias="gate")
     gates_answered: int = 0
-    approval: DeployApproval | None = None
+    grant: LaunchGrant | None = Field(default=None, alias="approval")
     updated_at: datetime
 
     @property

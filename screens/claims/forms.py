@@ -1,5 +1,6 @@
 """The form that starts a verification, and the command line that it makes."""
 
+from ...core.operations import verify_next_step
 from ...core.operations.status import Status
 from ..acting import option_if_set
 from ..dialog import FormField, FormValues
@@ -7,9 +8,7 @@ from ..dialog import FormField, FormValues
 
 def verify_fields(status: Status) -> list[FormField]:
     settings = status.config.verify
-    more_options = ""
-    if any(claim.evidence.folder for claim in status.tree.claims):
-        more_options = "--resume"  # a verification has begun already
+    more_options = "--resume" if verify_next_step.has_begun(status) else ""
     return [
         FormField("Claim", hint="an id or a phrase; empty for all"),
         FormField("Dimensions", default=",".join(settings.dimensions)),

@@ -8,6 +8,9 @@ An approval takes these steps, in the order of the methods below:
    plan, writes the decision, and restarts the command that asked if it has left.
 4. `_report_decision` shows the outcome. If `decide` refuses, its reason is shown.
 
+The asker collects the decision and writes the receipt, in `checkpoints.actions.ask`.
+For a deploy, `core/verify/engine/deploy_gate.py` takes the story on from there.
+
 Each kind of checkpoint has a subclass, which draws the plan and builds the answer.
 """
 
@@ -77,7 +80,7 @@ class DecisionScreen(LiveScreen[Checkpoint, Checkpoint]):
     ) -> None:
         with self.errors_as_toasts():
             preconditions.require_decidable(self.checkpoint)
-            restart = checkpoints.resume_arguments(self.workspace, self.checkpoint)
+            restart = checkpoints.restart_arguments(self.workspace, self.checkpoint)
             verb = verdict.capitalize()
             dialog = Dialog(
                 title=f"{verb}?",
@@ -99,7 +102,7 @@ class DecisionScreen(LiveScreen[Checkpoint, Checkpoint]):
             note=values["Note"],
             answer=self._answer_for(verdict, values),
             # The dialog listed the restart, so the operator has agreed to it.
-            resume=True,
+            restart=True,
         )
         self.run_operation(decide, on_done=self._report_decision)
 

@@ -1,4 +1,4 @@
-"""The deploy gate: the checkpoint before a verification spends GPU time.
+"""The deploy gate: the checkpoint before a verification launches its variants.
 
 Its plan lists variants, each a rerun of an experiment with one thing swapped. The
 operator approves them all, approves only the ticked ones, or aborts.
@@ -69,7 +69,7 @@ class DeployScreen(ChecklistScreen):
     # Approving.
 
     def action_approve(self) -> None:
-        """Go on to `DecisionScreen`'s dialog, which uses the next three methods."""
+        """Open the dialog in `decision.py`, unless there is nothing to approve."""
         if not self.ticked:
             self.toast_error(
                 "No variant is ticked. Tick one with Space, or abort with r."
@@ -83,9 +83,7 @@ class DeployScreen(ChecklistScreen):
         style = "bold red" if summaries.is_over_budget(self._plan, answer) else ""
         lines = [plain(totals, style)]
 
-        # An asker that names a command to resume asks again about a narrowed plan.
-        is_pending = self.checkpoint.state == "pending"
-        if is_pending and self.unticked and self.checkpoint.request.resume:
+        if self.unticked and kinds.asks_again_when_narrowed(self.checkpoint):
             notice = "Narrowed: the gate will reopen with the trimmed plan."
             lines.append(plain(notice, "yellow"))
         lines += [plain(note, "dim") for note in self._plan.notes[:_NOTES_IN_HEADING]]
@@ -99,13 +97,14 @@ class DeployScreen(ChecklistScreen):
         return [FormField(_CAP_FIELD, default=f"{cap:g}", required=True)]
 
     def answer(self, values: FormValues) -> Any:
-        answer: dict[str, object] = {"variants": self.ticked}
+        answer = DeployAnswer(variants=self.ticked)
         if _CAP_FIELD in values:
             cap = as_number(values[_CAP_FIELD])
             if cap is None:
                 raise BadInput("the cap must be a number")
-            answer["gpu_hour_cap"] = cap
-        return answer
+            # Not validated here: `decide` does that, and says what is wrong.
+            answer = answer.model_copy(update={"gpu_hour_cap": cap})
+        return answer.model_dump(exclude_none=True)
 
     # Showing the plan.
 

@@ -10,7 +10,7 @@ from ...core.checkpoints.models import Checkpoint
 from ...core.numeric.compare import Mismatch
 from ...core.numeric.diff import COLUMNS, Diff, diff_of
 from ...core.numeric.models import UpdatePlan
-from ...core.operations import kinds
+from ...core.operations import summaries
 from ...core.operations.status import Status
 from ..context import ScreenContext
 from ..dialog import FormField
@@ -46,14 +46,12 @@ class GoldenUpdateScreen(DecisionScreen):
         self._diff = diff
 
     def summary(self) -> Text:
-        # Split only so that the label can be bold.
-        line = kinds.GOLDEN_UPDATE.summarise(self._plan, None)
-        label, _, reason = line.partition(": ")
+        reason = labelled("Reason", summaries.golden_reason(self._plan))
         tolerances = [
             plain(change.text, "bold red" if change.widens else "")
             for change in self._diff.tolerance_changes
         ]
-        return joined(labelled(label, reason), self._diff.summary, *tolerances)
+        return joined(reason, self._diff.summary, *tolerances)
 
     def answer_fields(self) -> Sequence[FormField]:
         return ()

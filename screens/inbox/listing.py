@@ -12,7 +12,7 @@ from ...core.base import clock
 from ...core.base.process import command_line
 from ...core.checkpoints.models import Checkpoint
 from ...core.checkpoints.read import request_path
-from ...core.operations import checkpoints, kinds
+from ...core.operations import checkpoints, kinds, preconditions
 from ...core.operations.status import Status
 from ...core.workspace.roots import Workspace
 from ..context import ScreenContext
@@ -146,17 +146,15 @@ class InboxScreen(LiveScreen[None, list[Row]]):
             self.toast_error("There is no checkpoint to continue.")
             return
         with self.errors_as_toasts():
-            arguments = checkpoints.require_resumable(self.workspace, checkpoint)
+            arguments = checkpoints.require_restartable(self.workspace, checkpoint)
             self.launch("Continue", arguments)
 
     def action_withdraw(self) -> None:
         checkpoint = self._selected_checkpoint()
-        if checkpoint is None or not checkpoint.is_open:
-            self.toast_error(
-                "Only a pending question or an unused approval can be withdrawn."
-            )
-            return
-        command = command_line(["withdraw", checkpoint.id])
-        title = checkpoint.request.title
-        dialog = Dialog("Withdraw?", "Withdraw", command, message=title)
-        self.confirm_and_run(dialog, partial(_withdraw, self.context, checkpoint.id))
+        with self.errors_as_toasts():
+            checkpoint = preconditions.require_withdrawable(checkpoint)
+            command = command_line(["withdraw", checkpoint.id])
+            title = checkpoint.request.title
+            dialog = Dialog("Withdraw?", "Withdraw", command, message=title)
+            withdraw = partial(_withdraw, self.context, checkpoint.id)
+            self.confirm_and_run(dialog, withdraw)

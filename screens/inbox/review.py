@@ -50,7 +50,7 @@ class ReviewOfChecksScreen(ChecklistScreen):
         return ()
 
     def answer(self, values: FormValues) -> Any:
-        return {"confirmed": self.ticked}
+        return ReviewAnswer(confirmed=self.ticked).model_dump()
 
     def compose_plan(self) -> ComposeResult:
         columns = ("Holds", "Check", "What you vouch for")

@@ -16,7 +16,7 @@ from ...core.checkpoints.models import Checkpoint
 from ...core.config.spend import Price
 from ...core.operations import approvals, kinds, preconditions, spend
 from ...core.operations.status import Status
-from ...core.spend.approval import SpendItem, SpendPlan, approved_cap
+from ...core.spend.approval import SpendAnswer, SpendItem, SpendPlan, approved_cap
 from ..context import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
 from ..gauges import limit_meters, meter
@@ -108,8 +108,7 @@ class SpendScreen(DecisionScreen):
 
     def summary(self) -> Text:
         lines = [plain(kinds.SPEND.summarise(self._plan, None))]
-        estimate = total([item.estimate for item in self._plan.items])
-        if estimate is not None and self._cap < estimate:
+        if approvals.cap_is_below_estimate(self._plan, self._cap):
             warning = "The cap is below the estimate, so the run will stop early."
             lines.append(plain(warning, "yellow"))
         stand_ins = ", ".join(item.name for item in self._plan.items if item.stand_in)
@@ -129,7 +128,7 @@ class SpendScreen(DecisionScreen):
         return [FormField(_CAP_FIELD, default=f"{self._cap:g}", required=True)]
 
     def answer(self, values: FormValues) -> Any:
-        return {"cap": _parse_cap(values)}
+        return SpendAnswer(cap=_parse_cap(values)).model_dump()
 
     def after_decision(self) -> None:
         """Stay on the screen, to watch the spend."""
@@ -164,12 +163,12 @@ class SpendScreen(DecisionScreen):
         return joined(*lines, self._progress_text(status))
 
     def _limit_warning(self, status: Status) -> Text:
-        total_after = status.books.total + self._cap
-        if total_after > status.config.spend.hard_limit:
+        spent = status.books.total
+        if approvals.cap_passes_hard_limit(spent, self._cap, status.config.spend):
             limit = "hard limit, where sending stops"
         else:
             limit = "soft limit: give a reason"
-        warning = f"The cap would bring the total to {dollars(total_after)}"
+        warning = f"The cap would bring the total to {dollars(spent + self._cap)}"
         return plain(f"{warning}, past the {limit}.", "bold yellow")
 
     def _progress_text(self, status: Status) -> Text:

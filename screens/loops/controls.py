@@ -14,7 +14,7 @@ from ..dialog import Dialog, FormField, FormValues
 
 
 def gate_fields(loop: LoopHealth) -> list[FormField]:
-    if loop.domain.settings.oracle:
+    if loops.can_measure(loop):
         after_hint = "run the oracle"
     else:
         after_hint = "the newest measurement"
@@ -29,7 +29,7 @@ def gate_arguments(loop: LoopHealth, values: FormValues) -> list[str]:
     arguments += option_if_set("--before", values["Before"])
     if values["After"]:
         arguments += ["--after", values["After"]]
-    elif loop.domain.settings.oracle:
+    elif loops.can_measure(loop):
         arguments.append("--measure")
     return arguments
 

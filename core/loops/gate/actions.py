@@ -23,10 +23,14 @@ def run_gate(
     request: GateRequest,
     on_result: OnCheckResult = ignore,
 ) -> GateVerdict:
-    """Judge the uncommitted changes in the work tree by the rules in HEAD.
+    """Judge the uncommitted changes in the work tree, by the domain's `Contract`.
 
-    `on_result` hears of each check as it ends. Nothing is written, except by
-    `request.record` and by the commands that the config names.
+    `on_result` hears of each check as it ends. Only `request.record` writes the verdict
+    down. The configured commands may write too, and gatedeck keeps what a harness
+    observed and the record of any cluster run.
+
+    Raises `Unchecked` if there is no value before or after to compare. Any other check
+    that cannot be carried out fails, and so rejects the edit.
     """
     if request.record:
         actor.require_writable()
@@ -35,8 +39,8 @@ def run_gate(
         contract,
         actor,
         contract.edited_paths(),
-        given_before=request.before,
-        given_after=request.after,
+        known_before=request.before,
+        known_after=request.after,
         subject=request.subject,
         enforce_scope=request.enforce_scope,
     )
@@ -44,7 +48,7 @@ def run_gate(
         reading = measure(contract, actor)
         if reading.value is None:
             raise Unchecked(f"the edit is unmeasured: {reading.misfire}")
-        edit = replace(edit, given_after=reading.value)
+        edit = replace(edit, known_after=reading.value)
 
     verdict = run_checks(edit, ALL_CHECKS, run_all=request.run_all, on_result=on_result)
     if verdict.passed and (request.measure_first or verdict.ran_commands):

@@ -1,6 +1,7 @@
 """The rules that an edit is judged by: gatedeck.toml and the domain's baseline.json.
 
-They are read from a commit, so that an edit cannot loosen them.
+Together they are the domain's *contract*. They are read from a commit, so that an edit
+cannot loosen them. Only a file that was never committed is read from disk.
 """
 
 import tomllib
@@ -40,7 +41,7 @@ class Contract:
     # The commit of the work tree that the rules were read from.
     commit: str
     config: Config
-    # Its history, lock and halt markers lie under the workspace's root.
+    # baseline.json, parsed. The files that it names lie under the workspace's root.
     baseline: Baseline
     # The domain's files under the workspace's root. Use it for the ledger and halts.
     state_layout: DomainLayout

@@ -62,7 +62,7 @@ def _compare_vectors(reference: Object, observed: Object, limit: float) -> Check
     )
 
 
-def check_drift(edit: Edit) -> CheckResult:
+def check_embedding_drift(edit: Edit) -> CheckResult:
     """Embed the golden items with the edited code, and fail if one moved too far."""
     settings = edit.contract.settings.drift
     if settings is None:

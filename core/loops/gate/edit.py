@@ -83,8 +83,8 @@ class Edit:
     # The changed paths, relative to the work tree.
     paths: list[str]
     # The metric, where the caller knows it. Checks use `before` and `after`.
-    given_before: float | None = None
-    given_after: float | None = None
+    known_before: float | None = None
+    known_after: float | None = None
     # The commit's subject, in which an operator may write [allow-protected: PATH].
     subject: str = ""
     # Whether to reject paths outside allow_edit, even if the config does not ask to.
@@ -97,7 +97,7 @@ class Edit:
     def before(self) -> float:
         """The metric before the edit: as given, as last kept, or the baseline's."""
         baseline = self.contract.baseline
-        value = self.given_before
+        value = self.known_before
         if value is None:
             cycle = last_kept(self.contract.state_layout.ledger)
             value = cycle.metric_after if cycle else baseline.value
@@ -113,9 +113,9 @@ class Edit:
     def after(self) -> float:
         """The metric after the edit: as given, else the newest measurement if fresh."""
         baseline = self.contract.baseline
-        if self.given_after is not None:
-            _require_same_scale(self.given_after, baseline, "the value after")
-            return self.given_after
+        if self.known_after is not None:
+            _require_same_scale(self.known_after, baseline, "the value after")
+            return self.known_after
         cure = "run the oracle (--measure), or give --after"
         newest = self._newest_value_on_disk()
         if newest is None:
@@ -123,7 +123,7 @@ class Edit:
                 f"the edit is unmeasured: {self.contract.domain} has no real "
                 f"measurement; {cure}"
             )
-        if not self.predates(newest.modified_ns):
+        if not self.is_fresh(newest.modified_ns):
             raise Unchecked(
                 f"the edit is unmeasured: {self._last_change.path} changed after "
                 f"{newest.path.name}; {cure}"
@@ -131,8 +131,8 @@ class Edit:
         _require_same_scale(newest.value, baseline, f"the value in {newest.path.name}")
         return newest.value
 
-    def predates(self, modified_ns: int) -> bool:
-        """Whether the whole edit was made before a file of this modification time."""
+    def is_fresh(self, modified_ns: int) -> bool:
+        """Whether a file of this modification time was written after the whole edit."""
         return self._last_change.changed_ns < modified_ns
 
     @cached_property
@@ -162,7 +162,7 @@ class Edit:
         if not self.measured_snapshots:
             return None
         latest = self.measured_snapshots[-1]
-        return latest if self.predates(latest.modified_ns) else None
+        return latest if self.is_fresh(latest.modified_ns) else None
 
     def read_fresh_files(self) -> list[Object]:
         """Read the latest snapshot and last.json, leaving out one that is not fresh."""
@@ -171,7 +171,7 @@ class Edit:
             paths.append(self.fresh_snapshot.path)
         last_json = self.contract.tree_layout.last
         modified_ns = modified_ns_of(last_json)
-        if modified_ns is not None and self.predates(modified_ns):
+        if modified_ns is not None and self.is_fresh(modified_ns):
             paths.append(last_json)
         return [read_object(path) for path in paths]
 

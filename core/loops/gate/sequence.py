@@ -5,7 +5,7 @@ The last one is defined here too, because it runs the others for another domain.
 
 from .build import check_build
 from .contract import read_contract
-from .drift import check_drift
+from .drift import check_embedding_drift
 from .edit import Edit
 from .globs import first_match
 from .goldens import check_goldens
@@ -31,7 +31,7 @@ def _failure_in_domain(edit: Edit, domain: str) -> CheckResult | None:
         contract,
         edit.actor,
         edit.paths,
-        given_after=reading.value,
+        known_after=reading.value,
         subject=edit.subject,
     )
     # The edit is not that domain's, so its allow_edit has no say. Nor are its own
@@ -65,25 +65,50 @@ def check_other_domains(edit: Edit) -> CheckResult:
     return passed(f"{', '.join(affected)} passed too")
 
 
-METRIC = GateCheck("metric", "metric_regression", check_metric)
-PROTECTED_PATHS = GateCheck("paths", "protected_path_modified", check_protected_paths)
-SCOPE = GateCheck("scope", "out_of_scope", check_scope)
+METRIC = GateCheck(name="metric", reason="metric_regression", run=check_metric)
+PROTECTED_PATHS = GateCheck(
+    name="paths", reason="protected_path_modified", run=check_protected_paths
+)
+SCOPE = GateCheck(name="scope", reason="out_of_scope", run=check_scope)
 CROSS_DOMAIN = GateCheck(
-    "cross", "cross_domain_regression", check_other_domains, runs_commands=True
+    name="cross",
+    reason="cross_domain_regression",
+    run=check_other_domains,
+    runs_commands=True,
 )
 
-# The names, the reasons and the order are all part of the verdict's JSON.
+# A check is listed under its `name`, and a rejection gives its `reason`. Both, and the
+# order, are released: they are part of the verdict's JSON.
 ALL_CHECKS: tuple[GateCheck, ...] = (
     METRIC,
-    GateCheck("snapshot", "snapshot_schema_break", check_required_fields),
-    GateCheck("traces", "trace_shape_regression", check_traces, runs_commands=True),
+    GateCheck(
+        name="snapshot", reason="snapshot_schema_break", run=check_required_fields
+    ),
+    GateCheck(
+        name="traces",
+        reason="trace_shape_regression",
+        run=check_traces,
+        runs_commands=True,
+    ),
     PROTECTED_PATHS,
     SCOPE,
-    GateCheck("build", "build_or_test_break", check_build, runs_commands=True),
-    GateCheck("numeric", "numeric_regression", check_goldens, runs_commands=True),
-    GateCheck("cumulative", "cumulative_drift", check_cumulative_loss),
-    GateCheck("partitions", "partition_regression", check_partitions),
-    GateCheck("latency", "latency_regression", check_latency),
-    GateCheck("drift", "roundtrip_drift", check_drift, runs_commands=True),
+    GateCheck(
+        name="build", reason="build_or_test_break", run=check_build, runs_commands=True
+    ),
+    GateCheck(
+        name="numeric",
+        reason="numeric_regression",
+        run=check_goldens,
+        runs_commands=True,
+    ),
+    GateCheck(name="cumulative", reason="cumulative_drift", run=check_cumulative_loss),
+    GateCheck(name="partitions", reason="partition_regression", run=check_partitions),
+    GateCheck(name="latency", reason="latency_regression", run=check_latency),
+    GateCheck(
+        name="drift",
+        reason="roundtrip_drift",
+        run=check_embedding_drift,
+        runs_commands=True,
+    ),
     CROSS_DOMAIN,
 )

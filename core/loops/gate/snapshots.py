@@ -25,7 +25,7 @@ def _todays_snapshot(edit: Edit) -> Snapshot | None:
     yesterday = today - timedelta(days=1)
     for snapshot in reversed(edit.snapshots):
         age = now - clock.from_ns(snapshot.modified_ns)
-        just_measured = age < _MIDNIGHT_GRACE and edit.predates(snapshot.modified_ns)
+        just_measured = age < _MIDNIGHT_GRACE and edit.is_fresh(snapshot.modified_ns)
         if snapshot.day == today or (snapshot.day == yesterday and just_measured):
             return snapshot
     return None

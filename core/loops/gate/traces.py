@@ -129,7 +129,7 @@ def _fresh_run(edit: Edit, folder: Path) -> Path | None:
     fresh_runs: list[tuple[int, Path]] = []
     for path in folder.glob("run-*.json"):
         modified_ns = modified_ns_of(path)
-        if modified_ns is not None and edit.predates(modified_ns):
+        if modified_ns is not None and edit.is_fresh(modified_ns):
             fresh_runs.append((modified_ns, path))
     if not fresh_runs:
         return None

@@ -105,7 +105,7 @@ class GateVerdict:
         # A loop may reject an edit before measuring it, and `edit.after` would raise.
         if not metric_was_checked:
             return {
-                "before_metric": edit.given_before,
+                "before_metric": edit.known_before,
                 "after_metric": None,
                 "delta": None,
             }

@@ -264,8 +264,8 @@ class CycleRunner:
             self._contract,
             self._actor,
             self._paths,
-            given_before=self._before.value,
-            given_after=after,
+            known_before=self._before.value,
+            known_after=after,
             enforce_scope=True,
             earlier_snapshot=self._earlier_snapshot,
         )

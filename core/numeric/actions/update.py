@@ -71,7 +71,7 @@ def _question(harness: Harness, candidate: ProducerOutput, reason: str) -> Quest
     )
 
 
-def _next_run_id(harness: Harness, applied_folder: Path) -> str:
+def _next_collector_id(harness: Harness, applied_folder: Path) -> str:
     """The id under which this update collects its approval.
 
     It counts the updates that were applied. So one that was killed half way gets the
@@ -102,7 +102,7 @@ def update(
         harness.workspace,
         actor,
         partial(_question, harness, candidate, reason),
-        _next_run_id(harness, applied_folder),
+        _next_collector_id(harness, applied_folder),
         timeout=None if wait else 0,
         inform=inform,
     )

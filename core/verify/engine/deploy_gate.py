@@ -1,17 +1,19 @@
-"""The deploy gate: no variant is launched without an approval of the exact plan.
+"""The deploy gate: no variant's full run starts without an approval of the exact plan.
 
-The path of an approval, each step of which survives a kill:
+Only the short sanity run comes before it. Each step of an approval survives a kill:
 
-1. `open_gate` makes the plan and saves it as `gate` in RUN.json. A resume asks from
-   that copy, and so joins the same checkpoint even if the figures have drifted.
+1. `seek_grant` makes the plan and saves it in RUN.json as the `pending_plan`. A resume
+   asks from that copy, and so joins the same checkpoint even if estimates have drifted.
 2. `_ask_operator` writes the checkpoint's request.json, bound to the variants' files.
    If one of them changes, the checkpoint goes stale and a new one is asked.
 3. The operator approves in the console or with `gatedeck approve`: decision.json.
+   If the engine has exited meanwhile, `operations.checkpoints.decide` can restart it as
+   `gatedeck verify --resume`, which skips the finished phases and arrives at step 1.
 4. `Verification.ask` collects the decision by writing receipt.json, which uses it up.
-5. `_grant` replaces `gate` in RUN.json with an `approval`: which variants may run,
+5. `_grant` replaces the pending plan with a `LaunchGrant`: which variants may run,
    with which file digests, for how many GPU-hours.
-6. The scheduler launches under that approval, and calls `changed_input` before each
-   launch. At a changed file or at the cap, the gate is opened again.
+6. The scheduler launches under that grant, and calls `changed_input` before each
+   launch. At a changed file or at the cap, the operator is asked again.
 """
 
 from collections.abc import Sequence
@@ -22,47 +24,50 @@ from ...base.text import count, number
 from ...base.values import jsonable
 from ...checkpoints.models import Checkpoint, Question
 from ...runs.models import Run
-from ..records import DeployAnswer, DeployApproval, DeployPlan
-from ..roles.backends import RESUME_ARGUMENTS, Aborted
+from ..asking import RESUME_ARGUMENTS, Aborted
+from ..records import DeployAnswer, DeployPlan, LaunchGrant
 from . import deploy_plan, gpus
-from .variant_jobs import VariantJob, bound_inputs, load_job
+from .variant_jobs import VariantJob, bound_paths, load_job
 from .verification import Verification
 
 
-def open_gate(
+def seek_grant(
     verification: Verification,
     all_jobs: Sequence[VariantJob],
-    waiting: Sequence[VariantJob],
+    unfinished: Sequence[VariantJob],
     reason: str = "",
 ) -> None:
-    """Seek an approval to launch the `waiting` variants. This ends in one of four ways.
+    """Ask for leave to launch the `unfinished` variants. It ends in one of four ways.
 
-    - Approved: `verification.state.approval` is set.
-    - Approved with some variants unticked: they are recorded as left out, and there
-      is no approval yet. The caller opens the gate again for the smaller plan.
+    - Approved: `verification.state.grant` is set.
+    - Approved with some variants unticked: they are recorded as left out, and nothing
+      is granted yet. The caller asks again, about the smaller plan.
     - Rejected: raises `Aborted`.
     - Undecided, with `--no-wait`: raises `Waiting`.
 
     `all_jobs` is every planned variant, also the finished and the unticked ones.
-    `reason` says why the last approval no longer serves. With one, the operator is
-    asked even under `--auto-deploy`.
+    `reason` says why the last grant no longer serves. With one, the operator is asked
+    even under `--auto-deploy`.
     """
-    plan = _saved_plan(verification, waiting)
-    if plan is None:
-        plan = deploy_plan.make_plan(verification, waiting)
+    plan = verification.state.pending_plan
+    if plan is None or not _shows_current_commands(verification, plan, unfinished):
+        plan = deploy_plan.make_plan(verification, unfinished)
         if verification.options.auto_deploy and not reason:
-            reason = _obstacle_to_auto_deploy(verification, plan, waiting)
-            if not reason:
-                _grant_automatically(verification, plan, waiting)
+            obstacle = _obstacle_to_auto_deploy(verification, plan, unfinished)
+            if not obstacle:
+                _grant_automatically(verification, plan, unfinished)
                 return
+            reason = obstacle
         plan = deploy_plan.with_reason(plan, reason)
-        verification.save(gate=plan, approval=None)
+        verification.save(pending_plan=plan, grant=None)
 
     checkpoint = _ask_operator(verification, plan, all_jobs, reason)
     if not checkpoint.approved:
-        _close_gate(verification, approval=None)
+        _close_gate(verification, grant=None)
         raise Aborted(checkpoint)
-    _act_on_approval(verification, checkpoint, plan, all_jobs)
+    # The plan is made anew if a command changes while the operator is being asked.
+    approved_plan = verification.state.pending_plan or plan
+    _act_on_approval(verification, checkpoint, approved_plan, all_jobs)
 
 
 def _variant_ids(plan: DeployPlan) -> list[str]:
@@ -74,18 +79,13 @@ def _jobs_in(plan: DeployPlan, jobs: Sequence[VariantJob]) -> list[VariantJob]:
     return [job for job in jobs if job.id in variant_ids]
 
 
-def _saved_plan(
-    verification: Verification, jobs: Sequence[VariantJob]
-) -> DeployPlan | None:
-    """The plan in RUN.json, if it shows the very commands that `jobs` would run."""
-    plan = verification.state.gate
-    if plan is None:
-        return None
-    planned_commands = {variant.id: variant.command for variant in plan.variants}
-    for job in jobs:
-        if planned_commands.get(job.id) != job.command(verification.workspace):
-            return None
-    return plan
+def _shows_current_commands(
+    verification: Verification, plan: DeployPlan, jobs: Sequence[VariantJob]
+) -> bool:
+    """Whether the plan shows the very commands that `jobs` would run now."""
+    planned = {variant.id: variant.command for variant in plan.variants}
+    workspace = verification.workspace
+    return all(planned.get(job.id) == job.command(workspace) for job in jobs)
 
 
 def _obstacle_to_auto_deploy(
@@ -125,13 +125,14 @@ def _ask_operator(
         # This is called again whenever the checkpoint goes stale. The edit may have
         # been to a variant.json, and then the plan must show the new command.
         jobs = [load_job(job.folder) or job for job in _jobs_in(plan, all_jobs)]
-        if _saved_plan(verification, jobs) is None:
+        saved = verification.state.pending_plan
+        if saved is None or not _shows_current_commands(verification, saved, jobs):
             new_plan = deploy_plan.make_plan(verification, jobs)
-            verification.save(gate=deploy_plan.with_reason(new_plan, reason))
+            verification.save(pending_plan=deploy_plan.with_reason(new_plan, reason))
         return Question(
             kind="deploy",
             title=title,
-            plan=jsonable(verification.state.gate),
+            plan=jsonable(verification.state.pending_plan),
             bind=sorted(set(_bound_files(verification, jobs))),
             resume=RESUME_ARGUMENTS,
         )
@@ -140,12 +141,12 @@ def _ask_operator(
     # that is killed just after collecting the approval gets it again on resume. The
     # next gate has the next number, and cannot reuse it.
     gate_number = verification.state.gates_answered + 1
-    run_id = f"{verification.state.run_id}-deploy-{gate_number}"
-    return verification.ask(make_question, run_id)
+    collector_id = f"{verification.state.run_id}-deploy-{gate_number}"
+    return verification.ask(make_question, collector_id)
 
 
 def _bound_files(verification: Verification, jobs: Sequence[VariantJob]) -> list[str]:
-    return [name for job in jobs for name in bound_inputs(verification, job)]
+    return [name for job in jobs for name in bound_paths(verification, job)]
 
 
 # Acting on the answer.
@@ -166,13 +167,11 @@ def _act_on_approval(
     if unticked_ids:
         # Fewer variants are another plan, with other GPUs each and another cap.
         _record_unticked(verification, all_jobs, unticked_ids)
-        _close_gate(verification, approval=None)
+        _close_gate(verification, grant=None)
         names = ", ".join(unticked_ids)
         verification.inform(f"[verify] scope narrowed: {names} unticked")
         return
 
-    # The plan may have been made anew while the operator was being asked.
-    plan = verification.state.gate or plan
     cap = plan.gpu_hour_cap if answer.gpu_hour_cap is None else answer.gpu_hour_cap
     _grant(
         verification,
@@ -229,42 +228,42 @@ def _grant(
     digests: dict[str, str],
     cap: float | None,
 ) -> None:
-    """Save the approval under which the scheduler may launch the plan."""
+    """Save the grant under which the scheduler may launch the plan."""
     hours = None
     if cap is not None:
-        # The cap is on further hours, and the approval holds a total.
+        # The cap is on further hours, and the grant holds a total.
         attempts: list[Run] = []
         for job in _jobs_in(plan, jobs):
             attempts += job.attempts(verification.workspace)
         hours = gpus.hours_used(attempts) + cap
-    approval = DeployApproval(
+    grant = LaunchGrant(
         checkpoint=checkpoint_id,
         variants=_variant_ids(plan),
         inputs=digests,
         hours=hours,
     )
-    _close_gate(verification, approval)
+    _close_gate(verification, grant)
 
 
-def _close_gate(verification: Verification, approval: DeployApproval | None) -> None:
-    """Count this gate as answered, in the same write as any approval that it gave."""
+def _close_gate(verification: Verification, grant: LaunchGrant | None) -> None:
+    """Count this gate as answered, in the same write as any grant that it gave."""
     answered = verification.state.gates_answered + 1
-    verification.save(gate=None, gates_answered=answered, approval=approval)
+    verification.save(pending_plan=None, gates_answered=answered, grant=grant)
 
 
-# Holding a launch to the approval.
+# Holding a launch to the grant.
 
 
 def changed_input(
-    verification: Verification, approval: DeployApproval, job: VariantJob
+    verification: Verification, grant: LaunchGrant, job: VariantJob
 ) -> str | None:
     """The first of a variant's files that is no longer as it was approved, if any."""
-    names = bound_inputs(verification, job)
+    names = bound_paths(verification, job)
     current = verification.digests(names)
-    # The approval covers other variants' files too, and a name may be a folder.
+    # The grant covers other variants' files too, and a name may be a folder.
     approved = {
         path: sha256
-        for path, sha256 in approval.inputs.items()
+        for path, sha256 in grant.inputs.items()
         if any(Path(path).is_relative_to(name) for name in names)
     }
     for path in sorted(current.keys() | approved.keys()):

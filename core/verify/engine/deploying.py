@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ...runs import actions as runs
+from ..asking import Aborted
 from ..phases import Phase
-from ..records import DeployApproval
-from ..roles.backends import Aborted
+from ..records import LaunchGrant
 from . import deploy_gate, launching, sanity
 from .scheduler import VariantScheduler
 from .variant_jobs import VariantJob, planned_jobs
@@ -26,7 +26,7 @@ def _stop(verification: Verification, jobs: Sequence[VariantJob]) -> None:
         launching.finish_variant(verification, job, attempts)
 
 
-def _drop_unticked(
+def _stop_unticked(
     verification: Verification, picked: Sequence[str], all_jobs: Sequence[VariantJob]
 ) -> list[VariantJob]:
     """Stop the variants that the operator unticked. Returns those still to finish."""
@@ -40,41 +40,41 @@ def _drop_unticked(
     return [job for job in ticked if not job.is_finished]
 
 
-def _covers(approval: DeployApproval, jobs: Sequence[VariantJob]) -> bool:
-    return all(job.id in approval.variants for job in jobs)
+def _covers(grant: LaunchGrant, jobs: Sequence[VariantJob]) -> bool:
+    return all(job.id in grant.variants for job in jobs)
 
 
 def deploy(verification: Verification, picked: Sequence[str]) -> None:
     """Run the picked claims' variants until each has ended or has been unticked."""
     all_jobs = planned_jobs(verification, picked)
-    waiting = _drop_unticked(verification, picked, all_jobs)
+    unfinished = _stop_unticked(verification, picked, all_jobs)
     for job in all_jobs:
         if job.is_finished:
             verification.log_skip(Phase.DEPLOY, f"{job.id} has run")
     if verification.options.sanity_first:
-        sanity.check(verification, waiting)
+        sanity.check(verification, unfinished)
 
-    # Why the scheduler could not go on under the last approval.
+    # Why the scheduler could not go on under the last grant.
     reason_to_ask = ""
     while True:
         # Read afresh: the sanity check may repair a variant, and the gate untick some.
         all_jobs = planned_jobs(verification, picked)
-        waiting = _drop_unticked(verification, picked, all_jobs)
-        if not waiting:
+        unfinished = _stop_unticked(verification, picked, all_jobs)
+        if not unfinished:
             return
 
-        approval = verification.state.approval
-        if approval and _covers(approval, waiting) and not reason_to_ask:
-            scheduler = VariantScheduler(verification, approval, all_jobs, waiting)
-            reason_to_ask = scheduler.run()
+        grant = verification.state.grant
+        if grant and _covers(grant, unfinished) and not reason_to_ask:
+            scheduler = VariantScheduler(verification, grant, all_jobs, unfinished)
+            reason_to_ask = scheduler.run_until_blocked()
             continue
 
         try:
-            deploy_gate.open_gate(verification, all_jobs, waiting, reason_to_ask)
+            deploy_gate.seek_grant(verification, all_jobs, unfinished, reason_to_ask)
         except Aborted:
-            # Variants from an earlier approval may be running, or paused at its cap.
-            _stop(verification, waiting)
+            # Variants from an earlier grant may be running, or paused at its cap.
+            _stop(verification, unfinished)
             raise
-        # After a narrowing there is no approval yet, and the reason still holds.
-        if verification.state.approval is not None:
+        # After a narrowing there is no grant yet, and the reason still holds.
+        if verification.state.grant is not None:
             reason_to_ask = ""

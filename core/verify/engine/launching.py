@@ -19,7 +19,7 @@ _MAX_LOG_BYTES = 32 * 2**20  # from the end of each attempt's log
 
 
 def _approved_digests(verification: Verification) -> dict[str, str]:
-    approval = verification.state.approval
+    approval = verification.state.grant
     if approval is None:
         return {}
     return approval.inputs

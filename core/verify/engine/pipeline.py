@@ -13,10 +13,10 @@ from ...workspace.actor import Actor
 from ...workspace.notify import notify
 from ...workspace.roots import Workspace
 from .. import layout
+from ..asking import RESUME_ARGUMENTS, Aborted
 from ..models import Claim
 from ..phases import Phase
 from ..read import read_tree
-from ..roles.backends import RESUME_ARGUMENTS, Aborted
 from . import (
     audit_log,
     audits,

@@ -110,12 +110,12 @@ def _passing_run(
     raise Refused(message)
 
 
-def check(verification: Verification, waiting: Sequence[VariantJob]) -> None:
-    """See that each experiment among the `waiting` variants has passed a sanity run."""
-    if not waiting:
+def check(verification: Verification, unfinished: Sequence[VariantJob]) -> None:
+    """See that the experiment of each `unfinished` variant has passed a sanity run."""
+    if not unfinished:
         return
-    slot = gpus.slots(verification, len(waiting))[0]
-    for job in waiting:
+    slot = gpus.slots(verification, len(unfinished))[0]
+    for job in unfinished:
         key = _experiment_key(verification, job)
         if key in verification.state.sanity or job.attempts(verification.workspace):
             continue

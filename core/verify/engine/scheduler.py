@@ -7,7 +7,7 @@ from ...base import clock
 from ...base.text import number
 from ...runs import actions as runs
 from ...runs.models import Run
-from ..records import DeployApproval
+from ..records import LaunchGrant
 from . import deploy_gate, gpus, launching
 from .variant_jobs import VariantJob
 from .verification import Verification
@@ -17,7 +17,7 @@ _ENDINGS_TO_RETRY = ("out-of-memory", "preempted", "lost")
 
 
 class VariantScheduler:
-    """Launches, watches and retries the `waiting` variants under one approval.
+    """Launches, watches and retries the `unfinished` variants under one grant.
 
     The runs are detached, so a new scheduler picks up those of one that was killed.
     """
@@ -25,46 +25,46 @@ class VariantScheduler:
     def __init__(
         self,
         verification: Verification,
-        approval: DeployApproval,
+        grant: LaunchGrant,
         all_jobs: Sequence[VariantJob],
-        waiting: Sequence[VariantJob],
+        unfinished: Sequence[VariantJob],
     ) -> None:
         self._verification = verification
-        self._approval = approval
-        self._waiting = list(waiting)
-        self._slots = gpus.slots(verification, len(waiting))
+        self._grant = grant
+        self._unfinished = list(unfinished)
+        self._slots = gpus.slots(verification, len(unfinished))
         # By job id. Finished variants are here too, since they count towards the cap.
         self._attempts = {
             job.id: job.attempts(verification.workspace) for job in all_jobs
         }
 
-    def run(self) -> str:
-        """Work until every variant has ended, or the approval no longer serves.
+    def run_until_blocked(self) -> str:
+        """Work until every variant has ended, or the grant no longer serves.
 
         Returns why the operator must be asked again, which is empty in the first case.
         """
         self._pick_up_earlier_runs()
         while True:
             self._poll()
-            steps = {job.id: self._next_step(job) for job in self._waiting}
-            for job in list(self._waiting):
+            steps = {job.id: self._next_step(job) for job in self._unfinished}
+            for job in list(self._unfinished):
                 if steps[job.id] == "finish":
                     self._finish(job)
-            if not self._waiting:
+            if not self._unfinished:
                 return ""
 
             used = self._hours_used()
-            if self._approval.hours is not None and used >= self._approval.hours:
+            if self._grant.hours is not None and used >= self._grant.hours:
                 self._pause_live_runs()
                 return f"Paused at the GPU-hour cap, after {number(used, 3)} GPU-hours."
 
-            due = [job for job in self._waiting if steps[job.id] == "launch"]
+            due = [job for job in self._unfinished if steps[job.id] == "launch"]
             for job in due:
                 slot = self._free_slot()
                 if slot is None:
                     break
                 changed = deploy_gate.changed_input(
-                    self._verification, self._approval, job
+                    self._verification, self._grant, job
                 )
                 if changed:
                     return f"{changed} changed after the last approval."
@@ -72,7 +72,7 @@ class VariantScheduler:
             runs.sleep_between_polls(self._live_runs())
 
     def _pick_up_earlier_runs(self) -> None:
-        for job in self._waiting:
+        for job in self._unfinished:
             attempts = self._attempts[job.id]
             if not attempts:
                 continue
@@ -113,12 +113,12 @@ class VariantScheduler:
 
     def _finish(self, job: VariantJob) -> None:
         launching.finish_variant(self._verification, job, self._attempts[job.id])
-        self._waiting.remove(job)
+        self._unfinished.remove(job)
 
     def _hours_used(self) -> float:
         """The GPU-hours of the variants that the approval covers."""
         covered: list[Run] = []
-        for job_id in self._approval.variants:
+        for job_id in self._grant.variants:
             covered += self._attempts.get(job_id, [])
         return gpus.hours_used(covered)
 

@@ -6,10 +6,10 @@ from typing import Literal
 
 from ...base.values import as_text, jsonable
 from ...checkpoints.models import Question
+from ..asking import RESUME_ARGUMENTS, Aborted
 from ..evidence.metrics import claim_metrics
 from ..models import Variant
 from ..records import StageHaltPlan
-from ..roles.backends import RESUME_ARGUMENTS, Aborted
 from .judging import short_name
 from .verification import Verification
 from .writeup.integrity import admission_row
@@ -93,8 +93,8 @@ def halt_after(
         plan=jsonable(plan),
         resume=RESUME_ARGUMENTS,
     )
-    run_id = f"{verification.state.run_id}-stage-{stage}"
-    checkpoint = verification.ask(lambda: question, run_id)
+    collector_id = f"{verification.state.run_id}-stage-{stage}"
+    checkpoint = verification.ask(lambda: question, collector_id)
     if not checkpoint.approved:
         raise Aborted(checkpoint)
     verification.save(halts_passed=[*verification.state.halts_passed, stage])

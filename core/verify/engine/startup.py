@@ -16,11 +16,11 @@ from ...runs import actions as runs
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from .. import layout
+from ..asking import RESUME_ARGUMENTS
 from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
 from ..models import Claim
 from ..read import VerifyTree
 from ..records import VerificationState, VerifyOptions
-from ..roles.backends import RESUME_ARGUMENTS
 from .artifacts import VARIANT_FILE, set_aside
 from .variant_jobs import load_job
 from .verification import Verification
@@ -184,7 +184,7 @@ def _continued_state(
         )
     update: dict[str, Any] = {"options": options, "given": previous.given | given}
     if options != previous.options:
-        update["gate"] = None  # that deploy plan was made under the old options
+        update["pending_plan"] = None  # it was made under the old options
     return previous.model_copy(update=update)
 
 

@@ -109,7 +109,7 @@ def code_inputs(verification: Verification, job: VariantJob) -> list[str]:
     return names
 
 
-def bound_inputs(verification: Verification, job: VariantJob) -> list[str]:
+def bound_paths(verification: Verification, job: VariantJob) -> list[str]:
     """The files that must not change between a deploy approval and the launch.
 
     Besides the code, these are the two files that describe the variant to a person.

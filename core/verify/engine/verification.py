@@ -107,17 +107,20 @@ class Verification:
     def log_skip(self, phase: Phase, reason: str) -> None:
         self.inform(f"[resume] phase {phase.value} skipped — {reason}")
 
-    def ask(self, make_question: Callable[[], Question], run_id: str) -> Checkpoint:
+    def ask(
+        self, make_question: Callable[[], Question], collector_id: str
+    ) -> Checkpoint:
         """Put a checkpoint to the operator, and return it approved or rejected.
 
-        Collecting the decision writes the checkpoint's receipt, which names `run_id`.
-        If the engine is killed before it acts, asking the same question with the same
-        `run_id` returns that approval again. No other `run_id` can use it.
+        Collecting the decision writes the receipt, which names `collector_id`. If the
+        engine is killed before it acts, asking the same question with the same id
+        returns that approval again. No other id can use it.
 
         With `--no-wait`, raises `Waiting` if there is no decision yet.
         """
 
         def mark_waiting(message: str) -> None:
+            # `checkpoints.ask` speaks only when it has to wait, or to ask anew.
             self.save(status="waiting", message=message)
             self.inform(message)
 
@@ -125,7 +128,7 @@ class Verification:
             self.workspace,
             self.actor,
             make_question,
-            run_id,
+            collector_id,
             timeout=None if self._wait else 0,
             inform=mark_waiting,
         )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic
 
-from ...base.errors import BadInput, Refused, Unchecked
+from ...base.errors import BadInput, Unchecked
 from ...base.files.records import FORMAT, Record, describe_error, read_record
 from ...base.files.write import to_json, write_json
 from ...base.process import fill_placeholders, run_command
@@ -19,14 +19,12 @@ from ...config.load import Config
 from ...spend import approval
 from ...workspace.roots import Workspace
 from .. import layout
+from ..asking import RESUME_ARGUMENTS, Aborted
 from ..records import ReviewItem, ReviewPlan
 from .llm_backend import LlmBackend
 from .questions import Undecided
 from .schema import answer_schema
 from .table import A, Q, Role
-
-# The arguments that carry a verification on once its checkpoint has been answered.
-RESUME_ARGUMENTS = ["verify", "--resume"]
 
 _DIGEST_CHARACTERS = 32
 _LONGEST_AGENT_NAME = 120
@@ -34,15 +32,6 @@ _LONGEST_AGENT_NAME = 120
 
 class RoleFailed(Unchecked):
     """A back end gave no usable answer."""
-
-
-class Aborted(Refused):
-    """The operator rejected one of the verification's checkpoints."""
-
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        message = f"{checkpoint.rejection}. `gatedeck verify --resume` asks again"
-        super().__init__(message)
-        self.kind = checkpoint.request.kind
 
 
 class _StoredAnswer(Record):
@@ -79,13 +68,19 @@ class RoleBackends:
     """Gets the roles' questions answered for one verification."""
 
     def __init__(
-        self, workspace: Workspace, config: Config, run_id: str, ask: approval.Ask
+        self,
+        workspace: Workspace,
+        config: Config,
+        verification_id: str,
+        ask: approval.Ask,
     ) -> None:
         self._workspace = workspace
         self._settings = config.verify
-        self._run_id = run_id
+        self._verification_id = verification_id
         self._ask_operator = ask
-        self._llm = LlmBackend(workspace, config, run_id, ask, RESUME_ARGUMENTS)
+        self._llm = LlmBackend(
+            workspace, config, verification_id, ask, RESUME_ARGUMENTS
+        )
 
     def backend(self, role: Role[Any, Any]) -> str:
         """Return the name of the back end that is configured for a role."""
@@ -157,7 +152,7 @@ class RoleBackends:
             plan=jsonable(plan),
             resume=RESUME_ARGUMENTS,
         )
-        checkpoint = self._ask_operator(lambda: question, self._run_id)
+        checkpoint = self._ask_operator(lambda: question, self._verification_id)
         if not checkpoint.approved:
             raise Aborted(checkpoint)
         return checkpoint

@@ -56,13 +56,13 @@ class LlmBackend:
         self,
         workspace: Workspace,
         config: Config,
-        run_id: str,
+        verification_id: str,
         ask: approval.Ask,
         resume: list[str],
     ) -> None:
         self._workspace = workspace
         self._config = config
-        self._run_id = run_id
+        self._verification_id = verification_id
         self._ask_operator = ask
         self._resume = resume
         # None until a call has to be paid for.
@@ -114,7 +114,7 @@ class LlmBackend:
         """Name what an approval is for, so that a new model or price needs another."""
         price = self._config.spend.prices.get(self.model)
         terms = digest([self.model, price])[:_JOB_DIGEST_CHARACTERS]
-        return f"{self._run_id}-{terms}"
+        return f"{self._verification_id}-{terms}"
 
     @cached_property
     def _vendor(self) -> "Vendor":

@@ -49,7 +49,7 @@ def test_the_actor_signs_whatever_the_environment_says(space, monkeypatch):
 )
 def test_only_an_operator_who_may_write_decides(space, actor, reason):
     with pytest.raises(Refused, match=reason):
-        approve(space, ask(space), actor, resume=True)
+        approve(space, ask(space), actor, restart=True)
     assert space.pending()
     assert not space.status().runs
 
@@ -64,7 +64,7 @@ def test_require_terminal_asks_the_actor(space):
 
 
 @pytest.mark.parametrize(
-    ("configured", "resume", "started"),
+    ("configured", "restart", "started"),
     [
         ("false", None, False),
         ("false", True, True),
@@ -72,11 +72,11 @@ def test_require_terminal_asks_the_actor(space):
         ("true", False, False),
     ],
 )
-def test_a_decision_restarts_an_asker_that_left(space, configured, resume, started):
+def test_a_decision_restarts_an_asker_that_left(space, configured, restart, started):
     config = f"[checkpoints]\ncontinue_after_decision = {configured}"
     space.write("gatedeck.toml", config)
-    decided = approve(space, ask(space), resume=resume)
-    assert decided.resume_arguments == RESUME
+    decided = approve(space, ask(space), restart=restart)
+    assert decided.restart_arguments == RESUME
     assert (decided.run is not None) == started
     if started:
         assert "[verify]" in wait(space.workspace, decided.run.id).log.read_text()
@@ -86,8 +86,8 @@ def test_an_asker_that_still_waits_is_not_started_a_second_time(space):
     asked = ask(space)
     with hold(read.waiting_lock(space.workspace, asked.checkpoint.id), wait=False):
         with pytest.raises(Refused, match="still waiting"):
-            checkpoints.require_resumable(space.workspace, asked.checkpoint)
-        assert approve(space, asked, resume=True).run is None
+            checkpoints.require_restartable(space.workspace, asked.checkpoint)
+        assert approve(space, asked, restart=True).run is None
 
 
 @pytest.mark.parametrize(
@@ -102,8 +102,8 @@ def test_an_asker_that_still_waits_is_not_started_a_second_time(space):
 def test_a_request_restarts_only_a_command_that_asks_its_kind(space, kind, resume):
     asked = ask(space, kind, resume)
     with pytest.raises(Refused, match="Another program asked"):
-        checkpoints.require_resumable(space.workspace, asked.checkpoint)
-    assert approve(space, asked, resume=True).run is None
+        checkpoints.require_restartable(space.workspace, asked.checkpoint)
+    assert approve(space, asked, restart=True).run is None
 
 
 def test_a_closed_checkpoint_says_that_it_is(space):
@@ -111,13 +111,13 @@ def test_a_closed_checkpoint_says_that_it_is(space):
     checkpoints.withdraw(space.workspace, OPERATOR, checkpoint_id)
     withdrawn = checkpoints.look_up(space.workspace, checkpoint_id).checkpoint
     with pytest.raises(Refused, match=r"closed \(withdrawn\)"):
-        checkpoints.require_resumable(space.workspace, withdrawn)
+        checkpoints.require_restartable(space.workspace, withdrawn)
 
 
 def test_an_answer_that_does_not_fit_decides_and_starts_nothing(space):
     asked = ask(space, "deploy", plan={"variants": [{"id": "a"}]})
     with pytest.raises(BadInput, match="one or more of a"):
-        approve(space, asked, answer={"variants": ["b"]}, resume=True)
+        approve(space, asked, answer={"variants": ["b"]}, restart=True)
     assert space.pending()
     assert not space.status().runs
 

@@ -121,3 +121,10 @@ def test_a_critical_finding_holds_back_auto_deploy(space):
 def test_a_lesser_finding_does_not_hold_back_auto_deploy(space, severity):
     review_with_one_finding(space, severity)
     assert states(space) == {"C1": "PASS"}
+
+
+def test_a_saved_plan_is_dropped_when_the_options_change(space):
+    study(space).run("verify", "--no-wait")
+    assert space.pending().request.plan["variants"][0]["gpus"] != 2
+    assert resume(space, "--gpu-ids", "0,1").code == 3
+    assert space.pending().request.plan["variants"][0]["gpus"] == 2
