@@ -24,7 +24,14 @@ def _plausibility(match: CharsetMatch) -> tuple[bool, float]:
 
 def encoding_of(data: bytes) -> str:
     matches = from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False
+        data,
+        cp_isolation=_ENCODINGS,
+        # `_plausibility` chooses, so the library need only find what decodes. It may
+        # reject nothing as unlike prose, and need sample no more than the start.
+        threshold=10,
+        steps=1,
+        chunk_size=64,
+        preemptive_behaviour=False,  # a declared encoding may be quoted text
     )
     return max(matches, key=_plausibility).encoding if matches else UTF_8
 
