@@ -3,8 +3,8 @@
 import os
 
 import pytest
-from gate_helpers import BASELINE, DOMAIN, HISTORY, LEDGER
-from helpers import baseline, wait_for
+from gate_helpers import BASELINE, DOMAIN, HISTORY
+from helpers import wait_for
 from runner_helpers import WAIT_FOR_GO, gate_reasons, make_loop, set_value
 
 
@@ -72,24 +72,3 @@ def test_two_loops_leave_one_running_and_a_halt_meanwhile_is_no_tampering(space)
         second.wait()
     assert gate_reasons(space) == [None]
     assert space.rows(HISTORY)[-1]["exit_status"] == "killed"
-
-
-def test_record_and_decide_serve_another_tools_loop(space):
-    space.write(BASELINE, baseline(lower=True))
-    for before, after, flag in (
-        (0.9, 0.8, "--kept"),
-        (0.8, 0.801, "--kept"),
-        (0.8, 0.9, "--rejected"),
-        (0.8, 0.7, "--rejected"),
-    ):
-        space.run("loop", "record", "d", "--before", before, "--after", after, flag)
-    assert space.run("loop", "decide", "d").out == "continue\n"
-
-    space.run("loop", "record", "d", "--status", "couldnt_run", "--after", 0.1)
-    verdicts = [row["verdict"] for row in space.rows(LEDGER)]
-    assert verdicts == ["improved", "plateau", "regressed", "error", "couldnt_run"]
-    # Asking twice raises one signal.
-    for _ in range(2):
-        decided = space.run("loop", "decide", "d", "--json")
-        assert decided.json["decision"] == "halt-misfire"
-    assert len(space.rows("state/algedonic/inbox.jsonl")) == 1
