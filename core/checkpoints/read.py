@@ -1,5 +1,6 @@
 """Reading checkpoints, with their bound files hashed again to find what changed."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -39,7 +40,8 @@ def hash_inputs(source: Source, bind: Sequence[str]) -> dict[str, str]:
     paths: list[Path] = []
     for name in bind:
         bound = source.root / name
-        if bound.is_dir():
+        # `Path.is_dir` raises for a name that is too long, and files give these names.
+        if os.path.isdir(bound):  # noqa: PTH112
             paths += source.walk(bound, _DEEPEST_BOUND_FOLDER)
         else:
             paths.append(bound)

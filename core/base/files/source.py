@@ -207,7 +207,8 @@ class Source:
         An unreadable one is also reported, and so is a link that leads nowhere.
         """
         # Stamp first, so that a write during the read shows as a change next time.
-        if self.stamp(path) is None and not path.is_symlink():
+        # `Path.is_symlink` raises for a name that is too long, and files give names.
+        if self.stamp(path) is None and not os.path.islink(path):  # noqa: PTH114
             return None
         try:
             return reader(path)

@@ -77,7 +77,7 @@ def _find_header(lines: list[str], known: Collection[str]) -> tuple[int, str] | 
 
 def _holds_data(cells: list[str], columns: list[str], prose: bool) -> bool:
     """Whether a row is data, and not one of the other things found among rows."""
-    if not any(cell.strip(" -:") for cell in cells):
+    if not any(cell.strip().strip(" -:") for cell in cells):
         return False  # a blank line, or the rule under the header of a Markdown table
     first_text = next(cell for cell in cells if cell.strip())
     if len(cells) == 1 and first_text.startswith("```"):

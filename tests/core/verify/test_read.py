@@ -102,3 +102,11 @@ def test_the_reports_threshold_is_compared_exactly(space):
     assert claim["state"] == "FAIL"
     assert claim["reported"] == "PASS"
     assert claim["agrees"] is False
+
+
+def test_an_audit_that_names_an_impossible_path_hides_no_claim(space):
+    foreign_claim(space, variants=[YES])
+    audit = {"overall_verdict": "pass", "input_digests": {"9" * 5000: "abc"}}
+    space.write("verify/C1_first/variant_audit/EXPERIMENT_AUDIT.json", audit)
+    (claim,) = space.status().tree.claims
+    assert claim.stale

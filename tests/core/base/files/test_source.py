@@ -66,3 +66,7 @@ def test_rows_are_read_on_and_an_unfinished_line_is_held_back(space, source):
     assert earlier == [(1, {"n": 1})]
     assert later == [(1, {"n": 1}), (2, {"n": 2})]
     assert later[0] is earlier[0]
+
+
+def test_a_name_too_long_for_any_file_is_a_missing_file(source):
+    assert source.sha256(source.root / ("9" * 5000)) is None
