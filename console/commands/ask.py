@@ -87,7 +87,7 @@ def ask(
         )
 
     if plan:
-        warning = checkpoints.plan_warning(make_question(), plan)
+        warning = checkpoints.plan_warning(kind, make_question, plan)
         if warning:
             inform(f"note: {warning}")
     asked = checkpoints.ask(

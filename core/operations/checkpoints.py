@@ -66,12 +66,15 @@ def names_to_bind(workspace: Workspace, paths: Iterable[Path]) -> list[str]:
     return sorted(names)
 
 
-def plan_warning(question: Question, plan_path: Path) -> str | None:
+def plan_warning(
+    kind: str, make_question: Callable[[], Question], plan_path: Path
+) -> str | None:
     """Why a deploy question will not get the deploy screen, if it will not."""
-    if question.kind != kinds.DEPLOY.name:
+    if kind != kinds.DEPLOY.name:
         return None
+    plan = make_question().plan
     try:
-        validate(kinds.DEPLOY.plan_model, question.plan, plan_path)
+        validate(kinds.DEPLOY.plan_model, plan, plan_path)
     except FileError as error:
         return (
             "the operator gets the generic screen, "

@@ -92,6 +92,23 @@ def test_an_answer_must_fit_a_deploy_plan(space):
     assert space.pending()
 
 
+@pytest.mark.parametrize(
+    ("kind", "plan", "warned"),
+    [
+        ("deploy", {"variants": "all of them"}, True),
+        ("deploy", {"variants": [{"id": "a"}]}, False),
+        ("migration", {"variants": "all of them"}, False),
+    ],
+)
+def test_only_a_deploy_with_no_deploy_plan_is_warned_of(space, kind, plan, warned):
+    space.write("plan.json", plan)
+    result = space.run(
+        "ask", "x", "--kind", kind, "--plan", "plan.json", "--timeout", 0
+    )
+    assert result.code == 3
+    assert ("generic screen" in result.out + result.err) == warned
+
+
 def test_of_twenty_racing_deciders_exactly_one_wins(space, asked):
     with ProcessPoolExecutor(20, mp_context=get_context("fork")) as pool:
         races = [
