@@ -61,12 +61,10 @@ def acknowledge(
 
     Returns how many had not been acknowledged before.
     """
-    now = clock.now()
     chosen = list(signal_ids)
-    for signal in signals.read_signals(workspace, Source(workspace.root)):
-        state = signal.state(now)
-        if state == "expired" and (expired or everything):
-            chosen.append(signal.id)
-        if state == "open" and everything:
-            chosen.append(signal.id)
+    if expired or everything:
+        states = ("open", "expired") if everything else ("expired",)
+        now = clock.now()
+        inbox = signals.read_signals(workspace, Source(workspace.root))
+        chosen += [signal.id for signal in inbox if signal.state(now) in states]
     return actions.acknowledge(workspace, actor, chosen, resolution)

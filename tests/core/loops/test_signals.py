@@ -37,6 +37,23 @@ def test_signals_are_grouped_superseded_expired_and_acknowledged(space):
     assert [signal["id"] for signal in space.run("signals", "--json").json] == ["d"]
 
 
+def test_expired_signals_are_acknowledged_alone_or_with_all_the_others(space):
+    now = datetime.now(UTC)
+    ages = {"old": timedelta(days=2), "new": timedelta()}
+    rows = [
+        {"id": name, "ttl_hours": 24, "emitted_at": (now - age).isoformat()}
+        for name, age in ages.items()
+    ]
+    write_inbox(space, rows)
+
+    assert space.run("signals", "ack", "--expired").code == 0
+    assert [signal["id"] for signal in space.run("signals", "--json").json] == ["new"]
+
+    write_inbox(space, rows)
+    assert space.run("signals", "ack", "--all").code == 0
+    assert space.run("signals", "--json").json == []
+
+
 def test_the_loop_id_is_read_back_from_a_halt_signal(space):
     details = signals.halt_details("d-1", "the oracle said: no")
     raise_once(space.workspace, "halted", details, "ledger")
