@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..base.errors import Refused
 from ..runs.models import Run
 from ..verify import resuming
+from ..verify.asking import RESUME_ARGUMENTS
 from ..verify.resuming import split_command
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
@@ -43,7 +44,7 @@ NextStep = DecideFirst | RunGatedeck | ResumeOtherTool
 
 
 def has_begun(status: Status) -> bool:
-    """Whether any claim has a folder, so that `verify` needs --resume or --fresh."""
+    """Whether any claim has a folder, which shows that a verification has begun."""
     return any(claim.evidence.folder for claim in status.tree.claims)
 
 
@@ -86,7 +87,7 @@ def resume_step(workspace: Workspace, status: Status, selected_claim: str) -> Ne
             return DecideFirst(checkpoint.id)
     if status.tree.live:
         raise Refused("The verification is running already.")
-    return RunGatedeck(["verify", "--resume"])
+    return RunGatedeck(RESUME_ARGUMENTS)
 
 
 def swap_test_step(workspace: Workspace, status: Status, claim_id: str) -> NextStep:
