@@ -1,12 +1,14 @@
 """`gatedeck verify`."""
 
-from typing import Any, get_args
+from collections.abc import Callable
+from typing import Any
 
 import click
 
-from ...core.config.verify import Dimension
+from ...core.base.errors import BadInput
 from ...core.operations import verify as operations
 from ...core.operations.verify import VerifyRequest
+from ...core.operations.verify_options import parse_dimensions, parse_gpus, parse_stages
 from ..invocation import (
     FRACTION,
     current_actor,
@@ -19,48 +21,21 @@ from ..output import exit_if_waiting, inform, show_json, show_table
 _COUNT = click.IntRange(min=1)
 
 
-def _words(text: str) -> list[str]:
-    """The words of a list that has commas or spaces between them, each once."""
-    return list(dict.fromkeys(text.lower().replace(",", " ").split()))
+def _parsed_by(parse: Callable[[str], object]) -> Callable[..., object]:
+    """A Click callback that parses an option's text, if the option was given."""
 
+    def callback(
+        _context: click.Context, _option: click.Parameter, text: str | None
+    ) -> object:
+        if text is None:
+            return None
+        try:
+            return parse(text)
+        except BadInput as error:
+            # Click adds the option's name and the usage line.
+            raise click.BadParameter(str(error)) from error
 
-def _dimensions(
-    _context: click.Context, _option: click.Parameter, text: str | None
-) -> list[str] | None:
-    if text is None:
-        return None
-    words = _words(text)
-    for word in words:
-        if word not in get_args(Dimension):
-            raise click.BadParameter(
-                f"{word} is no dimension; use method, dataset or model"
-            )
-    return words or ["model"]
-
-
-def _stages(
-    _context: click.Context, _option: click.Parameter, text: str | None
-) -> list[int] | None:
-    if text is None:
-        return None
-    words = _words(text)
-    if not words or not set(words).issubset({"1", "2", "3", "none"}):
-        raise click.BadParameter(
-            f"[verify] invalid stop-after-stage: {text} — expected 1, 2, 3, or none"
-        )
-    # Stage 3 is the last, so stopping after it is the same as not stopping.
-    return [stage for stage in (1, 2) if str(stage) in words]
-
-
-def _gpus(
-    _context: click.Context, _option: click.Parameter, text: str | None
-) -> list[int] | None:
-    if text is None:
-        return None
-    words = [word for word in _words(text) if word != "auto"]
-    if not all(word.isdecimal() and len(word) < 5 for word in words):
-        raise click.BadParameter("give device numbers such as 4,5,6,7, or auto")
-    return [int(word) for word in words]
+    return callback
 
 
 @click.command()
@@ -73,7 +48,7 @@ def _gpus(
 @click.option(
     "--dimensions",
     metavar="LIST",
-    callback=_dimensions,
+    callback=_parsed_by(parse_dimensions),
     help="Of method,dataset,model. Default: model.",
 )
 @click.option(
@@ -98,7 +73,7 @@ def _gpus(
     "--stop-after-stage",
     "stop_after",
     metavar="1|2|1,2|none",
-    callback=_stages,
+    callback=_parsed_by(parse_stages),
     help="Halt for a look.",
 )
 @click.option(
@@ -127,7 +102,7 @@ def _gpus(
     "--gpu-ids",
     "--gpu-id",
     metavar="LIST",
-    callback=_gpus,
+    callback=_parsed_by(parse_gpus),
     help="Divided among variants without overlap.",
 )
 @click.option(
