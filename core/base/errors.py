@@ -55,6 +55,16 @@ class FileError(BadInput):
         self.line = line
 
 
+class ReadError(FileError):
+    """A file that cannot be read or parsed. Its `cause` can be quoted alone."""
+
+    def __init__(
+        self, path: Path, cause: str, cure: str, line: int | None = None
+    ) -> None:
+        super().__init__(path, f"{cause}; {cure}", line)
+        self.cause = cause
+
+
 @dataclass(frozen=True)
 class Problem:
     """A file, or a line of one, that was left out while everything else loaded."""

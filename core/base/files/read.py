@@ -1,4 +1,4 @@
-"""Reading whole files, as people really save them. Every failure is a FileError."""
+"""Reading whole files, as people really save them. Every failure is a ReadError."""
 
 import hashlib
 import json
@@ -11,21 +11,21 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any, cast
 
-from ..errors import FileError
+from ..errors import ReadError
 from ..values import Object, as_list, as_object
 from .encoding import decode, encoding_from_start
 
 MAX_BYTES = 64 * 2**20
 # Deeper JSON could overflow the stack of the code that walks it later.
 MAX_DEPTH = 100
-_TOO_DEEP = f"is nested over {MAX_DEPTH} levels deep; flatten it"
+_TOO_DEEP = f"is nested over {MAX_DEPTH} levels deep"
 _WIDEST_CODE_UNIT = 4  # bytes, in UTF-32
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 @contextmanager
 def opened(path: Path) -> Generator[BufferedReader]:
-    """Open a regular file. An OSError in the `with` block becomes a FileError too.
+    """Open a regular file. An OSError in the `with` block becomes a ReadError too.
 
     A FIFO or a device is refused, because reading it might block or never end.
     """
@@ -34,20 +34,20 @@ def opened(path: Path) -> Generator[BufferedReader]:
         descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
             os.close(descriptor)
-            raise FileError(path, "is not a regular file; replace it with one")
+            raise ReadError(path, "is not a regular file", "replace it with one")
         with os.fdopen(descriptor, "rb") as handle:
             yield handle
     except OSError as error:
-        message = f"cannot be read: {error.strerror}; check the path and its access"
-        raise FileError(path, message) from error
+        cause = f"cannot be read: {error.strerror}"
+        raise ReadError(path, cause, "check the path and its access") from error
 
 
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     """Read a file, unless it has more than `limit` bytes."""
     with opened(path) as handle:
         if os.fstat(handle.fileno()).st_size > limit:
-            message = f"is over the limit of {limit // 2**20} MiB; split or trim it"
-            raise FileError(path, message)
+            cause = f"is over the limit of {limit // 2**20} MiB"
+            raise ReadError(path, cause, "split or trim it")
         return handle.read()
 
 
@@ -111,16 +111,16 @@ def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
         else:
             cause = "is empty"
         line = first_line + error.lineno - 1
-        raise FileError(path, f"{cause}; repair or rewrite it", line) from error
+        raise ReadError(path, cause, "repair or rewrite it", line) from error
     except RecursionError as error:
-        raise FileError(path, _TOO_DEEP, first_line) from error
+        raise ReadError(path, _TOO_DEEP, "flatten it", first_line) from error
     except ValueError as error:
-        message = f"is ambiguous JSON ({error}); repair it"
-        raise FileError(path, message, first_line) from error
+        cause = f"is ambiguous JSON ({error})"
+        raise ReadError(path, cause, "repair it", first_line) from error
 
     # Counting brackets is cheap, and spares nearly every row of a ledger the walk.
     if text.count("{") + text.count("[") > MAX_DEPTH and _is_too_deep(value):
-        raise FileError(path, _TOO_DEEP, first_line)
+        raise ReadError(path, _TOO_DEEP, "flatten it", first_line)
     if _ESCAPED_SURROGATE.search(text):
         # Half a surrogate pair could not be encoded later, so it becomes a "?" now.
         encoded = json.dumps(value, ensure_ascii=False).encode(errors="replace")
@@ -132,7 +132,7 @@ def parse_object(text: str, path: Path, first_line: int = 1) -> Object:
     """Parse JSON as `parse_json` does, and require it to be an object."""
     value = parse_json(text, path, first_line)
     if not isinstance(value, dict):
-        raise FileError(path, "is not a JSON object; write it as {...}", first_line)
+        raise ReadError(path, "is not a JSON object", "write it as {...}", first_line)
     return cast(Object, value)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ...base import clock
-from ...base.errors import BadInput, FileError
+from ...base.errors import BadInput, ReadError
 from ...base.files.read import read_bytes, read_json, read_text
 from ...base.files.records import read_record
 from ...base.files.source import Source
@@ -252,7 +252,5 @@ class Verification:
             return LoadedResult()
         try:
             return LoadedResult(content=read_json(self.root / name))
-        except FileError as error:
-            # The message reads "cause; cure", and an audit quotes only the cause.
-            cause, _, _cure = error.message.partition(";")
-            return LoadedResult(fault=cause)
+        except ReadError as error:
+            return LoadedResult(fault=error.cause)

@@ -17,3 +17,14 @@ def test_what_the_operator_confirmed_in_stage_1_is_not_asked_again(space):
     audit = space.load(f"{folder(space)}/main_experiment_audit/EXPERIMENT_AUDIT.json")
     details = audit["checks"]["gt_provenance"]["details"]
     assert details.startswith("confirmed by the operator; ")
+
+
+def test_the_audit_of_an_unreadable_result_gives_the_whole_cause(space):
+    study(space)
+    # The semicolon in the key is part of the cause, and does not begin a cure.
+    space.write("main.json", '{"a;b": 1, "a;b": 2}')
+    space.run("verify", "--no-swap-variants")
+    audit = space.read(f"{folder(space)}/main_experiment_audit/EXPERIMENT_AUDIT.json")
+    assert "is ambiguous JSON" in audit
+    assert "a;b" in audit
+    assert "repair it" not in audit
