@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
-from ..base.errors import BadInput, FileError, Refused
+from ..base.errors import BadInput, ReadError, Refused
 from ..base.files.read import parse_object
 from ..base.files.records import describe_error
 from ..base.values import Object
@@ -34,10 +34,9 @@ def json_in(text: str) -> Object:
     end = text.rindex("}") + 1 if "}" in text else len(text)
     try:
         return parse_object(text[start:end], Path("the answer"))
-    except FileError as error:
-        # What follows the semicolon is advice on repairing a file.
-        cause, _, _ = error.message.partition(";")
-        raise ValueError(f"it {cause}") from error
+    except ReadError as error:
+        # The cure is left out, since it is advice on repairing a file.
+        raise ValueError(f"it {error.cause}") from error
 
 
 def _send_and_pay(
