@@ -71,7 +71,7 @@ def ask(
     workspace = current_workspace()
     piped = ""
     if _STDIN in (detail, plan):
-        piped = decode(sys.stdin.buffer.read(_MAX_QUESTION_BYTES))
+        piped = decode(sys.stdin.buffer.read(_MAX_QUESTION_BYTES), _STDIN)
 
     def content(path: Path) -> str:
         return piped if path == _STDIN else read_text(path, _MAX_QUESTION_BYTES)

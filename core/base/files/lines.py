@@ -16,7 +16,7 @@ from typing import BinaryIO
 
 from ..errors import FileError
 from ..values import Object
-from .encoding import UTF_8, decode, encoding_from_start
+from .encoding import UTF_8, decode, encoding_from_start, normalised
 from .read import opened, parse_object, read_bytes
 
 # The most bytes in a line, and so also in a chunk.
@@ -60,14 +60,13 @@ def parse_chunk(chunk: Chunk, path: Path, on_error: OnError) -> Iterator[Numbere
     """Yield the object on each line that is not blank. `path` is for the errors."""
     for line, raw in enumerate(chunk.data.split(b"\n"), chunk.first_line):
         raw = raw.strip()
-        # Each line is decoded alone, so that one in another encoding spoils no other.
-        # That is too slow for a million, but nearly all of them are ASCII.
-        text = raw.decode() if raw.isascii() else decode(raw)
-        text = text.removesuffix(_END_OF_FILE_MARK)
-        if not text:
-            continue
         try:
-            yield line, parse_object(text, path, line)
+            # Each line is decoded alone, so one in another encoding spoils no other.
+            # That is too slow for a million, but nearly all of them are ASCII.
+            text = raw.decode() if raw.isascii() else decode(raw, path, line)
+            text = text.removesuffix(_END_OF_FILE_MARK)
+            if text:
+                yield line, parse_object(text, path, line)
         except FileError as error:
             on_error(error)
 
@@ -172,8 +171,8 @@ class Tail:
         """
         if self.offset == 0:
             self.offset = self.size
-            text = decode(read_bytes(self.path), encoding)
-            data = self._without_unfinished_line(text.encode())
+            text = read_bytes(self.path).decode(encoding, errors="replace")
+            data = self._without_unfinished_line(normalised(text).encode())
             yield Chunk(first_line=1, data=data, lines=data.count(b"\n"))
 
     def _next_lines(self, handle: BinaryIO, on_error: OnError) -> bytes:
@@ -222,7 +221,7 @@ class Tail:
         """Drop a last line that has no newline, unless it is a whole object already."""
         end = _after_last_newline(data)
         try:
-            parse_object(decode(data[end:]), self.path)
+            parse_object(decode(data[end:], self.path), self.path)
         except FileError:
             return data[:end]
         return data

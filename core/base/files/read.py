@@ -13,7 +13,7 @@ from typing import Any, cast
 
 from ..errors import ReadError
 from ..values import Object, as_list, as_object
-from .encoding import decode, encoding_from_start
+from .encoding import decode, encoding_from_start, normalised
 
 MAX_BYTES = 64 * 2**20
 # Deeper JSON could overflow the stack of the code that walks it later.
@@ -53,7 +53,7 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     """Read a text file, whatever its encoding and line endings."""
-    return decode(read_bytes(path, limit))
+    return decode(read_bytes(path, limit), path)
 
 
 def read_end(path: Path, size: int = 64 * 2**10) -> str:
@@ -64,7 +64,8 @@ def read_end(path: Path, size: int = 64 * 2**10) -> str:
         # UTF-16 or -32 that is read from inside a code unit is garbled to its end.
         start -= start % _WIDEST_CODE_UNIT
         handle.seek(start)
-        text = decode(handle.read(size + _WIDEST_CODE_UNIT), encoding)
+        data = handle.read(size + _WIDEST_CODE_UNIT)
+    text = normalised(data.decode(encoding, errors="replace"))
     if start == 0:
         return text
     _cut_line, _, whole_lines = text.partition("\n")

@@ -129,7 +129,7 @@ def _read_rule_file(workspace: Workspace, commit: str, name: str) -> _RuleFile:
     committed = Git(workspace.work_tree).file_at(commit, name)
     if committed is not None:
         path = workspace.work_tree / name
-        return _RuleFile(path, decode(committed), is_committed=True)
+        return _RuleFile(path, decode(committed, path), is_committed=True)
     path = workspace.root / name
     text = read_text(path) if path.exists() else None
     return _RuleFile(path, text, is_committed=False)

@@ -45,7 +45,8 @@ def _trusted_text(edit: Edit, golden: str) -> str | None:
         approved = _approved_text(contract, golden)
         if approved:
             return approved
-    return decode(committed) if committed else None
+    path = contract.workspace.work_tree / golden
+    return decode(committed, path) if committed else None
 
 
 def _harness_failure(edit: Edit, name: str) -> CheckResult | None:

@@ -68,7 +68,7 @@ def _read_earlier_snapshot(edit: Edit, fresh: Snapshot) -> Object:
     name = contract.workspace.relative_to_work_tree(fresh.path)
     committed = contract.git.file_at(contract.commit, name)
     if committed:
-        return parse_object(decode(committed), fresh.path)
+        return parse_object(decode(committed, fresh.path), fresh.path)
     older = edit.measured_snapshots[:-1]
     return read_object(older[-1].path) if older else {}
 

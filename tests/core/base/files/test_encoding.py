@@ -1,6 +1,9 @@
 """Text reads the same in every encoding that people save it in."""
 
+from pathlib import Path
+
 import pytest
+from gatedeck.core.base.errors import ReadError
 from gatedeck.core.base.files.encoding import decode
 from gatedeck.core.base.files.lines import read_rows
 from gatedeck.core.base.files.read import read_end
@@ -8,14 +11,13 @@ from gatedeck.core.base.files.write import append_rows
 from hypothesis import given
 from hypothesis import strategies as st
 
+PATH = Path("saved.txt")
 WITH_A_MARK = ["utf-8-sig", "utf-16", "utf-32"]
 WITHOUT_A_MARK = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 UNICODE = WITH_A_MARK + WITHOUT_A_MARK
 TEXTS = [
-    "{}",
     "    {\n",
     '{"diagnostic": "0.5 → 0.6 (±0.01)"}\n',
-    "α∈{0,4,8,16,32}×seed∈{42,200}\n",
     '{"x":"日本語のテキスト"}',
     "commit\tval_bpb\tstatus\na1\t0.99\tkeep\tlr×2→4\n",
     "# -*- coding: cp1252 -*-\ncafé\n",
@@ -25,27 +27,40 @@ TEXTS = [
 @pytest.mark.parametrize("encoding", UNICODE)
 @pytest.mark.parametrize("text", TEXTS)
 def test_unicode_text_reads_back_as_it_was(text, encoding):
-    assert decode(text.encode(encoding)) == text
+    assert decode(text.encode(encoding), PATH) == text
 
 
 @pytest.mark.parametrize("encoding", WITH_A_MARK)
-def test_a_mark_is_enough_for_text_with_no_ascii(encoding):
-    assert decode("停止".encode(encoding)) == "停止"
+@pytest.mark.parametrize("text", ["停止", "{}", "α∈{0,4,8,16,32}×seed∈{42,200}\n"])
+def test_a_mark_settles_text_that_is_tiny_or_opens_with_symbols(text, encoding):
+    assert decode(text.encode(encoding), PATH) == text
 
 
 @pytest.mark.parametrize("text", ["café;µs\n1;2\n", "naïve “quoted” – €5,1\n"])
 def test_windows_1252_reads_back_as_it_was(text):
-    assert decode(text.encode("cp1252")) == text
+    assert decode(text.encode("cp1252"), PATH) == text
 
 
 @given(st.text(st.characters(categories=["L", "N", "P", "S", "Zs"])))
-def test_a_utf_8_table_is_never_taken_for_another_encoding(cell):
-    text = f"name,value\n{cell},1\n"
-    assert decode(text.encode()) == text
+def test_a_table_with_24_bytes_of_ascii_header_is_read_as_utf_8(cell):
+    text = f"description,val_loss,run\n{cell},1,2\n"
+    assert decode(text.encode(), PATH) == text
+
+
+def test_bytes_in_no_known_encoding_are_refused():
+    with pytest.raises(ReadError, match=r"is not text in .*; save it as UTF-8"):
+        decode(b"a\x81b", PATH)
+
+
+def test_a_line_in_no_known_encoding_is_named_and_spoils_no_other(space):
+    path = space.write("rows.jsonl", b'{"n": 1}\n{"n": "\x81!"}\n{"n": 3}\n')
+    errors = []
+    assert read_rows(path, errors.append) == [(1, {"n": 1}), (3, {"n": 3})]
+    assert [error.line for error in errors] == [2]
 
 
 def test_every_line_ending_becomes_a_newline():
-    assert decode(b"a\r\nb\rc\n\x1a") == "a\nb\nc\n"
+    assert decode(b"a\r\nb\rc\n\x1a", PATH) == "a\nb\nc\n"
 
 
 @pytest.mark.parametrize("encoding", UNICODE)
