@@ -1,35 +1,37 @@
 """Bytes to text, in the encodings that people save files in."""
 
+import codecs
+import json
 import os
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 
 from ..errors import ReadError
 
-UTF_8 = "utf_8"
-_BY_BYTE_ORDER = ["utf_16_le", "utf_16_be", "utf_32_le", "utf_32_be"]
-_ENCODINGS = ["ascii", UTF_8, "utf_16", "utf_32", *_BY_BYTE_ORDER, "cp1252"]
-# The library judges by likeness to prose, and numbers beside symbols are unlike it.
-# So it judges only the first bytes, usually a header or a key, but must decode all.
-_SAMPLE_BYTES = 24
-_START_BYTES = 256
+UTF_8 = "utf-8"
+_LONGEST_MARK = len(codecs.BOM_UTF32)
 
 
-def _best_match(data: bytes, encodings: list[str], sample: int) -> CharsetMatch | None:
-    return from_bytes(
-        data,
-        cp_isolation=encodings,
-        steps=1,
-        chunk_size=sample,
-        threshold=10,  # reject nothing for being unlike prose
-        preemptive_behaviour=False,  # a declared encoding may be quoted text
-    ).best()
+def _unicode_form(data: bytes) -> str:
+    """UTF-8, -16 or -32, as the first bytes of any text show."""
+    start = data[:_LONGEST_MARK]
+    if not any(start):  # the hole that a crash or a log's rotation leaves
+        return UTF_8
+    return json.detect_encoding(start).removesuffix("-sig")
 
 
 def decode(data: bytes, path: Path, line: int | None = None) -> str:
     """The text of `data`, normalised. `path` and `line` are for the error."""
-    match = _best_match(data, _ENCODINGS, _SAMPLE_BYTES)
+    match = from_bytes(
+        data,
+        cp_isolation=[_unicode_form(data), "cp1252"],
+        # Judge no sample. The library ranks by likeness to prose, and would garble
+        # valid UTF-8 that has numbers beside symbols.
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,  # a declared encoding may be quoted text
+    ).best()
     if match is None:
         cause = "is not text in UTF-8, -16, -32 or Windows-1252"
         raise ReadError(path, cause, "save it as UTF-8", line)
@@ -47,10 +49,9 @@ def encoding_from_start(descriptor: int) -> str:
 
     It names the byte order, since only the file's first line has a mark.
     """
-    start = os.pread(descriptor, _START_BYTES, 0)
-    # A start that ends inside a UTF-8 character may decode only as UTF-16, and
-    # appending in that would ruin a ledger. Real UTF-16 and -32 have zero bytes.
-    if b"\0" not in start:
-        return UTF_8
-    match = _best_match(start, [UTF_8, *_BY_BYTE_ORDER], _START_BYTES)
-    return match.encoding if match else UTF_8
+    start = os.pread(descriptor, _LONGEST_MARK, 0)
+    form = _unicode_form(start)
+    if form in ("utf-16", "utf-32"):
+        order = "le" if start.startswith(codecs.BOM_UTF16_LE) else "be"
+        return f"{form}-{order}"
+    return form
