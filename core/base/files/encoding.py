@@ -22,7 +22,7 @@ def _unicode_form(data: bytes) -> str:
 
 
 def decode(data: bytes, path: Path, line: int | None = None) -> str:
-    """The text of `data`, normalised. `path` and `line` are for the error."""
+    """The text of `data` in the encoding that fits, or an error at `path`, `line`."""
     match = from_bytes(
         data,
         cp_isolation=[_unicode_form(data), "cp1252"],
@@ -35,10 +35,15 @@ def decode(data: bytes, path: Path, line: int | None = None) -> str:
     if match is None:
         cause = "is not text in UTF-8, -16, -32 or Windows-1252"
         raise ReadError(path, cause, "save it as UTF-8", line)
-    return normalised(str(match))
+    return _plain_lines(str(match))
 
 
-def normalised(text: str) -> str:
+def decode_as(data: bytes, encoding: str) -> str:
+    """The text of `data` in a known encoding, even if it is cut inside a character."""
+    return _plain_lines(data.decode(encoding, errors="replace"))
+
+
+def _plain_lines(text: str) -> str:
     """The text, with every line ending as a newline and without marks at either end."""
     text = text.lstrip("\ufeff").removesuffix("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n")

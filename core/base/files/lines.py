@@ -16,7 +16,7 @@ from typing import BinaryIO
 
 from ..errors import FileError
 from ..values import Object
-from .encoding import UTF_8, decode, encoding_from_start, normalised
+from .encoding import UTF_8, decode, decode_as, encoding_from_start
 from .read import opened, parse_object, read_bytes
 
 # The most bytes in a line, and so also in a chunk.
@@ -171,8 +171,8 @@ class Tail:
         """
         if self.offset == 0:
             self.offset = self.size
-            text = read_bytes(self.path).decode(encoding, errors="replace")
-            data = self._without_unfinished_line(normalised(text).encode())
+            text = decode_as(read_bytes(self.path), encoding)
+            data = self._without_unfinished_line(text.encode())
             yield Chunk(first_line=1, data=data, lines=data.count(b"\n"))
 
     def _next_lines(self, handle: BinaryIO, on_error: OnError) -> bytes:

@@ -13,7 +13,7 @@ from typing import Any, cast
 
 from ..errors import ReadError
 from ..values import Object, as_list, as_object
-from .encoding import decode, encoding_from_start, normalised
+from .encoding import decode, decode_as, encoding_from_start
 
 MAX_BYTES = 64 * 2**20
 # Deeper JSON could overflow the stack of the code that walks it later.
@@ -64,8 +64,7 @@ def read_end(path: Path, size: int = 64 * 2**10) -> str:
         # UTF-16 or -32 that is read from inside a code unit is garbled to its end.
         start -= start % _WIDEST_CODE_UNIT
         handle.seek(start)
-        data = handle.read(size + _WIDEST_CODE_UNIT)
-    text = normalised(data.decode(encoding, errors="replace"))
+        text = decode_as(handle.read(size + _WIDEST_CODE_UNIT), encoding)
     if start == 0:
         return text
     _cut_line, _, whole_lines = text.partition("\n")
