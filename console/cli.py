@@ -106,7 +106,8 @@ def _report_bug(error: BaseException) -> None:
     import tempfile
     import traceback
 
-    from ..core.base.text import one_line, redact
+    from ..core.base.masking import redact
+    from ..core.base.text import one_line
 
     summary = f"gatedeck: internal error ({one_line(repr(error), 200)})"
     try:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import click
 
 from ..core.base.errors import Problem, Waiting
-from ..core.base.text import number, one_line, printable, redact
+from ..core.base.masking import redact_record
+from ..core.base.text import number, one_line, printable
 from ..core.base.values import jsonable
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ def show(text: str) -> None:
 
 
 def show_json(result: "JsonResult") -> None:
-    click.echo(redact(json.dumps(jsonable(result.as_json()), indent=2)))
+    click.echo(json.dumps(redact_record(jsonable(result.as_json())), indent=2))
 
 
 def exit_if_waiting(checkpoint_id: str | None) -> None:

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 from gatedeck.core.base.files.source import Source
-from gatedeck.core.base.text import secrets
+from gatedeck.core.base.masking import secrets
 from gatedeck.core.runs import actions, read
 from helpers import Space
 from hypothesis import settings

@@ -4,7 +4,7 @@ import click
 
 from ...core.operations.export import as_csv
 from ..invocation import current_workspace, json_option
-from ..output import inform, show, show_json, show_table
+from ..output import inform, show_json, show_table
 
 
 def _sql_text(cell: object) -> str:
@@ -30,7 +30,7 @@ def sql(query: str, csv: bool, as_json: bool) -> None:
     if as_json:
         show_json(result)
     elif csv:
-        show(as_csv(result.columns, result.rows).removesuffix("\n"))
+        click.echo(as_csv(result.columns, result.rows), nl=False)
     else:
         rows = [[_sql_text(cell) for cell in row] for row in result.rows]
         show_table(result.columns, rows)

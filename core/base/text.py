@@ -3,16 +3,11 @@
 Text from files and commands must stay text wherever it goes, and show no secret.
 """
 
-import os
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
 
-REDACTED = "[redacted]"
-_SECRET_NAME = re.compile(
-    r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|NOTIFY_URL)S?$", re.IGNORECASE
-)
-_SHORTEST_SECRET = 8  # masking a shorter value would mangle ordinary words
+from .masking import redact
+
 # The sequences that set colours or move the cursor, and those that set titles or links.
 _ESCAPE_SEQUENCE = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))"
@@ -24,41 +19,22 @@ _CONTROL = re.compile(
 )
 # An underscore inside a word means nothing in Markdown, so `val_loss` stays readable.
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t")
-_SIGNED_NUMBER = re.compile(r"[-+]?[\d.e+-]*")
+# A spreadsheet skips spaces before it looks for the sign that starts a formula.
+_FORMULA_START = re.compile(r"\t|\s*[-+=@]")
+_SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.I | re.ASCII)
 _LONGEST_SLUG = 80
 _LARGEST_WITHOUT_EXPONENT = 1e12
 
 
-@cache
-def secrets() -> tuple[str, ...]:
-    """Return the values of environment variables that are named like credentials.
-
-    The longest is first, so that one which contains another is masked whole.
-    """
-    values: set[str] = set()
-    for name, value in os.environ.items():
-        if _SECRET_NAME.search(name):
-            values.add(value)
-            # One variable may list several URLs, each with a token of its own.
-            values.update(part for part in value.split() if "://" in part)
-    long_enough = [value for value in values if len(value) >= _SHORTEST_SECRET]
-    return tuple(sorted(long_enough, key=len, reverse=True))
-
-
-def redact(text: str) -> str:
-    """Mask every one of `secrets`."""
-    for secret in secrets():
-        text = text.replace(secret, REDACTED)
-    return text
+def without_controls(text: str) -> str:
+    """Remove what could drive a terminal. Newlines and tabs stay."""
+    return _CONTROL.sub("", _ESCAPE_SEQUENCE.sub("", text))
 
 
 def printable(text: str) -> str:
     """Remove what could drive a terminal, and mask secrets. Newlines and tabs stay."""
-    text = _ESCAPE_SEQUENCE.sub("", text)
-    text = _CONTROL.sub("", text)
-    # Last, because removing a control code may join the two halves of a secret.
-    return redact(text)
+    # In this order, because removing a control code may join the halves of a secret.
+    return redact(without_controls(text))
 
 
 def one_line(text: str, limit: int = 2000) -> str:
@@ -90,8 +66,8 @@ def csv_cell(value: object) -> object:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if not isinstance(value, str):
         return value
-    text = printable(value)
-    if text.startswith(_FORMULA_STARTS) and not _SIGNED_NUMBER.fullmatch(text):
+    text = without_controls(value)
+    if _FORMULA_START.match(text) and not _SIGNED_NUMBER.fullmatch(text):
         return f"'{text}"
     return text
 

@@ -18,7 +18,7 @@ from ..base.files.source import Source
 from ..base.files.write import to_json, write_once
 from ..base.git import Git
 from ..base.progress import Inform, ignore
-from ..base.text import redact, slug
+from ..base.text import slug
 from ..workspace.actor import Actor
 from ..workspace.notify import notify
 from ..workspace.roots import Workspace
@@ -139,7 +139,7 @@ def _as_stored(workspace: Workspace, question: Question) -> Question:
     inputs = read.hash_inputs(source, question.bind)
     source.raise_first_problem()
     # Writing masks secrets. A digest of the unmasked text would never match the file.
-    stored = redact(to_json(question.model_copy(update={"inputs": inputs})))
+    stored = to_json(question.model_copy(update={"inputs": inputs}))
     return Question.model_validate(parse_json(stored, Path("the plan")))
 
 

@@ -13,7 +13,7 @@ from ..base.files.lines import NumberedRow, OnError, raise_error
 from ..base.files.read import opened, parse_object, read_text
 from ..base.files.records import FORMAT, M, Model, describe_error
 from ..base.files.table import column_name, parse_table
-from ..base.text import redact
+from ..base.masking import redact_field
 from ..base.values import Object, as_list
 
 _PARQUET_SUFFIXES = (".parquet", ".pq")
@@ -173,7 +173,7 @@ def to_parquet(model: type[Model], records: Sequence[Model]) -> bytes:
     for name, arrow_type in types.items():
         values = [getattr(record, name) for record in records]
         if arrow_type == "string":
-            values = [redact(text) if text else text for text in values]
+            values = redact_field(name, values)
         columns[name] = values
     schema = arrow.schema(types, {_FORMAT_KEY: str(FORMAT)})
     sink = arrow.BufferOutputStream()

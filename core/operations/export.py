@@ -7,18 +7,26 @@ from pathlib import Path
 
 from ..base.errors import BadInput
 from ..base.files.write import to_json, write_once
-from ..base.text import csv_cell
+from ..base.masking import redact_field
+from ..base.text import csv_cell, without_controls
 from ..base.values import Object, jsonable
 from ..workspace.actor import Actor
 
 Rows = Iterable[Sequence[object]]
 
 
+def _cell(column: str, value: object) -> object:
+    plain = jsonable(value)
+    if isinstance(plain, str):
+        plain = without_controls(plain)
+    return csv_cell(redact_field(column, plain))
+
+
 def as_csv(columns: Sequence[str], rows: Rows) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     for row in (columns, *rows):
-        writer.writerow(csv_cell(jsonable(cell)) for cell in row)
+        writer.writerow(map(_cell, columns, row))
     return text.getvalue()
 
 

@@ -8,7 +8,8 @@ from typing import Protocol
 from ..base import clock
 from ..base.errors import BadInput, Refused
 from ..base.files.write import remove, to_json, write_once
-from ..base.text import redact, slug
+from ..base.masking import redact_credentials
+from ..base.text import slug
 from ..base.values import grouped
 from ..workspace.roots import Workspace
 from . import local, read, slurm
@@ -50,7 +51,7 @@ def start(workspace: Workspace, spec: RunSpec) -> Run:
     workspace.hide_runs_from_git()
     if not spec.command:
         raise BadInput("the command is empty")
-    if any(redact(part) != part for part in spec.command):
+    if any(redact_credentials(part) != part for part in spec.command):
         raise BadInput(
             "the command holds a secret, which would be stored; "
             "pass it in the environment"

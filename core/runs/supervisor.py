@@ -18,6 +18,7 @@ from ..base.errors import FileError
 from ..base.files.locks import hold
 from ..base.files.source import Source
 from ..base.files.write import to_json, write_json, write_once
+from ..base.masking import REDACTED, secrets
 from ..base.process import (
     RUN_VARIABLE,
     ProcessIdentity,
@@ -26,7 +27,6 @@ from ..base.process import (
     signal_group,
     with_last_line,
 )
-from ..base.text import REDACTED, secrets
 from ..workspace.roots import Workspace
 from . import read
 from .models import (

@@ -1,7 +1,7 @@
 """Writes that leave the old content or the new, whenever the process dies.
 
-Secrets are masked in text, while bytes are written as they are. Missing folders are
-made, and every failure is a FileError.
+Secrets are masked by `to_json` and `write_prose`. Any other content is written as it
+is. Missing folders are made, and every failure is a FileError.
 """
 
 import fcntl
@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import FileError
-from ..text import redact
+from ..masking import redact, redact_record
 from ..values import jsonable
 from .encoding import encoding_from_start
 
@@ -20,16 +20,16 @@ TEMPORARY_SUFFIX = ".gatedeck-tmp"
 
 
 def to_json(value: object, indent: int | None = 2) -> str:
-    """Format a value as JSON, ending in a newline. With no indent, it is one line."""
+    """Format a value as JSON without secrets, and a newline. No indent is one line."""
     separators = None if indent else (",", ":")
-    data = jsonable(value)
+    data = redact_record(jsonable(value))
     text = json.dumps(data, indent=indent, separators=separators, ensure_ascii=False)
     return text + "\n"
 
 
 def _encode(content: str | bytes, encoding: str = "utf-8") -> bytes:
     if isinstance(content, str):
-        return redact(content).encode(encoding, errors="replace")
+        return content.encode(encoding, errors="replace")
     return content
 
 
@@ -65,6 +65,11 @@ def write_atomic(path: Path, content: str | bytes) -> None:
     """Create or replace a file in one step."""
     with _staged(path, content) as temporary:
         temporary.replace(path)
+
+
+def write_prose(path: Path, text: str) -> None:
+    """Write a report or a log, which is free text throughout."""
+    write_atomic(path, redact(text))
 
 
 def write_json(path: Path, value: object) -> None:

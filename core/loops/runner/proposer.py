@@ -64,9 +64,8 @@ def run_proposer(
         "iteration": str(progress.cycle_number),
         "worst_item": before.worst_item,
     }
-    env = {
-        f"GATEDECK_{name.upper()}": one_line(value) for name, value in values.items()
-    }
+    env = {f"GATEDECK_{name.upper()}": value for name, value in values.items()}
+    env["GATEDECK_WORST_ITEM"] = one_line(before.worst_item)
     env[RUN_VARIABLE] = progress.loop_id
     # After a kill, this tells the proposer's commits from the operator's.
     env["GIT_COMMITTER_NAME"] = PROPOSER_COMMITTER

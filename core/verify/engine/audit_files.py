@@ -7,7 +7,7 @@ from pathlib import Path
 from ...base import clock
 from ...base.errors import Unchecked
 from ...base.files.records import FORMAT
-from ...base.files.write import write_atomic, write_json
+from ...base.files.write import write_json, write_prose
 from ...base.text import markdown_table, markdown_text
 from ...base.values import Object
 from .. import layout, rules
@@ -188,7 +188,7 @@ def write_audit(draft: AuditDraft, confirmed_ids: set[str]) -> None:
     # The JSON goes last, because it is what marks the audit as done.
     stem = layout.AUDIT_FILES[kind]
     markdown = _markdown(kind, claim.id, auditor, overall, checks)
-    write_atomic(draft.folder / f"{stem}.md", markdown)
+    write_prose(draft.folder / f"{stem}.md", markdown)
     document = {
         "format": FORMAT,
         "date": clock.now().date(),
@@ -210,4 +210,4 @@ def restore_markdown(root: Path, claim_id: str, audit: Audit) -> None:
     if path.is_file() and path.stat().st_size > 0:
         return
     markdown = _markdown(audit.kind, claim_id, "see the JSON", audit.word, audit.checks)
-    write_atomic(path, markdown)
+    write_prose(path, markdown)

@@ -8,7 +8,8 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...base.files.write import write_atomic, write_json
+from ...base.files.write import write_atomic, write_json, write_prose
+from ...base.masking import redact_credentials
 from ...base.text import markdown_text
 from ...base.values import digest
 from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
@@ -97,16 +98,17 @@ def write_run_script(
         f'cd "$(dirname "$0")/{to_root}" || exit\n'
         f"{variables} {shlex.join(job.command(workspace))}\n"
     )
-    write_atomic(job.folder / RUN_SCRIPT, script)
+    write_atomic(job.folder / RUN_SCRIPT, redact_credentials(script))
 
 
 def _write_variant(
     verification: Verification, brief: ClaimBrief, job: VariantJob
 ) -> None:
     for name, text in job.record.implementation.files.items():
-        write_atomic(job.folder / name, text)
-    write_atomic(job.folder / CONFIG_FILE, _config_yaml(brief, job.record))
-    write_atomic(job.folder / "DIFF.md", _diff_markdown(brief, job))
+        write_atomic(job.folder / name, redact_credentials(text))
+    config = _config_yaml(brief, job.record)
+    write_atomic(job.folder / CONFIG_FILE, redact_credentials(config))
+    write_prose(job.folder / "DIFF.md", _diff_markdown(brief, job))
     write_run_script(verification, job)
     # Last, because it is what marks the variant as implemented.
     write_json(job.folder / VARIANT_FILE, job.record)

@@ -6,7 +6,7 @@ from pathlib import Path
 from ...base.errors import FileError
 from ...base.files.read import read_end, read_json
 from ...base.files.records import FORMAT
-from ...base.files.write import move, remove, write_atomic, write_json, writing
+from ...base.files.write import move, remove, write_json, write_prose, writing
 from ...base.values import Object
 from ...runs import actions as runs
 from ...runs.models import Run, RunSpec
@@ -171,7 +171,7 @@ def finish_variant(
     if fault and result.exists():
         # A variant that crashed keeps no result, so it cannot be judged to disagree.
         move(result, job.folder / "result.partial")
-    write_atomic(job.folder / "run.log", _combined_log(attempts))
+    write_prose(job.folder / "run.log", _combined_log(attempts))
     cost = _cost_document(verification, job, attempts, fault)
     building.write_run_script(verification, job, _gpu_ids(last))
     # Last, because it is what marks the variant as finished.

@@ -3,7 +3,7 @@
 The dimensions are what can be swapped: the method, the dataset and the model.
 """
 
-from ...base.files.write import write_atomic, write_json
+from ...base.files.write import write_json, write_prose
 from ...base.text import markdown_table, markdown_text
 from ...config.verify import Dimension
 from ..phases import Phase
@@ -101,7 +101,7 @@ def save_plan(verification: Verification, claim_id: str, plan: SwapPlan) -> None
     plan = plan.model_copy(update={"from_catalogue": sorted(tags)})
     write_json(folder / PLAN_FILE, plan)
     markdown = _plan_markdown(claim_id, verification.brief(claim_id), plan)
-    write_atomic(folder / PLAN_MARKDOWN, markdown)
+    write_prose(folder / PLAN_MARKDOWN, markdown)
 
 
 def _still_planned(

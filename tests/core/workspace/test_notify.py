@@ -6,7 +6,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from gatedeck.core.base.text import secrets
+from gatedeck.core.base.masking import secrets
 from gatedeck.core.runs import actions
 from gatedeck.core.runs.models import RunSpec
 from helpers import HOSTILE, baseline, wait_for

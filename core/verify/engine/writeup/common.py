@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ....base.files.read import read_text
-from ....base.files.write import write_atomic
+from ....base.files.write import write_prose
 from ... import rules
 from ...evidence.aliases import Severity
 from ...models import Audits, Claim, VariantOutcome
@@ -52,4 +52,4 @@ def robustness_text(claim: Claim) -> str:
 def write_if_changed(path: Path, text: str) -> None:
     """Write the file, unless it holds this text already."""
     if not path.is_file() or read_text(path) != text:
-        write_atomic(path, text)
+        write_prose(path, text)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ....base import clock
 from ....base.files.read import read_object, read_text
-from ....base.files.write import write_atomic
+from ....base.files.write import write_prose
 from ....base.text import markdown_table, markdown_text
 from ....base.values import as_text, as_texts
 from ... import layout
@@ -146,7 +146,7 @@ def _keep_dated_copy(path: Path, new_text: str) -> None:
     if old_text != new_text:
         written = clock.from_ns(path.stat().st_mtime_ns)
         copy = path.with_name(f"VERIFY_REPORT_{written:%Y%m%d_%H%M%S}.md")
-        write_atomic(copy, old_text)
+        write_prose(copy, old_text)
 
 
 def write_report(verification: Verification, *, partial: bool = False) -> None:
