@@ -165,7 +165,7 @@ def _parse(chunk: Chunk) -> Any:
     # The chunks are parsed side by side already.
     read_options = arrow_json.ReadOptions(use_threads=False)
     parse_options = arrow_json.ParseOptions(
-        explicit_schema=_arrow_schema(arrow), unexpected_field_behavior="ignore"
+        explicit_schema=_arrow_schema(arrow), unexpected_field_behavior="infer"
     )
     try:
         stream = arrow.BufferReader(chunk.data)
@@ -174,9 +174,14 @@ def _parse(chunk: Chunk) -> Any:
         table.validate(full=not chunk.data.isascii())
     except arrow.ArrowException:
         return None
-    # A row without a loop_id may have its keys in capitals, which core can read.
+    # Core reads keys in any letter case, where Arrow takes them for other fields.
+    known = _arrow_schema(arrow).names
+    other_keys = set(table.column_names).difference(known)
+    if any(key.strip().lower() in known for key in other_keys):
+        return None
     if table["loop_id"].null_count:
         return None
+    table = table.select(known)
     # Arrow skips blank lines, which would put the line numbers out.
     if table.num_rows != chunk.lines:
         return None

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from ...core.base.files.encoding import decode
-from ...core.base.files.read import parse_json, read_text
+from ...core.base.files.read import parse_json, read_piped, read_text
 from ...core.base.values import as_text
 from ...core.checkpoints.models import Checkpoint, Question
 from ...core.operations import checkpoints
@@ -71,7 +70,7 @@ def ask(
     workspace = current_workspace()
     piped = ""
     if _STDIN in (detail, plan):
-        piped = decode(sys.stdin.buffer.read(_MAX_QUESTION_BYTES), _STDIN)
+        piped = read_piped(sys.stdin.buffer, _MAX_QUESTION_BYTES)
 
     def content(path: Path) -> str:
         return piped if path == _STDIN else read_text(path, _MAX_QUESTION_BYTES)

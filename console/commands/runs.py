@@ -59,4 +59,4 @@ def stop(run_id: str, as_json: bool) -> None:
 @click.argument("run_id")
 def supervise(run_id: str) -> None:
     """The process behind a run. Back ends start it; people do not."""
-    operations.supervise(current_workspace(), run_id)
+    operations.supervise(current_workspace(), current_actor(), run_id)

@@ -140,10 +140,12 @@ def show_status(status: Status) -> None:
 
 
 def _show_markdown(status: Status) -> None:
-    if status.passes_check:
-        show("## gatedeck: no disagreement or regression")
-    else:
+    if not status.passes_check:
         show("## gatedeck: found a disagreement or regression")
+    elif status.problems_in_evidence:
+        show("## gatedeck: could not check, since some evidence is unreadable")
+    else:
+        show("## gatedeck: no disagreement or regression")
     for section in _sections(status):
         rows = [[cell_text(cell) for cell in row] for row in section.rows]
         if section.header:
@@ -154,7 +156,11 @@ def _show_markdown(status: Status) -> None:
 
 
 @click.command("status")
-@click.option("--check", is_flag=True, help="Exit 1 on a disagreement or regression.")
+@click.option(
+    "--check",
+    is_flag=True,
+    help="Exit 1 on a disagreement or regression, and 2 on unreadable evidence.",
+)
 @click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
 @json_option
 def status_command(check: bool, markdown: bool, as_json: bool) -> None:
@@ -167,6 +173,7 @@ def status_command(check: bool, markdown: bool, as_json: bool) -> None:
     else:
         show_status(status)
     if check:
+        status.require_checkable()
         exit_pass_or_fail(status.passes_check)
 
 

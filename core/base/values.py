@@ -94,21 +94,35 @@ def lower_keys(data: Object) -> Object:
     return {key.strip().lower(): value for key, value in data.items()}
 
 
+_ABSENT = object()
+
+
+def _field(fields: Object, name: str) -> Any:
+    """The value of a key, as it is spelt or else in any letter case."""
+    if name in fields:
+        return fields[name]
+    return lower_keys(fields).get(name.lower(), _ABSENT)
+
+
 def dig(value: object, path: str) -> Any:
     """Follow a dotted path such as `runs.0.loss` through objects and lists.
 
-    The last key may itself hold dots. A path that leads nowhere gives None.
+    Letter case is ignored, and the last key may itself hold dots. A path that leads
+    nowhere gives None.
     """
     fields = as_object(value)
-    if path in fields:
-        return fields[path]
+    whole = _field(fields, path)
+    if whole is not _ABSENT:
+        return whole
     step, _, remainder = path.partition(".")
     items = as_list(value)
     if step.isdecimal() and int(step) < len(items):
         child = items[int(step)]
     else:
-        child = fields.get(step)
-    if remainder and child is not None:
+        child = _field(fields, step)
+    if child is _ABSENT:
+        return None
+    if remainder:
         return dig(child, remainder)
     return child
 

@@ -72,7 +72,9 @@ def decide(
 ) -> Checkpoint:
     """Write the decision, unless the checkpoint is stale or has one already."""
     actor.require_writable()
-    actor.require_operator(workspace, "decide a checkpoint")
+    actor.require_operator(
+        workspace, "decide a checkpoint", is_brake=verdict == "reject"
+    )
     checkpoint = read.get(workspace, checkpoint_id)
     _close_if_stale(workspace, actor, checkpoint)
     if checkpoint.state == "stale":

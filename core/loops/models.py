@@ -33,8 +33,8 @@ class Baseline:
     # Globs of the paths that a loop may edit, and of those that it must not.
     allow_edit: tuple[str, ...]
     protected: tuple[str, ...]
-    # The limits on a run, as written. `rules.limits_for` interprets them.
-    constraints: Object
+    # The limits on a run that the file sets. `rules.limits_for` adds the others.
+    constraints: dict[str, float]
     oracle_command: str | None
     # The files whose presence halts every loop, and this one alone.
     global_switch: Path

@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import pairwise
 from typing import Literal
 
-from ..base.values import JsonFields, as_number, exact
+from ..base.values import JsonFields, exact
 from ..config.loops import LoopSettings, NoiseSettings, Polarity
 from .models import HIGHER, LOWER, Baseline, Cycle
 
@@ -127,13 +127,7 @@ class RunLimits:
 
 def limits_for(baseline: Baseline, settings: LoopSettings) -> RunLimits:
     """Take each limit from gatedeck.toml, else from the baseline, else its default."""
-
-    def constraint(name: str, default: float) -> float:
-        value = as_number(baseline.constraints.get(name))
-        if value is None or value <= 0:
-            return default
-        return value
-
+    constraint = baseline.constraints.get
     window = constraint("plateau_window", _DEFAULT_PLATEAU_WINDOW)
     threshold = constraint("plateau_threshold", PLATEAU)
     commits = constraint("max_commits_per_session", _DEFAULT_MAX_COMMITS)

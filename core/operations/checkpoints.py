@@ -176,7 +176,7 @@ def decide(
     inform(f"{checkpoint.id} {checkpoint.state}")
 
     if restart is None:
-        restart = workspace.config().checkpoints.continue_after_decision
+        restart = workspace.config_for_brakes().checkpoints.continue_after_decision
     run = None
     if arguments and restart:
         run = runs.launch(workspace, actor, arguments)

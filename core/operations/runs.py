@@ -68,8 +68,9 @@ def stop(workspace: Workspace, actor: Actor, run_id: str) -> Run:
     return actions.stop(workspace, run_id)
 
 
-def supervise(workspace: Workspace, run_id: str) -> None:
+def supervise(workspace: Workspace, actor: Actor, run_id: str) -> None:
     """Be the process behind a run. Only a back end calls this, after `launch`."""
     from ..runs import supervisor
 
+    actor.require_writable()
     supervisor.supervise(workspace, run_id)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..base import clock
-from ..base.errors import BadInput, Problem
+from ..base.errors import BadInput, Problem, Unchecked
 from ..base.files.records import FORMAT
 from ..base.files.source import Source
 from ..base.values import Object, jsonable
@@ -60,6 +60,13 @@ class Status:
     attention: list[Attention]
     # The files and lines that could not be read, and were left out of all the above.
     problems: list[Problem]
+    # Those of them that a loop's health, a claim's state or a golden depends on.
+    problems_in_evidence: list[Problem]
+
+    def require_checkable(self) -> None:
+        """Refuse to say that all is well, or that it is not, on unreadable evidence."""
+        for problem in self.problems_in_evidence:
+            raise Unchecked(f"could not check: {problem.place}: {problem.message}")
 
     @property
     def passes_check(self) -> bool:
@@ -153,17 +160,20 @@ def collect(
     """
     source = source or Source(workspace.root)
     source.begin()
-    config = source.memo("config", partial(_config_for_viewing, source))
-    now = clock.now()
-    loops = [assess(domain, now) for domain in read_domains(source, config, ledgers)]
     signals = source.memo("signals", partial(read_signals, workspace, source))
     checkpoints = checkpoint_files.load_all(workspace, source)
     runs = run_files.load_all(workspace, source)
-    tree = read_tree(source, config.verify, live=_is_being_verified(workspace, runs))
+    with source.noting_problems() as problems_in_evidence:
+        config = source.memo("config", partial(_config_for_viewing, source))
+        domains = read_domains(source, config, ledgers)
+        is_live = _is_being_verified(workspace, runs)
+        tree = read_tree(source, config.verify, live=is_live)
+        harnesses = read_harnesses(workspace, source, config, checkpoints)
+    now = clock.now()
+    loops = [assess(domain, now) for domain in domains]
     stall = find_stall(workspace.root, tree)
     evaluation = read_results(workspace, source)
     books = source.memo("books", partial(read_books, source))
-    harnesses = read_harnesses(workspace, source, config, checkpoints)
     source.memo("notifications", partial(notify.report_failures, workspace, source))
 
     items = [
@@ -190,6 +200,7 @@ def collect(
         runs=runs,
         attention=not_dismissed,
         problems=source.problems,
+        problems_in_evidence=problems_in_evidence,
     )
 
 

@@ -1,12 +1,15 @@
 """The cost ledger: the record of spend that people read, and may add rows to."""
 
+import re
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from ..base.errors import FileError
 from ..base.files.lines import OnError
 from ..base.files.read import read_text
 from ..base.files.table import DelimitedTable, cell_number, parse_table
+from ..base.values import as_number
 
 LEDGER = "evals/cost_ledger.csv"
 COLUMNS = (
@@ -20,6 +23,8 @@ COLUMNS = (
 )
 # The note of a row that gatedeck wrote is this, followed by the approval's id.
 OWN_NOTE_PREFIX = "gatedeck approval "
+_COST_COLUMNS = ("est_cost_usd", "actual_cost_usd")
+_SPLIT_AMOUNT = re.compile(r"\$?[1-9]\d{0,2},\d{3}(\.\d+)?")
 
 
 @dataclass(frozen=True)
@@ -53,15 +58,39 @@ class CostLedger:
     separator: str = ","
 
 
+def _is_split_amount(cell: str, next_cell: str) -> bool:
+    """Whether two cells look like one amount that was split at a thousands comma."""
+    return bool(_SPLIT_AMOUNT.fullmatch(f"{cell.strip()},{next_cell}"))
+
+
 def _by_column(table: DelimitedTable, cells: list[str]) -> dict[str, str]:
-    """Name the cells of a row. Raises ValueError if it is too short to have a cost."""
+    """Name the cells of a row. Raises ValueError if they do not fit the header."""
     columns = table.columns
     if len(cells) <= columns.index("actual_cost_usd"):
         raise ValueError("the row ends before its cost; complete it")
     row = dict(zip(columns, cells, strict=False))
-    if columns[-1] == "notes" and len(cells) > len(columns):
-        # People write commas in a note without putting it in quotes.
-        row["notes"] = table.separator.join(cells[len(columns) - 1 :])
+    has_extra_cells = len(cells) > len(columns)
+    is_shifted = any(cell.strip() for cell in cells[len(columns) :])
+    if has_extra_cells and columns[-1] == "notes":
+        # People write commas in a note without putting it in quotes. But if the note
+        # starts with a blank or a number, that may have been pushed in from the left.
+        first, *others = cells[len(columns) - 1 :]
+        starts_as_text = bool(first.strip()) and as_number(first) is None
+        is_shifted = not starts_as_text and bool(first.strip() or is_shifted)
+        row["notes"] = table.separator.join([first, *others]).rstrip(table.separator)
+
+    if table.separator == "," and not is_shifted:
+        # With too few cells or blank ones, a split amount leaves no other trace.
+        for index, (cell, next_cell) in enumerate(pairwise(cells)):
+            is_cost = index < len(columns) and columns[index] in _COST_COLUMNS
+            has_sign = "$" in cell and "$" not in next_cell
+            if is_cost and (has_extra_cells or has_sign):
+                is_shifted = is_shifted or _is_split_amount(cell, next_cell)
+    if is_shifted:
+        raise ValueError(
+            f"the row's {len(cells)} cells do not line up with its {len(columns)} "
+            "columns; write amounts like 1250.75, and put text in quotes"
+        )
     return row
 
 
@@ -91,6 +120,11 @@ def _parse_row(line: int, row: dict[str, str]) -> CostRow:
         cell = row.get(column, "")
         if cost is None and any(character.isdigit() for character in cell):
             raise ValueError(f"{column} is {cell!r}; write a plain number of dollars")
+        if cost is not None and cost < 0:
+            raise ValueError(f"{column} is {cell!r}; to undo a cost, correct its row")
+    if entry.api_calls is not None and not entry.api_calls.is_integer():
+        cure = "write a whole number, and check the row for a stray comma"
+        raise ValueError(f"api_calls is {entry.api_calls:g}; {cure}")
     return entry
 
 

@@ -113,7 +113,9 @@ def _parse_share(text: str) -> float | None:
 def _threshold(
     facts: SharedClaimFacts, own_settings: dict[str, Cited[str]]
 ) -> Cited[float]:
-    """Take it from the report, ROBUSTNESS.md, gatedeck.toml or else the default."""
+    """Take it from gatedeck.toml, the report, ROBUSTNESS.md or else the default."""
+    if facts.configured_threshold is not None:
+        return Cited(facts.configured_threshold, "gatedeck.toml", "verify.threshold")
     for settings in (facts.report_settings, own_settings):
         written = settings.get("threshold")
         if written is None:
@@ -121,22 +123,20 @@ def _threshold(
         share = _parse_share(written.value)
         if share is not None:
             return Cited(share, written.path, written.field)
-    if facts.configured_threshold is not None:
-        return Cited(facts.configured_threshold, "gatedeck.toml", "verify.threshold")
     return _DEFAULT_THRESHOLD
 
 
 def _min_variants(
     facts: SharedClaimFacts, own_settings: dict[str, Cited[str]]
 ) -> Cited[int]:
-    """Take it from the report, ROBUSTNESS.md, gatedeck.toml or else the default."""
+    """Take it from gatedeck.toml, the report, ROBUSTNESS.md or else the default."""
+    configured = facts.configured_min_variants
+    if configured is not None:
+        return Cited(configured, "gatedeck.toml", "verify.min_variants")
     for settings in (facts.report_settings, own_settings):
         written = settings.get("min_variants")
         if written:
             return Cited(int(written.value[:_MAX_DIGITS]), written.path, written.field)
-    configured = facts.configured_min_variants
-    if configured is not None:
-        return Cited(configured, "gatedeck.toml", "verify.min_variants")
     return _DEFAULT_MIN_VARIANTS
 
 

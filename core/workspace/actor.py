@@ -30,17 +30,21 @@ class Actor:
         if self.read_only:
             raise Refused("this is read-only mode; start gatedeck without --read-only")
 
-    def require_operator(self, workspace: Workspace, action: str) -> None:
+    def require_operator(
+        self, workspace: Workspace, action: str, *, is_brake: bool = False
+    ) -> None:
         """Refuse unless a person is acting. `action` is what they are about to do.
 
         This keeps an agent from waving itself through by accident. It cannot stop a
-        hostile one under the same account.
+        hostile one under the same account. An action that only stops work `is_brake`,
+        and is allowed despite mistakes in the config.
         """
         if not self.is_operator:
             raise Refused(
                 f"a process started by gatedeck cannot {action}; the operator must"
             )
-        if workspace.config().checkpoints.require_terminal and not self.at_terminal:
+        config = workspace.config_for_brakes() if is_brake else workspace.config()
+        if config.checkpoints.require_terminal and not self.at_terminal:
             raise Refused(
                 f"require_terminal is set; {action} from an interactive terminal"
             )

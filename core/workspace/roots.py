@@ -3,7 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..base.errors import BadInput
+from ..base.errors import BadInput, FileError
+from ..base.files.lines import ignore_error
 from ..base.files.write import write_once
 from ..config.load import CONFIG_NAME, Config, load_config
 
@@ -63,6 +64,13 @@ class Workspace:
     def config(self) -> Config:
         """The settings as they are now. A mistake raises: an action must not guess."""
         return load_config(self.root)
+
+    def config_for_brakes(self) -> Config:
+        """The tables that have no mistake. Nothing may stand in the way of stopping."""
+        try:
+            return load_config(self.root, ignore_error)
+        except FileError:
+            return Config.model_construct()
 
     def relative(self, path: Path) -> str:
         """`path` from `root`, or whole if it lies outside."""

@@ -9,7 +9,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from io import BufferedReader
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
 from ..errors import ReadError
 from ..values import Object, as_list, as_object
@@ -42,13 +42,26 @@ def opened(path: Path) -> Generator[BufferedReader]:
         raise ReadError(path, cause, "check the path and its access") from error
 
 
+def _too_large(path: Path, limit: int) -> ReadError:
+    cause = f"is over the limit of {limit // 2**20} MiB"
+    return ReadError(path, cause, "split or trim it")
+
+
 def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     """Read a file, unless it has more than `limit` bytes."""
     with opened(path) as handle:
         if os.fstat(handle.fileno()).st_size > limit:
-            cause = f"is over the limit of {limit // 2**20} MiB"
-            raise ReadError(path, cause, "split or trim it")
+            raise _too_large(path, limit)
         return handle.read()
+
+
+def read_piped(stream: BinaryIO, limit: int) -> str:
+    """Read standard input as `read_text` reads a file."""
+    name = Path("standard input")
+    data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise _too_large(name, limit)
+    return decode(data, name)
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:

@@ -7,7 +7,8 @@ whole workspace through it again, which is called a pass. A pass is cheap, becau
 
 import os
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Generator, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -137,6 +138,15 @@ class Source:
         """List an error among the problems. This is an `OnError`."""
         problem = Problem(self.relative(error.path), error.line, error.message)
         self._stack[-1].problems.append(problem)
+
+    @contextmanager
+    def noting_problems(self) -> Generator[list[Problem]]:
+        """Yield a list that ends up holding the problems reported within the block."""
+        all_problems = self._stack[-1].problems
+        earlier = len(all_problems)
+        noted: list[Problem] = []
+        yield noted
+        noted += all_problems[earlier:]
 
     def raise_first_problem(self, *only: str) -> None:
         """Raise the first problem, if any, for work that cannot go past a bad file.

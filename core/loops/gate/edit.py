@@ -178,6 +178,8 @@ class Edit:
     def run_command(self, command: list[str]) -> CommandResult:
         """Run a check's command on the edited code."""
         contract = self.contract
+        if self.actor.read_only:
+            raise Unchecked(f"read-only mode runs no command, such as {command[0]}")
         return run_command(
             fill_placeholders(command, {"domain": contract.domain}),
             cwd=contract.workspace.work_tree,

@@ -4,10 +4,10 @@ from ...base.errors import FileError
 from ...base.text import slug
 from ...base.values import (
     Object,
+    as_list,
     as_number,
     as_object,
     as_text,
-    as_texts,
     dig,
     lower_keys,
 )
@@ -24,6 +24,38 @@ _THRESHOLD_PATHS = (
     "_harness.regression_threshold",
     "regression_threshold",
 )
+_CONSTRAINTS = (
+    "plateau_window",
+    "plateau_threshold",
+    "max_commits_per_session",
+    "max_wall_clock_minutes",
+)
+
+
+def _table(layout: DomainLayout, value: object, name: str) -> Object:
+    """An object of the baseline, with its keys in lower case. Empty if it is absent."""
+    written = as_object(value)
+    if value and not written:
+        problem = f"{name} is {excerpt(value)}; write it as {{...}}"
+        raise FileError(layout.baseline, problem)
+    fields = lower_keys(written)
+    for key, item in written.items():
+        if fields[key.strip().lower()] != item:
+            problem = f"{key} appears twice, in different letter case; keep one"
+            raise FileError(layout.baseline, problem)
+    return fields
+
+
+def _globs(layout: DomainLayout, scope: Object, key: str) -> tuple[str, ...]:
+    """A list of globs. Anything else would match nothing, and so protect nothing."""
+    written = scope.get(key)
+    if written is None:
+        return ()
+    globs = as_list(written) if isinstance(written, list) else [written]
+    if not all(isinstance(glob, str) for glob in globs):
+        cure = 'write a list of globs, like ["tests/**"]'
+        raise FileError(layout.baseline, f"{key} is {excerpt(written)}; {cure}")
+    return tuple(globs)
 
 
 def _first_number(layout: DomainLayout, fields: Object, *paths: str) -> float | None:
@@ -45,12 +77,27 @@ def _threshold(
 ) -> float | None:
     # Read even when it is overridden, so that a bad one is still reported.
     threshold = _first_number(layout, fields, *_THRESHOLD_PATHS)
+    if threshold is not None and threshold < 0:
+        cure = "write the largest loss allowed, as 0 or more"
+        problem = f"regression_threshold is {threshold:g}; {cure}"
+        raise FileError(layout.baseline, problem)
     if settings.threshold is not None:
-        threshold = settings.threshold
-    if threshold is None:
-        return None
-    # It is the size of a loss, with whichever sign it was written.
-    return abs(threshold)
+        return settings.threshold
+    return threshold
+
+
+def _constraints(layout: DomainLayout, fields: Object) -> dict[str, float]:
+    written = _table(layout, fields.get("constraints"), "constraints")
+    constraints: dict[str, float] = {}
+    for name in _CONSTRAINTS:
+        value = _first_number(layout, written, name)
+        if value is None:
+            continue
+        if value <= 0:
+            problem = f"{name} is {value:g}; write more than 0, or leave it out"
+            raise FileError(layout.baseline, problem)
+        constraints[name] = value
+    return constraints
 
 
 def _polarity(layout: DomainLayout, fields: Object) -> Polarity:
@@ -75,17 +122,18 @@ def parse_baseline(
 ) -> Baseline:
     """Combine the contents of a baseline.json with the domain's settings.
 
-    `document` is None when there is no such file. Raises FileError for a number or a
-    polarity that cannot be understood, since a guess could let a regression through.
+    `document` is None when there is no such file. Raises FileError for a value that
+    makes no sense, since a guess could let a regression through.
     """
-    fields = lower_keys(document or {})
-    harness = as_object(fields.get("_harness"))
-    scope = as_object(fields.get("scope_boundary"))
-    switches = as_object(harness.get("kill_switches") or fields.get("kill_switches"))
+    fields = _table(layout, document, "the baseline")
+    harness = _table(layout, fields.get("_harness"), "_harness")
+    scope = _table(layout, fields.get("scope_boundary"), "scope_boundary")
+    written_switches = harness.get("kill_switches") or fields.get("kill_switches")
+    switches = lower_keys(as_object(written_switches))
     threshold = _threshold(layout, fields, settings)
     protected = (
-        *as_texts(scope.get("protected")),
-        *as_texts(scope.get("protected_paths")),
+        *_globs(layout, scope, "protected"),
+        *_globs(layout, scope, "protected_paths"),
         *settings.protected,
     )
     usual_global_switch = layout.root / GLOBAL_HALT
@@ -98,9 +146,9 @@ def parse_baseline(
         polarity=settings.polarity or _polarity(layout, fields),
         threshold=threshold,
         has_scope=bool(scope),
-        allow_edit=as_texts(scope.get("allow_edit")),
+        allow_edit=_globs(layout, scope, "allow_edit"),
         protected=protected,
-        constraints=as_object(fields.get("constraints")),
+        constraints=_constraints(layout, fields),
         oracle_command=as_text(harness.get("oracle_command")) or None,
         global_switch=layout.declared(switches.get("global"), usual_global_switch),
         domain_switch=layout.declared(switches.get("per_domain"), layout.stop_marker),

@@ -4,6 +4,7 @@ store/bulk.py restates `parse_cycle` and `summarise` in SQL. Change them togethe
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -21,7 +22,7 @@ from ...base.files.lines import (
 from ...base.files.read import read_end
 from ...base.files.source import ErrorList, Source
 from ...base.values import Object, as_flag, as_number, as_text, lower_keys
-from ..models import HIGHER, LOWER, Cycle, LedgerSummary
+from ..models import HIGHER, LOWER, Cycle, LedgerRow, LedgerSummary
 from ..rules import best_of, contradicts
 from .fields import as_word, excerpt, oracle_status
 
@@ -34,6 +35,7 @@ _CYCLES_PER_BATCH = 10_000
 _NO_VALUE_WORDS = ("", "nan", "infinity", "-infinity", "null", "none")
 # From here on, a float no longer holds every whole number.
 _ITERATION_LIMIT = 2**53
+_KEYS = frozenset(field.name for field in fields(LedgerRow))
 
 
 def _number(row: Object, key: str, path: Path, line: int) -> float | None:
@@ -45,13 +47,20 @@ def _number(row: Object, key: str, path: Path, line: int) -> float | None:
     return number
 
 
+def _require_unset(row: Object, key: str, path: Path, line: int) -> None:
+    written = row.get(key)
+    if as_word(written) not in _NO_VALUE_WORDS:
+        problem = f"{key} is {excerpt(written)}; write true or false"
+        raise FileError(path, problem, line)
+
+
 def parse_cycle(row: Object, path: Path, line: int) -> Cycle | None:
     """Make a cycle of a ledger's row, or None of a seed row. Raises FileError.
 
     This runs for every line of a ledger, so measure any change to it.
     """
     # Nearly every row has its keys in lower case already, and is spared the copy.
-    if "loop_id" not in row:
+    if not _KEYS.issuperset(row):
         row = lower_keys(row)
     if SEED in (row.get("loop_id"), row.get("domain")):
         return None
@@ -71,6 +80,7 @@ def parse_cycle(row: Object, path: Path, line: int) -> Cycle | None:
         delta = _number(row, "metric_delta", path, line)
         kept = as_flag(row.get("roundtrip_passed"))
         if kept is None:
+            _require_unset(row, "roundtrip_passed", path, line)
             kept = verdict in ("improved", "plateau")
     else:
         # Whatever numbers a failed oracle left are no measurement.

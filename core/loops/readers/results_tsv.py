@@ -170,6 +170,14 @@ def _require_aligned(table: DelimitedTable, metric: str, cells: list[str]) -> No
             f"has {len(cells)} of {len(table.columns)} cells; "
             "separate them like the header"
         )
+    # Only free text in the last column can explain more cells than there are columns.
+    extra_cells = cells[len(table.columns) :]
+    ends_in_text = table.columns[-1] in _DESCRIPTION_COLUMNS
+    if any(cell.strip() for cell in extra_cells) and not ends_in_text:
+        raise ValueError(
+            f"has {len(cells)} cells for {len(table.columns)} columns; "
+            "check for an extra separator"
+        )
     # Under another name, such as "kept", the column may rightly hold 0 and 1.
     if "status" in table.columns:
         status = _status(table, cells)
