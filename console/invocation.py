@@ -71,7 +71,7 @@ def _user_name() -> str:
 
 def actor_of_this_process(*, read_only: bool = False) -> "Actor":
     """Who is behind this process. Nothing else asks the environment who is acting."""
-    from ..core.base.process import RUN_VARIABLE
+    from ..core.base.environment import RUN_VARIABLE
     from ..core.workspace.actor import Actor
 
     return Actor(

@@ -12,7 +12,7 @@ from ..base.files.locks import is_held
 from ..base.files.read import parse_object, read_object, read_text
 from ..base.files.records import Record, validate
 from ..base.files.source import stamp_of
-from ..base.process import ProcessIdentity
+from ..base.identity import ProcessIdentity
 from ..base.text import one_line
 from ..base.values import Object, as_text, as_texts
 from .layout import GLOBAL_HALT, DomainLayout

@@ -13,11 +13,13 @@ from ..base.text import slug
 from ..base.values import grouped
 from ..workspace.roots import Workspace
 from . import local, read, slurm
-from .models import PAUSE_MARKER, RUN_FILE, STOP_MARKER, Run, RunRecord, RunSpec
+from .models import PAUSE_MARKER, RUN_FILE, STOP_MARKER, Pause, Run, RunRecord, RunSpec
+from .pausing import obey_pause_marker
 
 _LOCAL_POLL_SECONDS = 0.1
 # A cluster's file system is shared with other people, so it is asked less often.
 _CLUSTER_POLL_SECONDS = 1
+_PAUSE_WAIT_SECONDS = 30
 
 
 class _BackendModule(Protocol):
@@ -94,7 +96,8 @@ def refresh_cluster(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
 def stop(workspace: Workspace, run_id: str) -> Run:
     """End a run. One on a cluster may still be live for a while afterwards."""
     run = read.get(workspace, run_id)
-    if not run.live:
+    has_stragglers = run.state == "lost" and read.family_of(run).members()
+    if not run.live and not has_stragglers:
         raise Refused(f"{run_id} has already ended ({run.state})")
     # The marker comes first, so that a supervisor which starts just now runs nothing.
     write_once(run.folder / STOP_MARKER, "")
@@ -112,6 +115,19 @@ def set_paused(run: Run, paused: bool) -> None:
         write_once(marker, "")
     else:
         remove(marker)
+    if local.has_lost_its_supervisor(run):
+        obey_pause_marker(read.family_of(run), run.folder, run.pause or Pause())
+
+
+def wait_until_paused(workspace: Workspace, run_ids: Sequence[str]) -> list[Run]:
+    """Wait a while for runs to be suspended, and return those still at work."""
+    deadline = time.monotonic() + _PAUSE_WAIT_SECONDS
+    while True:
+        runs = [read.get(workspace, run_id) for run_id in run_ids]
+        at_work = [run for run in runs if run.live and not run.paused]
+        if not at_work or time.monotonic() > deadline:
+            return at_work
+        time.sleep(_LOCAL_POLL_SECONDS)
 
 
 def sleep_between_polls(live: Sequence[Run]) -> None:

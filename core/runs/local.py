@@ -5,13 +5,15 @@ import threading
 import time
 from collections.abc import Sequence
 
+from ..base.environment import child_environment
+from ..base.family import GRACE_SECONDS, NO_FAMILY
 from ..base.files.locks import is_held
-from ..base.files.records import read_record
 from ..base.files.write import writing
-from ..base.process import GRACE_SECONDS, child_environment, end_group, gatedeck_command
+from ..base.process import gatedeck_command
 from ..workspace.roots import Workspace
-from .models import CHILD_FILE, LOCK_FILE, Child, Run
+from .models import LOCK_FILE, Run
 from .outcome import record_exit
+from .read import family_of
 
 # Ample for a supervisor to see the marker and end a command that ignores SIGTERM.
 _STOP_WAIT_SECONDS = 3 * GRACE_SECONDS
@@ -29,7 +31,7 @@ def submit(workspace: Workspace, run: Run) -> None:
         run.log.touch()
         supervisor = subprocess.Popen(
             supervisor_command(workspace, run.id),
-            env=child_environment(),
+            env=child_environment(NO_FAMILY),
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
@@ -39,29 +41,28 @@ def submit(workspace: Workspace, run: Run) -> None:
     threading.Thread(target=supervisor.wait, daemon=True).start()
 
 
+def has_lost_its_supervisor(run: Run) -> bool:
+    """Whether the supervisor has died on this host, so nobody obeys the markers."""
+    if run.started is None or run.exit:
+        return False
+    supervisor = run.started.supervisor
+    return supervisor.is_local() and not supervisor.is_alive_here()
+
+
 def refresh(workspace: Workspace, runs: Sequence[Run], owner: bool) -> None:
     """Record the end of each run that was lost. Any other records its own."""
     for run in runs:
         if run.state == "lost":
+            # A worker that is left would hold its GPU beside the next attempt.
+            family_of(run).end()
             reason = "it ended without recording an exit status"
             record_exit(workspace, run.record, "lost", reason)
 
 
-def _end_orphaned_command(run: Run) -> None:
-    """End the command if its supervisor, which would do so, has died on this host."""
-    if run.started is None:
-        return
-    supervisor = run.started.supervisor
-    if not supervisor.is_local() or supervisor.is_alive_here():
-        return
-    child = read_record(Child, run.folder / CHILD_FILE)
-    if child and child.leader.is_alive_here():
-        end_group(child.leader.pid)
-
-
 def cancel(workspace: Workspace, run: Run) -> None:
     """Wait for the run to stop. A live supervisor sees the stop marker by itself."""
-    _end_orphaned_command(run)
+    if has_lost_its_supervisor(run):
+        family_of(run).end()
     lock = run.folder / LOCK_FILE
     deadline = time.monotonic() + _STOP_WAIT_SECONDS
     while is_held(lock) and time.monotonic() < deadline:

@@ -11,8 +11,8 @@ from typing import Literal
 
 from ..base import clock
 from ..base.files.records import Model, Record
-from ..base.process import ProcessIdentity
-from ..base.values import Object, jsonable
+from ..base.identity import ProcessIdentity
+from ..base.values import Object, digest, jsonable
 from ..config.runs import RunBackend
 
 # Each of these holds one of the records below.
@@ -71,6 +71,11 @@ class RunRecord(Record, RunSpec):
     """run.json: what was asked for. It is written before anything is launched."""
 
     created_at: datetime
+
+    @property
+    def family_mark(self) -> str:
+        """What marks the run's processes. Its id alone may recur elsewhere."""
+        return digest([self.id, self.created_at])[:16]
 
 
 class Started(Record):

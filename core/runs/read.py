@@ -1,12 +1,13 @@
 """Reading runs as they stand. Nothing here writes, signals or asks a cluster."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base import clock
 from ..base.errors import BadInput
+from ..base.family import Family
 from ..base.files.locks import is_held
-from ..base.files.records import read_record
 from ..base.files.source import Source
 from ..workspace.roots import Workspace, safe_name
 from .models import (
@@ -109,9 +110,18 @@ def get(workspace: Workspace, run_id: str) -> Run:
     return run
 
 
+def family_of(run: Run) -> Family:
+    """The run's processes on this host, whether or not its supervisor is alive."""
+    # A damaged record of the leader must not keep the others from being stopped.
+    child = Source(run.folder).record(Child, run.folder / CHILD_FILE)
+    if child and child.leader.is_alive_here():
+        return Family(run.record.family_mark, child.leader.pid)
+    return Family(run.record.family_mark)
+
+
 @dataclass(frozen=True)
 class ResourceUsage:
-    """What a run's command and all its descendants use, added up."""
+    """What all of a run's processes use, added up."""
 
     cpu_seconds: float
     # Resident memory.
@@ -124,19 +134,16 @@ def usage(run: Run) -> ResourceUsage | None:
 
     if run.state != "running":
         return None
-    child = read_record(Child, run.folder / CHILD_FILE)
-    if child is None or not child.leader.is_alive_here():
+    members = family_of(run).members()
+    if not members:
         return None
     cpu_seconds = 0.0
     memory_bytes = 0
-    try:
-        leader = psutil.Process(child.leader.pid)
-        for process in [leader, *leader.children(recursive=True)]:
+    for process in members:
+        with suppress(psutil.Error):
             times = process.cpu_times()
             cpu_seconds += times.user + times.system
             # These are of its children that have ended, so nothing counts twice.
             cpu_seconds += times.children_user + times.children_system
             memory_bytes += process.memory_info().rss
-    except psutil.Error:
-        return None
     return ResourceUsage(cpu_seconds, memory_bytes)

@@ -68,7 +68,9 @@ def _job_name(workspace: Workspace, run: Run) -> str:
 
 def _call(workspace: Workspace, *command: str, stdin: str = "") -> CommandResult:
     """Run one of Slurm's commands. Raises Unchecked if it is not installed."""
-    result = run_command(command, workspace.root, _COMMAND_TIMEOUT_SECONDS, stdin=stdin)
+    result = run_command(
+        command, workspace.root, _COMMAND_TIMEOUT_SECONDS, stdin=stdin, hands_off=True
+    )
     if not result.started:
         cure = 'run this on a Slurm host, or set backend = "local"'
         raise Unchecked(f"{command[0]} {result.failure}; {cure}")

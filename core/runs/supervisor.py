@@ -9,32 +9,24 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
-from pathlib import Path
 from types import FrameType
 from typing import BinaryIO
 
 from ..base import clock
-from ..base.errors import FileError
+from ..base.environment import RUN_VARIABLE, child_environment
+from ..base.family import Family, marked_with
 from ..base.files.locks import hold
 from ..base.files.source import Source
 from ..base.files.write import to_json, write_json, write_once
+from ..base.identity import ProcessIdentity
 from ..base.masking import REDACTED, secrets
-from ..base.process import (
-    RUN_VARIABLE,
-    ProcessIdentity,
-    child_environment,
-    end_group,
-    signal_group,
-    with_last_line,
-)
+from ..base.process import with_last_line
 from ..workspace.roots import Workspace
 from . import read
 from .models import (
     CHILD_FILE,
     EXIT_FILE,
     LOCK_FILE,
-    PAUSE_FILE,
-    PAUSE_MARKER,
     STARTED_FILE,
     Child,
     Ending,
@@ -44,11 +36,12 @@ from .models import (
     Started,
 )
 from .outcome import OUT_OF_MEMORY, final_output, record_exit, stop_requested
+from .pausing import obey_pause_marker
 
 # The longest time between two looks at the markers and the time limit.
 _TICK_SECONDS = 0.1
 # How long output is still copied after the command has ended. A process that escaped
-# from its group could go on writing for ever.
+# from its family could go on writing for ever.
 _DRAIN_SECONDS = 2
 _READ_BYTES = 64 * 2**10
 
@@ -123,23 +116,6 @@ def _drain(pipe: int, log: _RedactingLog) -> None:
     log.flush()
 
 
-def _obey_pause_marker(leader: int, folder: Path, pause: Pause) -> Pause:
-    """Suspend or continue the command as the marker asks, and return the new record."""
-    wanted = (folder / PAUSE_MARKER).exists()
-    if wanted and pause.since is None:
-        signal_group(leader, signal.SIGSTOP)
-        pause = Pause(seconds=pause.seconds, since=clock.now())
-    elif not wanted and pause.since is not None:
-        signal_group(leader, signal.SIGCONT)
-        length = clock.now() - pause.since
-        pause = Pause(seconds=pause.seconds + length.total_seconds())
-    else:
-        return pause
-    with suppress(FileError):  # a full disk must not stop the work
-        write_json(folder / PAUSE_FILE, pause)
-    return pause
-
-
 def _is_over_time(record: RunRecord, began: float, pause: Pause) -> bool:
     if not record.timeout_seconds or pause.since:
         return False
@@ -149,27 +125,26 @@ def _is_over_time(record: RunRecord, began: float, pause: Pause) -> bool:
 def _watch(
     child: subprocess.Popen[bytes], run: Run, log: _RedactingLog
 ) -> Ending | None:
-    """Follow the command to its end, and leave nothing of its process group behind.
+    """Follow the command to its end, and leave none of its processes behind.
 
     Returns "stopped" or "timed-out" if it was made to end, and otherwise None.
     """
     assert child.stdout is not None
     pipe = child.stdout.fileno()
     began = time.monotonic()
+    family = Family(run.record.family_mark, leader=child.pid)
     sigterm = _SigtermFlag()
     pause = Pause()
     forced: Ending | None = None
     while child.poll() is None and not forced:
         _copy_output(pipe, log, _TICK_SECONDS)
-        pause = _obey_pause_marker(child.pid, run.folder, pause)
+        pause = obey_pause_marker(family, run.folder, pause)
         if sigterm.received or stop_requested(run.folder):
             forced = "stopped"
         elif _is_over_time(run.record, began, pause):
             forced = "timed-out"
 
-    # A suspended process could not act on the SIGTERM that comes next.
-    signal_group(child.pid, signal.SIGCONT)
-    end_group(child.pid)
+    family.end()
     child.wait()
     _drain(pipe, log)
     if not forced and sigterm.received:
@@ -206,7 +181,12 @@ def _was_ended_by_cluster(run: Run, exit_code: int, forced: Ending | None) -> bo
 def _launch(
     workspace: Workspace, record: RunRecord, lock: int
 ) -> subprocess.Popen[bytes]:
-    variables = {"PYTHONUNBUFFERED": "1", **record.env, RUN_VARIABLE: record.id}
+    variables = {
+        "PYTHONUNBUFFERED": "1",
+        **record.env,
+        RUN_VARIABLE: record.id,
+        **marked_with(record.family_mark),
+    }
     return subprocess.Popen(
         record.command,
         cwd=record.cwd or workspace.root,

@@ -65,7 +65,9 @@ def _deliver(
 
     def send(route: str, command: list[str], stdin: str) -> None:
         timeout = settings.timeout_seconds
-        result = run_command(command, workspace.root, timeout, stdin=stdin)
+        result = run_command(
+            command, workspace.root, timeout, stdin=stdin, hands_off=True
+        )
         if result.failure:
             failures.append(f"{route} {result.summary}")
 

@@ -10,7 +10,7 @@ from ...base.files.read import read_bytes
 from ...base.files.records import Record, read_record
 from ...base.files.write import remove, write_atomic, write_json
 from ...base.git import Git
-from ...base.process import ProcessIdentity
+from ...base.identity import ProcessIdentity
 from ...base.text import slug
 from ...base.values import Object
 from ...workspace.roots import Workspace
@@ -40,6 +40,8 @@ class LoopProgress(Record):
     step: Literal["between", "editing", "recording"] = "between"
     # The commit that the cycle started from.
     start: str = ""
+    # The mark of every command that the run starts. Empty in an older release's run.
+    family_mark: str = ""
     # The last local command and the last cluster run that the loop started.
     child: ProcessIdentity | None = None
     child_run: str | None = None

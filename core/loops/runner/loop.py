@@ -12,10 +12,11 @@ from pathlib import Path
 
 from ...base import clock
 from ...base.errors import BadInput, GatedeckError, Refused
+from ...base.family import marking_children, new_mark
 from ...base.files.locks import hold, is_held
 from ...base.files.write import remove, to_json, write_once
 from ...base.git import Git
-from ...base.process import ProcessIdentity
+from ...base.identity import ProcessIdentity
 from ...base.progress import Inform, ignore
 from ...base.text import slug
 from ...workspace.actor import Actor
@@ -63,8 +64,13 @@ def run_loop(
             if journal is None:
                 journal = _begin_run(contract, folder, loop_id)
                 inform(f"{loop_id} on branch {journal.progress.branch}")
+            # Written before any command starts, so that no kill leaves one unknown.
+            journal.update(family_mark=new_mark())
             try:
-                return _run_until_ending(workspace, actor, journal, max_cycles, inform)
+                with marking_children(journal.progress.family_mark):
+                    return _run_until_ending(
+                        workspace, actor, journal, max_cycles, inform
+                    )
             except (KeyboardInterrupt, GatedeckError):
                 # Leave no ungated edit behind. If that fails, the next run tries again.
                 with suppress(GatedeckError):

@@ -1,9 +1,10 @@
 """Running the proposer: the agent or script that makes one edit in each cycle."""
 
+from ...base.environment import RUN_VARIABLE
 from ...base.files.lines import ignore_error, read_rows
 from ...base.files.records import FORMAT
 from ...base.files.write import to_json
-from ...base.process import RUN_VARIABLE, CommandResult, fill_placeholders, run_command
+from ...base.process import CommandResult, fill_placeholders, run_command
 from ...base.text import one_line
 from ...base.values import Object
 from ..gate.contract import Contract

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from ...base.errors import GatedeckError, Refused
-from ...base.process import end_group
+from ...base.family import Family
 from ...base.progress import Inform
 from ...runs import actions as runs
 from ...workspace.roots import Workspace
@@ -71,8 +71,10 @@ def recover(workspace: Workspace, journal: LoopJournal, inform: Inform) -> None:
 
 def _end_children(workspace: Workspace, progress: LoopProgress) -> None:
     """End the proposer or oracle that outlived the loop, and would go on writing."""
+    leader = None
     if progress.child and progress.child.is_alive_here():
-        end_group(progress.child.pid)
+        leader = progress.child.pid
+    Family(progress.family_mark, leader).end()
     if progress.child_run:
         # `stop` refuses a run that has ended already.
         with suppress(GatedeckError):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from ...base import clock
-from ...base.text import number
+from ...base.text import count, number
 from ...runs import actions as runs
 from ...runs.models import Run
 from ..records import LaunchGrant
@@ -55,8 +55,7 @@ class VariantScheduler:
 
             used = self._hours_used()
             if self._grant.hours is not None and used >= self._grant.hours:
-                self._pause_live_runs()
-                return f"Paused at the GPU-hour cap, after {number(used, 3)} GPU-hours."
+                return self._pause_at_cap(used)
 
             due = [job for job in self._unfinished if steps[job.id] == "launch"]
             for job in due:
@@ -122,11 +121,26 @@ class VariantScheduler:
             covered += self._attempts.get(job_id, [])
         return gpus.hours_used(covered)
 
-    def _pause_live_runs(self) -> None:
+    def _pause_at_cap(self, used: float) -> str:
+        """Suspend what can be suspended, and say how things really stand."""
+        local_ids: list[str] = []
+        running_on: list[Run] = []
         for run in self._live_runs():
-            # A cluster charges for a job that has started, suspended or not.
-            if run.record.backend == "local" or not run.started:
+            if run.record.backend == "local":
                 runs.set_paused(run, True)
+                local_ids.append(run.id)
+            elif run.started:
+                # A cluster charges for a job that has started, suspended or not.
+                running_on.append(run)
+            else:
+                runs.set_paused(run, True)
+        running_on += runs.wait_until_paused(self._verification.workspace, local_ids)
+
+        the_cap = f"the GPU-hour cap, after {number(used, 3)} GPU-hours"
+        if not running_on:
+            return f"Paused at {the_cap}."
+        still_running = count(len(running_on), "run")
+        return f"Reached {the_cap}, with {still_running} that could not be suspended."
 
     def _free_slot(self) -> list[str] | None:
         """A slot that no live run is using. An empty slot is a free one too."""

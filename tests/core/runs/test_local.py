@@ -164,3 +164,43 @@ def test_a_run_recorded_long_before_a_crash_can_still_be_launched(space):
     space.write("state/runs/old/run.json", record)
     run = actions.start(space.workspace, spec)
     assert actions.wait(space.workspace, run.id).state == "done"
+
+
+# The worker has a session of its own, and the shell that started it is gone.
+START_A_STRAY_WORKER = """
+import subprocess, time
+subprocess.run("setsid sleep 600 >/dev/null 2>&1 & echo $!", shell=True)
+time.sleep(600)
+"""
+
+
+def kill_supervisor(space):
+    supervisor = current(space).started.supervisor
+    os.kill(supervisor.pid, signal.SIGKILL)
+    wait_for(lambda: not supervisor.is_alive_here())
+
+
+@pytest.mark.parametrize("supervised", [True, False])
+def test_a_stray_worker_is_counted_suspended_and_stopped(space, supervised):
+    worker = psutil.Process(int(first_output(start(space, START_A_STRAY_WORKER))))
+    assert worker in read.family_of(current(space)).members()
+    if not supervised:
+        kill_supervisor(space)
+
+    actions.set_paused(current(space), True)
+    assert not actions.wait_until_paused(space.workspace, [RUN_ID])
+    assert worker.status() == psutil.STATUS_STOPPED
+
+    actions.set_paused(current(space), False)
+    wait_for(lambda: worker.status() != psutil.STATUS_STOPPED)
+    assert space.run("runs", "stop", RUN_ID).code == 0
+    assert is_gone(worker.pid)
+
+
+def test_the_worker_of_a_lost_run_can_still_be_stopped(space):
+    worker = int(first_output(start(space, START_A_STRAY_WORKER)))
+    kill_supervisor(space)
+    os.kill(read.family_of(current(space)).leader, signal.SIGKILL)
+    wait_for(lambda: current(space).state == "lost")
+    assert space.run("runs", "stop", RUN_ID).code == 0
+    assert is_gone(worker)

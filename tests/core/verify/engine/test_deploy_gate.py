@@ -1,7 +1,6 @@
 """Nothing is launched without an approval of the exact plan."""
 
 import pytest
-from helpers import wait_for
 from studies import THREE, answer, folder, launches, resume, states, study
 
 
@@ -90,7 +89,7 @@ def test_work_pauses_at_the_cap_and_asks_again(space):
     assert resume(space).code == 3
     notes = space.pending("deploy").request.plan["notes"]
     assert "Paused at the GPU-hour cap" in notes[0]
-    wait_for(lambda: space.status().runs[0].paused)
+    assert space.status().runs[0].paused
     assert len(launches(space)) <= 1
 
     (space.root / "hold").unlink()
