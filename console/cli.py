@@ -20,6 +20,7 @@ _COMMANDS = {
     "init": "init",
     "status": "status",
     "dismiss": "status",
+    "repair": "repair",
     "ask": "ask",
     "inbox": "inbox",
     "approve": "inbox",

@@ -15,12 +15,12 @@ _STATES_BY_STYLE = {
     "bold red": (
         "fail regressed disagrees diverged failed critical lost timed-out "
         "out-of-memory reject rejected crash contradicted misfiring worsening "
-        "unreadable missed unreachable"
+        "unreadable missed unreachable changed"
     ),
     "yellow": (
         "warn stale halted pending decide quiet signal spend inconclusive "
         "zero_eligible_variants oscillating paused preempted unchecked not_checked "
-        "unknown unmeasured error couldnt_run degenerate"
+        "unknown unmeasured error couldnt_run degenerate rewound"
     ),
     "cyan": "running queued integrity_only",
 }

@@ -29,6 +29,7 @@ def isolated(tmp_path_factory, monkeypatch, request):
                 "LAKERA_",
                 "GIT_",
                 "NO_COLOR",
+                "XDG_STATE_HOME",
             )
         ):
             monkeypatch.delenv(name)

@@ -1,12 +1,13 @@
 """Asking, deciding and collecting.
 
 Each step creates one file and never replaces it. So among any number of consoles and
-askers, the first to write wins, and no lock is needed.
+askers, the first to write wins.
 """
 
 import itertools
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,16 @@ from ..base.errors import BadInput, Refused, Waiting
 from ..base.files.locks import hold
 from ..base.files.read import parse_json
 from ..base.files.source import Source
-from ..base.files.write import to_json, write_once
+from ..base.files.write import to_json
 from ..base.git import Git
 from ..base.progress import Inform, ignore
 from ..base.text import slug
 from ..workspace.actor import Actor
+from ..workspace.journal import PrivateJournal
 from ..workspace.notify import notify
 from ..workspace.roots import Workspace
 from . import read
+from .inputs import hash_inputs
 from .models import (
     ApproveOrReject,
     Checkpoint,
@@ -32,8 +35,11 @@ from .models import (
     Request,
     Signature,
 )
+from .storage import CheckpointStorage
 
 POLL_SECONDS = 0.2
+# The use after which not even its own collector gets an approval again.
+FINISHED = "finished"
 
 
 def _signature(workspace: Workspace, actor: Actor) -> Signature:
@@ -45,9 +51,10 @@ def _write_receipt(
     workspace: Workspace, actor: Actor, checkpoint_id: str, **fields: Any
 ) -> bool:
     """Close a checkpoint. False if another process has closed it first."""
-    receipt = Receipt(closed=_signature(workspace, actor), **fields)
-    path = read.folder_of(workspace, checkpoint_id) / read.RECEIPT_FILE
-    return write_once(path, to_json(receipt))
+    clone = PrivateJournal.for_writing(workspace).clone
+    receipt = Receipt(closed=_signature(workspace, actor), clone=clone, **fields)
+    storage = CheckpointStorage(workspace, checkpoint_id)
+    return storage.write_once(read.RECEIPT_FILE, receipt)
 
 
 def _close_if_stale(workspace: Workspace, actor: Actor, checkpoint: Checkpoint) -> None:
@@ -87,10 +94,12 @@ def decide(
         digest=checkpoint.request.digest,
         terminal=actor.at_terminal,
         decided=_signature(workspace, actor),
+        clone=checkpoint.request.clone,
     )
-    path = read.folder_of(workspace, checkpoint_id) / read.DECISION_FILE
-    if checkpoint.state == "pending" and write_once(path, to_json(decision)):
-        return Checkpoint(checkpoint.request, decision, receipt=None, changes=())
+    storage = CheckpointStorage(workspace, checkpoint_id)
+    is_pending = checkpoint.state == "pending"
+    if is_pending and storage.write_once(read.DECISION_FILE, decision):
+        return replace(checkpoint, decision=decision, rewound_files=())
 
     # Read it again, since another console may have decided in this very instant.
     checkpoint = read.get(workspace, checkpoint_id)
@@ -121,12 +130,16 @@ def withdraw_others(
     A command waits on one question at a time, so its earlier ones are void.
     """
     for other in read.load_all(workspace, Source(workspace.root)):
-        if other.request.resume == resume and other.id != keep and not other.receipt:
+        if other.receipt or other.is_foreign:
+            continue
+        if other.request.resume == resume and other.id != keep:
             _close_if_stale(workspace, actor, other)
             _write_receipt(workspace, actor, other.id, outcome="withdrawn")
 
 
-def _as_stored(workspace: Workspace, question: Question) -> Question:
+def _as_stored(
+    workspace: Workspace, question: Question, *, with_hidden: bool = True
+) -> Question:
     """The question as it will read back from disk, with its bound files hashed."""
     for name in question.bind:
         bound = workspace.root / name
@@ -138,7 +151,7 @@ def _as_stored(workspace: Workspace, question: Question) -> Question:
                 "bind scripts and configs"
             )
     source = Source(workspace.root)
-    inputs = read.hash_inputs(source, question.bind)
+    inputs = hash_inputs(source, question.bind, with_hidden=with_hidden)
     source.raise_first_problem()
     # Writing masks secrets. A digest of the unmasked text would never match the file.
     stored = to_json(question.model_copy(update={"inputs": inputs}))
@@ -148,7 +161,9 @@ def _as_stored(workspace: Workspace, question: Question) -> Question:
 def _close_superseded(workspace: Workspace, actor: Actor, request: Request) -> None:
     """Close the earlier checkpoints that a new `request` takes the place of."""
     for other in read.load_all(workspace, Source(workspace.root)):
-        if other.request.kind == request.kind and other.request.title == request.title:
+        asked = other.request
+        is_same_matter = asked.kind == request.kind and asked.title == request.title
+        if is_same_matter and not other.is_foreign:
             _close_if_stale(workspace, actor, other)
     if request.resume:
         withdraw_others(workspace, actor, request.resume, keep=request.id)
@@ -162,8 +177,11 @@ def _write_request(
         id=checkpoint_id,
         digest=question.fingerprint(),
         asked=_signature(workspace, actor),
+        clone=PrivateJournal.for_writing(workspace).clone,
+        binds_hidden=True,
     )
-    if not write_once(read.request_path(workspace, checkpoint_id), to_json(request)):
+    storage = CheckpointStorage(workspace, checkpoint_id)
+    if not storage.write_once(read.REQUEST_FILE, request):
         return  # another asker has just asked the same, and announces it
     _close_superseded(workspace, actor, request)
     body = (
@@ -178,33 +196,70 @@ def join_or_create(
 ) -> Checkpoint:
     """The checkpoint for `question`, made unless there is one to join.
 
-    An asker joins an identical request that is not closed, or the approval that its
-    own `collector_id` has collected before.
+    An asker joins an identical request of this clone's that is not closed, or the
+    approval that its own `collector_id` has collected before.
     """
     actor.require_writable()
     workspace.hide_runs_from_git()
-    question = _as_stored(workspace, question)
-    fingerprint = question.fingerprint()
+    stored = _as_stored(workspace, question)
+    older = _open_in_older_form(workspace, question, stored, collector_id)
+    if older:
+        return older
+    fingerprint = stored.fingerprint()
     # The id follows from the question, so identical askers meet in one folder. A closed
     # checkpoint keeps its folder, so the same question then takes the next id: -2, -3…
-    first_id = f"{slug(question.kind, words=3)}-{fingerprint[:8]}"
+    first_id = f"{slug(stored.kind, words=3)}-{fingerprint[:8]}"
     repeat_ids = (f"{first_id}-{repeat}" for repeat in itertools.count(2))
     checkpoint_id = first_id
     while True:
-        if not read.request_path(workspace, checkpoint_id).exists():
-            _write_request(workspace, actor, question, checkpoint_id)
+        if not read.exists(workspace, checkpoint_id):
+            _write_request(workspace, actor, stored, checkpoint_id)
         checkpoint = read.get(workspace, checkpoint_id)
-        if checkpoint.request.digest == fingerprint and _can_join(
-            checkpoint, collector_id
-        ):
+        storage = CheckpointStorage(workspace, checkpoint_id)
+        storage.remember()
+        is_identical = checkpoint.request.digest == fingerprint
+        if is_identical and _can_join(workspace, checkpoint, collector_id):
+            storage.restore()  # git may have removed it, or another worktree asked it
             return checkpoint
         checkpoint_id = next(repeat_ids)
 
 
-def _can_join(checkpoint: Checkpoint, collector_id: str) -> bool:
+def _open_in_older_form(
+    workspace: Workspace, question: Question, stored: Question, collector_id: str
+) -> Checkpoint | None:
+    """The same question as an older release asked it, without a folder's dot files."""
+    if not any((workspace.root / name).is_dir() for name in question.bind):
+        return None
+    older_form = _as_stored(workspace, question, with_hidden=False)
+    if older_form.inputs == stored.inputs:
+        return None
+    for checkpoint in read.load_all(workspace, Source(workspace.root)):
+        request = checkpoint.request
+        is_identical = request.digest == older_form.fingerprint()
+        if request.binds_hidden or not is_identical:
+            continue
+        if _can_join(workspace, checkpoint, collector_id):
+            return checkpoint
+    return None
+
+
+def _can_join(workspace: Workspace, checkpoint: Checkpoint, collector_id: str) -> bool:
+    if checkpoint.is_foreign:
+        return False
     if checkpoint.receipt is None:
         return True
+    if read.was_used_for(workspace, checkpoint.id, FINISHED):
+        return False
     return checkpoint.approved and checkpoint.receipt.run_id == collector_id
+
+
+def note_use(workspace: Workspace, checkpoint_id: str, use: str) -> None:
+    """Record something that was done under an approval, where git cannot undo it.
+
+    An asker that keeps its own progress in files may find them rewound. By asking
+    `read.was_used_for`, it can still do each thing once.
+    """
+    CheckpointStorage(workspace, checkpoint_id).note_use(use)
 
 
 def _wait_while_pending(

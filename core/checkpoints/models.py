@@ -64,6 +64,11 @@ class Request(Record, Question):
     id: str
     digest: str
     asked: Signature
+    # The clone of the repository that asked, which alone may act on the answer. None
+    # if an older release asked.
+    clone: str | None = None
+    # Whether `inputs` has a bound folder's dot files and linked folders too.
+    binds_hidden: bool = False
 
 
 class Decision(Record):
@@ -77,6 +82,8 @@ class Decision(Record):
     # Whether it was given at an interactive terminal.
     terminal: bool
     decided: Signature
+    # The request's. Two clones that ask the same give their requests the same id.
+    clone: str | None = None
 
 
 class Receipt(Record):
@@ -90,6 +97,15 @@ class Receipt(Record):
     run_id: str | None = None
     changes: list[str] = []
     closed: Signature
+    # The clone that closed it.
+    clone: str | None = None
+
+
+class Custody(Record):
+    """custody.json, in the private journal: whose state/ should hold the checkpoint."""
+
+    # The name of a working tree, or None for nobody's.
+    work_tree: str | None
 
 
 @dataclass(frozen=True)
@@ -100,6 +116,10 @@ class Checkpoint:
     decision: Decision | None
     receipt: Receipt | None
     changes: tuple[str, ...]
+    # Whether another clone asked or collected it, so that no work here may use it.
+    is_foreign: bool = False
+    # Those of its files that only the private journal still has.
+    rewound_files: tuple[str, ...] = ()
 
     @property
     def id(self) -> str:
@@ -161,5 +181,6 @@ class Checkpoint:
                 "bind": self.request.bind,
                 "changes": self.changes,
                 "run_id": self.receipt and self.receipt.run_id,
+                "from_another_clone": self.is_foreign,
             }
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ..base.values import Object, jsonable
+from ..workspace.journal import PrivateJournal
 from . import rules
 from .halts import DomainLock, active_halts, read_lock
 from .models import LOWER, Cycle, HaltMarker, HistoryEntry, LedgerSummary, Measurement
@@ -215,7 +216,7 @@ def _shape_of_latest_run(domain: Domain) -> str | None:
     return rules.shape_of(run, domain.polarity, limits)
 
 
-def assess(domain: Domain, now: datetime) -> LoopHealth:
+def assess(domain: Domain, now: datetime, journal: PrivateJournal) -> LoopHealth:
     """Judge a domain as of `now`.
 
     Its halts and its lock are read here, afresh each time, because a marker can expire
@@ -237,6 +238,6 @@ def assess(domain: Domain, now: datetime) -> LoopHealth:
         contradictions=_contradictions(domain),
         noise=_noise(domain, snapshot_values),
         shape=_shape_of_latest_run(domain),
-        halts=active_halts(domain.layout, domain.baseline),
+        halts=active_halts(journal, domain.layout, domain.baseline),
         lock=read_lock(domain.baseline.lock_file),
     )

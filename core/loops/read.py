@@ -10,7 +10,9 @@ from ..base.files.read import read_object
 from ..base.files.source import Source
 from ..config.load import Config
 from ..config.loops import LoopSettings, Polarity
+from ..workspace.journal import PrivateJournal, Rewound
 from ..workspace.roots import Workspace, safe_name
+from .cycle_journal import LEDGERS_IN_JOURNAL, add_to_summary
 from .layout import (
     BASELINE_FILE,
     LEDGER_SUFFIX,
@@ -50,6 +52,8 @@ class Domain:
     notes: tuple[str, ...]
     # Every row of a results.tsv. Empty for any other domain.
     tries: tuple[Cycle, ...] = ()
+    # Set if the ledger has lost cycles. Its summary counts them all the same.
+    rewound: Rewound | None = None
 
     @property
     def name(self) -> str:
@@ -107,6 +111,7 @@ def _ledger_summary(
 
 def _read_domain(
     source: Source,
+    journal: PrivateJournal,
     layout: DomainLayout,
     settings: LoopSettings,
     loaded: LoadedLedger | None,
@@ -118,7 +123,9 @@ def _read_domain(
     unreadable = written is None and layout.baseline.exists()
     baseline = written or parse_baseline(layout, None, settings)
     series = read_series(source, layout, baseline, settings)
-    ledger = _ledger_summary(source, layout, loaded)
+    with source.noting_problems() as bad_lines:
+        in_file = _ledger_summary(source, layout, loaded)
+    ledger, rewound = add_to_summary(source, journal, layout, in_file)
     history = source.memo(
         ("history", baseline.history_file),
         partial(read_history, source, baseline.history_file),
@@ -142,6 +149,8 @@ def _read_domain(
         ledger_path=layout.ledger,
         history=history,
         notes=notes,
+        # A cycle on a damaged line is not lost, and has a problem of its own.
+        rewound=None if bad_lines else rewound,
     )
 
 
@@ -187,6 +196,11 @@ def ledger_paths(source: Source) -> dict[str, Path]:
 def domain_names(source: Source) -> list[str]:
     """The domains under state/quality: each has a ledger, a baseline or a snapshot."""
     names = set(ledger_paths(source))
+    # Git may have removed a ledger that was all there was of its domain.
+    journal = PrivateJournal.for_reading(Workspace(source.root))
+    names.update(
+        path.stem for path in source.files(journal.folder / LEDGERS_IN_JOURNAL)
+    )
     for folder in source.folders(source.root / QUALITY):
         for path in source.files(folder):
             if path.name == BASELINE_FILE or SNAPSHOT_NAME.fullmatch(path.name):
@@ -200,13 +214,15 @@ def read_domains(
     """Read every domain. A ledger that is among `ledgers` is not read again."""
     ledgers = ledgers or {}
     domains: list[Domain] = []
-    names = source.memo("domain names", partial(domain_names, source))
+    journal = PrivateJournal.for_reading(Workspace(source.root))
+    names = source.memo("domain names", partial(domain_names, source), journal)
     for name in names:
         layout = DomainLayout(source.root, name)
         settings = config.loop(name)
         loaded = ledgers.get(name)
-        read = partial(_read_domain, source, layout, settings, loaded)
-        domains.append(source.memo(("domain", name), read, (settings, loaded)))
+        read = partial(_read_domain, source, journal, layout, settings, loaded)
+        inputs = (settings, loaded, journal)
+        domains.append(source.memo(("domain", name), read, inputs))
 
     results_path = source.root / RESULTS_FILE
     if source.stamp(results_path) is None:

@@ -11,8 +11,8 @@ from ..base.files.records import describe_error
 from ..base.text import dollars
 from ..base.values import total
 from ..config.spend import SpendSettings
-from ..spend.account import Bookkeeper
 from ..spend.approval import SpendAnswer, SpendPlan, approved_cap
+from ..spend.bookkeeper import Bookkeeper
 from ..verify.records import DeployAnswer, DeployPlan, ReviewAnswer, ReviewPlan
 from ..workspace.roots import Workspace
 

@@ -113,6 +113,8 @@ def ask(
 def _why_not_restartable(workspace: Workspace, checkpoint: Checkpoint) -> str | None:
     if checkpoint.receipt:
         return f"This checkpoint is closed ({checkpoint.state}): nothing is left to do."
+    if checkpoint.is_foreign:
+        return "Another clone asked this. It gets the answer once you commit and push."
     if read.asker_is_alive(workspace, checkpoint.id):
         return "Its asker is still waiting, and will get the answer with no restart."
     if not kinds.was_asked_by_gatedeck(checkpoint):

@@ -16,8 +16,8 @@ from ..evaluation.models import BootstrapCell
 from ..evaluation.read import read_results
 from ..evaluation.scoring import score as scoring
 from ..evaluation.scoring.models import ScoreRequest, ScorerOutcome
-from ..spend.account import Bookkeeper
 from ..spend.approval import SpendItem
+from ..spend.bookkeeper import Bookkeeper
 from ..spend.books import Books
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace

@@ -37,8 +37,9 @@ from ..verify.summary import claim_json
 from ..workspace import attention, notify
 from ..workspace.attention import Attention
 from ..workspace.attention import dismiss as dismiss
+from ..workspace.journal import PrivateJournal
 from ..workspace.roots import Workspace
-from . import recent
+from . import recent, repair
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Status:
     runs: list[Run]
     # What needs the operator and is not dismissed, the most urgent first.
     attention: list[Attention]
-    # The files and lines that could not be read, and were left out of all the above.
+    # The files and lines that could not be read and were left out, or were rewound.
     problems: list[Problem]
     # Those of them that a loop's health, a claim's state or a golden depends on.
     problems_in_evidence: list[Problem]
@@ -160,6 +161,7 @@ def collect(
     """
     source = source or Source(workspace.root)
     source.begin()
+    journal = PrivateJournal.for_reading(workspace)
     signals = source.memo("signals", partial(read_signals, workspace, source))
     checkpoints = checkpoint_files.load_all(workspace, source)
     runs = run_files.load_all(workspace, source)
@@ -170,13 +172,16 @@ def collect(
         tree = read_tree(source, config.verify, live=is_live)
         harnesses = read_harnesses(workspace, source, config, checkpoints)
     now = clock.now()
-    loops = [assess(domain, now) for domain in domains]
+    loops = [assess(domain, now, journal) for domain in domains]
     stall = find_stall(workspace.root, tree)
     evaluation = read_results(workspace, source)
-    books = source.memo("books", partial(read_books, source))
+    books = source.memo("books", partial(read_books, source), journal)
     source.memo("notifications", partial(notify.report_failures, workspace, source))
 
+    rewound = repair.rewound_files(workspace, domains, checkpoints, books)
+
     items = [
+        *repair.rewound_items(rewound),
         *checkpoint_items(workspace, checkpoints),
         *verify_items(workspace, tree, stall),
         *loop_items(workspace, loops),
@@ -199,7 +204,7 @@ def collect(
         checkpoints=checkpoints,
         runs=runs,
         attention=not_dismissed,
-        problems=source.problems,
+        problems=[*source.problems, *map(repair.as_problem, rewound)],
         problems_in_evidence=problems_in_evidence,
     )
 

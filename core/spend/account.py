@@ -7,20 +7,17 @@ a race nor a crash can take spend past the cap.
 import csv
 import io
 import os
-from collections.abc import Generator
-from contextlib import contextmanager
 
 from ..base import clock
 from ..base.errors import Refused
-from ..base.files.lines import Tail, raise_error
-from ..base.files.locks import hold
-from ..base.files.source import Stamp, stamp_of
-from ..base.files.write import append_lines, append_rows
+from ..base.files.write import append_lines
 from ..base.text import csv_cell, dollars
+from ..workspace.journal import PrivateJournal
 from ..workspace.roots import Workspace
+from .bookkeeper import Bookkeeper
 from .books import Books
-from .cost_ledger import COLUMNS, LEDGER, OWN_NOTE_PREFIX, CostLedger, read_cost_ledger
-from .journal import JOURNAL, SpendEvent, SpendJournal, Tally
+from .cost_ledger import COLUMNS, LEDGER, OWN_NOTE_PREFIX, CostLedger
+from .journal import SpendEvent, Tally
 
 # A call that exactly uses up the cap is allowed, whatever the error of a float sum.
 _CAP_SLACK_USD = 1e-12
@@ -30,49 +27,6 @@ _MATCHING_COLUMNS = {"target", "api_calls", "notes"}
 
 class CapReached(Refused):
     """The next call might pass the approved cap, so it was not sent."""
-
-
-class Bookkeeper:
-    """Reads the books for spending, and on later reads only what has changed.
-
-    Unlike `read_books`, it raises at an unreadable line, which might hide spend.
-    """
-
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
-        self._ledger = CostLedger()
-        self._ledger_stamp: Stamp | None = None
-        self._journal = SpendJournal()
-        self._journal_tail = Tail(workspace.root / JOURNAL)
-
-    def read(self) -> Books:
-        """Return the books as they are now. The next read updates their journal."""
-        self._update_ledger()
-        self._update_journal()
-        return Books(self._ledger, self._journal)
-
-    @contextmanager
-    def locked(self) -> Generator[Books]:
-        """Yield the books, and keep every other spender from writing meanwhile."""
-        self.workspace.hide_runs_from_git()
-        with hold(self.workspace.private("spend.lock"), wait=True):
-            yield self.read()
-
-    def _update_ledger(self) -> None:
-        path = self.workspace.root / LEDGER
-        stamp = stamp_of(path)
-        if stamp != self._ledger_stamp:
-            self._ledger = read_cost_ledger(path, raise_error)
-            self._ledger_stamp = stamp
-
-    def _update_journal(self) -> None:
-        path = self._journal_tail.path
-        if not path.exists():
-            return
-        if self._journal_tail.was_rewritten():
-            self._journal_tail = Tail(path)
-            self._journal = SpendJournal()
-        self._journal.add(self._journal_tail.rows(raise_error), path, raise_error)
 
 
 class Account:
@@ -85,7 +39,6 @@ class Account:
         self.approval = approval
         self.cap = cap
         self._ledger_path = workspace.root / LEDGER
-        self._journal_path = workspace.root / JOURNAL
         self._bookkeeper = Bookkeeper(workspace)
         self._hard_limit = workspace.config().spend.hard_limit
 
@@ -100,7 +53,7 @@ class Account:
                 target=target,
                 usd=worst_case,
             )
-            append_rows(self._journal_path, reservation)
+            self._bookkeeper.write(reservation)
         return reservation
 
     def _require_room(self, books: Books, worst_case: float) -> None:
@@ -124,7 +77,7 @@ class Account:
         """Replace a reservation with what the call really cost."""
         settlement = reservation.model_copy(update={"event": "settle", "usd": usd})
         with self._bookkeeper.locked():
-            append_rows(self._journal_path, settlement)
+            self._bookkeeper.write(settlement)
 
     def spent(self) -> float:
         """The dollars spent or reserved under this approval, by any process."""
@@ -169,10 +122,7 @@ class Account:
 
         A `note` says that the work was left unfinished, and is shown to the operator.
         """
-        with self._bookkeeper.locked() as books:
-            if self.approval not in books.journal.closed:
-                event = SpendEvent(event="close", approval=self.approval, note=note)
-                append_rows(self._journal_path, event)
+        self._bookkeeper.close(self.approval, note)
 
     def close(self, estimates: dict[str, float] | None = None, note: str = "") -> None:
         """Post the spend to the ledger, and end the approval."""
@@ -188,3 +138,15 @@ def _format_rows(rows: list[dict[str, object]], ledger: CostLedger) -> str:
     for row in rows:
         writer.writerow([csv_cell(row.get(column, "")) for column in ledger.columns])
     return text.getvalue()
+
+
+def restore_books(workspace: Workspace) -> None:
+    """Put back the spend that git has taken out of state/ and of the cost ledger."""
+    bookkeeper = Bookkeeper(workspace)
+    work_tree = PrivateJournal.for_reading(workspace).work_tree
+    with bookkeeper.locked() as books:
+        lost = books.journal.lost_from_state(work_tree)
+        bookkeeper.write()
+    for event in lost:
+        if event.event == "close":
+            Account(workspace, event.approval, cap=0).post()

@@ -19,7 +19,8 @@ from ..checkpoints.models import Checkpoint, Question
 from ..config.spend import Price
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
-from .account import Account, Bookkeeper
+from .account import Account
+from .bookkeeper import Bookkeeper
 
 # `checkpoints.actions.ask`, with all but its `make_question` and `collector_id` given.
 Ask = Callable[[Callable[[], Question], str], Checkpoint]
@@ -99,7 +100,7 @@ def stop(workspace: Workspace, actor: Actor, checkpoint_id: str) -> None:
             "`gatedeck inbox` lists them"
         )
     actor.require_writable()
-    _account_for(workspace, checkpoint).stop()
+    Bookkeeper(workspace).close(checkpoint_id)
     if checkpoint.state == "approved":
         # This is refused if some work has just collected it, but that is stopped above.
         with suppress(Refused):
@@ -109,7 +110,10 @@ def stop(workspace: Workspace, actor: Actor, checkpoint_id: str) -> None:
 def _collected_by(workspace: Workspace, job: str) -> list[Checkpoint]:
     """List the approvals that `job` has collected, each under a run id `job#N`."""
     collected: list[Checkpoint] = []
-    for checkpoint in read.load_all(workspace, Source(workspace.root)):
+    source = Source(workspace.root)
+    for checkpoint in read.load_all(workspace, source, of_all_work_trees=True):
+        if checkpoint.is_foreign:
+            continue
         if checkpoint.state == "used" and checkpoint.receipt:
             collector_id = checkpoint.receipt.run_id or ""
             if collector_id.startswith(f"{job}#"):

@@ -4,8 +4,11 @@ Spend enters the journal call by call. It is later posted to the ledger, as a ro
 each approval and target. The total counts it once, before that and after.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from typing import NamedTuple
 
 from ..base.errors import FileError
 from ..base.files.lines import NumberedRow
@@ -13,8 +16,18 @@ from ..base.files.source import Source
 from ..base.text import count, dollars
 from ..base.values import Object
 from ..config.spend import SpendSettings
+from ..workspace.journal import PrivateJournal, Rewound
+from ..workspace.roots import Workspace
 from .cost_ledger import LEDGER, OWN_NOTE_PREFIX, CostLedger, CostRow, read_cost_ledger
-from .journal import JOURNAL, SpendJournal, Tally, TallyKey
+from .journal import (
+    JOURNAL,
+    NAME_IN_PRIVATE_JOURNAL,
+    PrivateSpendEvent,
+    SpendEvent,
+    SpendJournal,
+    Tally,
+    TallyKey,
+)
 
 # A posted amount has six decimals, so up to this much may be left over by rounding.
 _ROUNDING_USD = 1e-6
@@ -26,6 +39,8 @@ class Books:
 
     ledger: CostLedger
     journal: SpendJournal
+    # Set if state/spend.jsonl has lost rows. They count all the same.
+    rewound: Rewound | None = None
 
     def unposted(self) -> dict[TallyKey, Tally]:
         """What the journal holds and the ledger does not yet."""
@@ -92,6 +107,12 @@ class Books:
         }
 
 
+class _EventFile(NamedTuple):
+    path: Path
+    rows: list[NumberedRow]
+    model: type[SpendEvent]
+
+
 class _JournalReader:
     """Adds up the journal over the passes of one Source, validating each row once."""
 
@@ -100,26 +121,25 @@ class _JournalReader:
 
     def _start_again(self) -> None:
         # The rows that have been counted, their sum, and those of them that were bad.
-        self._rows: list[NumberedRow] = []
+        self._rows: dict[Path, list[NumberedRow]] = {}
         self._journal = SpendJournal()
         self._errors: list[FileError] = []
 
-    def read(self, source: Source) -> SpendJournal:
-        path = source.root / JOURNAL
-        rows = source.rows(path)
-        # Unless the file was rewritten, these are the same objects and compare quickly.
-        if rows[: len(self._rows)] != self._rows:
-            self._start_again()
-        new_rows = rows[len(self._rows) :]
-        if new_rows:
+    def read(self, source: Source, files: Sequence[_EventFile]) -> SpendJournal:
+        now = {file.path: file.rows for file in files}
+        # Unless a file was rewritten, these are the same objects and compare quickly.
+        for path, counted in self._rows.items():
+            if now.get(path, [])[: len(counted)] != counted:
+                self._start_again()
+                break
+        if now != self._rows:
             # An earlier pass returned the old journal, which must stay as it was: the
             # console compares it with the new one to learn whether anything changed.
-            journal = self._journal.copy()
-            new_errors: list[FileError] = []
-            journal.add(new_rows, path, new_errors.append)
-            self._rows = rows
-            self._journal = journal
-            self._errors += new_errors
+            self._journal = self._journal.copy()
+            for path, rows, model in files:
+                new_rows = rows[len(self._rows.get(path, [])) :]
+                self._journal.add(new_rows, path, self._errors.append, model)
+            self._rows = now
         for error in self._errors:
             source.report(error)
         return self._journal
@@ -128,7 +148,18 @@ class _JournalReader:
 def read_books(source: Source) -> Books:
     """Read the books for viewing: what cannot be read is reported and left out."""
     read_ledger = partial(read_cost_ledger, on_error=source.report)
-    ledger = source.load(source.root / LEDGER, read_ledger)
+    ledger = source.load(source.root / LEDGER, read_ledger) or CostLedger()
+
+    private = PrivateJournal.for_reading(Workspace(source.root))
+    path = private.folder / NAME_IN_PRIVATE_JOURNAL
+    files = [_EventFile(path, source.rows(path), PrivateSpendEvent)]
+    is_being_copied = private.is_being_copied(source, NAME_IN_PRIVATE_JOURNAL)
+    path = source.root / JOURNAL
+    files.append(_EventFile(path, source.rows(path), SpendEvent))
     # Making a reader depends on no file, so every pass gets the same one.
-    journal_reader = source.memo("spend journal reader", _JournalReader)
-    return Books(ledger or CostLedger(), journal_reader.read(source))
+    journal = source.memo("spend journal reader", _JournalReader).read(source, files)
+
+    lost = journal.lost_from_state(private.work_tree)
+    if is_being_copied or not lost:
+        return Books(ledger, journal)
+    return Books(ledger, journal, Rewound(JOURNAL, count(len(lost), "row")))

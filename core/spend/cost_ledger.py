@@ -120,8 +120,6 @@ def _parse_row(line: int, row: dict[str, str]) -> CostRow:
         cell = row.get(column, "")
         if cost is None and any(character.isdigit() for character in cell):
             raise ValueError(f"{column} is {cell!r}; write a plain number of dollars")
-        if cost is not None and cost < 0:
-            raise ValueError(f"{column} is {cell!r}; to undo a cost, correct its row")
     if entry.api_calls is not None and not entry.api_calls.is_integer():
         cure = "write a whole number, and check the row for a stray comma"
         raise ValueError(f"api_calls is {entry.api_calls:g}; {cure}")

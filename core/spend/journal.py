@@ -2,6 +2,8 @@
 
 Before a call is sent, the most that it could cost is reserved here. Afterwards the
 reservation is settled at the real cost. So a crash may overstate spend, never hide it.
+
+Each event is written twice: to the private journal, and then to state/spend.jsonl.
 """
 
 from collections.abc import Iterable
@@ -16,9 +18,12 @@ from ..base.files.lines import NumberedRow, OnError
 from ..base.files.records import Record, validate
 
 JOURNAL = "state/spend.jsonl"
+NAME_IN_PRIVATE_JOURNAL = "spend.jsonl"
 
 # An approval's id, and the target that was paid for under it.
 TallyKey = tuple[str, str]
+# The kind of an event, its approval and its id.
+EventKey = tuple[str, str, str]
 
 
 class SpendEvent(Record):
@@ -36,6 +41,13 @@ class SpendEvent(Record):
     usd: float = Field(default=0, ge=0)
     # Only on a `close`, and only if the work was left unfinished.
     note: str = ""
+
+
+class PrivateSpendEvent(SpendEvent):
+    """A line of the private journal."""
+
+    # The working tree whose state/spend.jsonl should have it too.
+    work_tree: str
 
 
 @dataclass
@@ -60,6 +72,11 @@ class SpendJournal:
     closed: set[str] = field(default_factory=set[str])
     # The last `close` that left work unfinished, until another call is reserved.
     cut_short: SpendEvent | None = None
+    # Every event that has been counted, and those of them that only one file has.
+    counted: set[EventKey] = field(default_factory=set[EventKey])
+    unmatched: dict[EventKey, SpendEvent] = field(
+        default_factory=dict[EventKey, SpendEvent]
+    )
 
     def copy(self) -> "SpendJournal":
         """Return a journal that can be added to without changing this one."""
@@ -68,15 +85,51 @@ class SpendJournal:
             unsettled=dict(self.unsettled),
             closed=set(self.closed),
             cut_short=self.cut_short,
+            counted=set(self.counted),
+            unmatched=dict(self.unmatched),
         )
 
-    def add(self, rows: Iterable[NumberedRow], path: Path, on_error: OnError) -> None:
+    def add(
+        self,
+        rows: Iterable[NumberedRow],
+        path: Path,
+        on_error: OnError,
+        model: type[SpendEvent] = SpendEvent,
+    ) -> None:
         """Count further rows of the file at `path`. A bad one goes to `on_error`."""
         for line, row in rows:
             try:
-                self._apply(validate(SpendEvent, row, path, line))
+                self._count_once(validate(model, row, path, line))
             except FileError as error:
                 on_error(error)
+
+    def _count_once(self, event: SpendEvent) -> None:
+        if not event.id and event.event != "close":
+            self._apply(event)  # written by hand, and so only in one place
+            return
+        key = (event.event, event.approval, event.id)
+        if key not in self.counted:
+            self._apply(event)
+            self.counted.add(key)
+            self.unmatched[key] = event
+        elif type(self.unmatched.get(key)) is not type(event):
+            self.unmatched.pop(key, None)
+
+    def only_in_state(self) -> list[SpendEvent]:
+        """The events that came with a pull, or from an older release."""
+        return [
+            event
+            for event in self.unmatched.values()
+            if not isinstance(event, PrivateSpendEvent)
+        ]
+
+    def lost_from_state(self, work_tree: str) -> list[SpendEvent]:
+        """The events that a working tree's state/spend.jsonl should have, and lacks."""
+        return [
+            SpendEvent.model_validate(event.model_dump())
+            for event in self.unmatched.values()
+            if isinstance(event, PrivateSpendEvent) and event.work_tree == work_tree
+        ]
 
     def _apply(self, event: SpendEvent) -> None:
         if event.event == "close":
@@ -85,12 +138,15 @@ class SpendJournal:
                 self.cut_short = event
             return
         tally = self.tallies.setdefault((event.approval, event.target), Tally())
-        reserved = self.unsettled.pop(event.id, 0)
-        tally.usd += event.usd - reserved
-        if event.event == "reserve":
+        if event.event == "settle":
+            tally.usd += event.usd - self.unsettled.pop(event.id, 0)
+            return
+        tally.calls += 1
+        self.cut_short = None
+        # A merge of two files may put the settlement first.
+        if ("settle", event.approval, event.id) not in self.counted:
+            tally.usd += event.usd
             self.unsettled[event.id] = event.usd
-            tally.calls += 1
-            self.cut_short = None
 
     def under(self, approval: str) -> Tally:
         """Add up what was spent under one approval, on all of its targets."""

@@ -102,6 +102,10 @@ class LaunchGrant(Model):
     # The GPU-hours that the variants may have used in all: those used before the
     # approval, plus its cap. None if there is no cap.
     hours: float | None
+    # The clone that may launch under it. None if an older release wrote it.
+    clone: str | None = None
+    # Whether `inputs` has a bound folder's dot files and linked folders too.
+    binds_hidden: bool = False
 
 
 class VerificationState(Record):

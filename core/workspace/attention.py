@@ -9,21 +9,24 @@ from ..base.errors import BadInput
 from ..base.files.records import FORMAT
 from ..base.files.source import Source
 from ..base.files.write import append_rows
+from ..base.process import command_line
 from ..base.values import Object, as_text, digest
 from .actor import Actor
 from .roots import Workspace
 
 Subject = Literal[
-    "inbox", "loops", "claims", "evaluation", "numeric", "runs", "signals"
+    "overview", "inbox", "loops", "claims", "evaluation", "numeric", "runs", "signals"
 ]
 # Most urgent first: blocked work, then reports that cannot be believed, then the rest.
 Label = Literal[
     "DECIDE",
+    "CHANGED",
     "DISAGREES",
     "REGRESSED",
     "DIVERGED",
     "HALTED",
     "FAILED",
+    "REWOUND",
     "SPEND",
     "SIGNAL",
     "QUIET",
@@ -46,6 +49,8 @@ class Attention:
     # rewording it would bring back every item that was dismissed.
     evidence: str = ""
     path: str = ""
+    # The arguments of the gatedeck command that settles it, if one does.
+    remedy: tuple[str, ...] = ()
 
     def as_json(self) -> Object:
         return {
@@ -54,6 +59,7 @@ class Attention:
             "title": self.title,
             "detail": self.detail,
             "path": self.path,
+            "remedy": command_line(self.remedy) if self.remedy else None,
         }
 
 

@@ -27,6 +27,8 @@ _PROBE_BYTES = 16 * 2**10
 _CHECKSUM_BYTES = 256 * 2**10
 # How much of the start of a file is looked at to learn its line endings.
 _START_BYTES = 4096
+# How much of a file `Tail.near_end` reads.
+_END_BYTES = 64 * 2**10
 # Ctrl-Z, with which some Windows programs end a text file.
 _END_OF_FILE_MARK = "\x1a"
 
@@ -110,6 +112,18 @@ class Tail:
         self._line = 1
         # What `_checksum_of` gave when `offset` last moved.
         self._checksum = 0
+
+    @classmethod
+    def near_end(cls, path: Path) -> "Tail":
+        """A Tail of only the last lines of a long file, which it miscounts."""
+        tail = cls(path)
+        with opened(path) as handle:
+            start = os.fstat(handle.fileno()).st_size - _END_BYTES
+            if start > 0 and encoding_from_start(handle.fileno()) == UTF_8:
+                handle.seek(start)
+                if handle.readline(_END_BYTES).endswith(b"\n"):
+                    tail.offset = handle.tell()
+        return tail
 
     def rows(self, on_error: OnError) -> Iterator[NumberedRow]:
         """Yield the new rows."""

@@ -260,15 +260,15 @@ class Source:
             self.report(error)
         return list(so_far.rows)  # a copy, which later passes leave as it is
 
-    # Folders. Listings are sorted, and leave out names that start with a dot.
+    # Folders. Listings are sorted. Names that start with a dot are *hidden*.
 
-    def folders(self, folder: Path) -> list[Path]:
+    def folders(self, folder: Path, *, with_hidden: bool = False) -> list[Path]:
         """List the folders directly inside `folder`."""
-        return self._entries(folder, folders=True)
+        return self._entries(folder, with_hidden, folders=True)
 
-    def files(self, folder: Path) -> list[Path]:
+    def files(self, folder: Path, *, with_hidden: bool = False) -> list[Path]:
         """List everything directly inside `folder` that is not a folder."""
-        return self._entries(folder, folders=False)
+        return self._entries(folder, with_hidden, folders=False)
 
     def walk(self, folder: Path, depth: int) -> Iterator[Path]:
         """Yield the files down to `depth` folders below `folder`, shallowest first."""
@@ -280,7 +280,7 @@ class Source:
             # A linked folder could lead in a circle, or out of the workspace.
             level = [child for child in children if not child.is_symlink()]
 
-    def _entries(self, folder: Path, *, folders: bool) -> list[Path]:
+    def _entries(self, folder: Path, with_hidden: bool, *, folders: bool) -> list[Path]:
         # A folder's stamp changes when an entry is added, removed or renamed.
         self.stamp(folder)
         try:
@@ -288,7 +288,8 @@ class Source:
                 names = [
                     entry.name
                     for entry in entries
-                    if not entry.name.startswith(".") and _is_folder(entry) == folders
+                    if (with_hidden or not entry.name.startswith("."))
+                    and _is_folder(entry) == folders
                 ]
         except (FileNotFoundError, NotADirectoryError):
             return []

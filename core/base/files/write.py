@@ -34,14 +34,21 @@ def _encode(content: str | bytes, encoding: str = "utf-8") -> bytes:
 
 
 @contextmanager
-def writing(path: Path) -> Generator[None]:
-    """Make the folder of `path`, and turn an OSError in the block into a FileError."""
+def failing_as(path: Path) -> Generator[None]:
+    """Turn an OSError in the block into a FileError about `path`."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
         yield
     except OSError as error:
         cure = "check free space and permissions, then run the same command again"
         raise FileError(path, f"cannot be written: {error.strerror}; {cure}") from error
+
+
+@contextmanager
+def writing(path: Path) -> Generator[None]:
+    """Make the folder of `path`, and turn an OSError in the block into a FileError."""
+    with failing_as(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        yield
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ...base.errors import Unchecked
-from ...base.process import GRACE_SECONDS
+from ...base.family import GRACE_SECONDS
 from ...llm.calls import call
 from ...llm.models import CallFailed
 from ...spend.account import Account, CapReached

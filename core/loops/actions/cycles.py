@@ -9,16 +9,17 @@ from pathlib import Path
 
 from ...base import clock
 from ...base.errors import BadInput
-from ...base.files.write import append_rows
+from ...base.files.lines import ignore_error, raise_error, read_rows
 from ...base.values import exact
 from ...workspace.actor import Actor
 from ...workspace.notify import notify
 from ...workspace.roots import Workspace
 from .. import rules, signals
+from ..cycle_journal import RecordedCycle, append_cycles, cycles_of_run, read_cycles
 from ..layout import DomainLayout
 from ..models import Baseline, LedgerRow
 from ..read import current_baseline
-from ..readers.ledger import read_run
+from ..readers.ledger import parse_cycles
 from .signalling import raise_once
 
 
@@ -107,7 +108,7 @@ def record(
     Without an `iteration` it takes the next number in its run.
     """
     actor.require_writable()
-    layout, baseline = current_baseline(workspace, domain)
+    _layout, baseline = current_baseline(workspace, domain)
     if status == "ok" and (before is None or after is None):
         raise BadInput(
             "a measured cycle needs --before and --after; "
@@ -115,7 +116,9 @@ def record(
         )
     if new_run and not loop_id:
         loop_id = new_loop_id(domain)
-    earlier_cycles = read_run(layout.ledger, loop_id)
+    # A damaged line stops whatever decides, but must not cost this cycle its record.
+    recorded = read_cycles(workspace, domain, ignore_error)
+    earlier_cycles = cycles_of_run(recorded, loop_id)
     if earlier_cycles:
         loop_id = earlier_cycles[-1].loop_id
     elif not loop_id:
@@ -141,7 +144,7 @@ def record(
         commit=commit,
         plateau=limits.plateau_threshold,
     )
-    append_rows(layout.ledger, row)
+    append_cycles(workspace, domain, row.as_json())
     return row
 
 
@@ -173,7 +176,12 @@ def decide(
     """
     layout, baseline = current_baseline(workspace, domain)
     path = ledger or layout.ledger
-    cycles = read_run(path, loop_id)
+    if ledger:
+        in_file = parse_cycles(read_rows(ledger), ledger, raise_error)
+        recorded = [RecordedCycle(cycle) for cycle in in_file]
+    else:
+        recorded = read_cycles(workspace, domain)
+    cycles = cycles_of_run(recorded, loop_id)
     if not cycles:
         problem = f"{workspace.relative(path)} has no rows"
         if loop_id:

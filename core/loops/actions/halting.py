@@ -1,5 +1,7 @@
 """Halting a loop, lifting a halt, and removing a lock that was left behind."""
 
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from ...base import clock
@@ -10,8 +12,15 @@ from ...base.files.write import append_rows, remove, write_atomic
 from ...base.text import one_line
 from ...config.loops import LoopSettings
 from ...workspace.actor import Actor
+from ...workspace.journal import PrivateJournal
 from ...workspace.roots import Workspace
-from ..halts import active_halts, read_lock
+from ..halts import (
+    JournalledHalt,
+    active_halts,
+    halt_name,
+    halts_without_marker,
+    read_lock,
+)
 from ..layout import GLOBAL_HALT, HALT_LOG, RESULTS_DOMAIN, RESULTS_FILE, DomainLayout
 from ..models import Baseline, HaltMarker
 from ..read import current_baseline, domain_names, unknown_domain
@@ -73,9 +82,42 @@ def halt(workspace: Workspace, actor: Actor, domain: str | None, reason: str) ->
         f"HOST: {actor.host}\n"
         f"USER: {actor.user}\n"
     )
-    write_atomic(path, marker)
-    _log(workspace, actor, "halt", domain, reason)
+    _write_halt(workspace, domain, path, marker)
+    # The halt holds by now, so a log that cannot be written must not say otherwise.
+    with suppress(FileError):
+        _log(workspace, actor, "halt", domain, reason)
     return path
+
+
+def _write_halt(
+    workspace: Workspace, domain: str | None, path: Path, marker: str
+) -> None:
+    """Write a halt to the private journal, and its marker. Either one is enough."""
+    try:
+        journal = PrivateJournal.for_writing(workspace)
+        record = JournalledHalt(
+            path=workspace.relative(path), marker=marker, work_tree=journal.work_tree
+        )
+        with journal.copying(halt_name(domain)):
+            journal.replace(halt_name(domain), record)
+            write_atomic(path, marker)
+    except FileError:
+        write_atomic(path, marker)
+
+
+def restore_halts(workspace: Workspace) -> None:
+    """Write the markers that git has removed again, so that other tools see them."""
+    for path, marker in halts_without_marker(workspace).items():
+        write_atomic(path, marker)
+
+
+def _workspace_markers(workspace: Workspace) -> set[Path]:
+    """Each place for a marker that halts every loop: a baseline may name its own."""
+    paths = {workspace.root / GLOBAL_HALT}
+    for name in domain_names(Source(workspace.root)):
+        _layout, baseline = _find_domain(workspace, name)
+        paths.add(baseline.global_switch)
+    return paths
 
 
 def resume(
@@ -87,16 +129,24 @@ def resume(
     """
     actor.require_writable()
     actor.require_operator(workspace, "lift a halt")
+    journal = PrivateJournal.for_reading(workspace)
+    in_journal = journal.folder / halt_name(domain)
     if domain is None:
-        remove(workspace.root / GLOBAL_HALT)
+        _remove_existing([in_journal, *_workspace_markers(workspace)])
         _log(workspace, actor, "resume", None, reason)
         return ()
     layout, baseline = _find_domain(workspace, domain)
-    for marker in active_halts(layout, baseline):
-        if marker.scope == "domain":
-            remove(marker.path)
-            _log(workspace, actor, "resume", domain, reason)
-    return active_halts(layout, baseline)
+    if _remove_existing([in_journal, layout.stop_marker, baseline.domain_switch]):
+        _log(workspace, actor, "resume", domain, reason)
+    return active_halts(journal, layout, baseline)
+
+
+def _remove_existing(paths: list[Path]) -> bool:
+    """Remove those of the files that exist, and return whether there were any."""
+    existing = [path for path in paths if os.path.lexists(path)]
+    for path in existing:
+        remove(path)
+    return bool(existing)
 
 
 def unlock(

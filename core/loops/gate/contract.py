@@ -16,9 +16,10 @@ from ...base.git import Git
 from ...base.values import leaves
 from ...config.load import CONFIG_NAME, INIT_HEADER, Config, parse_config
 from ...config.loops import LoopSettings
+from ...workspace.journal import PrivateJournal
 from ...workspace.roots import Workspace, safe_name
 from ..layout import QUALITY, DomainLayout
-from ..models import Baseline
+from ..models import Baseline, HaltMarker
 from ..read import unknown_domain
 from ..readers.baseline import parse_baseline
 from .bookkeeping import bookkeeping_pattern
@@ -107,6 +108,13 @@ class Contract:
             if not is_bookkeeping or self.protecting_glob(path):
                 edited.append(path)
         return edited
+
+    def halts(self) -> tuple[HaltMarker, ...]:
+        """What halts the domain now, the widest in scope first."""
+        from ..halts import active_halts  # a gate alone has no use for them
+
+        journal = PrivateJournal.for_reading(self.workspace)
+        return active_halts(journal, self.state_layout, self.baseline)
 
     def read_rule_text(self, name: str) -> str | None:
         """Read another file from where the rules were read. None if it is absent."""

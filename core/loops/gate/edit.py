@@ -17,7 +17,7 @@ from ...base.process import CommandResult, fill_placeholders, run_command
 from ...base.values import Object
 from ...workspace.actor import Actor
 from ..models import Baseline, LedgerSummary, Snapshot
-from ..readers.ledger import last_kept, read_ledger
+from ..readers.ledger import read_ledger
 from ..readers.snapshots import parse_reading, read_series
 from .contract import Contract
 
@@ -99,7 +99,7 @@ class Edit:
         baseline = self.contract.baseline
         value = self.known_before
         if value is None:
-            cycle = last_kept(self.contract.state_layout.ledger)
+            cycle = self.ledger.last_kept
             value = cycle.metric_after if cycle else baseline.value
         if value is None:
             raise Unchecked(

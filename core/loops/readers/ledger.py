@@ -12,14 +12,10 @@ from pathlib import Path
 from ...base import clock
 from ...base.errors import FileError
 from ...base.files.lines import (
-    Chunk,
     NumberedRow,
     OnError,
     Tail,
-    ignore_error,
-    parse_chunk,
 )
-from ...base.files.read import read_end
 from ...base.files.source import ErrorList, Source
 from ...base.values import Object, as_flag, as_number, as_text, lower_keys
 from ..models import HIGHER, LOWER, Cycle, LedgerRow, LedgerSummary
@@ -168,37 +164,3 @@ def _summarise_file(source: Source, path: Path) -> LedgerSummary:
 def read_ledger(source: Source, path: Path) -> LedgerSummary:
     """Sum up a ledger of any size. One that is absent or unreadable counts as empty."""
     return source.load(path, partial(_summarise_file, source)) or LedgerSummary()
-
-
-def last_kept(path: Path) -> Cycle | None:
-    """The last cycle of a ledger that was measured and kept. Do not rely on its `line`.
-
-    It is nearly always among the last lines, so a long ledger is seldom read whole.
-    """
-    if not path.exists():
-        return None
-    # Numbering the lines truly would mean reading all those before them.
-    end = Chunk(first_line=1, data=read_end(path).encode(), lines=0)
-    rows = parse_chunk(end, path, ignore_error)
-    last_cycles = list(parse_cycles(rows, path, ignore_error))
-    cycle = summarise(last_cycles).last_kept
-    if cycle:
-        return cycle
-    return read_ledger(Source(path.parent), path).last_kept
-
-
-def read_run(path: Path, loop_id: str | None) -> list[Cycle]:
-    """Read one run's cycles from a ledger. With None, the run of its last row.
-
-    Unreadable lines belong to no run, and are skipped.
-    """
-    if not path.exists():
-        return []
-    cycles = parse_cycles(Tail(path).rows(ignore_error), path, ignore_error)
-    if loop_id is not None:
-        return [cycle for cycle in cycles if cycle.loop_id == loop_id]
-    every_cycle = list(cycles)
-    if not every_cycle:
-        return []
-    latest_id = every_cycle[-1].loop_id
-    return [cycle for cycle in every_cycle if cycle.loop_id == latest_id]

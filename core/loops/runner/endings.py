@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from .. import rules
+from ..cycle_journal import cycles_of_run, read_cycles
 from ..gate.contract import Contract
-from ..halts import active_halts
-from ..readers.ledger import read_run
 from .journal import LoopProgress
 
 # The history has its own word for each decision of `rules.decide`.
@@ -46,7 +45,8 @@ def _stopped_by_rule(
     """An ending if the run's cycles have misfired, oscillated or reached a plateau."""
     if not progress.cycles:
         return None
-    cycles = read_run(contract.state_layout.ledger, progress.loop_id)
+    recorded = read_cycles(contract.workspace, contract.domain)
+    cycles = cycles_of_run(recorded, progress.loop_id)
     decision = rules.decide(progress.domain, progress.loop_id, cycles, limits)
     if decision.decision == "continue":
         return None
@@ -58,7 +58,7 @@ def _stopped_by_rule(
 
 
 def _halted(contract: Contract) -> LoopEnding | None:
-    halts = active_halts(contract.state_layout, contract.baseline)
+    halts = contract.halts()
     if not halts:
         return None
     return LoopEnding("killed", f"halted: {halts[0].reason}")

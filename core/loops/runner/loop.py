@@ -23,7 +23,7 @@ from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from .. import actions
 from ..gate.contract import Contract, read_contract
-from ..halts import LockHolder, active_halts, read_lock
+from ..halts import LockHolder, read_lock
 from ..models import GOOD_ENDINGS, LoopRunSummary
 from .cycle import CycleRunner, require_clean
 from .endings import ending_of
@@ -119,7 +119,7 @@ def _require_runnable(contract: Contract) -> None:
             f"set {' and '.join(missing)} under [loops.{domain}] in gatedeck.toml, "
             "and commit it"
         )
-    halts = active_halts(contract.state_layout, contract.baseline)
+    halts = contract.halts()
     if halts:
         raise Refused(
             f"{domain} is halted by {halts[0].path}: {halts[0].reason}. "

@@ -7,9 +7,9 @@ the gate, and a summary of each run.
 from ...base import clock
 from ...base.files.lines import ignore_error, read_rows
 from ...base.files.write import append_rows
+from ..cycle_journal import append_cycles, cycles_of_run, read_cycles
 from ..gate.contract import Contract
 from ..models import LoopRunSummary
-from ..readers.ledger import read_run
 from .journal import LoopJournal, LoopProgress
 from .loop_git import LoopGit
 
@@ -29,7 +29,8 @@ def _history_has_cycle(contract: Contract, progress: LoopProgress) -> bool:
 
 
 def _ledger_has_cycle(contract: Contract, progress: LoopProgress) -> bool:
-    cycles = read_run(contract.state_layout.ledger, progress.loop_id)
+    recorded = read_cycles(contract.workspace, contract.domain, ignore_error)
+    cycles = cycles_of_run(recorded, progress.loop_id)
     return any(cycle.iteration == progress.cycle_number for cycle in cycles)
 
 
@@ -55,8 +56,10 @@ def finish_cycle(
     if progress.verdict and not (after_kill and _history_has_cycle(contract, progress)):
         append_rows(contract.baseline.history_file, progress.verdict)
     ledger_row = progress.row or {}
-    if not (after_kill and _ledger_has_cycle(contract, progress)):
-        append_rows(contract.state_layout.ledger, ledger_row)
+    # Even with no new row: a kill may have left it in the private journal only.
+    is_recorded = after_kill and _ledger_has_cycle(contract, progress)
+    new_rows = [] if is_recorded else [ledger_row]
+    append_cycles(contract.workspace, contract.domain, *new_rows)
 
     if progress.commit:
         commits = progress.commits + 1

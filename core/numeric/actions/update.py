@@ -111,6 +111,7 @@ def update(
 
     # The golden goes first: if the mark did, a crash here would waste the approval.
     write_atomic(harness.golden_path, candidate.text)
+    actions.note_use(harness.workspace, checkpoint.id, actions.FINISHED)
     write_once(applied_folder / checkpoint.id, "")
     # The older observation could now look like a divergence from the new golden.
     save_observation(harness, "check", strict=False, record=candidate.text)

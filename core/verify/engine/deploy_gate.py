@@ -22,8 +22,11 @@ from pathlib import Path
 from ...base.files.records import validate
 from ...base.text import count, number
 from ...base.values import jsonable
+from ...checkpoints import actions as checkpoints
 from ...checkpoints.models import Checkpoint, Question
+from ...checkpoints.read import was_used_for
 from ...runs.models import Run
+from ...workspace.journal import PrivateJournal
 from ..asking import RESUME_ARGUMENTS, Aborted
 from ..records import DeployAnswer, DeployPlan, LaunchGrant
 from . import deploy_plan, gpus
@@ -180,6 +183,7 @@ def _act_on_approval(
         checkpoint_id=checkpoint.id,
         # As they were when the operator was asked, not as they are now.
         digests=checkpoint.request.inputs,
+        binds_hidden=checkpoint.request.binds_hidden,
         cap=cap,
     )
 
@@ -214,7 +218,10 @@ def _grant_automatically(
         plan,
         jobs,
         checkpoint_id=None,
-        digests=verification.digests(_bound_files(verification, jobs)),
+        digests=verification.digests(
+            _bound_files(verification, jobs), with_hidden=True
+        ),
+        binds_hidden=True,
         cap=plan.gpu_hours_remaining,
     )
 
@@ -226,6 +233,7 @@ def _grant(
     *,
     checkpoint_id: str | None,
     digests: dict[str, str],
+    binds_hidden: bool,
     cap: float | None,
 ) -> None:
     """Save the grant under which the scheduler may launch the plan."""
@@ -241,6 +249,8 @@ def _grant(
         variants=_variant_ids(plan),
         inputs=digests,
         hours=hours,
+        clone=PrivateJournal.for_writing(verification.workspace).clone,
+        binds_hidden=binds_hidden,
     )
     _close_gate(verification, grant)
 
@@ -254,12 +264,29 @@ def _close_gate(verification: Verification, grant: LaunchGrant | None) -> None:
 # Holding a launch to the grant.
 
 
+def is_for_this_clone(verification: Verification, grant: LaunchGrant) -> bool:
+    """Whether the grant was given here. Clones get RUN.json too."""
+    return PrivateJournal.for_reading(verification.workspace).is_this_clone(grant.clone)
+
+
+def note_launch(verification: Verification, grant: LaunchGrant, run: Run) -> None:
+    if grant.checkpoint:
+        checkpoints.note_use(verification.workspace, grant.checkpoint, run.id)
+
+
+def was_launched(verification: Verification, grant: LaunchGrant, run_id: str) -> bool:
+    """Whether the approval has paid for this run: in another worktree, for example."""
+    if grant.checkpoint is None:
+        return False
+    return was_used_for(verification.workspace, grant.checkpoint, run_id)
+
+
 def changed_input(
     verification: Verification, grant: LaunchGrant, job: VariantJob
 ) -> str | None:
     """The first of a variant's files that is no longer as it was approved, if any."""
     names = bound_paths(verification, job)
-    current = verification.digests(names)
+    current = verification.digests(names, with_hidden=grant.binds_hidden)
     # The grant covers other variants' files too, and a name may be a folder.
     approved = {
         path: sha256

@@ -40,7 +40,11 @@ def _stop_unticked(
     return [job for job in ticked if not job.is_finished]
 
 
-def _covers(grant: LaunchGrant, jobs: Sequence[VariantJob]) -> bool:
+def _covers(
+    verification: Verification, grant: LaunchGrant, jobs: Sequence[VariantJob]
+) -> bool:
+    if not deploy_gate.is_for_this_clone(verification, grant):
+        return False
     return all(job.id in grant.variants for job in jobs)
 
 
@@ -64,7 +68,7 @@ def deploy(verification: Verification, picked: Sequence[str]) -> None:
             return
 
         grant = verification.state.grant
-        if grant and _covers(grant, unfinished) and not reason_to_ask:
+        if grant and _covers(verification, grant, unfinished) and not reason_to_ask:
             scheduler = VariantScheduler(verification, grant, all_jobs, unfinished)
             reason_to_ask = scheduler.run_until_blocked()
             continue

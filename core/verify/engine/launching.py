@@ -51,7 +51,7 @@ def start_variant(
     # The run checks these digests again when it really starts. On a cluster that may
     # be hours from now, and if they differ it ends as "stale" without running.
     approved = _approved_digests(verification)
-    code_files = verification.digests(code_inputs(verification, job))
+    code_files = verification.digests(code_inputs(verification, job), with_hidden=True)
     spec = RunSpec(
         id=job.run_id(attempt),
         title=job.id,

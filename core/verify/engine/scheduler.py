@@ -62,13 +62,21 @@ class VariantScheduler:
                 slot = self._free_slot()
                 if slot is None:
                     break
-                changed = deploy_gate.changed_input(
-                    self._verification, self._grant, job
-                )
-                if changed:
-                    return f"{changed} changed after the last approval."
+                obstacle = self._obstacle_to_launch(job)
+                if obstacle:
+                    return obstacle
                 self._launch(job, slot)
             runs.sleep_between_polls(self._live_runs())
+
+    def _obstacle_to_launch(self, job: VariantJob) -> str:
+        """Why the grant does not serve for the job's next attempt. Empty if it does."""
+        changed = deploy_gate.changed_input(self._verification, self._grant, job)
+        if changed:
+            return f"{changed} changed after the last approval."
+        run_id = job.run_id(len(self._attempts[job.id]) + 1)
+        if deploy_gate.was_launched(self._verification, self._grant, run_id):
+            return f"{job.id} ran under the last approval, but its run is not here."
+        return ""
 
     def _pick_up_earlier_runs(self) -> None:
         for job in self._unfinished:
@@ -76,6 +84,7 @@ class VariantScheduler:
             if not attempts:
                 continue
             run = launching.reattach(self._verification, attempts[-1])
+            deploy_gate.note_launch(self._verification, self._grant, run)
             attempts[-1] = run
             runs.set_paused(run, False)  # in case the last approval's cap paused it
             self._verification.inform(f"[resume] picked up {job.id} as run {run.id}")
@@ -158,5 +167,7 @@ class VariantScheduler:
     def _launch(self, job: VariantJob, slot: list[str]) -> None:
         attempts = self._attempts[job.id]
         run = launching.start_variant(self._verification, job, len(attempts) + 1, slot)
+        # Afterwards, since a kill in between leaves a run that the next engine notes.
+        deploy_gate.note_launch(self._verification, self._grant, run)
         attempts.append(run)
         self._verification.inform(f"[verify] launched {job.id} as run {run.id}")

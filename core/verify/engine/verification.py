@@ -14,8 +14,8 @@ from ...base.files.write import write_json
 from ...base.progress import Inform
 from ...base.text import slug
 from ...checkpoints import actions as checkpoints
+from ...checkpoints.inputs import hash_inputs
 from ...checkpoints.models import Checkpoint, Question
-from ...checkpoints.read import hash_inputs
 from ...config.load import Config
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
@@ -226,9 +226,11 @@ class Verification:
         texts = [self.markdown(name) for name in _BACKGROUND_FILES]
         return "\n\n".join(text[:_MAX_BACKGROUND_CHARACTERS] for text in texts if text)
 
-    def digests(self, names: Iterable[str]) -> dict[str, str]:
+    def digests(
+        self, names: Iterable[str], *, with_hidden: bool = False
+    ) -> dict[str, str]:
         """The SHA-256 of each named file, and of the files in each named folder."""
-        return hash_inputs(self._source, list(names))
+        return hash_inputs(self._source, list(names), with_hidden=with_hidden)
 
     def source_texts(self, names: Iterable[str]) -> dict[str, str]:
         """The text of input files, without the data files that are large or binary."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ...base.files.source import Source, modified_ns_of
 from ...base.values import as_object
-from ...checkpoints.read import hash_inputs
+from ...checkpoints.inputs import hash_inputs
 from ..models import Audits, Cited, Variant
 from ..records import ClaimRecord
 from . import aliases

@@ -40,6 +40,8 @@ def test_an_approval_is_collected_once_and_saved_with_its_digests(space):
         "variants": ["C1/model-swap-big"],
         "inputs": checkpoint.request.inputs,
         "hours": 2,
+        "clone": checkpoint.request.clone,
+        "binds_hidden": True,
     }
 
 
