@@ -11,7 +11,7 @@ from typing import NoReturn
 import click
 
 from ..core.base.errors import BUG, INTERRUPTED, GatedeckError
-from .invocation import Invocation, current_actor, current_workspace
+from .invocation import Invocation, current_actor, current_workspace, leave_git_hook
 from .output import inform
 
 # Each subcommand, and the module under `commands` that defines it.
@@ -91,10 +91,14 @@ def gatedeck(
     rejected, failed or declined; 2 bad input or could not check; 3 waiting for the
     operator; 4 a bug; 130 interrupted.
     """
+    commit = leave_git_hook()
     if directory:
         os.chdir(directory)
     context.obj = Invocation(
-        workspace_is_named=directory is not None, read_only=read_only, theme=theme
+        workspace_is_named=directory is not None,
+        read_only=read_only,
+        theme=theme,
+        commit=commit,
     )
     if context.invoked_subcommand is None:
         from .commands.console import open_console

@@ -12,6 +12,7 @@ import click
 
 # Imported where they are used, so that `gatedeck --help` need not load pydantic.
 if TYPE_CHECKING:
+    from ..core.operations.gate import PendingCommit
     from ..core.workspace.actor import Actor
     from ..core.workspace.roots import Workspace
 
@@ -48,6 +49,31 @@ class Invocation:
     workspace_is_named: bool
     read_only: bool
     theme: str
+    # Set if git started this as a hook.
+    commit: "PendingCommit | None" = None
+
+
+def leave_git_hook() -> "PendingCommit | None":
+    """Learn from git's variables which commit is being made, and then drop them.
+
+    They hold for the folder in which the hook started, and would mislead git anywhere
+    else. Call this before changing folder.
+    """
+    index = os.environ.get("GIT_INDEX_FILE")
+    if not index:
+        return None
+    from ..core.base.checkout import find_checkout, follow_pointer
+    from ..core.base.environment import GIT_HOOK_VARIABLES
+    from ..core.operations.gate import PendingCommit
+
+    # A hook's script may have changed folder, but a linked worktree records its own.
+    dot_git = follow_pointer(Path(os.environ.get("GIT_DIR", ".git"), "gitdir"))
+    checkout = find_checkout(dot_git.parent if dot_git else Path.cwd())
+    if checkout is None:
+        return None
+    for name in GIT_HOOK_VARIABLES:
+        os.environ.pop(name, None)
+    return PendingCommit(checkout, checkout.top / index)
 
 
 def current_invocation() -> Invocation:

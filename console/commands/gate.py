@@ -6,18 +6,27 @@ import click
 
 from ...core.base.files.read import read_text
 from ...core.base.progress import ignore
+from ...core.base.text import count
 from ...core.base.values import as_text
 from ...core.loops.gate.models import CheckResult
 from ...core.loops.gate.verdict import GateCheck, GateVerdict
-from ...core.operations.gate import GateRequest, run_gate, subject_of
+from ...core.operations.gate import (
+    GateRequest,
+    repin,
+    run_gate,
+    subject_of,
+    workspace_of,
+)
+from ...core.workspace.roots import Workspace
 from ..invocation import (
     FINITE,
     current_actor,
+    current_invocation,
     current_workspace,
     exit_pass_or_fail,
     json_option,
 )
-from ..output import show, show_json
+from ..output import inform, show, show_json
 
 _MAX_OFFENDERS = 20
 _MAX_OUTPUT_LINES = 20
@@ -37,15 +46,41 @@ def _show_result(check: GateCheck, result: CheckResult) -> None:
 
 
 def _show_verdict(verdict: GateVerdict) -> None:
-    """Print the checks that did not run, and then the verdict."""
+    """Print the checks that did not run, and then the verdict and its grounds."""
     for status in ("not reached", "not configured"):
         names = [check.name for check in verdict.checks_with(status)]
         if names:
             show(f"{status}: {', '.join(names)}")
+    for label, ground in verdict.grounds().items():
+        show(f"{label}: {ground}")
     if verdict.passed:
         show(f"pass: {verdict.diagnostic}")
     else:
         show(f"reject: {verdict.reason}")
+
+
+def _what_to_judge(domain: str) -> tuple[Workspace, Path | None]:
+    """The workspace, and in a hook the index that is being committed."""
+    named = current_workspace()
+    commit = current_invocation().commit
+    committing = workspace_of(commit, named, domain) if commit else None
+    if commit and committing:
+        return committing, commit.index
+    return named, None
+
+
+def _repin(
+    workspace: Workspace, domain: str, base: str | None, *, as_json: bool
+) -> None:
+    repinned = repin(workspace, current_actor(), domain, base)
+    if as_json:
+        show_json(repinned)
+        return
+    for path in repinned.accepted[:_MAX_OFFENDERS]:
+        inform(f"accepted {path}")
+    inform(
+        f"pinned {count(repinned.pinned_files, 'protected file')} that git cannot see"
+    )
 
 
 @click.command()
@@ -53,15 +88,26 @@ def _show_verdict(verdict: GateVerdict) -> None:
 @click.option(
     "--before",
     type=FINITE,
-    help="Default: the last committed cycle's value, else the baseline.",
+    help="Default: the last kept value in this history, else the baseline.",
 )
 @click.option(
     "--after",
     type=FINITE,
-    help="Default: the newest measurement, if newer than the edit.",
+    help="Default: the newest measurement of this content.",
 )
 @click.option(
     "--measure", is_flag=True, help="Run the oracle first, unless --after is given."
+)
+@click.option(
+    "--base",
+    metavar="REV",
+    help="Judge all that has changed since this commit, by its rules. Default: HEAD.",
+)
+@click.option(
+    "--repin",
+    "accept_changes",
+    is_flag=True,
+    help="Accept the protected files that git cannot see. Alone, it judges nothing.",
 )
 @click.option(
     "--subject", default="", help="The commit's subject, for [allow-protected: PATH]."
@@ -84,6 +130,8 @@ def gate(
     before: float | None,
     after: float | None,
     measure: bool,
+    base: str | None,
+    accept_changes: bool,
     subject: str,
     message_file: Path | None,
     scope: bool,
@@ -92,8 +140,14 @@ def gate(
     as_json: bool,
 ) -> None:
     """Say whether the working tree's edit may stay: exit 0 pass, 1 reject, 2 could not
-    check.
+    check. In a git hook, it judges what is staged.
     """
+    workspace, index = _what_to_judge(domain)
+    if accept_changes:
+        only_repin = after is None and not measure
+        _repin(workspace, domain, base, as_json=as_json and only_repin)
+        if only_repin:
+            return
     if message_file:
         subject = subject_of(read_text(message_file))
     request = GateRequest(
@@ -105,9 +159,11 @@ def gate(
         measure_first=measure,
         run_all=run_all,
         record=record,
+        base=base,
+        index=index,
     )
     on_result = ignore if as_json else _show_result
-    verdict = run_gate(current_workspace(), current_actor(), request, on_result)
+    verdict = run_gate(workspace, current_actor(), request, on_result)
     if as_json:
         show_json(verdict)
     else:

@@ -159,7 +159,7 @@ def _show_markdown(status: Status) -> None:
 @click.option(
     "--check",
     is_flag=True,
-    help="Exit 1 on a disagreement or regression, and 2 on unreadable evidence.",
+    help="Exit 1 on a disagreement or regression, else 2 on unreadable evidence.",
 )
 @click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
 @json_option

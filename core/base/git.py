@@ -3,13 +3,14 @@
 Paths are relative to the workspace, which may lie inside a larger repository.
 """
 
+import io
 import os
-import posixpath
 import re
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from .errors import Unchecked
 
@@ -23,12 +24,18 @@ _ENVIRONMENT = {
 # As in "1a2b3c4 Lower the learning rate (Ada, 2026-06-15)".
 _ONE_LINE_FORMAT = "--format=%h %s (%an, %as)"
 _MAX_DIFF_BYTES = 400_000
-# Before each path, `git status --porcelain` prints two letters and a space.
-_STATUS_WIDTH = 3
+# Merely looking at a working tree would run the hooks and the monitor that it names.
+_INERT = ("core.fsmonitor=false", f"core.hooksPath={os.devnull}")
+_FILES_PER_COMMAND = 500
 
 
 class GitError(Unchecked):
     """Git is missing, this is no repository, or a git command failed."""
+
+
+class GitObject(NamedTuple):
+    id: str
+    content: bytes
 
 
 class Git:
@@ -37,14 +44,23 @@ class Git:
     Each is a process of its own, so there is no long-lived child to close.
     """
 
-    def __init__(self, root: Path) -> None:
+    def __init__(
+        self,
+        root: Path,
+        settings: Sequence[str] = (),
+        env: Mapping[str, str] | None = None,
+    ) -> None:
+        """`settings`, each `key=value`, and `env` apply to every command."""
         self.root = root
+        self.settings = settings
+        self._env = {**_ENVIRONMENT, **(env or {})}
 
     def raw(
         self,
         *arguments: str,
         env: Mapping[str, str] | None = None,
         stdin: IO[bytes] | None = None,
+        normal_exits: Container[int] = (0,),
     ) -> bytes:
         """Run a command and return its exact output. Raises GitError if it fails."""
         try:
@@ -53,17 +69,18 @@ class Git:
         except ImportError as error:
             message = "git was not found; install it and put it on PATH"
             raise GitError(message) from error
+        options = [part for setting in self.settings for part in ("-c", setting)]
         runner: Any = GitPython(self.root)
         exit_code, stdout, stderr = runner.execute(
-            ["git", *arguments],
+            ["git", *options, *arguments],
             istream=stdin,
-            env={**_ENVIRONMENT, **(env or {})},
+            env={**self._env, **(env or {})},
             with_extended_output=True,
             with_exceptions=False,
             stdout_as_string=False,
             strip_newline_in_stdout=False,
         )
-        if exit_code:
+        if exit_code not in normal_exits:
             subcommand = arguments[0]
             raise GitError(f"git {subcommand} failed in {self.root}: {stderr.strip()}")
         return stdout
@@ -76,6 +93,24 @@ class Git:
         """Run a command that has `-z` among its arguments, and return its entries."""
         output = os.fsdecode(self.raw(*arguments))
         return [name for name in output.split("\0") if name]
+
+    def feed(
+        self,
+        arguments: Sequence[str],
+        items: Iterable[str],
+        *,
+        end: str = "\0",
+        env: Mapping[str, str] | None = None,
+        normal_exits: Container[int] = (0,),
+    ) -> bytes:
+        """Run git with `items` on stdin, each ended by `end`, if there are any."""
+        data = os.fsencode("".join(item + end for item in items))
+        if not data:
+            return b""
+        with tempfile.TemporaryFile() as stdin:
+            stdin.write(data)
+            stdin.seek(0)
+            return self.raw(*arguments, env=env, stdin=stdin, normal_exits=normal_exits)
 
     def try_run(self, *arguments: str) -> str | None:
         """Run a command as `run` does, but return None if it fails."""
@@ -90,6 +125,10 @@ class Git:
         if (self.root / ".git").exists():
             return ""
         return self.run("rev-parse", "--show-prefix")
+
+    def at_top(self) -> "Git":
+        """The same repository, with paths that start at its top."""
+        return Git((self.root / ("../" * self.prefix.count("/"))).resolve())
 
     def head(self) -> str | None:
         """The current commit's id. None outside a repository, or in an empty one."""
@@ -107,55 +146,65 @@ class Git:
         except GitError:
             return None
 
+    def read_objects(self, names: Sequence[str]) -> list[GitObject | None]:
+        """Look up several objects at once, such as `HEAD:./a`. Links are followed."""
+        batch = ["cat-file", "--batch", "--follow-symlinks"]
+        output = io.BytesIO(self.feed(batch, names, end="\n"))
+        objects: list[GitObject | None] = []
+        for _name in names:
+            *kind, size = output.readline().split()
+            if not size.isdigit():
+                objects.append(None)  # it is missing
+                continue
+            content = output.read(int(size) + 1)[:-1]
+            # A link that leads nowhere, or out of the repository, has one word only.
+            is_object = len(kind) == 2
+            objects.append(GitObject(kind[0].decode(), content) if is_object else None)
+        return objects
+
+    def resolve_all(self, revisions: Sequence[str]) -> dict[str, str]:
+        """The commit id of each of `revisions` that names a commit here."""
+        names = [f"{revision}^{{commit}}" for revision in revisions]
+        answers = self.feed(["cat-file", "--batch-check"], names, end="\n").splitlines()
+        return {
+            revision: answer.split()[0].decode()
+            for revision, answer in zip(revisions, answers, strict=True)
+            if answer.split()[-1].isdigit()
+        }
+
+    def resolve(self, revision: str) -> str | None:
+        """The id of the commit that `revision` names, or None."""
+        options = ["--verify", "--quiet", "--end-of-options"]
+        return self.try_run("rev-parse", *options, f"{revision}^{{commit}}")
+
+    def hash_files(self, paths: Sequence[str]) -> dict[str, str]:
+        """The id that each file would get as a blob. Nothing is stored."""
+        ids: list[str] = []
+        for start in range(0, len(paths), _FILES_PER_COMMAND):
+            some = paths[start : start + _FILES_PER_COMMAND]
+            ids += self.run("hash-object", "--", *some).split()
+        return dict(zip(paths, ids, strict=True))
+
+    def changed_between(self, earlier: str, later: str) -> list[str]:
+        """The paths, from the top of the repository, in which two commits differ."""
+        options = ["-r", "-z", "--name-only", "--ignore-submodules=none"]
+        return self.run_for_names("diff-tree", *options, earlier, later)
+
+    def inert_settings(self, *, also_filters: bool) -> list[str]:
+        """Settings under which git runs no command from the repository's config.
+
+        Without its filters, such as that of LFS, git may take a file for changed.
+        """
+        settings = list(_INERT)
+        if also_filters:
+            keys = self.try_run("config", "--name-only", "--get-regexp", r"^filter\.")
+            settings += [f"{key}=" for key in (keys or "").splitlines()]
+        return settings
+
     def last_change(self, path: str) -> str | None:
         """One line on the last commit that changed `path`."""
         options = ["-1", "--no-show-signature", _ONE_LINE_FORMAT]
         return self.try_run("log", *options, "--", path)
-
-    def changed_paths(self) -> list[str]:
-        """List the files that differ from HEAD.
-
-        Staged, unstaged, deleted and untracked files count, as do both names of a
-        rename. A file elsewhere in a larger repository starts with "../".
-        """
-        entries = self.run_for_names(
-            "status",
-            "--porcelain",
-            "-z",
-            "--no-renames",
-            "-uall",
-            "--ignore-submodules=none",
-        )
-        from_top = [entry[_STATUS_WIDTH:] for entry in entries]
-        # The leading slashes keep the current folder out of the calculation.
-        paths = {posixpath.relpath(f"/{path}", f"/{self.prefix}") for path in from_top}
-        paths.update(self._hidden_changes())
-        return sorted(paths)
-
-    def _hidden_changes(self) -> list[str]:
-        """List the changed files that `git status` was told to overlook.
-
-        `ls-files -v` tags a file marked skip-worktree with an S, and puts the tag of
-        one marked assume-unchanged in lower case.
-        """
-        changed: list[str] = []
-        for entry in self.run_for_names("ls-files", "-z", "-v", "--stage"):
-            tag = entry[0]
-            if tag != "S" and not tag.islower():
-                continue
-            details, _, path = entry.partition("\t")
-            _tag, _mode, indexed_hash, _stage = details.split()
-            if (self.root / path).is_file():
-                if self.run("hash-object", "--", path) != indexed_hash:
-                    changed.append(path)
-            elif tag.upper() != "S":  # a sparse checkout leaves files out on purpose
-                changed.append(path)
-        return changed
-
-    def ignored_paths(self) -> list[str]:
-        """List the untracked files that git's ignore rules cover."""
-        options = ["-z", "--others", "--ignored", "--exclude-standard"]
-        return self.run_for_names("ls-files", *options)
 
     def show(self, commit: str) -> str:
         """Return a commit's subject and diff, cut short if that is huge."""

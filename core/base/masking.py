@@ -8,9 +8,9 @@ So a secret that reads like a word or a number is masked in free text only.
 import os
 import re
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
-from .values import as_list, as_object
+from .values import Object
 
 REDACTED = "[redacted]"
 _SECRET_NAME = re.compile(
@@ -31,6 +31,7 @@ _VERBATIM_FIELD = re.compile(
     r"(.*_)?(id|name|domain|approval|target|branch|path|commit|sha|sha256|digest)s?|"
     r"bind|inputs|resume|fingerprints?|start|stash|head|tree|clone|record|old|new"
 )
+_DIGESTS_BY_PATH = ("inputs", "input_digests", "fingerprints", "proposed")
 
 
 @cache
@@ -82,12 +83,13 @@ def redact_field(field: str, value: Any) -> Any:
     if not secrets():
         return value
     if isinstance(value, list):
-        return [redact_field(field, item) for item in as_list(value)]
+        return [redact_field(field, item) for item in cast(list[Any], value)]
     if isinstance(value, dict):
-        # The keys of these two are paths, which say nothing about their values.
-        if field in ("inputs", "fingerprints", "input_digests"):
-            return as_object(value)
-        return {key: redact_field(key, item) for key, item in as_object(value).items()}
+        fields = cast(Object, value)
+        # Their keys are paths, which say nothing about their values.
+        if field in _DIGESTS_BY_PATH:
+            return fields
+        return {key: redact_field(key, item) for key, item in fields.items()}
     if not isinstance(value, str) or _VERBATIM_FIELD.fullmatch(field):
         return value
     if _FREE_TEXT_FIELD.fullmatch(field) or _SECRET_NAME.search(field):

@@ -47,7 +47,7 @@ class PartitionSettings(ConfigSection):
 
 
 class NoiseSettings(ConfigSection):
-    """Takes the regression threshold from the spread of recent measurements."""
+    """Takes the regression threshold from repeated measurements of the same code."""
 
     sigmas: Positive = Field(
         default=2, description="The threshold, in standard deviations."
@@ -103,6 +103,10 @@ class LoopSettings(ConfigSection):
     )
 
     # The gate's checks.
+    require_measured: bool = Field(
+        default=False,
+        description="Accept only a value that gatedeck measured on the same content.",
+    )
     traces: bool | Command = Field(
         default=False, description="`true` for the built-in sweep, or a command."
     )

@@ -1,6 +1,7 @@
 """What the loops and their signals put under "Needs you"."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..base.text import count, number
 from ..workspace.attention import Attention, Label
@@ -30,7 +31,12 @@ class _DomainItems:
         self._domain = health.domain
 
     def all(self) -> list[Attention]:
-        items = [self._regressed_or_stale(), self._contradicted(), self._stopped()]
+        items = [
+            self._changed_data(),
+            self._regressed_or_stale(),
+            self._contradicted(),
+            self._stopped(),
+        ]
         return [item for item in items if item]
 
     def _item(self, label: Label, title: str, detail: str, evidence: str) -> Attention:
@@ -46,6 +52,21 @@ class _DomainItems:
             evidence=evidence,
             path=self._workspace.relative(path),
         )
+
+    def _changed_data(self) -> Attention | None:
+        changed = list(self._domain.changed_pins)
+        if not changed:
+            return None
+        title = f"protected {changed[0]} changed"
+        if len(changed) > 1:
+            title += f", and {len(changed) - 1} more"
+        detail = (
+            "Git cannot see it. The gate rejects every edit until it is put back, "
+            "or until you accept it."
+        )
+        item = self._item("CHANGED", title, detail, evidence=" ".join(changed))
+        remedy = ("gate", self._domain.name, "--repin")
+        return replace(item, path=changed[0], remedy=remedy)
 
     def _regressed_or_stale(self) -> Attention | None:
         health = self._health
@@ -136,7 +157,8 @@ def _ended_loop_ids(loops: Sequence[LoopHealth]) -> set[str]:
         str(entry.row.get("loop_id"))
         for health in loops
         for entry in health.domain.history
-        if entry.kind == "run"
+        # One that was stopped from outside has no item but its signal.
+        if entry.kind == "run" and entry.outcome != "killed"
     }
 
 

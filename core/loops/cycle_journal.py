@@ -235,12 +235,18 @@ def append_cycles(workspace: Workspace, domain: str, *rows: Object) -> None:
                 append_rows(ledger, *lost_rows, *rows)
 
 
-def discard_lost_cycles(workspace: Workspace, domain: str) -> None:
-    """Make the journal forget the cycles that were taken out of the ledger."""
+def discard_lost_cycles(
+    workspace: Workspace, domain: str, loop_id: str | None = None
+) -> None:
+    """Make the journal forget the cycles that the ledger has lost, or one run's."""
     journal = PrivateJournal.for_writing(workspace)
     path = journal.folder / _name(domain)
     with journal.locked():
-        lost_lines = {each.cycle.line for each in _lost_cycles(journal, domain)}
+        lost_lines = {
+            each.cycle.line
+            for each in _lost_cycles(journal, domain)
+            if loop_id in (None, each.cycle.loop_id)
+        }
         if not lost_lines:
             return
         kept = [

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from ..base.values import Object, jsonable
 from ..workspace.journal import PrivateJournal
-from . import rules
+from . import noise, rules
 from .halts import DomainLock, active_halts, read_lock
 from .models import LOWER, Cycle, HaltMarker, HistoryEntry, LedgerSummary, Measurement
 from .read import Domain
@@ -31,7 +31,7 @@ class LoopHealth:
     regressed: bool
     # How many verdicts in the ledger their own numbers contradict.
     contradictions: int
-    # See `rules.noise_threshold`.
+    # See `noise.noise_threshold`.
     noise: float | None
     # How the latest run went. See `rules.shape_of`.
     shape: str | None
@@ -124,6 +124,7 @@ class LoopHealth:
                 "shape": self.shape,
                 "last_exit": self.last_run.outcome if self.last_run else None,
                 "notes": domain.notes,
+                "changed_protected_files": domain.changed_pins,
             }
         )
 
@@ -194,15 +195,16 @@ def _contradictions(domain: Domain) -> int:
     return domain.ledger.wrong_if_higher
 
 
-def _noise(domain: Domain, snapshot_values: Sequence[float]) -> float | None:
-    """The noise in the snapshots, or in the kept cycles if there are more of those."""
-    kept_values = [
-        cycle.metric_after
-        for cycle in domain.ledger.recent
-        if cycle.kept and cycle.metric_after is not None
-    ]
-    values = max(snapshot_values, kept_values, key=len)
-    return rules.noise_threshold(values, domain.settings.noise)
+def _noise(domain: Domain) -> float | None:
+    """As the gate finds it, except that a viewer does not ask git about commits."""
+    settings = domain.settings.noise
+    if settings is None:
+        return None
+    measured = noise.noise_threshold(noise.measured_repeats(domain.measured), settings)
+    if measured is not None:
+        return measured
+    repeats = noise.snapshot_repeats(domain.series.snapshots, domain.ledger.recent, ())
+    return noise.noise_threshold(repeats, settings)
 
 
 def _shape_of_latest_run(domain: Domain) -> str | None:
@@ -236,7 +238,7 @@ def assess(domain: Domain, now: datetime, journal: PrivateJournal) -> LoopHealth
         best=_best(domain, snapshot_values),
         regressed=_is_regressed(domain, last),
         contradictions=_contradictions(domain),
-        noise=_noise(domain, snapshot_values),
+        noise=_noise(domain),
         shape=_shape_of_latest_run(domain),
         halts=active_halts(journal, domain.layout, domain.baseline),
         lock=read_lock(domain.baseline.lock_file),

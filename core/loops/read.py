@@ -23,7 +23,9 @@ from .layout import (
     SNAPSHOT_NAME,
     DomainLayout,
 )
+from .measurements import BoundMeasurement, measurements_path, read_measurements
 from .models import Baseline, Cycle, HistoryEntry, LedgerSummary, LoadedLedger
+from .pins import changed_for_viewing
 from .readers.baseline import parse_baseline
 from .readers.history import read_history
 from .readers.ledger import SEED, read_ledger, summarise
@@ -54,6 +56,10 @@ class Domain:
     tries: tuple[Cycle, ...] = ()
     # Set if the ledger has lost cycles. Its summary counts them all the same.
     rewound: Rewound | None = None
+    # What gatedeck measured itself. It is read only where noise is to be estimated.
+    measured: tuple[BoundMeasurement, ...] = ()
+    # The protected files that git cannot see, and that no longer match their pins.
+    changed_pins: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -130,6 +136,15 @@ def _read_domain(
         ("history", baseline.history_file),
         partial(read_history, source, baseline.history_file),
     )
+    measured = None
+    if settings.noise:
+        path = measurements_path(journal, layout.domain)
+        measured = source.load(path, read_measurements)
+    changed_pins = source.memo(
+        ("pins", layout.domain),
+        partial(changed_for_viewing, source, journal, layout.domain),
+        journal,
+    )
     if unreadable:
         # The file may say lower-is-better, so the default could judge it all backwards.
         polarity = settings.polarity
@@ -151,6 +166,8 @@ def _read_domain(
         notes=notes,
         # A cycle on a damaged line is not lost, and has a problem of its own.
         rewound=None if bad_lines else rewound,
+        measured=tuple(measured or ()),
+        changed_pins=changed_pins,
     )
 
 

@@ -1,6 +1,5 @@
 """Pure rules about better and worse, and about when a run should stop."""
 
-import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,7 +7,7 @@ from itertools import pairwise
 from typing import Literal
 
 from ..base.values import JsonFields, exact
-from ..config.loops import LoopSettings, NoiseSettings, Polarity
+from ..config.loops import LoopSettings, Polarity
 from .models import HIGHER, LOWER, Baseline, Cycle
 
 # A domain whose last measurement is older than this is stale.
@@ -99,18 +98,6 @@ def infer_polarity(kept: Sequence[float]) -> Polarity | None:
     if falls > rises:
         return LOWER
     return None
-
-
-def noise_threshold(
-    values: Sequence[float], noise: NoiseSettings | None
-) -> float | None:
-    """The largest loss that the scatter of recent measurements could explain.
-
-    None when it is not configured, and until there are enough measurements.
-    """
-    if noise is None or len(values) < noise.min_measurements:
-        return None
-    return noise.sigmas * statistics.stdev(values[-noise.window :])
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,8 @@ def install_hook(workspace: Workspace, actor: Actor, domain: str) -> Path:
     read_contract(workspace, domain)  # a hook that cannot run would block every commit
     git = Git(workspace.root)
     path = workspace.root / git.run("rev-parse", "--git-path", "hooks/commit-msg")
-    gate = shlex.join(gatedeck_command("-C", str(workspace.root), "gate", domain))
+    # Git starts a hook at the top of whichever worktree is committing.
+    gate = shlex.join(gatedeck_command("-C", f"./{git.prefix}", "gate", domain))
     # -C changes folder, so the message's path is made absolute first.
     message_file = '"$(cd "$(dirname "$1")" && pwd)/$(basename "$1")"'
     line = f"exec {gate} --message-file {message_file}"

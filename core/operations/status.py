@@ -65,8 +65,9 @@ class Status:
     problems_in_evidence: list[Problem]
 
     def require_checkable(self) -> None:
-        """Refuse to say that all is well, or that it is not, on unreadable evidence."""
-        for problem in self.problems_in_evidence:
+        """Refuse to say that all is well while some of the evidence is unreadable."""
+        if self.passes_check and self.problems_in_evidence:
+            problem = self.problems_in_evidence[0]
             raise Unchecked(f"could not check: {problem.place}: {problem.message}")
 
     @property

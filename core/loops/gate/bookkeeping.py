@@ -1,16 +1,21 @@
 """The files that loops and gatedeck write as they work, which are no part of an edit.
 
-Without this list, measuring an edit or recording a verdict would change the edit.
+Without this list, measuring an edit or recording a verdict would change the edit. It
+names files and never whole folders, since a project may keep code in any of them.
 """
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
-from ...base.files.write import TEMPORARY_SUFFIX
+from ...base.files.source import Source
+from ...base.values import as_object, dig
 from ..layout import QUALITY
 
-_DOMAIN_FOLDER = rf"{QUALITY}/[^/]+"
+# Each has a .gitignore of gatedeck's, which covers all that is in it.
+SELF_IGNORING_FOLDERS = ("/state/runs", "/state/numeric")
 
+_DOMAIN_FOLDER = rf"{QUALITY}/[^/]+"
 _ALWAYS = (
     # What an oracle writes: dated snapshots, its latest reading, and traces.
     rf"{_DOMAIN_FOLDER}/\d{{4}}-\d\d-\d\d[^/]*\.json",
@@ -23,31 +28,57 @@ _ALWAYS = (
     r"state/\.loop-halted",
     r"state/algedonic/inbox\.jsonl",
     r"state/(dismissed|halts|spend)\.jsonl",
-    r"state/(checkpoints|runs|numeric)/.*",
+    r"state/checkpoints/[^/]+/(request|decision|receipt)\.json",
+    r"state/(runs|numeric)/\.gitignore",
+    r"state/runs/[^/]+/((run|started|child|pause|exit|job)\.json|log|lock|stop|pause)",
+    r"state/runs/\.private/.*",
+    r"state/numeric/[^/]+/(check|gate)\.json",
     r"evals/cost_ledger\.csv",
-    r"evals/audit/llm_judge_cache/.*",
-    # The temporary file of an atomic write.
-    rf".*/?\.[0-9a-f]{{12}}{re.escape(TEMPORARY_SUFFIX)}",
+    r"evals/audit/llm_judge_cache/[^/]+__[0-9a-f]{16}(\.\d+)?\.json",
 )
 
-# A project may keep code of its own in verify/ or evals/. So these paths count as
-# bookkeeping only once the marker file shows that gatedeck has written there.
+_VERIFY = r"verify(/\.set-aside/[^/]+)?"
+_EVALS = r"evals(/\.set-aside/[^/]+)?"
+# These count only once the marker file shows that gatedeck has written there.
 _BY_MARKER = {
     "verify/RUN.json": (
-        r"verify/.*",
         r"refine-logs/main-experiment-verdicts\.json",
+        rf"{_VERIFY}/(RUN\.json|STAGE2_PICK\.json|VERIFY_REPORT\.md|INTEGRITY_AUDIT\.md)",
+        rf"{_VERIFY}/\.answers/[0-9a-f]+\.json",
+        r"verify/\.set-aside/[^/]+/.*\.(md|json)",
+        rf"{_VERIFY}/[^/]+/(claim\.json|plan\.json|PLAN\.md|ROBUSTNESS\.md)",
+        rf"{_VERIFY}/[^/]+/\w+_audit/(EXPERIMENT|MECHANISM)_AUDIT\.(md|json)",
+        rf"{_VERIFY}/[^/]+/variants/[^/]+/("
+        r"(variant|review|result|cost|verdict|\.sanity/result)\.json|result\.partial"
+        r"|config\.yaml|run\.sh|run\.log|DIFF\.md|\.code_review_passed)",
     ),
     "evals/RUN.json": (
-        r"evals/(RUN\.json|WRITEUP\.md)",
-        r"evals/(metrics|bootstrap|calibration|operating_points|audit|\.set-aside)/.*",
+        rf"{_EVALS}/(RUN\.json|WRITEUP\.md|audit/verification_reachability\.json)",
+        rf"{_EVALS}/(metrics/per_(cell|slice)|calibration/(per_run|reliability)"
+        r"|operating_points/dual_policy|bootstrap/paired_cells"
+        r"|audit/cross_fold_ci_audit)\.parquet",
     ),
 }
+_VARIANT_RECORDS = ("verify/*/variants/*", "verify/.set-aside/*/*/variants/*")
 
 
-def bookkeeping_pattern(work_tree: Path) -> re.Pattern[str]:
+def _generated_code(work_tree: Path) -> list[str]:
+    """The files that a verification wrote to carry out its variants."""
+    source = Source(work_tree)
+    names: list[str] = []
+    for folders in _VARIANT_RECORDS:
+        for record in work_tree.glob(f"{folders}/variant.json"):
+            files = as_object(dig(source.object(record), "implementation.files"))
+            names += [source.relative(record.parent / name) for name in files]
+    return names
+
+
+def bookkeeping_pattern(work_tree: Path, more_names: Iterable[str]) -> re.Pattern[str]:
     """A pattern that matches the whole path of each bookkeeping file in this tree."""
-    patterns: list[str] = list(_ALWAYS)
+    patterns = [*_ALWAYS, *map(re.escape, more_names)]
     for marker, outputs in _BY_MARKER.items():
         if (work_tree / marker).exists():
             patterns += outputs
+    if (work_tree / "verify/RUN.json").exists():
+        patterns += map(re.escape, _generated_code(work_tree))
     return re.compile("|".join(patterns))

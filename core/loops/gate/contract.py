@@ -1,18 +1,21 @@
 """The rules that an edit is judged by: gatedeck.toml and the domain's baseline.json.
 
 Together they are the domain's *contract*. They are read from a commit, so that an edit
-cannot loosen them. Only a file that was never committed is read from disk.
+cannot loosen them. Only a file that was never committed is read from disk, and pinned.
 """
 
+import os
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ...base.errors import FileError
+from ...base.errors import BadInput, FileError
+from ...base.files.caches import is_cache
 from ...base.files.encoding import decode
 from ...base.files.read import parse_object, read_text
-from ...base.git import Git
+from ...base.git import Git, GitObject
 from ...base.values import leaves
 from ...config.load import CONFIG_NAME, INIT_HEADER, Config, parse_config
 from ...config.loops import LoopSettings
@@ -20,7 +23,6 @@ from ...workspace.journal import PrivateJournal
 from ...workspace.roots import Workspace, safe_name
 from ..layout import QUALITY, DomainLayout
 from ..models import Baseline, HaltMarker
-from ..read import unknown_domain
 from ..readers.baseline import parse_baseline
 from .bookkeeping import bookkeeping_pattern
 from .globs import first_match
@@ -39,8 +41,11 @@ class Contract:
     """One domain's rules as of one commit, and where the domain's files are."""
 
     workspace: Workspace
-    # The commit of the work tree that the rules were read from.
+    # The id of the *base*: the commit that the rules were read from, and that an edit
+    # is compared with. Empty in a repository with no commit yet.
     commit: str
+    # Whether that is known to be the work tree's HEAD.
+    is_at_head: bool
     config: Config
     # baseline.json, parsed. The files that it names lie under the workspace's root.
     baseline: Baseline
@@ -84,14 +89,14 @@ class Contract:
 
     def protecting_glob(self, path: str) -> str | None:
         """The first glob that protects `path`, or None if it is not protected."""
-        return first_match(path, self.protected_globs)
+        glob = first_match(path, self.protected_globs)
+        if glob or os.path.isfile(self.workspace.work_tree / path):  # noqa: PTH113
+            return glob
+        # data/** also protects data itself, where that is a link or a submodule.
+        return first_match(f"{path}/", self.protected_globs)
 
-    def edited_paths(self) -> list[str]:
-        """Ask git which paths of the work tree make up the edit.
-
-        Bookkeeping files are left out, unless they are protected.
-        """
-        bookkeeping = bookkeeping_pattern(self.workspace.work_tree)
+    @cached_property
+    def _bookkeeping(self) -> re.Pattern[str]:
         # A baseline may give these bookkeeping files names of its own.
         declared_files = (
             self.baseline.lock_file,
@@ -99,15 +104,17 @@ class Contract:
             self.baseline.domain_switch,
             self.baseline.global_switch,
         )
-        declared = {self.workspace.relative(path) for path in declared_files}
-        edited: list[str] = []
-        for path in self.git.changed_paths():
-            if path == CONFIG_NAME and self.config_is_template:
-                continue
-            is_bookkeeping = path in declared or bookkeeping.fullmatch(path)
-            if not is_bookkeeping or self.protecting_glob(path):
-                edited.append(path)
-        return edited
+        declared = [self.workspace.relative(path) for path in declared_files]
+        return bookkeeping_pattern(self.workspace.work_tree, declared)
+
+    def is_bookkeeping(self, path: str) -> bool:
+        return self._bookkeeping.fullmatch(path) is not None
+
+    def is_content(self, path: str) -> bool:
+        """Whether a path counts in an edit. Bookkeeping does only if protected."""
+        if is_cache(path) or (path == CONFIG_NAME and self.config_is_template):
+            return False
+        return not self.is_bookkeeping(path) or bool(self.protecting_glob(path))
 
     def halts(self) -> tuple[HaltMarker, ...]:
         """What halts the domain now, the widest in scope first."""
@@ -116,9 +123,14 @@ class Contract:
         journal = PrivateJournal.for_reading(self.workspace)
         return active_halts(journal, self.state_layout, self.baseline)
 
+    def read_committed(self, name: str) -> bytes | None:
+        """A file as the base commit has it, or None if it is not there."""
+        return self.git.file_at(self.commit, name) if self.commit else None
+
     def read_rule_text(self, name: str) -> str | None:
         """Read another file from where the rules were read. None if it is absent."""
-        return _read_rule_file(self.workspace, self.commit, name).text
+        [committed] = self.git.read_objects([f"{self.commit or 'HEAD'}:./{name}"])
+        return _rule_file(self.workspace, name, committed).text
 
 
 @dataclass(frozen=True)
@@ -132,12 +144,13 @@ class _RuleFile:
     is_committed: bool
 
 
-def _read_rule_file(workspace: Workspace, commit: str, name: str) -> _RuleFile:
-    """Read a file from the work tree's `commit`, or failing that from the root."""
-    committed = Git(workspace.work_tree).file_at(commit, name)
+def _rule_file(
+    workspace: Workspace, name: str, committed: GitObject | None
+) -> _RuleFile:
+    """A file as it is `committed` in the work tree, or failing that from the root."""
     if committed is not None:
         path = workspace.work_tree / name
-        return _RuleFile(path, decode(committed, path), is_committed=True)
+        return _RuleFile(path, decode(committed.content, path), is_committed=True)
     path = workspace.root / name
     text = read_text(path) if path.exists() else None
     return _RuleFile(path, text, is_committed=False)
@@ -157,19 +170,30 @@ def _is_init_template(config_path: Path) -> bool:
     return all(key == "format" for key, _ in leaves(settings))
 
 
-def read_contract(workspace: Workspace, domain: str, commit: str = "HEAD") -> Contract:
-    """Read a domain's rules as of `commit`. Raises if the domain has no baseline."""
+def read_contract(
+    workspace: Workspace, domain: str, base: str | None = None
+) -> Contract:
+    """Read a domain's rules as of `base`, or of HEAD. Raises if it has no baseline."""
     state_layout = DomainLayout(workspace.root, safe_name(domain, "domain"))
+    baseline_name = workspace.relative(state_layout.baseline)
+    git = Git(workspace.work_tree)
+    revision = "HEAD" if base is None else git.resolve(base)
+    if revision is None:
+        raise BadInput(f"{base} names no commit here; give one such as HEAD~1")
+    commit, committed_config, committed_baseline = git.read_objects(
+        [revision, f"{revision}:./{CONFIG_NAME}", f"{revision}:./{baseline_name}"]
+    )
 
-    config_file = _read_rule_file(workspace, commit, CONFIG_NAME)
+    config_file = _rule_file(workspace, CONFIG_NAME, committed_config)
     config = parse_config(config_file.text or "", config_file.path)
     config_is_template = not config_file.is_committed and _is_init_template(
         workspace.work_tree / CONFIG_NAME
     )
 
-    baseline_name = workspace.relative(state_layout.baseline)
-    baseline_file = _read_rule_file(workspace, commit, baseline_name)
+    baseline_file = _rule_file(workspace, baseline_name, committed_baseline)
     if baseline_file.text is None:
+        from ..read import unknown_domain  # which loads every reader
+
         raise unknown_domain(workspace, domain)
     fields = parse_object(baseline_file.text, baseline_file.path)
     try:
@@ -181,7 +205,8 @@ def read_contract(workspace: Workspace, domain: str, commit: str = "HEAD") -> Co
     rule_files = (config_file, baseline_file)
     return Contract(
         workspace=workspace,
-        commit=commit,
+        commit=commit.id if commit else "",
+        is_at_head=base is None,
         config=config,
         baseline=baseline,
         state_layout=state_layout,

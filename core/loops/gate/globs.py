@@ -1,6 +1,7 @@
 """Globs as baselines use them: any letter case, the whole path, `*` crossing `/`."""
 
 import fnmatch
+import re
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -50,3 +51,17 @@ def matches(path: str, glob: str) -> bool:
 def first_match(path: str, globs: Iterable[str]) -> str | None:
     """The first of `globs` that matches `path`, or None."""
     return next((glob for glob in globs if matches(path, glob)), None)
+
+
+@cache
+def fixed_start(glob: str) -> str:
+    """What every path that matches `glob` starts with, in lower case."""
+    starts = (re.split(r"[*?\[]", pattern)[0] for pattern in _fnmatch_patterns(glob))
+    return min(starts, key=len)
+
+
+def may_match_below(folder: str, globs: Iterable[str]) -> bool:
+    """Whether anything in `folder` could match one of `globs`."""
+    inside = f"{normalize_path(folder).casefold()}/"
+    starts = map(fixed_start, globs)
+    return any(inside.startswith(start) or start.startswith(inside) for start in starts)

@@ -40,7 +40,7 @@ def is_approved_golden(contract: Contract, path: str) -> bool:
 def _trusted_text(edit: Edit, golden: str) -> str | None:
     """The golden to compare with: a newly approved one, else the committed one."""
     contract = edit.contract
-    committed = contract.git.file_at(contract.commit, golden)
+    committed = contract.read_committed(golden)
     if golden in edit.paths or not committed:
         approved = _approved_text(contract, golden)
         if approved:
@@ -89,6 +89,7 @@ def check_goldens(edit: Edit) -> CheckResult:
         names = list(edit.contract.config.numeric)
     if not names:
         return NOT_CONFIGURED
+    edit.require_runnable()
     for name in names:
         failure = _harness_failure(edit, name)
         if failure:

@@ -1,14 +1,15 @@
 """The checks on the domain's metric: this edit's loss, and all losses added up."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from ...base.text import number
 from .. import rules
+from .contract import Contract
 from .edit import Edit
-from .models import NOT_CONFIGURED, CheckResult, failed, passed
+from .models import METRIC_DIGITS, NOT_CONFIGURED, CheckResult, failed, passed
 
-# Enough digits to show why a value just over a threshold was rejected.
-_DIGITS = 7
+_COMMITS_TO_LOOK_AT = 1000
 
 
 @dataclass(frozen=True)
@@ -20,24 +21,45 @@ class LossThreshold:
     description: str
 
 
+def _times_of_code_changes(contract: Contract) -> list[datetime]:
+    """When each of the base's latest commits that changed any content was made."""
+    if not contract.commit:
+        return []
+    log = contract.git.run_for_names(
+        *("log", f"-{_COMMITS_TO_LOOK_AT}", "--no-show-signature", "--relative", "-z"),
+        *("--no-renames", "--name-only", "--format=/%ct", contract.commit),
+    )
+    seconds = 0
+    times: set[int] = set()
+    for entry in log:
+        if entry.startswith("/"):  # which no path does
+            seconds = int(entry[1:])
+        elif contract.is_content(entry.lstrip("\n")):
+            times.add(seconds)
+    return [datetime.fromtimestamp(seconds, UTC) for seconds in times]
+
+
 def _noise_threshold(edit: Edit) -> float | None:
-    """A threshold from the spread of earlier values, if set up and there are enough."""
-    noise = edit.contract.settings.noise
-    if noise is None:
+    """A threshold from repeated measurements, if it is set up and there are enough."""
+    settings = edit.contract.settings.noise
+    if settings is None:
         return None
-    # The edit's own measurement must not widen the threshold that judges it.
-    values = [
-        snapshot.value
-        for snapshot in edit.snapshots
-        if snapshot.value is not None and snapshot != edit.fresh_snapshot
+    from .. import noise  # `statistics` is slow to import, and few gates need it
+
+    # The edit's own measurements must not widen the threshold that judges it.
+    measurements = [
+        each
+        for each in edit.freshness.all_measurements
+        if each.fingerprint != edit.candidate.fingerprint or not edit.paths
     ]
-    if len(values) < noise.min_measurements:
-        values = [
-            cycle.metric_after
-            for cycle in edit.ledger.recent
-            if cycle.kept and cycle.metric_after is not None
-        ]
-    return rules.noise_threshold(values, noise)
+    threshold = noise.noise_threshold(noise.measured_repeats(measurements), settings)
+    if threshold is not None:
+        return threshold
+    edit.require_readable_snapshots()
+    earlier = [each for each in edit.snapshots if each != edit.fresh_snapshot]
+    commits = _times_of_code_changes(edit.contract)
+    repeats = noise.snapshot_repeats(earlier, edit.kept_cycles, commits)
+    return noise.noise_threshold(repeats, settings)
 
 
 def threshold_of(edit: Edit) -> LossThreshold:
@@ -57,8 +79,8 @@ def check_metric(edit: Edit) -> CheckResult:
     polarity = edit.contract.baseline.polarity
     threshold = threshold_of(edit)
     loss = rules.loss(edit.before, edit.after, polarity)
-    before = number(edit.before, _DIGITS)
-    after = number(edit.after, _DIGITS)
+    before = number(edit.before, METRIC_DIGITS)
+    after = number(edit.after, METRIC_DIGITS)
     change = f"{before} → {after} ({polarity})"
     if rules.exceeds(edit.before, edit.after, polarity, threshold.value):
         return failed(
@@ -81,13 +103,13 @@ def check_cumulative_loss(edit: Edit) -> CheckResult:
     if limit is None:
         return NOT_CONFIGURED
     baseline = edit.contract.baseline
-    accepted = [baseline.value, edit.ledger.lowest_kept, edit.ledger.highest_kept]
+    accepted = [baseline.value, *(cycle.metric_after for cycle in edit.kept_cycles)]
     best = rules.best_of(accepted, baseline.polarity)
     if best is None:
         best = edit.before
     comparison = (
-        f"{number(edit.after, _DIGITS)} against the best accepted value "
-        f"{number(best, _DIGITS)}"
+        f"{number(edit.after, METRIC_DIGITS)} against the best accepted value "
+        f"{number(best, METRIC_DIGITS)}"
     )
     if rules.exceeds(best, edit.after, baseline.polarity, limit):
         return failed(f"{comparison} is a loss over {limit:g}", detail={"best": best})

@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
 from ...base.process import CommandResult
 from ...base.values import Object
+
+# Enough digits to show why a value just over a threshold was rejected.
+METRIC_DIGITS = 7
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,10 @@ class GateRequest:
     run_all: bool = False
     # Whether to append the verdict to the domain's history.
     record: bool = False
+    # The commit to compare with and to read the rules from, if not HEAD.
+    base: str | None = None
+    # An index to judge in place of the work tree, as a commit hook must.
+    index: Path | None = None
 
 
 # A check is "not reached" when an earlier one has failed.

@@ -5,16 +5,21 @@ a *misfire*, and an old or broken last.json is never taken for a measurement.
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from ...base.errors import BadInput, FileError
 from ...base.files.read import read_object
-from ...base.files.source import stamp_of
+from ...base.files.source import Stamp, stamp_of
 from ...base.files.write import writing
 from ...base.process import CommandResult, fill_placeholders, run_command
 from ...base.progress import ignore
 from ...workspace.actor import Actor
+from ...workspace.journal import PrivateJournal
+from ..measurements import BoundMeasurement, record_measurement
 from ..readers.snapshots import OracleReading, parse_reading
+from .candidate import Candidate, take_candidate
 from .contract import Contract
+from .evidence import require_on_disk
 
 # Gets the pid of a local command or the id of a cluster run, so that a loop that was
 # killed can end it on restarting.
@@ -78,27 +83,25 @@ def _read_last_json(contract: Contract) -> OracleReading:
     return reading
 
 
-def measure(
-    contract: Contract, actor: Actor, on_start: OnChildStart = ignore
-) -> OracleReading:
-    """Run the oracle on the work tree. The reading has a value, or says why not."""
-    domain = contract.domain
-    oracle = contract.settings.oracle
-    if oracle is None:
-        raise BadInput(
-            f"{domain} has no oracle; set oracle = [...] under [loops.{domain}] in "
-            "gatedeck.toml, and commit it"
-        )
-    actor.require_writable()
-    last_json = contract.tree_layout.last
-    if contract.workspace.has_separate_work_tree:
-        # The tree lacks the domain's folder if the baseline is only in the root.
-        with writing(last_json):
-            last_json.parent.mkdir(exist_ok=True)
+def _oracle_files(contract: Contract) -> dict[str, Stamp]:
+    """The stamp of each file that an oracle may write for the gate, by its path."""
+    layout = contract.tree_layout
+    paths = [*layout.folder.glob("*.json"), *layout.traces.glob("*/run-*.json")]
+    stamps = {path: stamp_of(path) for path in paths}
+    return {
+        contract.workspace.relative_to_work_tree(path): stamp
+        for path, stamp in stamps.items()
+        if stamp
+    }
 
+
+def _run_and_read(
+    contract: Contract, oracle: list[str], on_start: OnChildStart
+) -> OracleReading:
+    last_json = contract.tree_layout.last
     stamp_before = stamp_of(last_json)
-    command = fill_placeholders(oracle, {"domain": domain, "last": str(last_json)})
-    outcome = _run_oracle(contract, command, on_start)
+    values = {"domain": contract.domain, "last": str(last_json)}
+    outcome = _run_oracle(contract, fill_placeholders(oracle, values), on_start)
     if outcome.exit_code not in _NORMAL_EXITS:
         return _misfire(f"the oracle {outcome.summary}")
     stamp_after = stamp_of(last_json)
@@ -108,3 +111,54 @@ def measure(
             reason += f" and {outcome.summary}"
         return _misfire(reason)
     return _read_last_json(contract)
+
+
+@dataclass(frozen=True)
+class OracleRun:
+    """What an oracle said, and how the work tree stood once it had ended."""
+
+    reading: OracleReading
+    afterwards: Candidate
+    # The paths that changed meanwhile. With any, the reading is of no known content.
+    changed: list[str]
+
+
+def measure(
+    candidate: Candidate, actor: Actor, on_start: OnChildStart = ignore
+) -> OracleRun:
+    """Run the oracle on a candidate that is on disk, and record what it measured."""
+    contract = candidate.contract
+    domain = contract.domain
+    oracle = contract.settings.oracle
+    if oracle is None:
+        raise BadInput(
+            f"{domain} has no oracle; set oracle = [...] under [loops.{domain}] in "
+            "gatedeck.toml, and commit it"
+        )
+    actor.require_writable()
+    require_on_disk(candidate)
+    if contract.workspace.has_separate_work_tree:
+        # The tree lacks the domain's folder if the baseline is only in the root.
+        with writing(contract.tree_layout.last):
+            contract.tree_layout.folder.mkdir(exist_ok=True)
+
+    files_before = _oracle_files(contract)
+    reading = _run_and_read(contract, oracle, on_start)
+    written = {
+        name: stamp.modified_ns
+        for name, stamp in _oracle_files(contract).items()
+        if stamp != files_before.get(name)
+    }
+    afterwards = take_candidate(contract)
+    changed = afterwards.differences_from(candidate)
+    # Even a spoilt one is recorded, or its files would pass for another tool's.
+    measurement = BoundMeasurement(
+        fingerprint=None if changed else candidate.fingerprint,
+        value=reading.value,
+        path=str(contract.workspace.work_tree.resolve()),
+        ended_ns=max(written.values(), default=0),
+        written=written,
+    )
+    journal = PrivateJournal.for_writing(contract.workspace)
+    record_measurement(journal, domain, measurement)
+    return OracleRun(reading, afterwards, changed)

@@ -26,24 +26,43 @@ def _operator_allowed(edit: Edit, path: str) -> bool:
     return is_approved_golden(edit.contract, path)
 
 
+def _summary_of_pass(edit: Edit, allowed: list[str]) -> str:
+    summary = count(len(edit.paths), "changed path")
+    if allowed:
+        summary += f", the operator allowed {', '.join(allowed)}"
+    else:
+        summary += ", none protected"
+    pins = edit.candidate.pins
+    if pins.first_seen:
+        files = count(len(pins.first_seen), "protected file")
+        summary += f"; not checked: {files} that git cannot see, with no pin until now"
+    elif pins.digests and not pins.changed:
+        summary += f"; {count(len(pins.digests), 'pinned file')} unchanged"
+    return summary
+
+
 def check_protected_paths(edit: Edit) -> CheckResult:
     """Fail if the edit changed a protected path without an operator's consent."""
     contract = edit.contract
-    protected = [path for path in edit.paths if contract.protecting_glob(path)]
+    in_edit = [path for path in edit.paths if contract.protecting_glob(path)]
+    protected = list(dict.fromkeys([*in_edit, *edit.candidate.pins.changed]))
     forbidden = [path for path in protected if not _operator_allowed(edit, path)]
     if not forbidden:
-        changed = count(len(edit.paths), "changed path")
-        if protected:
-            return passed(f"{changed}, the operator allowed {', '.join(protected)}")
-        return passed(f"{changed}, none protected")
+        return passed(_summary_of_pass(edit, protected))
 
     first, *others = forbidden
-    glob = contract.protecting_glob(first)
+    # Only a file of rules from outside the work tree matches no glob.
+    glob = contract.protecting_glob(first) or first
     diagnostic = f"{first} is protected by {glob}"
     if others:
         diagnostic += f", and so are {len(others)} more"
     if _subject_overrides(edit, first):
         diagnostic += "; the override is for an operator, not a run"
+    if first not in in_edit:
+        repin = f"gatedeck gate {contract.domain} --repin"
+        diagnostic += (
+            f"; it differs from its pin, which an operator renews with `{repin}`"
+        )
     return failed(
         diagnostic,
         detail={"path": first, "glob": glob, "paths": forbidden},

@@ -4,9 +4,11 @@ The last one is defined here too, because it runs the others for another domain.
 """
 
 from .build import check_build
+from .candidate import take_candidate
 from .contract import read_contract
 from .drift import check_embedding_drift
 from .edit import Edit
+from .evidence import MetricEvidence
 from .globs import first_match
 from .goldens import check_goldens
 from .metric import check_cumulative_loss, check_metric
@@ -20,18 +22,20 @@ from .verdict import GateCheck, run_checks
 
 def _failure_in_domain(edit: Edit, domain: str) -> CheckResult | None:
     """Measure and gate the edit by another domain's rules. None if it passes."""
-    contract = read_contract(edit.contract.workspace, domain, edit.contract.commit)
-    reading = measure(contract, edit.actor)
-    if reading.value is None:
+    edit.require_runnable()
+    base = None if edit.contract.is_at_head else edit.contract.commit
+    contract = read_contract(edit.contract.workspace, domain, base)
+    candidate = take_candidate(contract)
+    run = measure(candidate, edit.actor)
+    if run.reading.value is None or run.changed:
+        why = run.reading.misfire or f"{run.changed[0]} changed meanwhile"
         return failed(
-            f"{domain} could not be measured: {reading.misfire}",
-            detail={"domain": domain},
+            f"{domain} could not be measured: {why}", detail={"domain": domain}
         )
     same_edit = Edit(
-        contract,
+        candidate,
         edit.actor,
-        edit.paths,
-        known_after=reading.value,
+        known_after=MetricEvidence(run.reading.value, "measured"),
         subject=edit.subject,
     )
     # The edit is not that domain's, so its allow_edit has no say. Nor are its own

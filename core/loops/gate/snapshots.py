@@ -25,8 +25,10 @@ def _todays_snapshot(edit: Edit) -> Snapshot | None:
     yesterday = today - timedelta(days=1)
     for snapshot in reversed(edit.snapshots):
         age = now - clock.from_ns(snapshot.modified_ns)
-        just_measured = age < _MIDNIGHT_GRACE and edit.is_fresh(snapshot.modified_ns)
-        if snapshot.day == today or (snapshot.day == yesterday and just_measured):
+        is_from_last_night = snapshot.day == yesterday and age < _MIDNIGHT_GRACE
+        if snapshot.day == today:
+            return snapshot
+        if is_from_last_night and edit.freshness.is_fresh(snapshot.path):
             return snapshot
     return None
 
@@ -66,7 +68,7 @@ def _read_earlier_snapshot(edit: Edit, fresh: Snapshot) -> Object:
     # A second measurement on one day overwrites the first, which git may still have.
     contract = edit.contract
     name = contract.workspace.relative_to_work_tree(fresh.path)
-    committed = contract.git.file_at(contract.commit, name)
+    committed = contract.read_committed(name)
     if committed:
         return parse_object(decode(committed, fresh.path), fresh.path)
     older = edit.measured_snapshots[:-1]
@@ -114,6 +116,7 @@ def check_partitions(edit: Edit) -> CheckResult:
     partitions = edit.contract.settings.partitions
     if not partitions:
         return NOT_CONFIGURED
+    edit.require_readable_snapshots()
     fresh = edit.fresh_snapshot
     if fresh is None:
         return failed("no snapshot is newer than the edit, so no part was compared")

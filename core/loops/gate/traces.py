@@ -126,15 +126,11 @@ def _compare_files(canonical_path: Path, run_path: Path) -> list[Object]:
 
 def _fresh_run(edit: Edit, folder: Path) -> Path | None:
     """The newest run in a trace's folder, if it was written after the edit."""
-    fresh_runs: list[tuple[int, Path]] = []
-    for path in folder.glob("run-*.json"):
-        modified_ns = modified_ns_of(path)
-        if modified_ns is not None and edit.is_fresh(modified_ns):
-            fresh_runs.append((modified_ns, path))
-    if not fresh_runs:
+    runs = [(modified_ns_of(path) or 0, path) for path in folder.glob("run-*.json")]
+    if not runs:
         return None
-    _, newest = max(fresh_runs)
-    return newest
+    _, newest = max(runs)
+    return newest if edit.freshness.is_fresh(newest) else None
 
 
 def _sweep(edit: Edit) -> CheckResult:

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 from ...base.files.records import FORMAT
 from ...base.progress import ignore
+from ...base.text import number
 from ...base.values import Object, exact
 from .edit import Edit
-from .models import NOT_REACHED, CheckResult, GateCheckStatus
+from .models import METRIC_DIGITS, NOT_REACHED, CheckResult, GateCheckStatus
+
+_SHORT_ID = 12
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,14 @@ class GateVerdict:
         """One line that says what failed, or else how much was checked."""
         if self.failed_check:
             return self.results[self.failed_check].diagnostic
+        if self.edit.candidate.is_staged and not self._metric_was_checked:
+            return "the commit changes nothing but bookkeeping"
         names = [check.name for check in self.checks_with("passed")]
         diagnostic = f"checked {', '.join(names)}"
         if len(names) < len(self.results):
             diagnostic += "; no more is configured"
+        if self.edit.candidate.pins.first_seen:
+            diagnostic += "; protected files that git cannot see were not checked"
         return diagnostic
 
     @property
@@ -93,19 +100,41 @@ class GateVerdict:
                 }
                 for check, result in self.results.items()
             ],
+            "evidence": self.edit.evidence.kind if self._metric_was_checked else None,
+            "candidate": self.edit.candidate.as_json(),
+            "grounds": self.grounds(),
         }
+
+    @property
+    def _metric_was_checked(self) -> bool:
+        """If not, as when a loop rejects an edit unmeasured, `edit.after` may raise."""
+        return any(
+            check.name == "metric" and result.status != "not reached"
+            for check, result in self.results.items()
+        )
+
+    def grounds(self) -> dict[str, str]:
+        """What the verdict rested on, in words, under a label for each part."""
+        edit = self.edit
+        candidate = edit.candidate
+        what = "the index" if candidate.is_staged else "the working tree"
+        base = edit.contract.commit[:_SHORT_ID] or "no commit"
+        grounds = {
+            "judged": f"{what}, tree {candidate.tree[:_SHORT_ID]}, against {base}"
+        }
+        if self._metric_was_checked:
+            before = number(edit.before, METRIC_DIGITS)
+            after = number(edit.after, METRIC_DIGITS)
+            grounds["before"] = f"{before}, {edit.value_before.origin}"
+            grounds["after"] = f"{after}, {edit.evidence.description}"
+        return grounds
 
     def _metric_fields(self) -> Object:
         """The metric before and after the edit, as far as it is known."""
         edit = self.edit
-        metric_was_checked = any(
-            check.name == "metric" and result.status != "not reached"
-            for check, result in self.results.items()
-        )
-        # A loop may reject an edit before measuring it, and `edit.after` would raise.
-        if not metric_was_checked:
+        if not self._metric_was_checked:
             return {
-                "before_metric": edit.known_before,
+                "before_metric": edit.known_before.value if edit.known_before else None,
                 "after_metric": None,
                 "delta": None,
             }

@@ -49,9 +49,9 @@ def _table(layout: DomainLayout, value: object, name: str) -> Object:
 def _globs(layout: DomainLayout, scope: Object, key: str) -> tuple[str, ...]:
     """A list of globs. Anything else would match nothing, and so protect nothing."""
     written = scope.get(key)
-    if written is None:
+    if not written:
         return ()
-    globs = as_list(written) if isinstance(written, list) else [written]
+    globs = as_list(written) or [written]
     if not all(isinstance(glob, str) for glob in globs):
         cure = 'write a list of globs, like ["tests/**"]'
         raise FileError(layout.baseline, f"{key} is {excerpt(written)}; {cure}")

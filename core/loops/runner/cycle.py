@@ -2,26 +2,32 @@
 
 from ...base.errors import BadInput, Refused, Unchecked
 from ...base.files.read import read_object
+from ...base.git_changes import SUBMODULE_MODE
 from ...base.progress import Inform
 from ...base.text import number
 from ...base.values import Object
 from ...workspace.actor import Actor
 from .. import rules
 from ..actions import ledger_row
+from ..cycle_journal import append_cycles
 from ..gate.actions import history_row
+from ..gate.before import ValueBefore
+from ..gate.candidate import Candidate, take_candidate
 from ..gate.contract import Contract
 from ..gate.edit import Edit
+from ..gate.evidence import MetricEvidence
 from ..gate.models import failed
-from ..gate.oracle import measure
+from ..gate.oracle import OracleRun, measure
 from ..gate.sequence import ALL_CHECKS, METRIC, PROTECTED_PATHS, SCOPE
 from ..gate.verdict import GateCheck, GateVerdict, run_checks
 from ..readers.snapshots import OracleReading
-from .guard import TamperGuard
+from .branch import LoopBranch, short_id
+from .guard import TamperGuard, editable_unseen, require_undoable
 from .journal import LoopJournal
-from .loop_git import LoopGit, short_id
+from .loop_git import LoopGit
 from .proposer import description_of, run_proposer
 from .recording import finish_cycle
-from .recovery import stash_edit
+from .recovery import undo_edit
 
 # An edit may touch thousands of paths, so messages and rows name only the first.
 _PATHS_IN_SHORT_LIST = 5
@@ -34,13 +40,39 @@ def _short_list(paths: list[str]) -> str:
     return ", ".join(paths[:_PATHS_IN_SHORT_LIST])
 
 
-def require_clean(contract: Contract, cure: str = "commit or stash that first") -> None:
+class RunStopped(Exception):
+    """The run cannot go on, for the reason given. Nothing is left to undo."""
+
+
+def require_clean(
+    candidate: Candidate, cure: str = "commit or stash that first"
+) -> None:
     """Refuse a work tree with changes, which would be taken for the proposer's."""
-    paths = contract.edited_paths()
-    if paths:
-        raise Refused(
-            f"the working tree has uncommitted changes ({_short_list(paths)}); {cure}"
-        )
+    if candidate.paths:
+        paths = _short_list(candidate.paths)
+        raise Refused(f"the working tree has uncommitted changes ({paths}); {cure}")
+    if candidate.pins.changed:
+        raise Refused(_changed_data(candidate))
+
+
+def _changed_data(candidate: Candidate) -> str:
+    paths = _short_list(candidate.pins.changed)
+    return (
+        f"protected files differ from their pins ({paths}); "
+        "put them back, or accept them with "
+        f"`gatedeck gate {candidate.contract.domain} --repin`"
+    )
+
+
+def _nested_repositories(candidate: Candidate) -> list[str]:
+    """The submodules and other repositories that an edit has touched."""
+    entries = candidate.entries
+    return [
+        path
+        for path in candidate.paths
+        if path in candidate.nested
+        or (path in entries and entries[path].mode == SUBMODULE_MODE)
+    ]
 
 
 class CycleRunner:
@@ -54,24 +86,29 @@ class CycleRunner:
         self._journal = journal
         self._inform = inform
         self._number = journal.progress.cycle_number
-        self._loop_git = LoopGit(contract.git, journal.folder)
+        self._branch = LoopBranch(contract.git, journal.progress.branch)
         self._guard = TamperGuard(contract, journal.folder)
 
-        # The rest is filled in as the cycle goes on. First, what the oracle said of
-        # the unedited code:
+        # The rest changes as the cycle goes on. The candidate is the unedited code
+        # until the proposer has ended, and from then on the edit.
+        self._candidate = take_candidate(contract, pins="establish")
+        # What the oracle said of the unedited code:
         self._before = OracleReading(value=None, misfire="")
         self._earlier_snapshot: Object = {}
-        # Then what the proposer changed, and how it described that:
-        self._paths: list[str] = []
+        # How the proposer described its edit, and the guard's files that it changed:
         self._description = ""
+        self._tampered: list[str] = []
 
     def run(self) -> str:
         """Run the cycle and record it. Returns why the oracle misfired, or ""."""
-        self._before = self._measure()
+        require_clean(self._candidate)
+        require_undoable(self._candidate)
+        first_run = self._measure()
+        self._before = first_run.reading
         if self._before.value is None:
             self._record(oracle_status="couldnt_run")
             return self._before.misfire
-        self._prepare_for_edit()
+        self._prepare_for_edit(first_run.afterwards)
 
         proposal = run_proposer(self._contract, self._journal, self._before)
         self._description = description_of(proposal)
@@ -81,18 +118,20 @@ class CycleRunner:
         elif proposal.failure:
             diagnostic = f"the proposer {proposal.summary}"
             self._reject(self._loop_rejection("proposer_failed", diagnostic))
-        elif not self._paths:
+        elif not self._candidate.paths:
             self._report("the proposer changed nothing")
             self._record(after=self._before.value)
         else:
             return self._measure_and_gate()
         return ""
 
-    def _prepare_for_edit(self) -> None:
+    def _prepare_for_edit(self, unedited: Candidate) -> None:
         """Write down how things stand, so that the edit can be compared and undone."""
         require_clean(
-            self._contract, "if the oracle writes these files, add them to .gitignore"
+            unedited, "if the oracle writes these files, add them to .gitignore"
         )
+        # Level the ledger, so that what it lacks later is this cycle's doing.
+        append_cycles(self._contract.workspace, self._contract.domain)
         # Measuring the edit may overwrite this snapshot.
         snapshots = self._edit().measured_snapshots
         if snapshots:
@@ -104,8 +143,22 @@ class CycleRunner:
             step="editing",
             start=self._contract.commit,
             first_value=first_value,
-            fingerprints=self._guard.take_fingerprints(),
+            fingerprints=self._guard.take_fingerprints(unedited),
+            editable=sorted(self._guard.names_of(editable_unseen(unedited))),
+            proposed=None,
         )
+
+    def _stop_if_interfered_with(self) -> None:
+        """End the run, touching nothing, if someone has moved the branch or left it."""
+        interference = self._branch.interference(self._contract.commit)
+        if not interference:
+            return
+        if self._journal.progress.step == "editing":
+            paths = (
+                _short_list(self._candidate.paths) or "whatever the proposer changed"
+            )
+            interference += f"; the edit has no verdict and is left as it is ({paths})"
+        raise RunStopped(interference)
 
     def _collect_edit(self) -> GateVerdict:
         """Find what the proposer changed, and judge whether it was allowed to.
@@ -114,22 +167,31 @@ class CycleRunner:
         real one may take half an hour.
         """
         progress = self._journal.progress
-        left_branch = self._contract.git.branch() != progress.branch
-        tampered = self._guard.changed_since(progress.fingerprints)
-        had_committed = self._loop_git.undo_proposer_commits(
-            progress.start, progress.branch, progress.cycle_label
+        self._stop_if_interfered_with()
+        left_branch = not self._branch.is_checked_out()
+        had_committed = self._branch.undo_proposer_commits(
+            progress.start, progress.cycle_label
+        )
+        self._contract.git.run("reset", "--quiet")
+        candidate = take_candidate(self._contract, keep_objects=True)
+        self._candidate = candidate
+        self._tampered = self._guard.changed_since(progress.fingerprints, candidate)
+        self._journal.update(
+            proposed={path: candidate.content.get(path, "") for path in candidate.paths}
         )
         if had_committed:
             self._report(
                 "the proposer committed by itself; that is undone and gated as an edit"
             )
-        self._paths = self._contract.edited_paths()
 
-        if tampered:
+        editable = self._guard.names_of(editable_unseen(candidate))
+        editable.update(progress.editable or ())
+        forbidden = [name for name in self._tampered if name not in editable]
+        if forbidden:
             return self._loop_rejection(
                 PROTECTED_PATHS.reason,
-                f"the proposer tampered with {tampered[0]}, which is restored",
-                detail={"path": tampered[0], "paths": tampered},
+                f"the proposer tampered with {forbidden[0]}, which is restored",
+                detail={"path": forbidden[0], "paths": forbidden},
             )
         if left_branch:
             return self._loop_rejection(
@@ -137,12 +199,21 @@ class CycleRunner:
                 f"the proposer left {progress.branch}; "
                 "check the branch that it went to",
             )
-        return run_checks(self._edit(), [PROTECTED_PATHS, SCOPE])
+        verdict = run_checks(self._edit(), [PROTECTED_PATHS, SCOPE])
+        uncommittable = [*self._tampered, *_nested_repositories(candidate)]
+        if verdict.passed and uncommittable:
+            return self._loop_rejection(
+                SCOPE.reason,
+                f"{uncommittable[0]} is ignored, linked or a repository of its own, "
+                "so the edit cannot be committed whole",
+                detail={"path": uncommittable[0], "paths": uncommittable},
+            )
+        return verdict
 
     def _measure_and_gate(self) -> str:
         """Measure the edit, and keep it if it passes. Returns any misfire, or ""."""
-        measured_tree = self._loop_git.write_tree(self._contract.commit, self._paths)
-        after = self._measure()
+        run = self._measure()
+        after = run.reading
         if after.misfire:
             self._reject_as_unmeasured(after.misfire)
             return after.misfire
@@ -153,27 +224,27 @@ class CycleRunner:
             self._reject_as_unmeasured(str(error))
             return str(error)
 
+        changed = run.changed
+        if verdict.passed and verdict.ran_commands and not changed:
+            changed = take_candidate(self._contract).differences_from(self._candidate)
+        if verdict.passed and changed:
+            verdict = self._rejection_for_a_change(changed)
         if verdict.passed:
-            verdict = self._rejection_if_changed_since(measured_tree) or verdict
-        if verdict.passed:
-            self._keep(verdict, measured_tree)
+            self._keep(verdict)
         else:
             self._reject(verdict, after=after.value)
         return ""
 
-    def _rejection_if_changed_since(self, measured_tree: str) -> GateVerdict | None:
-        """A rejection if the work tree is no longer exactly what was measured."""
-        paths_now = self._contract.edited_paths()
-        if self._loop_git.write_tree(self._contract.commit, paths_now) == measured_tree:
-            return None
-        new_paths = sorted(set(paths_now) - set(self._paths))
-        culprit = _short_list(new_paths) or "the edit"
+    def _rejection_for_a_change(self, changed: list[str]) -> GateVerdict:
+        """The verdict on an edit that is no longer exactly what was measured."""
+        diagnostic = f"{_short_list(changed)} changed while the edit was measured"
+        if any(map(self._contract.protecting_glob, changed)):
+            return self._loop_rejection(PROTECTED_PATHS.reason, diagnostic)
         return self._loop_rejection(
-            SCOPE.reason,
-            f"{culprit} changed while the edit was measured; ignore outputs in git",
+            SCOPE.reason, f"{diagnostic}; ignore outputs in git"
         )
 
-    def _keep(self, verdict: GateVerdict, tree: str) -> None:
+    def _keep(self, verdict: GateVerdict) -> None:
         """Commit the edit on the loop's branch, and record the cycle."""
         progress = self._journal.progress
         metric = self._contract.baseline.metric or "metric"
@@ -185,8 +256,13 @@ class CycleRunner:
             f"{change}\n"
             f"Loop: {progress.loop_id}, cycle {self._number}"
         )
-        commit = self._loop_git.write_commit(tree, [self._contract.commit], message)
+        loop_git = LoopGit(self._contract.git, self._journal.folder)
+        parents = [self._contract.commit]
+        commit = loop_git.write_commit(self._candidate.tree, parents, message)
+        self._stop_if_interfered_with()
         self._record(after=verdict.edit.after, commit=commit, verdict=verdict)
+        if not self._branch.contains(commit):
+            raise RunStopped(f"someone moved or left {progress.branch}")
         self._report(f"kept as {short_id(commit)}, {change}")
 
     def _reject(
@@ -197,11 +273,17 @@ class CycleRunner:
     ) -> None:
         """Stash the edit, and record the cycle."""
         why = f"rejected, {verdict.reason}"
-        stash = stash_edit(self._contract, self._journal, why)
+        self._stop_if_interfered_with()
+        stash = undo_edit(self._contract, self._journal, why, self._tampered)
         self._record(
             oracle_status=oracle_status, after=after, verdict=verdict, stash=stash
         )
         self._report(f"{why}: {verdict.diagnostic}")
+        if verdict.reason == PROTECTED_PATHS.reason:
+            # A data set has no copy to be put back from.
+            undone = take_candidate(self._contract)
+            if undone.pins.changed:
+                raise RunStopped(_changed_data(undone))
 
     def _reject_as_unmeasured(self, misfire: str) -> None:
         verdict = self._loop_rejection("oracle_misfire", misfire)
@@ -232,7 +314,7 @@ class CycleRunner:
             passed=bool(commit),
             rejected_otherwise=failed_check not in (None, METRIC),
             worst_item=self._before.worst_item,
-            artifact=_short_list(self._paths),
+            artifact=_short_list(self._candidate.paths),
             commit=commit,
             plateau=limits.plateau_threshold,
         )
@@ -243,7 +325,7 @@ class CycleRunner:
                 "loop_id": loop_id,
                 "iteration": self._number,
                 "description": self._description,
-                "paths": self._paths[:_PATHS_IN_HISTORY],
+                "paths": self._candidate.paths[:_PATHS_IN_HISTORY],
                 "stash": stash or None,
             }
         self._journal.update(
@@ -255,17 +337,20 @@ class CycleRunner:
         )
         finish_cycle(contract, self._journal)
 
-    def _measure(self) -> OracleReading:
-        return measure(self._contract, self._actor, self._journal.remember_child)
+    def _measure(self) -> OracleRun:
+        run = measure(self._candidate, self._actor, self._journal.remember_child)
+        self._stop_if_interfered_with()
+        return run
 
     def _edit(self, after: float | None = None) -> Edit:
         """The edit as far as it is known, for the gate's checks."""
+        before = self._before.value
+        origin = "measured by gatedeck before the edit"
         return Edit(
-            self._contract,
+            self._candidate,
             self._actor,
-            self._paths,
-            known_before=self._before.value,
-            known_after=after,
+            known_before=None if before is None else ValueBefore(before, origin),
+            known_after=None if after is None else MetricEvidence(after, "measured"),
             enforce_scope=True,
             earlier_snapshot=self._earlier_snapshot,
         )

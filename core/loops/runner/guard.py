@@ -1,6 +1,6 @@
 """Noticing and undoing a proposer's changes to files that git does not report.
 
-Those are the loop's own records, and protected files that git ignores, such as labels.
+Those are the loop's own records, and the unseen files that are protected or in scope.
 """
 
 import os
@@ -8,14 +8,23 @@ import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ...base.errors import FileError
+from ...base.errors import FileError, Refused
+from ...base.files.caches import is_tool_folder
 from ...base.files.read import read_bytes, sha256_of
+from ...base.files.source import stamp_of
 from ...base.files.write import writing
+from ...base.git_changes import LINK_MODE, SUBMODULE_MODE
+from ..gate.candidate import Candidate
 from ..gate.contract import Contract
+from ..gate.unseen import unseen_files
 from ..layout import SIGNALS, SNAPSHOT_NAME
 
-# A larger file is fingerprinted but not copied, so a change to it cannot be undone.
-_MAX_COPY_BYTES = 2**30
+# How much may be copied of the unseen files that a proposer is allowed to edit.
+_MAX_EDITABLE_BYTES = 2**30
+# A protected data set is only pinned. Just small files, such as labels, get a copy.
+_MAX_PROTECTED_FILE_BYTES = 2**20
+_MAX_PROTECTED_BYTES = 4 * 2**20
+_MAX_PROTECTED_FILES = 100
 # The fingerprint of a file that is missing or cannot be read.
 _UNREADABLE = "unreadable"
 
@@ -27,11 +36,61 @@ def _fingerprint(path: Path) -> str:
         return _UNREADABLE
 
 
-def _changes_by_itself(path: str) -> bool:
-    """Whether an ignored file may change though nobody has tampered with it."""
-    # Merely importing a protected test rewrites its bytecode, and other runs write
-    # their logs all the time.
-    return "__pycache__/" in path or path.startswith("state/runs/")
+def _size(path: Path) -> int:
+    stamp = stamp_of(path)
+    return stamp.size if stamp else 0
+
+
+def _mode(candidate: Candidate, path: str) -> str | None:
+    entry = candidate.entries.get(path)
+    return entry.mode if entry else None
+
+
+def editable_unseen(candidate: Candidate) -> list[str]:
+    """The files in allow_edit that no commit could hold, since git cannot see them."""
+    contract = candidate.contract
+    work_tree = contract.workspace.work_tree
+    # A submodule has a git of its own to put it back with.
+    spots = [
+        spot
+        for spot in candidate.blind_spots
+        if _mode(candidate, spot) != SUBMODULE_MODE
+        and spot not in candidate.nested
+        and not is_tool_folder(work_tree / spot)
+        and not f"{spot}/".startswith(("state/runs/", "state/numeric/"))
+    ]
+    return [
+        path
+        for path in unseen_files(work_tree, spots, contract.baseline.allow_edit)
+        if not contract.is_bookkeeping(path) and not contract.protecting_glob(path)
+    ]
+
+
+def require_undoable(candidate: Candidate) -> None:
+    """Refuse a scope in which an edit could not be put back."""
+    work_tree = candidate.contract.workspace.work_tree
+    sizes = {path: _size(work_tree / path) for path in editable_unseen(candidate)}
+    if sum(sizes.values()) > _MAX_EDITABLE_BYTES:
+        largest = max(sizes, key=lambda path: sizes[path])
+        raise Refused(
+            f"allow_edit covers over 1 GiB that git cannot see, such as {largest}, so "
+            "an edit could not be undone; narrow allow_edit, or protect those files"
+        )
+
+
+def _small_protected(candidate: Candidate) -> list[str]:
+    """The pinned files that are worth a copy."""
+    if len(candidate.pins.digests) > _MAX_PROTECTED_FILES:
+        return []
+    work_tree = candidate.contract.workspace.work_tree
+    chosen: list[str] = []
+    room = _MAX_PROTECTED_BYTES
+    for path in sorted(candidate.pins.digests, key=lambda p: _size(work_tree / p)):
+        size = _size(work_tree / path)
+        room -= size
+        if size <= _MAX_PROTECTED_FILE_BYTES and room >= 0:
+            chosen.append(path)
+    return chosen
 
 
 class TamperGuard:
@@ -47,17 +106,37 @@ class TamperGuard:
         # Each copy is named after its fingerprint, so it is made only once.
         self._copies = private_folder / "copies"
         self._set_aside = private_folder / "set-aside"
-        self._is_separate = contract.workspace.has_separate_work_tree
-        self._tree_prefix = "work-tree:" if self._is_separate else ""
+        is_separate = contract.workspace.has_separate_work_tree
+        self._tree_prefix = "work-tree:" if is_separate else ""
 
-    def take_fingerprints(self) -> dict[str, str]:
+    def take_fingerprints(self, candidate: Candidate) -> dict[str, str]:
         """Fingerprint the watched files as they are now, and keep a copy of each."""
-        names = sorted(self._frozen_names() | self._operator_names())
-        fingerprints = {name: _fingerprint(self._path_of(name)) for name in names}
+        names = self._frozen_names(candidate) | self._operator_names()
+        names.update(self.names_of(_small_protected(candidate)))
+        fingerprints = {
+            name: _fingerprint(self._path_of(name)) for name in sorted(names)
+        }
         self._keep_copies(fingerprints)
         return fingerprints
 
-    def changed_since(self, fingerprints: Mapping[str, str]) -> list[str]:
+    def names_of(self, paths: Iterable[str]) -> set[str]:
+        """The names of paths from the work tree. An absolute one is in the root."""
+        return {
+            self._workspace.relative(Path(path))
+            if Path(path).is_absolute()
+            else self._tree_prefix + path
+            for path in paths
+        }
+
+    def is_record(self, name: str) -> bool:
+        """Whether a file is one that others may write too, and no oracle does."""
+        path = self._path_of(name)
+        is_checkpoint = path.is_relative_to(self._workspace.state / "checkpoints")
+        return is_checkpoint or name == SIGNALS or path in self._own_records()
+
+    def changed_since(
+        self, fingerprints: Mapping[str, str], candidate: Candidate
+    ) -> list[str]:
         """The names of the watched files that have been changed, removed or added."""
         changed: set[str] = set()
         for name, fingerprint in fingerprints.items():
@@ -67,56 +146,49 @@ class TamperGuard:
             if name == SIGNALS and self._was_only_appended_to(name, fingerprint):
                 continue
             changed.add(name)
-        added = self._frozen_names() - fingerprints.keys()
-        return sorted(changed | added)
+        added = self._frozen_names(candidate) | self.names_of(candidate.pins.added)
+        return sorted(changed | (added - fingerprints.keys()))
 
     def restore(
-        self, fingerprints: Mapping[str, str], names: Iterable[str], cycle_label: str
-    ) -> None:
-        """Put files back as they were. What is there now is set aside, not deleted."""
+        self,
+        fingerprints: Mapping[str, str],
+        names: Iterable[str],
+        candidate: Candidate,
+        cycle_label: str,
+    ) -> Path:
+        """Put files back as they were. Returns where their present content went."""
+        folder = self._set_aside / cycle_label
         for name in names:
             path = self._path_of(name)
-            existed = name in fingerprints
-            if existed and not (self._copies / fingerprints[name]).exists():
-                raise FileError(
-                    path,
-                    "was changed during the loop and is too large to have a copy; "
-                    "restore it by hand",
-                )
-            aside = self._set_aside / cycle_label / name
+            if _mode(candidate, name.removeprefix(self._tree_prefix)) == LINK_MODE:
+                path = path.resolve()  # git looks after the link itself
+            copy = self._copies / fingerprints[name] if name in fingerprints else None
+            if copy and not copy.exists():
+                continue  # it could not be read then either
+            aside = folder / name
             with writing(aside), writing(path):
                 if os.path.lexists(path):
                     shutil.move(path, aside)
-                if existed:
-                    shutil.copy(self._copies / fingerprints[name], path)
+                if copy:
+                    shutil.copy(copy, path)
+        return folder
 
     def _path_of(self, name: str) -> Path:
         if name.startswith(self._tree_prefix):
             return self._workspace.work_tree / name.removeprefix(self._tree_prefix)
         return self._workspace.root / name
 
-    def _frozen_names(self) -> set[str]:
-        """The files that nobody may change, remove or add to while a proposer runs."""
-        in_tree = {self._tree_prefix + path for path in self._frozen_in_work_tree()}
-        return in_tree.union(self._frozen_in_root())
-
-    def _frozen_in_root(self) -> list[str]:
+    def _own_records(self) -> list[Path]:
         contract = self._contract
-        paths = [
+        return [
             contract.state_layout.ledger,
             contract.baseline.history_file,
             contract.baseline.lock_file,
         ]
-        if self._is_separate:
-            # The work tree's git cannot see these, and the next cycle reads them anew.
-            paths += contract.uncommitted_rules
-        return [
-            self._workspace.relative(path) for path in paths if os.path.lexists(path)
-        ]
 
-    def _frozen_in_work_tree(self) -> list[str]:
-        contract = self._contract
-        layout = contract.tree_layout
+    def _frozen_names(self, candidate: Candidate) -> set[str]:
+        """The files that nobody may change, remove or add to while a proposer runs."""
+        layout = self._contract.tree_layout
         snapshots = [
             path
             for path in layout.folder.glob("*")
@@ -127,12 +199,8 @@ class TamperGuard:
             for path in (layout.last, *snapshots, *layout.traces.glob("*/run-*.json"))
             if os.path.lexists(path)
         ]
-        ignored_but_protected = [
-            path
-            for path in contract.git.ignored_paths()
-            if contract.protecting_glob(path) and not _changes_by_itself(path)
-        ]
-        return measurements + ignored_but_protected
+        records = [str(path) for path in self._own_records() if os.path.lexists(path)]
+        return self.names_of([*records, *measurements, *editable_unseen(candidate)])
 
     def _operator_names(self) -> set[str]:
         """The checkpoints and signals so far. An operator may add more meanwhile."""
@@ -153,9 +221,8 @@ class TamperGuard:
                 copy = self._copies / fingerprint
                 if fingerprint == _UNREADABLE or copy.exists():
                     continue
-                if original.stat().st_size <= _MAX_COPY_BYTES:
-                    shutil.copy(original, unfinished)
-                    unfinished.replace(copy)
+                shutil.copy(original, unfinished)
+                unfinished.replace(copy)
             needed = set(fingerprints.values())
             for copy in list(self._copies.iterdir()):
                 if copy.name not in needed:

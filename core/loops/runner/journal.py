@@ -47,6 +47,10 @@ class LoopProgress(Record):
     child_run: str | None = None
     # The TamperGuard's files as they were before the proposer ran.
     fingerprints: dict[str, str] = {}
+    # Those of them that are in allow_edit. None in an older release's run.
+    editable: list[str] | None = None
+    # What each path of the edit held when the proposer ended. None until it has.
+    proposed: dict[str, str] | None = None
     # The outcome to record: the commit if the edit is kept, the row for the ledger,
     # and the row for the history if an edit was judged.
     commit: str = ""

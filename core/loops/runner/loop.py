@@ -20,13 +20,17 @@ from ...base.identity import ProcessIdentity
 from ...base.progress import Inform, ignore
 from ...base.text import slug
 from ...workspace.actor import Actor
+from ...workspace.journal import PrivateJournal
 from ...workspace.roots import Workspace
 from .. import actions
+from ..gate.candidate import take_candidate
 from ..gate.contract import Contract, read_contract
 from ..halts import LockHolder, read_lock
 from ..models import GOOD_ENDINGS, LoopRunSummary
-from .cycle import CycleRunner, require_clean
+from .branch import enter_branch
+from .cycle import CycleRunner, RunStopped, require_clean
 from .endings import ending_of
+from .guard import require_undoable
 from .journal import LoopJournal, LoopProgress, private_folder
 from .loop_git import LoopGit
 from .recording import finish_run, history_has
@@ -57,7 +61,6 @@ def run_loop(
             )
         journal = _recover_interrupted_run(workspace, folder, domain, inform)
         contract = read_contract(workspace, domain)
-        require_clean(contract)
         _require_runnable(contract)
         loop_id = journal.progress.loop_id if journal else _unused_loop_id(contract)
         with _domain_lock(contract, actor, loop_id):
@@ -74,7 +77,7 @@ def run_loop(
             except (KeyboardInterrupt, GatedeckError):
                 # Leave no ungated edit behind. If that fails, the next run tries again.
                 with suppress(GatedeckError):
-                    recover(workspace, journal, inform)
+                    recover(workspace, journal, inform, at_once=True)
                 raise
 
 
@@ -102,8 +105,11 @@ def _recover_interrupted_run(
 
 
 def _require_runnable(contract: Contract) -> None:
-    """Refuse a domain that lacks a scope or a command, or is halted."""
+    """Refuse a tree with changes, and a domain that lacks something or is halted."""
     domain = contract.domain
+    candidate = take_candidate(contract)
+    require_clean(candidate)
+    require_undoable(candidate)
     if not contract.baseline.has_scope:
         raise BadInput(
             f"{contract.tree_layout.baseline} has no scope_boundary; "
@@ -129,9 +135,12 @@ def _require_runnable(contract: Contract) -> None:
 
 def _unused_loop_id(contract: Contract) -> str:
     """An id for a new run. It holds the time to the second, so this may wait."""
+    journal = PrivateJournal.for_writing(contract.workspace)
     while True:
         loop_id = actions.new_loop_id(contract.domain)
-        if not history_has(contract, loop_id=loop_id):
+        # A loop in another worktree shares the cycles, though not the history.
+        is_free = journal.write_once(f"loop-ids/{loop_id}", "")
+        if is_free and not history_has(contract, loop_id=loop_id):
             return loop_id
         time.sleep(_ID_RETRY_SECONDS)
 
@@ -170,12 +179,10 @@ def _begin_run(contract: Contract, folder: Path, loop_id: str) -> LoopJournal:
     # A folder's name may hold characters that a branch's may not.
     if contract.git.try_run("check-ref-format", f"loop/{name}") is None:
         name = slug(name)
-    loop_git = LoopGit(contract.git, folder)
-    in_use: set[str] = set()
-    if contract.workspace.has_separate_work_tree:
-        # An earlier run may have left the main checkout on today's branch.
-        in_use = loop_git.branches_checked_out_elsewhere()
-    branch = loop_git.enter_branch(f"loop/{name}/{clock.now().date()}", avoid=in_use)
+    wanted = f"loop/{name}/{clock.now().date()}"
+    # An earlier run that was killed at this very point has left no journal.
+    LoopGit(contract.git, folder).clear_dead_locks(wanted, only_refs=True)
+    branch = enter_branch(contract.git, wanted)
     progress = LoopProgress(
         domain=contract.domain, loop_id=loop_id, branch=branch, began_at=clock.now()
     )
@@ -194,8 +201,7 @@ def _run_until_ending(
     misfire = ""
     while True:
         progress = journal.progress
-        # The commit is named by its id, since the proposer may move HEAD.
-        contract = read_contract(workspace, progress.domain, git.head() or "HEAD")
+        contract = read_contract(workspace, progress.domain)
         ending = ending_of(contract, progress, max_cycles)
         if ending:
             status = ending.exit_status
@@ -210,9 +216,15 @@ def _run_until_ending(
             reason = f"the working tree left {progress.branch}"
             return finish_run(contract, journal, "killed", reason)
 
-        require_clean(contract)
         began = time.monotonic()
-        misfire = CycleRunner(contract, actor, journal, inform).run()
+        try:
+            misfire = CycleRunner(contract, actor, journal, inform).run()
+        except RunStopped as stop:
+            reason = str(stop)
+            actions.announce_halt(
+                workspace, contract.state_layout, progress.loop_id, "killed", reason
+            )
+            return finish_run(contract, journal, "killed", reason)
         journal.update(seconds_used=progress.seconds_used + time.monotonic() - began)
 
 

@@ -9,8 +9,8 @@ from ...base.text import one_line
 from ...base.values import Object
 from ..gate.contract import Contract
 from ..readers.snapshots import OracleReading
+from .branch import PROPOSER_COMMITTER
 from .journal import LoopJournal, LoopProgress
-from .loop_git import PROPOSER_COMMITTER
 
 _REMEMBERED_REJECTIONS = 20
 # What the proposer is told of each earlier rejection.
@@ -68,7 +68,7 @@ def run_proposer(
     env = {f"GATEDECK_{name.upper()}": value for name, value in values.items()}
     env["GATEDECK_WORST_ITEM"] = one_line(before.worst_item)
     env[RUN_VARIABLE] = progress.loop_id
-    # After a kill, this tells the proposer's commits from the operator's.
+    # This tells what the proposer does with git from what the operator does.
     env["GIT_COMMITTER_NAME"] = PROPOSER_COMMITTER
     return run_command(
         fill_placeholders(contract.settings.propose or [], values),

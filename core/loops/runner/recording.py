@@ -10,6 +10,7 @@ from ...base.files.write import append_rows
 from ..cycle_journal import append_cycles, cycles_of_run, read_cycles
 from ..gate.contract import Contract
 from ..models import LoopRunSummary
+from .branch import LoopBranch, keep_reachable
 from .journal import LoopJournal, LoopProgress
 from .loop_git import LoopGit
 
@@ -43,15 +44,18 @@ def finish_cycle(
     """
     progress = journal.progress
     if progress.commit:
-        loop_git = LoopGit(contract.git, journal.folder)
-        loop_git.advance_branch(progress.start, progress.commit)
-        if not loop_git.head_contains(progress.commit):
-            # Someone has moved the branch meanwhile, so the cycle does not count.
-            loop_git.keep_reachable(progress.commit, progress.cycle_label)
+        git = contract.git
+        branch = LoopBranch(git, progress.branch)
+        branch.advance(progress.start, progress.commit)
+        if not branch.contains(progress.commit):
+            # Someone has moved or left the branch, so the cycle does not count.
+            keep_reachable(git, progress.commit, progress.cycle_label)
             journal.update(step="between")
             return
-        # The commit was built in a scratch index, so the real one lags behind.
-        contract.git.run("reset", "--quiet")
+        if git.head() == progress.commit:
+            # The commit was built in a scratch index, so the real one lags behind.
+            paths = git.changed_between(progress.start, progress.commit)
+            LoopGit(git.at_top(), journal.folder).reset_index(paths)
 
     if progress.verdict and not (after_kill and _history_has_cycle(contract, progress)):
         append_rows(contract.baseline.history_file, progress.verdict)

@@ -1,64 +1,70 @@
 """Undoing an edit that is not kept, and putting things in order after a kill."""
 
-from collections.abc import Collection
 from contextlib import suppress
-from pathlib import PurePosixPath
 
 from ...base.errors import GatedeckError, Refused
 from ...base.family import Family
 from ...base.progress import Inform
 from ...runs import actions as runs
 from ...workspace.roots import Workspace
+from ..cycle_journal import discard_lost_cycles
+from ..gate.candidate import Candidate, take_candidate
 from ..gate.contract import Contract, read_contract
-from .guard import TamperGuard
+from ..gate.globs import first_match
+from .branch import PROPOSER_COMMITTER, LoopBranch, short_id
+from .guard import TamperGuard, editable_unseen
 from .journal import LoopJournal, LoopProgress
-from .loop_git import PROPOSER_COMMITTER, LoopGit, short_id, short_stash_id
+from .loop_git import LoopGit, short_stash_id
 from .recording import finish_cycle
 
 
-def stash_edit(
-    contract: Contract, journal: LoopJournal, why: str, leave: Collection[str] = ()
-) -> str:
-    """Stash the edit, and restore the guard's files except those named in `leave`.
-
-    That also undoes what the oracle wrote in measuring the edit. Returns the stash's
-    id, or "" if there was no edit.
-    """
+def _stash(contract: Contract, journal: LoopJournal, paths: list[str], why: str) -> str:
     progress = journal.progress
-    loop_git = LoopGit(contract.git, journal.folder)
     message = (
         f"loop({progress.domain}) {progress.loop_id} "
         f"cycle {progress.cycle_number}: {why}"
     )
-    stash = ""
-    # Ignore rules go back first. Under edited ones, a data set or a virtual
-    # environment may look like part of the edit.
-    ignore_files = [
-        path
-        for path in contract.edited_paths()
-        if PurePosixPath(path).name == ".gitignore"
-    ]
-    if ignore_files:
-        ignore_message = f"{message} (ignore rules)"
-        stash = loop_git.stash(progress.start, ignore_files, ignore_message)
-    paths = contract.edited_paths()
-    if paths:
-        stash = loop_git.stash(progress.start, paths, message)
+    return LoopGit(contract.git, journal.folder).stash(progress.start, paths, message)
 
+
+def undo_edit(
+    contract: Contract, journal: LoopJournal, why: str, tampered: list[str]
+) -> str:
+    """Stash the edit, and put back what the proposer and the oracle did beside it.
+
+    `tampered` has the guard's files that the proposer changed. Returns the stash's id,
+    or "" if there was no edit.
+    """
+    progress = journal.progress
+    stash = _stash(contract, journal, take_candidate(contract).paths, why)
+
+    candidate = take_candidate(contract)
     guard = TamperGuard(contract, journal.folder)
-    changed = guard.changed_since(progress.fingerprints)
-    to_restore = [name for name in changed if name not in leave]
-    guard.restore(progress.fingerprints, to_restore, progress.cycle_label)
+    # A record that changed after the proposer had ended is someone else's doing.
+    to_restore = [
+        name
+        for name in guard.changed_since(progress.fingerprints, candidate)
+        if name in tampered or not guard.is_record(name)
+    ]
+    guard.restore(progress.fingerprints, to_restore, candidate, progress.cycle_label)
+    if contract.workspace.relative(contract.state_layout.ledger) in to_restore:
+        # The private journal would bring back a cycle that the proposer made up.
+        discard_lost_cycles(contract.workspace, contract.domain, progress.loop_id)
     return stash
 
 
 def contract_of_run(workspace: Workspace, progress: LoopProgress) -> Contract:
     """The rules that the run's last cycle began under. HEAD may be the proposer's."""
-    return read_contract(workspace, progress.domain, progress.start or "HEAD")
+    return read_contract(workspace, progress.domain, progress.start or None)
 
 
-def recover(workspace: Workspace, journal: LoopJournal, inform: Inform) -> None:
-    """Finish or undo the step that a kill or an error cut short."""
+def recover(
+    workspace: Workspace, journal: LoopJournal, inform: Inform, *, at_once: bool = False
+) -> None:
+    """Finish or undo the step that a kill or an error cut short.
+
+    If this happens `at_once`, as after Ctrl-C, nobody else has had the work tree.
+    """
     progress = journal.progress
     _end_children(workspace, progress)
     contract = contract_of_run(workspace, progress)
@@ -66,7 +72,7 @@ def recover(workspace: Workspace, journal: LoopJournal, inform: Inform) -> None:
     if progress.step == "recording":
         finish_cycle(contract, journal, after_kill=True)
     elif progress.step == "editing":
-        _undo_interrupted_edit(contract, journal, inform)
+        _undo_interrupted_edit(contract, journal, inform, at_once=at_once)
 
 
 def _end_children(workspace: Workspace, progress: LoopProgress) -> None:
@@ -90,34 +96,90 @@ def _cannot_undo(progress: LoopProgress, obstacle: str) -> Refused:
     )
 
 
+def _proposers_paths(
+    candidate: Candidate, progress: LoopProgress, committed: set[str]
+) -> list[str]:
+    """The part of the edit that is the proposer's. The operator may have added more."""
+    if progress.proposed is not None:
+        return [
+            path
+            for path in candidate.paths
+            if progress.proposed.get(path) == candidate.content.get(path, "")
+        ]
+    # It was cut off at work, so only its commits and its scope say what it did.
+    contract = candidate.contract
+    return [
+        path
+        for path in candidate.paths
+        if path in committed
+        or (
+            first_match(path, contract.baseline.allow_edit)
+            and not contract.protecting_glob(path)
+            and not path.startswith("../")
+        )
+    ]
+
+
 def _undo_interrupted_edit(
-    contract: Contract, journal: LoopJournal, inform: Inform
+    contract: Contract, journal: LoopJournal, inform: Inform, *, at_once: bool
 ) -> None:
-    """Stash an edit that never got its verdict, sparing an operator's later commits."""
+    """Stash an edit that never got its verdict, and leave the operator's work alone."""
     progress = journal.progress
-    loop_git = LoopGit(contract.git, journal.folder)
-    committers = set(loop_git.committers_since(progress.start))
-    proposer_committed = PROPOSER_COMMITTER in committers
-    operator_committed = bool(committers - {PROPOSER_COMMITTER})
-    if contract.git.branch() != progress.branch:
+    branch = LoopBranch(contract.git, progress.branch)
+    if not branch.is_checked_out():
         raise _cannot_undo(progress, "the working tree has left that branch since")
-    if proposer_committed and operator_committed:
+    committers = branch.committers_since(progress.start)
+    if PROPOSER_COMMITTER in committers and len(committers) > 1:
         obstacle = "the commits since then are both the proposer's and someone else's"
         raise _cannot_undo(progress, obstacle)
-    if operator_committed:
-        # That work stands, so it becomes the state to go back to.
-        journal.update(
-            start=contract.git.head(),
-            fingerprints=TamperGuard(contract, journal.folder).take_fingerprints(),
-        )
+    if PROPOSER_COMMITTER not in committers and branch.tip() != progress.start:
+        # The operator's work stands, so it becomes the state to go back to.
+        journal.update(start=branch.tip())
         progress = journal.progress
+        contract = contract_of_run(contract.workspace, progress)
 
-    loop_git.undo_proposer_commits(
-        progress.start, progress.branch, progress.cycle_label
-    )
-    # The lock may have been released or taken anew since, and must stay as it is.
-    lock_name = contract.workspace.relative(contract.baseline.lock_file)
-    stash = stash_edit(contract, journal, "interrupted", leave=[lock_name])
+    diff = ["diff-tree", "-r", "-z", "--name-only", "--relative"]
+    committed = contract.git.run_for_names(*diff, progress.start, branch.ref)
+    branch.undo_proposer_commits(progress.start, progress.cycle_label)
+    LoopGit(contract.git, journal.folder).reset_index(committed)
+
+    candidate = take_candidate(contract)
+    if at_once:
+        paths = candidate.paths
+        guard = TamperGuard(contract, journal.folder)
+        tampered = guard.changed_since(progress.fingerprints, candidate)
+        stash = undo_edit(contract, journal, "interrupted", tampered)
+    else:
+        paths = _proposers_paths(candidate, progress, set(committed))
+        stash = _stash(contract, journal, paths, "interrupted")
+        _restore_editable_unseen(take_candidate(contract), journal, inform)
+    if paths:
+        inform(f"the interrupted edit is stashed: {', '.join(paths)}")
     if stash:
-        inform(f"the interrupted edit is kept: git stash apply {short_stash_id(stash)}")
+        inform(f"to have it back: git stash apply {short_stash_id(stash)}")
     journal.update(step="between")
+
+
+def _restore_editable_unseen(
+    candidate: Candidate, journal: LoopJournal, inform: Inform
+) -> None:
+    """Put back the part of the edit that git cannot see.
+
+    Protected data and the records stay as they are, since the operator may have changed
+    them meanwhile. The pins show the one, and the private journal guards the other.
+    """
+    progress = journal.progress
+    if progress.editable is None:
+        return  # an older release took no fingerprints of these
+    guard = TamperGuard(candidate.contract, journal.folder)
+    present = guard.names_of(editable_unseen(candidate))
+    names = [
+        name
+        for name in guard.changed_since(progress.fingerprints, candidate)
+        if name in present or name in progress.editable
+    ]
+    if names:
+        label = progress.cycle_label
+        folder = guard.restore(progress.fingerprints, names, candidate, label)
+        inform(f"put back as before the edit: {', '.join(names)}")
+        inform(f"what they held is set aside in {folder}")

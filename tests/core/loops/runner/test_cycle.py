@@ -55,7 +55,7 @@ def test_good_edits_are_committed_and_bad_ones_stashed(space):
         (f"{IMPROVE}; echo fake > data/labels", "protected_path_modified"),
         (f"{IMPROVE}; echo '{{}}' > {LAST_JSON}", "protected_path_modified"),
         (f"{IMPROVE}; git clean -fdxq", "protected_path_modified"),
-        (f"{IMPROVE}; rm .gitignore", "protected_path_modified"),
+        (f"{IMPROVE}; rm .gitignore", "out_of_scope"),
         (f"{IMPROVE}; echo x > README", "out_of_scope"),
         (f"git checkout -qb elsewhere; {IMPROVE}", "out_of_scope"),
         (f"{IMPROVE}; exit 3", "proposer_failed"),
