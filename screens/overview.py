@@ -15,6 +15,7 @@ from ..core.base.errors import Problem
 from ..core.base.process import command_line
 from ..core.base.text import one_line
 from ..core.operations import preconditions
+from ..core.operations.remedies import settle
 from ..core.operations.status import Status, dismiss
 from ..core.verify.models import Claim
 from ..core.workspace.attention import Attention
@@ -110,6 +111,17 @@ def _dismiss(context: ScreenContext, item: Attention, values: FormValues) -> str
     return "Dismissed until its evidence changes."
 
 
+def _settle(context: ScreenContext, item: Attention, _values: FormValues) -> str:
+    return settle(context.workspace, context.actor, item)
+
+
+def _why(item: Attention) -> str:
+    """The lines under the list. The remedy comes first, since the rest may be cut."""
+    if item.remedy:
+        return one_line(f"Enter offers `{command_line(item.remedy)}`. {item.detail}")
+    return one_line(item.detail)
+
+
 class OverviewScreen(LiveScreen[Size, OverviewView]):
     """The list "Needs you", above a panel for each subject that has anything."""
 
@@ -171,7 +183,7 @@ class OverviewScreen(LiveScreen[Size, OverviewView]):
         item = self._selected_item()
         lines_taken = 0
         if item:
-            self._show_text("why", one_line(item.detail), height=_ITEM_DETAIL_LINES)
+            self._show_text("why", _why(item), height=_ITEM_DETAIL_LINES)
             lines_taken += _ITEM_DETAIL_LINES
         else:
             self._show_text("why", "", height=0)
@@ -212,7 +224,9 @@ class OverviewScreen(LiveScreen[Size, OverviewView]):
             return
         if table.id == "attention":
             item = self._selected_item()
-            if item:
+            if item and item.remedy:
+                self._offer_remedy(item)
+            elif item:
                 self.post_message(Navigate(item.subject, item.target))
         elif table.id == "problems":
             place, message = table.current.cells
@@ -220,6 +234,13 @@ class OverviewScreen(LiveScreen[Size, OverviewView]):
         else:
             # Each of the other tables has the name of its subject's tab as its id.
             self.post_message(Navigate(table.id or "", table.key))
+
+    def _offer_remedy(self, item: Attention) -> None:
+        verb = "Accept" if item.label == "CHANGED" else "Repair"
+        dialog = Dialog(
+            item.title, verb, command_line(item.remedy), message=item.detail
+        )
+        self.confirm_and_run(dialog, partial(_settle, self.context, item))
 
     def action_dismiss_item(self) -> None:
         item = self._selected_item()

@@ -54,15 +54,18 @@ CREATE TABLE ledger_rows (
     wrong_if_lower BOOLEAN  -- the same, if lower is better
 );
 
+-- The cycles that only the private journal has. They are on no line.
+CREATE TABLE journal_rows AS FROM ledger_rows;
+
 -- The polarity is applied here, so that a change of it need not reload a ledger.
 CREATE VIEW cycles AS
 SELECT
-    ledger_rows.* EXCLUDE (wrong_if_higher, wrong_if_lower),
+    all_rows.* EXCLUDE (wrong_if_higher, wrong_if_lower),
     CASE polarity
         WHEN 'higher-is-better' THEN wrong_if_higher
         WHEN 'lower-is-better' THEN wrong_if_lower
     END AS contradicted
-FROM ledger_rows
+FROM (FROM ledger_rows UNION ALL FROM journal_rows) AS all_rows
 LEFT JOIN domains USING (domain);
 
 -- The gate's verdicts, and the summary of each run of a loop.
@@ -78,7 +81,9 @@ CREATE TABLE history (
     metric_after DOUBLE,
     loop_id VARCHAR,  -- with iteration, links a verdict to its cycle
     iteration BIGINT,
-    stash VARCHAR  -- the git stash that holds a rejected edit
+    stash VARCHAR,  -- the git stash that holds a rejected edit
+    evidence VARCHAR,  -- what metric_after rested on: measured, file or stated
+    tree VARCHAR  -- the git tree that was judged
 );
 
 -- The latest row of each signal in the inbox.

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 from ..core.base import clock
 from ..core.base.errors import Problem
 from ..core.base.files.records import Model
-from ..core.base.values import as_text, grouped
+from ..core.base.values import as_text, dig, grouped
 from ..core.checkpoints.models import Checkpoint
 from ..core.evaluation.read import EvaluationResults
 from ..core.loops.health import LoopHealth
-from ..core.loops.models import HistoryEntry, Snapshot
+from ..core.loops.models import Cycle, HistoryEntry, Snapshot
 from ..core.loops.signals import Signal, SignalState
 from ..core.numeric.read import HarnessState
 from ..core.operations.status import Status
@@ -79,6 +79,11 @@ def _snapshot_rows(domain: str, snapshots: Sequence[Snapshot]) -> Iterable[SqlRo
         )
 
 
+def _journal_rows(domain: str, cycles: Sequence[Cycle]) -> Iterable[SqlRow]:
+    for _domain, _line, *columns in cycle_rows(domain, cycles):
+        yield (domain, None, *columns)
+
+
 def _history_rows(domain: str, entries: Sequence[HistoryEntry]) -> Iterable[SqlRow]:
     for entry in entries:
         yield (
@@ -94,6 +99,8 @@ def _history_rows(domain: str, entries: Sequence[HistoryEntry]) -> Iterable[SqlR
             as_text(entry.row.get("loop_id")) or None,
             as_text(entry.row.get("iteration")) or None,
             as_text(entry.row.get("stash")) or None,
+            as_text(entry.row.get("evidence")) or None,
+            as_text(dig(entry.row, "candidate.tree")) or None,
         )
 
 
@@ -256,10 +263,16 @@ def _loop_feeds(loops: Sequence[LoopHealth]) -> dict[str, Feed]:
     # Only a results.tsv is fed from here. The rows of real ledgers share the table, and
     # belong to the LedgerLoader.
     tries = {domain.name: domain.tries for domain in domains if domain.tries}
+    only_in_journal = {
+        domain.name: domain.only_in_journal
+        for domain in domains
+        if domain.only_in_journal
+    }
     return {
         "domains": Feed(health, _domain_rows),
         "snapshots": Feed(snapshots, _snapshot_rows),
         "ledger_rows": Feed(tries, cycle_rows),
+        "journal_rows": Feed(only_in_journal, _journal_rows),
         "history": Feed(history, _history_rows),
     }
 

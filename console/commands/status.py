@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import click
 
+from ...core.base.process import command_line
 from ...core.base.text import markdown_table, markdown_text
 from ...core.operations import status as operations
 from ...core.operations.status import Status
@@ -92,7 +93,11 @@ def _live_runs(status: Status) -> _StatusSection:
 
 
 def _notes(status: Status) -> _StatusSection:
-    notes: list[str] = []
+    notes = [
+        f"{item.id} is settled by: {command_line(item.remedy)}"
+        for item in status.attention
+        if item.remedy
+    ]
     if status.evaluation.warning:
         notes.append(status.evaluation.warning)
     for loop in status.loops:

@@ -11,6 +11,7 @@ from .layout import SIGNALS
 from .models import HaltMarker, Measurement
 from .signals import Signal, group_repeats
 
+_PATHS_IN_DETAIL = 20
 _ENDINGS_TO_LOOK_AT = ("oscillating", "misfire", "aborted-oracle-unreliable")
 
 
@@ -61,9 +62,11 @@ class _DomainItems:
         if len(changed) > 1:
             title += f", and {len(changed) - 1} more"
         detail = (
-            "Git cannot see it. The gate rejects every edit until it is put back, "
-            "or until you accept it."
+            "The gate rejects every edit until these are put back, or you accept them "
+            f"as they are: {', '.join(changed[:_PATHS_IN_DETAIL])}"
         )
+        if len(changed) > _PATHS_IN_DETAIL:
+            detail += ", …"
         item = self._item("CHANGED", title, detail, evidence=" ".join(changed))
         remedy = ("gate", self._domain.name, "--repin")
         return replace(item, path=changed[0], remedy=remedy)

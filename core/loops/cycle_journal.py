@@ -126,9 +126,19 @@ def _not_among(
 # For viewing.
 
 
+@dataclass(frozen=True)
+class LedgerInFull:
+    """A ledger together with what the private journal adds to it."""
+
+    summary: LedgerSummary
+    only_in_journal: tuple[Cycle, ...] = ()
+    # Set if some of those were recorded in this working tree.
+    rewound: Rewound | None = None
+
+
 def add_to_summary(
     source: Source, journal: PrivateJournal, layout: DomainLayout, ledger: LedgerSummary
-) -> tuple[LedgerSummary, Rewound | None]:
+) -> LedgerInFull:
     """Count in the cycles that only the journal has, and say if the ledger lost any."""
     path = journal.folder / _name(layout.domain)
     recorded = _parse_journal(journal, path, source.rows(path), source.report)
@@ -139,7 +149,7 @@ def add_to_summary(
     confirmed = source.load(layout.ledger, lambda path: _absent_from(path, missing))
     missing = missing if confirmed is None else confirmed
     if not missing:
-        return ledger, None
+        return LedgerInFull(ledger)
 
     last = ledger.recent[-1] if ledger.recent else None
     # They are on no line, and the screens take the last cycle's for the ledger's end.
@@ -150,9 +160,10 @@ def add_to_summary(
     summary = combine(combine(earlier, ledger), later)
 
     lost = sum(each.is_lost for each in missing)
-    if is_being_copied or not lost:
-        return summary, None
-    return summary, Rewound(source.relative(layout.ledger), count(lost, "cycle"))
+    rewound = None
+    if lost and not is_being_copied:
+        rewound = Rewound(source.relative(layout.ledger), count(lost, "cycle"))
+    return LedgerInFull(summary, tuple(cycles), rewound)
 
 
 # For deciding.

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ..base.errors import FileError
-from ..base.values import JsonFields, Object
+from ..base.values import JsonFields, Object, as_object, as_text
 from ..config.loops import Polarity
 
 HIGHER: Polarity = "higher-is-better"
@@ -179,6 +179,12 @@ class HistoryEntry:
     after: float | None
     # The whole line, with its keys in lower case.
     row: Object = field(compare=False)
+
+    @property
+    def grounds(self) -> dict[str, str]:
+        """What a verdict rested on, by label. Empty if its writer did not say."""
+        written = as_object(self.row.get("grounds"))
+        return {label: as_text(ground) for label, ground in written.items()}
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,9 @@ class Domain:
     notes: tuple[str, ...]
     # Every row of a results.tsv. Empty for any other domain.
     tries: tuple[Cycle, ...] = ()
-    # Set if the ledger has lost cycles. Its summary counts them all the same.
+    # The cycles that the ledger lacks, which its summary counts all the same.
+    only_in_journal: tuple[Cycle, ...] = ()
+    # Set if the ledger should have some of them.
     rewound: Rewound | None = None
     # What gatedeck measured itself. It is read only where noise is to be estimated.
     measured: tuple[BoundMeasurement, ...] = ()
@@ -131,7 +133,8 @@ def _read_domain(
     series = read_series(source, layout, baseline, settings)
     with source.noting_problems() as bad_lines:
         in_file = _ledger_summary(source, layout, loaded)
-    ledger, rewound = add_to_summary(source, journal, layout, in_file)
+    in_full = add_to_summary(source, journal, layout, in_file)
+    ledger = in_full.summary
     history = source.memo(
         ("history", baseline.history_file),
         partial(read_history, source, baseline.history_file),
@@ -165,7 +168,8 @@ def _read_domain(
         history=history,
         notes=notes,
         # A cycle on a damaged line is not lost, and has a problem of its own.
-        rewound=None if bad_lines else rewound,
+        rewound=None if bad_lines else in_full.rewound,
+        only_in_journal=in_full.only_in_journal,
         measured=tuple(measured or ()),
         changed_pins=changed_pins,
     )

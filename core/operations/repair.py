@@ -49,12 +49,12 @@ def rewound_items(rewound: Sequence[Rewound]) -> list[Attention]:
     title = f"{first.path} has lost {first.lacks}"
     if len(rewound) > 1:
         title = f"{count(len(rewound), 'record')} in state/ went back in time"
-    losses = "; ".join(f"{each.path} lacks {each.lacks}" for each in rewound)
+    losses = "\n".join(f"{each.path} lacks {each.lacks}." for each in rewound)
     item = Attention(
         id="rewound",
         label="REWOUND",
         title=title,
-        detail=f"It all still counts, from the private journal. {losses}.",
+        detail=f"The private journal has it all, so it still counts.\n{losses}",
         subject="overview",
         target="",
         evidence=losses,

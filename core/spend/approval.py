@@ -101,7 +101,7 @@ def stop(workspace: Workspace, actor: Actor, checkpoint_id: str) -> None:
         )
     actor.require_writable()
     Bookkeeper(workspace).close(checkpoint_id)
-    if checkpoint.state == "approved":
+    if checkpoint.receipt is None:
         # This is refused if some work has just collected it, but that is stopped above.
         with suppress(Refused):
             actions.withdraw(workspace, actor, checkpoint_id)

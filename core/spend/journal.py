@@ -38,7 +38,7 @@ class SpendEvent(Record):
     id: str = ""
     # What is paid for, such as a scorer.
     target: str = ""
-    usd: float = Field(default=0, ge=0)
+    usd: float = Field(default=0.0, ge=0)
     # Only on a `close`, and only if the work was left unfinished.
     note: str = ""
 

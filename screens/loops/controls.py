@@ -19,7 +19,7 @@ def gate_fields(loop: LoopHealth) -> list[FormField]:
     else:
         after_hint = "the newest measurement"
     return [
-        FormField("Before", hint="the last committed value"),
+        FormField("Before", hint="the last kept value"),
         FormField("After", hint=after_hint),
     ]
 

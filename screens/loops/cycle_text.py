@@ -90,6 +90,15 @@ def _shape_of_run(domain: Domain, loop_id: str) -> Text | None:
     return state_text(shape) if shape else None
 
 
+def _grounds(domain: Domain, cycle: CycleRow) -> dict[str, str]:
+    """What the gate's verdict on a cycle rested on, if the history says."""
+    for entry in reversed(domain.history):
+        is_of_run = entry.row.get("loop_id") == cycle.loop_id
+        if is_of_run and entry.row.get("iteration") == cycle.iteration:
+            return entry.grounds
+    return {}
+
+
 def describe_cycle(database: Database, domain: Domain, cycle: CycleRow) -> Text:
     """What a cycle did to the metric, and what the gate said about it."""
     lines: list[Text | None] = []
@@ -106,6 +115,9 @@ def describe_cycle(database: Database, domain: Domain, cycle: CycleRow) -> Text:
     gate = loop_queries.gate_verdict(database, domain.name, cycle)
     if gate:
         lines.append(labelled("Gate", f"{gate.reason}: {gate.diagnostic}"))
+    grounds = _grounds(domain, cycle)
+    rested_on = joined(grounds.get("after"), grounds.get("judged"), separator="; ")
+    lines.append(labelled("Rests on", rested_on))
     lines.append(labelled("Changed", cycle.artifact_edited))
     if gate and gate.stash:
         lines.append(labelled("Recover with", f"git stash apply {gate.stash[:12]}"))

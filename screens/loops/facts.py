@@ -48,6 +48,17 @@ def _measurements_text(loop: LoopHealth) -> Text:
     return joined(*parts, separator="; ")
 
 
+def _last_verdict_text(loop: LoopHealth) -> Text:
+    """The latest recorded verdict of the gate, with what its value rested on."""
+    for entry in reversed(loop.domain.history):
+        if entry.kind == "gate":
+            after = entry.grounds.get("after")
+            return joined(
+                state_text(entry.outcome), entry.reason, after, separator="; "
+            )
+    return Text()
+
+
 def _tally_text(tally: Sequence[SqlRow]) -> str:
     return ", ".join(f"{name} ×{times}" for name, times in tally)
 
@@ -60,8 +71,11 @@ def loop_facts(context: ScreenContext, loop: LoopHealth) -> Text:
     for halt in loop.halts:
         marker = context.workspace.relative(halt.path)
         lines.append(labelled("Halted", plain(f"{halt.reason} ({marker})", "yellow")))
+    changed = plain(", ".join(loop.domain.changed_pins), "bold red")
+    lines.append(labelled("Protected, and changed", changed))
     lines.append(labelled("Lock", _lock_text(loop)))
     lines.append(labelled("Last run", _last_run_text(loop)))
+    lines.append(labelled("Last verdict", _last_verdict_text(loop)))
     lines.append(labelled("Measured", _measurements_text(loop)))
     if loop.contradictions:
         lines.append(labelled("Contradicted", count(loop.contradictions, "verdict")))

@@ -73,7 +73,10 @@ def test_links_lead_somewhere(page):
 def test_every_key_command_and_table_is_documented(space):
     keys = runpy.run_path(PROJECT / "docs/config_keys.py")
     assert keys["page"]() == keys["PAGE"].read_text(), "run `make docs`"
-    tables = {name for (name,) in Database().rows("SHOW TABLES")} - {"ledger_rows"}
+    tables = {name for (name,) in Database().rows("SHOW TABLES")} - {
+        "ledger_rows",
+        "journal_rows",
+    }
     for name in (*gatedeck.list_commands(None), *tables):
         assert f"`{name}`" in (PROJECT / "docs/console.md").read_text()
     assert all(

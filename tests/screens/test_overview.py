@@ -1,6 +1,8 @@
 import subprocess
 
+from gate_helpers import LEDGER
 from helpers import foreign_claim
+from runner_helpers import make_loop, run_to_end, set_value
 from terminal import console
 
 
@@ -25,3 +27,38 @@ async def test_a_checkpoint_cannot_be_dismissed(space):
     async with console(space.root) as terminal:
         await terminal.press("d")
         await terminal.is_told("A checkpoint blocks work")
+
+
+async def test_a_rewound_ledger_is_repaired_from_needs_you(space):
+    make_loop(space, set_value(0.6))
+    space.run("loop", "record", "d", "--before", 0.5, "--after", 0.6)
+    space.git("clean", "-fdq")
+    async with console(space.root) as terminal:
+        await terminal.sees("REWOUND", "has lost 1 cycle")
+        await terminal.press("enter", then="Cancel")
+        await terminal.press("y")
+        await terminal.until(lambda: "REWOUND" not in terminal.text)
+    assert [row["metric_after"] for row in space.rows(LEDGER)] == [0.6]
+
+
+async def test_changed_protected_data_is_accepted_from_needs_you(space):
+    make_loop(space, set_value(0.6))
+    space.run("gate", "d", "--after", 0.5)
+    async with console(space.root) as terminal:
+        space.write("data/labels", "corrected labels")
+        await terminal.sees("CHANGED", "data/labels changed")
+        assert space.run("gate", "d", "--after", 0.5).code == 1
+        await terminal.press("enter", then="Cancel")
+        await terminal.press("y")
+        await terminal.is_told("Accepted 1 protected file")
+        await terminal.until(lambda: "CHANGED" not in terminal.text)
+    assert space.run("gate", "d", "--after", 0.5).code == 0
+
+
+async def test_a_cycle_shows_what_its_verdict_rested_on(space):
+    make_loop(space, set_value(0.6))
+    run_to_end(space)
+    tree = space.git("rev-parse", "HEAD^{tree}")
+    async with console(space.root, size=(140, 40)) as terminal:
+        await terminal.press("3", then="pass; 0.6, measured by gatedeck")
+        await terminal.press("c", then=f"tree {tree[:12]}")

@@ -68,6 +68,11 @@ class Candidate:
         """The same for any two candidates that differ in nothing but bookkeeping."""
         return digest(self.content)
 
+    def mode_of(self, path: str) -> str | None:
+        """Git's mode for a path in the tree, which tells a link or a submodule."""
+        entry = self.entries.get(path)
+        return entry.mode if entry else None
+
     def differences_from(self, other: "Candidate") -> list[str]:
         differing = self.content.items() ^ other.content.items()
         return sorted({path for path, _content in differing})

@@ -64,14 +64,13 @@ def _changed_data(candidate: Candidate) -> str:
     )
 
 
-def _nested_repositories(candidate: Candidate) -> list[str]:
+def _nested_repositories(unedited: Candidate, edited: Candidate) -> list[str]:
     """The submodules and other repositories that an edit has touched."""
-    entries = candidate.entries
     return [
         path
-        for path in candidate.paths
-        if path in candidate.nested
-        or (path in entries and entries[path].mode == SUBMODULE_MODE)
+        for path in edited.paths
+        if path in edited.nested
+        or SUBMODULE_MODE in (unedited.mode_of(path), edited.mode_of(path))
     ]
 
 
@@ -174,6 +173,7 @@ class CycleRunner:
         )
         self._contract.git.run("reset", "--quiet")
         candidate = take_candidate(self._contract, keep_objects=True)
+        nested = _nested_repositories(self._candidate, candidate)
         self._candidate = candidate
         self._tampered = self._guard.changed_since(progress.fingerprints, candidate)
         self._journal.update(
@@ -200,7 +200,7 @@ class CycleRunner:
                 "check the branch that it went to",
             )
         verdict = run_checks(self._edit(), [PROTECTED_PATHS, SCOPE])
-        uncommittable = [*self._tampered, *_nested_repositories(candidate)]
+        uncommittable = [*self._tampered, *nested]
         if verdict.passed and uncommittable:
             return self._loop_rejection(
                 SCOPE.reason,

@@ -41,11 +41,6 @@ def _size(path: Path) -> int:
     return stamp.size if stamp else 0
 
 
-def _mode(candidate: Candidate, path: str) -> str | None:
-    entry = candidate.entries.get(path)
-    return entry.mode if entry else None
-
-
 def editable_unseen(candidate: Candidate) -> list[str]:
     """The files in allow_edit that no commit could hold, since git cannot see them."""
     contract = candidate.contract
@@ -54,7 +49,7 @@ def editable_unseen(candidate: Candidate) -> list[str]:
     spots = [
         spot
         for spot in candidate.blind_spots
-        if _mode(candidate, spot) != SUBMODULE_MODE
+        if candidate.mode_of(spot) != SUBMODULE_MODE
         and spot not in candidate.nested
         and not is_tool_folder(work_tree / spot)
         and not f"{spot}/".startswith(("state/runs/", "state/numeric/"))
@@ -160,7 +155,7 @@ class TamperGuard:
         folder = self._set_aside / cycle_label
         for name in names:
             path = self._path_of(name)
-            if _mode(candidate, name.removeprefix(self._tree_prefix)) == LINK_MODE:
+            if candidate.mode_of(name.removeprefix(self._tree_prefix)) == LINK_MODE:
                 path = path.resolve()  # git looks after the link itself
             copy = self._copies / fingerprints[name] if name in fingerprints else None
             if copy and not copy.exists():

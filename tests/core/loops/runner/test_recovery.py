@@ -5,8 +5,16 @@ import time
 
 import pytest
 from gate_helpers import HISTORY, LEDGER
+from gatedeck.core.base.identity import ProcessIdentity
 from helpers import kill, wait_for
-from runner_helpers import WAIT_FOR_GO, gate_reasons, make_loop, run_to_end, set_value
+from runner_helpers import (
+    ORACLE,
+    WAIT_FOR_GO,
+    gate_reasons,
+    make_loop,
+    run_to_end,
+    set_value,
+)
 
 
 def kill_mid_edit(space):
@@ -74,3 +82,73 @@ def test_kills_at_random_points_lose_and_double_nothing(space, seed):
     assert space.git("rev-list", "--reverse", "main..").split() == recorded_commits
     assert len(gate_reasons(space)) == len(values)
     assert space.git("diff", "HEAD") == ""
+
+
+KILL_ONCE = "[ -e ../once ] || { touch ../once; kill -9 $PPID; exec sleep 600; }"
+
+
+def run_until_killed(space):
+    with space.spawn("loop", "run", "d") as process:
+        assert process.wait() == -9
+
+
+def test_what_the_operator_did_after_a_kill_stays(space):
+    make_loop(space, f"{set_value(0.6)}; {KILL_ONCE}")
+    run_until_killed(space)
+    space.write("data/labels", "corrected")
+    space.write("data/more", "new")
+    space.write("NOTES", "mine")
+    space.git("add", "NOTES")
+    by_hand = ("--loop-id", "by-hand", "--before", 0.5, "--after", 0.55)
+    space.run("loop", "record", "d", *by_hand)
+
+    messages = space.run("loop", "run", "d").err
+    assert "the interrupted edit is stashed: src/value\n" in messages
+    assert "uncommitted changes (NOTES)" in messages
+    assert space.git("diff", "--cached", "--name-only") == "NOTES"
+    space.git("commit", "-qm", "notes")
+    assert "data/labels, data/more" in space.run("loop", "run", "d").err
+
+    space.run("gate", "d", "--repin")
+    assert run_to_end(space)["metric_after"] == 0.6
+    assert space.read("data/labels") == "corrected"
+    assert space.rows(LEDGER)[0]["loop_id"] == "by-hand"
+
+
+def test_once_the_proposer_has_ended_only_its_own_files_are_stashed(space):
+    oracle = f"grep -q 0.5 src/value || {KILL_ONCE}; {ORACLE}"
+    make_loop(space, set_value(0.6), oracle=oracle)
+    run_until_killed(space)
+    space.write("src/mine", "in scope, and the operator's")
+    space.run("loop", "run", "d")
+    assert space.read("src/value") == "0.5"
+    assert space.exists("src/mine")
+
+
+def test_an_ignored_file_is_put_back_after_a_kill_and_named(space):
+    make_loop(space, f"[ -e ../once ] || echo spoilt > src/m.pkl; {KILL_ONCE}")
+    space.write(".git/info/exclude", "*.pkl")
+    space.write("src/m.pkl", "mine")
+    run_until_killed(space)
+    assert "put back as before the edit: src/m.pkl" in space.run("loop", "run", "d").err
+    assert space.read("src/m.pkl") == "mine"
+
+
+def test_a_proposer_that_was_never_written_down_is_ended(space):
+    make_loop(space, f"[ -e ../once ] || echo $$ > ../pid; {KILL_ONCE}")
+    run_until_killed(space)
+    journal = ".git/gatedeck/journal.json"
+    space.write(journal, space.load(journal) | {"child": None})
+    proposer = ProcessIdentity.of(int(space.read("../pid")))
+    run_to_end(space)
+    assert not proposer.is_alive_here()
+
+
+def test_an_interrupt_undoes_the_whole_edit_at_once(space):
+    make_loop(space, f"echo x >> oracle.sh; echo fake > data/labels; {WAIT_FOR_GO}")
+    with space.spawn("loop", "run", "d") as process:
+        wait_for(lambda: space.exists("../waiting"))
+        process.terminate()
+        assert process.wait() == 130
+    assert space.git("diff", "HEAD") == ""
+    assert space.read("data/labels") == "true labels"
