@@ -5,23 +5,21 @@ tool's there are only the clocks, so it must be newer than all of the content, n
 dated in the future, and not have arrived through git.
 """
 
-import os
+import posixpath
 import time
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from ...base.files.source import Stamp, stamp_of
-from ...base.git import Git
+from ...base.git_changes import SUBMODULE_MODE
 from ...workspace.journal import PrivateJournal
-from ..layout import QUALITY
 from ..measurements import BoundMeasurement, measurements_path, read_measurements
+from .arrival import arrived_through_git
 from .candidate import Candidate
 
 # How far a file server's clock may be ahead of this host's.
 _CLOCK_SLACK_NS = 2 * 10**9
-# The longest that git takes between creating a file and writing it.
-_CREATION_SLACK_NS = 10**8
 
 
 class _PathChange(NamedTuple):
@@ -43,42 +41,6 @@ def _changed_ns_of(path: Path) -> int:
         except OSError:
             continue
     return 0
-
-
-def _was_stored_before(git: Git, object_id: str, moment_ns: int) -> bool:
-    """Whether git had an object by then. One that is packed counts as old."""
-    name = f"objects/{object_id[:2]}/{object_id[2:]}"
-    loose = stamp_of(git.root / git.run("rev-parse", "--git-path", name))
-    return loose is None or loose.modified_ns < moment_ns
-
-
-def _arrived_through_git(git: Git, name: str, written_ns: int) -> bool:
-    """Whether a pull, checkout, restore or stash seems to have put a file there.
-
-    Git replaces a file with a new one, which leaves a mark on the folder. And it can
-    only write what it had before.
-    """
-    folder = stamp_of((git.root / name).parent)
-    if folder and folder.modified_ns < written_ns - _CREATION_SLACK_NS:
-        return False
-    blob = git.hash_files([name])[name]
-    if git.try_run("cat-file", "-e", blob) is None:
-        return False
-    log = git.run_for_names(
-        *("log", "--all", "--no-show-signature", "-z", "--relative", "--no-renames"),
-        *("--format=%H", "--name-only", f"--find-object={blob}", "--", QUALITY),
-    )
-    if not log:
-        return _was_stored_before(git, blob, written_ns)  # staged, or in a stash
-    # Another day's snapshot may well be the same, so only this path counts.
-    commit = ""
-    oldest = None
-    for entry in map(str.strip, log):
-        if entry == name:
-            oldest = commit
-        elif "/" not in entry:
-            commit = entry
-    return oldest is not None and _was_stored_before(git, oldest, written_ns)
 
 
 class Freshness:
@@ -141,39 +103,59 @@ class Freshness:
         written_ns = min(stamp.modified_ns, stamp.changed_ns)
         if stamp.modified_ns > min(time.time_ns(), stamp.changed_ns) + _CLOCK_SLACK_NS:
             return f"{path.name} is dated in the future"
-        last_change = max(self._last_change, self._last_removal_by_git(written_ns))
-        if last_change.changed_ns >= written_ns:
-            return f"{last_change.path} changed after {path.name}"
+        if self._last_change.changed_ns >= written_ns:
+            return f"{self._last_change.path} changed after {path.name}"
+        folder = self._folder_that_lost_a_file(written_ns)
+        if folder:
+            return f"a file was removed from {folder}/ after {path.name}"
         name = self._contract.workspace.relative_to_work_tree(path)
-        if _arrived_through_git(self._contract.git, name, written_ns):
+        if arrived_through_git(self._contract.git, name, written_ns):
             return f"{path.name} came from git, and not from a measurement here"
         return ""
 
-    def _latest_among(self, paths: set[str]) -> _PathChange:
+    @cached_property
+    def _last_change(self) -> _PathChange:
+        """Of all the content, since a file that was put back is in no edit any more."""
+        candidate = self._candidate
+        # A submodule's folder changes whenever a cache appears in it.
+        paths = {
+            path
+            for path in candidate.content
+            if candidate.mode_of(path) != SUBMODULE_MODE
+        }
+        paths.update(candidate.paths, candidate.pins.changed)
         changes = (
             _PathChange(_changed_ns_of(self._work_tree / path), path) for path in paths
         )
         return max(changes, default=_PathChange(changed_ns=0, path=""))
 
     @cached_property
-    def _last_change(self) -> _PathChange:
-        """Of all the content, since a file that was put back is in no edit any more."""
-        candidate = self._candidate
-        # A folder changes whenever a cache appears in it, so its files stand for it.
-        files = {
-            path
-            for path in candidate.content
-            if os.path.isfile(self._work_tree / path)  # noqa: PTH113
-        }
-        return self._latest_among(files.union(candidate.paths, candidate.pins.changed))
+    def _content_folders(self) -> set[str]:
+        folders = {"."}
+        for path in self._candidate.content:
+            folder = posixpath.dirname(path)
+            while folder not in ("", "/") and folder not in folders:
+                folders.add(folder)
+                folder = posixpath.dirname(folder)
+        return folders
 
-    def _last_removal_by_git(self, since_ns: int) -> _PathChange:
-        """Of the files that a pull or a switch has deleted since about then."""
-        then = f"HEAD@{{{since_ns // 10**9 - 1} +0000}}"
-        git = self._contract.git
-        earlier = git.try_run("rev-parse", "--verify", "--quiet", then)
-        if not earlier:
-            return _PathChange(changed_ns=0, path="")
-        diff = ["diff-tree", "-r", "-z", "--name-only", "--relative", "--diff-filter=D"]
-        removed = git.run_for_names(*diff, earlier, "HEAD")
-        return self._latest_among(set(filter(self._contract.is_content, removed)))
+    def _folder_that_lost_a_file(self, since_ns: int) -> str | None:
+        """A file that was measured and then cleaned away leaves only this trace."""
+        for folder in sorted(self._content_folders):
+            # Locks and markers come and go in state/.
+            if f"{folder}/".startswith(("state/", "/")):
+                continue
+            stamp = stamp_of(self._work_tree / folder)
+            is_changed = stamp is not None and stamp.modified_ns > since_ns
+            if stamp and is_changed and not self._gained_an_output(folder, stamp):
+                return folder
+        return None
+
+    def _gained_an_output(self, folder: str, stamp: Stamp) -> bool:
+        """Whether a new cache, log or the like accounts for a folder's last change."""
+        for entry in (self._work_tree / folder).iterdir():
+            name = posixpath.normpath(f"{folder}/{entry.name}")
+            is_output = entry.name != ".git" and name not in self._content_folders
+            if is_output and _changed_ns_of(entry) >= stamp.modified_ns:
+                return True
+        return False

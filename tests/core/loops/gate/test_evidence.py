@@ -103,12 +103,14 @@ def test_a_pull_brings_no_measurement_and_spoils_an_earlier_one(gated, change):
     assert "unmeasured" in why_unmeasured(clone)
 
 
-def test_a_stash_does_not_make_an_old_measurement_new(gated):
+@pytest.mark.parametrize("verb", ["pop", "apply"])
+def test_a_stash_does_not_make_an_old_measurement_new(gated, verb):
     measure_by_hand(gated)
     gated.write("src/value", "0.1")
     gated.git("stash", "-uq")
     gated.tick()
-    gated.git("stash", "pop", "-q")
+    gated.git("stash", verb, "-q")
+    gated.git("add", "-A")
     assert "unmeasured" in why_unmeasured(gated)
 
 
@@ -147,3 +149,19 @@ def test_read_only_runs_no_command(space, setting):
     assert space.run("--read-only", "gate", "d", "--after", 0.6).code == 2
     assert not space.exists("../ran")
     assert space.contents() == before
+
+
+@pytest.mark.parametrize("name", ["src/helper", "helper", "lib/deep/helper"])
+def test_cleaning_a_measured_file_away_spoils_the_measurement(gated, name):
+    gated.write(name, "part of the gain")
+    measure_by_hand(gated)
+    gated.git("clean", "-fdq", "--exclude=state")
+    assert "a file was removed from" in why_unmeasured(gated)
+
+
+def test_a_cache_or_an_ignored_output_does_not(gated):
+    gated.append(".git/info/exclude", "*.log")
+    measure_by_hand(gated)
+    gated.write("src/__pycache__/a.pyc", "")
+    gated.write("train.log", "")
+    assert gate(gated, after=None)["evidence"] == "file"
