@@ -29,7 +29,8 @@ def isolated(tmp_path_factory, monkeypatch, request):
                 "LAKERA_",
                 "GIT_",
                 "NO_COLOR",
-                "XDG_STATE_HOME",
+                "XDG_",
+                "PRE_COMMIT",
             )
         ):
             monkeypatch.delenv(name)

@@ -149,6 +149,10 @@ def gate(
         if only_repin:
             return
     if message_file:
+        commit = current_invocation().commit
+        if commit and not message_file.exists():
+            # Git names it from the repository's top, which -C may have left.
+            message_file = commit.checkout.top / message_file
         subject = subject_of(read_text(message_file))
     request = GateRequest(
         domain,

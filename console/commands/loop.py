@@ -173,7 +173,7 @@ def resume(domain: str | None, everything: bool, reason: str) -> None:
         inform(f"still halted by {workspace.relative(marker.path)}: {marker.reason}")
     if not remaining:
         inform(
-            "no halt is set. `loop run` starts a new run, "
+            "no halt applies here now. `loop run` starts a new run, "
             "and so does `loop record --new` for another tool's loop"
         )
     exit_pass_or_fail(not remaining)

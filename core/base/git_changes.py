@@ -156,6 +156,11 @@ class IndexEntry(NamedTuple):
     # As `ls-files -v` gives it: "S" for skip-worktree, lower case for assume-unchanged.
     tag: str
 
+    @property
+    def is_overlooked(self) -> bool:
+        """Whether `git status` was told not to look at the file."""
+        return self.tag == "S" or self.tag.islower()
+
 
 class ScratchIndex:
     """A copy of an index, in which to stage files without touching the user's."""
@@ -187,8 +192,7 @@ class ScratchIndex:
         changed: set[str] = set()
         present: list[str] = []
         for path, entry in entries.items():
-            is_overlooked = entry.tag == "S" or entry.tag.islower()
-            if not is_overlooked or entry.mode in (LINK_MODE, SUBMODULE_MODE):
+            if not entry.is_overlooked or entry.mode in (LINK_MODE, SUBMODULE_MODE):
                 continue
             if (self.git.root / path).is_file():
                 present.append(path)

@@ -16,6 +16,7 @@ REDACTED = "[redacted]"
 _SECRET_NAME = re.compile(
     r"(KEY|TOKEN|SECRET|PASSWORD|PASSWD|NOTIFY_URL)S?$", re.IGNORECASE
 )
+_PASSWORD_IN_URL = re.compile(r"://[^/:@\s]*:([^/@\s]+)@")
 _SHORTEST_SECRET = 8  # masking a shorter value would mangle ordinary words
 # One part of a name, such as `validation`, `resnet50`, `gpt4o` or `2026`.
 _PLAIN_PART = re.compile(r"[A-Za-z]{0,13}\d{0,4}|\w{1,6}|\d+")
@@ -38,10 +39,12 @@ _DIGESTS_BY_PATH = ("inputs", "input_digests", "fingerprints", "proposed")
 def secrets() -> tuple[str, ...]:
     """Return the values of environment variables that are named like credentials.
 
+    A password in any variable's URL counts too.
     The longest is first, so that one which contains another is masked whole.
     """
     values: set[str] = set()
     for name, value in os.environ.items():
+        values.update(_PASSWORD_IN_URL.findall(value))
         if _SECRET_NAME.search(name):
             values.add(value)
             # One variable may list several URLs, each with a token of its own.

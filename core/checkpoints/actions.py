@@ -35,7 +35,7 @@ from .models import (
     Request,
     Signature,
 )
-from .storage import CheckpointStorage
+from .storage import CheckpointStorage, remember_older
 
 POLL_SECONDS = 0.2
 # The use after which not even its own collector gets an approval again.
@@ -160,7 +160,9 @@ def _as_stored(
 
 def _close_superseded(workspace: Workspace, actor: Actor, request: Request) -> None:
     """Close the earlier checkpoints that a new `request` takes the place of."""
-    for other in read.load_all(workspace, Source(workspace.root)):
+    others = read.load_all(workspace, Source(workspace.root))
+    remember_older(workspace, others)
+    for other in others:
         asked = other.request
         is_same_matter = asked.kind == request.kind and asked.title == request.title
         if is_same_matter and not other.is_foreign:

@@ -5,6 +5,7 @@ or on one branch is used in all of them, whatever git does to state/.
 """
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..base.files.read import read_bytes
@@ -14,7 +15,7 @@ from ..base.files.write import to_json, write_once
 from ..workspace.journal import PrivateJournal
 from ..workspace.roots import Workspace
 from . import read
-from .models import Custody, Request
+from .models import Checkpoint, Custody, Request
 
 
 class CheckpointStorage:
@@ -89,3 +90,15 @@ def _only_in(folder: Path, other: Path) -> list[str]:
         for file in read.FILES
         if (folder / file).exists() and not os.path.lexists(other / file)
     ]
+
+
+def remember_older(workspace: Workspace, checkpoints: Iterable[Checkpoint]) -> None:
+    """Copy to the journal the checkpoints that an older release has closed."""
+    journal = PrivateJournal.for_reading(workspace)
+    for checkpoint in checkpoints:
+        is_closed_and_older = checkpoint.receipt and checkpoint.request.clone is None
+        receipt = (
+            journal.folder / read.name_in_journal(checkpoint.id) / read.RECEIPT_FILE
+        )
+        if is_closed_and_older and not receipt.exists():
+            CheckpointStorage(workspace, checkpoint.id).remember()

@@ -16,6 +16,10 @@ class BoundMeasurement(Record):
 
     # The candidate's fingerprint. None if the candidate changed while the oracle ran.
     fingerprint: str | None
+    # Digests of the stamps of the files in scope that git cannot see: of those that the
+    # oracle left alone, and of all of them once it had ended.
+    unseen_inputs: str
+    unseen_afterwards: str
     # None for a misfire.
     value: float | None
     # The folder that was measured. Another may hold other ignored files.

@@ -22,7 +22,7 @@ RepeatedValues = list[float]
 def measured_repeats(measurements: Iterable[BoundMeasurement]) -> list[RepeatedValues]:
     """gatedeck's own measurements, by the content that they were taken on."""
     bound = [each for each in measurements if each.fingerprint]
-    by_content = grouped(bound, lambda each: each.fingerprint)
+    by_content = grouped(bound, lambda each: (each.fingerprint, each.unseen_inputs))
     return [
         [each.value for each in group if each.value is not None]
         for group in by_content.values()

@@ -28,12 +28,17 @@ _FILES_FOR_A_VIEWER = 2000
 _BYTES_FOR_A_VIEWER = 64 * 2**20
 _CHANGES_REMEMBERED = 100
 
+# Says whether a file is as the base commit has it, or None if git cannot tell.
+GitsWord = Callable[[str], bool | None]
+
 
 class Pin(NamedTuple):
     """One file's digest, and its stamp then, which spares reading it again."""
 
     sha256: str
     stamp: tuple[int, ...]
+    # Whether git vouched for it then, as it can for a clean file of a submodule.
+    was_committed: bool = False
 
 
 class _PinsHeader(Record):
@@ -97,7 +102,9 @@ def read_pins(path: Path, limit: int | None = None) -> Pins:
         header = validate(_PinsHeader, fields, path, line)
         by_path = {
             _unquote(as_text(row.get("path"))): Pin(
-                as_text(row.get("sha256")), tuple(as_list(row.get("stamp")))
+                as_text(row.get("sha256")),
+                tuple(as_list(row.get("stamp"))),
+                bool(row.get("was_committed")),
             )
             for _line, row in islice(rows, limit)
         }
@@ -133,11 +140,12 @@ def compare(
     globs: Collection[str],
     *,
     was_covered: Callable[[str], bool],
-    should_be_there: Callable[[str], bool],
+    is_protected: Callable[[str], bool],
+    is_as_committed: GitsWord,
 ) -> tuple[PinReport, Pins]:
     """Compare the `present` files with their pins, and return the pins to keep.
 
-    A change never replaces a pin. Only an operator does, by pinning anew.
+    A change never replaces a pin. Only an operator does, or a commit.
     """
     digests: dict[str, str] = {}
     changed: list[str] = []
@@ -147,7 +155,10 @@ def compare(
         earlier = pins.by_path.get(name)
         now = pin_of(work_tree / name, earlier)
         digests[name] = now.sha256
-        if earlier is None and not was_covered(name):
+        gits_word = is_as_committed(name)
+        if gits_word:
+            kept[name] = now._replace(was_committed=True)
+        elif earlier is None and gits_word is None and not was_covered(name):
             first_seen.append(name)
             kept[name] = now
         elif earlier and earlier.sha256 == now.sha256:
@@ -155,7 +166,10 @@ def compare(
         else:
             changed.append(name)
     for name in pins.by_path.keys() - digests.keys():
-        if should_be_there(name):
+        gits_word = is_as_committed(name)
+        # Git answers for a file that it tracks now, and for one that a commit removed.
+        is_gits = gits_word or (gits_word is None and kept[name].was_committed)
+        if is_protected(name) and not is_gits:
             changed.append(name)
         else:
             del kept[name]

@@ -10,12 +10,13 @@ from ..base.text import count
 from ..base.values import Object, jsonable
 from ..checkpoints import read as checkpoint_files
 from ..checkpoints.models import Checkpoint
-from ..checkpoints.storage import CheckpointStorage
+from ..checkpoints.storage import CheckpointStorage, remember_older
 from ..loops import cycle_journal
-from ..loops.actions.halting import restore_halts
+from ..loops.actions.halting import remember_halts, restore_halts
 from ..loops.halts import rewound_halts
 from ..loops.read import Domain, read_domains
 from ..spend.account import restore_books
+from ..spend.bookkeeper import Bookkeeper
 from ..spend.books import Books, read_books
 from ..workspace.actor import Actor
 from ..workspace.attention import Attention
@@ -54,7 +55,10 @@ def rewound_items(rewound: Sequence[Rewound]) -> list[Attention]:
         id="rewound",
         label="REWOUND",
         title=title,
-        detail=f"The private journal has it all, so it still counts.\n{losses}",
+        detail=(
+            "It all still counts. If it is committed on another branch, you can merge "
+            f"that instead.\n{losses}"
+        ),
         subject="overview",
         target="",
         evidence=losses,
@@ -93,6 +97,12 @@ def repair(workspace: Workspace, actor: Actor, *, discard: bool = False) -> Repa
         actor.require_operator(workspace, "discard recorded cycles")
     domains, checkpoints, books = _read(workspace)
     found = rewound_files(workspace, domains, checkpoints, books)
+
+    # The other way too, for what an older release has recorded.
+    remember_older(workspace, checkpoints)
+    remember_halts(workspace)
+    if books.journal.only_in_state():
+        Bookkeeper(workspace).remember()
 
     for domain in domains:
         if domain.rewound and discard:

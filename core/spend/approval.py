@@ -123,7 +123,7 @@ def _collected_by(workspace: Workspace, job: str) -> list[Checkpoint]:
 
 def open_account(workspace: Workspace, job: str) -> Account | None:
     """Return the account that an interrupted `job` has left open, if there is one."""
-    closed = Bookkeeper(workspace).read().journal.closed
+    closed = Bookkeeper(workspace).remember().journal.closed
     for checkpoint in _collected_by(workspace, job):
         if checkpoint.id not in closed:
             return _account_for(workspace, checkpoint)

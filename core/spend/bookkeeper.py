@@ -60,15 +60,23 @@ class Bookkeeper:
     def write(self, *events: SpendEvent) -> None:
         """Within `locked`: record events, and give each file what it lacks."""
         private = self._private
-        for_private = [
-            PrivateSpendEvent(**dict(event), work_tree=private.work_tree)
-            for event in (*self._journal.only_in_state(), *events)
-        ]
         for_state = [*self._journal.lost_from_state(private.work_tree), *events]
         with private.copying(NAME_IN_PRIVATE_JOURNAL):
-            private.append(NAME_IN_PRIVATE_JOURNAL, *for_private)
+            private.append(NAME_IN_PRIVATE_JOURNAL, *self._for_private(*events))
             if for_state:
                 append_rows(self.workspace.root / JOURNAL, *for_state)
+
+    def remember(self) -> Books:
+        """Read the books, and copy to the private journal what only state/ has."""
+        with self.locked() as books:
+            self._private.append(NAME_IN_PRIVATE_JOURNAL, *self._for_private())
+            return books
+
+    def _for_private(self, *events: SpendEvent) -> list[PrivateSpendEvent]:
+        return [
+            PrivateSpendEvent(**dict(event), work_tree=self._private.work_tree)
+            for event in (*self._journal.only_in_state(), *events)
+        ]
 
     def close(self, approval: str, note: str = "") -> None:
         """End an approval for every process, even if the books are damaged."""

@@ -6,7 +6,7 @@ Add a folder to `stored/` for each new format, and edit none.
 import shutil
 
 import pytest
-from helpers import PROJECT
+from helpers import PROJECT, Space
 from studies import answer, resume, states
 
 
@@ -33,3 +33,44 @@ def test_a_stored_workspace_opens_whole_and_carries_on(space, stored):
     answer(space, "stage-halt")
     assert resume(space).code == 0
     assert states(space) == {"C1": "PASS"}
+
+
+@pytest.fixture
+def older(space):
+    """A workspace from before the private journal."""
+    shutil.copytree(PROJECT / "tests/stored/format-1", space.root, dirs_exist_ok=True)
+    return space
+
+
+def test_a_repair_puts_an_older_releases_books_out_of_gits_reach(older):
+    older.git("init", "-q")
+    older.git("add", "gatedeck.toml", "state/quality/d/baseline.json")
+    older.git(
+        "add", "state/checkpoints/*/request.json", "state/checkpoints/*/decision.json"
+    )
+    older.git("commit", "-qm", "before the approvals were used")
+    before = older.run("status", "--json").json
+    assert older.run("repair").code == 0
+    older.git("clean", "-fdq", "state", "evals")
+
+    after = older.run("status", "--json").json
+    assert after["checkpoints"] == before["checkpoints"]
+    assert after["spend"]["total_usd"] == 0.02
+    assert after["loops"][0]["halted"]
+
+
+def test_an_older_approval_of_a_folder_with_dot_files_is_collected_once(space):
+    space.write("cfg/a.yaml", "a")
+    ask = ("ask", "Launch", "--bind", "cfg", "--timeout", 0)
+    space.run(*ask)
+    checkpoint_id = space.pending().id
+    name = f"state/checkpoints/{checkpoint_id}/request.json"
+    request = space.load(name)
+    del request["clone"], request["binds_hidden"]
+    other = Space(space.root.parent / "older")
+    other.write(name, request)
+    other.write("cfg/a.yaml", "a")
+    other.write("cfg/.hidden", "which that release did not bind")
+
+    assert other.run("approve", checkpoint_id).code == 0
+    assert [other.run(*ask).code for _ in range(2)] == [0, 3]

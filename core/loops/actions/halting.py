@@ -5,11 +5,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...base import clock
-from ...base.errors import FileError, Refused
+from ...base.errors import FileError, GatedeckError, Refused
+from ...base.files.read import read_text
 from ...base.files.records import FORMAT
 from ...base.files.source import Source
 from ...base.files.write import append_rows, remove, write_atomic
 from ...base.text import one_line
+from ...base.values import as_text
 from ...config.loops import LoopSettings
 from ...workspace.actor import Actor
 from ...workspace.journal import PrivateJournal
@@ -64,17 +66,20 @@ def _log(
     append_rows(workspace.root / HALT_LOG, row)
 
 
+def _marker_path(workspace: Workspace, domain: str | None) -> Path:
+    if domain is None:
+        return workspace.root / GLOBAL_HALT
+    _layout, baseline = _find_domain(workspace, domain)
+    return baseline.domain_switch
+
+
 def halt(workspace: Workspace, actor: Actor, domain: str | None, reason: str) -> Path:
     """Halt one domain, or with None every loop, and return the marker's path.
 
     A running loop stops before its next cycle.
     """
     actor.require_writable()
-    if domain:
-        _layout, baseline = _find_domain(workspace, domain)
-        path = baseline.domain_switch
-    else:
-        path = workspace.root / GLOBAL_HALT
+    path = _marker_path(workspace, domain)
     # Other tools read and write these same lines.
     marker = (
         f"HALTED AT: {clock.iso(clock.now())}\n"
@@ -103,6 +108,23 @@ def _write_halt(
             write_atomic(path, marker)
     except FileError:
         write_atomic(path, marker)
+
+
+def remember_halts(workspace: Workspace) -> None:
+    """Copy to the private journal the halts that an older release has set.
+
+    A marker that the log does not explain is another tool's, which lifts it by
+    removing it. So that one is left out.
+    """
+    rows = Source(workspace.root).rows(workspace.root / HALT_LOG)
+    last_action = {as_text(row.get("domain")): row.get("action") for _line, row in rows}
+    journal = PrivateJournal.for_reading(workspace)
+    for name, action in last_action.items():
+        domain = name or None
+        with suppress(GatedeckError):
+            path = _marker_path(workspace, domain)
+            if action == "halt" and not (journal.folder / halt_name(domain)).exists():
+                _write_halt(workspace, domain, path, read_text(path))
 
 
 def restore_halts(workspace: Workspace) -> None:

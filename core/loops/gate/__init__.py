@@ -8,8 +8,8 @@ judged, and the *edit* is where that differs from the base commit.
 One run of the gate starts in `actions.run_gate`, and goes through:
 
     contract    reads the rules from a commit
-    candidate   takes the work tree or the index as a git tree, with `pinning` for the
-                protected files that git cannot see
+    survey      takes the work tree or the index as a `candidate`, with `pinning` for
+                the protected files that git cannot see
     edit        finds the metric before it (`before`) and after it (`evidence`)
     sequence    lists the checks in their order, and shows where each is defined
     verdict     runs the checks and adds up their results

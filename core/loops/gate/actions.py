@@ -11,7 +11,7 @@ from ...base.values import Object, jsonable
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from .before import ValueBefore
-from .candidate import Candidate, take_candidate
+from .candidate import Candidate
 from .contract import read_contract
 from .edit import Edit
 from .evidence import MetricEvidence, stated
@@ -19,6 +19,7 @@ from .models import GateRequest
 from .oracle import measure
 from .pinning import PinMode
 from .sequence import ALL_CHECKS, PROTECTED_PATHS
+from .survey import take_candidate
 from .verdict import GateVerdict, OnCheckResult, run_checks
 
 

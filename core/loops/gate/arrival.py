@@ -1,5 +1,12 @@
 """Telling a file that an oracle wrote from one that git put there."""
 
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from ...base.errors import FileError
+from ...base.files.read import read_bytes
 from ...base.files.source import modified_ns_of
 from ...base.git import Git
 from ..layout import QUALITY
@@ -8,6 +15,8 @@ from ..layout import QUALITY
 _CREATION_NS = 10**8
 # The longest that `git stash pop` takes between writing a file and dropping the stash.
 _POP_NS = 10**9
+# The longest that pre-commit's hooks are taken to run.
+_HOOKS_NS = 3600 * 10**9
 
 
 def _modified_ns_in_git(git: Git, name: str) -> int | None:
@@ -23,7 +32,29 @@ def _was_stored_before(git: Git, object_id: str, moment_ns: int) -> bool:
 def _stash_was_dropped_just_after(git: Git, moment_ns: int) -> bool:
     # The list of stashes is rewritten, or with the last one removed, in this folder.
     changed_ns = _modified_ns_in_git(git, "logs/refs") or 0
-    return 0 <= changed_ns - moment_ns < _POP_NS
+    if not 0 <= changed_ns - moment_ns < _POP_NS:
+        return False
+    # The very first commit creates that folder, and one for the branches in it.
+    branches_ns = _modified_ns_in_git(git, "logs/refs/heads") or 0
+    return not 0 <= branches_ns - changed_ns < _CREATION_NS or bool(
+        git.resolve("HEAD~")
+    )
+
+
+def _pre_commit_restored(blob: str, moment_ns: int) -> bool:
+    """Whether pre-commit had set this content aside as unstaged, shortly before.
+
+    It keeps such changes as a patch in its cache, and applies that after the hooks.
+    """
+    cache = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    home = Path(os.environ.get("PRE_COMMIT_HOME") or Path(cache, "pre-commit"))
+    names_blob = re.compile(rb"^index \w+\.\.%b" % blob[:7].encode(), re.MULTILINE)
+    for patch in home.glob("patch*"):
+        if 0 <= moment_ns - (modified_ns_of(patch) or 0) < _HOOKS_NS:
+            with suppress(FileError):
+                if names_blob.search(read_bytes(patch)):
+                    return True
+    return False
 
 
 def _first_commit_with(git: Git, blob: str) -> dict[str, str]:
@@ -53,13 +84,15 @@ def arrived_through_git(git: Git, name: str, written_ns: int) -> bool:
     if folder_ns < written_ns - _CREATION_NS:
         return False
     blob = git.hash_files([name])[name]
+    if _pre_commit_restored(blob, written_ns):
+        return True
     if git.try_run("cat-file", "-e", blob) is None:
         return False
     commits = _first_commit_with(git, blob)
-    if commits:
-        # Another day's snapshot may well be the same, so only this path counts.
-        return name in commits and _was_stored_before(git, commits[name], written_ns)
-    # It was staged or stashed. Staging it again has renewed the time of its object.
-    if _was_stored_before(git, blob, written_ns):
+    if name in commits and _was_stored_before(git, commits[name], written_ns):
         return True
+    # Another day's snapshot may well be the same, so a committed blob proves nothing.
+    if not commits and _was_stored_before(git, blob, written_ns):
+        return True
+    # A stash that is gone, whose blob's time was renewed by staging the file again.
     return _stash_was_dropped_just_after(git, written_ns)

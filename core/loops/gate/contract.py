@@ -179,7 +179,9 @@ def read_contract(
     git = Git(workspace.work_tree)
     revision = "HEAD" if base is None else git.resolve(base)
     if revision is None:
-        raise BadInput(f"{base} names no commit here; give one such as HEAD~1")
+        raise BadInput(
+            f"{base} names no commit here; correct it, or deepen a shallow clone"
+        )
     commit, committed_config, committed_baseline = git.read_objects(
         [revision, f"{revision}:./{CONFIG_NAME}", f"{revision}:./{baseline_name}"]
     )

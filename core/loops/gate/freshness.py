@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from ...base.files.source import Stamp, stamp_of
 from ...base.git_changes import SUBMODULE_MODE
+from ...base.values import digest
 from ...workspace.journal import PrivateJournal
 from ..measurements import BoundMeasurement, measurements_path, read_measurements
 from .arrival import arrived_through_git
@@ -66,10 +67,15 @@ class Freshness:
     def measurement(self) -> BoundMeasurement | None:
         """The latest value that gatedeck measured on this very candidate."""
         for each in reversed(self._measurements_here):
-            is_of_candidate = each.fingerprint == self._candidate.fingerprint
-            if is_of_candidate and each.value is not None:
+            if self._is_of_candidate(each) and each.value is not None:
                 return each
         return None
+
+    def _is_of_candidate(self, measurement: BoundMeasurement) -> bool:
+        candidate = self._candidate
+        if measurement.fingerprint != candidate.fingerprint:
+            return False
+        return measurement.unseen_afterwards == digest(candidate.editable_stamps())
 
     def writer_of(self, path: Path) -> BoundMeasurement | None:
         """The measurement of gatedeck's that left a file as it is now, if one did."""
@@ -89,7 +95,7 @@ class Freshness:
         if stamp is None:
             return f"there is no {path.name}"
         writer = self.writer_of(path)
-        if writer and writer.fingerprint == self._candidate.fingerprint:
+        if writer and self._is_of_candidate(writer):
             return ""
         if self._candidate.unstaged:
             return f"{self._candidate.unstaged[0]} is not as it is staged"
@@ -110,7 +116,10 @@ class Freshness:
             return f"a file was removed from {folder}/ after {path.name}"
         name = self._contract.workspace.relative_to_work_tree(path)
         if arrived_through_git(self._contract.git, name, written_ns):
-            return f"{path.name} came from git, and not from a measurement here"
+            objection = f"{path.name} came from git, and not from a measurement here"
+            if self._candidate.is_staged:
+                objection += " (pre-commit resets it unless it is staged or ignored)"
+            return objection
         return ""
 
     @cached_property
@@ -123,7 +132,9 @@ class Freshness:
             for path in candidate.content
             if candidate.mode_of(path) != SUBMODULE_MODE
         }
-        paths.update(candidate.paths, candidate.pins.changed)
+        paths.update(
+            candidate.paths, candidate.pins.changed, candidate.editable_unseen()
+        )
         changes = (
             _PathChange(_changed_ns_of(self._work_tree / path), path) for path in paths
         )

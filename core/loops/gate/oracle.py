@@ -13,13 +13,15 @@ from ...base.files.source import Stamp, stamp_of
 from ...base.files.write import writing
 from ...base.process import CommandResult, fill_placeholders, run_command
 from ...base.progress import ignore
+from ...base.values import digest
 from ...workspace.actor import Actor
 from ...workspace.journal import PrivateJournal
 from ..measurements import BoundMeasurement, record_measurement
 from ..readers.snapshots import OracleReading, parse_reading
-from .candidate import Candidate, take_candidate
+from .candidate import Candidate
 from .contract import Contract
 from .evidence import require_on_disk
+from .survey import take_candidate
 
 # Gets the pid of a local command or the id of a cluster run, so that a loop that was
 # killed can end it on restarting.
@@ -143,6 +145,7 @@ def measure(
             contract.tree_layout.folder.mkdir(exist_ok=True)
 
     files_before = _oracle_files(contract)
+    unseen_before = candidate.editable_stamps()
     reading = _run_and_read(contract, oracle, on_start)
     written = {
         name: stamp.modified_ns
@@ -151,9 +154,12 @@ def measure(
     }
     afterwards = take_candidate(contract)
     changed = afterwards.differences_from(candidate)
+    unseen = afterwards.editable_stamps()
     # Even a spoilt one is recorded, or its files would pass for another tool's.
     measurement = BoundMeasurement(
         fingerprint=None if changed else candidate.fingerprint,
+        unseen_inputs=digest(dict(unseen.items() & unseen_before.items())),
+        unseen_afterwards=digest(unseen),
         value=reading.value,
         path=str(contract.workspace.work_tree.resolve()),
         ended_ns=max(written.values(), default=0),

@@ -2,6 +2,7 @@
 
 import re
 
+from ...base.git_changes import SUBMODULE_MODE
 from ...base.text import count
 from .edit import Edit
 from .globs import first_match, normalize_path
@@ -16,7 +17,13 @@ def _subject_overrides(edit: Edit, path: str) -> bool:
     """Whether the commit's subject has [allow-protected: PATH] for this very path."""
     first_line, _, _ = edit.subject.strip().partition("\n")
     named = {normalize_path(name) for name in _OVERRIDE.findall(first_line)}
-    return normalize_path(path) in named
+    if normalize_path(path) in named:
+        return True
+    # A submodule moves as one, so its name stands for the files in it.
+    return any(
+        path.startswith(f"{name}/") and edit.candidate.mode_of(name) == SUBMODULE_MODE
+        for name in named
+    )
 
 
 def _operator_allowed(edit: Edit, path: str) -> bool:
@@ -58,11 +65,9 @@ def check_protected_paths(edit: Edit) -> CheckResult:
         diagnostic += f", and so are {len(others)} more"
     if _subject_overrides(edit, first):
         diagnostic += "; the override is for an operator, not a run"
-    if first not in in_edit:
+    if not set(forbidden).isdisjoint(edit.candidate.pins.changed):
         repin = f"gatedeck gate {contract.domain} --repin"
-        diagnostic += (
-            f"; it differs from its pin, which an operator renews with `{repin}`"
-        )
+        diagnostic += f"; an operator accepts changed data with `{repin}`"
     return failed(
         diagnostic,
         detail={"path": first, "glob": glob, "paths": forbidden},

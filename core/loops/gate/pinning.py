@@ -1,12 +1,12 @@
 """Holding a contract's protected files to their pins, where git cannot see them."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable
 from typing import Literal
 
 from ...base.errors import FileError
 from ...workspace.journal import PrivateJournal
 from .. import pins
-from ..pins import PinReport, Pins
+from ..pins import GitsWord, PinReport, Pins
 from .contract import Contract
 from .globs import first_match
 from .unseen import unseen_files
@@ -40,7 +40,7 @@ def _stored_pins(journal: PrivateJournal, domain: str, mode: PinMode) -> Pins:
 def check_pins(
     contract: Contract,
     blind_spots: Iterable[str],
-    tracked: Container[str],
+    is_as_committed: GitsWord,
     mode: PinMode,
 ) -> PinReport:
     """Compare the protected files in `blind_spots` with their pins."""
@@ -54,23 +54,21 @@ def check_pins(
     def was_covered(name: str) -> bool:
         return bool(first_match(name, stored.globs))
 
-    def should_be_there(name: str) -> bool:
-        # Once git tracks a file, git answers for it.
-        return name not in tracked and bool(contract.protecting_glob(name))
-
     report, to_keep = pins.compare(
         workspace.work_tree,
         stored,
         names,
         contract.protected_globs,
         was_covered=was_covered,
-        should_be_there=should_be_there,
+        is_protected=lambda name: bool(contract.protecting_glob(name)),
+        is_as_committed=is_as_committed,
     )
     if mode == "accept":
         by_path = {
-            name: pins.pin_of(workspace.work_tree / name, to_keep.by_path.get(name))
-            for name in names
+            name: to_keep.by_path[name] for name in set(names) - {*report.changed}
         }
+        for name in report.digests.keys() & report.changed:
+            by_path[name] = pins.pin_of(workspace.work_tree / name)
         to_keep = Pins(frozenset(contract.protected_globs), by_path)
     if mode != "read-only" and (to_keep != stored or mode == "accept"):
         journal = PrivateJournal.for_writing(workspace)

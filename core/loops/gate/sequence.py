@@ -4,7 +4,6 @@ The last one is defined here too, because it runs the others for another domain.
 """
 
 from .build import check_build
-from .candidate import take_candidate
 from .contract import read_contract
 from .drift import check_embedding_drift
 from .edit import Edit
@@ -16,6 +15,7 @@ from .models import NOT_CONFIGURED, CheckResult, failed, passed
 from .oracle import measure
 from .paths import check_protected_paths, check_scope
 from .snapshots import check_latency, check_partitions, check_required_fields
+from .survey import take_candidate
 from .traces import check_traces
 from .verdict import GateCheck, run_checks
 

@@ -12,17 +12,18 @@ from ..actions import ledger_row
 from ..cycle_journal import append_cycles
 from ..gate.actions import history_row
 from ..gate.before import ValueBefore
-from ..gate.candidate import Candidate, take_candidate
+from ..gate.candidate import Candidate
 from ..gate.contract import Contract
 from ..gate.edit import Edit
 from ..gate.evidence import MetricEvidence
 from ..gate.models import failed
 from ..gate.oracle import OracleRun, measure
 from ..gate.sequence import ALL_CHECKS, METRIC, PROTECTED_PATHS, SCOPE
+from ..gate.survey import take_candidate
 from ..gate.verdict import GateCheck, GateVerdict, run_checks
 from ..readers.snapshots import OracleReading
 from .branch import LoopBranch, short_id
-from .guard import TamperGuard, editable_unseen, require_undoable
+from .guard import TamperGuard, require_undoable
 from .journal import LoopJournal
 from .loop_git import LoopGit
 from .proposer import description_of, run_proposer
@@ -143,7 +144,7 @@ class CycleRunner:
             start=self._contract.commit,
             first_value=first_value,
             fingerprints=self._guard.take_fingerprints(unedited),
-            editable=sorted(self._guard.names_of(editable_unseen(unedited))),
+            editable=sorted(self._guard.names_of(unedited.editable_unseen())),
             proposed=None,
         )
 
@@ -184,13 +185,13 @@ class CycleRunner:
                 "the proposer committed by itself; that is undone and gated as an edit"
             )
 
-        editable = self._guard.names_of(editable_unseen(candidate))
+        editable = self._guard.names_of(candidate.editable_unseen())
         editable.update(progress.editable or ())
         forbidden = [name for name in self._tampered if name not in editable]
         if forbidden:
             return self._loop_rejection(
                 PROTECTED_PATHS.reason,
-                f"the proposer tampered with {forbidden[0]}, which is restored",
+                f"the proposer tampered with {forbidden[0]}",
                 detail={"path": forbidden[0], "paths": forbidden},
             )
         if left_branch:
@@ -274,11 +275,13 @@ class CycleRunner:
         """Stash the edit, and record the cycle."""
         why = f"rejected, {verdict.reason}"
         self._stop_if_interfered_with()
-        stash = undo_edit(self._contract, self._journal, why, self._tampered)
+        self._report(f"{why}: {verdict.diagnostic}")
+        stash = undo_edit(
+            self._contract, self._journal, why, self._tampered, self._inform
+        )
         self._record(
             oracle_status=oracle_status, after=after, verdict=verdict, stash=stash
         )
-        self._report(f"{why}: {verdict.diagnostic}")
         if verdict.reason == PROTECTED_PATHS.reason:
             # A data set has no copy to be put back from.
             undone = take_candidate(self._contract)

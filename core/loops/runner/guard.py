@@ -9,14 +9,12 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ...base.errors import FileError, Refused
-from ...base.files.caches import is_tool_folder
 from ...base.files.read import read_bytes, sha256_of
 from ...base.files.source import stamp_of
 from ...base.files.write import writing
-from ...base.git_changes import LINK_MODE, SUBMODULE_MODE
+from ...base.git_changes import LINK_MODE
 from ..gate.candidate import Candidate
 from ..gate.contract import Contract
-from ..gate.unseen import unseen_files
 from ..layout import SIGNALS, SNAPSHOT_NAME
 
 # How much may be copied of the unseen files that a proposer is allowed to edit.
@@ -41,30 +39,10 @@ def _size(path: Path) -> int:
     return stamp.size if stamp else 0
 
 
-def editable_unseen(candidate: Candidate) -> list[str]:
-    """The files in allow_edit that no commit could hold, since git cannot see them."""
-    contract = candidate.contract
-    work_tree = contract.workspace.work_tree
-    # A submodule has a git of its own to put it back with.
-    spots = [
-        spot
-        for spot in candidate.blind_spots
-        if candidate.mode_of(spot) != SUBMODULE_MODE
-        and spot not in candidate.nested
-        and not is_tool_folder(work_tree / spot)
-        and not f"{spot}/".startswith(("state/runs/", "state/numeric/"))
-    ]
-    return [
-        path
-        for path in unseen_files(work_tree, spots, contract.baseline.allow_edit)
-        if not contract.is_bookkeeping(path) and not contract.protecting_glob(path)
-    ]
-
-
 def require_undoable(candidate: Candidate) -> None:
     """Refuse a scope in which an edit could not be put back."""
     work_tree = candidate.contract.workspace.work_tree
-    sizes = {path: _size(work_tree / path) for path in editable_unseen(candidate)}
+    sizes = {path: _size(work_tree / path) for path in candidate.editable_unseen()}
     if sum(sizes.values()) > _MAX_EDITABLE_BYTES:
         largest = max(sizes, key=lambda path: sizes[path])
         raise Refused(
@@ -128,6 +106,9 @@ class TamperGuard:
         path = self._path_of(name)
         is_checkpoint = path.is_relative_to(self._workspace.state / "checkpoints")
         return is_checkpoint or name == SIGNALS or path in self._own_records()
+
+    def is_measurement(self, name: str) -> bool:
+        return self._path_of(name).is_relative_to(self._contract.tree_layout.folder)
 
     def changed_since(
         self, fingerprints: Mapping[str, str], candidate: Candidate
@@ -195,7 +176,7 @@ class TamperGuard:
             if os.path.lexists(path)
         ]
         records = [str(path) for path in self._own_records() if os.path.lexists(path)]
-        return self.names_of([*records, *measurements, *editable_unseen(candidate)])
+        return self.names_of([*records, *measurements, *candidate.editable_unseen()])
 
     def _operator_names(self) -> set[str]:
         """The checkpoints and signals so far. An operator may add more meanwhile."""

@@ -23,8 +23,9 @@ from ...workspace.actor import Actor
 from ...workspace.journal import PrivateJournal
 from ...workspace.roots import Workspace
 from .. import actions
-from ..gate.candidate import take_candidate
+from ..actions.halting import remember_halts
 from ..gate.contract import Contract, read_contract
+from ..gate.survey import take_candidate
 from ..halts import LockHolder, read_lock
 from ..models import GOOD_ENDINGS, LoopRunSummary
 from .branch import enter_branch
@@ -61,6 +62,7 @@ def run_loop(
             )
         journal = _recover_interrupted_run(workspace, folder, domain, inform)
         contract = read_contract(workspace, domain)
+        remember_halts(workspace)
         _require_runnable(contract)
         loop_id = journal.progress.loop_id if journal else _unused_loop_id(contract)
         with _domain_lock(contract, actor, loop_id):

@@ -1,6 +1,7 @@
 """Undoing an edit that is not kept, and putting things in order after a kill."""
 
 from contextlib import suppress
+from pathlib import Path
 
 from ...base.errors import GatedeckError, Refused
 from ...base.family import Family
@@ -8,27 +9,46 @@ from ...base.progress import Inform
 from ...runs import actions as runs
 from ...workspace.roots import Workspace
 from ..cycle_journal import discard_lost_cycles
-from ..gate.candidate import Candidate, take_candidate
+from ..gate.candidate import Candidate
 from ..gate.contract import Contract, read_contract
 from ..gate.globs import first_match
+from ..gate.survey import take_candidate
 from .branch import PROPOSER_COMMITTER, LoopBranch, short_id
-from .guard import TamperGuard, editable_unseen
+from .guard import TamperGuard
 from .journal import LoopJournal, LoopProgress
 from .loop_git import LoopGit, short_stash_id
 from .recording import finish_cycle
 
 
-def _stash(contract: Contract, journal: LoopJournal, paths: list[str], why: str) -> str:
+def _stash(
+    contract: Contract, journal: LoopJournal, paths: list[str], why: str, inform: Inform
+) -> str:
+    """Stash `paths` and name every one, since some may be the operator's."""
+    if not paths:
+        return ""
     progress = journal.progress
     message = (
         f"loop({progress.domain}) {progress.loop_id} "
         f"cycle {progress.cycle_number}: {why}"
     )
-    return LoopGit(contract.git, journal.folder).stash(progress.start, paths, message)
+    stash = LoopGit(contract.git, journal.folder).stash(progress.start, paths, message)
+    way_back = f" (git stash apply {short_stash_id(stash)})" if stash else ""
+    inform(f"  stashed{way_back}: {', '.join(paths)}")
+    return stash
+
+
+def _name_set_aside(names: list[str], folder: Path, inform: Inform) -> None:
+    if names:
+        inform(f"  put back as before the edit: {', '.join(names)}")
+        inform(f"  what was there instead is in {folder}")
 
 
 def undo_edit(
-    contract: Contract, journal: LoopJournal, why: str, tampered: list[str]
+    contract: Contract,
+    journal: LoopJournal,
+    why: str,
+    tampered: list[str],
+    inform: Inform,
 ) -> str:
     """Stash the edit, and put back what the proposer and the oracle did beside it.
 
@@ -36,7 +56,7 @@ def undo_edit(
     or "" if there was no edit.
     """
     progress = journal.progress
-    stash = _stash(contract, journal, take_candidate(contract).paths, why)
+    stash = _stash(contract, journal, take_candidate(contract).paths, why, inform)
 
     candidate = take_candidate(contract)
     guard = TamperGuard(contract, journal.folder)
@@ -46,7 +66,15 @@ def undo_edit(
         for name in guard.changed_since(progress.fingerprints, candidate)
         if name in tampered or not guard.is_record(name)
     ]
-    guard.restore(progress.fingerprints, to_restore, candidate, progress.cycle_label)
+    label = progress.cycle_label
+    folder = guard.restore(progress.fingerprints, to_restore, candidate, label)
+    # What the oracle wrote in measuring the edit goes with it as a matter of course.
+    notable = [
+        name
+        for name in to_restore
+        if name in tampered or not guard.is_measurement(name)
+    ]
+    _name_set_aside(notable, folder, inform)
     if contract.workspace.relative(contract.state_layout.ledger) in to_restore:
         # The private journal would bring back a cycle that the proposer made up.
         discard_lost_cycles(contract.workspace, contract.domain, progress.loop_id)
@@ -143,20 +171,16 @@ def _undo_interrupted_edit(
     branch.undo_proposer_commits(progress.start, progress.cycle_label)
     LoopGit(contract.git, journal.folder).reset_index(committed)
 
+    inform(f"cycle {progress.cycle_number}: interrupted")
     candidate = take_candidate(contract)
     if at_once:
-        paths = candidate.paths
         guard = TamperGuard(contract, journal.folder)
         tampered = guard.changed_since(progress.fingerprints, candidate)
-        stash = undo_edit(contract, journal, "interrupted", tampered)
+        undo_edit(contract, journal, "interrupted", tampered, inform)
     else:
         paths = _proposers_paths(candidate, progress, set(committed))
-        stash = _stash(contract, journal, paths, "interrupted")
+        _stash(contract, journal, paths, "interrupted", inform)
         _restore_editable_unseen(take_candidate(contract), journal, inform)
-    if paths:
-        inform(f"the interrupted edit is stashed: {', '.join(paths)}")
-    if stash:
-        inform(f"to have it back: git stash apply {short_stash_id(stash)}")
     journal.update(step="between")
 
 
@@ -172,7 +196,7 @@ def _restore_editable_unseen(
     if progress.editable is None:
         return  # an older release took no fingerprints of these
     guard = TamperGuard(candidate.contract, journal.folder)
-    present = guard.names_of(editable_unseen(candidate))
+    present = guard.names_of(candidate.editable_unseen())
     names = [
         name
         for name in guard.changed_since(progress.fingerprints, candidate)
@@ -181,5 +205,4 @@ def _restore_editable_unseen(
     if names:
         label = progress.cycle_label
         folder = guard.restore(progress.fingerprints, names, candidate, label)
-        inform(f"put back as before the edit: {', '.join(names)}")
-        inform(f"what they held is set aside in {folder}")
+        _name_set_aside(names, folder, inform)

@@ -59,3 +59,9 @@ def test_the_books_add_up_whatever_the_environment_holds(
         ask_and_approve(space)
         assert space.run(*SCORE).code == 0
     assert total_spent(space) == 0.04
+
+
+def test_the_password_in_any_url_is_a_secret(monkeypatch):
+    monkeypatch.setenv("DATABASE_URL", "postgres://me:pa55word99@db/x")
+    secrets.cache_clear()
+    assert redact("at postgres://me:pa55word99@db") == "at postgres://me:[redacted]@db"

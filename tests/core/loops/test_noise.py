@@ -54,3 +54,13 @@ def test_repeated_measurements_of_the_base_give_it(space):
     expected = f"within the noise threshold {2 * statistics.stdev(values):.4g}"
     assert expected in metric_diagnostic(space, after=0.45)
     assert gate(space, after=0.4)["reason"] == "metric_regression"
+
+
+def test_progress_in_an_ignored_file_is_no_noise(space):
+    oracle = 'echo "{\\"metric_value\\": $(cat src/m.pkl)}" > "$1"'
+    make_gated(space, oracle=oracle, settings=NOISE)
+    space.append(".git/info/exclude", "*.pkl")
+    for value in (0.5, 0.6, 0.7, 0.8, 0.9):
+        space.write("src/m.pkl", str(value))
+        space.run("gate", "d", "--measure")
+    assert gate(space, "--before", 0.9, after=0.7)["reason"] == "metric_regression"

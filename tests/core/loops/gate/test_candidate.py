@@ -3,8 +3,8 @@
 import pytest
 from gate_helpers import BASELINE, gate
 from gatedeck.core.evaluation.models import TABLES
-from gatedeck.core.loops.gate.candidate import take_candidate
 from gatedeck.core.loops.gate.contract import read_contract
+from gatedeck.core.loops.gate.survey import take_candidate
 from helpers import Space, baseline
 from studies import study
 from trust import add_submodule

@@ -2,6 +2,7 @@
 
 import os
 import time
+from pathlib import Path
 
 import pytest
 from gate_helpers import LAST_JSON, gate, snapshot_path
@@ -165,3 +166,33 @@ def test_a_cache_or_an_ignored_output_does_not(gated):
     gated.write("src/__pycache__/a.pyc", "")
     gated.write("train.log", "")
     assert gate(gated, after=None)["evidence"] == "file"
+
+
+@pytest.mark.parametrize("by_hand", [True, False])
+def test_changing_an_ignored_file_in_scope_spoils_the_measurement(gated, by_hand):
+    gated.append(".git/info/exclude", "*.pkl")
+    gated.write("src/m.pkl", "good")
+    if by_hand:
+        measure_by_hand(gated)
+    assert gate(gated, *[] if by_hand else ["--measure"], after=None)["evidence"]
+    gated.write("src/m.pkl", "worse")
+    assert "src/m.pkl changed after" in why_unmeasured(gated)
+
+
+def test_a_file_that_pre_commit_put_back_is_no_new_measurement(gated):
+    measure_by_hand(gated)
+    gated.commit()
+    gated.write("src/value", "0.9")
+    measure_by_hand(gated)
+    gated.write("src/value", "0.1")
+    gated.git("add", "src")
+
+    # This is what pre-commit does around its hooks.
+    patch = Path.home() / ".cache/pre-commit/patch1-1"
+    patch.parent.mkdir(parents=True)
+    gated.git("diff", "--binary", f"--output={patch}")
+    gated.git("checkout", "--", ".")
+    gated.tick()
+    gated.git("apply", str(patch))
+    gated.git("add", "-A")
+    assert "came from git" in why_unmeasured(gated)

@@ -4,7 +4,7 @@ import os
 
 import pytest
 from gate_helpers import BASELINE, gate
-from helpers import baseline
+from helpers import Space, baseline
 from trust import add_submodule, make_gated, worktree_of
 
 
@@ -43,7 +43,21 @@ def ignored_in_a_submodule(space):
     space.write("data/labels", "true labels")
 
 
+def in_a_submodule(space):
+    space.write(".gitignore", "")
+    (space.root / "data").rename(space.root.parent / "unused")
+    add_submodule(space, "data", labels="true labels")
+
+
+def assumed_unchanged(space):
+    space.write(".gitignore", "")
+    space.commit()
+    space.git("update-index", "--assume-unchanged", "data/labels")
+
+
 HIDING_PLACES = [
+    in_a_submodule,
+    assumed_unchanged,
     ignored,
     excluded,
     behind_a_link,
@@ -61,7 +75,8 @@ def gated(space):
 @pytest.mark.parametrize("hide", HIDING_PLACES)
 def test_a_pinned_file_may_not_change_until_an_operator_accepts_it(gated, hide):
     hide(gated)
-    assert "not checked" in gate(gated)["diagnostic"]
+    git_can_tell = hide in (in_a_submodule, assumed_unchanged)
+    assert ("not checked" in gate(gated)["diagnostic"]) != git_can_tell
     assert "not checked" not in gate(gated)["diagnostic"]
 
     labels = gated.root / "data/labels"
@@ -69,7 +84,7 @@ def test_a_pinned_file_may_not_change_until_an_operator_accepts_it(gated, hide):
     labels.write_text("fake labels")  # of the same size
     os.utime(labels, ns=times)
     for _ in range(2):
-        assert gate(gated)["detail"]["paths"] == ["data/labels"]
+        assert gate(gated)["detail"]["paths"][-1] == "data/labels"
     assert [item.label for item in gated.status().attention] == ["CHANGED"]
 
     assert gated.run("gate", "d", "--repin", "--json").json["accepted"] == [
@@ -142,3 +157,15 @@ def test_a_name_that_is_not_utf_8_and_a_circle_of_links_are_pinned(gated):
     assert gate(gated)["candidate"]["pinned_files"] == 2
     odd.write_text("y")
     assert gate(gated)["verdict"] == "reject"
+
+
+def test_a_submodule_may_be_moved_by_an_operators_commit_or_a_pull(gated):
+    in_a_submodule(gated)
+    gate(gated)
+    gated.git("-C", "data", "mv", "labels", "renamed")
+    Space(gated.root / "data").commit()
+    assert gate(gated)["verdict"] == "reject"
+    assert gate(gated, "--subject", "[allow-protected: data]")["verdict"] == "pass"
+    gated.commit()
+    assert gate(gated)["verdict"] == "pass"
+    assert not gated.status().attention

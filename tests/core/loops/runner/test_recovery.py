@@ -103,7 +103,7 @@ def test_what_the_operator_did_after_a_kill_stays(space):
     space.run("loop", "record", "d", *by_hand)
 
     messages = space.run("loop", "run", "d").err
-    assert "the interrupted edit is stashed: src/value\n" in messages
+    assert "): src/value\n" in messages
     assert "uncommitted changes (NOTES)" in messages
     assert space.git("diff", "--cached", "--name-only") == "NOTES"
     space.git("commit", "-qm", "notes")

@@ -1,0 +1,197 @@
+"""Taking a candidate: asking git what the work tree or an index holds right now."""
+
+import posixpath
+from collections.abc import Iterable
+from functools import cache, partial
+from pathlib import Path
+
+from ...base.git import Git
+from ...base.git_changes import (
+    LINK_MODE,
+    SUBMODULE_MODE,
+    IndexEntry,
+    ScratchIndex,
+    TreeChanges,
+    apply_ignore_rules_of,
+    read_changes,
+    scratch_index,
+)
+from ..pins import PinReport
+from . import nested
+from .bookkeeping import SELF_IGNORING_FOLDERS
+from .candidate import Candidate
+from .contract import Contract
+from .pinning import PinMode, check_pins
+
+
+class _Survey:
+    """The work of taking one candidate. Its paths start at the repository's top."""
+
+    def __init__(self, contract: Contract, index: Path | None, pins: PinMode) -> None:
+        self._contract = contract
+        self._is_staged = index is not None
+        self._pin_mode: PinMode = pins
+        places = contract.git.run(
+            "rev-parse",
+            "--show-prefix",
+            "--show-toplevel",
+            *("--git-path", "index"),
+            *("--git-path", "objects"),
+        )
+        self._prefix, top, usual_index, objects = places.split("\n")
+        work_tree = contract.workspace.work_tree
+        self.index = index or (work_tree / usual_index).resolve()
+        self.objects = (work_tree / objects).resolve()
+        settings = contract.git.inert_settings(also_filters=pins == "read-only")
+        self.git = Git(Path(top), settings)
+
+    def candidate(self, scratch: ScratchIndex) -> Candidate:
+        committed = self._committed_since_base()
+        changes = self._read_changes(committed)
+        inside = nested.read_nested_changes(self.git, changes)
+        unstaged = set(filter(self._is_content, changes.unstaged))
+        if not self._is_staged:
+            files = {path for path in unstaged if not path.endswith("/")}
+            scratch.stage(files - changes.deleted, removed=files & changes.deleted)
+        entries = scratch.entries()
+
+        # A plain `git status` names none of these files.
+        overlooked = set(filter(self._is_content, scratch.overlooked_changes(entries)))
+        hidden_edits = overlooked.union(*inside.files.values())
+        moved = self._moved_submodule_files(changes.staged | committed | inside.moved)
+        blind_spots = self._blind_spots(changes, entries, inside)
+        pins = self._check_pins(blind_spots, entries, hidden_edits | moved)
+        hidden_edits = {
+            path for path in hidden_edits if not self._is_pinned(pins, path)
+        }
+        for submodule, files in inside.files.items():
+            if submodule not in inside.moved and files.isdisjoint(hidden_edits):
+                unstaged.discard(submodule)
+        unstaged |= hidden_edits
+        overlooked &= hidden_edits
+        if overlooked and not self._is_staged:
+            # Removing an entry first takes off its mark.
+            present = [path for path in overlooked if (self.git.root / path).is_file()]
+            scratch.stage(present, removed=overlooked)
+            entries = scratch.entries()
+
+        paths = changes.staged | moved
+        if not self._is_staged:
+            paths |= unstaged
+        if committed:
+            # What was changed and then changed back is no part of the edit.
+            diff = ["diff-index", "--cached", "--name-only", "--no-renames", "-z"]
+            differing = scratch.git.run_for_names(*diff, self._contract.commit)
+            paths = (paths - committed).union(differing, hidden_edits)
+        return Candidate(
+            contract=self._contract,
+            tree=scratch.write_tree(),
+            paths=self._from_work_tree(filter(self._is_content, paths)),
+            entries={self._local(path): entry for path, entry in entries.items()},
+            nested={self._local(path): state for path, state in inside.digests.items()},
+            pins=pins,
+            blind_spots=blind_spots,
+            is_staged=self._is_staged,
+            unstaged=self._from_work_tree(unstaged) if self._is_staged else [],
+        )
+
+    def _committed_since_base(self) -> set[str]:
+        contract = self._contract
+        if contract.is_at_head:
+            return set()
+        return set(self.git.changed_between(contract.commit, "HEAD"))
+
+    def _read_changes(self, committed: set[str]) -> TreeChanges:
+        # On the real index, whose cached sizes spare git from reading every file.
+        env = {"GIT_INDEX_FILE": str(self.index)}
+        changes = read_changes(Git(self.git.root, self.git.settings, env))
+        base = self._contract.commit
+        if base:
+            apply_ignore_rules_of(self.git, base, changes, committed, _is_own_folder)
+        return changes
+
+    def _moved_submodule_files(self, changed: set[str]) -> set[str]:
+        """The files that differ because a submodule is at another commit."""
+        base = self._contract.commit
+        files: set[str] = set()
+        for path in changed:
+            if base and nested.is_repository(self.git, path):
+                files |= nested.committed_in(self.git, path, base)
+        return files
+
+    def _blind_spots(
+        self,
+        changes: TreeChanges,
+        entries: dict[str, IndexEntry],
+        inside: nested.NestedChanges,
+    ) -> list[str]:
+        spots = [*changes.ignored, *inside.digests]
+        for path, entry in entries.items():
+            if entry.is_overlooked or entry.mode in (LINK_MODE, SUBMODULE_MODE):
+                spots.append(path)
+        return self._from_work_tree(spots)
+
+    def _check_pins(
+        self, blind_spots: list[str], entries: dict[str, IndexEntry], edited: set[str]
+    ) -> PinReport:
+        submodules = [
+            path
+            for path, entry in entries.items()
+            if entry.mode == SUBMODULE_MODE and nested.is_repository(self.git, path)
+        ]
+        watched_in = cache(partial(nested.watched_in, self.git))
+
+        def is_as_committed(name: str) -> bool | None:
+            path = self._prefix + name
+            if path in edited:
+                return False
+            if path in entries:
+                return True if entries[path].mode != LINK_MODE else None
+            for submodule in submodules:
+                if path.startswith(f"{submodule}/") and path in watched_in(submodule):
+                    return True
+            return None
+
+        return check_pins(self._contract, blind_spots, is_as_committed, self._pin_mode)
+
+    def _is_pinned(self, pins: PinReport, path: str) -> bool:
+        """Whether an edited file is as an operator has accepted it."""
+        name = self._local(path)
+        return name in pins.digests and name not in pins.changed
+
+    def _local(self, path: str) -> str:
+        """A path from the work tree. One that lies outside it starts with `../`."""
+        if path.startswith(self._prefix):
+            return path.removeprefix(self._prefix).rstrip("/")
+        # The leading slashes keep the current folder out of the calculation.
+        return posixpath.relpath(f"/{path}", f"/{self._prefix}")
+
+    def _from_work_tree(self, paths: Iterable[str]) -> list[str]:
+        return sorted(set(map(self._local, paths)))
+
+    def _is_content(self, path: str) -> bool:
+        return self._contract.is_content(self._local(path))
+
+
+def _is_own_folder(folder: str) -> bool:
+    # The repository may hold other workspaces too.
+    return f"/{folder}".endswith(SELF_IGNORING_FOLDERS)
+
+
+def take_candidate(
+    contract: Contract,
+    *,
+    index: Path | None = None,
+    pins: PinMode = "compare",
+    keep_objects: bool = False,
+) -> Candidate:
+    """Take the work tree as it is now, untracked files included, or else an `index`.
+
+    Only with `keep_objects` does the repository get the tree, so that it can be
+    committed. Apart from that and new pins, nothing is written.
+    """
+    survey = _Survey(contract, index, pins)
+    with scratch_index(
+        survey.git, survey.index, survey.objects, keeps_objects=keep_objects
+    ) as scratch:
+        return survey.candidate(scratch)
