@@ -176,6 +176,15 @@ class ScratchIndex:
             update.append("--info-only")  # hash each file, and store no copy of it
         self.git.feed([*update, "-z", "--stdin"], files)
 
+    def stage_overlooked(self, paths: set[str]) -> None:
+        # Removing an entry first takes off its mark.
+        present = [path for path in paths if (self.git.root / path).is_file()]
+        self.stage(present, removed=paths)
+
+    def differences_from(self, commit: str) -> list[str]:
+        options = ["--cached", "--name-only", "--no-renames", "-z"]
+        return self.git.run_for_names("diff-index", *options, commit)
+
     def entries(self) -> dict[str, IndexEntry]:
         entries: dict[str, IndexEntry] = {}
         for line in self.git.run_for_names("ls-files", "-z", "-v", "--stage"):

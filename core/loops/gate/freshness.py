@@ -5,6 +5,7 @@ tool's there are only the clocks, so it must be newer than all of the content, n
 dated in the future, and not have arrived through git.
 """
 
+import os
 import posixpath
 import time
 from functools import cached_property
@@ -30,17 +31,18 @@ class _PathChange(NamedTuple):
     path: str
 
 
-def _changed_ns_of(path: Path) -> int:
+def _changed_ns_of(path: str) -> int:
     """When a path was last changed, created or deleted.
 
     This is the change time, because a rename or `cp -p` keeps the modification time.
     A deleted file left its mark on the nearest folder that still exists.
     """
-    for place in (path, *path.parents):
+    # It is asked of every file of a data set, for which a Path each would be too slow.
+    while path != "/":
         try:
-            return place.lstat().st_ctime_ns
+            return os.lstat(path).st_ctime_ns
         except OSError:
-            continue
+            path = posixpath.dirname(path) or "/"
     return 0
 
 
@@ -135,8 +137,10 @@ class Freshness:
         paths.update(
             candidate.paths, candidate.pins.changed, candidate.editable_unseen()
         )
+        root = str(self._work_tree)
         changes = (
-            _PathChange(_changed_ns_of(self._work_tree / path), path) for path in paths
+            _PathChange(_changed_ns_of(posixpath.join(root, path)), path)
+            for path in paths
         )
         return max(changes, default=_PathChange(changed_ns=0, path=""))
 
@@ -167,6 +171,6 @@ class Freshness:
         for entry in (self._work_tree / folder).iterdir():
             name = posixpath.normpath(f"{folder}/{entry.name}")
             is_output = entry.name != ".git" and name not in self._content_folders
-            if is_output and _changed_ns_of(entry) >= stamp.modified_ns:
+            if is_output and _changed_ns_of(str(entry)) >= stamp.modified_ns:
                 return True
         return False

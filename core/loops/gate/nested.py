@@ -57,6 +57,14 @@ class NestedChanges:
     # The submodules that are at another commit than the index has.
     moved: set[str] = field(default_factory=set[str])
 
+    def submodules_without(self, edits: set[str]) -> set[str]:
+        """The submodules that have not moved, and hold none of these edited files."""
+        return {
+            submodule
+            for submodule, files in self.files.items()
+            if submodule not in self.moved and files.isdisjoint(edits)
+        }
+
 
 def read_nested_changes(top: Git, changes: TreeChanges) -> NestedChanges:
     """Look into each nested repository that `git status` has named."""

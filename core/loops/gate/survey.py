@@ -46,33 +46,28 @@ class _Survey:
         self.git = Git(Path(top), settings)
 
     def candidate(self, scratch: ScratchIndex) -> Candidate:
+        # First what `git status` names.
         committed = self._committed_since_base()
         changes = self._read_changes(committed)
-        inside = nested.read_nested_changes(self.git, changes)
         unstaged = set(filter(self._is_content, changes.unstaged))
         if not self._is_staged:
             files = {path for path in unstaged if not path.endswith("/")}
             scratch.stage(files - changes.deleted, removed=files & changes.deleted)
         entries = scratch.entries()
 
-        # A plain `git status` names none of these files.
+        # Then the edits that it hides: to overlooked files, and inside submodules.
+        inside = nested.read_nested_changes(self.git, changes)
         overlooked = set(filter(self._is_content, scratch.overlooked_changes(entries)))
-        hidden_edits = overlooked.union(*inside.files.values())
+        hidden = overlooked.union(*inside.files.values())
         moved = self._moved_submodule_files(changes.staged | committed | inside.moved)
+
+        # Of those, the ones that an operator has accepted are no edit any more.
         blind_spots = self._blind_spots(changes, entries, inside)
-        pins = self._check_pins(blind_spots, entries, hidden_edits | moved)
-        hidden_edits = {
-            path for path in hidden_edits if not self._is_pinned(pins, path)
-        }
-        for submodule, files in inside.files.items():
-            if submodule not in inside.moved and files.isdisjoint(hidden_edits):
-                unstaged.discard(submodule)
-        unstaged |= hidden_edits
-        overlooked &= hidden_edits
-        if overlooked and not self._is_staged:
-            # Removing an entry first takes off its mark.
-            present = [path for path in overlooked if (self.git.root / path).is_file()]
-            scratch.stage(present, removed=overlooked)
+        pins = self._check_pins(blind_spots, entries, edited=hidden | moved)
+        hidden = {path for path in hidden if not self._is_pinned(pins, path)}
+        unstaged = (unstaged - inside.submodules_without(hidden)) | hidden
+        if overlooked & hidden and not self._is_staged:
+            scratch.stage_overlooked(overlooked & hidden)
             entries = scratch.entries()
 
         paths = changes.staged | moved
@@ -80,9 +75,8 @@ class _Survey:
             paths |= unstaged
         if committed:
             # What was changed and then changed back is no part of the edit.
-            diff = ["diff-index", "--cached", "--name-only", "--no-renames", "-z"]
-            differing = scratch.git.run_for_names(*diff, self._contract.commit)
-            paths = (paths - committed).union(differing, hidden_edits)
+            differing = scratch.differences_from(self._contract.commit)
+            paths = (paths - committed).union(differing, hidden)
         return Candidate(
             contract=self._contract,
             tree=scratch.write_tree(),

@@ -24,6 +24,7 @@ from ...workspace.journal import PrivateJournal
 from ...workspace.roots import Workspace
 from .. import actions
 from ..actions.halting import remember_halts
+from ..cycle_journal import read_cycles
 from ..gate.contract import Contract, read_contract
 from ..gate.survey import take_candidate
 from ..halts import LockHolder, read_lock
@@ -127,6 +128,7 @@ def _require_runnable(contract: Contract) -> None:
             f"set {' and '.join(missing)} under [loops.{domain}] in gatedeck.toml, "
             "and commit it"
         )
+    read_cycles(contract.workspace, domain)  # the stop rules cannot pass over damage
     halts = contract.halts()
     if halts:
         raise Refused(

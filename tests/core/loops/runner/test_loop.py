@@ -3,7 +3,7 @@
 import os
 
 import pytest
-from gate_helpers import BASELINE, DOMAIN, HISTORY
+from gate_helpers import BASELINE, DOMAIN, HISTORY, LEDGER
 from helpers import wait_for
 from runner_helpers import WAIT_FOR_GO, gate_reasons, make_loop, set_value
 
@@ -72,3 +72,11 @@ def test_two_loops_leave_one_running_and_a_halt_meanwhile_is_no_tampering(space)
         second.wait()
     assert gate_reasons(space) == [None]
     assert space.rows(HISTORY)[-1]["exit_status"] == "killed"
+
+
+def test_a_damaged_ledger_is_refused_before_any_edit(loop):
+    loop.write(LEDGER, "{,}\n")
+    result = loop.run("loop", "run", "d")
+    assert result.code == 2
+    assert f"{LEDGER}:1" in result.err
+    assert loop.read("src/value") == "0.5"
