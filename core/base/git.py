@@ -126,6 +126,12 @@ class Git:
             return ""
         return self.run("rev-parse", "--show-prefix")
 
+    def own_path(self, name: str) -> Path:
+        """Where git keeps one of its own files or folders, such as `index`."""
+        if (self.root / ".git").is_dir():
+            return self.root / ".git" / name
+        return (self.root / self.run("rev-parse", "--git-path", name)).resolve()
+
     def at_top(self) -> "Git":
         """The same repository, with paths that start at its top."""
         return Git((self.root / ("../" * self.prefix.count("/"))).resolve())

@@ -20,7 +20,7 @@ _HOOKS_NS = 3600 * 10**9
 
 
 def _modified_ns_in_git(git: Git, name: str) -> int | None:
-    return modified_ns_of(git.root / git.run("rev-parse", "--git-path", name))
+    return modified_ns_of(git.own_path(name))
 
 
 def _was_stored_before(git: Git, object_id: str, moment_ns: int) -> bool:

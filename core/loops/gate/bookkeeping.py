@@ -5,13 +5,14 @@ names files and never whole folders, since a project may keep code in any of the
 """
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 
 from ...base.files.source import Source
 from ...base.values import as_object, dig
 from ..layout import QUALITY
 
+# Every such file lies in one of these.
+BOOKKEEPING_FOLDERS = ("state/", "evals/", "verify/", "refine-logs/")
 # Each has a .gitignore of gatedeck's, which covers all that is in it.
 SELF_IGNORING_FOLDERS = ("/state/runs", "/state/numeric")
 
@@ -73,9 +74,9 @@ def _generated_code(work_tree: Path) -> list[str]:
     return names
 
 
-def bookkeeping_pattern(work_tree: Path, more_names: Iterable[str]) -> re.Pattern[str]:
+def bookkeeping_pattern(work_tree: Path) -> re.Pattern[str]:
     """A pattern that matches the whole path of each bookkeeping file in this tree."""
-    patterns = [*_ALWAYS, *map(re.escape, more_names)]
+    patterns = list[str](_ALWAYS)
     for marker, outputs in _BY_MARKER.items():
         if (work_tree / marker).exists():
             patterns += outputs

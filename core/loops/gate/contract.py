@@ -24,7 +24,7 @@ from ...workspace.roots import Workspace, safe_name
 from ..layout import QUALITY, DomainLayout
 from ..models import Baseline, HaltMarker
 from ..readers.baseline import parse_baseline
-from .bookkeeping import bookkeeping_pattern
+from .bookkeeping import BOOKKEEPING_FOLDERS, bookkeeping_pattern
 from .globs import first_match
 
 # The gate's own rules, which are protected whatever the baseline says.
@@ -96,19 +96,27 @@ class Contract:
         return first_match(f"{path}/", self.protected_globs)
 
     @cached_property
-    def _bookkeeping(self) -> re.Pattern[str]:
-        # A baseline may give these bookkeeping files names of its own.
-        declared_files = (
+    def _declared_bookkeeping(self) -> set[str]:
+        """The bookkeeping files to which a baseline may give names of its own."""
+        files = (
             self.baseline.lock_file,
             self.baseline.history_file,
             self.baseline.domain_switch,
             self.baseline.global_switch,
         )
-        declared = [self.workspace.relative(path) for path in declared_files]
-        return bookkeeping_pattern(self.workspace.work_tree, declared)
+        return {self.workspace.relative(path) for path in files}
+
+    @cached_property
+    def _usual_bookkeeping(self) -> re.Pattern[str]:
+        return bookkeeping_pattern(self.workspace.work_tree)
 
     def is_bookkeeping(self, path: str) -> bool:
-        return self._bookkeeping.fullmatch(path) is not None
+        if path in self._declared_bookkeeping:
+            return True
+        # Most edits lie elsewhere, and are spared the time to compile the pattern.
+        if not path.startswith(BOOKKEEPING_FOLDERS):
+            return False
+        return self._usual_bookkeeping.fullmatch(path) is not None
 
     def is_content(self, path: str) -> bool:
         """Whether a path counts in an edit. Bookkeeping does only if protected."""

@@ -31,19 +31,12 @@ class _Survey:
         self._contract = contract
         self._is_staged = index is not None
         self._pin_mode: PinMode = pins
-        places = contract.git.run(
-            "rev-parse",
-            "--show-prefix",
-            "--show-toplevel",
-            *("--git-path", "index"),
-            *("--git-path", "objects"),
-        )
-        self._prefix, top, usual_index, objects = places.split("\n")
-        work_tree = contract.workspace.work_tree
-        self.index = index or (work_tree / usual_index).resolve()
-        self.objects = (work_tree / objects).resolve()
-        settings = contract.git.inert_settings(also_filters=pins == "read-only")
-        self.git = Git(Path(top), settings)
+        git = contract.git
+        self._prefix = git.prefix
+        self.index = index or git.own_path("index")
+        self.objects = git.own_path("objects")
+        settings = git.inert_settings(also_filters=pins == "read-only")
+        self.git = Git(git.at_top().root, settings)
 
     def candidate(self, scratch: ScratchIndex) -> Candidate:
         # First what `git status` names.
