@@ -25,8 +25,12 @@ def _modified_ns_in_git(git: Git, name: str) -> int | None:
 
 def _was_stored_before(git: Git, object_id: str, moment_ns: int) -> bool:
     """Whether git had an object by then. One that is packed counts as old."""
-    stored_ns = _modified_ns_in_git(git, f"objects/{object_id[:2]}/{object_id[2:]}")
-    return stored_ns is None or stored_ns < moment_ns
+    folder = f"objects/{object_id[:2]}"
+    # Storing an object again renews its own time, but not that of its folder.
+    times = [
+        _modified_ns_in_git(git, name) for name in (f"{folder}/{object_id[2:]}", folder)
+    ]
+    return any(stored_ns is None or stored_ns < moment_ns for stored_ns in times)
 
 
 def _stash_was_dropped_just_after(git: Git, moment_ns: int) -> bool:
@@ -88,11 +92,14 @@ def arrived_through_git(git: Git, name: str, written_ns: int) -> bool:
         return True
     if git.try_run("cat-file", "-e", blob) is None:
         return False
-    commits = _first_commit_with(git, blob)
-    if name in commits and _was_stored_before(git, commits[name], written_ns):
+    earlier_paths = [
+        path
+        for path, commit in _first_commit_with(git, blob).items()
+        if _was_stored_before(git, commit, written_ns)
+    ]
+    if earlier_paths:
+        return name in earlier_paths  # another day's snapshot may well be the same
+    # It may have been staged, or in a stash that is gone.
+    if _was_stored_before(git, blob, written_ns):
         return True
-    # Another day's snapshot may well be the same, so a committed blob proves nothing.
-    if not commits and _was_stored_before(git, blob, written_ns):
-        return True
-    # A stash that is gone, whose blob's time was renewed by staging the file again.
     return _stash_was_dropped_just_after(git, written_ns)

@@ -196,3 +196,17 @@ def test_a_file_that_pre_commit_put_back_is_no_new_measurement(gated):
     gated.git("apply", str(patch))
     gated.git("add", "-A")
     assert "came from git" in why_unmeasured(gated)
+
+
+def test_nor_does_the_stash_that_a_pull_makes_and_applies(gated):
+    measure_by_hand(gated)
+    gated.commit()
+    clone = clone_of(gated)
+    clone.write("src/value", "0.9")
+    measure_by_hand(clone)
+    clone.git("restore", "src/value")
+    gated.write("src/value", "0.1")
+    gated.commit()
+    clone.git("pull", "-q", "--no-rebase", "--autostash")
+    clone.commit()
+    assert "unmeasured" in why_unmeasured(clone)
