@@ -16,7 +16,7 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path_factory, monkeypatch, request):
-    """No test sees this machine's halt marker, git settings or API keys."""
+    """No test sees this machine's halt marker, journals, git settings or API keys."""
     if not request.node.get_closest_marker("integration"):
         monkeypatch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
     for name in list(os.environ):
@@ -34,6 +34,7 @@ def isolated(tmp_path_factory, monkeypatch, request):
             )
         ):
             monkeypatch.delenv(name)
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("GIT_CONFIG_COUNT", "2")
     for index, (key, value) in enumerate(
