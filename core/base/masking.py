@@ -30,7 +30,7 @@ _FREE_TEXT_FIELD = re.compile(
 # The fields that identify something, or hold another record whole.
 _VERBATIM_FIELD = re.compile(
     r"(.*_)?(id|name|domain|approval|target|branch|path|commit|sha|sha256|digest)s?|"
-    r"bind|inputs|resume|fingerprints?|start|stash|head|tree|clone|record|old|new"
+    r"bind|inputs|fingerprints?|start|stash|head|tree|clone|record|old|new"
 )
 _DIGESTS_BY_PATH = ("inputs", "input_digests", "fingerprints", "proposed")
 

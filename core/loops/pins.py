@@ -169,10 +169,10 @@ def compare(
         gits_word = is_as_committed(name)
         # Git answers for a file that it tracks now, and for one that a commit removed.
         is_gits = gits_word or (gits_word is None and kept[name].was_committed)
-        if is_protected(name) and not is_gits:
-            changed.append(name)
-        else:
+        if is_gits:
             del kept[name]
+        elif is_protected(name):  # if not, it keeps its pin for a branch where it is
+            changed.append(name)
     changed.sort()
     stamps = {name: _stamp(work_tree / name) for name in changed[:_CHANGES_REMEMBERED]}
     added = [name for name in changed if name not in pins.by_path]

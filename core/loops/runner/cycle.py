@@ -1,6 +1,6 @@
 """One cycle: measure, propose, measure again, gate, and commit or stash the edit."""
 
-from ...base.errors import BadInput, Refused, Unchecked
+from ...base.errors import BadInput, Unchecked
 from ...base.files.read import read_object
 from ...base.git_changes import SUBMODULE_MODE
 from ...base.progress import Inform
@@ -27,42 +27,17 @@ from .guard import TamperGuard, require_undoable
 from .journal import LoopJournal
 from .loop_git import LoopGit
 from .proposer import description_of, run_proposer
+from .readiness import describe_changed_data, require_clean, short_list
 from .recording import finish_cycle
 from .recovery import undo_edit
 
-# An edit may touch thousands of paths, so messages and rows name only the first.
-_PATHS_IN_SHORT_LIST = 5
+# An edit may touch thousands of paths, so the history names only the first.
 _PATHS_IN_HISTORY = 50
 _METRIC_DIGITS = 6
 
 
-def _short_list(paths: list[str]) -> str:
-    """The first few paths, for a message or a ledger row."""
-    return ", ".join(paths[:_PATHS_IN_SHORT_LIST])
-
-
 class RunStopped(Exception):
     """The run cannot go on, for the reason given. Nothing is left to undo."""
-
-
-def require_clean(
-    candidate: Candidate, cure: str = "commit or stash that first"
-) -> None:
-    """Refuse a work tree with changes, which would be taken for the proposer's."""
-    if candidate.paths:
-        paths = _short_list(candidate.paths)
-        raise Refused(f"the working tree has uncommitted changes ({paths}); {cure}")
-    if candidate.pins.changed:
-        raise Refused(_changed_data(candidate))
-
-
-def _changed_data(candidate: Candidate) -> str:
-    paths = _short_list(candidate.pins.changed)
-    return (
-        f"protected files differ from their pins ({paths}); "
-        "put them back, or accept them with "
-        f"`gatedeck gate {candidate.contract.domain} --repin`"
-    )
 
 
 def _nested_repositories(unedited: Candidate, edited: Candidate) -> list[str]:
@@ -154,9 +129,7 @@ class CycleRunner:
         if not interference:
             return
         if self._journal.progress.step == "editing":
-            paths = (
-                _short_list(self._candidate.paths) or "whatever the proposer changed"
-            )
+            paths = short_list(self._candidate.paths) or "whatever the proposer changed"
             interference += f"; the edit has no verdict and is left as it is ({paths})"
         raise RunStopped(interference)
 
@@ -238,7 +211,7 @@ class CycleRunner:
 
     def _rejection_for_a_change(self, changed: list[str]) -> GateVerdict:
         """The verdict on an edit that is no longer exactly what was measured."""
-        diagnostic = f"{_short_list(changed)} changed while the edit was measured"
+        diagnostic = f"{short_list(changed)} changed while the edit was measured"
         if any(map(self._contract.protecting_glob, changed)):
             return self._loop_rejection(PROTECTED_PATHS.reason, diagnostic)
         return self._loop_rejection(
@@ -286,7 +259,7 @@ class CycleRunner:
             # A data set has no copy to be put back from.
             undone = take_candidate(self._contract)
             if undone.pins.changed:
-                raise RunStopped(_changed_data(undone))
+                raise RunStopped(describe_changed_data(undone))
 
     def _reject_as_unmeasured(self, misfire: str) -> None:
         verdict = self._loop_rejection("oracle_misfire", misfire)
@@ -317,7 +290,7 @@ class CycleRunner:
             passed=bool(commit),
             rejected_otherwise=failed_check not in (None, METRIC),
             worst_item=self._before.worst_item,
-            artifact=_short_list(self._candidate.paths),
+            artifact=short_list(self._candidate.paths),
             commit=commit,
             plateau=limits.plateau_threshold,
         )

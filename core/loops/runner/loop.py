@@ -30,11 +30,12 @@ from ..gate.survey import take_candidate
 from ..halts import LockHolder, read_lock
 from ..models import GOOD_ENDINGS, LoopRunSummary
 from .branch import enter_branch
-from .cycle import CycleRunner, RunStopped, require_clean
+from .cycle import CycleRunner, RunStopped
 from .endings import ending_of
 from .guard import require_undoable
 from .journal import LoopJournal, LoopProgress, private_folder
 from .loop_git import LoopGit
+from .readiness import require_clean
 from .recording import finish_run, history_has
 from .recovery import contract_of_run, recover
 

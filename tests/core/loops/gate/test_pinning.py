@@ -169,3 +169,14 @@ def test_a_submodule_may_be_moved_by_an_operators_commit_or_a_pull(gated):
     gated.commit()
     assert gate(gated)["verdict"] == "pass"
     assert not gated.status().attention
+
+
+def test_pins_outlast_a_branch_on_which_the_data_is_not_protected(gated):
+    gate(gated)
+    gated.git("switch", "-qc", "loose")
+    gated.write(BASELINE, baseline(0.5))
+    gated.commit()
+    gate(gated)
+    gated.git("switch", "-q", "main")
+    assert gate(gated)["candidate"]["pinned_files"] == 1
+    assert gate(gated)["verdict"] == "pass"

@@ -4,8 +4,8 @@ import os
 
 import pytest
 from gate_helpers import BASELINE, DOMAIN, HISTORY, LEDGER
-from helpers import wait_for
-from runner_helpers import WAIT_FOR_GO, gate_reasons, make_loop, set_value
+from helpers import Space, wait_for
+from runner_helpers import WAIT_FOR_GO, gate_reasons, make_loop, run_to_end, set_value
 
 
 @pytest.fixture
@@ -80,3 +80,18 @@ def test_a_damaged_ledger_is_refused_before_any_edit(loop):
     assert result.code == 2
     assert f"{LEDGER}:1" in result.err
     assert loop.read("src/value") == "0.5"
+
+
+def test_a_workspace_in_a_subfolder_of_its_repository(space):
+    sub = Space(space.root / "sub")
+    out_of_scope = f"{set_value(0.7)}; echo edited > ../README"
+    make_loop(sub, set_value(0.6), out_of_scope, "rm src/value; echo 0.8 > src/value")
+    (sub.root / ".git").rename(space.root / ".git")
+    space.write(".gitignore", "/brief.json")
+    space.write("README", "mine")
+    space.commit()
+    assert run_to_end(sub)["metric_after"] == 0.8
+    assert gate_reasons(sub) == [None, "out_of_scope", None]
+    assert space.read("README") == "mine"
+    assert space.git("status", "--porcelain", "-uno") == ""
+    assert space.git("diff", "--name-only", "main", "HEAD") == "sub/src/value"
