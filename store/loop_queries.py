@@ -208,12 +208,33 @@ def cycle_buckets(
             max(metric_after) AS high,
             min(CASE WHEN kept THEN metric_after END) AS kept_low,
             max(CASE WHEN kept THEN metric_after END) AS kept_high
-        FROM ledger_rows
+        FROM (FROM ledger_rows UNION ALL FROM log_rows)
         WHERE domain = ? AND line BETWEEN ? AND ?
         GROUP BY (line - ?) // ?
         ORDER BY x
     """
     rows = database.rows(query, domain, first, last, first, lines_per_bucket)
+    return [Bucket(*row) for row in rows]
+
+
+def column_buckets(
+    database: Database, domain: str, column: str, first: int, last: int, buckets: int
+) -> list[Bucket]:
+    """As `cycle_buckets`, for another column of a log than its metric."""
+    lines_per_bucket = max(1, math.ceil((last - first + 1) / buckets))
+    query = """
+        SELECT
+            min(line) AS x,
+            min(value),
+            max(value),
+            min(CASE WHEN kept THEN value END),
+            max(CASE WHEN kept THEN value END)
+        FROM try_numbers
+        WHERE domain = ? AND name = ? AND line BETWEEN ? AND ?
+        GROUP BY (line - ?) // ?
+        ORDER BY x
+    """
+    rows = database.rows(query, domain, column, first, last, first, lines_per_bucket)
     return [Bucket(*row) for row in rows]
 
 

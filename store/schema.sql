@@ -18,7 +18,13 @@ CREATE TABLE domains (
     regressed BOOLEAN,
     stale BOOLEAN,  -- that measurement is over a week old
     halted BOOLEAN,
-    shape VARCHAR  -- how the latest run went, such as improving or oscillating
+    shape VARCHAR,  -- how the latest run went, such as improving or oscillating
+    file VARCHAR,  -- the log of tries that it was read from
+    guessed BOOLEAN,  -- the metric, its direction or the kept tries could be others
+    status_column VARCHAR,
+    tries_since_best BIGINT,
+    crash_share DOUBLE,  -- of all cycles, those that measured nothing
+    changed_at TIMESTAMP  -- when its files were last written
 );
 
 -- A row for each dated file in a domain's folder.
@@ -28,11 +34,12 @@ CREATE TABLE snapshots (
     ts TIMESTAMP,
     value DOUBLE,  -- NULL when nothing was measured
     gap VARCHAR,  -- why nothing was measured
-    path VARCHAR  -- only the file's name
+    path VARCHAR,  -- only the file's name
+    reason VARCHAR  -- the file's own words on its gap
 );
 
--- A row for each cycle of a ledger, and each try of a results.tsv. The columns from
--- `line` to `kept` are the fields of core.loops.models.Cycle, in the same order.
+-- A row for each cycle of a ledger. The columns from `line` to `kept` are the fields
+-- of core.loops.models.Cycle, in the same order.
 -- store/ledgers.py and store/bulk.py make the rows. People query the view `cycles`.
 CREATE TABLE ledger_rows (
     domain VARCHAR,
@@ -57,6 +64,19 @@ CREATE TABLE ledger_rows (
 -- The cycles that only the private journal has. They are on no line.
 CREATE TABLE journal_rows AS FROM ledger_rows;
 
+-- The tries of a log. Beside a ledger, whose lines they would share, they are on none.
+CREATE TABLE log_rows AS FROM ledger_rows;
+
+-- Every number of every try in a log, and not only its metric.
+CREATE TABLE try_numbers (
+    domain VARCHAR,
+    line BIGINT,
+    iteration BIGINT,
+    name VARCHAR,  -- the column
+    value DOUBLE,
+    kept BOOLEAN
+);
+
 -- The polarity is applied here, so that a change of it need not reload a ledger.
 CREATE VIEW cycles AS
 SELECT
@@ -65,7 +85,9 @@ SELECT
         WHEN 'higher-is-better' THEN wrong_if_higher
         WHEN 'lower-is-better' THEN wrong_if_lower
     END AS contradicted
-FROM (FROM ledger_rows UNION ALL FROM journal_rows) AS all_rows
+FROM (
+    FROM ledger_rows UNION ALL FROM journal_rows UNION ALL FROM log_rows
+) AS all_rows
 LEFT JOIN domains USING (domain);
 
 -- The gate's verdicts, and the summary of each run of a loop.

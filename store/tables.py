@@ -16,8 +16,11 @@ from ..core.base.values import as_text, dig, grouped
 from ..core.checkpoints.models import Checkpoint
 from ..core.evaluation.read import EvaluationResults
 from ..core.loops.health import LoopHealth
+from ..core.loops.logs.models import LogReading
 from ..core.loops.models import Cycle, HistoryEntry, Snapshot
+from ..core.loops.read import Domain
 from ..core.loops.signals import Signal, SignalState
+from ..core.loops.summary import log_file
 from ..core.numeric.read import HarnessState
 from ..core.operations.status import Status
 from ..core.runs.models import Run
@@ -64,6 +67,12 @@ def _domain_rows(name: str, loop: LoopHealth) -> Iterable[SqlRow]:
         loop.stale,
         bool(loop.halts),
         loop.shape,
+        log_file(loop),
+        domain.guessed,
+        domain.log.status_column if domain.log else None,
+        loop.tries.since_best,
+        loop.tries.crash_share,
+        loop.changed_at,
     )
 
 
@@ -76,12 +85,27 @@ def _snapshot_rows(domain: str, snapshots: Sequence[Snapshot]) -> Iterable[SqlRo
             snapshot.value,
             snapshot.gap or None,
             snapshot.path.name,
+            snapshot.reason or None,
         )
 
 
-def _journal_rows(domain: str, cycles: Sequence[Cycle]) -> Iterable[SqlRow]:
+def _rows_on_no_line(domain: str, cycles: Sequence[Cycle]) -> Iterable[SqlRow]:
     for _domain, _line, *columns in cycle_rows(domain, cycles):
         yield (domain, None, *columns)
+
+
+def _log_rows(name: str, domain: Domain) -> Iterable[SqlRow]:
+    tries = domain.log.tries if domain.log else ()
+    if domain.lists_tries:
+        return cycle_rows(name, tries)
+    return _rows_on_no_line(name, tries)
+
+
+def _try_number_rows(domain: str, log: LogReading) -> Iterable[SqlRow]:
+    for column, values in log.numbers.items():
+        for cycle, value in zip(log.tries, values, strict=True):
+            if value is not None:
+                yield (domain, cycle.line, cycle.iteration, column, value, cycle.kept)
 
 
 def _history_rows(domain: str, entries: Sequence[HistoryEntry]) -> Iterable[SqlRow]:
@@ -260,9 +284,8 @@ def _loop_feeds(loops: Sequence[LoopHealth]) -> dict[str, Feed]:
     domains = [loop.domain for loop in loops]
     snapshots = {domain.name: domain.series.snapshots for domain in domains}
     history = {domain.name: domain.history for domain in domains}
-    # Only a results.tsv is fed from here. The rows of real ledgers share the table, and
-    # belong to the LedgerLoader.
-    tries = {domain.name: domain.tries for domain in domains if domain.tries}
+    with_log = {domain.name: domain for domain in domains if domain.log}
+    logs = {domain.name: domain.log for domain in domains if domain.log}
     only_in_journal = {
         domain.name: domain.only_in_journal
         for domain in domains
@@ -271,8 +294,9 @@ def _loop_feeds(loops: Sequence[LoopHealth]) -> dict[str, Feed]:
     return {
         "domains": Feed(health, _domain_rows),
         "snapshots": Feed(snapshots, _snapshot_rows),
-        "ledger_rows": Feed(tries, cycle_rows),
-        "journal_rows": Feed(only_in_journal, _journal_rows),
+        "log_rows": Feed(with_log, _log_rows),
+        "try_numbers": Feed(logs, _try_number_rows),
+        "journal_rows": Feed(only_in_journal, _rows_on_no_line),
         "history": Feed(history, _history_rows),
     }
 

@@ -7,6 +7,7 @@ import click
 
 from ...core.base.process import command_line
 from ...core.base.text import markdown_table, markdown_text
+from ...core.loops.summary import loop_notes
 from ...core.operations import status as operations
 from ...core.operations.status import Status
 from ...store.status import current_status
@@ -40,6 +41,7 @@ def _needs_you(status: Status) -> _StatusSection:
 def _loops(status: Status) -> _StatusSection:
     header = (
         "Domain",
+        "Metric",
         "Health",
         "Last",
         "Measured",
@@ -52,6 +54,7 @@ def _loops(status: Status) -> _StatusSection:
     rows = [
         (
             loop.domain.name,
+            loop.domain.metric,
             ", ".join(loop.states),
             loop.last_measured and loop.last_measured.value,
             loop.last_measured and loop.last_measured.date,
@@ -101,7 +104,7 @@ def _notes(status: Status) -> _StatusSection:
     if status.evaluation.warning:
         notes.append(status.evaluation.warning)
     for loop in status.loops:
-        notes += [f"{loop.domain.name}: {note}" for note in loop.domain.notes]
+        notes += [f"{loop.domain.name}: {note}" for note in loop_notes(loop)]
     expired = status.signal_counts()["expired"]
     if expired:
         notes.append(f"{expired} unacknowledged signals are past their time to live.")
@@ -139,8 +142,10 @@ def show_status(status: Status) -> None:
         show("")
     if not sections:
         show(
-            "Nothing was found in state/, verify/, evals/ or results.tsv. "
-            "Try: gatedeck demo"
+            "Nothing was found in state/, verify/ or evals/, and no log such as "
+            "results.tsv or autoresearch.jsonl down to two folders deep. Name a log "
+            'with log = "PATH" under [loops.NAME] in gatedeck.toml, or try: '
+            "gatedeck demo"
         )
 
 

@@ -85,15 +85,19 @@ class LoopSettings(ConfigSection):
     # Reading the metric.
     metric: str | list[str] | None = Field(
         default=None,
-        description=(
-            "A dotted path, a list of paths to add up, or a `results.tsv` column."
-        ),
+        description="A dotted path, a list of paths to add up, or a log's column.",
+    )
+    log: str | None = Field(
+        default=None, description="A log of tries that gatedeck does not find itself."
+    )
+    status_column: str | None = Field(
+        default=None, description="The log's column that says which tries were kept."
     )
     scale: Positive | None = Field(
         default=None, description="Multiplies every snapshot and oracle value."
     )
     polarity: Polarity | None = Field(
-        default=None, description="Overrides the baseline's polarity."
+        default=None, description="Overrides the baseline's or the log's direction."
     )
     threshold: NonNegative | None = Field(
         default=None, description="Overrides the baseline's threshold."

@@ -5,14 +5,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from ..base.values import Object, jsonable
+from ..base import clock
+from ..base.files.source import modified_ns_of
 from ..workspace.journal import PrivateJournal
 from . import noise, rules
 from .halts import DomainLock, active_halts, read_lock
 from .models import LOWER, Cycle, HaltMarker, HistoryEntry, LedgerSummary, Measurement
+from .progress import TryCounts, count_tries
 from .read import Domain
 
 _TREND_POINTS = 120
+
+
+@dataclass(frozen=True)
+class GapReason:
+    """Some snapshots that measured nothing, and that all give one reason."""
+
+    gap: str
+    # In their own words. Empty if they give none.
+    reason: str
+    snapshots: int
 
 
 @dataclass(frozen=True)
@@ -38,9 +50,20 @@ class LoopHealth:
     # The widest in scope first.
     halts: tuple[HaltMarker, ...]
     lock: DomainLock | None
+    tries: TryCounts
+    # When its log, its ledger or else its latest reading was last written.
+    changed_at: datetime | None
+
+    @property
+    def stuck(self) -> bool:
+        """Whether a log has long had no new best. A ledger has its `shape` instead."""
+        return self.domain.lists_tries and self.tries.is_stuck
 
     @property
     def stale(self) -> bool:
+        if self.domain.log and not self.domain.baseline.exists:
+            # A search that has ended is not overdue.
+            return False
         return self.age_days is not None and self.age_days > rules.STALE_DAYS
 
     @property
@@ -67,6 +90,10 @@ class LoopHealth:
             words.append("halted")
         if self.running:
             words.append("running")
+        if self.stuck:
+            words.append("stuck")
+        if self.domain.guessed:
+            words.append("guessed")
         if words:
             return words
         if self.last_measured is None:
@@ -82,6 +109,15 @@ class LoopHealth:
         return Counter(snapshot.gap for snapshot in snapshots if snapshot.gap)
 
     @property
+    def gap_reasons(self) -> list[GapReason]:
+        """The snapshots that measured nothing, in groups, the largest first."""
+        snapshots = self.domain.series.snapshots
+        groups = Counter((each.gap, each.reason) for each in snapshots if each.gap)
+        return [
+            GapReason(gap, reason, size) for (gap, reason), size in groups.most_common()
+        ]
+
+    @property
     def trend(self) -> list[float | None]:
         """Recent values for a sparkline, with None where nothing was measured.
 
@@ -92,41 +128,6 @@ class LoopHealth:
         if len(cycles) > len(snapshots):
             return [cycle.metric_after for cycle in cycles[-_TREND_POINTS:]]
         return [snapshot.value for snapshot in snapshots[-_TREND_POINTS:]]
-
-    def as_json(self) -> Object:
-        domain = self.domain
-        last = self.last_measured
-        last_measured = None
-        if last:
-            last_measured = {"date": last.date, "value": last.value}
-        lock = None
-        if self.lock:
-            lock = {"holder": self.lock.holder, "stale": self.lock.stale}
-        return jsonable(
-            {
-                "domain": domain.name,
-                "metric": domain.metric,
-                "polarity": domain.polarity or "unknown",
-                "baseline": domain.baseline_value,
-                "threshold": domain.baseline.threshold,
-                "snapshots": len(domain.series.snapshots),
-                "measurements": self.measurements,
-                "gaps": self.gaps,
-                "last_measured": last_measured,
-                "cycles": domain.ledger.cycles,
-                "contradictions": self.contradictions,
-                "best": self.best,
-                "regressed": self.regressed,
-                "stale": self.stale,
-                "halted": bool(self.halts),
-                "halt_reasons": [halt.reason for halt in self.halts],
-                "lock": lock,
-                "shape": self.shape,
-                "last_exit": self.last_run.outcome if self.last_run else None,
-                "notes": domain.notes,
-                "changed_protected_files": domain.changed_pins,
-            }
-        )
 
 
 def _standing_value(cycle: Cycle) -> float | None:
@@ -165,7 +166,7 @@ def _last_measured(domain: Domain) -> Measurement | None:
     from_ledger = _last_in_ledger(domain.ledger)
     from_snapshots = _last_in_snapshots(domain)
     if from_ledger is None or from_snapshots is None:
-        return from_ledger or from_snapshots
+        return from_ledger or from_snapshots or domain.lone_reading
     # The ledger wins a tie, since only it knows whether the measured edit stayed.
     if _whole_seconds(from_ledger) >= _whole_seconds(from_snapshots):
         return from_ledger
@@ -180,15 +181,27 @@ def _best(domain: Domain, snapshot_values: Sequence[float]) -> float | None:
     return rules.best_of(values, domain.polarity)
 
 
+def _is_unsure(domain: Domain) -> bool:
+    """Whether a log's reading is too weak to raise an alarm from.
+
+    Without verdicts, nothing says that the last try is what the tree now holds.
+    """
+    if domain.log is None or not domain.lists_tries:
+        return False
+    return domain.log.guessed or domain.log.status_column is None
+
+
 def _is_regressed(domain: Domain, last: Measurement | None) -> bool:
     if last is None or domain.polarity is None or domain.baseline_value is None:
+        return False
+    if _is_unsure(domain):
         return False
     threshold = domain.baseline.threshold or 0
     return rules.exceeds(domain.baseline_value, last.value, domain.polarity, threshold)
 
 
 def _contradictions(domain: Domain) -> int:
-    if domain.polarity is None:
+    if domain.polarity is None or _is_unsure(domain):
         return 0
     if domain.polarity == LOWER:
         return domain.ledger.wrong_if_lower
@@ -209,13 +222,21 @@ def _noise(domain: Domain) -> float | None:
 
 def _shape_of_latest_run(domain: Domain) -> str | None:
     recent = domain.ledger.recent
-    # A results.tsv is not divided into runs, and the rules for stopping do not apply.
-    if domain.polarity is None or not recent or domain.tries:
+    # A log is not divided into runs, and the rules for stopping do not apply.
+    if domain.polarity is None or not recent or domain.lists_tries:
         return None
     loop_id = recent[-1].loop_id
     run = [cycle for cycle in recent if cycle.loop_id == loop_id]
     limits = rules.limits_for(domain.baseline, domain.settings)
     return rules.shape_of(run, domain.polarity, limits)
+
+
+def _changed_at(domain: Domain) -> datetime | None:
+    times_ns = [snapshot.modified_ns for snapshot in domain.series.snapshots]
+    for path in (domain.ledger_path, domain.layout.last):
+        times_ns.append(modified_ns_of(path) or 0)
+    newest_ns = max(times_ns)
+    return clock.from_ns(newest_ns) if newest_ns else None
 
 
 def assess(domain: Domain, now: datetime, journal: PrivateJournal) -> LoopHealth:
@@ -226,6 +247,8 @@ def assess(domain: Domain, now: datetime, journal: PrivateJournal) -> LoopHealth
     """
     snapshots = domain.series.snapshots
     snapshot_values = [each.value for each in snapshots if each.value is not None]
+    if domain.lone_reading:
+        snapshot_values.append(domain.lone_reading.value)
     last = _last_measured(domain)
     age_days = None
     if last and last.date:
@@ -242,4 +265,6 @@ def assess(domain: Domain, now: datetime, journal: PrivateJournal) -> LoopHealth
         shape=_shape_of_latest_run(domain),
         halts=active_halts(journal, domain.layout, domain.baseline),
         lock=read_lock(domain.baseline.lock_file),
+        tries=count_tries(domain),
+        changed_at=_changed_at(domain),
     )

@@ -10,10 +10,10 @@ QUALITY = "state/quality"
 LEDGERS = f"{QUALITY}/loops"
 LEDGER_SUFFIX = ".iterations.jsonl"
 BASELINE_FILE = "baseline.json"
+LAST_FILE = "last.json"
 SNAPSHOT_NAME = re.compile(r"(\d{4}-\d{2}-\d{2}).*\.json", re.IGNORECASE)
 
-# A loop that follows the autoresearch convention leaves only this one file. It is
-# shown as a domain like any other.
+# The usual log of a loop that follows the autoresearch convention, and its domain.
 RESULTS_FILE = "results.tsv"
 RESULTS_DOMAIN = "results"
 
@@ -40,7 +40,7 @@ class DomainLayout:
     @property
     def last(self) -> Path:
         """The file in which the oracle leaves its latest measurement."""
-        return self.folder / "last.json"
+        return self.folder / LAST_FILE
 
     @property
     def traces(self) -> Path:

@@ -59,10 +59,12 @@ class Snapshot:
     value: float | None
     gap: str
     metric_name: str
+    # The file's own words on why it has no value, if it has any.
+    reason: str = ""
 
 
 class Cycle(NamedTuple):
-    """One row of a ledger, or one try in a results.tsv, as it was read.
+    """One row of a ledger, or one try in a log, as it was read.
 
     The names and the order of the fields must match the columns of `ledger_rows` in
     store/schema.sql: the index inserts a cycle by position, and selects it by

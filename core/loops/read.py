@@ -1,11 +1,11 @@
 """Finding the domains and reading everything that each has left."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from ..base.errors import BadInput, FileError
+from ..base.errors import BadInput
 from ..base.files.read import read_object
 from ..base.files.source import Source
 from ..config.load import Config
@@ -15,22 +15,37 @@ from ..workspace.roots import Workspace, safe_name
 from .cycle_journal import LEDGERS_IN_JOURNAL, add_to_summary
 from .layout import (
     BASELINE_FILE,
+    LAST_FILE,
     LEDGER_SUFFIX,
     LEDGERS,
     QUALITY,
-    RESULTS_DOMAIN,
-    RESULTS_FILE,
     SNAPSHOT_NAME,
     DomainLayout,
 )
+from .logs.find import logs_by_domain
+from .logs.models import LogReading, LogRequest, MetricCandidate
 from .measurements import BoundMeasurement, measurements_path, read_measurements
-from .models import Baseline, Cycle, HistoryEntry, LedgerSummary, LoadedLedger
+from .models import (
+    Baseline,
+    Cycle,
+    HistoryEntry,
+    LedgerSummary,
+    LoadedLedger,
+    Measurement,
+)
 from .pins import changed_for_viewing
 from .readers.baseline import parse_baseline
 from .readers.history import read_history
-from .readers.ledger import SEED, read_ledger, summarise
-from .readers.results_tsv import read_results
-from .readers.snapshots import METRIC_NOT_FOUND, SnapshotSeries, read_series
+from .readers.ledger import SEED, combine, read_ledger, summarise
+from .readers.snapshots import (
+    METRIC_NOT_FOUND,
+    SnapshotSeries,
+    numeric_paths,
+    read_last,
+    read_series,
+)
+
+_PATHS_IN_NOTE = 12
 
 
 @dataclass(frozen=True)
@@ -41,7 +56,7 @@ class Domain:
     settings: LoopSettings
     baseline: Baseline
     # Prefer these three to the baseline's own. They also draw on the snapshots, the
-    # ledger or a results.tsv, and each is None when it cannot be known.
+    # ledger or a log, and each is None when it cannot be known.
     metric: str | None
     polarity: Polarity | None
     baseline_value: float | None
@@ -52,8 +67,12 @@ class Domain:
     history: tuple[HistoryEntry, ...]
     # Sentences for the operator about what was inferred or is missing.
     notes: tuple[str, ...]
-    # Every row of a results.tsv. Empty for any other domain.
-    tries: tuple[Cycle, ...] = ()
+    # The log of another tool's loop, whose tries the summary counts too.
+    log: LogReading | None = None
+    # What last.json holds, for a domain that has neither snapshots nor cycles.
+    lone_reading: Measurement | None = None
+    # Where the snapshots do have numbers, if none of them has the metric.
+    numeric_paths: tuple[str, ...] = ()
     # The cycles that the ledger lacks, which its summary counts all the same.
     only_in_journal: tuple[Cycle, ...] = ()
     # Set if the ledger should have some of them.
@@ -67,9 +86,32 @@ class Domain:
     def name(self) -> str:
         return self.layout.domain
 
+    @property
+    def lists_tries(self) -> bool:
+        """Whether the cycles to show are a log's tries, and not a ledger's rows."""
+        return self.log is not None and self.ledger_path == self.log.path
+
+    @property
+    def candidates(self) -> tuple[MetricCandidate, ...]:
+        """What the operator could choose as the metric: columns, or else paths."""
+        if self.log:
+            return self.log.candidates
+        return tuple(
+            MetricCandidate(path, self.polarity) for path in self.numeric_paths
+        )
+
+    @property
+    def guessed(self) -> bool:
+        """Whether its metric, its direction or its kept tries could well be others."""
+        return self.log is not None and self.log.guessed
+
 
 def _notes(
-    name: str, baseline: Baseline, series: SnapshotSeries, ledger: LedgerSummary
+    name: str,
+    baseline: Baseline,
+    series: SnapshotSeries,
+    ledger: LedgerSummary,
+    paths: Sequence[str],
 ) -> tuple[str, ...]:
     notes: list[str] = []
     if series.inferred_percent:
@@ -84,6 +126,10 @@ def _notes(
             'No rule finds the metric. Set metric = "dotted.path" under '
             f"[loops.{name}] in gatedeck.toml."
         )
+    if paths:
+        offered = ", ".join(paths[:_PATHS_IN_NOTE])
+        more = ", …" if len(paths) > _PATHS_IN_NOTE else ""
+        notes.append(f"The snapshots have numbers at {offered}{more}.")
     if not baseline.exists:
         notes.append("There is no baseline.json, so nothing can count as a regression.")
     elif not baseline.metric and not ledger.cycles:
@@ -148,13 +194,17 @@ def _read_domain(
         partial(changed_for_viewing, source, journal, layout.domain),
         journal,
     )
+    paths = numeric_paths(source, series)
+    lone_reading = None
+    if not (series.snapshots or ledger.cycles):
+        lone_reading = read_last(source, layout, baseline, settings)
     if unreadable:
         # The file may say lower-is-better, so the default could judge it all backwards.
         polarity = settings.polarity
         notes = ("baseline.json is unreadable.",)
     else:
         polarity = baseline.polarity
-        notes = _notes(layout.domain, baseline, series, ledger)
+        notes = _notes(layout.domain, baseline, series, ledger, paths)
     return Domain(
         layout=layout,
         settings=settings,
@@ -167,6 +217,8 @@ def _read_domain(
         ledger_path=layout.ledger,
         history=history,
         notes=notes,
+        lone_reading=lone_reading,
+        numeric_paths=paths,
         # A cycle on a damaged line is not lost, and has a problem of its own.
         rewound=None if bad_lines else in_full.rewound,
         only_in_journal=in_full.only_in_journal,
@@ -182,25 +234,63 @@ def _first_kept_value(cycles: Sequence[Cycle]) -> float | None:
     return None
 
 
-def _read_results_domain(source: Source, settings: LoopSettings) -> Domain:
-    """Read results.tsv as a domain, whose baseline is the first try that was kept."""
-    layout = DomainLayout(source.root, RESULTS_DOMAIN)
-    path = source.root / RESULTS_FILE
-    results = read_results(source, path, settings)
+def _only_log(layout: DomainLayout, settings: LoopSettings, log: LogReading) -> Domain:
+    """A log as a domain, whose baseline is the first try that was kept."""
     return Domain(
         layout=layout,
         settings=settings,
         baseline=parse_baseline(layout, None, settings),
-        metric=results.metric,
-        polarity=results.polarity,
-        baseline_value=_first_kept_value(results.cycles),
+        metric=log.metric,
+        polarity=log.polarity,
+        baseline_value=_first_kept_value(log.tries),
         series=SnapshotSeries(snapshots=(), scale=1, inferred_percent=False),
-        ledger=summarise(results.cycles),
-        ledger_path=path,
+        ledger=summarise(log.tries),
+        ledger_path=log.path,
         history=(),
-        notes=results.notes,
-        tries=results.cycles,
+        notes=log.notes,
+        log=log,
     )
+
+
+def _with_log(domain: Domain, log: LogReading) -> Domain:
+    """A domain of state/quality together with the log of the same name."""
+    tries = summarise(log.tries)
+    merged = replace(
+        domain,
+        metric=domain.metric or log.metric,
+        ledger=combine(tries, domain.ledger),
+        notes=(*domain.notes, *log.notes),
+        lone_reading=None if log.tries else domain.lone_reading,
+        log=log,
+    )
+    if not domain.ledger.recent:
+        merged = replace(merged, ledger_path=log.path)
+    if not domain.baseline.exists:
+        first_kept = _first_kept_value(log.tries)
+        merged = replace(
+            merged, polarity=log.polarity, baseline_value=first_kept, notes=log.notes
+        )
+    return merged
+
+
+def _read_with_log(
+    source: Source,
+    layout: DomainLayout,
+    settings: LoopSettings,
+    path: Path,
+    domain: Domain | None,
+) -> Domain | None:
+    """Read a domain's log into what state/quality has of it, if either is there."""
+    # Most workspaces have no log, and need not load the readers.
+    from .logs.read import read_log
+
+    baseline = domain.baseline if domain and domain.baseline.exists else None
+    log = read_log(source, LogRequest(path, layout.domain, settings, baseline))
+    if log is None:
+        return domain
+    if domain is None:
+        return _only_log(layout, settings, log)
+    return _with_log(domain, log)
 
 
 def ledger_paths(source: Source) -> dict[str, Path]:
@@ -215,7 +305,7 @@ def ledger_paths(source: Source) -> dict[str, Path]:
 
 
 def domain_names(source: Source) -> list[str]:
-    """The domains under state/quality: each has a ledger, a baseline or a snapshot."""
+    """The domains under state/quality: each has a ledger, a baseline or a reading."""
     names = set(ledger_paths(source))
     # Git may have removed a ledger that was all there was of its domain.
     journal = PrivateJournal.for_reading(Workspace(source.root))
@@ -224,7 +314,8 @@ def domain_names(source: Source) -> list[str]:
     )
     for folder in source.folders(source.root / QUALITY):
         for path in source.files(folder):
-            if path.name == BASELINE_FILE or SNAPSHOT_NAME.fullmatch(path.name):
+            is_usual = path.name in (BASELINE_FILE, LAST_FILE)
+            if is_usual or SNAPSHOT_NAME.fullmatch(path.name):
                 names.add(folder.name)
     return sorted(names - {SEED})
 
@@ -234,7 +325,7 @@ def read_domains(
 ) -> list[Domain]:
     """Read every domain. A ledger that is among `ledgers` is not read again."""
     ledgers = ledgers or {}
-    domains: list[Domain] = []
+    domains: dict[str, Domain] = {}
     journal = PrivateJournal.for_reading(Workspace(source.root))
     names = source.memo("domain names", partial(domain_names, source), journal)
     for name in names:
@@ -243,19 +334,17 @@ def read_domains(
         loaded = ledgers.get(name)
         read = partial(_read_domain, source, journal, layout, settings, loaded)
         inputs = (settings, loaded, journal)
-        domains.append(source.memo(("domain", name), read, inputs))
+        domains[name] = source.memo(("domain", name), read, inputs)
 
-    results_path = source.root / RESULTS_FILE
-    if source.stamp(results_path) is None:
-        return domains
-    if RESULTS_DOMAIN in names:
-        problem = f"is hidden by {QUALITY}/{RESULTS_DOMAIN}; rename that"
-        source.report(FileError(results_path, problem))
-        return domains
-    settings = config.loop(RESULTS_DOMAIN)
-    read = partial(_read_results_domain, source, settings)
-    domains.append(source.memo(RESULTS_FILE, read, settings))
-    return domains
+    for name, path in logs_by_domain(source, config, names).items():
+        layout = DomainLayout(source.root, name)
+        settings = config.loop(name)
+        in_state = domains.get(name)
+        read = partial(_read_with_log, source, layout, settings, path, in_state)
+        domain = source.memo(("log", name), read, (settings, path, in_state))
+        if domain:
+            domains[name] = domain
+    return list(domains.values())
 
 
 def unknown_domain(workspace: Workspace, name: str) -> BadInput:

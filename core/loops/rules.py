@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import pairwise
 from typing import Literal
 
 from ..base.values import JsonFields, exact
 from ..config.loops import LoopSettings, Polarity
-from .models import HIGHER, LOWER, Baseline, Cycle
+from .models import LOWER, Baseline, Cycle
 
 # A domain whose last measurement is older than this is stale.
 STALE_DAYS = 7
@@ -87,17 +86,6 @@ def verdict_for(
     if lost > 0:
         return "regressed"
     return "improved"
-
-
-def infer_polarity(kept: Sequence[float]) -> Polarity | None:
-    """Guess the polarity from the way that kept values mostly move. None on a tie."""
-    rises = sum(later > earlier for earlier, later in pairwise(kept))
-    falls = sum(later < earlier for earlier, later in pairwise(kept))
-    if rises > falls:
-        return HIGHER
-    if falls > rises:
-        return LOWER
-    return None
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,8 @@ from ..base.text import one_line
 from ..config.load import CONFIG_NAME, Config
 from ..loops.gate.contract import read_contract
 from ..loops.layout import QUALITY
+from ..loops.logs.models import LogReading
+from ..loops.models import LOWER
 from ..loops.read import Domain, read_domains
 from ..verify.read import read_tree
 from ..workspace.actor import Actor
@@ -30,11 +32,14 @@ def _toml_key(name: str) -> str:
     return name if is_bare else json.dumps(name)
 
 
-def _results_tsv_settings(domain: Domain) -> list[str]:
-    return [
-        f"metric = {json.dumps(domain.metric or 'column')}",
-        'polarity = "lower-is-better"',
+def _log_settings(domain: Domain, log: LogReading) -> list[str]:
+    lines = [
+        f"metric = {json.dumps(log.column or 'column')}",
+        f'polarity = "{domain.polarity or LOWER}"',
     ]
+    if log.status_column:
+        lines.append(f"status_column = {json.dumps(log.status_column)}")
+    return lines
 
 
 def _gate_settings(domain: Domain, source: Source) -> list[str]:
@@ -68,8 +73,9 @@ def _domain_section(domain: Domain, source: Source) -> str:
     polarity = domain.polarity or "polarity unknown"
     facts = [f"Found: {metric}, {polarity}.", *domain.notes]
     comments = [one_line(fact) for fact in facts]
-    if domain.ledger_path.name == "results.tsv":
-        comments += _results_tsv_settings(domain)
+    if domain.log:
+        comments += [one_line(f"A guess: {doubt}.") for doubt in domain.log.doubts]
+        comments += _log_settings(domain, domain.log)
     else:
         comments += _gate_settings(domain, source)
     heading = f"[loops.{_toml_key(domain.name)}]\n"

@@ -21,6 +21,7 @@ from ..loops.health import LoopHealth, assess
 from ..loops.models import LoadedLedger
 from ..loops.read import read_domains
 from ..loops.signals import SEVERITIES, Signal, read_signals
+from ..loops.summary import loop_json
 from ..numeric import summary as numeric_summary
 from ..numeric.attention import harness_items
 from ..numeric.read import HarnessState, read_harnesses
@@ -121,7 +122,7 @@ class Status:
             {
                 "format": FORMAT,
                 "attention": [item.as_json() for item in self.attention],
-                "loops": [loop.as_json() for loop in self.loops],
+                "loops": [loop_json(loop) for loop in self.loops],
                 "signals": self.signal_counts(),
                 "claims": [claim_json(claim) for claim in self.tree.claims],
                 "verify_halt": self.stall,

@@ -10,6 +10,7 @@ from ..config.load import CONFIG_NAME, Config, load_config
 
 _FOLDER_MARKERS = ("state", "verify", "refine-logs", "evals")
 _FILE_MARKERS = (CONFIG_NAME, "results.tsv")
+_OTHER_LOGS = ("autoresearch.jsonl", "autoresearch-results.tsv", ".auto/log.jsonl")
 _LONGEST_NAME = 200
 
 
@@ -87,6 +88,10 @@ def find_root(start: Path) -> Path:
         if any((folder / name).is_dir() for name in _FOLDER_MARKERS):
             return folder
         if any((folder / name).is_file() for name in _FILE_MARKERS):
+            return folder
+    # These count only now, so that a loop's subfolder does not hide its repository.
+    for folder in (start, *start.parents):
+        if any((folder / name).is_file() for name in _OTHER_LOGS):
             return folder
     return start
 

@@ -80,7 +80,7 @@ def cycle_rows(
 
 def _shape_of_run(domain: Domain, loop_id: str) -> Text | None:
     """How a run went, such as "improving", if its cycles are recent enough to tell."""
-    if domain.tries or not domain.polarity:
+    if domain.lists_tries or not domain.polarity:
         return None
     run = [cycle for cycle in domain.ledger.recent if cycle.loop_id == loop_id]
     if not run:

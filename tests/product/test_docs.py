@@ -76,6 +76,7 @@ def test_every_key_command_and_table_is_documented(space):
     tables = {name for (name,) in Database().rows("SHOW TABLES")} - {
         "ledger_rows",
         "journal_rows",
+        "log_rows",
     }
     for name in (*gatedeck.list_commands(None), *tables):
         assert f"`{name}`" in (PROJECT / "docs/console.md").read_text()

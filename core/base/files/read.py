@@ -69,6 +69,12 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
     return decode(read_bytes(path, limit), path)
 
 
+def read_start(path: Path, size: int = 64 * 2**10) -> str:
+    """Read about the first `size` bytes of a text file, however large it is."""
+    with opened(path) as handle:
+        return decode_as(handle.read(size), encoding_from_start(handle.fileno()))
+
+
 def read_end(path: Path, size: int = 64 * 2**10) -> str:
     """Read the lines in about the last `size` bytes of a log, however large it is."""
     with opened(path) as handle:

@@ -23,16 +23,19 @@ from ..halts import (
     halts_without_marker,
     read_lock,
 )
-from ..layout import GLOBAL_HALT, HALT_LOG, RESULTS_DOMAIN, RESULTS_FILE, DomainLayout
+from ..layout import GLOBAL_HALT, HALT_LOG, DomainLayout
+from ..logs.find import logs_by_domain
 from ..models import Baseline, HaltMarker
 from ..read import current_baseline, domain_names, unknown_domain
 from ..readers.baseline import parse_baseline
 
 
 def _is_domain(workspace: Workspace, name: str) -> bool:
-    if name == RESULTS_DOMAIN and (workspace.root / RESULTS_FILE).exists():
+    source = Source(workspace.root)
+    names = domain_names(source)
+    if name in names:
         return True
-    return name in domain_names(Source(workspace.root))
+    return name in logs_by_domain(source, workspace.config_for_brakes(), names)
 
 
 def _find_domain(workspace: Workspace, name: str) -> tuple[DomainLayout, Baseline]:

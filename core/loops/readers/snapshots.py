@@ -4,6 +4,7 @@ An oracle that could not measure often writes a file all the same, with an old v
 a null. Such a placeholder must never pass for a measurement: it could hide a loss.
 """
 
+import re
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from functools import partial
@@ -21,17 +22,22 @@ from ...base.values import (
     as_text,
     dig,
     exact,
+    leaves,
     lower_keys,
 )
 from ...config.loops import LoopSettings
 from ..layout import SNAPSHOT_NAME, DomainLayout
-from ..models import Baseline, Snapshot
+from ..models import Baseline, Measurement, Snapshot
 from .fields import as_word, excerpt, metric_paths, oracle_status
 
 METRIC_NOT_FOUND = "metric not found"
+_NO_VALUE = "no value"
 # Stands for a key that is not there, as opposed to one whose value is null.
 _ABSENT = object()
 _TIME_KEYS = ("timestamp", "emitted_at", "snapshot_at", "generated_at", "ts")
+# Patterns of the keys that may explain a gap, the most specific first.
+_REASON_KEYS = ("reason", "^error", "^(message|summary|notes?|diagnostic)$")
+_MOST_PATHS_OFFERED = 50
 _DATE_LENGTH = len("YYYY-MM-DD")
 _PERCENT_SCALE = 0.01
 # Ways to write that there is no value. Any other text in a number's place is an error.
@@ -92,18 +98,25 @@ def _find_by_name(fields: Object, name: str) -> object:
     return _ABSENT
 
 
+def _as_value(written: object) -> float | None:
+    """Read a number. A check that passes or fails is a metric of 1 or 0."""
+    if isinstance(written, bool):
+        return float(written)
+    return as_number(written)
+
+
 def _add_up(path: Path, parts: list[object]) -> _ValueOrGap:
     """The sum of the metric's parts, of which there is usually one. All must be set."""
     numbers: list[float] = []
     for part in parts:
-        number = as_number(part)
+        number = _as_value(part)
         if number is not None:
             numbers.append(number)
         elif as_word(part) not in _NO_VALUE_WORDS:
             problem = f"the metric is {excerpt(part)}; write a plain number"
             raise FileError(path, problem)
     if len(numbers) < len(parts):
-        return _ValueOrGap(gap="no value")
+        return _ValueOrGap(gap=_NO_VALUE)
     total = float(sum(exact(number) for number in numbers))
     # The sum may have overflowed to infinity.
     return _ValueOrGap(as_number(total))
@@ -137,6 +150,15 @@ def _find_metric(
     if status != "ok":
         return _ValueOrGap(gap=f"oracle status {status}")
     return _add_up(path, [fields["metric_value"]])
+
+
+def _stated_reason(fields: Object) -> str:
+    """What a file gives as the reason why it measured nothing."""
+    for pattern in _REASON_KEYS:
+        for key, value in fields.items():
+            if re.search(pattern, key) and isinstance(value, str) and value.strip():
+                return value.strip()
+    return ""
 
 
 def _written_time(fields: Object) -> str:
@@ -176,6 +198,7 @@ def _read_snapshot(
         value=metric.value,
         gap=metric.gap,
         metric_name=as_text(fields.get("metric_name")),
+        reason="" if metric.gap in ("", METRIC_NOT_FOUND) else _stated_reason(fields),
     )
 
 
@@ -233,6 +256,19 @@ def read_series(
     return SnapshotSeries(scaled, scale, inferred_percent)
 
 
+def numeric_paths(source: Source, series: SnapshotSeries) -> tuple[str, ...]:
+    """The paths of the numbers in the latest snapshot, if no rule finds the metric."""
+    if any(snapshot.value is not None for snapshot in series.snapshots):
+        return ()
+    for snapshot in reversed(series.snapshots):
+        if snapshot.gap in (METRIC_NOT_FOUND, _NO_VALUE):
+            values = leaves(source.object(snapshot.path) or {})
+            paths = [path for path, value in values if isinstance(value, int | float)]
+            paths.sort(key=lambda path: path.count("."))
+            return tuple(paths[:_MOST_PATHS_OFFERED])
+    return ()
+
+
 @dataclass(frozen=True)
 class OracleReading:
     """What an oracle left in last.json."""
@@ -256,7 +292,7 @@ def parse_reading(
     placeholder = _placeholder_reason(fields)
     if placeholder:
         return OracleReading(None, f"it is marked {placeholder}")
-    value = as_number(fields.get("metric_value"))
+    value = _as_value(fields.get("metric_value"))
     if value is None:
         return OracleReading(None, "its metric_value is not a number")
     # With a metric in the settings, the baseline's name for it may be only a path.
@@ -271,3 +307,17 @@ def parse_reading(
         worst_item=as_text(fields.get("worst_item")),
         diagnostic=as_text(fields.get("worst_item_diagnostic")),
     )
+
+
+def read_last(
+    source: Source, layout: DomainLayout, baseline: Baseline, settings: LoopSettings
+) -> Measurement | None:
+    """The measurement in a domain's last.json, if it holds one."""
+    document = source.object(layout.last)
+    if document is None:
+        return None
+    value = parse_reading(document, baseline, settings).value
+    if value is None:
+        return None
+    at = clock.parse_time(_written_time(lower_keys(document)))
+    return Measurement(at.date() if at else None, value, at)

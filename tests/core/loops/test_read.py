@@ -15,6 +15,13 @@ SAVED_AS = {
 }
 
 
+def status_without_times(space):
+    status = space.run("status", "--json").json
+    for loop in status["loops"]:
+        del loop["changed_at"]
+    return status
+
+
 @pytest.mark.parametrize("save", SAVED_AS.values(), ids=SAVED_AS)
 def test_files_as_people_save_them(space, save):
     files = {
@@ -26,9 +33,9 @@ def test_files_as_people_save_them(space, save):
     }
     for name, text in files.items():
         space.write(name, text)
-    clean = space.run("status", "--json").json
+    clean = status_without_times(space)
     assert [loop["cycles"] for loop in clean["loops"]] == [2, 3]
 
     for name, text in files.items():
         space.write(name, save(text))
-    assert space.run("status", "--json").json == clean
+    assert status_without_times(space) == clean

@@ -1,0 +1,63 @@
+"""How a loop's tries are going: how many crash, and how long since one was a gain."""
+
+from dataclasses import dataclass
+
+from ..base.text import count
+from .read import Domain
+from .rules import best_of
+
+# A loop is stuck once this many tries in a row have brought no new best.
+_STUCK_AFTER_TRIES = 20
+
+
+@dataclass(frozen=True)
+class TryCounts:
+    """Counts over a domain's cycles."""
+
+    total: int = 0
+    # The cycles that measured nothing.
+    crashes: int = 0
+    # The cycles after the first that reached the best kept value. None if there is no
+    # such cycle, or if it lies further back than a ledger's summary goes.
+    since_best: int | None = None
+    crashes_since_best: int = 0
+
+    @property
+    def crash_share(self) -> float | None:
+        return self.crashes / self.total if self.total else None
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.since_best is not None and self.since_best >= _STUCK_AFTER_TRIES
+
+    def describe(self) -> str:
+        """Such as "30 tries since the best (15 crashed); 47% of all 32 crashed"."""
+        parts: list[str] = []
+        if self.since_best == 0:
+            parts.append("the latest try is the best")
+        elif self.since_best:
+            tries = "1 try" if self.since_best == 1 else f"{self.since_best:,} tries"
+            text = f"{tries} since the best"
+            if self.crashes_since_best:
+                text += f" ({self.crashes_since_best:,} crashed)"
+            parts.append(text)
+        if self.crashes:
+            parts.append(
+                f"{self.crash_share:.0%} of {count(self.total, 'cycle')} crashed"
+            )
+        return "; ".join(parts)
+
+
+def count_tries(domain: Domain) -> TryCounts:
+    ledger = domain.ledger
+    crashes = ledger.cycles - ledger.measurements
+    if domain.polarity is None:
+        return TryCounts(ledger.cycles, crashes)
+    best = best_of([ledger.lowest_kept, ledger.highest_kept], domain.polarity)
+    cycles = domain.log.tries if domain.log and domain.lists_tries else ledger.recent
+    for index, cycle in enumerate(cycles):
+        if cycle.kept and best is not None and cycle.metric_after == best:
+            later = cycles[index + 1 :]
+            later_crashes = sum(each.metric_after is None for each in later)
+            return TryCounts(ledger.cycles, crashes, len(later), later_crashes)
+    return TryCounts(ledger.cycles, crashes)
