@@ -5,6 +5,8 @@ from pathlib import Path
 import click
 
 from ...core.base.text import count, number
+from ...core.loops.models import HIGHER, LOWER
+from ...core.loops.summary import candidate_text
 from ...core.operations import loops
 from ..invocation import (
     FINITE,
@@ -13,7 +15,7 @@ from ..invocation import (
     exit_pass_or_fail,
     json_option,
 )
-from ..output import inform, show, show_json
+from ..output import inform, show, show_json, show_table
 
 _domain = click.argument("domain")
 _domain_or_all = click.argument("domain", required=False)
@@ -190,3 +192,44 @@ def unlock(domain: str, force: bool) -> None:
     """Remove a stale lock."""
     removed = loops.unlock(current_workspace(), current_actor(), domain, force=force)
     inform("unlocked" if removed else "there was no lock")
+
+
+@loop.command()
+@_domain
+@click.argument("column", required=False)
+@click.option("--lower", is_flag=True, help="Lower is better.")
+@click.option("--higher", is_flag=True, help="Higher is better.")
+@click.option("--status-column", help="The column that says which tries were kept.")
+@json_option
+def metric(
+    domain: str,
+    column: str | None,
+    lower: bool,
+    higher: bool,
+    status_column: str | None,
+    as_json: bool,
+) -> None:
+    """List what could be a loop's metric, or write COLUMN to gatedeck.toml."""
+    if lower and higher:
+        raise click.UsageError("give --lower or --higher, not both")
+    workspace = current_workspace()
+    if column is None:
+        if lower or higher or status_column:
+            raise click.UsageError("name the metric's COLUMN too")
+        candidates = loops.metric_candidates(workspace, domain)
+        if as_json:
+            show_json(candidates)
+        else:
+            rows = [(each.column, candidate_text(each)) for each in candidates.items]
+            show_table(("Column", "Fit"), rows)
+        return
+    polarity = None
+    if lower or higher:
+        polarity = LOWER if lower else HIGHER
+    chosen = loops.choose_metric(
+        workspace, current_actor(), domain, column, polarity, status_column
+    )
+    if as_json:
+        show_json(chosen)
+    else:
+        inform(f"gatedeck.toml: {domain} is {chosen.metric}, {chosen.polarity}")

@@ -3,18 +3,23 @@
 from ..base.errors import Refused
 from ..base.git import Git
 from ..loops.actions import decide, halt, record, resume
+from ..loops.actions.choosing import choose_metric, find_domain
 from ..loops.health import LoopHealth
+from ..loops.logs.models import MetricCandidate
 from ..loops.models import HaltMarker
 from ..loops.runner.loop import run_loop, unlock
 from ..workspace.roots import Workspace
 from .preconditions import RefusedWithRemedy
+from .results import Listing
 
 __all__ = [
     "can_measure",
+    "choose_metric",
     "commit_diff",
     "decide",
     "halt",
     "halt_to_lift",
+    "metric_candidates",
     "record",
     "require_startable",
     "resume",
@@ -58,3 +63,8 @@ def halt_to_lift(loop: LoopHealth) -> HaltMarker | None:
 def commit_diff(workspace: Workspace, commit: str) -> str:
     """The message and diff of a cycle's commit, or of a rejected edit's stash."""
     return Git(workspace.work_tree).show(commit)
+
+
+def metric_candidates(workspace: Workspace, domain: str) -> Listing[MetricCandidate]:
+    """What could be a loop's metric, the likeliest first."""
+    return Listing(list(find_domain(workspace, domain).candidates))

@@ -56,3 +56,38 @@ def test_an_unfound_metric_names_the_setting(space):
 
     space.write("gatedeck.toml", '[loops.d]\nmetric = ["a.b", "a.c"]\nscale = 0.1')
     assert loop_status(space)["last_measured"]["value"] == 0.5
+
+
+def test_true_and_false_are_1_and_0(space):
+    space.write("gatedeck.toml", '[loops.d]\nmetric = "all_ok"')
+    space.write(f"{FOLDER}/2026-03-01.json", {"all_ok": True})
+    space.write(f"{FOLDER}/2026-03-02.json", {"all_ok": False})
+    loop = loop_status(space)
+    assert loop["best"] == 1
+    assert loop["last_measured"]["value"] == 0
+
+
+def test_gaps_are_grouped_by_the_reason_that_they_give(space):
+    for day, reason in enumerate(["no index", "no GPU", "no index"], start=1):
+        snapshot = {"degraded": True, "degraded_reason": reason}
+        space.write(f"{FOLDER}/2026-03-0{day}.json", snapshot)
+    assert loop_status(space)["gap_reasons"] == [
+        {"gap": "degraded", "reason": "no index", "snapshots": 2},
+        {"gap": "degraded", "reason": "no GPU", "snapshots": 1},
+    ]
+    assert '2 degraded ("no index")' in space.run("status").out
+
+
+def test_a_lone_last_json_is_the_measurement(space):
+    space.write(f"{FOLDER}/last.json", {"metric_value": 0.5})
+    assert loop_status(space)["last_measured"]["value"] == 0.5
+    space.write(f"{FOLDER}/2026-03-01.json", {"metric_value": 0.25})
+    assert loop_status(space)["measurements"] == 1
+
+
+def test_the_numeric_paths_are_offered_for_a_metric_that_is_not_found(space):
+    space.write(BASELINE, baseline(metric="drift"))
+    space.write(f"{FOLDER}/2026-03-01.json", {"summary": {"stale": 4}, "note": "x"})
+    assert "numbers at summary.stale" in space.run("status").out
+    assert space.run("loop", "metric", "d", "summary.stale", "--lower").code == 0
+    assert loop_status(space)["last_measured"]["value"] == 4
