@@ -37,8 +37,8 @@ _NOTE_TITLES = {"also": "Evaluation and goldens", "news": "Last day"}
 _ITEM_DETAIL_LINES = 2
 _NOTHING_HERE = (
     "Nothing here yet. gatedeck reads state/quality/, verify/, refine-logs/, evals/ "
-    "and results.tsv. `gatedeck init` sets a repository up, and `gatedeck demo` builds "
-    "a sample."
+    "and logs such as results.tsv. `gatedeck init` sets a repository up, and "
+    "`gatedeck demo` builds a sample."
 )
 _NOTHING_HERE_LINES = 3
 

@@ -17,8 +17,8 @@ from .widgets.table import Row, Table
 
 NO_LOOPS = (
     "No loops. gatedeck looks for state/quality/<domain>/baseline.json, dated "
-    "snapshots beside it, state/quality/loops/*.iterations.jsonl and results.tsv. "
-    "`gatedeck init` sets one up."
+    "snapshots beside it, state/quality/loops/*.iterations.jsonl and logs such as "
+    "results.tsv or autoresearch.jsonl. `gatedeck init` sets one up."
 )
 _LOOP_COLUMNS = (
     "Domain",
@@ -31,12 +31,12 @@ _LOOP_COLUMNS = (
     "Best",
     "Cycles",
     "Shape",
+    "Metric",
 )
 _NO_CLAIMS = (
     "No claims. gatedeck looks for verify/<id>_<name>/ folders and "
     "refine-logs/EXPERIMENT_PLAN.md. `gatedeck verify` makes them."
 )
-# A verification goes through eleven phases, which are grouped into three stages.
 
 
 def loops_table() -> Table:
@@ -45,7 +45,7 @@ def loops_table() -> Table:
         _LOOP_COLUMNS,
         id="loops",
         empty=NO_LOOPS,
-        optional=("Best", "Cycles", "Shape", "Measured", "Better"),
+        optional=("Best", "Cycles", "Shape", "Metric", "Measured", "Better"),
     )
 
 
@@ -65,6 +65,7 @@ def loop_row(workspace: Workspace, loop: LoopHealth, screen_width: int) -> Row:
         loop.best,
         domain.ledger.cycles,
         state_text(loop.shape),
+        domain.metric,
     )
     path = domain.ledger_path
     if domain.baseline.exists:

@@ -11,16 +11,19 @@ from rich.text import Text
 from ..core.base.text import number, one_line, printable
 
 _STATES_BY_STYLE = {
-    "green": "pass ok done approved used improving kept agrees matches yes reached",
+    "green": (
+        "pass ok done approved used improving kept agrees matches yes reached holds"
+    ),
     "bold red": (
         "fail regressed disagrees diverged failed critical lost timed-out "
         "out-of-memory reject rejected crash contradicted misfiring worsening "
-        "unreadable missed unreachable changed"
+        "unreadable missed unreachable changed refuted"
     ),
     "yellow": (
         "warn stale halted pending decide quiet signal spend inconclusive "
         "zero_eligible_variants oscillating paused preempted unchecked not_checked "
-        "unknown unmeasured error couldnt_run degenerate rewound"
+        "unknown unmeasured error couldnt_run degenerate rewound stuck guessed "
+        "unconfirmed fragile"
     ),
     "cyan": "running queued integrity_only",
 }

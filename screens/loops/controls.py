@@ -3,12 +3,20 @@
 The functions that take a `ScreenContext` run in a thread, and return what to toast.
 """
 
+from ...core.base.errors import BadInput, Refused
 from ...core.base.process import command_line
+from ...core.config.loops import Polarity
 from ...core.loops.health import LoopHealth
+from ...core.loops.models import HIGHER, LOWER
+from ...core.loops.summary import candidate_text, guess_text
 from ...core.operations import loops
 from ..acting import option_if_set
 from ..context import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
+from ..selection import selected_or_first
+from ..text import joined, labelled, plain
+
+_POLARITIES: dict[str, Polarity] = {"lower": LOWER, "higher": HIGHER}
 
 # The gate. A loop's oracle is the command that measures its metric.
 
@@ -97,6 +105,53 @@ def lift_halt(context: ScreenContext, domain: str | None, values: FormValues) ->
     if remaining:
         return f"Still halted by {context.workspace.relative(remaining[0].path)}"
     return "Halt lifted; s starts the loop."
+
+
+# Choosing the metric.
+
+
+def _metric_command(domain: str, values: FormValues) -> str:
+    direction = [f"--{values['Better']}"] if values["Better"] else []
+    return command_line(["loop", "metric", domain, values["Metric"], *direction])
+
+
+def metric_dialog(loop: LoopHealth, column: str) -> Dialog:
+    """Offers `column`, or else the present metric, beside all that could be chosen."""
+    domain = loop.domain
+    candidates = domain.candidates
+    if not candidates:
+        raise Refused(f"{domain.name} offers no choice of metric.")
+    offered = selected_or_first(candidates, column, lambda each: each.column)
+    offered = offered or candidates[0]
+    lines = [labelled(each.column, candidate_text(each)) for each in candidates]
+    return Dialog(
+        f"Choose the metric of {domain.name}",
+        "Write",
+        lambda values: _metric_command(domain.name, values),
+        message=joined(plain(guess_text(loop), "yellow"), *lines),
+        fields=[
+            FormField("Metric", default=offered.column, required=True),
+            FormField(
+                "Better",
+                default=(offered.polarity or "").removesuffix("-is-better"),
+                hint="lower or higher",
+            ),
+        ],
+    )
+
+
+def choose_metric(context: ScreenContext, domain: str, values: FormValues) -> str:
+    better = values["Better"].lower()
+    if better and better not in _POLARITIES:
+        raise BadInput("Better must be lower or higher.")
+    chosen = loops.choose_metric(
+        context.workspace,
+        context.actor,
+        domain,
+        values["Metric"],
+        _POLARITIES.get(better),
+    )
+    return f"gatedeck.toml now has {chosen.metric}, {chosen.polarity}."
 
 
 # Removing the lock that a dead loop left.

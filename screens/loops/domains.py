@@ -35,6 +35,8 @@ class LoopsInputs:
     zoom: int
     # Whether `v` has switched the chart away from the one that suits the loop.
     is_other_chart: bool
+    # The column of a log that `n` has put on the chart in place of the metric.
+    column: str
     width: int
 
 
@@ -53,6 +55,10 @@ def _loop_or_first(status: Status, domain: str) -> LoopHealth | None:
 
 
 def _plot(context: ScreenContext, loop: LoopHealth, inputs: LoopsInputs) -> Plot:
+    if inputs.column in plots.other_columns(loop):
+        return plots.column_plot(
+            context.database, loop, inputs.column, inputs.zoom, inputs.width
+        )
     wants_cycles = loop.domain.ledger.cycles > 0
     if inputs.is_other_chart:
         wants_cycles = not wants_cycles
@@ -83,6 +89,8 @@ class LoopsScreen(LiveScreen[LoopsInputs, LoopsView]):
         Binding(
             "v", "switch_chart", "View", tooltip="Chart the snapshots or the cycles"
         ),
+        Binding("n", "next_column", "Column", tooltip="Chart the log's next column"),
+        Binding("M", "choose_metric", "Metric", tooltip="Choose the loop's metric"),
         Binding("plus,equals_sign", "zoom(1)", "Zoom in on the latest", show=False),
         Binding("minus", "zoom(-1)", "Zoom out", show=False),
         Binding("U", "unlock", "Remove a stale lock", show=False),
@@ -93,6 +101,7 @@ class LoopsScreen(LiveScreen[LoopsInputs, LoopsView]):
         self._table = rows.loops_table()
         self._zoom = 0
         self._is_other_chart = False
+        self._column = ""
 
     def body(self) -> ComposeResult:
         yield self._table
@@ -104,6 +113,7 @@ class LoopsScreen(LiveScreen[LoopsInputs, LoopsView]):
             domain=self._table.key,
             zoom=self._zoom,
             is_other_chart=self._is_other_chart,
+            column=self._column,
             width=self.size.width,
         )
 
@@ -159,11 +169,32 @@ class LoopsScreen(LiveScreen[LoopsInputs, LoopsView]):
         self._is_other_chart = not self._is_other_chart
         self.reload()
 
+    def action_next_column(self) -> None:
+        loop = self._selected_loop_or_toast()
+        if loop is None:
+            return
+        # The empty name stands for the metric.
+        columns = ["", *plots.other_columns(loop)]
+        if len(columns) == 1:
+            self.toast_error("This loop has no other column of numbers.")
+        position = columns.index(self._column) if self._column in columns else 0
+        self._column = columns[(position + 1) % len(columns)]
+        self.reload()
+
     def action_zoom(self, step: int) -> None:
         self._zoom = max(0, min(self._zoom + step, _DEEPEST_ZOOM))
         self.reload()
 
     # Acting.
+
+    def action_choose_metric(self) -> None:
+        loop = self._selected_loop_or_toast()
+        if loop is None:
+            return
+        with self.errors_as_toasts():
+            dialog = controls.metric_dialog(loop, self._column)
+            choose = partial(controls.choose_metric, self.context, loop.domain.name)
+            self.confirm_and_run(dialog, choose)
 
     def action_gate(self) -> None:
         loop = self._selected_loop_or_toast()

@@ -7,6 +7,13 @@ from rich.text import Text
 from ...core.base import clock
 from ...core.base.text import count, number
 from ...core.loops.health import LoopHealth
+from ...core.loops.summary import (
+    gaps_text,
+    guess_text,
+    log_file,
+    progress_text,
+    reading_text,
+)
 from ...store import loop_queries
 from ...store.database import SqlRow
 from ..context import ScreenContext
@@ -42,7 +49,7 @@ def _measurements_text(loop: LoopHealth) -> Text:
         if last.date:
             latest += f" on {last.date}"
     parts = [latest, f"{loop.measurements:,} in all"]
-    gaps = ", ".join(f"{amount} {reason}" for reason, amount in loop.gaps.items())
+    gaps = gaps_text(loop)
     if gaps:
         parts.append(f"no measurement: {gaps}")
     return joined(*parts, separator="; ")
@@ -73,10 +80,15 @@ def loop_facts(context: ScreenContext, loop: LoopHealth) -> Text:
         lines.append(labelled("Halted", plain(f"{halt.reason} ({marker})", "yellow")))
     changed = plain(", ".join(loop.domain.changed_pins), "bold red")
     lines.append(labelled("Protected, and changed", changed))
+    if loop.domain.guessed:
+        lines.append(plain(f"{guess_text(loop)} M settles it.", "yellow"))
     lines.append(labelled("Lock", _lock_text(loop)))
     lines.append(labelled("Last run", _last_run_text(loop)))
     lines.append(labelled("Last verdict", _last_verdict_text(loop)))
     lines.append(labelled("Measured", _measurements_text(loop)))
+    lines.append(labelled("Tries", progress_text(loop)))
+    if loop.domain.log:
+        lines.append(labelled(log_file(loop) or "", reading_text(loop.domain.log)))
     if loop.contradictions:
         lines.append(labelled("Contradicted", count(loop.contradictions, "verdict")))
 

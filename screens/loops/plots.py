@@ -1,8 +1,10 @@
 """A domain's history as a chart: of its dated snapshots, or of its cycles."""
 
 from datetime import date, timedelta
+from functools import partial
 
 from ...core.base.text import number
+from ...core.config.loops import Polarity
 from ...core.loops.health import LoopHealth
 from ...core.loops.models import LOWER
 from ...store import loop_queries
@@ -57,7 +59,10 @@ def _title(loop: LoopHealth, what: str) -> str:
         direction = "↓ lower is better"
     else:
         direction = "↑ higher is better"
-    return f"{direction} · {what} · {domain.metric or 'no metric'}"
+    metric = domain.metric or (domain.log and domain.log.column) or "no metric"
+    if domain.guessed:
+        metric += " (guessed)"
+    return f"{direction} · {what} · {metric}"
 
 
 def _unmeasured(buckets: list[Bucket]) -> list[float]:
@@ -108,7 +113,7 @@ def _running_best(buckets: list[Bucket], *, is_lower_better: bool) -> list[Point
     return steps
 
 
-def _cycle_series(loop: LoopHealth, buckets: list[Bucket]) -> list[Series]:
+def _cycle_series(polarity: Polarity | None, buckets: list[Bucket]) -> list[Series]:
     kept: list[Point] = []
     rejected: list[Point] = []
     for bucket in buckets:
@@ -118,7 +123,6 @@ def _cycle_series(loop: LoopHealth, buckets: list[Bucket]) -> list[Series]:
         kept += [Point(bucket.x, value) for value in kept_values]
         rejected += [Point(bucket.x, value) for value in rejected_values]
     best: list[Point] = []
-    polarity = loop.domain.polarity
     if polarity:
         best = _running_best(buckets, is_lower_better=polarity == LOWER)
     return [
@@ -134,21 +138,53 @@ def last_ledger_line(loop: LoopHealth) -> int:
     return recent[-1].line if recent else 0
 
 
+def _stretch(loop: LoopHealth, zoom: int, width: int) -> tuple[int, int, int]:
+    """The first line and the last to chart, and the number of buckets to make."""
+    last_line = last_ledger_line(loop)
+    log = loop.domain.log
+    start = log.tries[0].line if log and log.tries and loop.domain.lists_tries else 1
+    shown = _latest_count(last_line - start + 1, zoom)
+    return max(start, last_line - shown + 1), last_line, max(10, width - _Y_AXIS_WIDTH)
+
+
+def _cycle_label(loop: LoopHealth, line: float) -> str:
+    """The number of the cycle on a line. A header or a seed line is no cycle."""
+    other_lines = last_ledger_line(loop) - loop.domain.ledger.cycles
+    return f"{line - other_lines:,.0f}"
+
+
 def cycle_plot(database: Database, loop: LoopHealth, zoom: int, width: int) -> Plot:
     """The metric after each cycle, thinned to about one bucket a column."""
-    last_line = last_ledger_line(loop)
-    first_line = max(1, last_line - _latest_count(last_line, zoom) + 1)
-    columns = max(10, width - _Y_AXIS_WIDTH)
-    buckets = loop_queries.cycle_buckets(
-        database, loop.domain.name, first_line, last_line, columns
-    )
-    # The x values are lines of the ledger, whose header and seed lines are no cycles.
-    other_lines = last_line - loop.domain.ledger.cycles
+    stretch = _stretch(loop, zoom, width)
+    buckets = loop_queries.cycle_buckets(database, loop.domain.name, *stretch)
     return Plot(
         _title(loop, "cycles"),
-        [*_levels(loop), *_cycle_series(loop, buckets)],
+        [*_levels(loop), *_cycle_series(loop.domain.polarity, buckets)],
         gaps=_unmeasured(buckets),
-        x_label=lambda line: f"{line - other_lines:,.0f}",
+        x_label=partial(_cycle_label, loop),
         whole_x=True,
         empty="No cycles yet. `gatedeck loop run` and `gatedeck loop record` add them.",
+    )
+
+
+def other_columns(loop: LoopHealth) -> list[str]:
+    """The numeric columns of a loop's log, other than its metric."""
+    log = loop.domain.log
+    if log is None or not loop.domain.lists_tries:
+        return []
+    return [name for name in log.numbers if name != log.column]
+
+
+def column_plot(
+    database: Database, loop: LoopHealth, column: str, zoom: int, width: int
+) -> Plot:
+    """One of `other_columns` in each try."""
+    stretch = _stretch(loop, zoom, width)
+    buckets = loop_queries.column_buckets(database, loop.domain.name, column, *stretch)
+    return Plot(
+        f"{column} · not the metric; M makes it so",
+        _cycle_series(None, buckets),
+        x_label=partial(_cycle_label, loop),
+        whole_x=True,
+        empty="No try has a number in this column.",
     )

@@ -1,3 +1,4 @@
+from domains import tsv
 from helpers import baseline
 from terminal import console
 
@@ -25,3 +26,14 @@ async def test_a_loop_without_its_commands_says_what_to_set(space):
         await terminal.press("3", then="unmeasured")
         await terminal.press("s")
         await terminal.is_told("set oracle and propose under [loops.d]")
+
+
+async def test_charting_another_column_and_making_it_the_metric(space):
+    space.write("results.tsv", tsv("precision recall status\n7 7 keep\n8 9 keep"))
+    async with console(space.root) as terminal:
+        await terminal.press("3", then="precision (guessed)")
+        await terminal.press("n", then="recall · not the metric")
+        await terminal.press("M", then="gatedeck loop metric results recall --higher")
+        await terminal.press("y", then="higher is better · cycles · recall")
+        assert "guess" not in terminal.text
+    assert space.workspace.config().loop("results").metric == "recall"
