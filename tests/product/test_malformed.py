@@ -215,8 +215,8 @@ def test_a_whole_workspace_saved_another_way_reads_the_same(full, save):
     def facts():
         status = full.run("status", "--json").json
         subjects = "loops claims signals evaluation spend goldens problems".split()
-        # These rest on digests of bytes, which do change.
-        volatile = re.compile(r"stale|warning|changed_without_approval")
+        # These rest on times and on digests of bytes, which do change.
+        volatile = re.compile(r"stale|warning|changed_without_approval|changed_at")
         values = leaves({subject: status[subject] for subject in subjects})
         steady = {name: value for name, value in values if not volatile.search(name)}
         return steady, len(status["checkpoints"])

@@ -28,7 +28,7 @@ _ALWAYS = (
     # The state of the workspace as a whole.
     r"state/\.loop-halted",
     r"state/algedonic/inbox\.jsonl",
-    r"state/(dismissed|halts|spend)\.jsonl",
+    r"state/(dismissed|halts|judgments|spend)\.jsonl",
     r"state/checkpoints/[^/]+/(request|decision|receipt)\.json",
     r"state/(runs|numeric)/\.gitignore",
     r"state/runs/[^/]+/((run|started|child|pause|exit|job)\.json|log|lock|stop|pause)",
