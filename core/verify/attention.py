@@ -29,16 +29,30 @@ def _claim_item(
     )
 
 
-def _claim_items(workspace: Workspace, claim: Claim) -> list[Attention]:
+def _unconfirmed_item(workspace: Workspace, claim: Claim, reported: str) -> Attention:
+    title = f"reported {reported}, which its files do not confirm"
+    detail = claim.assessment.steps[-1].text
+    if any(variant.passages for variant in claim.evidence.variants):
+        detail += f" To read the prose and confirm it: gatedeck judge {claim.id}"
+    return _claim_item(workspace, claim, "UNCONFIRMED", title, detail)
+
+
+def _claim_items(
+    workspace: Workspace, claim: Claim, stall: Stall | None
+) -> list[Attention]:
     items: list[Attention] = []
-    if claim.reported and not claim.agrees:
-        title = f"reported {claim.reported.value}, but the evidence gives {claim.state}"
+    reported = claim.reported.value if claim.reported else ""
+    if claim.standing == "disagrees":
+        title = f"reported {reported}, but the evidence gives {claim.state}"
         conclusion = claim.assessment.steps[-1].text
         items.append(_claim_item(workspace, claim, "DISAGREES", title, conclusion))
-    elif claim.assessment.flags:
+    elif claim.assessment.contradictions:
         title = "a recorded field contradicts the evidence"
-        flags = " ".join(claim.assessment.flags)
+        flags = " ".join(claim.assessment.contradictions)
         items.append(_claim_item(workspace, claim, "DISAGREES", title, flags))
+    # The stall's own item already says why its claim has no state.
+    if claim.standing == "unconfirmed" and not (stall and stall.claim == claim.id):
+        items.append(_unconfirmed_item(workspace, claim, reported))
     if claim.stale:
         title = "its inputs changed after it was checked"
         changes = "; ".join(claim.stale)
@@ -86,7 +100,7 @@ def verify_items(
 ) -> list[Attention]:
     items: list[Attention] = []
     for claim in tree.claims:
-        items += _claim_items(workspace, claim)
+        items += _claim_items(workspace, claim, stall)
     if stall:
         items.append(_stall_item(tree, stall))
     state = tree.shared.run

@@ -6,7 +6,16 @@ from typing import get_args
 from ..base.text import count
 from ..config.verify import Dimension
 from .evidence.aliases import Severity
-from .models import Audit, Audits, Cited, ClaimState, Evidence, Step, VariantOutcome
+from .models import (
+    Audit,
+    Audits,
+    Cited,
+    ClaimState,
+    Evidence,
+    LeftOutReason,
+    Step,
+    VariantOutcome,
+)
 
 _DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 
@@ -39,6 +48,12 @@ def main_verdict_step(main_verdict: Cited[bool]) -> Step:
 
 
 def _outcome_text(outcome: VariantOutcome) -> str:
+    variant = outcome.variant
+    if outcome.is_unknown:
+        reason = variant.doubt or outcome.left_out
+        if variant.passages and outcome.left_out_reason is LeftOutReason.NOT_JUDGED:
+            reason = variant.doubt or "judged only in prose"
+        return f"finished, so counted both ways: {reason}"
     if outcome.left_out_reason:
         return f"left out, {outcome.left_out}"
     support = outcome.variant.support
@@ -61,12 +76,17 @@ def still_missing(held_up: Sequence[VariantOutcome]) -> str:
     """Say what some variants that are left out for one reason are waiting for."""
     # While its claim is pending, a variant may yet finish.
     reason = held_up[0].left_out.replace("never finished", "has not finished")
+    if all(outcome.variant.passages for outcome in held_up):
+        reason = reason.replace("not judged", "no judgment in JSON")
     tags = ", ".join(outcome.variant.tag for outcome in held_up)
     return f"{reason}: {tags}"
 
 
 def too_few_eligible(outcomes: Sequence[VariantOutcome], minimum: int) -> str:
-    audited = sum(outcome.left_out_reason is None for outcome in outcomes)
+    audited = sum(
+        outcome.left_out_reason is None or outcome.integrity == "fail"
+        for outcome in outcomes
+    )
     eligible = sum(outcome.eligible for outcome in outcomes)
     survivors = f"{eligible} of {count(audited, 'variant')} survived the audit"
     return f"{survivors}; a verdict needs {minimum}"
@@ -100,10 +120,13 @@ def robustness_headline(
     state: ClaimState,
     agreeing: int,
     eligible: Sequence[VariantOutcome],
+    unknown: Sequence[VariantOutcome],
 ) -> str:
     text = f"{agreeing}/{len(eligible)} agree"
     if _is_robustly_negative(evidence, state):
         text += ", robustly negative"
+    if unknown:
+        text += f", {len(unknown)} unknown"
     return f"{text}: {_rests_on(eligible)}"
 
 
@@ -112,6 +135,7 @@ def robustness_step(
     state: ClaimState,
     agreeing: int,
     eligible: Sequence[VariantOutcome],
+    unknown: Sequence[VariantOutcome],
 ) -> Step:
     threshold = evidence.settings.threshold
     sign = "≥" if state == "PASS" else "<"
@@ -122,5 +146,8 @@ def robustness_step(
             "A claim that stays unsupported under swaps is robustly negative, "
             "which is a PASS."
         )
+    if unknown:
+        variants = count(len(unknown), "unknown variant")
+        sentences.append(f"That is so whatever the {variants} found.")
     sentences.append(f"It rests on {_rests_on(eligible)}.")
     return Step(" ".join(sentences), (threshold.source,))

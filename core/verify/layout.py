@@ -23,6 +23,7 @@ CLAIMS_LEDGER = "claims_ledger.json"
 RUN_STATE = "verify/RUN.json"
 ANSWERS = "verify/.answers"
 SET_ASIDE = "verify/.set-aside"
+CONFIRMATIONS = "state/judgments.jsonl"
 ENGINE_LOCK = "verify.lock"
 
 # C1, c1, C1.2, C3a, CM or H2, each perhaps with a version, as in C3_v2.

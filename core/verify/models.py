@@ -20,6 +20,12 @@ ClaimState = Literal[
     "PENDING",
 ]
 
+# How the reported state compares with the computed one. An unconfirmed claim has one,
+# but its evidence gives none yet.
+Standing = Literal["agrees", "disagrees", "unconfirmed", "unreported"]
+# What to believe. PASS means robust, which a claim may be whether it holds or not.
+Conclusion = Literal["holds", "refuted", "fragile", "open"]
+
 _MAIN_RESULT = "result.json"
 _BAD_ENDINGS = ("failed", "timed-out", "out-of-memory", "stopped", "preempted", "lost")
 
@@ -91,18 +97,38 @@ class Variant:
     folder: Path
     # What was swapped: "method", "dataset" or "model". Empty if that is not known.
     dimension: str
+    # Its JSON results, and its files that are called a verdict or the like.
     results: tuple[Path, ...] = ()
+    judgment_files: tuple[Path, ...] = ()
+    # All its JSON, JSON Lines and CSV files, those of sanity runs too.
+    data_files: tuple[Path, ...] = ()
+    # Whether anything but `results` shows that it ran, such as a table or an audit.
+    has_other_output: bool = False
     # Whether its result, taken alone, was judged to support the claim.
     support: Cited[bool] | None = None
     # What its judgment notes besides. The rules work these out where they can.
     recorded_agreement: Cited[bool] | None = None
     recorded_integrity: Cited[Severity] | None = None
     main_verdict: Cited[bool] | None = None
+    statement: str = ""
+    main_metric: str = ""
+    # A plain "verdict": "pass", which may mean support or agreement.
+    bare_verdict: Cited[bool] | None = None
+    # Why its judgment cannot be read, if its files are damaged or contradict each other.
+    doubt: str = ""
+    # Where it seems to be judged in prose, if its JSON settles nothing.
+    passages: tuple[Cited[str], ...] = ()
+    # The operator who has confirmed what those say.
+    confirmed_by: str = ""
+    # Whether the variant audit names other variants, and not this one.
+    unnamed_in_audit: bool = False
     # These two come from its cost.json.
     gpu_hours: Cited[float] | None = None
     run_status: str = ""
     # Whether the operator took it out of the plan at the deploy gate.
     unticked: bool = False
+    # Whether gatedeck made or judged it, so that only its verdict.json can judge it.
+    is_own: bool = False
 
     @property
     def results_main_first(self) -> list[Path]:
@@ -112,6 +138,15 @@ class Variant:
     def main_result(self) -> Path | None:
         """Its result.json, or else the first of its result files."""
         return next(iter(self.results_main_first), None)
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether it has a judgment. Other tools may record only whether it agrees."""
+        return self.support is not None or self.recorded_agreement is not None
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.results or self.has_other_output) and not self.crashed
 
     @property
     def crashed(self) -> bool:
@@ -158,7 +193,10 @@ class Step:
 
 
 class LeftOutReason(Enum):
-    """Why a variant has no part in its claim's robustness. The values are displayed."""
+    """Why a variant is not simply counted. The values are displayed.
+
+    Only the first two are really left out. The rest are counted both ways.
+    """
 
     UNTICKED = "unticked at the deploy gate"
     UNFINISHED = "never finished"
@@ -182,6 +220,12 @@ class VariantOutcome:
     sources: tuple[str, ...] = ()
     # One sentence for each recorded field that contradicts the evidence.
     flags: tuple[str, ...] = ()
+
+    @property
+    def is_unknown(self) -> bool:
+        """Whether it finished, but what it adds to the count cannot be read."""
+        never_ran = (None, LeftOutReason.UNTICKED, LeftOutReason.UNFINISHED)
+        return self.left_out_reason not in never_ran and self.integrity != "fail"
 
     @property
     def left_out(self) -> str:
@@ -214,7 +258,17 @@ class Assessment:
     # The share of the eligible variants that agree. Only PASS and FAIL have one.
     robustness: float | None = None
     # The flags of all its outcomes.
-    flags: tuple[str, ...] = ()
+    contradictions: tuple[str, ...] = ()
+
+    @property
+    def flags(self) -> tuple[str, ...]:
+        """The contradictions, and each variant that may not have been audited."""
+        unnamed = [
+            f"{outcome.variant.tag}: the variant audit names others, but not this one"
+            for outcome in self.outcomes
+            if outcome.variant.unnamed_in_audit and outcome.variant.finished
+        ]
+        return (*self.contradictions, *unnamed)
 
 
 @dataclass(frozen=True)
@@ -223,14 +277,21 @@ class Claim:
 
     evidence: Evidence
     assessment: Assessment
+    # As it was judged, and any other wording that it has been given since.
     statement: str
+    rewritten: Cited[str] | None
     # The main experiment's deciding number, usually in prose.
     main_metric: str
-    reported: Cited[ClaimState] | None
+    # What the plan says that a result must satisfy, and the steps that test that.
+    criterion: str
+    milestones: tuple[str, ...]
+    # The report's own word, which may be no real state.
+    reported: Cited[str] | None
+    # Whether it has a ROBUSTNESS.md, which is among the last files to be written.
+    has_own_report: bool
     # One sentence for each input that has changed since it was checked.
     stale: tuple[str, ...]
-    # When its main audit, and when any of its files, was last written. 0 for never.
-    audited_ns: int
+    # When any of its files was last written. 0 for never.
     changed_ns: int
 
     @property
@@ -247,3 +308,31 @@ class Claim:
         if self.reported is None:
             return None
         return self.reported.value == self.state
+
+    @property
+    def standing(self) -> Standing:
+        if self.agrees is None:
+            return "unreported"
+        if self.agrees:
+            return "agrees"
+        return "unconfirmed" if self.state == "PENDING" else "disagrees"
+
+    @property
+    def main_supports(self) -> bool | None:
+        """The main verdict, or else what the variants' own judgments imply of it."""
+        if self.evidence.main_verdict:
+            return self.evidence.main_verdict.value
+        implied = {
+            variant.support.value == variant.recorded_agreement.value
+            for variant in self.evidence.variants
+            if variant.support and variant.recorded_agreement
+        }
+        return implied.pop() if len(implied) == 1 else None
+
+    @property
+    def conclusion(self) -> Conclusion:
+        if self.state == "FAIL":
+            return "fragile"
+        if self.state != "PASS" or self.main_supports is None:
+            return "open"
+        return "holds" if self.main_supports else "refuted"

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from ..base.files.locks import is_held
 from ..base.files.source import Source
-from ..base.values import as_list, as_object, as_text
+from ..base.values import grouped
 from ..config.verify import VerifySettings
 from ..workspace.roots import Workspace
 from . import layout
+from .confirmations import read_confirmations
 from .evidence import aliases
 from .evidence.documents import first_named
-from .evidence.shared_files import SharedFiles, read_shared
+from .evidence.shared_files import SharedFiles, ledger_entries, read_shared
 from .models import Claim
 from .read_claim import SharedClaimFacts, read_claim
 
@@ -73,18 +74,6 @@ def _claim_ids(folders: dict[str, list[Path]], shared: SharedFiles) -> dict[str,
     return ids
 
 
-def _statements(shared: SharedFiles) -> dict[str, str]:
-    """Return each claim's statement from the plan, or else from the claims ledger."""
-    statements: dict[str, str] = {}
-    for entry in as_list(shared.ledger.get("claims")):
-        fields = as_object(entry)
-        key = as_text(fields.get("id")).lower()
-        statements[key] = as_text(fields.get("statement"))
-    for key, planned in shared.plan.items():
-        statements[key] = planned.statement
-    return statements
-
-
 def _claims_in_progress(shared: SharedFiles) -> set[str]:
     """Return the lower-case ids that our own unfinished verification has taken on."""
     if shared.run is None or shared.run.finished:
@@ -97,7 +86,8 @@ def _facts_of_each_claim(
 ) -> list[SharedClaimFacts]:
     folders = source.memo("claim folders", partial(_claim_folders, source))
     ids = _claim_ids(folders, shared)
-    statements = _statements(shared)
+    in_ledger = ledger_entries(shared.ledger)
+    confirmations = grouped(read_confirmations(source), lambda each: each.claim.lower())
     in_progress = _claims_in_progress(shared)
 
     all_facts: list[SharedClaimFacts] = []
@@ -108,7 +98,9 @@ def _facts_of_each_claim(
         facts = SharedClaimFacts(
             id=ids[key],
             folders=tuple(folders.get(key, ())),
-            statement=statements.get(key, ""),
+            planned=shared.plan.get(key),
+            ledger_entry=in_ledger.get(key),
+            confirmations=tuple(confirmations.get(key, ())),
             report_statement=shared.report.statements.get(key, ""),
             main_verdict_entry=shared.main_verdicts.get(key),
             picked=picked,

@@ -3,19 +3,24 @@
 Several files may speak of the same thing. This module settles which of them wins.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..base.files.source import Source
 from ..base.values import as_number
 from . import layout, rules
+from .confirmations import Confirmation, with_confirmation
 from .evidence import aliases, markdown
 from .evidence.claim_files import ClaimFiles, read_claim_files
-from .evidence.documents import Document, first_named, main_verdict_in
+from .evidence.documents import Document, first_named, nested_document
+from .evidence.judgments import main_verdict_in
+from .evidence.passages import find_passages
+from .evidence.plan import PlannedClaim
 from .evidence.reports import prose_state, settings_in
 from .evidence.shared_files import markdown_at
-from .models import Cited, Claim, ClaimState, Evidence, VerdictSettings
+from .models import Cited, Claim, Evidence, Variant, VerdictSettings
 from .records import SkipReason
+from .statements import choose_statement
 
 _DEFAULT_THRESHOLD = Cited(0.5, "", "the default threshold")
 _DEFAULT_MIN_VARIANTS = Cited(1, "", "the default minimum")
@@ -38,8 +43,9 @@ class SharedClaimFacts:
 
     id: str
     folders: tuple[Path, ...]
-    # From the plan, or else the claims ledger.
-    statement: str
+    planned: PlannedClaim | None
+    ledger_entry: Document | None
+    confirmations: tuple[Confirmation, ...]
     # The report often shortens a statement, so this is the last resort.
     report_statement: str
     main_verdict_entry: Document | None
@@ -48,8 +54,8 @@ class SharedClaimFacts:
     # The path of a file that says that the run was audit-only, or "".
     audit_only: str
     # Its state in the report's summary table, and in its own section of the report.
-    table_state: Cited[ClaimState] | None
-    section_state: Cited[ClaimState] | None
+    table_state: Cited[str] | None
+    section_state: Cited[str] | None
     report_settings: dict[str, Cited[str]]
     configured_threshold: float | None
     configured_min_variants: int | None
@@ -70,7 +76,7 @@ class _RobustnessReport:
             return {}
         return settings_in(self.text, self.path)
 
-    def state(self) -> Cited[ClaimState] | None:
+    def state(self) -> Cited[str] | None:
         if not self.text:
             return None
         return prose_state(markdown.sections(self.text), self.path)
@@ -185,19 +191,81 @@ def _settings_and_skip(
 
 def _reported_state(
     facts: SharedClaimFacts, robustness: _RobustnessReport
-) -> Cited[ClaimState] | None:
+) -> Cited[str] | None:
     if facts.in_progress:
         # The reports are an earlier run's, and are about to be replaced.
         return None
-    return facts.table_state or robustness.state() or facts.section_state
+    if facts.table_state:
+        return facts.table_state
+    in_prose = [state for state in (robustness.state(), facts.section_state) if state]
+    # One under a known label comes before one that only stands out.
+    return min(in_prose, key=lambda state: state.alias, default=None)
 
 
 def _stale_inputs(facts: SharedClaimFacts, files: ClaimFiles) -> tuple[str, ...]:
+    wordings: list[str] = []
+    if facts.planned:
+        wordings = [facts.planned.statement, facts.planned.heading]
+    if facts.ledger_entry:
+        wordings.append(facts.ledger_entry.text(("statement",)))
     record = files.record
-    if record and facts.statement and facts.statement != record.statement:
+    if record and any(wordings) and record.statement not in wordings:
         reworded = f"{files.record_path} is stale: the plan rewords the claim"
         return (*files.stale, reworded)
     return files.stale
+
+
+def _main_verdict(facts: SharedClaimFacts, files: ClaimFiles) -> Cited[bool] | None:
+    """Take it from its own file, else from a judgment or audit, else from the ledger.
+
+    The ledger comes last, since it follows the claim when that is rewritten.
+    """
+    entry = facts.main_verdict_entry
+    main_verdict = (entry and main_verdict_in(entry)) or files.main_verdict
+    if main_verdict or facts.ledger_entry is None:
+        return main_verdict
+    return main_verdict_in(facts.ledger_entry)
+
+
+def _main_metric(facts: SharedClaimFacts, files: ClaimFiles) -> str:
+    """The main experiment's numbers in prose, from the same places as its verdict."""
+    texts = [variant.main_metric for variant in files.variants]
+    if facts.main_verdict_entry:
+        texts.insert(0, facts.main_verdict_entry.text(aliases.MAIN_METRIC))
+    if facts.ledger_entry:
+        main = nested_document(facts.ledger_entry.data.get("main_experiment"))
+        texts.append(main.text(aliases.MAIN_METRIC))
+    return next((text for text in texts if text), "")
+
+
+def _with_prose(
+    source: Source,
+    facts: SharedClaimFacts,
+    files: ClaimFiles,
+    main_verdict: Cited[bool] | None,
+) -> ClaimFiles:
+    """Add the passages on each variant that JSON leaves open, and any confirmation."""
+    if files.folder is None:
+        return files
+    finished = [variant for variant in files.variants if variant.finished]
+    variants: list[Variant] = []
+    stale = list(files.stale)
+    for variant in files.variants:
+        is_open = rules.agreement_of(variant, main_verdict) is None
+        if is_open and variant.finished and not variant.is_own:
+            passages = find_passages(
+                source, facts.id, variant, files.folder, is_alone=len(finished) == 1
+            )
+            with_passages = replace(variant, passages=passages)
+            confirmed, change = with_confirmation(
+                source, with_passages, facts.confirmations
+            )
+            variants.append(confirmed)
+            if change:
+                stale.append(change)
+        else:
+            variants.append(variant)
+    return replace(files, variants=tuple(variants), stale=tuple(stale))
 
 
 def read_claim(source: Source, facts: SharedClaimFacts) -> Claim:
@@ -206,13 +274,8 @@ def read_claim(source: Source, facts: SharedClaimFacts) -> Claim:
     files, ambiguity = _choose_folder(candidates)
     robustness = _read_robustness_report(source, files.folder)
     settings, skipped = _settings_and_skip(facts, files, robustness)
-
-    main_verdict = files.main_verdict
-    main_metric = ""
-    entry = facts.main_verdict_entry
-    if entry:
-        main_verdict = main_verdict_in(entry) or main_verdict
-        main_metric = entry.text(aliases.MAIN_METRIC)
+    main_verdict = _main_verdict(facts, files)
+    files = _with_prose(source, facts, files, main_verdict)
 
     evidence = Evidence(
         id=facts.id,
@@ -226,14 +289,20 @@ def read_claim(source: Source, facts: SharedClaimFacts) -> Claim:
         skipped=skipped,
         ambiguity=ambiguity,
     )
+    statement, rewritten = choose_statement(
+        files, facts.planned, facts.ledger_entry, facts.report_statement
+    )
     return Claim(
         evidence=evidence,
         assessment=rules.assess(evidence, live=facts.live),
-        statement=facts.statement or files.statement or facts.report_statement,
-        main_metric=main_metric,
+        statement=statement,
+        rewritten=rewritten,
+        main_metric=_main_metric(facts, files),
+        criterion=facts.planned.criterion if facts.planned else "",
+        milestones=facts.planned.milestones if facts.planned else (),
         reported=_reported_state(facts, robustness),
+        has_own_report=bool(robustness.path),
         stale=_stale_inputs(facts, files),
-        audited_ns=files.audited_ns,
         # This covers what the current memo has read so far, so it must come last.
         changed_ns=source.newest_change(),
     )

@@ -5,6 +5,7 @@ The same function serves the trees that other tools write and gatedeck's own.
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from typing import get_args
 
 from ..base.values import exact
 from . import explain
@@ -20,10 +21,13 @@ from .models import (
     Step,
     Variant,
     VariantOutcome,
+    VerdictSettings,
 )
 from .phases import Phase
 
 _SEVERITY_RANK: dict[Severity, int] = {"n/a": 0, "pass": 1, "warn": 2, "fail": 3}
+
+_STATE_ORDER: tuple[ClaimState, ...] = get_args(ClaimState)
 
 # The phase that has yet to deal with a variant that is left out, earliest first.
 _PHASE_AWAITED = {
@@ -42,7 +46,8 @@ def assess(evidence: Evidence, *, live: bool = False) -> Assessment:
     3. INTEGRITY_ONLY if Stage 2 skipped the claim, and it has no variants to run.
     4. PENDING while a verification is at work on it (`live`), or while its variants
        are still to be run, judged or audited.
-    5. Otherwise PASS, FAIL or ZERO_ELIGIBLE_VARIANTS, as `verdict` counts it.
+    5. PENDING if a variant finished, and what is unknown of it could change the state.
+    6. Otherwise PASS, FAIL or ZERO_ELIGIBLE_VARIANTS, as `verdict` counts it.
     """
     if evidence.ambiguity:
         return _ambiguous(evidence)
@@ -60,6 +65,9 @@ def assess(evidence: Evidence, *, live: bool = False) -> Assessment:
     outcomes = [_outcome(variant, evidence) for variant in evidence.variants]
     if live or not _ready_for_verdict(evidence, outcomes):
         return _awaiting_variants(evidence, outcomes)
+    states = possible_states(outcomes, evidence.settings)
+    if len(states) > 1:
+        return _undecided(evidence, outcomes, states)
     return _counted(evidence, outcomes)
 
 
@@ -67,6 +75,7 @@ def _ready_for_verdict(evidence: Evidence, outcomes: Sequence[VariantOutcome]) -
     """Whether some variant is judged and audited, and no other is worth waiting for."""
     complete = [
         outcome.left_out_reason is None
+        or (outcome.integrity == "fail" and outcome.variant.finished)
         for outcome in outcomes
         if not outcome.variant.unticked
     ]
@@ -86,6 +95,28 @@ def verdict(
     if Fraction(agreeing, eligible) >= Fraction(exact(threshold)):
         return "PASS"
     return "FAIL"
+
+
+def possible_states(
+    outcomes: Sequence[VariantOutcome], settings: VerdictSettings
+) -> set[ClaimState]:
+    """The states that some way of filling in the unknown variants would give."""
+    # Each is a number of agreeing variants, and of eligible ones.
+    counts = {(0, 0)}
+    for outcome in outcomes:
+        if not (outcome.eligible or outcome.is_unknown):
+            continue
+        answers = (True, False) if outcome.agrees is None else (outcome.agrees,)
+        extended = {
+            (agreeing + answer, eligible + 1)
+            for agreeing, eligible in counts
+            for answer in answers
+        }
+        # Without an audit's verdict, it may also have failed that audit.
+        counts = extended | counts if outcome.integrity is None else extended
+    threshold = settings.threshold.value
+    minimum = settings.min_variants.value
+    return {verdict(*each, threshold, minimum) for each in counts}
 
 
 # Audits
@@ -135,12 +166,17 @@ def agreement(variant_supports: bool, main_supports: bool) -> bool:
     return variant_supports == main_supports
 
 
-def _agreement_of(variant: Variant, evidence: Evidence) -> Cited[bool] | None:
+def agreement_of(
+    variant: Variant, main_verdict: Cited[bool] | None
+) -> Cited[bool] | None:
     """Work out whether a variant agrees, or failing that take the recorded word."""
     support = variant.support
-    if support and evidence.main_verdict:
-        agrees = agreement(support.value, evidence.main_verdict.value)
+    if support and main_verdict:
+        agrees = agreement(support.value, main_verdict.value)
         return Cited(agrees, support.path, support.field, support.alias)
+    if main_verdict and main_verdict.value:
+        # Only then do support and agreement come to the same, so that either may be meant.
+        return variant.recorded_agreement or variant.bare_verdict
     return variant.recorded_agreement
 
 
@@ -188,7 +224,7 @@ def _left_out_reason(
             return LeftOutReason.UNTICKED
         if variant.support:
             return LeftOutReason.MAIN_VERDICT_UNKNOWN
-        if variant.results and not variant.crashed:
+        if variant.finished:
             return LeftOutReason.NOT_JUDGED
         return LeftOutReason.UNFINISHED
     if variant_integrity is None:
@@ -197,7 +233,7 @@ def _left_out_reason(
 
 
 def _outcome(variant: Variant, evidence: Evidence) -> VariantOutcome:
-    cited_agreement = _agreement_of(variant, evidence)
+    cited_agreement = agreement_of(variant, evidence.main_verdict)
     agrees = cited_agreement.value if cited_agreement else None
 
     audits = evidence.variant_audits.present
@@ -294,7 +330,10 @@ def _awaited_phase(
 def _awaiting_variants(
     evidence: Evidence, outcomes: Sequence[VariantOutcome]
 ) -> Assessment:
-    phase, missing = _awaited_phase(evidence, outcomes)
+    # After the variant audit, one that never finished is no longer waited for.
+    unknown = [outcome for outcome in outcomes if outcome.is_unknown]
+    is_over = evidence.variant_audits.present and unknown
+    phase, missing = _awaited_phase(evidence, unknown if is_over else outcomes)
     return _with_variants(
         evidence,
         outcomes,
@@ -305,24 +344,40 @@ def _awaiting_variants(
     )
 
 
+def _undecided(
+    evidence: Evidence, outcomes: Sequence[VariantOutcome], states: set[ClaimState]
+) -> Assessment:
+    unknown = [outcome for outcome in outcomes if outcome.is_unknown]
+    phase, missing = _awaited_phase(evidence, unknown)
+    headline = f"{' or '.join(sorted(states, key=_STATE_ORDER.index))}; {missing}"
+    conclusion = Step(f"Counted both ways, it could be {headline} → PENDING.")
+    return _with_variants(
+        evidence, outcomes, "PENDING", headline, conclusion, phase=phase
+    )
+
+
 def _counted(evidence: Evidence, outcomes: Sequence[VariantOutcome]) -> Assessment:
-    threshold = evidence.settings.threshold
     minimum = evidence.settings.min_variants
     eligible = [outcome for outcome in outcomes if outcome.eligible]
     agreeing = sum(1 for outcome in eligible if outcome.agrees)
-    state = verdict(agreeing, len(eligible), threshold.value, minimum.value)
+    (state,) = possible_states(outcomes, evidence.settings)
 
     if state == "ZERO_ELIGIBLE_VARIANTS":
         headline = explain.too_few_eligible(outcomes, minimum.value)
         conclusion = Step(f"{headline} → {state}.", (minimum.source,))
         return _with_variants(evidence, outcomes, state, headline, conclusion)
+    unknown = [outcome for outcome in outcomes if outcome.is_unknown]
     return _with_variants(
         evidence,
         outcomes,
         state=state,
-        headline=explain.robustness_headline(evidence, state, agreeing, eligible),
-        conclusion=explain.robustness_step(evidence, state, agreeing, eligible),
-        robustness=agreeing / len(eligible),
+        headline=explain.robustness_headline(
+            evidence, state, agreeing, eligible, unknown
+        ),
+        conclusion=explain.robustness_step(
+            evidence, state, agreeing, eligible, unknown
+        ),
+        robustness=agreeing / len(eligible) if eligible else None,
     )
 
 
@@ -352,5 +407,5 @@ def _with_variants(
         steps=(*steps, conclusion),
         outcomes=tuple(outcomes),
         robustness=robustness,
-        flags=tuple(flag for outcome in outcomes for flag in outcome.flags),
+        contradictions=tuple(flag for outcome in outcomes for flag in outcome.flags),
     )

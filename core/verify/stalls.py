@@ -9,16 +9,17 @@ from ..base import clock
 from ..base.files.source import modified_ns_of
 from ..base.values import as_object, as_text, as_texts
 from . import layout
-from .models import LeftOutReason
+from .models import Claim, LeftOutReason
 from .read import VerifyTree
 
 # The start of an attention item's target when the item is about resuming.
 STALL_TARGET = "halt:"
-# A clone or a copy writes files in any order, so times this close prove nothing.
-COPY_SLACK_NS = 60 * 10**9
 
 # How a claims ledger's pipeline_status starts when the tool waits for a person.
 _WAITING_STATUSES = ("ended-needs-decision", "halted-")
+_FINISHED_STATUSES = ("complete", "done", "finished")
+# A report that gives a claim one of these was written before its variants ran.
+_STATES_BEFORE_VARIANTS = ("INTEGRITY_ONLY", "PENDING")
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,14 @@ def find_stall(root: Path, tree: VerifyTree) -> Stall | None:
     if tree.live or tree.shared.run:
         # gatedeck's own verification records where it is, so nothing need be guessed.
         return None
+    status = as_text(tree.shared.ledger.get("pipeline_status"))
+    if status.lower().startswith(_FINISHED_STATUSES):
+        return None
     return (
         _round_end_in_ledger(tree)
         or _round_end_in_report(root, tree)
         or _stall_after_stage_2(tree)
-        or _stall_after_stage_1(root, tree)
+        or _stall_after_stage_1(tree)
     )
 
 
@@ -90,9 +94,19 @@ def _round_end_in_report(root: Path, tree: VerifyTree) -> Stall | None:
     )
 
 
+def _has_files_of_stage_3(tree: VerifyTree, claim: Claim) -> bool:
+    if claim.evidence.variant_audits.present:
+        return True
+    if claim.reported and claim.reported.value in _STATES_BEFORE_VARIANTS:
+        return False
+    return claim.has_own_report or tree.shared.report_path is not None
+
+
 def _stall_after_stage_2(tree: VerifyTree) -> Stall | None:
-    """Find a claim whose variants have results, but no judgments."""
+    """Find a claim whose variants have results, and nothing that comes after those."""
     for claim in tree.claims:
+        if _has_files_of_stage_3(tree, claim):
+            continue
         reasons = [outcome.left_out_reason for outcome in claim.assessment.outcomes]
         if claim.state == "PENDING" and LeftOutReason.NOT_JUDGED in reasons:
             return Stall(
@@ -108,18 +122,14 @@ def _stall_after_stage_2(tree: VerifyTree) -> Stall | None:
     return None
 
 
-def _stall_after_stage_1(root: Path, tree: VerifyTree) -> Stall | None:
+def _stall_after_stage_1(tree: VerifyTree) -> Stall | None:
     """Find main audits that no pick, variant or report has followed."""
-    audited_ns = max((claim.audited_ns for claim in tree.claims), default=0)
-    stage_2_begun = any(
-        claim.state == "PENDING" and claim.evidence.variants for claim in tree.claims
-    )
-    if not audited_ns or stage_2_begun:
+    if tree.shared.picked is not None or tree.shared.report_path:
         return None
-    for path in (root / layout.PICK, tree.shared.report_path):
-        written_ns = modified_ns_of(path)
-        if written_ns is not None and audited_ns <= written_ns + COPY_SLACK_NS:
-            return None
+    if any(claim.evidence.variants or claim.has_own_report for claim in tree.claims):
+        return None
+    if not any(claim.evidence.main_audits.present for claim in tree.claims):
+        return None
     return Stall(
         kind="stage-1",
         title="Verification seems halted after Stage 1",

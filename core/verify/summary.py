@@ -2,15 +2,27 @@
 
 from ..base.values import Object, jsonable
 from .explain import support_text
-from .models import Claim, VariantOutcome
+from .models import Cited, Claim, VariantOutcome
+
+
+def _text_json(cited: Cited[str]) -> Object:
+    return {"text": cited.value, "source": cited.source}
 
 
 def _variant_json(outcome: VariantOutcome) -> Object:
+    variant = outcome.variant
+    judgment = variant.support or variant.recorded_agreement or variant.bare_verdict
     return {
-        "tag": outcome.variant.tag,
+        "tag": variant.tag,
         "agrees": outcome.agrees,
         "integrity": outcome.integrity,
         "left_out": outcome.left_out or None,
+        "counted_both_ways": outcome.is_unknown,
+        "supports": variant.support.value if variant.support else None,
+        "judged_in": judgment.source if judgment else None,
+        "confirmed_by": variant.confirmed_by or None,
+        "passages": [_text_json(passage) for passage in variant.passages],
+        "gpu_hours": variant.gpu_hours.value if variant.gpu_hours else None,
     }
 
 
@@ -18,16 +30,19 @@ def claim_json(claim: Claim) -> Object:
     assessment = claim.assessment
     evidence = claim.evidence
     reported = claim.reported
-    supported = evidence.main_verdict.value if evidence.main_verdict else None
     fields = {
         "id": claim.id,
         "state": claim.state,
         "reported": reported.value if reported else None,
         "agrees": claim.agrees,
+        "standing": claim.standing,
+        "conclusion": claim.conclusion,
         "robustness": assessment.robustness,
         "main_integrity": assessment.main_integrity,
-        "main_verdict": support_text(supported),
+        "main_verdict": support_text(claim.main_supports),
         "statement": claim.statement,
+        "rewritten": _text_json(claim.rewritten) if claim.rewritten else None,
+        "main_metric": claim.main_metric or None,
         "phase": assessment.phase,
         "threshold": evidence.settings.threshold.value,
         "summary": assessment.headline,

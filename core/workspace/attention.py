@@ -28,6 +28,7 @@ Label = Literal[
     "FAILED",
     "REWOUND",
     "SPEND",
+    "UNCONFIRMED",
     "SIGNAL",
     "QUIET",
     "STALE",

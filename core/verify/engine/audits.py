@@ -20,7 +20,6 @@ from ..roles.questions import AuditQuestion, AuditSample
 from . import audit_files, audit_log
 from .artifacts import RESULT_FILE, set_aside
 from .audit_files import AuditDraft
-from .judging import is_judged
 from .variant_jobs import load_job
 from .verification import Verification
 
@@ -198,7 +197,7 @@ def _draft_variant_audits(
     verification: Verification, claim_id: str
 ) -> list[AuditDraft]:
     evidence = verification.claim(claim_id).evidence
-    judged = [variant for variant in evidence.variants if is_judged(variant)]
+    judged = [variant for variant in evidence.variants if variant.is_judged]
     if not judged:
         return []
     folder = verification.claim_folder(claim_id) / _VARIANT_AUDIT_FOLDER

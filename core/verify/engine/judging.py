@@ -22,11 +22,6 @@ from .artifacts import VERDICT_FILE, set_aside
 from .verification import Verification
 
 
-def is_judged(variant: Variant) -> bool:
-    """Whether it has a judgment. Other tools may record only whether it agrees."""
-    return variant.support is not None or variant.recorded_agreement is not None
-
-
 def short_name(metric: RawMetric) -> str:
     """The name that a criterion would use: `gain` for `metrics.gain`."""
     return metric.name.split(".")[-1]
@@ -110,7 +105,7 @@ def judge(verification: Verification, claim_id: str) -> None:
     brief = verification.brief(claim_id)
     for variant in verification.claim(claim_id).evidence.variants:
         result = variant.main_result
-        if is_judged(variant):
+        if variant.is_judged:
             reason = f"{claim_id}/{variant.tag} has its verdict"
             verification.log_skip(Phase.JUDGE, reason)
         elif result and not variant.unticked and not variant.crashed:

@@ -11,12 +11,14 @@ from ...base.values import Object, as_object, digest
 from .. import layout
 from ..roles import prose, table
 from ..roles.questions import ClaimBrief, ExtractQuestion
-from ..stalls import COPY_SLACK_NS
 from .artifacts import new_set_aside_folder
 from .verification import Verification
 
 # The main verdict that each value of --target-claims selects. "all" selects any.
 _WANTED_VERDICT = {"passed": "supported", "failed": "not-supported"}
+
+# A clone or a copy writes files in any order, so times this close prove nothing.
+_COPY_SLACK_NS = 60 * 10**9
 
 
 def no_targets(reason: str) -> BadInput:
@@ -51,7 +53,7 @@ def _report_is_newer_than_verdicts(root: Path) -> bool:
         report_written = (root / layout.RESULTS).stat().st_mtime_ns
     except OSError:
         return False
-    return report_written > verdicts_written + COPY_SLACK_NS
+    return report_written > verdicts_written + _COPY_SLACK_NS
 
 
 def _has_current_verdict(

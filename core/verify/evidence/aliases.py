@@ -1,7 +1,8 @@
 """The names and words that real verify trees use, beside the specified ones.
 
 Agents write these trees, and they drift from the format. In each tuple the names are
-in order of preference. Keys are compared in lower case.
+in order of preference. Keys are compared in lower case. The keys of judgments and costs
+are not listed, since `keys` and `cost` read them by their words.
 """
 
 import re
@@ -15,22 +16,19 @@ Severity = Literal["pass", "warn", "fail", "n/a"]
 # Audits. Here the specified name comes first.
 MAIN_AUDIT_FOLDERS = ("main_experiment_audit", "baseline_audit", "main_audit")
 VARIANT_AUDIT_FOLDERS = ("variant_audit", "variants_audit", "variant_audits")
+# Patterns of whole keys.
 AUDIT_VERDICT = (
     "overall_verdict",
-    "phase2_integrity_verdict",
-    "phase9_variant_integrity_verdict",
-    "mechanism_integrity_verdict",
-    "integrity_verdict",
-    "integrity_status",
-    "verdict",
-    "overall",
+    r"(phase_?\d+_)?((variant|mechanism|experiment)_)?integrity_verdict",
+    r"(overall_|final_)?integrity(_status)?",
+    r"(final_|audit_)?verdict",
+    r"overall(_status)?",
 )
 CHECK_STATUS = ("status", "verdict", "result", "overall_verdict")
 CHECK_DETAILS = ("details", "note", "notes", "detail", "reason", "evidence")
-VARIANT_NAME = ("variant_tag", "variant", "variant_id", "variant_name", "variant_model")
+VARIANT_NAME = re.compile(r"variant(_(tag|id|name|model))?|tag", re.IGNORECASE)
 
 # The files in a variant's folder. A judgment says whether a result supports the claim.
-JUDGMENT_FILES = ("verdict.json", "result_to_claim.json")
 JUDGMENT_LIKE = re.compile(
     r"verdict|result.?to.?claim|judge?ment|judg(e|ed)\.|claim.?support", re.IGNORECASE
 )
@@ -42,50 +40,24 @@ NOT_A_RESULT = re.compile(
     r"cost|config|audit|review|manifest|^variant\.json$", re.IGNORECASE
 )
 
-# The fields of a judgment.
-SUPPORT = (
-    "claim_supported",
-    "variant_claim_verdict",
-    "variant_claim_supported",
-    "supports_claim",
-)
-AGREEMENT = (
-    "consistent_with_main_experiment",
-    "agrees_with_main_experiment",
-    "agreement_with_main_experiment",
-    "consistent_with_baseline",
-    "agrees_with_baseline",
-    "robustness_contribution",
-)
-# Support when it says "supported", but agreement when it says "pass".
-SUPPORT_OR_AGREEMENT = ("variant_verdict",)
-
-# The main experiment. The specified main_experiment_verdict comes second, because a
-# file that also has a binary_verdict keeps the usable value there.
-MAIN_VERDICT = ("binary_verdict", "main_experiment_verdict", "baseline_verdict")
-MAIN_METRIC = ("main_experiment_metric", "baseline_metric", "metric")
+# A claim's wording, and the main experiment's deciding number in prose.
+STATEMENT = ("claim_statement", "claim_text")
+MAIN_METRIC = ("main_experiment_metric", "baseline_metric", "metric", "key_stats")
 
 # The Stage 2 pick, and a claim in any list of claims.
 PICKED = ("picked_claims", "picked", "picked_claim", "selected_claims")
 CLAIM_ID = ("claim_id", "id", "claim")
 
-# cost.json. Any other key that starts with gpu_hours counts too, unless NOT_SPEND does.
-GPU_HOURS = (
-    "gpu_hours",
-    "total_gpu_hours",
-    "gpu_hours_total",
-    "gpu_h",
-    "gpu_h_estimate",
-)
-NOT_SPEND = re.compile(r"estimat|remain|budget|cap|project|plan|limit")
-
 # How a value may start. Prose often follows the word.
 _NOT_SUPPORTED = (
     r"not support|unsupport|partial|mixed|inconclusive|falsif|reject|refut|untested"
-    r"|weak|supported in part"
+    r"|weak|supported in part|not (established|confirmed)|does not (support|hold)"
 )
-_SUPPORTED = r"(fully )?support"
-_NO = r"(fail(ed|s)?|false|no|partial|disagree[sd]?|inconsistent|diverge[sd]?)\b"
+_SUPPORTED = r"(fully |strongly )?support|established|confirmed|holds"
+_NO = (
+    r"(fail(ed|s)?|false|no|partial(ly)?|disagree[sd]?|inconsistent|diverge[sd]?"
+    r"|(does )?not (consistent|agree))\b"
+)
 _YES = r"(pass(ed|es)?|true|yes|agree[sd]?|consistent)\b"
 
 

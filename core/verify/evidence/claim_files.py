@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ...base.files.source import Source, modified_ns_of
+from ...base.files.source import Source
 from ...base.values import as_object
 from ...checkpoints.inputs import hash_inputs
 from ..models import Audits, Cited, Variant
 from ..records import ClaimRecord
 from . import aliases
 from .audit_files import find_audits, parse_audits
-from .documents import Document, DocumentReader, first_named, main_verdict_in
-from .variant_files import read_variant, with_judgment_from_audit
+from .audited_variants import read_variants
+from .documents import Document, DocumentReader
+from .judgments import main_verdict_in
 
 
 @dataclass(frozen=True)
@@ -25,28 +26,14 @@ class ClaimFiles:
     variants: tuple[Variant, ...] = ()
     # The main experiment's verdict, as a judgment or a main audit repeats it.
     main_verdict: Cited[bool] | None = None
+    # The claim as it was worded when it was judged, and any short name for it.
     statement: str = ""
+    title: str = ""
     # Its claim.json, which only gatedeck's own runs write.
     record: ClaimRecord | None = None
     record_path: str = ""
     # One sentence for each input that has changed since it was checked.
     stale: tuple[str, ...] = ()
-    # When the newer of its main audits was written.
-    audited_ns: int = 0
-
-
-def _read_variants(
-    reader: DocumentReader, subfolders: Sequence[Path], record: ClaimRecord | None
-) -> list[Variant]:
-    parent = first_named(subfolders, "variants")
-    if parent is None:
-        return []
-    unticked = record.unticked if record else []
-    return [
-        read_variant(reader, folder, unticked=folder.name in unticked)
-        for folder in reader.source.folders(parent)
-        if not folder.name.startswith("_")
-    ]
 
 
 def _repeated_main_verdict(
@@ -62,14 +49,20 @@ def _repeated_main_verdict(
     return None
 
 
-def _statement(record: ClaimRecord | None, documents: Sequence[Document]) -> str:
+def _first_text(documents: Sequence[Document], *keys: str) -> str:
+    texts = [document.text(keys) for document in documents]
+    return next((text for text in texts if text), "")
+
+
+def _judged_statement(
+    record: ClaimRecord | None, variants: Sequence[Variant], audits: Sequence[Document]
+) -> str:
     if record:
         return record.statement
-    for document in documents:
-        statement = document.text(("claim_statement", "claim_short"))
-        if statement:
-            return statement
-    return ""
+    for variant in variants:
+        if variant.statement:
+            return variant.statement
+    return _first_text(audits, *aliases.STATEMENT)
 
 
 def _stale_inputs(source: Source, documents: Sequence[Document]) -> tuple[str, ...]:
@@ -89,11 +82,6 @@ def _stale_inputs(source: Source, documents: Sequence[Document]) -> tuple[str, .
     return tuple(stale)
 
 
-def _last_written_ns(root: Path, documents: Iterable[Document]) -> int:
-    times_ns = [modified_ns_of(root / document.path) for document in documents]
-    return max((time_ns for time_ns in times_ns if time_ns is not None), default=0)
-
-
 def read_claim_files(source: Source, folder: Path) -> ClaimFiles:
     reader = DocumentReader(source)
     subfolders = source.folders(folder)
@@ -102,10 +90,9 @@ def read_claim_files(source: Source, folder: Path) -> ClaimFiles:
     main_audits = find_audits(reader, subfolders, aliases.MAIN_AUDIT_FOLDERS)
     variant_audits = find_audits(reader, subfolders, aliases.VARIANT_AUDIT_FOLDERS)
 
-    variants = _read_variants(reader, subfolders, record)
-    experiment_audit = variant_audits.get("experiment")
-    if experiment_audit:
-        variants = with_judgment_from_audit(variants, experiment_audit, folder)
+    audits = [*main_audits.values(), *variant_audits.values()]
+    unticked = record.unticked if record else []
+    variants = read_variants(reader, folder, list(variant_audits.values()), unticked)
 
     return ClaimFiles(
         folder=folder,
@@ -113,9 +100,9 @@ def read_claim_files(source: Source, folder: Path) -> ClaimFiles:
         variant_audits=parse_audits(variant_audits),
         variants=tuple(variants),
         main_verdict=_repeated_main_verdict(variants, main_audits.values()),
-        statement=_statement(record, reader.documents),
+        statement=_judged_statement(record, variants, audits),
+        title=_first_text(audits, "claim_short"),
         record=record,
         record_path=source.relative(record_path),
         stale=_stale_inputs(source, reader.documents),
-        audited_ns=_last_written_ns(source.root, main_audits.values()),
     )

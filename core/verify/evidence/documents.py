@@ -1,5 +1,6 @@
 """Finding a tree's JSON files and their fields, whatever an agent has called them."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,6 @@ from typing import TypeVar
 from ...base.files.source import Source
 from ...base.values import Object, as_object, as_text, lower_keys
 from ..models import Cited
-from . import aliases
 
 T = TypeVar("T")
 
@@ -49,9 +49,13 @@ class Document:
                 return as_text(self.data[key])
         return ""
 
-    def first_key(self, keys: Sequence[str]) -> str | None:
-        """Return the first of `keys` that is present, whatever its value."""
-        return next((key for key in keys if key in self.data), None)
+    def first_key(self, patterns: Sequence[str]) -> str | None:
+        """Return the key that matches the earliest pattern, whatever its value."""
+        for pattern in patterns:
+            for key in self.data:
+                if re.fullmatch(pattern, key):
+                    return key
+        return None
 
 
 class DocumentReader:
@@ -74,13 +78,6 @@ class DocumentReader:
 def nested_document(value: object) -> Document:
     """Wrap an object from within a file. Any other value gives an empty document."""
     return Document("", lower_keys(as_object(value)))
-
-
-def main_verdict_in(document: Document) -> Cited[bool] | None:
-    """Return whether a document says that the main experiment supports the claim."""
-    return document.cite(
-        aliases.MAIN_VERDICT, aliases.parse_support, "main_experiment_verdict"
-    )
 
 
 def first_named(paths: Sequence[Path], *names: str) -> Path | None:

@@ -35,6 +35,8 @@ class MarkdownSection:
     level: int
     # The lines of its paragraphs and lists. Code blocks are left out.
     lines: list[str] = field(default_factory=list[str])
+    # The same lines as they were written, with their marks of emphasis.
+    written: list[str] = field(default_factory=list[str])
     tables: list[MarkdownTable] = field(default_factory=list[MarkdownTable])
 
 
@@ -81,6 +83,7 @@ def sections(text: str) -> list[MarkdownSection]:
             current.tables.append(_table(lines[start:end]))
         elif token.type == "paragraph_open":
             current.lines += [plain(line) for line in lines[start:end]]
+            current.written += lines[start:end]
     return parsed
 
 

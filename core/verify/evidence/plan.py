@@ -10,6 +10,7 @@ from .markdown import MarkdownSection, MarkdownTable
 _STATEMENT_COLUMN = re.compile(
     r"statement|tests|description|hypothesis|predicate", re.IGNORECASE
 )
+_STATEMENT_LINE = re.compile(r"\W*(?:claim[_ ])?statement\s*[:：](.+)", re.IGNORECASE)
 _MILESTONE_COLUMN = re.compile(r"milestone|verified")
 _CRITERION_COLUMN = re.compile(r"criteri")
 # A first column whose header is as short as "ID" or "#" is taken to hold ids.
@@ -33,6 +34,8 @@ class PlannedClaim:
     milestones: tuple[str, ...] = ()
     # What a result must satisfy to support it, such as "gain >= 0.02".
     criterion: str = ""
+    # The heading that names it, if one does. It may be a mere title.
+    heading: str = ""
 
 
 def after_id(text: str) -> str:
@@ -99,6 +102,15 @@ def _claims_in_tables(section: MarkdownSection) -> list[PlannedClaim]:
     return claims
 
 
+def _statement_under(section: MarkdownSection) -> str:
+    """Return what a line such as `Statement: …` says, under a claim's heading."""
+    for line in section.lines:
+        match = _STATEMENT_LINE.match(line)
+        if match:
+            return match[1].strip()
+    return ""
+
+
 def _claims_in_prose(section: MarkdownSection) -> list[PlannedClaim]:
     """Find claims in a heading, and in its bullets if the heading speaks of claims."""
     candidates = [re.sub(_MILESTONE_PREFIX, "", section.title)]
@@ -107,12 +119,22 @@ def _claims_in_prose(section: MarkdownSection) -> list[PlannedClaim]:
     milestones = tuple(re.findall(_MILESTONE_ID, section.title))
 
     claims: list[PlannedClaim] = []
-    for candidate in candidates:
+    for index, candidate in enumerate(candidates):
         text = re.sub(_BULLET, "", candidate)
         claim_id = leading_id(text)
         # Outside a claim table, an id such as M1 or H2 may be anything.
-        if claim_id and re.match(r"C\d", claim_id) and re.search(_DEFINITION, text):
-            claims.append(PlannedClaim(claim_id, after_id(text), milestones))
+        if not (
+            claim_id and re.match(r"C\d", claim_id) and re.search(_DEFINITION, text)
+        ):
+            continue
+        wording = after_id(text)
+        if index == 0:
+            statement = _statement_under(section) or wording
+            claims.append(
+                PlannedClaim(claim_id, statement, milestones, heading=wording)
+            )
+        else:
+            claims.append(PlannedClaim(claim_id, wording, milestones))
     return claims
 
 

@@ -5,22 +5,20 @@ None of it is evidence. A reported state is only compared with the computed one.
 
 import re
 from dataclasses import dataclass, field
-from typing import cast
 
 from ..layout import leading_id
-from ..models import Cited, ClaimState
+from ..models import Cited
 from . import markdown
 from .markdown import MarkdownSection, MarkdownTable
 from .plan import after_id
+from .state_words import STATE, any_state, is_real, leading_state
 
-_STATE = (
-    r"(PASS|FAIL|INCONCLUSIVE|ZERO[_ ]ELIGIBLE(?:[_ ]VARIANTS)?|INTEGRITY[_ -]ONLY"
-    r"|PENDING)(?![A-Za-z])"
-)
 # Unlike PASS and FAIL, these are never the verdict of an audit.
 _CLAIM_ONLY_STATES = ("INCONCLUSIVE", "ZERO_ELIGIBLE_VARIANTS", "INTEGRITY_ONLY")
 
-_STATE_HEADER = re.compile(r"(state|verdict|estado|état|zustand|状态|结论|判定|状態)$")
+_STATE_HEADER = re.compile(
+    r"(state|verdict|final|estado|état|zustand|状态|结论|判定|状態)$"
+)
 # The header of some other verdict than the claim's, as in "Main-experiment verdict".
 _OTHER_VERDICT_HEADER = re.compile(
     r"main|baseline|audit|integrity|phase|mech|exp\b|experiment|gate|主实验"
@@ -36,6 +34,11 @@ _STATE_LINE = re.compile(
     re.IGNORECASE,
 )
 _FINAL_STATE_LABEL = re.compile(r"(terminal|final) (state|verdict)", re.IGNORECASE)
+_STANDS_OUT = re.compile(rf"(?:\*\*[^\w*]*|^[^:：]{{1,40}}[:：]\W*)(?P<word>{STATE})")
+_OTHER_VERDICT_LABEL = re.compile(
+    r"main|baseline|audit|integri|phase|mech|experiment|gate|swap|主实验|审计|完整",
+    re.IGNORECASE,
+)
 # Only a title and a subtitle may give the state. Later headings are about parts.
 _HEADINGS_WITH_STATE = 2
 
@@ -58,7 +61,7 @@ _SETTINGS = {
 # a command that is suggested for next time.
 _NOT_A_SETTING = r"(?m)^\|.*$|\b0 swap_variants_false|/auto-verify.*|gatedeck verify.*"
 
-_ReportedStates = dict[str, Cited[ClaimState]]
+_ReportedStates = dict[str, Cited[str]]
 
 
 @dataclass(frozen=True)
@@ -77,32 +80,37 @@ class VerifyReport:
     round_end: str = ""
 
 
-def _leading_state(text: str) -> ClaimState | None:
-    """Return the state that a text starts with, after any emoji or punctuation."""
-    match = re.match(rf"[\W_]*{_STATE}", text, re.IGNORECASE)
-    if match is None:
-        return None
-    word = re.sub(r"[ -]", "_", match[1].upper())
-    if word.startswith("ZERO"):
-        return "ZERO_ELIGIBLE_VARIANTS"
-    return cast(ClaimState, word)
-
-
-def _heading_state(title: str) -> ClaimState | None:
+def _heading_state(title: str) -> str | None:
     """Return the state that a heading ends with. An earlier one may be an audit's."""
     *before_arrow, after_arrow = re.split(r"->|→|⇒", title)
     if before_arrow:
-        return _leading_state(after_arrow)
-    match = re.search(rf"[:—–(-]\W*{_STATE}\W*(\([^()]*\))?$", title)
+        return leading_state(after_arrow)
+    match = re.search(rf"[:—–(-]\W*{STATE}\W*(\([^()]*\))?$", title)
     if match is None:
         return None
     label = title[: match.start(1)]
     if re.search(r"integrity\W*$", label, re.IGNORECASE):
         return None
-    return _leading_state(match[1])
+    return leading_state(match[1])
 
 
-def prose_state(sections: list[MarkdownSection], path: str) -> Cited[ClaimState] | None:
+def _state_that_stands_out(
+    sections: list[MarkdownSection], path: str
+) -> Cited[str] | None:
+    """Find the first state word that is in bold, or is the value of an unknown label."""
+    for section in sections:
+        for line in section.written:
+            match = _STANDS_OUT.search(line)
+            if match is None:
+                continue
+            label = line[: match.start("word")]
+            state = leading_state(markdown.plain(line[match.start("word") :]))
+            if state and not _OTHER_VERDICT_LABEL.search(label):
+                return Cited(state, path, "the first state that stands out", alias=True)
+    return None
+
+
+def prose_state(sections: list[MarkdownSection], path: str) -> Cited[str] | None:
     """Find the state in a text about one claim: on a labelled line, or in a heading."""
     lines = [line for section in sections for line in (section.title, *section.lines)]
     # A line that says "final" is tried before any other.
@@ -111,7 +119,7 @@ def prose_state(sections: list[MarkdownSection], path: str) -> Cited[ClaimState]
         match = _STATE_LINE.match(line)
         if match is None:
             continue
-        state = _leading_state(match[1])
+        state = any_state(match[1])
         if state:
             label, _, _ = line.strip("-* ").partition(":")
             return Cited(state, path, label)
@@ -121,12 +129,12 @@ def prose_state(sections: list[MarkdownSection], path: str) -> Cited[ClaimState]
         state = _heading_state(title)
         if state:
             return Cited(state, path, "heading")
-    return None
+    return _state_that_stands_out(sections, path)
 
 
 def _holds_claim_only_state(table: MarkdownTable, column: int) -> bool:
     cells = [row[column] for row in table.rows if column < len(row)]
-    return any(_leading_state(cell) in _CLAIM_ONLY_STATES for cell in cells)
+    return any(leading_state(cell) in _CLAIM_ONLY_STATES for cell in cells)
 
 
 def _state_column(table: MarkdownTable) -> int | None:
@@ -159,19 +167,21 @@ def _statement_column(table: MarkdownTable) -> int | None:
     return None
 
 
-def _row_state(row: list[str], column: int, surplus: int) -> ClaimState | None:
+def _row_state(row: list[str], column: int, surplus: int) -> str | None:
     """Return a row's state, which unescaped pipes may have pushed to the right."""
     end = min(len(row), column + surplus + 1)
-    positions = [index for index in range(column, end) if _leading_state(row[index])]
-    states = {_leading_state(row[index]) for index in positions}
+    positions = [index for index in range(column, end) if leading_state(row[index])]
+    states = {leading_state(row[index]) for index in positions}
     if len(states) > 1:
         # An audit's verdict is among them. The state is what follows the robustness.
         positions = [
             index for index in positions if _ROBUSTNESS_CELL.fullmatch(row[index - 1])
         ]
-    if not positions:
+    if positions:
+        return leading_state(row[positions[-1]])
+    if surplus or column >= len(row):
         return None
-    return _leading_state(row[positions[-1]])
+    return any_state(row[column])
 
 
 def _add_table(report: VerifyReport, table: MarkdownTable, path: str) -> None:
@@ -182,12 +192,16 @@ def _add_table(report: VerifyReport, table: MarkdownTable, path: str) -> None:
         return
     statement_column = _statement_column(table)
     cited_field = f"table column {table.header[state_column]}"
+    # A word that is wholly new counts only in a column that surely holds states.
+    holds_states = "state" in cited_field.lower() or any(
+        is_real(_row_state(row, state_column, table.surplus(row))) for row in table.rows
+    )
     for row in table.rows:
         claim_id = leading_id(row[0])
         if claim_id is None:
             continue
         state = _row_state(row, state_column, table.surplus(row))
-        if state is None:
+        if state is None or not (holds_states or re.match(STATE, state, re.IGNORECASE)):
             continue
         key = claim_id.lower()
         report.ids.setdefault(key, claim_id)
@@ -230,7 +244,7 @@ def _add_claim_sections(
         state = prose_state(markdown.with_subsections(sections, index), path)
         if state:
             report.section_states.setdefault(key, state)
-        title_without_state = re.sub(rf"\s*\({_STATE}\)$", "", section.title)
+        title_without_state = re.sub(rf"\s*\({STATE}\)$", "", section.title)
         report.statements.setdefault(key, after_id(title_without_state))
 
 

@@ -65,10 +65,19 @@ def _read_main_verdicts(source: Source) -> dict[str, Document]:
         if not fields:
             fields = {"main_experiment_verdict": entry}
         # Only in this file does a bare "verdict" mean the main experiment's, so it is
-        # no alias. It is filed under the last one.
-        fields.setdefault("baseline_verdict", fields.get("verdict"))
+        # no alias. It is filed under one.
+        if "main_experiment_verdict" not in fields:
+            fields.setdefault("baseline_verdict", fields.get("verdict"))
         documents[claim_id.lower()] = Document(layout.MAIN_VERDICTS, fields)
     return documents
+
+
+def ledger_entries(ledger: Object) -> dict[str, Document]:
+    """Each claim's entry in the claims ledger, by its lower-case id."""
+    return {
+        _claim_key(entry): Document(layout.CLAIMS_LEDGER, nested_document(entry).data)
+        for entry in as_list(ledger.get("claims"))
+    }
 
 
 def _pick_entries(picked: object) -> list[object]:

@@ -2,25 +2,55 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
+from ...base.errors import FileError
+from ...base.files.read import parse_json, read_text
 from ...base.files.source import Source
-from ...base.values import as_number, as_object, total
-from ..models import Cited, Variant
+from ...base.values import as_object, lower_keys
+from ..models import Variant
 from . import aliases
-from .documents import Document, DocumentReader, first_named, main_verdict_in
+from .cost import cost_documents, gpu_hours_in
+from .documents import Document, DocumentReader
+from .judgments import FoundJudgment, TagFinder, find_judgments, settle
+from .keys import KeyMeaning, is_set_aside
 
 # How many folders deep a variant's files are looked for.
-_SEARCH_DEPTH = 3
+_SEARCH_DEPTH = 4
+_DATA_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv")
+_OWN_RECORD = "variant.json"
+_VERDICT_FILE = "verdict.json"
+# A larger result file is raw output, and is not searched for a judgment.
+_LARGEST_SEARCHED_BYTES = 4 * 2**20
+# Parsing is slow, so a result file is first searched for a key that could hold one.
+_MAY_HOLD_JUDGMENT = re.compile(
+    r"support|consisten|agree|verdict|judge?ment|conclusion|claim|replicat|reproduc"
+    r"|contradict|concord|diverge|hypothesis",
+    re.IGNORECASE,
+)
 
 
-def _current_json_files(source: Source, folder: Path) -> list[Path]:
-    """Return the JSON files under a folder, shallowest first, without old copies."""
+@dataclass(frozen=True)
+class VariantFiles:
+    """A variant before its audit has been heard, with the judgments in its folder."""
+
+    variant: Variant
+    found: tuple[FoundJudgment, ...] = ()
+
+
+def is_sanity_run(folder: Path, path: Path) -> bool:
+    """Whether a file below a variant's folder is from a trial before the real run."""
+    return is_set_aside(str(path).removeprefix(str(folder)))
+
+
+def _data_files(source: Source, folder: Path) -> list[Path]:
+    """Return the data files under a folder, shallowest first, without old copies."""
     prefix = str(folder)
     files: list[Path] = []
     for path in source.walk(folder, _SEARCH_DEPTH):
-        if path.suffix.lower() != ".json":
+        if path.suffix.lower() not in _DATA_SUFFIXES:
             continue
         # Only the part below the folder counts: the workspace may be called "backup".
         if not aliases.OLD_COPY.search(str(path).removeprefix(prefix)):
@@ -28,9 +58,9 @@ def _current_json_files(source: Source, folder: Path) -> list[Path]:
     return files
 
 
-def _has_content(source: Source, path: Path) -> bool:
+def _size(source: Source, path: Path) -> int:
     stamp = source.stamp(path)
-    return stamp is not None and stamp.size > 0
+    return stamp.size if stamp else 0
 
 
 def _dimension_in(folder_name: str) -> str:
@@ -38,141 +68,135 @@ def _dimension_in(folder_name: str) -> str:
     return match[0] if match else ""
 
 
-def _read_cost(
-    reader: DocumentReader, folder: Path, files: Sequence[Path]
-) -> Document | None:
-    """Read the variant's own cost.json, or else that of the run with its name."""
-    # Only the shallowest is read, since a nested one repeats its parent's.
-    own = first_named(files, "cost.json")
-    if own:
-        return reader.read(own)
-    runs = reader.source.root / "runs"
-    for parent in (runs, runs / "verify"):
-        cost = reader.read(parent / folder.name / "cost.json")
-        if cost:
-            return cost
-    return None
-
-
-def _gpu_hours_in(cost: Document) -> Cited[float] | None:
-    """Return the hours spent: a field of the file, or else the sum over its parts."""
-    further_keys = [
-        key
-        for key in cost.data
-        if key.startswith("gpu_hours") and not aliases.NOT_SPEND.search(key)
-    ]
-    hours = cost.cite([*aliases.GPU_HOURS, *further_keys], as_number)
-    if hours:
-        return hours
-    parts = [as_number(as_object(part).get("gpu_hours")) for part in cost.data.values()]
-    summed = total(parts)
-    if not parts or summed is None:
+def _result_with_judgment(source: Source, path: Path) -> Document | None:
+    """Read a result file if it may hold a judgment. Raises FileError."""
+    if _size(source, path) > _LARGEST_SEARCHED_BYTES:
         return None
-    return Cited(summed, cost.path, "*.gpu_hours", alias=True)
+    try:
+        text = read_text(path)
+    except FileError:
+        return None  # the comparison of its numbers says so
+    if not _MAY_HOLD_JUDGMENT.search(text):
+        return None
+    data = lower_keys(as_object(parse_json(text, path)))
+    return Document(source.relative(path), data, alias=True)
 
 
-def _support_in(judgment: Document) -> Cited[bool] | None:
-    support = judgment.cite(aliases.SUPPORT, aliases.parse_support)
-    return support or judgment.cite(
-        aliases.SUPPORT_OR_AGREEMENT, aliases.parse_support_word, "claim_supported"
-    )
-
-
-def _agreement_in(judgment: Document) -> Cited[bool] | None:
-    keys = (*aliases.AGREEMENT, *aliases.SUPPORT_OR_AGREEMENT)
-    return judgment.cite(keys, aliases.parse_yes_or_no)
-
-
-def _with_judgment(variant: Variant, judgment: Document) -> Variant:
-    named_dimension = judgment.text(("dimension", "variant_dimension")).lower()
-    return replace(
-        variant,
-        support=_support_in(judgment),
-        recorded_agreement=_agreement_in(judgment),
-        main_verdict=main_verdict_in(judgment),
-        dimension=variant.dimension or named_dimension,
-    )
-
-
-def _is_judged(variant: Variant) -> bool:
-    return bool(variant.support or variant.recorded_agreement)
-
-
-def _with_first_judgment(
-    reader: DocumentReader, variant: Variant, candidates: Sequence[Path]
-) -> Variant:
-    """Apply the first of the files that holds a judgment. Known names go first."""
-    preferred = first_named(candidates, *aliases.JUDGMENT_FILES)
-    if preferred:
-        candidates = [preferred, *(path for path in candidates if path != preferred)]
-    for path in candidates:
-        judgment = reader.read(path, alias=path != variant.folder / "verdict.json")
-        if judgment is None:
-            # An unreadable judgment must not give way to an older one.
-            break
-        judged = _with_judgment(variant, judgment)
-        if _is_judged(judged):
-            integrity = judgment.cite(("integrity_status",), aliases.parse_severity)
-            return replace(judged, recorded_integrity=integrity)
+def _with_details(variant: Variant, judgments: Sequence[Document]) -> Variant:
+    """Add what the files that judge a variant note besides."""
+    for judgment in reversed(judgments):
+        integrity = judgment.cite(("integrity_status",), aliases.parse_severity)
+        dimension = judgment.text(("dimension", "variant_dimension")).lower()
+        variant = replace(
+            variant,
+            recorded_integrity=integrity or variant.recorded_integrity,
+            dimension=variant.dimension or dimension,
+            statement=judgment.text(aliases.STATEMENT) or variant.statement,
+            main_metric=judgment.text(aliases.MAIN_METRIC[:2]) or variant.main_metric,
+        )
     return variant
 
 
-def read_variant(reader: DocumentReader, folder: Path, *, unticked: bool) -> Variant:
+def _search(
+    reader: DocumentReader, variant: Variant, files: Sequence[Path], find_tag: TagFinder
+) -> VariantFiles:
+    """Search a variant's JSON files for judgments."""
     source = reader.source
-    files = _current_json_files(source, folder)
-    cost = _read_cost(reader, folder, files)
-
-    judgments: list[Path] = []
-    results: list[Path] = []
+    found: list[FoundJudgment] = []
+    judging: list[Document] = []
     for path in files:
-        if aliases.JUDGMENT_LIKE.search(path.name):
-            judgments.append(path)
-        elif not aliases.NOT_A_RESULT.search(path.name) and _has_content(source, path):
-            results.append(path)
+        is_judgment = path in variant.judgment_files
+        with source.noting_problems() as problems:
+            if is_judgment:
+                document = reader.read(
+                    path, alias=path != variant.folder / _VERDICT_FILE
+                )
+            else:
+                document = source.load(path, partial(_result_with_judgment, source))
+        if problems:
+            # What it says might contradict the others, so they decide nothing either.
+            doubt = f"{source.relative(path)} cannot be read"
+            return VariantFiles(replace(variant, doubt=doubt))
+        if document is None:
+            continue
+        in_file = find_judgments(
+            document, "judgment" if is_judgment else "result", find_tag
+        )
+        in_file = [each for each in in_file if each.subject in (None, variant.tag)]
+        found += in_file
+        if in_file:
+            judging.append(document)
+    return VariantFiles(_with_details(variant, judging), tuple(found))
 
-    # Unlike folder.name, this can be printed even if the name is not valid UTF-8.
+
+def _is_judged_by_us(source: Source, folder: Path, files: Sequence[Path]) -> bool:
+    """Whether gatedeck made or judged a variant. Its results then judge nothing."""
+    for name in (_OWN_RECORD, _VERDICT_FILE):
+        if folder / name in files:
+            data = source.object(folder / name) or {}
+            if isinstance(data.get("format"), int):
+                return True
+    return False
+
+
+def tag_of_folder(source: Source, folder: Path) -> str:
+    """A folder's name, in a form that can be printed even if it is not valid UTF-8."""
     _, _, tag = source.relative(folder).rpartition("/")
+    return tag
+
+
+def read_variant(
+    reader: DocumentReader, folder: Path, find_tag: TagFinder, *, unticked: bool
+) -> VariantFiles:
+    source = reader.source
+    data_files = _data_files(source, folder)
+    costs = cost_documents(reader, folder, data_files)
+    real = [path for path in data_files if not is_sanity_run(folder, path)]
+    json_files = [path for path in real if path.suffix.lower() == ".json"]
+    judgments = [path for path in json_files if aliases.JUDGMENT_LIKE.search(path.name)]
+    outputs = [
+        path
+        for path in real
+        if path not in judgments
+        and not aliases.NOT_A_RESULT.search(path.name)
+        and _size(source, path)
+    ]
+    is_own = _is_judged_by_us(source, folder, json_files)
     variant = Variant(
-        tag=tag,
+        tag=tag_of_folder(source, folder),
         folder=folder,
         dimension=_dimension_in(folder.name),
-        results=tuple(results),
-        gpu_hours=_gpu_hours_in(cost) if cost else None,
-        run_status=cost.text(("status",)) if cost else "",
+        results=tuple(path for path in outputs if path in json_files),
+        judgment_files=tuple(judgments),
+        data_files=tuple(data_files),
+        has_other_output=not is_own and bool(outputs or judgments),
+        gpu_hours=gpu_hours_in(costs),
+        run_status=costs[0].text(("status",)) if costs else "",
         unticked=unticked,
+        is_own=is_own,
     )
-    return _with_first_judgment(reader, variant, judgments)
+    if is_own:
+        searched = [path for path in judgments if path == folder / _VERDICT_FILE]
+    else:
+        others = [path for path in json_files if path not in judgments]
+        searched = [*judgments, *(path for path in others if "cost" not in path.name)]
+    return _search(reader, variant, searched, find_tag)
 
 
-def _subject_of_audit(variants: Sequence[Variant], name: str) -> Variant | None:
-    """Return the only variant, or else the only one whose tag holds `name`."""
-    if len(variants) == 1:
-        return variants[0]
-    if not name:
-        return None
-    matches = [variant for variant in variants if name.lower() in variant.tag.lower()]
-    if len(matches) != 1:
-        return None
-    return matches[0]
-
-
-def with_judgment_from_audit(
-    variants: list[Variant], audit: Document, claim_folder: Path
-) -> list[Variant]:
-    """Give a judgment that exists only in the variant audit to the variant it is about.
-
-    If the claim has no variant folders, such a judgment makes a variant of its own.
-    """
-    name = audit.text(aliases.VARIANT_NAME)
-    judgment = replace(audit, alias=True)
-    if not variants:
-        folderless = Variant(tag=name or "variant", folder=claim_folder, dimension="")
-        judged = _with_judgment(folderless, judgment)
-        return [judged] if _is_judged(judged) else []
-
-    subject = _subject_of_audit(variants, name)
-    if subject is None or _is_judged(subject):
-        return variants
-    updated = list(variants)
-    updated[variants.index(subject)] = _with_judgment(subject, judgment)
-    return updated
+def with_judgment(variant: Variant, found: Sequence[FoundJudgment]) -> Variant:
+    """Give a variant what all the judgments of it say, unless they conflict."""
+    if variant.doubt:
+        return variant
+    support = settle(found, KeyMeaning.SUPPORT)
+    agreement = settle(found, KeyMeaning.AGREEMENT)
+    variant = replace(
+        variant, main_verdict=settle(found, KeyMeaning.MAIN_VERDICT).cited
+    )
+    if support.conflict or (agreement.conflict and not support.cited):
+        return replace(variant, doubt=support.conflict or agreement.conflict)
+    return replace(
+        variant,
+        support=support.cited,
+        recorded_agreement=agreement.cited,
+        bare_verdict=settle(found, KeyMeaning.VERDICT).cited,
+    )

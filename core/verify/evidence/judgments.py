@@ -1,0 +1,220 @@
+"""Finding a variant's judgment anywhere in its JSON, and settling what they all say."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Literal
+
+from ...base.values import Object, as_list, as_object
+from ..models import Cited
+from . import aliases
+from .documents import Document
+from .keys import KeyMeaning, KeyReading, is_about_main, is_set_aside, read_key
+
+# Says which variant a key or a name stands for, if it stands for one.
+TagFinder = Callable[[str], str | None]
+# A judgment is a file that is called a verdict, or the like.
+DocumentKind = Literal["judgment", "result", "audit"]
+
+_SPECIFIED_KEYS = (
+    "claim_supported",
+    "consistent_with_main_experiment",
+    "main_experiment_verdict",
+)
+# An object such as {"value": true, "why": "…"} stands for its value.
+_WRAPPED_VALUE = ("value", "verdict", "status", "result", "answer")
+
+
+class Directness(IntEnum):
+    """How plainly a field judges the whole claim. Only the plainest ones count."""
+
+    PLAIN = 0
+    # Its key has a further word, or says only that a criterion was met.
+    INDIRECT = 1
+    # It is one of several like it, such as one for each seed.
+    PART = 2
+
+
+@dataclass(frozen=True)
+class FoundJudgment:
+    """One field that holds a judgment."""
+
+    meaning: KeyMeaning
+    cited: Cited[bool]
+    directness: Directness
+    # The variant that the objects around it name, if they name one.
+    subject: str | None
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where the search is within a document."""
+
+    path: str = ""
+    subject: str | None = None
+    is_part: bool = False
+    is_main: bool = False
+
+    def under(self, key: str) -> "_Place":
+        return replace(self, path=f"{self.path}.{key}" if self.path else key)
+
+
+def _unwrapped(value: object) -> object:
+    fields = as_object(value)
+    return next((fields[key] for key in _WRAPPED_VALUE if key in fields), value)
+
+
+def _parse(meaning: KeyMeaning, value: object) -> bool | None:
+    if isinstance(value, dict | list):
+        return None
+    if value in (0, 1):
+        return bool(value)
+    if meaning is KeyMeaning.AGREEMENT:
+        return aliases.parse_yes_or_no(value)
+    return aliases.parse_support(value)
+
+
+def named_variant(fields: Object) -> str:
+    """The name that an object gives to the variant that it is about, or ""."""
+    for key, value in fields.items():
+        if aliases.VARIANT_NAME.fullmatch(key) and isinstance(value, str):
+            return value
+    return ""
+
+
+class _DocumentSearch:
+    """A walk through one document."""
+
+    def __init__(
+        self, document: Document, find_tag: TagFinder, kind: DocumentKind
+    ) -> None:
+        self._document = document
+        self._find_tag = find_tag
+        self._kind = kind
+
+    def within(self, value: object, place: _Place) -> Iterator[FoundJudgment]:
+        for index, item in enumerate(as_list(value)):
+            is_part = len(as_list(value)) > 1
+            yield from self.within(
+                item, replace(place.under(str(index)), is_part=is_part)
+            )
+        fields = as_object(value)
+        subject = self._find_tag(named_variant(fields))
+        if subject and subject != place.subject:
+            place = replace(place, subject=subject, is_part=False)
+        shapes = [frozenset(as_object(child)) for child in fields.values()]
+        for (key, child), shape in zip(fields.items(), shapes, strict=True):
+            found = self._judgment(key, _unwrapped(child), place)
+            if found:
+                yield found
+            elif isinstance(child, dict | list) and not is_set_aside(key):
+                has_twin = bool(shape) and shapes.count(shape) > 1
+                yield from self.within(fields[key], self._inner(place, key, has_twin))
+
+    def _inner(self, place: _Place, key: str, has_twin: bool) -> _Place:
+        inner = place.under(key)
+        subject = self._find_tag(key)
+        if subject:
+            return replace(inner, subject=subject)
+        if is_about_main(key):
+            return replace(inner, is_main=True)
+        is_part = place.is_part or (has_twin and "variant" not in key)
+        return replace(inner, is_part=is_part)
+
+    def _is_in_scope(self, reading: KeyReading, place: _Place) -> bool:
+        """Whether a key that leaves something unsaid is where it can mean only this."""
+        is_at_top = not place.path
+        if reading.is_qualified:
+            # An audit also checks whether settings are consistent with the main ones.
+            if reading.meaning is KeyMeaning.AGREEMENT:
+                return is_at_top and self._kind != "audit"
+            return True
+        if reading.names_subject or place.is_main:
+            return True
+        return is_at_top and self._kind != "audit"
+
+    def _meaning_of(
+        self, reading: KeyReading, key: str, value: object
+    ) -> KeyMeaning | None:
+        """Settle what an open key means from its value, and from the kind of file."""
+        is_support_word = aliases.parse_support_word(value) is not None
+        if reading.meaning is KeyMeaning.VERDICT and is_support_word:
+            return KeyMeaning.SUPPORT
+        if reading.meaning is KeyMeaning.VERDICT and reading.names_subject:
+            # In an audit, "pass" may well be the audit's own verdict on the variant.
+            return None if self._kind == "audit" else KeyMeaning.AGREEMENT
+        if reading.names_subject or is_support_word or "support" in key.lower():
+            return reading.meaning
+        return reading.meaning if self._kind == "judgment" else None
+
+    def _judgment(self, key: str, value: object, place: _Place) -> FoundJudgment | None:
+        reading = read_key(key)
+        if reading is None or not self._is_in_scope(reading, place):
+            return None
+        meaning = self._meaning_of(reading, key, value)
+        if place.is_main:
+            is_verdict = reading.meaning in (KeyMeaning.SUPPORT, KeyMeaning.VERDICT)
+            meaning = KeyMeaning.MAIN_VERDICT if is_verdict else None
+        answer = _parse(meaning, value) if meaning else None
+        if meaning is None or answer is None:
+            return None
+
+        directness = Directness.PLAIN
+        is_unnamed_agreement = (
+            meaning is KeyMeaning.AGREEMENT and not reading.names_subject
+        )
+        if (
+            reading.is_qualified
+            or meaning is KeyMeaning.CRITERION
+            or is_unnamed_agreement
+        ):
+            directness = Directness.INDIRECT
+        if place.is_part:
+            directness = Directness.PART
+        if meaning is KeyMeaning.CRITERION:
+            meaning = KeyMeaning.SUPPORT
+        field = place.under(key).path
+        alias = self._document.alias or field not in _SPECIFIED_KEYS
+        cited = Cited(answer != reading.is_negated, self._document.path, field, alias)
+        return FoundJudgment(meaning, cited, directness, place.subject)
+
+
+def find_judgments(
+    document: Document, kind: DocumentKind, find_tag: TagFinder = lambda _name: None
+) -> list[FoundJudgment]:
+    """Every judgment in a document, at any depth."""
+    return list(
+        _DocumentSearch(document, find_tag, kind).within(document.data, _Place())
+    )
+
+
+@dataclass(frozen=True)
+class SettledJudgment:
+    """What the fields of one meaning say together."""
+
+    cited: Cited[bool] | None = None
+    # Set in place of `cited` if they contradict one another.
+    conflict: str = ""
+
+
+def settle(found: Sequence[FoundJudgment], meaning: KeyMeaning) -> SettledJudgment:
+    """The answer on which the plainest fields of a meaning all agree."""
+    matching = [each for each in found if each.meaning is meaning]
+    if not matching:
+        return SettledJudgment()
+    plainest = min(each.directness for each in matching)
+    candidates = [each.cited for each in matching if each.directness is plainest]
+    first = min(candidates, key=lambda cited: cited.alias)
+    for other in candidates:
+        if other.value != first.value:
+            sources = [f"{each.path} · {each.field}" for each in (first, other)]
+            return SettledJudgment(conflict=" contradicts ".join(sources))
+    return SettledJudgment(first)
+
+
+def main_verdict_in(document: Document) -> Cited[bool] | None:
+    """Whether a document says that the main experiment supports the claim."""
+    # A file that has a binary_verdict keeps the usable value there.
+    binary = document.cite(["binary_verdict"], aliases.parse_support, "none")
+    found = find_judgments(document, "audit")
+    return binary or settle(found, KeyMeaning.MAIN_VERDICT).cited
