@@ -31,6 +31,7 @@ _COMMANDS = {
     "signals": "signals",
     "verify": "verify",
     "claims": "claims",
+    "judge": "claims",
     "resume": "claims",
     "runs": "runs",
     "eval": "evaluate",

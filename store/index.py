@@ -4,11 +4,14 @@ import threading
 from collections.abc import Mapping, Sequence
 
 from ..core.base.files.source import Source
+from ..core.operations.claims import compare_claim
 from ..core.operations.status import Status, collect
+from ..core.verify.comparison.models import MetricComparison
+from ..core.verify.models import Claim
 from ..core.workspace.roots import Workspace
-from .database import Database
+from .database import Database, QueryResult
 from .ledgers import LedgerLoader
-from .tables import Feed, feeds
+from .tables import Feed, feeds, raw_metrics_feed
 
 
 def _is_unchanged(before: object, now: object) -> bool:
@@ -33,6 +36,9 @@ class Index:
         # For each table, the `Feed.by_owner` that its rows were made from.
         self._indexed: dict[str, Mapping[str, object]] = {}
         self._refreshing = threading.Lock()
+        # Raw metrics are read on other threads than the refresh, and so have their own.
+        self._metrics_source = Source(workspace.root)
+        self._comparing = threading.Lock()
 
     @property
     def progress(self) -> float | None:
@@ -66,6 +72,24 @@ class Index:
             self.refresh()
         assert self.status is not None
         return self.status
+
+    def comparison(self, status: Status, claim: Claim) -> MetricComparison:
+        """A claim's raw metrics, which are read again only if their files change."""
+        with self._comparing:
+            self._metrics_source.begin()
+            return compare_claim(self._metrics_source, status, claim)
+
+    def select(self, query: str, limit: int | None = None) -> QueryResult:
+        """Run an operator's query. Raises BadInput.
+
+        Result files can be large, so they are read only for a query that needs them.
+        """
+        if self.status and "raw_metrics" in query.lower():
+            with self._comparing:
+                self._metrics_source.begin()
+                feed = raw_metrics_feed(self._metrics_source, self.status)
+                self._update_table("raw_metrics", feed)
+        return self.database.select(query, limit)
 
     def _update_table(self, table: str, feed: Feed) -> bool:
         """Replace the rows of each owner that has changed. True if there was one."""

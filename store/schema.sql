@@ -130,7 +130,10 @@ CREATE TABLE claims (
     main_integrity VARCHAR,  -- what the audits of the main experiment found
     phase BIGINT,  -- the phase of verification that it has reached
     summary VARCHAR,
-    statement VARCHAR
+    statement VARCHAR,  -- as it was judged
+    standing VARCHAR,  -- agrees, disagrees, unconfirmed or unreported
+    conclusion VARCHAR,  -- holds, refuted, fragile or open
+    main_metric VARCHAR  -- the main experiment's numbers, in prose
 );
 
 -- The checks of each audit of a claim.
@@ -153,7 +156,33 @@ CREATE TABLE variants (
     agrees BOOLEAN,  -- whether that is what the main experiment found
     integrity VARCHAR,  -- what its audits found
     left_out VARCHAR,  -- why it has no part in the robustness
-    gpu_hours DOUBLE
+    gpu_hours DOUBLE,
+    counted_both_ways BOOLEAN,  -- it finished, but what it found cannot be read
+    judged_in VARCHAR,  -- the file and field of its judgment
+    confirmed_by VARCHAR  -- the operator who confirmed a judgment in prose
+);
+
+-- Every value in the variants' files. It is filled when a query first names it.
+CREATE TABLE raw_metrics (
+    claim VARCHAR,
+    variant VARCHAR,
+    rank BIGINT,  -- within the variant, 1 is the most telling
+    file VARCHAR,
+    name VARCHAR,  -- the dotted path in that file
+    value DOUBLE,  -- NULL unless it is a finite number
+    text VARCHAR,  -- any other value, as it was written
+    main DOUBLE,  -- the main experiment's value
+    main_source VARCHAR,
+    difference DOUBLE,
+    kind VARCHAR,  -- named, paired, summary, setting and so on
+    shown BOOLEAN,  -- false for what the comparison folds away
+    deviation DOUBLE,
+    ci_lo DOUBLE,
+    ci_hi DOUBLE,
+    table_name VARCHAR,  -- these three place it among like records
+    table_row VARCHAR,
+    table_column VARCHAR,
+    flags VARCHAR  -- what is odd about it, joined by semicolons
 );
 
 -- The questions put to the operator, and the answers.

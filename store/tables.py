@@ -6,13 +6,14 @@ rows are replaced together when it changes.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any, NamedTuple
 
 from ..core.base import clock
 from ..core.base.errors import Problem
 from ..core.base.files.records import Model
-from ..core.base.values import as_text, dig, grouped
+from ..core.base.files.source import Source
+from ..core.base.values import as_number, as_text, dig, grouped
 from ..core.checkpoints.models import Checkpoint
 from ..core.evaluation.read import EvaluationResults
 from ..core.loops.health import LoopHealth
@@ -22,9 +23,11 @@ from ..core.loops.read import Domain
 from ..core.loops.signals import Signal, SignalState
 from ..core.loops.summary import log_file
 from ..core.numeric.read import HarnessState
+from ..core.operations.claims import compare_claim
 from ..core.operations.status import Status
 from ..core.runs.models import Run
 from ..core.spend.cost_ledger import CostRow
+from ..core.verify.comparison.models import MetricComparison
 from ..core.verify.models import Claim
 from .database import SqlRow
 from .ledgers import cycle_rows
@@ -154,6 +157,9 @@ def _claim_rows(claim_id: str, claim: Claim) -> Iterable[SqlRow]:
         assessment.phase,
         assessment.headline,
         claim.statement,
+        claim.standing,
+        claim.conclusion,
+        claim.main_metric or None,
     )
 
 
@@ -198,7 +204,45 @@ def _variant_rows(claim_id: str, claim: Claim) -> Iterable[SqlRow]:
             outcome.integrity,
             outcome.left_out or None,
             variant.gpu_hours.value if variant.gpu_hours else None,
+            outcome.is_unknown,
+            variant.judgment.source if variant.judgment else None,
+            variant.confirmed_by or None,
         )
+
+
+def _raw_metric_rows(claim_id: str, comparison: MetricComparison) -> Iterable[SqlRow]:
+    for numbers in comparison.variants:
+        for rank, metric in enumerate(numbers.metrics, start=1):
+            text = as_text(metric.value) if metric.number is None else ""
+            place = astuple(metric.place) if metric.place else (None, None, None)
+            yield (
+                claim_id,
+                numbers.variant.tag,
+                rank,
+                metric.file,
+                metric.name,
+                metric.number,
+                text or None,
+                as_number(metric.main),
+                metric.main_source or None,
+                metric.difference,
+                metric.group,
+                metric.is_shown,
+                metric.deviation,
+                *(metric.interval or (None, None)),
+                *place,
+                "; ".join(metric.flags) or None,
+            )
+
+
+def raw_metrics_feed(source: Source, status: Status) -> Feed:
+    """The feed of `raw_metrics`, for which the variants' result files are read."""
+    comparisons = {
+        claim.id: compare_claim(source, status, claim)
+        for claim in status.tree.claims
+        if claim.evidence.variants
+    }
+    return Feed(comparisons, _raw_metric_rows)
 
 
 def _checkpoint_rows(checkpoint_id: str, checkpoint: Checkpoint) -> Iterable[SqlRow]:

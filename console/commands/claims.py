@@ -1,57 +1,93 @@
-"""`gatedeck claims` and `gatedeck resume`."""
+"""`gatedeck claims`, `gatedeck judge` and `gatedeck resume`."""
 
 import shlex
+from typing import get_args
 
 import click
 
-from ...core.base.values import as_text
+from ...core.base.text import one_line
 from ...core.operations import claims as operations
 from ...core.operations import verify_next_step
-from ...core.operations.claims import VariantMetric
 from ...core.operations.status import collect
-from ...core.verify.models import Claim
+from ...core.verify.confirmations import ConfirmedFinding
+from ...core.verify.explain import support_text
+from ...core.verify.models import Claim, Variant
+from ..comparison import show_all_values, show_comparison
 from ..invocation import current_actor, current_workspace, json_option
-from ..output import inform, show, show_json, show_table
+from ..output import inform, show, show_json
+
+
+def _show_passages(variant: Variant) -> None:
+    for passage in variant.passages:
+        show(f'      "{passage.value}"')
+        show(f"        {passage.source}")
 
 
 def _explain(claim: Claim) -> None:
     reported = "not reported"
     if claim.reported:
         reported = f"reported {claim.reported.value} in {claim.reported.source}"
-    show(f"{claim.id}: {claim.state} ({reported})")
-    show(f"  {claim.statement}")
+    if claim.standing in ("disagrees", "unconfirmed"):
+        reported = f"{claim.standing}: {reported}"
+    show(f"{claim.id}: {claim.conclusion}, {claim.state} ({reported})")
+    if claim.statement:
+        show(f"  {one_line(claim.statement)}")
+    if claim.rewritten:
+        wording = one_line(claim.rewritten.value)
+        show(f"  That is as it was judged. {claim.rewritten.path} now says: {wording}")
     for step in claim.assessment.steps:
         show(f"  - {step.text}")
         for source in step.sources:
             show(f"      {source}")
+    for variant in claim.evidence.variants:
+        if variant.passages and not variant.confirmed_by:
+            command = shlex.join(["gatedeck", "judge", claim.id, variant.tag])
+            show(f"  ? {variant.tag} in prose, which `{command}` confirms:")
+            _show_passages(variant)
     for warning in (*claim.assessment.flags, *claim.stale):
         show(f"  ! {warning}")
 
 
-def _metric_row(row: VariantMetric) -> tuple[str, ...]:
-    metric = row.metric
-    # As text, so that the table does not round them.
-    values = as_text(metric.value), as_text(metric.main)
-    return row.claim, row.variant, metric.file, metric.name, *values
+def _show_metrics(result: operations.MetricComparisons, everything: bool) -> None:
+    if not result.comparisons:
+        inform("There are no variants, and so no raw metrics.")
+    elif everything:
+        show_all_values(result.comparisons)
+    else:
+        for index, comparison in enumerate(result.comparisons):
+            if index:
+                show("")
+            show_comparison(comparison)
 
 
 @click.command()
 @click.argument("claim_id", metavar="[CLAIM]", required=False)
 @click.option(
-    "--metrics", is_flag=True, help="Print the variants' raw numbers instead."
+    "--metrics",
+    is_flag=True,
+    help="Compare the variants' raw numbers with the main experiment's instead.",
+)
+@click.option(
+    "--all",
+    "everything",
+    is_flag=True,
+    help="With --metrics, list every value at full precision.",
 )
 @json_option
-def claims(claim_id: str | None, metrics: bool, as_json: bool) -> None:
+def claims(
+    claim_id: str | None, metrics: bool, everything: bool, as_json: bool
+) -> None:
     """Explain each claim's state, citing files and fields."""
+    if everything and not metrics:
+        raise click.UsageError("--all goes with --metrics")
     workspace = current_workspace()
     status = collect(workspace)
     if metrics:
-        listing = operations.raw_metrics(workspace, status, claim_id)
+        result = operations.raw_metrics(workspace, status, claim_id)
         if as_json:
-            show_json(listing)
+            show_json(result)
         else:
-            header = ("Claim", "Variant", "File", "Name", "Value", "Main")
-            show_table(header, map(_metric_row, listing.items))
+            _show_metrics(result, everything)
         return
     chosen = operations.choose_claims(status, claim_id)
     if as_json:
@@ -59,6 +95,55 @@ def claims(claim_id: str | None, metrics: bool, as_json: bool) -> None:
     else:
         for claim in chosen.claims:
             _explain(claim)
+
+
+@click.command()
+@click.argument("claim_id", metavar="CLAIM")
+@click.argument("tag", metavar="[VARIANT]", required=False)
+@click.option(
+    "--finding",
+    type=click.Choice(get_args(ConfirmedFinding)),
+    help="What the prose says of the claim, or of the main experiment's conclusion.",
+)
+@click.option("--withdraw", is_flag=True, help="Take a confirmation back.")
+@click.option("--note", default="", help="Kept with the confirmation.")
+@json_option
+def judge(
+    claim_id: str,
+    tag: str | None,
+    finding: ConfirmedFinding | None,
+    withdraw: bool,
+    note: str,
+    as_json: bool,
+) -> None:
+    """Show a judgment that exists only in prose, and confirm it with --finding."""
+    if finding and withdraw:
+        raise click.UsageError("give --finding or --withdraw, not both")
+    workspace = current_workspace()
+    claim = operations.find_claim(collect(workspace), claim_id)
+    variant = operations.variant_to_confirm(claim, tag)
+    if finding or withdraw:
+        claim = operations.confirm_judgment(
+            workspace,
+            current_actor(),
+            claim.id,
+            variant.tag,
+            finding,
+            seen=variant.passages,
+            note=note,
+        )
+    if as_json:
+        show_json(operations.ChosenClaims([claim]))
+        return
+    show(f"{claim.id}: {one_line(claim.statement) or 'no statement'}")
+    show(f"  The main experiment's verdict is {support_text(claim.main_supports)}.")
+    show(f"  On {variant.tag}:")
+    _show_passages(variant)
+    if finding or withdraw:
+        inform(f"Recorded. {claim.id} is now {claim.conclusion}, {claim.state}.")
+    else:
+        findings = "|".join(get_args(ConfirmedFinding))
+        inform(f"If that settles it, repeat this with --finding {findings}")
 
 
 @click.command()

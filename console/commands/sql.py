@@ -26,7 +26,7 @@ def sql(query: str, csv: bool, as_json: bool) -> None:
             f"note: {len(problems)} unreadable files or lines were left out; "
             "see the problems table"
         )
-    result = index.database.select(query)
+    result = index.select(query)
     if as_json:
         show_json(result)
     elif csv:

@@ -73,13 +73,16 @@ def _claims(status: Status) -> _StatusSection:
     rows = [
         (
             claim.id,
+            claim.conclusion,
             claim.state,
             claim.reported and claim.reported.value,
+            claim.standing,
             claim.assessment.headline,
         )
         for claim in status.tree.claims
     ]
-    return _StatusSection("Claims", ("Claim", "Computed", "Reported", "Why"), rows)
+    header = ("Claim", "Conclusion", "Computed", "Reported", "Standing", "Why")
+    return _StatusSection("Claims", header, rows)
 
 
 def _goldens(status: Status) -> _StatusSection:
@@ -105,6 +108,8 @@ def _notes(status: Status) -> _StatusSection:
         notes.append(status.evaluation.warning)
     for loop in status.loops:
         notes += [f"{loop.domain.name}: {note}" for note in loop_notes(loop)]
+    for claim in status.tree.claims:
+        notes += [f"{claim.id}: {flag}." for flag in claim.assessment.flags]
     expired = status.signal_counts()["expired"]
     if expired:
         notes.append(f"{expired} unacknowledged signals are past their time to live.")
@@ -150,8 +155,10 @@ def show_status(status: Status) -> None:
 
 
 def _show_markdown(status: Status) -> None:
-    if not status.passes_check:
+    if status.is_contradicted:
         show("## gatedeck: found a disagreement or regression")
+    elif not status.passes_check:
+        show("## gatedeck: a reported state is unconfirmed")
     elif status.problems_in_evidence:
         show("## gatedeck: could not check, since some evidence is unreadable")
     else:
@@ -169,7 +176,10 @@ def _show_markdown(status: Status) -> None:
 @click.option(
     "--check",
     is_flag=True,
-    help="Exit 1 on a disagreement or regression, else 2 on unreadable evidence.",
+    help=(
+        "Exit 1 on a disagreement, an unconfirmed claim or a regression, "
+        "else 2 on unreadable evidence."
+    ),
 )
 @click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")
 @json_option

@@ -73,14 +73,20 @@ class Status:
 
     @property
     def passes_check(self) -> bool:
-        """False on any disagreement or regression, dismissed or not."""
+        """False if anything is contradicted, or a reported state is unconfirmed."""
+        unconfirmed = any(each.standing == "unconfirmed" for each in self.tree.claims)
+        return not (self.is_contradicted or unconfirmed)
+
+    @property
+    def is_contradicted(self) -> bool:
+        """Whether there is any disagreement or regression, dismissed or not."""
         bad_loop = any(loop.regressed or loop.contradictions for loop in self.loops)
-        bad_claim = any(claim.agrees is False for claim in self.tree.claims)
+        bad_claim = any(claim.standing == "disagrees" for claim in self.tree.claims)
         bad_golden = any(
             harness.check.state == "diverged" or harness.changed_without_approval
             for harness in self.harnesses
         )
-        return not (bad_loop or bad_claim or bad_golden)
+        return bad_loop or bad_claim or bad_golden
 
     @property
     def live_runs(self) -> list[Run]:

@@ -45,7 +45,7 @@ def confirm_judgment(
     seen: Sequence[Cited[str]],
     note: str = "",
 ) -> Claim:
-    """Record what the passages that were `seen` say. Returns the claim as it then is."""
+    """Record what the passages that were `seen` say, and return the claim anew."""
     actor.require_writable()
     actor.require_operator(workspace, "confirm a judgment")
     source = Source(workspace.root)

@@ -114,7 +114,7 @@ class Variant:
     main_metric: str = ""
     # A plain "verdict": "pass", which may mean support or agreement.
     bare_verdict: Cited[bool] | None = None
-    # Why its judgment cannot be read, if its files are damaged or contradict each other.
+    # Why its judgment cannot be read, if its files are damaged or in conflict.
     doubt: str = ""
     # Where it seems to be judged in prose, if its JSON settles nothing.
     passages: tuple[Cited[str], ...] = ()
@@ -143,6 +143,11 @@ class Variant:
     def is_judged(self) -> bool:
         """Whether it has a judgment. Other tools may record only whether it agrees."""
         return self.support is not None or self.recorded_agreement is not None
+
+    @property
+    def judgment(self) -> Cited[bool] | None:
+        """The field that says most about what it found."""
+        return self.support or self.recorded_agreement or self.bare_verdict
 
     @property
     def finished(self) -> bool:

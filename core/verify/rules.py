@@ -175,7 +175,7 @@ def agreement_of(
         agrees = agreement(support.value, main_verdict.value)
         return Cited(agrees, support.path, support.field, support.alias)
     if main_verdict and main_verdict.value:
-        # Only then do support and agreement come to the same, so that either may be meant.
+        # Only then are support and agreement the same, so that either may be meant.
         return variant.recorded_agreement or variant.bare_verdict
     return variant.recorded_agreement
 

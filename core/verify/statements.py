@@ -52,7 +52,8 @@ def choose_statement(
         return statement, None
     for other in current:
         is_title = is_heading and other.path == layout.PLAN
-        if _is_sentence(other.value) and not is_title:
-            if not _says_the_same(statement, other.value):
-                return statement, other
+        if is_title or not _is_sentence(other.value):
+            continue
+        if not _says_the_same(statement, other.value):
+            return statement, other
     return statement, None

@@ -11,7 +11,6 @@ def _text_json(cited: Cited[str]) -> Object:
 
 def _variant_json(outcome: VariantOutcome) -> Object:
     variant = outcome.variant
-    judgment = variant.support or variant.recorded_agreement or variant.bare_verdict
     return {
         "tag": variant.tag,
         "agrees": outcome.agrees,
@@ -19,7 +18,7 @@ def _variant_json(outcome: VariantOutcome) -> Object:
         "left_out": outcome.left_out or None,
         "counted_both_ways": outcome.is_unknown,
         "supports": variant.support.value if variant.support else None,
-        "judged_in": judgment.source if judgment else None,
+        "judged_in": variant.judgment.source if variant.judgment else None,
         "confirmed_by": variant.confirmed_by or None,
         "passages": [_text_json(passage) for passage in variant.passages],
         "gpu_hours": variant.gpu_hours.value if variant.gpu_hours else None,

@@ -233,3 +233,11 @@ def foreign_claim(
                 f"verify/{name}/variants/model-swap-{index}/verdict.json",
                 {"main_experiment_verdict": verdict} | judgment,
             )
+
+
+def claim_judged_in_prose(space):
+    """A finished claim that is reported as PASS, whose one variant has no JSON verdict."""
+    foreign_claim(space, variants=[{"finding": "the gain is still there"}])
+    space.write("refine-logs/main-experiment-verdicts.json", {"C1": "supported"})
+    text = "State: PASS\n\nmodel-swap-0 is consistent with the main experiment.\n"
+    space.write("verify/C1_first/ROBUSTNESS.md", text)

@@ -26,7 +26,7 @@ _CHANCE_OF_DRIFT = 0.1
 
 
 @dataclass
-class _Comparisons:
+class _BetterOrWorse:
     """How many tries of some kind beat the last kept value, and how many were worse."""
 
     better: int = 0
@@ -61,12 +61,12 @@ def _log_chance(yes: int, no: int, prior: tuple[int, int] = (1, 1)) -> float:
 def replay(
     values: ColumnValues, outcomes: Sequence[TryOutcome], polarity: Polarity
 ) -> Replay:
-    kept = _Comparisons()
-    discarded = _Comparisons()
+    kept = _BetterOrWorse()
+    discarded = _BetterOrWorse()
     kept_ties = 0
     discarded_ties = 0
     # One tally for each kept value, of the tries that were compared with it.
-    stretches: list[_Comparisons] = []
+    stretches: list[_BetterOrWorse] = []
     last_kept = None
     measured = measurements(values, outcomes, polarity)
     for value, outcome in zip(measured, outcomes, strict=True):
@@ -83,7 +83,7 @@ def replay(
             stretches[-1].add(is_better)
         if is_kept:
             last_kept = value
-            stretches.append(_Comparisons())
+            stretches.append(_BetterOrWorse())
 
     if_metric = _log_chance(kept.better, kept.worse, _KEPT_PRIOR)
     if_metric += _log_chance(discarded.worse, discarded.better, _DISCARDED_PRIOR)

@@ -11,8 +11,8 @@ from ...base.files.records import FORMAT
 from ...base.files.write import write_json
 from ...base.values import Object
 from .. import rules
+from ..comparison.models import RawMetric
 from ..evidence.aliases import Severity
-from ..evidence.metrics import RawMetric, claim_metrics
 from ..explain import support_text
 from ..models import Claim, Variant
 from ..phases import Phase
@@ -53,7 +53,7 @@ def _delta(
     verification: Verification, brief: ClaimBrief, variant: Variant
 ) -> str | None:
     """How far the variant is from the main experiment, in the criterion's metric."""
-    metrics = claim_metrics(verification.root, verification.settings, brief.id, variant)
+    metrics = verification.raw_metrics(brief.id, variant)
     for metric in metrics:
         if metric.difference is not None and short_name(metric) in brief.criterion:
             return f"{metric.difference:+.4g} in {metric.name}"

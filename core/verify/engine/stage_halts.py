@@ -1,21 +1,17 @@
 """`--stop-after-stage`: a checkpoint after Stage 1 or 2, with a table to look over."""
 
-import re
 from collections.abc import Sequence
 from typing import Literal
 
 from ...base.values import as_text, jsonable
 from ...checkpoints.models import Question
 from ..asking import RESUME_ARGUMENTS, Aborted
-from ..evidence.metrics import claim_metrics
 from ..models import Variant
 from ..records import StageHaltPlan
-from .judging import short_name
 from .verification import Verification
 from .writeup.integrity import admission_row
 
 _METRICS_PER_VARIANT = 12
-_IDENTIFIER = re.compile(r"[^\W\d]\w*")
 
 
 def _audit_table(verification: Verification, claim_ids: Sequence[str]) -> StageHaltPlan:
@@ -29,19 +25,13 @@ def _audit_table(verification: Verification, claim_ids: Sequence[str]) -> StageH
 
 
 def _metric_rows(
-    verification: Verification, claim_id: str, variant: Variant, criterion: str
+    verification: Verification, claim_id: str, variant: Variant
 ) -> list[list[str]]:
     """A variant's first few numbers, led by those that the criterion names."""
-    metrics = []
-    if not variant.crashed:
-        metrics = claim_metrics(
-            verification.root, verification.settings, claim_id, variant
-        )
+    metrics = () if variant.crashed else verification.raw_metrics(claim_id, variant)
     if not metrics:
         reason = "unticked" if variant.unticked else variant.run_status
         return [[claim_id, variant.tag, "no result", reason, ""]]
-    deciding = _IDENTIFIER.findall(criterion)
-    metrics.sort(key=lambda metric: short_name(metric) not in deciding)
     rows: list[list[str]] = []
     for metric in metrics[:_METRICS_PER_VARIANT]:
         values = [as_text(metric.value), as_text(metric.main)]
@@ -56,9 +46,8 @@ def _result_table(
     rows: list[list[str]] = []
     for claim_id in claim_ids:
         claim = verification.claim(claim_id)
-        criterion = verification.brief(claim_id).criterion
         for variant in claim.evidence.variants:
-            rows += _metric_rows(verification, claim.id, variant, criterion)
+            rows += _metric_rows(verification, claim.id, variant)
     return StageHaltPlan(
         stage=2,
         columns=["Claim", "Variant", "Name", "Value", "Main"],

@@ -20,9 +20,11 @@ from ...config.load import Config
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from .. import layout
+from ..comparison.build import compare
+from ..comparison.models import RawMetric
 from ..evidence.shared_files import markdown_at
 from ..explain import support_text
-from ..models import Claim
+from ..models import Claim, Variant
 from ..phases import Phase
 from ..read import VerifyTree, read_tree
 from ..records import ClaimRecord, VerificationState, VerifyOptions
@@ -216,6 +218,14 @@ class Verification:
         if claim.evidence.main_verdict:
             fields["main_verdict"] = support_text(claim.evidence.main_verdict.value)
         return ClaimBrief.model_validate(fields)
+
+    def raw_metrics(self, claim_id: str, variant: Variant) -> tuple[RawMetric, ...]:
+        """A variant's values, the most telling first."""
+        comparison = compare(self._source, self.settings, self.claim(claim_id))
+        for numbers in comparison.variants:
+            if numbers.variant.tag == variant.tag:
+                return numbers.metrics
+        return ()
 
     def markdown(self, name: str) -> str:
         """The text of a Markdown file. Empty if it is missing or unreadable."""

@@ -25,7 +25,7 @@ def _exact_tag(tags: Collection[str], name: str) -> str | None:
     return next((tag for tag in tags if name and _plain(tag) == _plain(name)), None)
 
 
-def _tag_for(tags: Collection[str], name: str) -> str | None:
+def tag_named(tags: Collection[str], name: str) -> str | None:
     """The tag that is `name`, or else the only one that holds it as whole words."""
     exact = _exact_tag(tags, name)
     if exact or len(name) < _SHORTEST_PARTIAL_NAME:
@@ -38,7 +38,7 @@ def _named_tags(audits: Sequence[Document], tags: Collection[str]) -> set[str]:
     """The variants that the audits mention anywhere."""
     named: set[str | None] = set()
     for audit in audits:
-        named.add(_tag_for(tags, named_variant(audit.data)))
+        named.add(tag_named(tags, named_variant(audit.data)))
         text = as_text(audit.data)
         for tag in tags:
             if re.search(rf"(?<![\w-]){re.escape(tag)}(?![\w-])", text, re.IGNORECASE):
@@ -47,8 +47,8 @@ def _named_tags(audits: Sequence[Document], tags: Collection[str]) -> set[str]:
 
 
 def _in_audit(audit: Document, tags: Collection[str]) -> list[FoundJudgment]:
-    """An audit's judgments, each with the variant that it is about, if that is clear."""
-    default = _tag_for(tags, named_variant(audit.data))
+    """An audit's judgments, each with the variant that it is about, if known."""
+    default = tag_named(tags, named_variant(audit.data))
     if default is None and len(tags) == 1:
         (default,) = tags
     found = find_judgments(

@@ -10,8 +10,11 @@ from ..models import Cited
 from .documents import Document, DocumentReader
 
 _COST_FILE = "cost.json"
-_SECONDS_IN = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "min": 60, "minutes": 60}
-_SECONDS_IN |= {"h": 3600, "hr": 3600, "hrs": 3600, "hour": 3600, "hours": 3600}
+_SECONDS_IN = {
+    **dict.fromkeys(("s", "sec", "secs", "seconds"), 1),
+    **dict.fromkeys(("min", "minutes"), 60),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3600),
+}
 _NOT_SPEND = re.compile(r"estimat|remain|budget|cap|project|plan|limit|left|per\b")
 # Despite its name, this is written afterwards, as a rough figure for what was spent.
 _ROUGH_SPEND = "gpu_h_estimate"

@@ -21,6 +21,8 @@ class Document:
     data: Object
     # Whether the file is somewhere other than where the format puts it.
     alias: bool = False
+    # The object with its keys as they were written, in which case may part the words.
+    written: Object | None = None
 
     def cite(
         self,
@@ -70,7 +72,7 @@ class DocumentReader:
         data = self.source.object(path)
         if data is None:
             return None
-        document = Document(self.source.relative(path), lower_keys(data), alias)
+        document = Document(self.source.relative(path), lower_keys(data), alias, data)
         self.documents.append(document)
         return document
 

@@ -174,7 +174,7 @@ class _DocumentSearch:
         if meaning is KeyMeaning.CRITERION:
             meaning = KeyMeaning.SUPPORT
         field = place.under(key).path
-        alias = self._document.alias or field not in _SPECIFIED_KEYS
+        alias = self._document.alias or field.lower() not in _SPECIFIED_KEYS
         cited = Cited(answer != reading.is_negated, self._document.path, field, alias)
         return FoundJudgment(meaning, cited, directness, place.subject)
 
@@ -183,9 +183,8 @@ def find_judgments(
     document: Document, kind: DocumentKind, find_tag: TagFinder = lambda _name: None
 ) -> list[FoundJudgment]:
     """Every judgment in a document, at any depth."""
-    return list(
-        _DocumentSearch(document, find_tag, kind).within(document.data, _Place())
-    )
+    search = _DocumentSearch(document, find_tag, kind)
+    return list(search.within(document.written or document.data, _Place()))
 
 
 @dataclass(frozen=True)

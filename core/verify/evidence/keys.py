@@ -66,7 +66,7 @@ class KeyReading(NamedTuple):
     is_negated: bool
     # Whether it has further words, which may narrow it.
     is_qualified: bool
-    # Whether it says what it is about, which a bare `verdict` or `consistency` does not.
+    # Whether it says what it is about, as a bare `verdict` does not.
     names_subject: bool
 
 

@@ -56,7 +56,7 @@ def plain(text: str) -> str:
     return re.sub(r"\\(.)|\*\*|`", lambda match: match[1] or "", text).strip()
 
 
-def _cells(line: str) -> list[str]:
+def cells_of(line: str) -> list[str]:
     inner = line.strip().removeprefix("|").removesuffix("|")
     return [plain(cell) for cell in re.split(_UNESCAPED_PIPE, inner)]
 
@@ -64,7 +64,7 @@ def _cells(line: str) -> list[str]:
 def _table(lines: Sequence[str]) -> MarkdownTable:
     # The cells are split here because the parser drops a row's surplus ones.
     header, _delimiter, *rows = lines
-    return MarkdownTable(_cells(header), [_cells(row) for row in rows])
+    return MarkdownTable(cells_of(header), [cells_of(row) for row in rows])
 
 
 def sections(text: str) -> list[MarkdownSection]:

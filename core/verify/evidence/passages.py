@@ -10,7 +10,7 @@ from ...base.values import leaves
 from .. import layout
 from ..models import Cited, Variant
 from .documents import first_named
-from .markdown import plain
+from .markdown import cells_of, plain
 from .shared_files import markdown_at
 
 _MOST_PASSAGES = 4
@@ -33,21 +33,50 @@ def _in_judgment_file(source: Source, path: Path) -> Iterator[Cited[str]]:
             yield Cited(one_line(value, _LONGEST_PASSAGE), source.relative(path), field)
 
 
+def _row_text(header: Sequence[str], cells: Sequence[str]) -> str:
+    """A table's row as text that can be read without the table."""
+    if len(cells) == 2:
+        return ": ".join(cells)  # a label and its value
+    if len(cells) != len(header):
+        return "; ".join(cells)
+    pairs = zip(header, cells, strict=True)
+    return "; ".join(f"{name}: {cell}" for name, cell in pairs if cell.strip("-: "))
+
+
+def _lines_in_context(text: str) -> Iterator[tuple[int, str, str]]:
+    """Yield each line's number, the heading above it, and its text."""
+    heading = ""
+    header: list[str] = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line.startswith("#"):
+            heading = line
+        if not line.lstrip().startswith("|"):
+            header = []
+            yield number, heading, plain(line)
+        elif not header:
+            header = cells_of(line)
+        else:
+            yield number, heading, _row_text(header, cells_of(line))
+
+
 def _in_markdown(
     source: Source, path: Path | None, *mentions: str
 ) -> Iterator[Cited[str]]:
-    """Yield the lines that judge: first those with the first of `mentions`, and so on."""
+    """Yield the lines that judge, first those about the first of `mentions`."""
     if path is None:
         return
-    lines = list(enumerate(markdown_at(source, path).split("\n"), start=1))
+    judging = [
+        (number, heading, line)
+        for number, heading, line in _lines_in_context(markdown_at(source, path))
+        if _JUDGES.search(line) and not _ABOUT_SOMETHING_ELSE.match(line)
+    ]
     for mention in mentions:
         pattern = re.compile(rf"(?<![\w-]){re.escape(mention)}(?![\w-])", re.IGNORECASE)
-        for number, line in lines:
-            if mention and not pattern.search(line):
-                continue
-            if _JUDGES.search(line) and not _ABOUT_SOMETHING_ELSE.match(line):
-                text = one_line(plain(line), _LONGEST_PASSAGE)
-                yield Cited(text, source.relative(path), f"line {number}")
+        own = [each for each in judging if not mention or pattern.search(each[2])]
+        in_section = [each for each in judging if mention and pattern.search(each[1])]
+        for number, _heading, line in (*own, *in_section):
+            text = one_line(line, _LONGEST_PASSAGE)
+            yield Cited(text, source.relative(path), f"line {number}")
 
 
 def find_passages(
@@ -58,7 +87,7 @@ def find_passages(
     *,
     is_alone: bool,
 ) -> tuple[Cited[str], ...]:
-    """The likeliest passages. If the variant `is_alone`, any about its claim will do."""
+    """The likeliest passages. If the variant `is_alone`, any on its claim will do."""
     by_file = [_in_judgment_file(source, path) for path in variant.judgment_files]
     for path in source.files(variant.folder):
         if path.suffix.lower() == ".md" and not _NO_JUDGMENT.search(path.name):

@@ -97,7 +97,7 @@ def _heading_state(title: str) -> str | None:
 def _state_that_stands_out(
     sections: list[MarkdownSection], path: str
 ) -> Cited[str] | None:
-    """Find the first state word that is in bold, or is the value of an unknown label."""
+    """Find the first state word that is in bold, or that follows an unknown label."""
     for section in sections:
         for line in section.written:
             match = _STANDS_OUT.search(line)

@@ -78,8 +78,10 @@ def _result_with_judgment(source: Source, path: Path) -> Document | None:
         return None  # the comparison of its numbers says so
     if not _MAY_HOLD_JUDGMENT.search(text):
         return None
-    data = lower_keys(as_object(parse_json(text, path)))
-    return Document(source.relative(path), data, alias=True)
+    content = parse_json(text, path)
+    # A list of records is searched like any other list.
+    data = as_object(content) or {"items": content}
+    return Document(source.relative(path), lower_keys(data), alias=True, written=data)
 
 
 def _with_details(variant: Variant, judgments: Sequence[Document]) -> Variant:

@@ -121,11 +121,12 @@ def _read_comments(segment: LogSegment, lines: list[str]) -> None:
         if column_name(name) in segment.columns:
             segment.metric = column_name(name)
     phrases = _STATED_DIRECTION.findall(text)
-    directions: set[Polarity | None] = set(map(names.stated_direction, phrases))
-    directions.discard(None)
+    directions: list[Polarity] = [
+        polarity for phrase in phrases if (polarity := names.stated_direction(phrase))
+    ]
     # Comments that give both directions speak of several columns.
-    if len(directions) == 1:
-        segment.polarity = directions.pop()
+    if len(set(directions)) == 1:
+        segment.polarity = directions[0]
 
 
 def parse(text: str, path: Path, on_error: OnError) -> list[LogSegment]:
