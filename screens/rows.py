@@ -76,7 +76,7 @@ def loop_row(workspace: Workspace, loop: LoopHealth, screen_width: int) -> Row:
 def claims_table() -> Table:
     return Table(
         "Claims",
-        ("Claim", "Computed", "Reported", "Stage", "Why", "Statement"),
+        ("Claim", "Conclusion", "Computed", "Reported", "Stage", "Why", "Statement"),
         id="claims",
         empty=_NO_CLAIMS,
         optional=("Statement", "Stage"),
@@ -97,6 +97,8 @@ def _reported_cell(claim: Claim) -> Text:
         return plain("–", "dim")
     if claim.agrees:
         return plain("same", "dim")
+    if claim.standing == "unconfirmed":
+        return plain(f"{claim.reported.value}?", "yellow")
     return plain(f"≠ {claim.reported.value}", "bold red")
 
 
@@ -104,6 +106,7 @@ def claim_row(workspace: Workspace, claim: Claim) -> Row:
     stale_mark = state_text("stale") if claim.stale else None
     cells = (
         claim.id,
+        state_text(claim.conclusion),
         state_text(claim.state),
         _reported_cell(claim),
         stage_of(claim),

@@ -95,7 +95,7 @@ class SqlScreen(LiveScreen[SqlInputs, SqlView]):
         if previous and previous.status is status and previous.query == query:
             return previous
         try:
-            return SqlView(query, status, context.database.select(query, _MOST_ROWS))
+            return SqlView(query, status, context.index.select(query, _MOST_ROWS))
         except BadInput as error:
             return SqlView(query, status, QueryResult([], []), str(error))
 

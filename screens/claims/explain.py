@@ -2,7 +2,7 @@
 
 from rich.text import Text
 
-from ...core.verify.models import Audit, Claim, Step
+from ...core.verify.models import Audit, Claim, Step, Variant
 from ..rows import stage_of
 from ..text import joined, labelled, plain, state_text
 
@@ -15,6 +15,9 @@ def _against_the_report(claim: Claim) -> Text:
         return plain("nothing is reported yet", "dim")
     if claim.agrees:
         return plain(f"the report agrees ({reported.source})", "dim")
+    if claim.standing == "unconfirmed":
+        doubt = f"the reported {reported.value} is unconfirmed ({reported.source})"
+        return plain(doubt, "yellow")
     disagreement = f"but the report says {reported.value} ({reported.source})"
     return plain(disagreement, "bold red")
 
@@ -24,6 +27,15 @@ def _step_text(step: Step, folder: str) -> Text:
         plain(f"    {source.removeprefix(folder)}", "dim") for source in step.sources
     ]
     return joined(f"• {step.text}", *sources)
+
+
+def passages(variant: Variant) -> Text:
+    """The prose in which a variant seems to be judged, and where each piece is."""
+    lines: list[Text] = []
+    for passage in variant.passages:
+        lines.append(plain(f'"{passage.value}"'))
+        lines.append(plain(f"    {passage.source}", "dim"))
+    return joined(*lines)
 
 
 def why(claim: Claim, folder: str) -> Text:
@@ -36,7 +48,11 @@ def why(claim: Claim, folder: str) -> Text:
     if claim.state == "PENDING":
         stage = f"in stage {stage_of(claim)}"
     state = joined(
-        state_text(claim.state), stage, _against_the_report(claim), separator=" · "
+        state_text(claim.conclusion),
+        state_text(claim.state),
+        stage,
+        _against_the_report(claim),
+        separator=" · ",
     )
     warnings = [
         plain(f"! {warning.replace(folder, '')}", "yellow")
@@ -44,7 +60,27 @@ def why(claim: Claim, folder: str) -> Text:
     ]
     steps = [_step_text(step, folder) for step in claim.assessment.steps]
     statement = plain(claim.statement[:_LONGEST_STATEMENT], "italic")
-    return joined(statement, state, *warnings, *steps, labelled("Folder", folder))
+    rewritten = None
+    if claim.rewritten:
+        wording = claim.rewritten.value[:_LONGEST_STATEMENT]
+        rewritten = labelled(f"{claim.rewritten.path} now says", wording)
+    in_prose = [
+        joined(
+            plain(f"{variant.tag} in prose; J confirms it:", "yellow"),
+            passages(variant),
+        )
+        for variant in claim.evidence.variants
+        if variant.passages and not variant.confirmed_by
+    ]
+    return joined(
+        statement,
+        state,
+        *warnings,
+        *steps,
+        *in_prose,
+        rewritten,
+        labelled("Folder", folder),
+    )
 
 
 def _audit_text(audited: str, audit: Audit) -> Text:

@@ -34,7 +34,7 @@ from ..text import joined, plain
 from ..widgets.detail import Detail
 from ..widgets.filter import Filter, matches_filter
 from ..widgets.table import Row, Table
-from . import explain, forms
+from . import confirming, explain, forms
 from .metrics import MetricsScreen
 from .reports import ReportsScreen
 
@@ -129,6 +129,7 @@ class ClaimsScreen(LiveScreen[ClaimsInputs, ClaimsView]):
         Binding("r", "resume", "Resume", tooltip="Resume the verification"),
         Binding("v", "verify", "Verify", tooltip="Start a verification, with options"),
         Binding("t", "swap_test", "Swap-test", tooltip="Swap-test this deferred claim"),
+        Binding("J", "judge", "Confirm a judgment that is only in prose", show=False),
         FILTER,
     ]
 
@@ -154,7 +155,11 @@ class ClaimsScreen(LiveScreen[ClaimsInputs, ClaimsView]):
             claim
             for claim in status.tree.claims
             if matches_filter(
-                inputs.filter_text, claim.id, claim.state, claim.statement
+                inputs.filter_text,
+                claim.id,
+                claim.state,
+                claim.conclusion,
+                claim.statement,
             )
         ]
         selected = selected_or_first(claims, inputs.claim_id, lambda claim: claim.id)
@@ -194,6 +199,15 @@ class ClaimsScreen(LiveScreen[ClaimsInputs, ClaimsView]):
             return
         fields = forms.verify_fields(self.status)
         self.launch_from_form("Start a verification", fields, forms.verify_arguments)
+
+    def action_judge(self) -> None:
+        claim = self.status.tree.claim(self._table.key) if self.status else None
+        if claim is None:
+            return
+        with self.errors_as_toasts():
+            variant = confirming.next_variant(claim)
+            record = partial(confirming.confirm, self.context, claim.id, variant)
+            self.confirm_and_run(confirming.dialog(claim, variant), record)
 
     def action_swap_test(self) -> None:
         if self.status is None:

@@ -17,7 +17,6 @@ from ...core.base.text import number, one_line
 from ...core.base.values import as_text
 from ...core.operations import verify_next_step
 from ...core.operations.status import Status
-from ...core.verify.evidence.metrics import claim_metrics
 from ...core.verify.models import Claim, Variant
 from ...core.workspace.roots import Workspace
 from ..context import ScreenContext
@@ -86,12 +85,15 @@ def _variant_row(workspace: Workspace, variant: Variant) -> Row:
 
 
 def _number_rows(
-    workspace: Workspace, status: Status, claim: Claim, variant: Variant, wanted: str
+    context: ScreenContext, status: Status, claim: Claim, variant: Variant, wanted: str
 ) -> list[Row]:
-    """A variant's numbers that match the filter `wanted`, beside the main ones."""
-    metrics = claim_metrics(workspace.root, status.config.verify, claim.id, variant)
+    """A variant's numbers that match the filter `wanted`, the most telling first."""
+    comparison = context.index.comparison(status, claim)
+    (numbers,) = [
+        each for each in comparison.variants if each.variant.tag == variant.tag
+    ]
     rows: list[Row] = []
-    for metric in metrics:
+    for metric in numbers.metrics:
         if not matches_filter(wanted, metric.file, metric.name):
             continue
         difference = ""
@@ -103,10 +105,11 @@ def _number_rows(
             as_text(metric.value) or "null",
             as_text(metric.main),
             difference,
+            ", ".join(metric.flags),
             metric.main_source,
             metric.file,
         )
-        path = workspace.relative(variant.folder / metric.file)
+        path = context.workspace.relative(numbers.path_of(metric))
         rows.append(Row(f"{metric.file} {metric.name}", cells, path))
     return rows
 
@@ -157,7 +160,7 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
         yield self._filter
         yield Table(
             "",
-            ("Name", "Variant", "Main", "Difference", "Main from", "File"),
+            ("Name", "Variant", "Main", "Difference", "Flags", "Main from", "File"),
             id="metrics",
             empty="No matching numbers.",
             optional=("File", "Main from", "Difference"),
@@ -195,7 +198,7 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
         if inputs.pane == "Diff":
             diff = diff_text(_read_variant_file(variant, "DIFF.md"))
             return MetricsView(heading, rows, file_text=diff)
-        numbers = _number_rows(workspace, status, claim, variant, inputs.filter_text)
+        numbers = _number_rows(context, status, claim, variant, inputs.filter_text)
         return MetricsView(heading, rows, number_rows=numbers)
 
     def show(self, view: MetricsView) -> None:

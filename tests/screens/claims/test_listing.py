@@ -1,4 +1,4 @@
-from helpers import foreign_claim
+from helpers import claim_judged_in_prose, foreign_claim
 from terminal import console
 
 
@@ -15,3 +15,16 @@ async def test_claims_metrics_and_resume(space):
         await terminal.sees("may still be working")
         await terminal.press("tab", "tab", "end", "x", "enter", "y")
         await terminal.until(lambda: space.exists("resumed-C1x"))
+
+
+async def test_confirming_a_judgment_in_prose(space):
+    claim_judged_in_prose(space)
+    async with console(space.root, size=(100, 30)) as terminal:
+        await terminal.press("4", then="PASS?")
+        await terminal.press("J", then="What did model-swap-0 find?")
+        await terminal.sees("the gain is still there")
+        await terminal.press(
+            "shift+tab", "shift+tab", *"agrees", then="--finding agrees"
+        )
+        await terminal.press("enter", "enter", "y", then="holds")
+    assert space.status().tree.claims[0].standing == "agrees"
