@@ -11,7 +11,12 @@ pytestmark = needs_real
 LOOPS = REAL / "loops/guitar-alchemist"
 TREES = [
     "emotion-circuit-false-fail",
+    "belief-simple",
+    "dna-round-1",
     "emotion-prompts-odd-ids",
+    "interplm",
+    "multi-lingual-reasoning",
+    "thinking-reasoning-steering",
     "multi-agent-budget-blocked",
     "semanticlens-boolean-verdict",
 ]
@@ -66,10 +71,59 @@ def test_verify_trees(name):
         "claims"
     ]
     status = Space(REAL / "verify" / name).run("status", "--json").json
-    assert {c["id"]: [c["state"], *map(c.get, keys)] for c in status["claims"]} == {
-        claim_id: [c["computed"], *map(c.get, keys)] for claim_id, c in expected.items()
+    assert {
+        c["id"].lower(): [c["state"], *map(c.get, keys)] for c in status["claims"]
+    } == {
+        claim_id.lower(): [c["computed"], *map(c.get, keys)]
+        for claim_id, c in expected.items()
     }
     assert status["problems"] == []
+    assert bool(status["verify_halt"]) == (name == "multi-agent-budget-blocked")
+
+
+@pytest.mark.parametrize(
+    ("tree", "name", "value", "main"),
+    [
+        ("dna-round-1", "per_dose.0.0.helix_mkdssp_mean", 0.4692816814125915, None),
+        ("emotion-circuit-false-fail", "variant_macro_accuracy.B", 0.969, None),
+        ("interplm", "variant_metrics.sae_covered", 14, 15),
+        (
+            "thinking-reasoning-steering",
+            "results_summary.steering_alpha_pos2.coherence_rate",
+            0,
+            None,
+        ),
+    ],
+)
+def test_the_numbers_that_matter_are_near_the_top(tree, name, value, main):
+    rows = Space(REAL / "verify" / tree).run("claims", "--metrics", "--json").json
+    top = {row["name"]: (row["value"], row["main"]) for row in rows[:15]}
+    assert top[name] == (value, main)
+
+
+def labelled_cases(folder):
+    return sorted(
+        path.parent for path in REAL.parent.glob(f"cases/{folder}/*/expected.json")
+    )
+
+
+@pytest.mark.parametrize("case", labelled_cases("logs"), ids=lambda case: case.name)
+def test_labelled_logs(case):
+    expected = json.loads((case / "expected.json").read_text())
+    (loop,) = Space(case).run("status", "--json").json["loops"]
+    keys = (expected.keys() & loop.keys()) - {"file"}
+    assert {key: loop[key] for key in keys} == {key: expected[key] for key in keys}
+
+
+@pytest.mark.parametrize("case", labelled_cases("trees"), ids=lambda case: case.name)
+def test_labelled_trees(case):
+    expected = json.loads((case / "expected.json").read_text())["claims"]["C1"]
+    status = Space(case).run("status", "--json").json
+    (claim,) = status["claims"]
+    assert claim["state"] == expected["computed"]
+    assert claim["reported"] == expected["reported"]
+    assert claim["robustness"] == expected["robustness"]
+    assert status["verify_halt"] is None
 
 
 @pytest.mark.parametrize(

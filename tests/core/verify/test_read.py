@@ -110,3 +110,50 @@ def test_an_audit_that_names_an_impossible_path_hides_no_claim(space):
     space.write("verify/C1_first/variant_audit/EXPERIMENT_AUDIT.json", audit)
     (claim,) = space.status().tree.claims
     assert claim.stale
+
+
+@pytest.mark.parametrize(
+    ("variants", "state"),
+    [
+        ([YES, None, None], "PENDING"),
+        ([NO, None], "PENDING"),
+        ([YES, YES, None], "PASS"),
+        ([NO, NO, None], "FAIL"),
+    ],
+)
+def test_a_finished_variant_without_a_judgment_counts_both_ways(space, variants, state):
+    foreign_claim(space, variants=variants)
+    claim = first_claim(space)
+    assert claim["state"] == state
+    assert claim["variants"][-1]["counted_both_ways"]
+
+
+def test_a_table_of_results_shows_that_a_variant_finished(space):
+    foreign_claim(space, variants=[NO])
+    space.write("verify/C1_first/variants/other/sanity/result.json", {"gain": 1})
+    assert first_claim(space)["state"] == "FAIL"
+    space.write("verify/C1_first/variants/other/gains.csv", "seed,gain\n1,0.5\n")
+    assert first_claim(space)["state"] == "PENDING"
+
+
+@pytest.mark.parametrize(
+    ("shape", "reported", "conclusion", "standing", "exit_code"),
+    [
+        ({"variants": [YES]}, "PASS", "holds", "agrees", 0),
+        ({"variants": [NO], "verdict": "refuted"}, "FAIL", "refuted", "disagrees", 1),
+        ({"variants": [NO]}, "", "fragile", "unreported", 0),
+        ({"variants": [None]}, "PASS", "open", "unconfirmed", 1),
+        ({"variants": [YES]}, "PASS_IN_SPIRIT", "holds", "disagrees", 1),
+    ],
+)
+def test_conclusion_and_standing(
+    space, shape, reported, conclusion, standing, exit_code
+):
+    foreign_claim(space, **shape)
+    space.write("verify/C1_first/ROBUSTNESS.md", f"State: {reported}")
+    claim = first_claim(space)
+    assert claim["conclusion"] == conclusion
+    assert claim["standing"] == standing
+    assert space.run("status", "--check").code == exit_code
+    in_sql = space.run("sql", "SELECT conclusion, standing FROM claims", "--json").json
+    assert in_sql == [{"conclusion": conclusion, "standing": standing}]

@@ -1,4 +1,5 @@
 from fractions import Fraction
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -109,3 +110,50 @@ def test_a_judged_and_audited_variant_is_not_left_out():
     assert outcome.left_out_reason is None
     assert outcome.left_out == ""
     assert assessment.state == "PASS"
+
+
+def assess_variants(facts, threshold, minimum):
+    """Each fact is whether a finished variant agrees, and its integrity, or None."""
+    variants = [
+        Variant(
+            f"v{index}",
+            Path("v"),
+            "model",
+            results=RESULTS,
+            recorded_agreement=None if agrees is None else cited(agrees),
+        )
+        for index, (agrees, _integrity) in enumerate(facts)
+    ]
+    per_variant = {f"v{index}": fact[1] for index, fact in enumerate(facts)}
+    main_audit = Audit("experiment", cited("pass"), "pass", (), None)
+    evidence = Evidence(
+        id="C1",
+        folder=None,
+        settings=VerdictSettings(cited(threshold), cited(minimum)),
+        main_audits=Audits(main_audit),
+        variant_audits=Audits(Audit("experiment", cited("pass"), "", (), per_variant)),
+        variants=tuple(variants),
+    )
+    return rules.assess(evidence).state
+
+
+FACTS = st.tuples(
+    st.sampled_from([True, False, None]), st.sampled_from(["pass", "fail", None])
+)
+
+
+@given(st.lists(FACTS, max_size=3), st.sampled_from([0.3, 0.5, 1]), st.integers(1, 2))
+def test_a_state_is_given_exactly_when_no_unknown_can_change_it(
+    facts, threshold, least
+):
+    facts = [(True, "pass"), *facts]
+    choices = [
+        product(
+            [True, False] if agrees is None else [agrees],
+            ["pass", "fail"] if integrity is None else [integrity],
+        )
+        for agrees, integrity in facts
+    ]
+    states = {assess_variants(each, threshold, least) for each in product(*choices)}
+    expected = states.pop() if len(states) == 1 else "PENDING"
+    assert assess_variants(facts, threshold, least) == expected

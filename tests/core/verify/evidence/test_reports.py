@@ -18,6 +18,10 @@ REPORTS = {
         "## Summary\n\n| Claim | Final verdict |\n|-|-|\n| C1 | FAIL |"
     ),
     "in Chinese": "| 声明 | 最终状态 |\n|-|-|\n| C1 | FAIL |",
+    "in bold, in German": (
+        "### C1 — x\n\nIntegrität: **PASS**\n\n**Endzustand**: ❌ **FAIL**\n\n**PASS**"
+    ),
+    "after a label in French": "### C1 — x\n\nUn PASS aurait suffi.\n\nBilan : FAIL",
     "in a heading": "### C1: Phase 2 = PASS -> FAIL",
     "in its own section": (
         "### C10\n\n**Verdict**: PASS\n\n"
@@ -31,3 +35,25 @@ def test_reported_states(case):
     report = parse_report(REPORTS[case], "r.md")
     state = report.table_states.get("c1") or report.section_states["c1"]
     assert state.value == "FAIL"
+
+
+@pytest.mark.parametrize(
+    ("cell", "word"),
+    [
+        ("**PASS_AFTER_REWORDING**", "PASS_AFTER_REWORDING"),
+        ("✅ PASS-BY-CONSTRUCTION (narrowed)", "PASS-BY-CONSTRUCTION"),
+        ("PASS WITH CAVEATS", "PASS WITH CAVEATS"),
+        ("DEFERRED", "DEFERRED"),
+        ("PASS (robustly negative)", "PASS"),
+        ("PASS - all agree", "PASS"),
+        ("integrity-only", "INTEGRITY_ONLY"),
+    ],
+)
+def test_an_invented_state_is_quoted(cell, word):
+    report = parse_report(f"| Claim | State |\n|-|-|\n| C1 | {cell} |", "r.md")
+    assert report.table_states["c1"].value == word
+
+
+def test_a_column_of_other_verdicts_reports_nothing():
+    text = "| Claim | Verdict |\n|-|-|\n| C1 | SUPPORTED |\n| C2 | STRONG |"
+    assert parse_report(text, "r.md").table_states == {}
