@@ -1,8 +1,9 @@
-"""The gate, loading a long ledger, and many claims."""
+"""The gate, loading a long ledger, many claims, and many unrelated files."""
 
 import json
 import subprocess
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import workspaces
@@ -96,3 +97,14 @@ def claims(folder: Path) -> Iterator[Figure]:
         3, lambda: timed(gatedeck(many, *query)), lambda: timed(gatedeck(few, *query))
     )
     yield ratio("1,000 claims against 100", *times, 10)
+
+
+def unrelated(folder: Path) -> Iterator[Figure]:
+    """Looking for logs must cost a large repository next to nothing."""
+    shapes = {"100 folders": 1000, "10,000 folders": 10}
+    bare = workspaces.with_log(folder / "bare", unrelated=0, per_folder=1)
+    for name, per_folder in shapes.items():
+        large = workspaces.with_log(folder / name, 100_000, per_folder)
+        commands = [gatedeck(root, "status") for root in (large, bare)]
+        times = alternating(21, *(partial(timed, command) for command in commands))
+        yield ratio(f"`status` beside 100,000 files in {name}", *times, 1.1)

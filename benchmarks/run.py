@@ -19,6 +19,7 @@ BENCHMARKS = {
     "append": interactive.append,
     "keys": interactive.keys,
     "claims": commands.claims,
+    "unrelated": commands.unrelated,
     "bootstrap": resampling.bootstrap,
     "idle": interactive.idle,
 }

@@ -94,3 +94,15 @@ def with_claims(root: Path, claims: int, unrelated: int) -> Path:
             root / "results" / str(number // 1000) / f"{number}.json", {"value": number}
         )
     return root
+
+
+def with_log(root: Path, unrelated: int, per_folder: int) -> Path:
+    """A results.tsv, beside unrelated files that are two folders down."""
+    for number in range(unrelated):
+        folder = number // per_folder
+        write(root / f"part{folder % 100}" / str(folder) / f"{number}.json", {})
+    root.mkdir(exist_ok=True)
+    rows = [f"{try_:07x}\t{2 - try_ / 100}\tkeep\ttry\n" for try_ in range(50)]
+    header = "commit\tval_bpb\tstatus\tdescription\n"
+    (root / "results.tsv").write_text(header + "".join(rows))
+    return root

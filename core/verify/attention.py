@@ -1,5 +1,7 @@
 """What a verify tree puts under "Needs you"."""
 
+from dataclasses import replace
+
 from ..base import clock
 from ..workspace.attention import Attention, Label
 from ..workspace.roots import Workspace
@@ -29,12 +31,21 @@ def _claim_item(
     )
 
 
+def _disagreement_item(workspace: Workspace, claim: Claim, reported: str) -> Attention:
+    title = f"reported {reported}, but the evidence gives {claim.state}"
+    conclusion = claim.assessment.steps[-1].text
+    return _claim_item(workspace, claim, "DISAGREES", title, conclusion)
+
+
 def _unconfirmed_item(workspace: Workspace, claim: Claim, reported: str) -> Attention:
     title = f"reported {reported}, which its files do not confirm"
-    detail = claim.assessment.steps[-1].text
+    detail = f"{claim.assessment.headline}."
     if any(variant.passages for variant in claim.evidence.variants):
         detail += f" To read the prose and confirm it: gatedeck judge {claim.id}"
-    return _claim_item(workspace, claim, "UNCONFIRMED", title, detail)
+    item = _claim_item(workspace, claim, "UNCONFIRMED", title, detail)
+    # Release 0.1.0 called this a disagreement, and its dismissals still hold.
+    as_released = _disagreement_item(workspace, claim, reported)
+    return replace(item, evidence=as_released.evidence, former_id=as_released.id)
 
 
 def _claim_items(
@@ -43,9 +54,7 @@ def _claim_items(
     items: list[Attention] = []
     reported = claim.reported.value if claim.reported else ""
     if claim.standing == "disagrees":
-        title = f"reported {reported}, but the evidence gives {claim.state}"
-        conclusion = claim.assessment.steps[-1].text
-        items.append(_claim_item(workspace, claim, "DISAGREES", title, conclusion))
+        items.append(_disagreement_item(workspace, claim, reported))
     elif claim.assessment.contradictions:
         title = "a recorded field contradicts the evidence"
         flags = " ".join(claim.assessment.contradictions)

@@ -76,10 +76,16 @@ def still_missing(held_up: Sequence[VariantOutcome]) -> str:
     """Say what some variants that are left out for one reason are waiting for."""
     # While its claim is pending, a variant may yet finish.
     reason = held_up[0].left_out.replace("never finished", "has not finished")
-    if all(outcome.variant.passages for outcome in held_up):
-        reason = reason.replace("not judged", "no judgment in JSON")
     tags = ", ".join(outcome.variant.tag for outcome in held_up)
     return f"{reason}: {tags}"
+
+
+def pending_headline(missing: str, outcomes: Sequence[VariantOutcome]) -> str:
+    """Word what is missing so that a judgment in prose is not called none at all."""
+    unknown = [outcome for outcome in outcomes if outcome.is_unknown]
+    if all(outcome.variant.passages or outcome.variant.doubt for outcome in unknown):
+        return missing.replace(LeftOutReason.NOT_JUDGED.value, "no readable judgment")
+    return missing
 
 
 def too_few_eligible(outcomes: Sequence[VariantOutcome], minimum: int) -> str:

@@ -338,7 +338,7 @@ def _awaiting_variants(
         evidence,
         outcomes,
         state="PENDING",
-        headline=missing,
+        headline=explain.pending_headline(missing, outcomes),
         conclusion=Step(f"Phase {phase}: {missing} → PENDING."),
         phase=phase,
     )
@@ -349,7 +349,8 @@ def _undecided(
 ) -> Assessment:
     unknown = [outcome for outcome in outcomes if outcome.is_unknown]
     phase, missing = _awaited_phase(evidence, unknown)
-    headline = f"{' or '.join(sorted(states, key=_STATE_ORDER.index))}; {missing}"
+    either = " or ".join(sorted(states, key=_STATE_ORDER.index))
+    headline = f"{either}; {explain.pending_headline(missing, outcomes)}"
     conclusion = Step(f"Counted both ways, it could be {headline} → PENDING.")
     return _with_variants(
         evidence, outcomes, "PENDING", headline, conclusion, phase=phase

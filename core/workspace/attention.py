@@ -52,6 +52,8 @@ class Attention:
     path: str = ""
     # The arguments of the gatedeck command that settles it, if one does.
     remedy: tuple[str, ...] = ()
+    # The id that an earlier release gave it, and may have stored a dismissal under.
+    former_id: str = ""
 
     def as_json(self) -> Object:
         return {
@@ -68,6 +70,11 @@ def _dismissals_path(workspace: Workspace) -> Path:
     return workspace.state / "dismissed.jsonl"
 
 
+def _is_among(item: Attention, dismissed: set[tuple[str, str]]) -> bool:
+    evidence = digest(item.evidence)
+    return (item.id, evidence) in dismissed or (item.former_id, evidence) in dismissed
+
+
 def still_open(
     workspace: Workspace, source: Source, items: list[Attention]
 ) -> list[Attention]:
@@ -77,9 +84,7 @@ def still_open(
         for _line, row in source.rows(_dismissals_path(workspace))
     }
     if dismissed:
-        items = [
-            item for item in items if (item.id, digest(item.evidence)) not in dismissed
-        ]
+        items = [item for item in items if not _is_among(item, dismissed)]
     by_urgency = get_args(Label)
     return sorted(items, key=lambda item: by_urgency.index(item.label))
 

@@ -57,7 +57,7 @@ def halted_after_stage_1(space):
 
 
 def halted_after_stage_2(space):
-    foreign_claim(space, variants=[None])
+    foreign_claim(space, variants=[None], audit=None)
 
 
 def ended_a_round(space):

@@ -1,16 +1,22 @@
 """`--stop-after-stage`: a checkpoint after Stage 1 or 2, with a table to look over."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
+from pydantic import ValidationError
+
+from ...base.files.source import Source
 from ...base.values import as_text, jsonable
 from ...checkpoints.models import Question
+from ...checkpoints.read import load_all
 from ..asking import RESUME_ARGUMENTS, Aborted
 from ..models import Variant
 from ..records import StageHaltPlan
 from .verification import Verification
 from .writeup.integrity import admission_row
 
+_KIND = "stage-halt"
 _METRICS_PER_VARIANT = 12
 
 
@@ -56,6 +62,41 @@ def _result_table(
     )
 
 
+def _as_asked_before(
+    verification: Verification, title: str, plan: StageHaltPlan
+) -> StageHaltPlan:
+    """The table of an open halt with this title if it is still true, or else `plan`.
+
+    Another release may have chosen or ordered the rows otherwise, and its question must
+    not be asked anew for that.
+    """
+    true_rows = {tuple(row[:4]) for row in plan.rows}
+    for claim_id in plan.claims:
+        for variant in verification.claim(claim_id).evidence.variants:
+            for metric in verification.raw_metrics(claim_id, variant):
+                true_rows.add(
+                    (claim_id, variant.tag, metric.name, as_text(metric.value))
+                )
+    workspace = verification.workspace
+    for checkpoint in load_all(workspace, Source(workspace.root)):
+        request = checkpoint.request
+        is_open = checkpoint.state in ("pending", "approved")
+        if not is_open or (request.kind, request.title) != (_KIND, title):
+            continue
+        with suppress(ValidationError):
+            asked = StageHaltPlan.model_validate(request.plan)
+            has_every_variant = _variants_in(asked) == _variants_in(plan)
+            if has_every_variant and all(
+                tuple(row[:4]) in true_rows for row in asked.rows
+            ):
+                return asked
+    return plan
+
+
+def _variants_in(plan: StageHaltPlan) -> set[tuple[str, ...]]:
+    return {tuple(row[:2]) for row in plan.rows}
+
+
 def halt_after(
     verification: Verification, stage: Literal[1, 2], claim_ids: Sequence[str]
 ) -> None:
@@ -65,19 +106,21 @@ def halt_after(
     if stage in verification.state.halts_passed:
         return
     verification.reread()
+    title = f"Stage {stage} is complete for {', '.join(claim_ids)}"
     if stage == 1:
         plan = _audit_table(verification, claim_ids)
         detail = ""
     else:
         plan = _result_table(verification, claim_ids)
+        plan = _as_asked_before(verification, title, plan)
         detail = "No judgment, variant audit or robustness has been worked out yet."
     verification.inform(f"Stage {stage} complete — halted by STOP_AFTER_STAGE={stage}.")
     for row in plan.rows:
         verification.inform(f"- {'  '.join(row)}".rstrip())
 
     question = Question(
-        kind="stage-halt",
-        title=f"Stage {stage} is complete for {', '.join(claim_ids)}",
+        kind=_KIND,
+        title=title,
         detail=detail,
         plan=jsonable(plan),
         resume=RESUME_ARGUMENTS,
