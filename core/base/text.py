@@ -22,7 +22,6 @@ _MARKDOWN_SYNTAX = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
 # A spreadsheet skips spaces before it looks for the sign that starts a formula.
 _FORMULA_START = re.compile(r"\t|\s*[-+=@]")
 _SIGNED_NUMBER = re.compile(r"[-+](\d+\.?\d*|\.\d+)(e[-+]?\d+)?", re.I | re.ASCII)
-_CAMEL_CASE_JOINT = re.compile(r"(?<=[a-z]{2})(?=[A-Z])")
 _LONGEST_SLUG = 80
 _LARGEST_WITHOUT_EXPONENT = 1e12
 
@@ -71,11 +70,6 @@ def csv_cell(value: object) -> object:
     if _FORMULA_START.match(text) and not _SIGNED_NUMBER.fullmatch(text):
         return f"'{text}"
     return text
-
-
-def words_of(name: str) -> list[str]:
-    """The lower-case words of a key or column: `valLoss@10` has val, loss and 10."""
-    return re.findall(r"[^\W_]+", _CAMEL_CASE_JOINT.sub(" ", name).lower())
 
 
 def slug(text: str, separator: str = "-", words: int = 12) -> str:

@@ -1,6 +1,6 @@
 """How a loop's tries are going: how many crash, and how long since one was a gain."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..base.text import count
 from .read import Domain
@@ -10,8 +10,7 @@ from .rules import best_of
 _STUCK_AFTER_TRIES = 20
 
 
-@dataclass(frozen=True)
-class TryCounts:
+class TryCounts(NamedTuple):
     """Counts over a domain's cycles."""
 
     total: int = 0

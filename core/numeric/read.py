@@ -4,11 +4,13 @@ No verdict is stored. It is worked out again from the stored observation and tod
 golden, so that it follows a change to the golden or to the invariants.
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from ..base.files.read import parse_object
 from ..base.files.source import Source
@@ -17,9 +19,12 @@ from ..checkpoints.models import Checkpoint
 from ..config.load import Config
 from ..config.numeric import HarnessSettings
 from ..workspace.roots import Workspace
-from .golden import Golden, read_golden
 from .models import UPDATE_KIND, Observation, Origin, observation_path
-from .verdict import GoldenVerdict, judge
+
+# Every `status` loads this module, and few workspaces have a golden to read or judge.
+if TYPE_CHECKING:
+    from .golden import Golden
+    from .verdict import GoldenVerdict
 
 GoldenState = Literal["matches", "diverged", "unchecked"]
 
@@ -96,6 +101,8 @@ class _HarnessReader:
         return self.workspace.work_tree / self.settings.golden
 
     def state(self) -> HarnessState:
+        from .golden import read_golden
+
         golden = self.source.load(self.golden_path, read_golden)
         check = self._result("check", golden)
         gate = self._result("gate", golden)
@@ -135,6 +142,8 @@ class _HarnessReader:
     def _verdict(
         self, golden: Golden, observation: Observation, path: Path
     ) -> GoldenVerdict | None:
+        from .verdict import judge
+
         def judge_record(path: Path) -> GoldenVerdict:
             record = parse_object(observation.record, path)
             return judge(golden, record, observation.strict, self.settings)

@@ -12,11 +12,8 @@ from ..checkpoints import read as checkpoint_files
 from ..checkpoints.models import Checkpoint
 from ..checkpoints.storage import CheckpointStorage, remember_older
 from ..loops import cycle_journal
-from ..loops.actions.halting import remember_halts, restore_halts
 from ..loops.halts import rewound_halts
 from ..loops.read import Domain, read_domains
-from ..spend.account import restore_books
-from ..spend.bookkeeper import Bookkeeper
 from ..spend.books import Books, read_books
 from ..workspace.actor import Actor
 from ..workspace.attention import Attention
@@ -92,6 +89,11 @@ def repair(workspace: Workspace, actor: Actor, *, discard: bool = False) -> Repa
     With `discard`, cycles and closed checkpoints that were removed on purpose stay out.
     Spend, halts and the use of an approval are never forgotten.
     """
+    # Every `status` loads this module, to look, and need not load what writes.
+    from ..loops.actions.halting import remember_halts, restore_halts
+    from ..spend.account import restore_books
+    from ..spend.bookkeeper import Bookkeeper
+
     actor.require_writable()
     if discard:
         actor.require_operator(workspace, "discard recorded cycles")

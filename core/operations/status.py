@@ -31,8 +31,8 @@ from ..runs.models import Run
 from ..spend.attention import spend_items
 from ..spend.books import Books, read_books
 from ..verify.attention import verify_items
+from ..verify.layout import RESUME_RUN
 from ..verify.read import VerifyTree, engine_is_live, read_tree
-from ..verify.resuming import RESUME_RUN
 from ..verify.stalls import Stall, find_stall
 from ..verify.summary import claim_json
 from ..workspace import attention, notify

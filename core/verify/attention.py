@@ -1,6 +1,9 @@
 """What a verify tree puts under "Needs you"."""
 
+from __future__ import annotations
+
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ..base import clock
 from ..workspace.attention import Attention, Label
@@ -8,8 +11,10 @@ from ..workspace.roots import Workspace
 from . import layout
 from .models import Claim
 from .read import VerifyTree
-from .records import VerificationState
 from .stalls import STALL_TARGET, Stall, last_change
+
+if TYPE_CHECKING:
+    from .records import VerificationState
 
 
 def _claim_item(

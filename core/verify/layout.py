@@ -26,6 +26,9 @@ SET_ASIDE = "verify/.set-aside"
 CONFIRMATIONS = "state/judgments.jsonl"
 ENGINE_LOCK = "verify.lock"
 
+# The start of the id of a run that resumes another tool.
+RESUME_RUN = "resume-"
+
 # C1, c1, C1.2, C3a, CM or H2, each perhaps with a version, as in C3_v2.
 CLAIM_ID = r"(?:[Cc]\d+(?:\.\d+)?[A-Za-z]?|C[A-Z]\d*|[A-Z]\d+[a-z]?)(?:_[vV]\d+)?"
 

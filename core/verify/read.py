@@ -6,16 +6,13 @@ from pathlib import Path
 
 from ..base.files.locks import is_held
 from ..base.files.source import Source
-from ..base.values import grouped
 from ..config.verify import VerifySettings
 from ..workspace.roots import Workspace
 from . import layout
-from .confirmations import read_confirmations
 from .evidence import aliases
 from .evidence.documents import first_named
-from .evidence.shared_files import SharedFiles, ledger_entries, read_shared
+from .evidence.shared_files import SharedFiles, read_shared
 from .models import Claim
-from .read_claim import SharedClaimFacts, read_claim
 
 # A folder that holds any of these is a claim's, whatever it is called.
 _CLAIM_PARTS = (*aliases.MAIN_AUDIT_FOLDERS, "variants", "ROBUSTNESS.md", "PLAN.md")
@@ -74,49 +71,6 @@ def _claim_ids(folders: dict[str, list[Path]], shared: SharedFiles) -> dict[str,
     return ids
 
 
-def _claims_in_progress(shared: SharedFiles) -> set[str]:
-    """Return the lower-case ids that our own unfinished verification has taken on."""
-    if shared.run is None or shared.run.finished:
-        return set()
-    return {claim_id.lower() for claim_id in shared.run.working}
-
-
-def _facts_of_each_claim(
-    source: Source, shared: SharedFiles, settings: VerifySettings, live: bool
-) -> list[SharedClaimFacts]:
-    folders = source.memo("claim folders", partial(_claim_folders, source))
-    ids = _claim_ids(folders, shared)
-    in_ledger = ledger_entries(shared.ledger)
-    confirmations = grouped(read_confirmations(source), lambda each: each.claim.lower())
-    in_progress = _claims_in_progress(shared)
-
-    all_facts: list[SharedClaimFacts] = []
-    for key in layout.natural_order(ids):
-        picked = None if shared.picked is None else key in shared.picked
-        # Without RUN.json, the pick is the only sign of which claims are being run.
-        worked_on = key in in_progress if shared.run else bool(picked)
-        facts = SharedClaimFacts(
-            id=ids[key],
-            folders=tuple(folders.get(key, ())),
-            planned=shared.plan.get(key),
-            ledger_entry=in_ledger.get(key),
-            confirmations=tuple(confirmations.get(key, ())),
-            report_statement=shared.report.statements.get(key, ""),
-            main_verdict_entry=shared.main_verdicts.get(key),
-            picked=picked,
-            audit_only=shared.audit_only,
-            table_state=shared.report.table_states.get(key),
-            section_state=shared.report.section_states.get(key),
-            report_settings=shared.report.settings,
-            configured_threshold=settings.threshold,
-            configured_min_variants=settings.min_variants,
-            in_progress=key in in_progress,
-            live=live and worked_on,
-        )
-        all_facts.append(facts)
-    return all_facts
-
-
 def engine_is_live(workspace: Workspace) -> bool:
     """Whether some process is running gatedeck's own verification here."""
     return is_held(workspace.private(layout.ENGINE_LOCK))
@@ -130,8 +84,12 @@ def read_tree(
     A claim is read again only if its own files or its share of the others changed.
     """
     shared = source.memo("verify shared", partial(read_shared, source))
-    claims = [
-        source.memo(("claim", facts.id), partial(read_claim, source, facts), facts)
-        for facts in _facts_of_each_claim(source, shared, settings, live)
-    ]
-    return VerifyTree(tuple(claims), shared, live)
+    folders = source.memo("claim folders", partial(_claim_folders, source))
+    ids = _claim_ids(folders, shared)
+    if not ids:
+        return VerifyTree((), shared, live)
+    # Many workspaces have no claim, and need not load the readers of evidence.
+    from .read_claims import read_claims
+
+    claims = read_claims(source, shared, settings, ids, folders, live=live)
+    return VerifyTree(claims, shared, live)

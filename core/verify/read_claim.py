@@ -3,8 +3,11 @@
 Several files may speak of the same thing. This module settles which of them wins.
 """
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..base.files.source import Source
 from ..base.values import as_number
@@ -19,8 +22,10 @@ from .evidence.plan import PlannedClaim
 from .evidence.reports import prose_state, settings_in
 from .evidence.shared_files import markdown_at
 from .models import Cited, Claim, Evidence, Variant, VerdictSettings
-from .records import SkipReason
 from .statements import choose_statement
+
+if TYPE_CHECKING:
+    from .records import SkipReason
 
 _DEFAULT_THRESHOLD = Cited(0.5, "", "the default threshold")
 _DEFAULT_MIN_VARIANTS = Cited(1, "", "the default minimum")

@@ -10,11 +10,10 @@ from ..runs import actions as runs
 from ..runs import read as run_files
 from ..runs.models import Run, RunSpec
 from ..workspace.roots import Workspace
+from .layout import RESUME_RUN
 from .read import VerifyTree
 from .stalls import last_change
 
-# The start of the id of a run that resumes another tool.
-RESUME_RUN = "resume-"
 _RECENT_SECONDS = 600
 # The other tool's option for each setting that a report may state.
 _RESUME_OPTIONS = {

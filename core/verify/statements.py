@@ -1,6 +1,6 @@
 """Choosing among the wordings that a claim has in a tree's files."""
 
-from ..base.text import words_of
+from ..base.vocabulary import words_of
 from . import layout
 from .evidence.claim_files import ClaimFiles
 from .evidence.documents import Document

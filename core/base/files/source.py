@@ -193,7 +193,7 @@ class Source:
         outer.problems.extend(memo.problems)
         return memo.value
 
-    def stamp(self, path: Path) -> Stamp | None:
+    def stamp(self, path: Path | str) -> Stamp | None:
         """Return the stamp of `path`, and make the current memo depend on that file."""
         stamp = stamp_of(path)
         self._stack[-1].stamps[str(path)] = settled_stamp(stamp)

@@ -5,11 +5,12 @@ Each comes from the settings, else from what the file states, else from the evid
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...base.errors import FileError
 from ...base.files.table import column_name
 from ...base.values import as_number
+from ...base.vocabulary import Vocabulary, spaced
 from ...config.loops import Polarity
 from . import names
 from .columns import NumberColumn, read_numbers
@@ -18,12 +19,11 @@ from .models import ChoiceBasis, LogRequest, LogSegment, TryOutcome
 from .status_column import StatusChoice, choose_status
 from .verdicts import VerdictColumn, as_verdicts
 
-_DIRECTION_COLUMN = re.compile(r"\b(direction|polarity|goal|better)\b")
+_DIRECTION_COLUMN = Vocabulary("direction polarity goal better")
 _LABEL_COLUMN = re.compile(r"(primary )?(metric|objective)( name)?")
 
 
-@dataclass(frozen=True)
-class MetricChoice:
+class MetricChoice(NamedTuple):
     """The metric, why it was chosen, and the other columns from the likeliest down."""
 
     chosen: ScoredColumn
@@ -71,7 +71,7 @@ def _stated_polarity(segment: LogSegment) -> Polarity | None:
     if segment.polarity:
         return segment.polarity
     for name in segment.columns:
-        if _DIRECTION_COLUMN.search(names.spaced(name)):
+        if _DIRECTION_COLUMN.is_in(name):
             polarity = names.stated_direction(_only_text(segment, name))
             if polarity:
                 return polarity
@@ -81,7 +81,7 @@ def _stated_polarity(segment: LogSegment) -> Polarity | None:
 def _stated_label(segment: LogSegment) -> str:
     """The metric's name, where the file gives it apart from the metric's column."""
     for name in segment.columns:
-        if _LABEL_COLUMN.fullmatch(names.spaced(name)):
+        if _LABEL_COLUMN.fullmatch(spaced(name)):
             text = _only_text(segment, name)
             if text and as_number(text) is None:
                 return text

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import pairwise
+from typing import NamedTuple
 
 from ...base import clock
 from ...base.files.table import cell_number
 from ...base.values import as_number
+from ...base.vocabulary import words_of
 from . import names
 from .models import ColumnValues, LogSegment
 
@@ -23,8 +24,7 @@ _LATEST_SECONDS = 1e10
 _SHORTEST_COUNT = 3
 
 
-@dataclass(frozen=True)
-class NumberColumn:
+class NumberColumn(NamedTuple):
     """A column that mostly holds numbers."""
 
     name: str
@@ -72,7 +72,7 @@ def _is_mostly_numbers(column: NumberColumn, texts: Sequence[str]) -> bool:
 
 
 def is_commit(name: str, texts: Sequence[str]) -> bool:
-    if names.COMMIT.search(names.spaced(name)):
+    if names.COMMIT.is_in(name):
         return not any("." in text and as_number(text) for text in texts)
     hashes = [text for text in texts if _COMMIT_HASH.fullmatch(text)]
     has_letters = any(not text.isdecimal() for text in hashes)
@@ -92,7 +92,7 @@ def time_of(text: str) -> datetime | None:
 
 
 def is_time(name: str, texts: Sequence[str]) -> bool:
-    if names.TIME.search(names.spaced(name)):
+    if names.TIME.is_in(name):
         return any(time_of(text) for text in texts)
     # Under any other name, a large number is just that.
     return bool(texts) and all(_ISO_DATE.match(text) for text in texts)
@@ -103,8 +103,8 @@ def is_counter(column: NumberColumn) -> bool:
     values = column.known
     if not all(value.is_integer() for value in values):
         return False
-    words = names.spaced(column.name)
-    if words and not names.COUNTER.sub("", words).strip():
+    words = words_of(column.name)
+    if words and not names.COUNTER.others_in(words):
         return True
     if names.metric_weight(column.name) > 0 or len(values) < _SHORTEST_COUNT:
         return False

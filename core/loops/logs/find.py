@@ -3,12 +3,11 @@
 import os
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from ...base.files.caches import is_cache, is_tool_folder
+from ...base.files.caches import is_tool_folder
 from ...base.files.source import Source
 from ...config.load import Config
 from ..layout import RESULTS_DOMAIN, RESULTS_FILE
@@ -18,11 +17,15 @@ _DEPTH = 2
 # names are tried in it. So it is with every folder once the total is reached.
 _MOST_ENTRIES_IN_ROOT = 5000
 _MOST_ENTRIES_IN_FOLDER = 500
-_MOST_ENTRIES_IN_ALL = 3000
-_MOST_FOLDERS = 300
+_MOST_ENTRIES_IN_ALL = 2000
+_MOST_FOLDERS = 200
 
-_LOG_NAME = re.compile(
-    r".*results\.[tc]sv|(autoresearch|experiments|.*results)\.jsonl", re.IGNORECASE
+_LOG_ENDINGS = (
+    "results.tsv",
+    "results.csv",
+    "results.jsonl",
+    "autoresearch.jsonl",
+    "experiments.jsonl",
 )
 _USUAL_NAMES = (
     RESULTS_FILE,
@@ -30,96 +33,96 @@ _USUAL_NAMES = (
     "autoresearch-results.tsv",
     "experiments.jsonl",
 )
-# This one's name is too common to look for anywhere else.
+# The name log.jsonl is too common to look for anywhere else.
 _AUTO_FOLDER = ".auto"
-_AUTO_LOG = "log.jsonl"
+_IN_AUTO_FOLDER = ("log.jsonl", *_USUAL_NAMES)
 
-# The first two are gatedeck's own, and the rest hold other people's code.
-_SKIPPED_IN_ROOT = ("state", "verify")
-_SKIPPED = (".venv", "venv", ".tox", "node_modules", "site-packages", "vendor")
-_PROMISING = re.compile(r"auto|research|exp|result|loop|bench|run|log|opt|lab", re.I)
+# These are gatedeck's own.
+_SKIPPED_IN_ROOT = ("state/", "verify/")
+# These hold other people's code, or no one's.
+_SKIPPED = (".git", ".venv", "venv", ".tox", "node_modules", "site-packages", "vendor")
+_PROMISING = re.compile(r"auto|research|exp|result|loop|bench|run|log|opt|lab")
 _LONGEST_DOMAIN = 150
 
 
-@dataclass
 class _Search:
-    """A walk down from the root, which gives up listing when that gets costly."""
+    """A walk down from the root, which gives up listing when that gets costly.
 
-    source: Source
-    logs: list[Path] = field(default_factory=list[Path])
-    entries_left: int = _MOST_ENTRIES_IN_ALL
+    Folders are text, from the root and ending in a slash. Path objects would take most
+    of its time.
+    """
 
-    def look_in(self, folder: Path, most_entries: int) -> list[Path]:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._root = f"{source.root}/"
+        self._entries_left = _MOST_ENTRIES_IN_ALL
+        self.logs: set[str] = set()
+
+    def look_in(self, folder: str) -> list[str]:
         """Note the logs in a folder, and return its subfolders."""
-        self.source.stamp(folder)
-        entries = self._entries(folder, most_entries)
+        self._source.stamp(self._root + folder)
+        entries = self._entries(folder)
         if entries is None:
-            self._try_names(folder, _USUAL_NAMES)
+            self.try_names(folder, _USUAL_NAMES)
             return []
-        subfolders: list[Path] = []
+        subfolders: list[str] = []
         for entry in entries:
+            name = entry.name
             # A linked folder could lead in a circle, or out of the workspace.
             if not entry.is_dir(follow_symlinks=False):
-                if _LOG_NAME.fullmatch(entry.name) and not entry.name.startswith("."):
-                    self.logs.append(folder / entry.name)
-            elif entry.name not in _SKIPPED and not is_cache(entry.name):
-                subfolders.append(folder / entry.name)
+                if name.lower().endswith(_LOG_ENDINGS) and not name.startswith("."):
+                    self.logs.add(folder + name)
+            elif name == _AUTO_FOLDER:
+                self.try_auto_log(folder)
+            elif name not in _SKIPPED:
+                subfolders.append(f"{folder}{name}/")
         return subfolders
 
-    def look_in_auto(self, folder: Path) -> None:
-        self.source.stamp(folder)
-        self._try_names(folder, [_AUTO_LOG])
-
-    def _entries(self, folder: Path, most: int) -> list[os.DirEntry[str]] | None:
+    def _entries(self, folder: str) -> list[os.DirEntry[str]] | None:
         """All of a folder's entries, or None if it is not to be listed."""
-        if self.entries_left <= 0:
+        if self._entries_left <= 0:
             return None
+        most = _MOST_ENTRIES_IN_FOLDER if folder else _MOST_ENTRIES_IN_ROOT
         try:
-            with os.scandir(folder) as listing:
+            with os.scandir(self._root + folder) as listing:
                 entries = list(islice(listing, most + 1))
         except OSError:
             return None
-        if folder != self.source.root:
-            self.entries_left -= len(entries)
+        if folder:
+            self._entries_left -= len(entries)
         return entries if len(entries) <= most else None
 
-    def _try_names(self, folder: Path, names: Iterable[str]) -> None:
+    def try_names(self, folder: str, names: Iterable[str]) -> None:
         for name in names:
-            if os.access(f"{folder}/{name}", os.F_OK):
-                self.logs.append(folder / name)
+            if os.access(self._root + folder + name, os.F_OK):
+                self.logs.add(folder + name)
+
+    def try_auto_log(self, folder: str) -> None:
+        self._source.stamp(f"{self._root}{folder}{_AUTO_FOLDER}")
+        self.try_names(f"{folder}{_AUTO_FOLDER}/", _IN_AUTO_FOLDER)
 
 
-def _promising_first(root: Path, folders: list[Path]) -> list[Path]:
-    start = len(str(root))
-    names = {folder: str(folder)[start:] for folder in folders}
-    return sorted(
-        folders,
-        key=lambda folder: (not _PROMISING.search(names[folder]), names[folder]),
-    )
+def _worth_a_look(folders: list[str]) -> list[str]:
+    """As many folders as there is time for, first those whose names promise a log."""
+    folders = sorted(folders)
+    promising = [folder for folder in folders if _PROMISING.search(folder.lower())]
+    return list(dict.fromkeys([*promising, *folders]))[:_MOST_FOLDERS]
 
 
 def _find_logs(source: Source) -> list[Path]:
     """The files with a log's kind of name, in the root and two folders down."""
-    root = source.root
     search = _Search(source)
-    level = search.look_in(root, _MOST_ENTRIES_IN_ROOT)
-    level = [folder for folder in level if folder.name not in _SKIPPED_IN_ROOT]
-    if not level:
-        # The root may have been too large to list.
-        search.look_in_auto(root / _AUTO_FOLDER)
+    search.try_auto_log("")  # the root may be too large to list
+    level = [each for each in search.look_in("") if each not in _SKIPPED_IN_ROOT]
     for _ in range(_DEPTH):
-        deeper: list[Path] = []
-        for folder in _promising_first(root, level)[:_MOST_FOLDERS]:
-            if folder.name == _AUTO_FOLDER:
-                search.look_in_auto(folder)
-            deeper += search.look_in(folder, _MOST_ENTRIES_IN_FOLDER)
-        level = deeper
-    for folder in level:
-        if folder.name == _AUTO_FOLDER:
-            search.look_in_auto(folder)
-
-    logs = [path for path in set(search.logs) if not _is_in_tool_folder(root, path)]
-    return sorted(logs, key=lambda path: (len(path.parts), path))
+        level = [
+            subfolder
+            for folder in _worth_a_look(level)
+            for subfolder in search.look_in(folder)
+        ]
+    names = sorted(search.logs, key=lambda name: (name.count("/"), name))
+    paths = [source.root / name for name in names]
+    return [path for path in paths if not _is_in_tool_folder(source.root, path)]
 
 
 def _is_in_tool_folder(root: Path, path: Path) -> bool:

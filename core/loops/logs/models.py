@@ -65,8 +65,7 @@ class LogSegment:
         return [row.cells.get(column, "") for row in self.rows]
 
 
-@dataclass(frozen=True)
-class LogRequest:
+class LogRequest(NamedTuple):
     """A log to read, and what the operator has settled about it."""
 
     path: Path

@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from ...base.text import words_of
+from ...base.vocabulary import Vocabulary, spaced, words_of
 from ...config.loops import Polarity
 from ..models import HIGHER, LOWER
 
@@ -36,64 +36,61 @@ KNOWN_COLUMNS = (
     "experiment",
 )
 
-
-def _any_word(alternatives: str) -> re.Pattern[str]:
-    """Match whole words, in a name as `spaced` gives it."""
-    return re.compile(rf"\b(?:{'|'.join(alternatives.split())})\b")
-
-
-COMMIT = _any_word("commit sha hash rev")
-VERDICT = _any_word("status decision verdict outcome result action state")
+COMMIT = Vocabulary("commit sha hash rev")
+VERDICT = Vocabulary("status decision verdict outcome result action state")
 # These two are for a column of true and false, or of 1 and 0.
-YES_MEANS_KEPT = _any_word(r"accept\w* keep kept improved promoted adopted")
-YES_MEANS_DISCARDED = _any_word(r"reject\w* discard\w* revert\w*")
-TIME = _any_word("timestamp time date datetime ts at")
-COUNTER = _any_word(
-    r"iter\w* run exp experiment trial round cycle gen generation step attempt try "
-    "id idx index seq no number version segment"
+YES_MEANS_KEPT = Vocabulary("accept accepted keep kept improved promoted adopted")
+YES_MEANS_DISCARDED = Vocabulary("reject rejected discard discarded revert reverted")
+TIME = Vocabulary("timestamp time date datetime ts at")
+COUNTER = Vocabulary(
+    "iter iteration run exp experiment trial round cycle gen generation step attempt "
+    "try id idx index seq no number version segment"
 )
 
-_GOAL = _any_word("metric objective fitness primary composite combined")
+_GOAL = Vocabulary("metric objective fitness primary composite combined")
 # Alone, such a word names the goal. With others, it is one of several like it.
-_MEASURE = _any_word("score value")
-_AGGREGATE = _any_word("total overall mean avg average final")
-_RATE = re.compile(
-    r"\b(per (s|sec|second|min|minute|hour)|(tok|token|op|img|req|it)s? (s|sec)"
-    r"|[fqtrs]ps|[kmgt]?fl?ops|[kmg]bps|throughput|speedup|speed)\b"
+_MEASURE = Vocabulary("score value")
+_AGGREGATE = Vocabulary("total overall mean avg average final")
+_SPEED = Vocabulary(r"[fqtrs]ps [kmgt]?fl?ops [kmg]bps throughput speedup speed")
+_PER_TIME = re.compile(r"\b(per|tok\w*|ops?|img|req|it) (s|sec\w*|min\w*|hour)\b")
+_GOOD = Vocabulary(
+    r"acc accuracy \w*auc\w* auprc auroc f\d+ recall precision bleu rouge\w* reward "
+    r"m?ap\d* ndcg\d* mrr r2 sharpe sortino pass passed passes passing win wins iou "
+    r"miou dice psnr ssim success correct solved coverage profit pnl return returns "
+    r"elo quality match em utility mcc kappa spearman pearson corr correlation top\d"
 )
-_GOOD = _any_word(
-    r"acc accuracy \w*auc\w* auprc auroc f\d+ recall precision bleu rouge\w* rewards? "
-    r"m?ap\d* ndcg\d* mrr r2 sharpe sortino pass(ed|es|ing)? wins? m?iou dice psnr "
-    r"ssim success correct solved coverage profit pnl returns? elo quality match em "
-    r"utility mcc kappa spearman pearson corr\w* top\d"
+_BAD = Vocabulary(
+    r"\w*loss bpb bpc bpt ppl perplexity err error errors mse rmse nrmse rmsle mae "
+    "mase mape smape wer cer fid nll ece brier regret violations failures penalty "
+    "distance makespan"
 )
-_BAD = _any_word(
-    r"\w*loss bp[bct] ppl perplexity err errors? [nr]*ms?l?e ma[es]e? s?mape wer cer "
-    r"fid nll ece brier regret violations? failures? penalty distance makespan"
-)
+_LATENCY = Vocabulary("latency")
+_SHARE = Vocabulary("rate ratio pct")
 # Less of these is better too, but they are more often a side effect than the goal.
-_RESOURCE = _any_word(
-    r"time duration elapsed wall\w* runtime [mnuµμ]?s secs? seconds min mins minutes "
-    r"hours mem memory v?ram rss [kmg]i?b bytes size cost usd tokens params loc lines"
+_RESOURCE = Vocabulary(
+    "time duration elapsed wall walltime wallclock runtime s ms us µs μs ns sec secs "
+    "seconds min mins minutes hours mem memory ram vram rss kb mb gb kib mib gib bytes "
+    "size cost usd tokens params loc lines"
 )
-_LATENCY = _any_word("latency")
-_SHARE = _any_word("rate ratio pct")
-_SETTING = _any_word(
-    r"n num seeds? lr learning batch bs epochs? steps? layers? depth width dim heads "
-    r"dropout decay warmup temperature threshold budget config args hyperparam\w* "
-    r"folds? trials unnamed"
+_SETTING = Vocabulary(
+    "n num seed seeds lr learning batch bs epoch epochs step steps layer layers depth "
+    "width dim heads dropout decay warmup temperature threshold budget config args "
+    "hyperparams hyperparameters fold folds trials unnamed"
 )
-_DERIVED = _any_word(
-    r"delta diff improvement change vs std\w* sd se sem var variance ci confidence"
+_DERIVED = Vocabulary(
+    "delta diff improvement change vs std stdev stddev stderr sd se sem var variance "
+    "ci confidence"
 )
-_BEFORE = _any_word(r"old prev\w* before baseline parent incumbent champion prior")
-_BEST = _any_word("best so far")
-_AFTER = _any_word("new after candidate current final")
-_TRAINING = _any_word(r"train\w*")
-_HELD_OUT = _any_word(r"val valid\w* eval dev cv holdout oof")
+_BEFORE = Vocabulary(
+    "old prev previous before baseline parent incumbent champion prior"
+)
+_BEST = Vocabulary("best so far")
+_AFTER = Vocabulary("new after candidate current final")
+_TRAINING = Vocabulary("train training")
+_HELD_OUT = Vocabulary("val valid validation eval dev cv holdout oof")
 
-_SAYS_HIGHER = _any_word(r"higher high max maximi[sz]e\w* up increase larger")
-_SAYS_LOWER = _any_word(r"lower low min minimi[sz]e\w* down decrease smaller")
+_SAYS_HIGHER = Vocabulary("higher high max maximize maximise up increase larger")
+_SAYS_LOWER = Vocabulary("lower low min minimize minimise down decrease smaller")
 _DIRECTION_IN_NAME = re.compile(r"[↑↓]|(high|low)er (is )?better")
 
 
@@ -104,44 +101,41 @@ class DirectionHint(NamedTuple):
     weight: float
 
 
-def spaced(name: str) -> str:
-    """A name as lower-case words: `valLoss` and `val_loss` give `val loss`."""
-    return " ".join(words_of(name))
-
-
 def stated_direction(text: str) -> Polarity | None:
     """Read `higher_is_better`, `min`, `maximize`, an arrow and their like."""
-    words = spaced(text)
-    says_higher = "↑" in text or bool(_SAYS_HIGHER.search(words))
-    says_lower = "↓" in text or bool(_SAYS_LOWER.search(words))
+    says_higher = "↑" in text or _SAYS_HIGHER.is_in(text)
+    says_lower = "↓" in text or _SAYS_LOWER.is_in(text)
     if says_higher == says_lower:
         return None
     return HIGHER if says_higher else LOWER
+
+
+def _is_speed(name: str) -> bool:
+    return _SPEED.is_in(name) or _PER_TIME.search(spaced(name)) is not None
 
 
 def direction_hint(name: str) -> DirectionHint:
     spelt_out = _DIRECTION_IN_NAME.search(name.replace("_", " "))
     if spelt_out:
         return DirectionHint(stated_direction(spelt_out[0]), 10)
-    words = spaced(name)
-    is_good = _GOOD.search(words)
-    is_bad = _BAD.search(words) or _LATENCY.search(words)
-    if _RATE.search(words):
+    if _is_speed(name):
         return DirectionHint(HIGHER, 3)
+    is_good = _GOOD.is_in(name)
+    is_bad = _BAD.is_in(name) or _LATENCY.is_in(name)
     if is_good and is_bad:
         return DirectionHint(LOWER, 1)  # as in `match_error`
     if is_good or is_bad:
         return DirectionHint(HIGHER if is_good else LOWER, 3)
-    if _SHARE.search(words) or re.search(r"\b(score|fitness)\b", words):
+    if _SHARE.is_in(name) or {"score", "fitness"}.intersection(words_of(name)):
         return DirectionHint(HIGHER, 1.5)
-    if _RESOURCE.search(words):
+    if _RESOURCE.is_in(name):
         return DirectionHint(LOWER, 2.5)
     return DirectionHint(None, 0)
 
 
-def _subject(name: str) -> str:
+def _subject(name: str) -> list[str]:
     """What a column measures, without any word for best or latest."""
-    return " ".join(_AFTER.sub("", _BEST.sub("", spaced(name))).split())
+    return _AFTER.others_in(_BEST.others_in(words_of(name)))
 
 
 def is_auxiliary(name: str, columns: Collection[str]) -> bool:
@@ -149,39 +143,37 @@ def is_auxiliary(name: str, columns: Collection[str]) -> bool:
 
     Such a column follows the verdicts as well as the metric does, or better.
     """
-    words = spaced(name)
-    if _DERIVED.search(words) or _BEFORE.search(words):
+    if _DERIVED.is_in(name) or _BEFORE.is_in(name):
         return True
-    if not _BEST.search(words):
+    if not _BEST.is_in(name):
         return False
     # `best_loss` is the best so far beside `loss`, but alone it is the best epoch's.
-    others = [column for column in columns if not _BEST.search(spaced(column))]
-    subjects = {_subject(column) for column in others}
+    subjects = [_subject(column) for column in columns if not _BEST.is_in(column)]
     return not _subject(name) or _subject(name) in subjects
 
 
 def is_generic(name: str) -> bool:
     """Whether a name says only that it is the metric, as `metric_value` does."""
-    return not _MEASURE.sub("", _GOAL.sub("", spaced(name))).strip()
+    words = words_of(name)
+    return bool(words) and not _MEASURE.others_in(_GOAL.others_in(words))
 
 
 def metric_weight(name: str) -> float:
     """How much a name sounds like the thing that a loop optimises."""
-    words = spaced(name)
-    if _GOAL.search(words) or (words and is_generic(name)):
+    if _GOAL.is_in(name) or is_generic(name):
         weight = 4
-    elif any(each.search(words) for each in (_MEASURE, _RATE, _GOOD, _BAD)):
+    elif _is_speed(name) or any(each.is_in(name) for each in (_MEASURE, _GOOD, _BAD)):
         weight = 2
-    elif _SETTING.search(words):
+    elif _SETTING.is_in(name):
         return -4
-    elif _LATENCY.search(words) or _SHARE.search(words):
+    elif _LATENCY.is_in(name) or _SHARE.is_in(name):
         weight = 1
-    elif _RESOURCE.search(words):
+    elif _RESOURCE.is_in(name):
         weight = -1.5
     else:
         weight = 0
-    if _SETTING.search(words) or _TRAINING.search(words):
+    if _SETTING.is_in(name) or _TRAINING.is_in(name):
         return weight - 1.5
-    if _HELD_OUT.search(words) or _AGGREGATE.search(words):
+    if _HELD_OUT.is_in(name) or _AGGREGATE.is_in(name):
         return weight + 0.7
     return weight

@@ -18,7 +18,7 @@ from .verdicts import VerdictKind, as_verdicts
 
 # Many tables have such names as test_results.csv. These are more often a loop's.
 _USUAL_NAME = re.compile(r"results\.tsv|experiments\.jsonl", re.IGNORECASE)
-_CERTAIN_NAME = re.compile(r"autoresearch.*|log\.jsonl", re.IGNORECASE)
+_CERTAIN_NAME = re.compile(r"autoresearch[.-].*|log\.jsonl", re.IGNORECASE)
 # The marks of a loop that a file must show: one under a usual name, and else two.
 _MARKS_NEEDED = 2
 
@@ -50,9 +50,8 @@ def _marks_of_a_loop(segment: LogSegment) -> int:
 
 def _has_a_lesser_mark(segment: LogSegment) -> bool:
     """Whether the rows have a status, a number or a time, as many other tables do."""
-    patterns = (names.VERDICT, names.COUNTER, names.TIME)
-    words = " ".join(names.spaced(name) for name in segment.columns)
-    return any(pattern.search(words) for pattern in patterns)
+    kinds = (names.VERDICT, names.COUNTER, names.TIME)
+    return any(kind.is_in(name) for kind in kinds for name in segment.columns)
 
 
 def _starts_like_a_log(path: Path) -> bool:

@@ -10,6 +10,7 @@ that a column of noise reaches `x` stays near exp(-x), however long the log.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...config.loops import Polarity
 from ..models import LOWER
@@ -39,8 +40,7 @@ class _BetterOrWorse:
             self.worse += 1
 
 
-@dataclass(frozen=True)
-class Replay:
+class Replay(NamedTuple):
     """What replaying one column in one direction shows."""
 
     evidence: float = 0

@@ -43,8 +43,8 @@ def _evidence(verdicts: VerdictColumn, numbers: Sequence[NumberColumn]) -> float
 
 
 def _is_called_status(verdicts: VerdictColumn) -> bool:
-    words = names.spaced(verdicts.name)
-    return bool(names.VERDICT.search(words) or names.YES_MEANS_KEPT.search(words))
+    name = verdicts.name
+    return names.VERDICT.is_in(name) or names.YES_MEANS_KEPT.is_in(name)
 
 
 def _likeliest(

@@ -2,31 +2,27 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
+from typing import NamedTuple
 
 from ...base.values import as_flag
+from ...base.vocabulary import Vocabulary
 from . import names
 from .models import TryOutcome
 
-
-def _word(alternatives: str) -> re.Pattern[str]:
-    return re.compile("|".join(alternatives.split()))
-
-
-_KEEP = _word(
-    r"keep kept accept(ed)? base(line)? best improved? improvement promoted? "
-    r"adopt(ed)? merged champion winner retain(ed)? 保留"
+_KEEP = Vocabulary(
+    "keep kept accept accepted base baseline best improve improved improvement promote "
+    "promoted adopt adopted merged champion winner retain retained 保留"
 )
-_DISCARD = _word(
-    r"discard(ed)? revert(ed)? reject(ed)? rollback rolled regress(ed|ion)? worse "
-    r"drop(ped)? 丢弃 回滚"
+_DISCARD = Vocabulary(
+    "discard discarded revert reverted reject rejected rollback rolled regress "
+    "regressed regression worse drop dropped 丢弃 回滚"
 )
-_PASS = _word(r"pass(ed)? ok success(ful)? completed? done ✅ ✓ ✔")
-_FAIL = _word(
-    r"fail(ed|ure|s)? crash(ed)? error oom timeout invalid kill(ed)? abort(ed)? "
-    r"blocked skip(ped)? ❌ ✗"
+_PASS = Vocabulary("pass passed ok success successful complete completed done [✅✓✔]")
+_FAIL = Vocabulary(
+    "fail failed fails failure crash crashed error oom timeout invalid kill killed "
+    "abort aborted blocked skip skipped [❌✗]"
 )
 _NEGATIONS = ("no", "not", "non")
 _TOKEN = re.compile(r"[^\W_]+|[✅✓✔❌✗]")
@@ -45,8 +41,7 @@ class VerdictKind(IntEnum):
     KEEP_OR_DISCARD = 2
 
 
-@dataclass(frozen=True)
-class VerdictColumn:
+class VerdictColumn(NamedTuple):
     """A column that could be the status."""
 
     name: str
@@ -62,15 +57,15 @@ def _meaning(text: str) -> tuple[TryOutcome, VerdictKind] | None:
         return TryOutcome.DISCARDED, VerdictKind.KEEP_OR_DISCARD
     is_negated = False
     for token in tokens:
-        if _KEEP.fullmatch(token):
+        if token in _KEEP:
             outcome = TryOutcome.DISCARDED if is_negated else TryOutcome.KEPT
             return outcome, VerdictKind.KEEP_OR_DISCARD
-        if _DISCARD.fullmatch(token) and not is_negated:
+        if token in _DISCARD and not is_negated:
             return TryOutcome.DISCARDED, VerdictKind.KEEP_OR_DISCARD
-        if _PASS.fullmatch(token):
+        if token in _PASS:
             outcome = TryOutcome.FAILED if is_negated else TryOutcome.KEPT
             return outcome, VerdictKind.PASS_OR_FAIL
-        if _FAIL.fullmatch(token):
+        if token in _FAIL:
             return TryOutcome.FAILED, VerdictKind.PASS_OR_FAIL
         is_negated = token in _NEGATIONS
     return None
@@ -83,8 +78,7 @@ def outcome_of(text: str) -> TryOutcome | None:
 
 
 def _flag_column(name: str, texts: Sequence[str]) -> VerdictColumn | None:
-    words = names.spaced(name)
-    is_inverted = bool(names.YES_MEANS_DISCARDED.search(words))
+    is_inverted = names.YES_MEANS_DISCARDED.is_in(name)
     outcomes: list[TryOutcome] = []
     for text in texts:
         flag = as_flag(text)
@@ -95,7 +89,7 @@ def _flag_column(name: str, texts: Sequence[str]) -> VerdictColumn | None:
         else:
             outcomes.append(TryOutcome.DISCARDED)
     kind = VerdictKind.FLAG
-    if is_inverted or names.YES_MEANS_KEPT.search(words):
+    if is_inverted or names.YES_MEANS_KEPT.is_in(name):
         kind = VerdictKind.KEEP_OR_DISCARD
     return VerdictColumn(name, kind, tuple(outcomes))
 
@@ -125,7 +119,7 @@ def as_verdicts(
         return _flag_column(name, texts)
 
     meanings = [meaning for text in filled if (meaning := _meaning(text))]
-    if names.VERDICT.search(names.spaced(name)):
+    if names.VERDICT.is_in(name):
         is_verdicts = bool(meanings)
     elif name in names.DESCRIPTION_COLUMNS:
         # Unless it is misnamed, it only mentions such words.

@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from ...base.values import as_number, grouped
+from ...base.vocabulary import spaced
 from ..models import Variant
 from .files import CUT, UNREADABLE
-from .kinds import is_no_number, label_of, spaced_key
+from .kinds import is_no_number, label_of
 from .models import RawMetric
 
 _SCORE = re.compile(
@@ -84,7 +85,7 @@ def _says_it_did_not_run(metric: RawMetric) -> bool:
         pattern = _DID_NOT_RUN if metric.value else _RAN
         return bool(pattern.search(label))
     if isinstance(metric.value, str) and re.search(r"\b(status|state)$", label):
-        return bool(_STATUS_OF_NO_RUN.match(spaced_key(metric.value[:40])))
+        return bool(_STATUS_OF_NO_RUN.match(spaced(metric.value[:40])))
     return False
 
 

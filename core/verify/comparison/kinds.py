@@ -5,14 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ...base.text import words_of
+from ...base.vocabulary import Vocabulary, spaced, words_of
 from ..evidence.keys import is_set_aside, read_key
 from .models import MetricGroup, RawMetric, ValuePath
-
-
-def _any_word(alternatives: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(alternatives.split())})\b")
-
 
 _SETTINGS_OBJECT = re.compile(
     r"(\w+ )?(configs?|settings?|args|(hyper)?param\w*|arch\w*|meta\w*|env|criteria)"
@@ -24,17 +19,17 @@ _SETTING = re.compile(
     r"|alphas|seconds|hours|minutes|tag|name|path|source|model|k|d"
     r"|(batch|hidden|vocab|step) size|time( s| sec)?)$"
 )
-_ALWAYS_SETTING = _any_word(r"elapsed wall\w* gpu\w* eps tau thresholds?")
+_ALWAYS_SETTING = Vocabulary(r"elapsed wall\w* gpu\w* eps tau thresholds?")
 _PLAIN_SETTING = re.compile(r"alpha|beta|dose|lambda|rank|hidden|pool")
 # A verification's own arithmetic, which is worked out again and shown elsewhere.
-_BOOKKEEPING = _any_word("robustness eligible critical major minor info")
+_BOOKKEEPING = Vocabulary("robustness eligible critical major minor info")
 _COUNT = re.compile(r"(n|num|number)\b.*|.*\b(count|n)|total")
-_SAMPLE = _any_word(
+_SAMPLE = Vocabulary(
     r"samples? items? examples? rows prompts? seqs? queries train test val dev total"
 )
 _SMALLEST_SIZE = 10
 _NO_NUMBER = re.compile(r"[-+]?(nan|inf(inity)?)", re.IGNORECASE)
-_ABOUT_TEXT = _any_word(r"notes? error reason comment message warning")
+_ABOUT_TEXT = Vocabulary(r"notes? error reason comment message warning")
 # These say nothing of what was measured.
 _STOP_WORD = re.compile(
     r"\d+|mean|avg|n|num|at|of|on|the|per|vs|value|variant|main|experiment"
@@ -44,16 +39,11 @@ _SHORTEST_PREFIX = 3
 _LEAST_RELEVANCE = 1 / 3
 
 
-@lru_cache(maxsize=4096)
-def spaced_key(key: str) -> str:
-    return " ".join(words_of(key))
-
-
 def label_of(path: ValuePath) -> str:
     """The last key of a path that is a name, and not a position or a number."""
     for key in reversed(path):
         if re.search(r"[^\W\d_]", key):
-            return spaced_key(key)
+            return spaced(key)
     return ""
 
 
@@ -71,7 +61,7 @@ def is_no_number(value: object) -> bool:
 class Topic:
     """What a claim's criterion and its main experiment's sentence speak of."""
 
-    # The fields that the criterion has, as `spaced_key` gives them.
+    # The fields that the criterion has, as `spaced` gives them.
     fields: frozenset[str]
     words: frozenset[str]
 
@@ -79,7 +69,7 @@ class Topic:
     def of(cls, criterion: str, sentence: str) -> "Topic":
         fields = re.findall(r"[^\W\d][\w@]*", criterion)
         words = words_of(f"{criterion} {sentence}")
-        return cls(frozenset(map(spaced_key, fields)), frozenset(words))
+        return cls(frozenset(map(spaced, fields)), frozenset(words))
 
     def _has(self, word: str) -> bool:
         """Whether it has the word, or its short or long form, as acc and accuracy."""
@@ -107,7 +97,7 @@ class Topic:
 
 
 def is_setting_name(label: str) -> bool:
-    if _ALWAYS_SETTING.search(label) or _PLAIN_SETTING.fullmatch(label):
+    if _ALWAYS_SETTING.is_in(label) or _PLAIN_SETTING.fullmatch(label):
         return True
     # In `gap_per_seed` and `acc_at_k`, the last word only says how it is broken down.
     is_breakdown = re.search(r"\b(per|by|at|across|over) \w+$", label)
@@ -118,7 +108,7 @@ def _holds_number(metric: RawMetric, label: str) -> bool:
     if metric.value is None:
         # A judgment leaves a field null when it has nothing to say.
         is_cell = metric.place is not None
-        return (is_cell or not metric.is_in_judgment) and not _ABOUT_TEXT.search(label)
+        return (is_cell or not metric.is_in_judgment) and not _ABOUT_TEXT.is_in(label)
     return metric.number is not None or is_no_number(metric.value)
 
 
@@ -126,12 +116,12 @@ def _is_size(metric: RawMetric, label: str) -> bool:
     """Whether a count says how many items were used, as opposed to what was found."""
     if not _COUNT.fullmatch(label):
         return False
-    other_words = set(_SAMPLE.sub("", label).split()) - {"n", "num", "number", "of"}
+    other_words = set(_SAMPLE.others_in(label.split())) - {"n", "num", "number", "of"}
     if not other_words:
         return True
     if metric.relevance:
         return False
-    return bool(_SAMPLE.search(label)) or (metric.number or 0) >= _SMALLEST_SIZE
+    return _SAMPLE.is_in(label) or (metric.number or 0) >= _SMALLEST_SIZE
 
 
 def _group_of(metric: RawMetric, label: str) -> MetricGroup:
@@ -143,9 +133,9 @@ def _group_of(metric: RawMetric, label: str) -> MetricGroup:
     if metric.relevance == 2:
         return "named"
     stem = metric.file.rpartition("/")[2].rpartition(".")[0]
-    if any(_SETTINGS_OBJECT.fullmatch(spaced_key(key)) for key in (stem, *parents)):
+    if any(_SETTINGS_OBJECT.fullmatch(spaced(key)) for key in (stem, *parents)):
         return "setting"
-    if metric.is_in_judgment and (_BOOKKEEPING.search(label) or "agree" in label):
+    if metric.is_in_judgment and (_BOOKKEEPING.is_in(label) or "agree" in label):
         return "setting"
     if label == "sample size":
         return "size"

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal
 
-from ...base.text import words_of
 from ...base.values import grouped
+from ...base.vocabulary import words_of
 from .kinds import is_no_number
 from .models import RawMetric, ValuePath
 

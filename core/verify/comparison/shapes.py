@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...base.values import as_list, as_number, as_object, as_text, grouped
+from ...base.vocabulary import spaced
 from ..evidence.keys import is_about_main
 from .files import CUT, values_in
-from .kinds import is_setting_name, spaced_key
+from .kinds import is_setting_name
 from .models import MetricTable, RawMetric, TablePlace, ValuePath
 
 # Records are alike if each has this share of the keys that any of them has.
@@ -60,7 +61,7 @@ def _name_field(records: Sequence[object]) -> str | None:
         numbers = [number for number in map(as_number, values) if number is not None]
         is_axis = position == 0 and numbers == sorted(numbers)
         is_axis = is_axis and len(as_object(records[0])) > 1
-        if not numbers or is_axis or is_setting_name(spaced_key(key)):
+        if not numbers or is_axis or is_setting_name(spaced(key)):
             return key
     return None
 
@@ -133,7 +134,7 @@ def mark_tables(content: object, metrics: Sequence[RawMetric]) -> None:
 
 def _subject(metric: RawMetric, *patterns: re.Pattern[str]) -> str:
     """What a value's key is about, without the words that the patterns match."""
-    words = spaced_key(metric.path[-1])
+    words = spaced(metric.path[-1])
     for pattern in (*patterns, _CENTRE):
         words = pattern.sub("", words)
     return " ".join(words.split())
@@ -141,7 +142,7 @@ def _subject(metric: RawMetric, *patterns: re.Pattern[str]) -> str:
 
 def _mark_deviations(siblings: Sequence[RawMetric]) -> None:
     for metric in siblings:
-        if not _DEVIATION.search(spaced_key(metric.path[-1])):
+        if not _DEVIATION.search(spaced(metric.path[-1])):
             continue
         subject = _subject(metric, _DEVIATION)
         for centre in siblings:
@@ -181,15 +182,15 @@ def mark_spreads(metrics: Sequence[RawMetric]) -> None:
         highs = {
             _subject(each, _HIGH, _INTERVAL): each
             for each in siblings
-            if _HIGH.search(spaced_key(each.path[-1]))
+            if _HIGH.search(spaced(each.path[-1]))
         }
         for low in siblings:
             subject = _subject(low, _LOW, _INTERVAL)
-            if _LOW.search(spaced_key(low.path[-1])) and subject in highs:
+            if _LOW.search(spaced(low.path[-1])) and subject in highs:
                 _attach_interval(low, highs[subject], subject, siblings)
 
         # An interval may also be a pair of its own, as in "ci_95": [0.1, 0.2].
-        words = spaced_key(parent[-1]) if parent else ""
+        words = spaced(parent[-1]) if parent else ""
         is_pair = len(siblings) == 2 and siblings[0].group != "spread"
         if is_pair and re.search(r"\b(ci\d*|interval)\b", words):
             subject = " ".join(_CENTRE.sub("", _INTERVAL.sub("", words)).split())

@@ -1,19 +1,26 @@
 """Reading one claim's folder. Evidence comes from JSON only."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from ...base.files.read import read_object
+from ...base.files.records import validate
 from ...base.files.source import Source
 from ...base.values import as_object
 from ...checkpoints.inputs import hash_inputs
 from ..models import Audits, Cited, Variant
-from ..records import ClaimRecord
 from . import aliases
 from .audit_files import find_audits, parse_audits
 from .audited_variants import read_variants
 from .documents import Document, DocumentReader
 from .judgments import main_verdict_in
+
+if TYPE_CHECKING:
+    from ..records import ClaimRecord
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,13 @@ class ClaimFiles:
     record_path: str = ""
     # One sentence for each input that has changed since it was checked.
     stale: tuple[str, ...] = ()
+
+
+def _read_record(path: Path) -> ClaimRecord:
+    # Only gatedeck's own trees have such records, and their models are slow to load.
+    from ..records import ClaimRecord
+
+    return validate(ClaimRecord, read_object(path), path)
 
 
 def _repeated_main_verdict(
@@ -86,7 +100,7 @@ def read_claim_files(source: Source, folder: Path) -> ClaimFiles:
     reader = DocumentReader(source)
     subfolders = source.folders(folder)
     record_path = folder / "claim.json"
-    record = source.record(ClaimRecord, record_path)
+    record = source.load(record_path, _read_record)
     main_audits = find_audits(reader, subfolders, aliases.MAIN_AUDIT_FOLDERS)
     variant_audits = find_audits(reader, subfolders, aliases.VARIANT_AUDIT_FOLDERS)
 

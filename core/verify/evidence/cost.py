@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...base.text import words_of
 from ...base.values import Object, as_list, as_number, as_object, as_text, total
+from ...base.vocabulary import words_of
 from ..models import Cited
 from .documents import Document, DocumentReader
 

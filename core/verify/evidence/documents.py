@@ -66,10 +66,18 @@ class DocumentReader:
     def __init__(self, source: Source) -> None:
         self.source = source
         self.documents: list[Document] = []
+        self._objects: dict[Path, Object] = {}
+
+    def object(self, path: Path) -> Object | None:
+        """A file's object. One that could be read is not read a second time."""
+        data = self._objects.get(path) or self.source.object(path)
+        if data is not None:
+            self._objects[path] = data
+        return data
 
     def read(self, path: Path, *, alias: bool = False) -> Document | None:
         """Return None for a file that is absent or unreadable."""
-        data = self.source.object(path)
+        data = self.object(path)
         if data is None:
             return None
         document = Document(self.source.relative(path), lower_keys(data), alias, data)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from ...base.values import Object, as_list, as_object
 from ..models import Cited
@@ -187,8 +187,7 @@ def find_judgments(
     return list(search.within(document.written or document.data, _Place()))
 
 
-@dataclass(frozen=True)
-class SettledJudgment:
+class SettledJudgment(NamedTuple):
     """What the fields of one meaning say together."""
 
     cited: Cited[bool] | None = None

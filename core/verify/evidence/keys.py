@@ -5,44 +5,45 @@ same thing. A key is its core words, with filler that adds nothing. Any other wo
 qualifies it, as in `location_claim_supported`, which may be about a part of the claim.
 """
 
-import re
 from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...base.text import words_of
+from ...base.vocabulary import Vocabulary, words_of
 
-
-def _one_of(alternatives: str) -> re.Pattern[str]:
-    return re.compile("|".join(alternatives.split()))
-
-
-_FILLER = _one_of(
-    r"is was does did the a this by with to of for on in under as and "
-    r"variant swap swapped final overall binary bool boolean flag indicator raw "
+_FILLER = Vocabulary(
+    "is was does did the a this by with to of for on in under as and not robustness "
+    "variant swap swapped final overall binary bool boolean flag indicator raw "
     r"result results status value word experiment exp c\d+[a-z]?"
 )
-_MAIN = _one_of("main baseline")
-_CLAIM = _one_of("claim hypothesis")
-_VERDICT = _one_of(r"verdict judge?ment conclusion")
-_SUPPORTS = _one_of(r"support(s|ed)? holds? upheld confirm(s|ed)")
-_REFUTES = _one_of(r"unsupported refute[sd] falsifie[sd] rejected")
-_AGREES = _one_of(
-    r"consisten(t|cy) agree(s|d|ment)? concordant replicate[sd] reproduce[sd] "
-    r"contribution"
+_MAIN = Vocabulary("main baseline")
+_CLAIM = Vocabulary("claim hypothesis")
+_VERDICT = Vocabulary("verdict judgment judgement conclusion")
+_SUPPORTS = Vocabulary(
+    "support supports supported hold holds upheld confirms confirmed"
 )
-_DISAGREES = _one_of(r"inconsistent disagree(s|d|ment)? contradict(s|ed) diverge[sd]")
-_CRITERION = _one_of(r"success criteri(on|a) met satisfied")
+_REFUTES = Vocabulary("unsupported refutes refuted falsifies falsified rejected")
+_AGREES = Vocabulary(
+    "consistent consistency agree agrees agreed agreement concordant replicates "
+    "replicated reproduces reproduced contribution"
+)
+_DISAGREES = Vocabulary(
+    "inconsistent disagree disagrees disagreed disagreement contradicts contradicted "
+    "diverges diverged"
+)
+_CRITERION = Vocabulary("success criterion criteria")
+_MET = Vocabulary("met satisfied")
+_MEANINGFUL = (_MAIN, _CLAIM, _VERDICT, _SUPPORTS, _REFUTES, _AGREES, _DISAGREES)
 # With one of these, a key holds something about a judgment, or one that was replaced.
-_NOT_THE_JUDGMENT = _one_of(
-    r"reason(ing|s)? rationale notes? explanation details? comment evidence summary "
-    r"text statement confidence threshold rule date source count n num rate ratio "
-    r"fraction score integrity audit expected predicted if old prev(ious)? "
-    r"superseded before sanity smoke pilot"
+_NOT_THE_JUDGMENT = Vocabulary(
+    "reason reasons reasoning rationale note notes explanation detail details comment "
+    "evidence summary text statement confidence threshold rule date source count n num "
+    "rate ratio fraction score integrity audit predicted if before"
 )
-_SET_ASIDE = re.compile(
-    r"\b(sanity|smoke|pilot|dry ?run|old|prev(ious)?|superseded|history|expected)\b"
+_SET_ASIDE = Vocabulary(
+    "sanity smoke pilot dry dryrun old prev previous superseded history expected"
 )
+_COMPARES = Vocabulary("vs versus comparison")
 
 
 class KeyMeaning(Enum):
@@ -70,24 +71,20 @@ class KeyReading(NamedTuple):
     names_subject: bool
 
 
-def _has(words: list[str], pattern: re.Pattern[str]) -> bool:
-    return any(pattern.fullmatch(word) for word in words)
-
-
-def _meaning(words: list[str]) -> KeyMeaning | None:
-    if _has(words, _AGREES) or _has(words, _DISAGREES):
+def _meaning(key: str) -> KeyMeaning | None:
+    if _AGREES.is_in(key) or _DISAGREES.is_in(key):
         return KeyMeaning.AGREEMENT
-    says_support = _has(words, _SUPPORTS) or _has(words, _REFUTES)
-    if _has(words, _MAIN):
-        is_verdict = says_support or _has(words, _VERDICT)
+    says_support = _SUPPORTS.is_in(key) or _REFUTES.is_in(key)
+    if _MAIN.is_in(key):
         # `verdict_vs_main` compares, and is not the main experiment's own.
-        is_own = _MAIN.fullmatch(words[0]) or "vs" not in words
-        return KeyMeaning.MAIN_VERDICT if is_verdict and is_own else None
-    if says_support or (_has(words, _VERDICT) and _has(words, _CLAIM)):
+        is_verdict = says_support or _VERDICT.is_in(key)
+        is_own = is_verdict and not _COMPARES.is_in(key)
+        return KeyMeaning.MAIN_VERDICT if is_own else None
+    if says_support or (_VERDICT.is_in(key) and _CLAIM.is_in(key)):
         return KeyMeaning.SUPPORT
-    if _has(words, _VERDICT):
+    if _VERDICT.is_in(key):
         return KeyMeaning.VERDICT
-    if {"criterion", "criteria"} & set(words) and {"met", "satisfied"} & set(words):
+    if _CRITERION.is_in(key) and _MET.is_in(key):
         return KeyMeaning.CRITERION
     return None
 
@@ -95,38 +92,32 @@ def _meaning(words: list[str]) -> KeyMeaning | None:
 @lru_cache(maxsize=4096)
 def read_key(key: str) -> KeyReading | None:
     """What a key says about the claim, or None if it holds no judgment."""
-    words = words_of(key)
-    meaning = _meaning(words)
-    if meaning is None or _has(words, _NOT_THE_JUDGMENT):
+    meaning = _meaning(key)
+    if meaning is None or _NOT_THE_JUDGMENT.is_in(key) or is_set_aside(key):
         return None
-    core = (_MAIN, _CLAIM, _VERDICT, _SUPPORTS, _REFUTES, _AGREES, _DISAGREES)
-    known = (*core, _CRITERION, _FILLER)
-    others = [
-        word
-        for word in words
-        if word not in ("not", "robustness")
-        and not any(pattern.fullmatch(word) for pattern in known)
-    ]
-    names_subject = _has(words, _MAIN) or _has(words, _CLAIM)
+    words = words_of(key)
+    others = list(words)
+    for vocabulary in (*_MEANINGFUL, _CRITERION, _MET, _FILLER):
+        others = vocabulary.others_in(others)
+    names_subject = _MAIN.is_in(key) or _CLAIM.is_in(key)
     if others and not names_subject:
         # `gate_verdict` and `labels_agree` are about something else altogether.
         return None
-    says_no = _has(words, _REFUTES) or _has(words, _DISAGREES)
+    says_no = _REFUTES.is_in(key) or _DISAGREES.is_in(key)
     return KeyReading(
         meaning=meaning,
         is_negated=says_no != ("not" in words),
         is_qualified=bool(others),
-        names_subject=names_subject or bool({"variant", "robustness"} & set(words)),
+        names_subject=names_subject or "variant" in words or "robustness" in words,
     )
 
 
 def is_about_main(key: str) -> bool:
     """Whether an object under this key describes the main experiment."""
-    words = words_of(key)
-    compares = {"vs", "comparison", "versus", "variant"} & set(words)
-    return _has(words, _MAIN) and not compares and not _has(words, _AGREES)
+    compares = _COMPARES.is_in(key) or _AGREES.is_in(key) or "variant" in words_of(key)
+    return _MAIN.is_in(key) and not compares
 
 
-def is_set_aside(key: str) -> bool:
-    """Whether an object under this key holds a sanity run, or an earlier judgment."""
-    return bool(_SET_ASIDE.search(" ".join(words_of(key))))
+def is_set_aside(name: str) -> bool:
+    """Whether a key or a path is that of a sanity run, or of an earlier judgment."""
+    return _SET_ASIDE.is_in(name)

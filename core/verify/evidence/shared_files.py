@@ -1,20 +1,26 @@
 """Reading the files that speak of all claims at once."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ...base.errors import FileError
-from ...base.files.read import read_json, read_text
+from ...base.files.read import read_json, read_object, read_text
+from ...base.files.records import validate
 from ...base.files.source import Source
 from ...base.values import Object, as_list, as_object, as_text, lower_keys
 from .. import layout
-from ..records import VerificationState
 from . import aliases
 from .documents import Document, first_named, nested_document
 from .markdown import MAX_MARKDOWN_BYTES
 from .plan import PlannedClaim, parse_plan
 from .reports import VerifyReport, parse_report, settings_in
+
+if TYPE_CHECKING:
+    from ..records import VerificationState
 
 # As in VERIFY_REPORT_20260601.md.
 _DATED_REPORT_PREFIX = "VERIFY_REPORT_2"
@@ -137,6 +143,13 @@ def _audit_only_path(source: Source, report: VerifyReport) -> str:
     return ""
 
 
+def _read_run_state(path: Path) -> VerificationState:
+    # Only gatedeck's own trees have one, and its model is slow to load.
+    from ..records import VerificationState
+
+    return validate(VerificationState, read_object(path), path)
+
+
 def read_shared(source: Source) -> SharedFiles:
     # Parsing Markdown is slow, so the report and the plan have memos of their own.
     report_path = _find_report(source)
@@ -151,5 +164,5 @@ def read_shared(source: Source) -> SharedFiles:
         report_path=report_path,
         audit_only=audit_only,
         ledger=source.object(source.root / layout.CLAIMS_LEDGER) or {},
-        run=source.record(VerificationState, source.root / layout.RUN_STATE),
+        run=source.load(source.root / layout.RUN_STATE, _read_run_state),
     )

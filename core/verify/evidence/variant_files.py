@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from ...base.errors import FileError
-from ...base.files.read import parse_json, read_text
+from ...base.files.encoding import decode
+from ...base.files.read import parse_json, read_bytes
 from ...base.files.source import Source
 from ...base.values import as_object, lower_keys
 from ..models import Variant
@@ -26,14 +28,12 @@ _VERDICT_FILE = "verdict.json"
 _LARGEST_SEARCHED_BYTES = 4 * 2**20
 # Parsing is slow, so a result file is first searched for a key that could hold one.
 _MAY_HOLD_JUDGMENT = re.compile(
-    r"support|consisten|agree|verdict|judge?ment|conclusion|claim|replicat|reproduc"
-    r"|contradict|concord|diverge|hypothesis",
-    re.IGNORECASE,
+    rb"support|consisten|agree|verdict|judge?ment|conclusion|claim|replicat|reproduc"
+    rb"|contradict|concord|diverge|hypothesis"
 )
 
 
-@dataclass(frozen=True)
-class VariantFiles:
+class VariantFiles(NamedTuple):
     """A variant before its audit has been heard, with the judgments in its folder."""
 
     variant: Variant
@@ -73,12 +73,13 @@ def _result_with_judgment(source: Source, path: Path) -> Document | None:
     if _size(source, path) > _LARGEST_SEARCHED_BYTES:
         return None
     try:
-        text = read_text(path)
+        raw = read_bytes(path)
     except FileError:
         return None  # the comparison of its numbers says so
-    if not _MAY_HOLD_JUDGMENT.search(text):
+    # Without its zero bytes, a key in UTF-16 is found too.
+    if not _MAY_HOLD_JUDGMENT.search(raw.replace(b"\0", b"").lower()):
         return None
-    content = parse_json(text, path)
+    content = parse_json(decode(raw, path), path)
     # A list of records is searched like any other list.
     data = as_object(content) or {"items": content}
     return Document(source.relative(path), lower_keys(data), alias=True, written=data)
@@ -131,11 +132,13 @@ def _search(
     return VariantFiles(_with_details(variant, judging), tuple(found))
 
 
-def _is_judged_by_us(source: Source, folder: Path, files: Sequence[Path]) -> bool:
+def _is_judged_by_us(
+    reader: DocumentReader, folder: Path, files: Sequence[Path]
+) -> bool:
     """Whether gatedeck made or judged a variant. Its results then judge nothing."""
-    for name in (_OWN_RECORD, _VERDICT_FILE):
-        if folder / name in files:
-            data = source.object(folder / name) or {}
+    for path in files:
+        if path.name in (_OWN_RECORD, _VERDICT_FILE) and path.parent == folder:
+            data = reader.object(path) or {}
             if isinstance(data.get("format"), int):
                 return True
     return False
@@ -163,7 +166,7 @@ def read_variant(
         and not aliases.NOT_A_RESULT.search(path.name)
         and _size(source, path)
     ]
-    is_own = _is_judged_by_us(source, folder, json_files)
+    is_own = _is_judged_by_us(reader, folder, json_files)
     variant = Variant(
         tag=tag_of_folder(source, folder),
         folder=folder,
