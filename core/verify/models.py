@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
-from typing import Generic, Literal, TypeVar
+from typing import Generic, Literal, NamedTuple, TypeVar
 
 from .evidence.aliases import Severity
 from .phases import Phase
@@ -50,8 +50,7 @@ class Cited(Generic[T]):
         return f"{self.path} · {self.field}"
 
 
-@dataclass(frozen=True)
-class RecordedCheck:
+class RecordedCheck(NamedTuple):
     """One check that an audit file lists. It is displayed, and decides nothing."""
 
     name: str
@@ -59,8 +58,7 @@ class RecordedCheck:
     details: str
 
 
-@dataclass(frozen=True)
-class Audit:
+class Audit(NamedTuple):
     """What one audit file says."""
 
     # "experiment" or "mechanism".
@@ -159,8 +157,7 @@ class Variant:
         return self.run_status.lower() in _BAD_ENDINGS
 
 
-@dataclass(frozen=True)
-class VerdictSettings:
+class VerdictSettings(NamedTuple):
     """What it takes for a claim to pass."""
 
     # The share of the eligible variants that must agree with the main experiment.
@@ -169,8 +166,7 @@ class VerdictSettings:
     min_variants: Cited[int]
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     """Everything that a claim's state is worked out from."""
 
     id: str
@@ -249,8 +245,7 @@ class VariantOutcome:
         return self.left_out_reason is None and self.integrity != "fail"
 
 
-@dataclass(frozen=True)
-class Assessment:
+class Assessment(NamedTuple):
     """A claim's state, and how it follows from the evidence."""
 
     state: ClaimState

@@ -5,9 +5,9 @@ Several files may speak of the same thing. This module settles which of them win
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.files.source import Source
 from ..base.values import as_number
@@ -38,8 +38,7 @@ _SKIP_REASONS: dict[SkipReason, str] = {
 }
 
 
-@dataclass(frozen=True)
-class SharedClaimFacts:
+class SharedClaimFacts(NamedTuple):
     """What is known of one claim before its folder is read.
 
     It is compared with the last one, so that a change to a shared file has only those
@@ -69,16 +68,13 @@ class SharedClaimFacts:
     live: bool
 
 
-@dataclass(frozen=True)
-class _RobustnessReport:
+class _RobustnessReport(NamedTuple):
     """A claim's own report, ROBUSTNESS.md. It is empty if there is none."""
 
     text: str = ""
     path: str = ""
 
     def settings(self) -> dict[str, Cited[str]]:
-        if not self.text:
-            return {}
         return settings_in(self.text, self.path)
 
     def state(self) -> Cited[str] | None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -14,8 +14,7 @@ MAX_MARKDOWN_BYTES = 8 * 2**20
 _UNESCAPED_PIPE = r"(?<!\\)\|"
 
 
-@dataclass(frozen=True)
-class MarkdownTable:
+class MarkdownTable(NamedTuple):
     """A table's cells, as plain text."""
 
     header: list[str]

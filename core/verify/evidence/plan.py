@@ -1,7 +1,7 @@
 """The claims that an experiment plan names, under whatever heading."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from ..layout import CLAIM_ID, leading_id
 from . import markdown
@@ -24,8 +24,7 @@ _ID_PREFIX = rf"^\W*(?:[Cc]laim\s+)?\W*{CLAIM_ID}\]?[\s:.—–-]*"
 _DEFINITION = r"^\W*(Claim\s+)?\S+\s*[:—–(-]"
 
 
-@dataclass(frozen=True)
-class PlannedClaim:
+class PlannedClaim(NamedTuple):
     """A claim as the plan states it."""
 
     id: str

@@ -250,6 +250,8 @@ def _add_claim_sections(
 
 def settings_in(text: str, path: str) -> dict[str, Cited[str]]:
     """Return the settings that a report states, as written, by `_SETTINGS` key."""
+    if not text:
+        return {}
     prose = markdown.plain(re.sub(_NOT_A_SETTING, "", text))
     settings: dict[str, Cited[str]] = {}
     for name, pattern in _SETTINGS.items():

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ...base.errors import FileError
 from ...base.files.read import read_json, read_object, read_text
@@ -26,8 +25,7 @@ if TYPE_CHECKING:
 _DATED_REPORT_PREFIX = "VERIFY_REPORT_2"
 
 
-@dataclass(frozen=True)
-class SharedFiles:
+class SharedFiles(NamedTuple):
     """What the files outside the claims' folders say. Claim ids are in lower case."""
 
     plan: dict[str, PlannedClaim]
