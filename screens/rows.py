@@ -22,6 +22,7 @@ NO_LOOPS = (
 )
 _LOOP_COLUMNS = (
     "Domain",
+    "Metric",
     "Health",
     "Last",
     "Baseline",
@@ -31,7 +32,6 @@ _LOOP_COLUMNS = (
     "Best",
     "Cycles",
     "Shape",
-    "Metric",
 )
 _NO_CLAIMS = (
     "No claims. gatedeck looks for verify/<id>_<name>/ folders and "
@@ -45,7 +45,7 @@ def loops_table() -> Table:
         _LOOP_COLUMNS,
         id="loops",
         empty=NO_LOOPS,
-        optional=("Best", "Cycles", "Shape", "Metric", "Measured", "Better"),
+        optional=("Best", "Cycles", "Shape", "Measured", "Metric", "Better"),
     )
 
 
@@ -56,6 +56,7 @@ def loop_row(workspace: Workspace, loop: LoopHealth, screen_width: int) -> Row:
     trend_width = max(10, screen_width // 6 - 3)
     cells = (
         domain.name,
+        domain.metric,
         states_text(loop.states),
         last.value if last else None,
         domain.baseline_value,
@@ -65,7 +66,6 @@ def loop_row(workspace: Workspace, loop: LoopHealth, screen_width: int) -> Row:
         loop.best,
         domain.ledger.cycles,
         state_text(loop.shape),
-        domain.metric,
     )
     path = domain.ledger_path
     if domain.baseline.exists:

@@ -30,6 +30,8 @@ def log_file(loop: LoopHealth) -> str | None:
 
 def candidate_text(candidate: MetricCandidate) -> str:
     """Such as "lower is better, explains 19 of 20 verdicts"."""
+    if candidate.constant:
+        return "never changes"
     text = (candidate.polarity or "direction unknown").replace("-", " ")
     if candidate.replayed:
         verdicts = count(candidate.replayed, "verdict")

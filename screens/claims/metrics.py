@@ -28,6 +28,8 @@ from ..widgets.detail import Detail
 from ..widgets.filter import Filter, matches_filter
 from ..widgets.table import Row, Table
 
+_NAME_WIDTH = 36
+
 
 @dataclass(frozen=True)
 class MetricsInputs:
@@ -84,6 +86,13 @@ def _variant_row(workspace: Workspace, variant: Variant) -> Row:
     return Row(variant.tag, cells, workspace.relative(variant.folder))
 
 
+def _end_of(name: str) -> str:
+    """A long path without its start, since the end says what was measured."""
+    if len(name) <= _NAME_WIDTH:
+        return name
+    return "…" + name[1 - _NAME_WIDTH :]
+
+
 def _number_rows(
     context: ScreenContext, status: Status, claim: Claim, variant: Variant, wanted: str
 ) -> list[Row]:
@@ -101,7 +110,7 @@ def _number_rows(
             difference = f"{metric.difference:+.6g}"
         # As text, because a table would round a number.
         cells = (
-            metric.name,
+            _end_of(metric.name),
             as_text(metric.value) or "null",
             as_text(metric.main),
             difference,
@@ -164,7 +173,7 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
             id="metrics",
             empty="No matching numbers.",
             optional=("File", "Main from", "Difference"),
-            min_column_width=22,
+            min_column_width=_NAME_WIDTH,
         )
         yield Detail()
 

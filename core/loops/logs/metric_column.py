@@ -49,6 +49,7 @@ class ScoredColumn:
     # How far that direction is ahead of the other.
     polarity_lead: float
     replay: Replay
+    is_constant: bool
 
     @property
     def evidence(self) -> float:
@@ -69,11 +70,19 @@ class ScoredColumn:
             score=round(self.score, 1),
             explained=self.replay.explained,
             replayed=self.replay.replayed,
+            constant=self.is_constant,
         )
 
 
 def _towards_higher(polarity: Polarity | None, weight: float) -> float:
     return weight if polarity == HIGHER else -weight
+
+
+def _times_repeated(column: NumberColumn) -> int:
+    """How often a column repeats its only value. 0 if it has several."""
+    # A crash's zeros are no change.
+    values = [value for value in column.known if value != 0] or column.known
+    return len(values) - 1 if len(set(values)) == 1 else 0
 
 
 def _trend(column: NumberColumn) -> float:
@@ -125,6 +134,7 @@ def score_column(
         polarity_basis=basis,
         polarity_lead=math.inf if basis == "stated" else abs(lead),
         replay=replays[polarity] if polarity else Replay(),
+        is_constant=_times_repeated(column) > 0,
     )
 
 
@@ -132,11 +142,7 @@ def _weight_of_shape(column: NumberColumn, fullest: int) -> float:
     """What counts against a column that never changes, or that few tries have."""
     filled = len(column.known) + len(column.faults)
     weight = _WEIGHT_OF_COVERAGE * math.log(max(filled, 1) / max(fullest, 1))
-    # A crash's zeros are no change.
-    values = [value for value in column.known if value != 0] or column.known
-    if len(values) > 1 and len(set(values)) == 1:
-        weight += _CONSTANT * min(1, (len(values) - 1) / 3)
-    return weight
+    return weight + _CONSTANT * min(1, _times_repeated(column) / 3)
 
 
 def rank_columns(

@@ -98,6 +98,8 @@ class MetricCandidate(JsonFields):
     # Of the tries that could be replayed, how many got the verdict that it predicts.
     explained: int = 0
     replayed: int = 0
+    # Whether it has one value throughout, and so explains nothing.
+    constant: bool = False
 
 
 @dataclass(frozen=True)

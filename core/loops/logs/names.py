@@ -160,6 +160,8 @@ def is_generic(name: str) -> bool:
 
 def metric_weight(name: str) -> float:
     """How much a name sounds like the thing that a loop optimises."""
+    if is_generic(name) and "metric" in words_of(name):
+        return 10  # as good as stated
     if _GOAL.is_in(name) or is_generic(name):
         weight = 4
     elif _is_speed(name) or any(each.is_in(name) for each in (_MEASURE, _GOOD, _BAD)):

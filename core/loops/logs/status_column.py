@@ -13,7 +13,7 @@ from .verdicts import VerdictColumn, VerdictKind, as_verdicts
 # A column of true and false may be a setting, and one of 1 and 0 a count. Under a name
 # that says nothing, it takes this much evidence to be the status, and to be sure.
 _EVIDENCE_FOR_FLAG = 0.5
-_EVIDENCE_FOR_DIGITS = 4
+_EVIDENCE_FOR_DIGITS = 2
 _EVIDENCE_TO_BE_SURE = 4
 _WEIGHT_OF_NAME = 3
 

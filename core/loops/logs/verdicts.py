@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
+from unicodedata import normalize
 from typing import NamedTuple
 
 from ...base.values import as_flag
@@ -51,7 +52,7 @@ class VerdictColumn(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _meaning(text: str) -> tuple[TryOutcome, VerdictKind] | None:
-    tokens = _TOKEN.findall(text.lower())[:_MOST_WORDS]
+    tokens = _TOKEN.findall(normalize("NFKC", text).lower())[:_MOST_WORDS]
     # "keep, reverted later" was not kept in the end.
     if any(token in ("reverted", "discarded") for token in tokens):
         return TryOutcome.DISCARDED, VerdictKind.KEEP_OR_DISCARD
