@@ -13,13 +13,13 @@ from ..core.base import clock
 from ..core.base.errors import Problem
 from ..core.base.files.records import Model
 from ..core.base.files.source import Source
-from ..core.base.values import as_number, as_text, dig, grouped
+from ..core.base.values import as_text, dig, grouped
 from ..core.checkpoints.models import Checkpoint
 from ..core.evaluation.read import EvaluationResults
+from ..core.loops.domain import Domain
 from ..core.loops.health import LoopHealth
 from ..core.loops.logs.models import LogReading
 from ..core.loops.models import Cycle, HistoryEntry, Snapshot
-from ..core.loops.read import Domain
 from ..core.loops.signals import Signal, SignalState
 from ..core.loops.summary import log_file
 from ..core.numeric.read import HarnessState
@@ -27,7 +27,7 @@ from ..core.operations.claims import compare_claim
 from ..core.operations.status import Status
 from ..core.runs.models import Run
 from ..core.spend.cost_ledger import CostRow
-from ..core.verify.comparison.models import MetricComparison
+from ..core.verify.comparison.models import MetricComparison, number_in
 from ..core.verify.models import Claim
 from .database import SqlRow
 from .ledgers import cycle_rows
@@ -223,7 +223,7 @@ def _raw_metric_rows(claim_id: str, comparison: MetricComparison) -> Iterable[Sq
                 metric.name,
                 metric.number,
                 text or None,
-                as_number(metric.main),
+                number_in(metric.main),
                 metric.main_source or None,
                 metric.difference,
                 metric.group,

@@ -9,10 +9,10 @@ from ..base import clock
 from ..base.files.source import modified_ns_of
 from ..workspace.journal import PrivateJournal
 from . import noise, rules
+from .domain import Domain
 from .halts import DomainLock, active_halts, read_lock
 from .models import LOWER, Cycle, HaltMarker, HistoryEntry, LedgerSummary, Measurement
 from .progress import TryCounts, count_tries
-from .read import Domain
 
 _TREND_POINTS = 120
 

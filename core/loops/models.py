@@ -11,6 +11,8 @@ from ..config.loops import Polarity
 
 HIGHER: Polarity = "higher-is-better"
 LOWER: Polarity = "lower-is-better"
+# The verdict of a log's try that ended without a measurement.
+CRASH = "crash"
 GOOD_ENDINGS = ("converged", "plateau", "max-iter")
 
 HaltScope = Literal["machine", "workspace", "domain"]

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from ..base.text import count
-from .read import Domain
+from .domain import Domain
+from .models import CRASH, Cycle
 from .rules import best_of
 
 # A loop is stuck once this many tries in a row have brought no new best.
@@ -47,9 +48,15 @@ class TryCounts(NamedTuple):
         return "; ".join(parts)
 
 
+def _is_under_way(log_try: Cycle) -> bool:
+    return log_try.metric_after is None and log_try.verdict != CRASH
+
+
 def count_tries(domain: Domain) -> TryCounts:
     ledger = domain.ledger
     crashes = ledger.cycles - ledger.measurements
+    if domain.log:
+        crashes -= sum(map(_is_under_way, domain.log.tries))
     if domain.polarity is None:
         return TryCounts(ledger.cycles, crashes)
     best = best_of([ledger.lowest_kept, ledger.highest_kept], domain.polarity)
@@ -58,5 +65,7 @@ def count_tries(domain: Domain) -> TryCounts:
         if cycle.kept and best is not None and cycle.metric_after == best:
             later = cycles[index + 1 :]
             later_crashes = sum(each.metric_after is None for each in later)
+            if domain.lists_tries:
+                later_crashes -= sum(map(_is_under_way, later))
             return TryCounts(ledger.cycles, crashes, len(later), later_crashes)
     return TryCounts(ledger.cycles, crashes)

@@ -1,7 +1,6 @@
 """Finding the domains and reading everything that each has left."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -9,10 +8,11 @@ from ..base.errors import BadInput
 from ..base.files.read import read_object
 from ..base.files.source import Source
 from ..config.load import Config
-from ..config.loops import LoopSettings, Polarity
-from ..workspace.journal import PrivateJournal, Rewound
+from ..config.loops import LoopSettings
+from ..workspace.journal import PrivateJournal
 from ..workspace.roots import Workspace, safe_name
 from .cycle_journal import LEDGERS_IN_JOURNAL, add_to_summary
+from .domain import Domain
 from .layout import (
     BASELINE_FILE,
     LAST_FILE,
@@ -22,21 +22,18 @@ from .layout import (
     SNAPSHOT_NAME,
     DomainLayout,
 )
+from .log_domains import read_with_log
 from .logs.find import logs_by_domain
-from .logs.models import LogReading, LogRequest, MetricCandidate
-from .measurements import BoundMeasurement, measurements_path, read_measurements
+from .measurements import measurements_path, read_measurements
 from .models import (
     Baseline,
-    Cycle,
-    HistoryEntry,
     LedgerSummary,
     LoadedLedger,
-    Measurement,
 )
 from .pins import changed_for_viewing
 from .readers.baseline import parse_baseline
 from .readers.history import read_history
-from .readers.ledger import SEED, combine, read_ledger, summarise
+from .readers.ledger import SEED, read_ledger
 from .readers.snapshots import (
     METRIC_NOT_FOUND,
     SnapshotSeries,
@@ -46,64 +43,6 @@ from .readers.snapshots import (
 )
 
 _PATHS_IN_NOTE = 12
-
-
-@dataclass(frozen=True)
-class Domain:
-    """One thing being optimised, as its files describe it."""
-
-    layout: DomainLayout
-    settings: LoopSettings
-    baseline: Baseline
-    # Prefer these three to the baseline's own. They also draw on the snapshots, the
-    # ledger or a log, and each is None when it cannot be known.
-    metric: str | None
-    polarity: Polarity | None
-    baseline_value: float | None
-    series: SnapshotSeries
-    # Only a summary, since a ledger's rows may be too many to keep.
-    ledger: LedgerSummary
-    ledger_path: Path
-    history: tuple[HistoryEntry, ...]
-    # Sentences for the operator about what was inferred or is missing.
-    notes: tuple[str, ...]
-    # The log of another tool's loop, whose tries the summary counts too.
-    log: LogReading | None = None
-    # What last.json holds, for a domain that has neither snapshots nor cycles.
-    lone_reading: Measurement | None = None
-    # Where the snapshots do have numbers, if none of them has the metric.
-    numeric_paths: tuple[str, ...] = ()
-    # The cycles that the ledger lacks, which its summary counts all the same.
-    only_in_journal: tuple[Cycle, ...] = ()
-    # Set if the ledger should have some of them.
-    rewound: Rewound | None = None
-    # What gatedeck measured itself. It is read only where noise is to be estimated.
-    measured: tuple[BoundMeasurement, ...] = ()
-    # The protected files that git cannot see, and that no longer match their pins.
-    changed_pins: tuple[str, ...] = ()
-
-    @property
-    def name(self) -> str:
-        return self.layout.domain
-
-    @property
-    def lists_tries(self) -> bool:
-        """Whether the cycles to show are a log's tries, and not a ledger's rows."""
-        return self.log is not None and self.ledger_path == self.log.path
-
-    @property
-    def candidates(self) -> tuple[MetricCandidate, ...]:
-        """What the operator could choose as the metric: columns, or else paths."""
-        if self.log:
-            return self.log.candidates
-        return tuple(
-            MetricCandidate(path, self.polarity) for path in self.numeric_paths
-        )
-
-    @property
-    def guessed(self) -> bool:
-        """Whether its metric, its direction or its kept tries could well be others."""
-        return self.log is not None and self.log.guessed
 
 
 def _notes(
@@ -227,72 +166,6 @@ def _read_domain(
     )
 
 
-def _first_kept_value(cycles: Sequence[Cycle]) -> float | None:
-    for cycle in cycles:
-        if cycle.kept:
-            return cycle.metric_after
-    return None
-
-
-def _only_log(layout: DomainLayout, settings: LoopSettings, log: LogReading) -> Domain:
-    """A log as a domain, whose baseline is the first try that was kept."""
-    return Domain(
-        layout=layout,
-        settings=settings,
-        baseline=parse_baseline(layout, None, settings),
-        metric=log.metric,
-        polarity=log.polarity,
-        baseline_value=_first_kept_value(log.tries),
-        series=SnapshotSeries(snapshots=(), scale=1, inferred_percent=False),
-        ledger=summarise(log.tries),
-        ledger_path=log.path,
-        history=(),
-        notes=log.notes,
-        log=log,
-    )
-
-
-def _with_log(domain: Domain, log: LogReading) -> Domain:
-    """A domain of state/quality together with the log of the same name."""
-    tries = summarise(log.tries)
-    merged = replace(
-        domain,
-        metric=domain.metric or log.metric,
-        ledger=combine(tries, domain.ledger),
-        notes=(*domain.notes, *log.notes),
-        lone_reading=None if log.tries else domain.lone_reading,
-        log=log,
-    )
-    if not domain.ledger.recent:
-        merged = replace(merged, ledger_path=log.path)
-    if not domain.baseline.exists:
-        first_kept = _first_kept_value(log.tries)
-        merged = replace(
-            merged, polarity=log.polarity, baseline_value=first_kept, notes=log.notes
-        )
-    return merged
-
-
-def _read_with_log(
-    source: Source,
-    layout: DomainLayout,
-    settings: LoopSettings,
-    path: Path,
-    domain: Domain | None,
-) -> Domain | None:
-    """Read a domain's log into what state/quality has of it, if either is there."""
-    # Most workspaces have no log, and need not load the readers.
-    from .logs.read import read_log
-
-    baseline = domain.baseline if domain and domain.baseline.exists else None
-    log = read_log(source, LogRequest(path, layout.domain, settings, baseline))
-    if log is None:
-        return domain
-    if domain is None:
-        return _only_log(layout, settings, log)
-    return _with_log(domain, log)
-
-
 def ledger_paths(source: Source) -> dict[str, Path]:
     """The ledger of each domain that has one."""
     paths = {
@@ -340,7 +213,7 @@ def read_domains(
         layout = DomainLayout(source.root, name)
         settings = config.loop(name)
         in_state = domains.get(name)
-        read = partial(_read_with_log, source, layout, settings, path, in_state)
+        read = partial(read_with_log, source, layout, settings, path, in_state)
         domain = source.memo(("log", name), read, (settings, path, in_state))
         if domain:
             domains[name] = domain

@@ -13,6 +13,7 @@ _MOST_REASONS = 4
 _BASIS_WORDS: dict[ChoiceBasis, str] = {
     "config": "set in gatedeck.toml",
     "stated": "stated in the file",
+    "default": "the format's default",
     "verdicts": "from the verdicts",
     "name": "from its name",
     "trend": "from its trend",

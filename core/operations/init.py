@@ -13,11 +13,12 @@ from ..base.git import Git
 from ..base.process import gatedeck_command
 from ..base.text import one_line
 from ..config.load import CONFIG_NAME, Config
+from ..loops.domain import Domain
 from ..loops.gate.contract import read_contract
 from ..loops.layout import QUALITY
 from ..loops.logs.models import LogReading
 from ..loops.models import LOWER
-from ..loops.read import Domain, read_domains
+from ..loops.read import read_domains
 from ..verify.read import read_tree
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace

@@ -12,8 +12,9 @@ from ..checkpoints import read as checkpoint_files
 from ..checkpoints.models import Checkpoint
 from ..checkpoints.storage import CheckpointStorage, remember_older
 from ..loops import cycle_journal
+from ..loops.domain import Domain
 from ..loops.halts import rewound_halts
-from ..loops.read import Domain, read_domains
+from ..loops.read import read_domains
 from ..spend.books import Books, read_books
 from ..workspace.actor import Actor
 from ..workspace.attention import Attention

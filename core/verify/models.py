@@ -1,8 +1,10 @@
 """The evidence about one claim, and what follows from it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
+from types import MappingProxyType
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from .evidence.aliases import Severity
@@ -70,6 +72,8 @@ class Audit(NamedTuple):
     checks: tuple[RecordedCheck, ...]
     # A verdict for each lower-case variant tag, if the audit gives such a breakdown.
     per_variant: dict[str, Severity | None] | None
+    # The same by the tag's `slug`, from a list of variants that need not have them all.
+    listed: Mapping[str, Severity | None] = MappingProxyType({})
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import get_args
 
+from ..base.text import slug
 from ..base.values import exact
 from . import explain
 from .evidence.aliases import Severity
@@ -154,7 +155,7 @@ def kinds_with_verdict(audits: Audits, severity: Severity) -> list[str]:
 def for_variant(audit: Audit, tag: str) -> Severity | None:
     """Return an audit's verdict on one variant. Without a breakdown, all share one."""
     if audit.per_variant is None:
-        return audit.verdict.value
+        return audit.listed.get(slug(tag, words=50), audit.verdict.value)
     return audit.per_variant.get(tag.lower())
 
 

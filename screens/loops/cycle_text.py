@@ -7,7 +7,7 @@ from rich.text import Text
 from ...core.base.text import number
 from ...core.base.values import as_text
 from ...core.loops import rules
-from ...core.loops.read import Domain
+from ...core.loops.domain import Domain
 from ...core.workspace.roots import Workspace
 from ...store import loop_queries
 from ...store.database import Database

@@ -11,7 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.widgets import Input
 
-from ...core.loops.read import Domain
+from ...core.loops.domain import Domain
 from ...core.operations.status import Status
 from ...store.loop_queries import PAGE, CycleRow
 from ..context import ScreenContext

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from ...core.loops.domain import Domain
 from ...core.loops.models import LedgerSummary
-from ...core.loops.read import Domain
 from ...store import loop_queries
 from ...store.loop_queries import CycleRow
 from ..context import ScreenContext

@@ -185,3 +185,18 @@ def test_every_question_of_a_verification_keeps_its_digest(space, monkeypatch):
     assert digests == RELEASED["verification"]
     answers = sorted(path.stem for path in space.root.glob("verify/.answers/*.json"))
     assert answers == RELEASED["remembered answers"]
+
+
+def test_a_dismissed_disagreement_stays_dismissed_as_unconfirmed(space):
+    foreign_claim(space, variants=[None])
+    space.write("verify/C1_first/ROBUSTNESS.md", "State: PASS")
+    assert needing_attention(space) == ["claim-unconfirmed:C1"]
+    evidence = (
+        "reported PASS, but the evidence gives PENDING"
+        "Phase 8: not judged: model-swap-0 → PENDING."
+    )
+    digest = hashlib.sha256(json.dumps(evidence).encode()).hexdigest()
+    space.write(
+        "state/dismissed.jsonl", {"id": "claim-disagrees:C1", "evidence": digest}
+    )
+    assert needing_attention(space) == []

@@ -74,3 +74,11 @@ def test_an_older_approval_of_a_folder_with_dot_files_is_collected_once(space):
 
     assert other.run("approve", checkpoint_id).code == 0
     assert [other.run(*ask).code for _ in range(2)] == [0, 3]
+
+
+def test_an_approved_stage_halt_outlives_a_new_order_of_its_rows(space):
+    shutil.copytree(PROJECT / "tests/stored/format-1", space.root, dirs_exist_ok=True)
+    answer(space, "stage-halt")
+    # One more row than the release showed, as a file that it did not read gives.
+    space.write("verify/C1_it_helps/variants/model-swap-large/more.csv", "a,b\n1.5,2\n")
+    assert resume(space).code == 0

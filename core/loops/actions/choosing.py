@@ -10,8 +10,9 @@ from ...config.edit import set_loop_settings
 from ...config.loops import Polarity
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
+from ..domain import Domain
 from ..logs.models import MetricCandidate
-from ..read import Domain, read_domains
+from ..read import read_domains
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ Each comes from the settings, else from what the file states, else from the evid
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...base.errors import FileError
@@ -94,6 +95,19 @@ def _by_name_alone(segment: LogSegment) -> list[NumberColumn]:
     return [column for column in columns if names.metric_weight(column.name) > 0]
 
 
+def _in_default_direction(
+    by_evidence: ScoredColumn,
+    column: NumberColumn,
+    outcomes: Sequence[TryOutcome] | None,
+    default: Polarity,
+) -> ScoredColumn:
+    """A column in its format's direction: a guess, if the verdicts oppose that."""
+    chosen = score_column(column, outcomes, polarity=default)
+    if by_evidence.polarity != default and by_evidence.polarity_basis == "verdicts":
+        chosen = replace(chosen, polarity_lead=0)
+    return replace(chosen, polarity_basis="default")
+
+
 def choose_metric(
     segment: LogSegment,
     request: LogRequest,
@@ -126,12 +140,17 @@ def choose_metric(
 
     # The file's direction is that of its own metric, which the operator may not want.
     own_metric = stated or (ranked[0].name if ranked else name)
+    column = read_numbers(name, segment.texts(name))
     chosen = score_column(
-        read_numbers(name, segment.texts(name)),
+        column,
         outcomes,
         label=label if names.is_generic(name) else "",
         polarity=stated_polarity if name == own_metric else None,
     )
+    if name == own_metric and segment.default_polarity and not stated_polarity:
+        chosen = _in_default_direction(
+            chosen, column, outcomes, segment.default_polarity
+        )
     # Scored afresh, since the file's direction says nothing of them.
     others = [score_column(each, outcomes) for each in numbers if each.name != name]
     others.sort(key=lambda column: -column.score)

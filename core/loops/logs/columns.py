@@ -15,6 +15,8 @@ from .models import ColumnValues, LogSegment
 
 # A number with a unit after it, as in 85%, 1.2x, 40 ms or 12/15.
 _WITH_UNIT = re.compile(r"\$?([-+]?[\d.,]+)\s*(%|×|[^\W\d_]{1,3}(?:/s)?|/\d+|)")
+# What may follow a number, as in "0.80 ± 0.01" or "0.95 (best)".
+_REMARK = re.compile(r"(?<=[\d%])\s*(?:(?:±|\+/-).*|\([^\W\d][^()]*\)|\*+)$")
 _TWO_LETTERS = re.compile(r"[a-z]{2}", re.IGNORECASE)
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _COMMIT_HASH = re.compile(r"[0-9a-f]{7,40}")
@@ -54,7 +56,8 @@ def read_numbers(name: str, texts: Sequence[str]) -> NumberColumn:
     values = [as_number(text) for text in texts]
     faults: dict[int, str] = {}
     if any(text and value is None for text, value in zip(texts, values, strict=True)):
-        for index, text in enumerate(_without_shared_unit(texts)):
+        plain = [_REMARK.sub("", text) for text in texts]
+        for index, text in enumerate(_without_shared_unit(plain)):
             try:
                 values[index] = cell_number(text)
             except ValueError as error:

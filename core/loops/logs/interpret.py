@@ -14,7 +14,6 @@ from .columns import NumberColumn, number_columns, read_numbers
 from .models import ColumnValues, LogReading, LogRequest, LogSegment
 from .placeholders import measurements
 from .tries import make_tries
-from .verdicts import as_verdicts
 
 
 class NoMetricError(FileError):
@@ -76,9 +75,13 @@ def interpret(
     polarity = settings.polarity or choice.chosen.polarity
 
     # From here on there may be fewer rows, so the columns are read again.
+    lines = [row.line for row in segment.rows]
     segment = _usable_rows(segment, name, status_name, request.path, on_error)
-    if status_name:
-        status = as_verdicts(status_name, segment.texts(status_name), is_named=True)
+    if status:
+        outcomes = dict(zip(lines, status.outcomes, strict=True))
+        status = status._replace(
+            outcomes=tuple(outcomes[row.line] for row in segment.rows)
+        )
     written = read_numbers(name, segment.texts(name)).values
     measured = measurements(written, status.outcomes if status else None, polarity)
     tries = make_tries(
@@ -89,7 +92,7 @@ def interpret(
         segment.doubt if choice.basis != "config" else "",
         doubts.about_column(choice),
         doubts.about_direction(choice, settings),
-        status_doubt,
+        "" if settings.metric else status_doubt,
         doubts.about_bare_table(choice, status, tries),
         doubts.about_unknown_status(tries, status, polarity, settings),
     ]

@@ -11,7 +11,9 @@ from ...config.loops import LoopSettings, Polarity
 from ..models import Baseline, Cycle
 
 # What a choice of column or direction rests on.
-ChoiceBasis = Literal["config", "stated", "verdicts", "name", "trend", "none"]
+ChoiceBasis = Literal[
+    "config", "stated", "default", "verdicts", "name", "trend", "none"
+]
 # A number for each row of a log, or None where the row has none.
 ColumnValues = tuple[float | None, ...]
 
@@ -50,6 +52,8 @@ class LogSegment:
     name: str = ""
     metric: str | None = None
     polarity: Polarity | None = None
+    # The format's own direction, which holds unless another is stated.
+    default_polarity: Polarity | None = None
     # False if the columns' names had to be made up.
     has_header: bool = True
     # Why the columns' names may not be those of their cells.

@@ -40,7 +40,9 @@ COMMIT = Vocabulary("commit sha hash rev")
 VERDICT = Vocabulary("status decision verdict outcome result action state")
 # These two are for a column of true and false, or of 1 and 0.
 YES_MEANS_KEPT = Vocabulary("accept accepted keep kept improved promoted adopted")
-YES_MEANS_DISCARDED = Vocabulary("reject rejected discard discarded revert reverted")
+YES_MEANS_DISCARDED = Vocabulary(
+    "reject rejected discard discarded revert reverted rolled rollback undone"
+)
 TIME = Vocabulary("timestamp time date datetime ts at")
 COUNTER = Vocabulary(
     "iter iteration run exp experiment trial round cycle gen generation step attempt "
@@ -64,6 +66,8 @@ _BAD = Vocabulary(
     "mase mape smape wer cer fid nll ece brier regret violations failures penalty "
     "distance makespan"
 )
+_SHORTFALL = Vocabulary("drop gap degradation deficit")
+_SAVING = Vocabulary("reduction saving savings saved")
 _LATENCY = Vocabulary("latency")
 _SHARE = Vocabulary("rate ratio pct")
 # Less of these is better too, but they are more often a side effect than the goal.
@@ -118,6 +122,9 @@ def direction_hint(name: str) -> DirectionHint:
     spelt_out = _DIRECTION_IN_NAME.search(name.replace("_", " "))
     if spelt_out:
         return DirectionHint(stated_direction(spelt_out[0]), 10)
+    # These turn another word round, as in `accuracy_drop` and `loss_reduction`.
+    if _SHORTFALL.is_in(name) or _SAVING.is_in(name):
+        return DirectionHint(LOWER if _SHORTFALL.is_in(name) else HIGHER, 1.5)
     if _is_speed(name):
         return DirectionHint(HIGHER, 3)
     is_good = _GOOD.is_in(name)

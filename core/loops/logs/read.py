@@ -32,7 +32,7 @@ def _segments(text: str, path: Path, on_error: OnError) -> list[LogSegment]:
 
 def _marks_of_a_loop(segment: LogSegment) -> int:
     """How many signs there are that rows are tries. Keep and discard count as two."""
-    if segment.polarity:
+    if segment.polarity or segment.default_polarity:
         return _MARKS_NEEDED
     marks: set[str] = set()
     for name in segment.columns:
@@ -54,6 +54,12 @@ def _has_a_lesser_mark(segment: LogSegment) -> bool:
     return any(kind.is_in(name) for kind in kinds for name in segment.columns)
 
 
+def _has_commits_and_status(segment: LogSegment) -> bool:
+    """Whether it looks like a log in a language whose verdicts are not known."""
+    has_commits = any(names.COMMIT.is_in(name) for name in segment.columns)
+    return has_commits and any(map(names.VERDICT.is_in, segment.columns))
+
+
 def _starts_like_a_log(path: Path) -> bool:
     try:
         segments = _segments(read_start(path), path, ignore_error)
@@ -63,7 +69,7 @@ def _starts_like_a_log(path: Path) -> bool:
     marks = max(map(_marks_of_a_loop, segments))
     if _USUAL_NAME.fullmatch(path.name):
         return marks > 0 or any(map(_has_a_lesser_mark, segments))
-    return marks >= _MARKS_NEEDED
+    return marks >= _MARKS_NEEDED or any(map(_has_commits_and_status, segments))
 
 
 def _read(source: Source, request: LogRequest, path: Path) -> LogReading | None:

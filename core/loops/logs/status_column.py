@@ -16,6 +16,7 @@ _EVIDENCE_FOR_FLAG = 0.5
 _EVIDENCE_FOR_DIGITS = 2
 _EVIDENCE_TO_BE_SURE = 4
 _WEIGHT_OF_NAME = 3
+_MOST_UNKNOWN_WORDS = 4
 
 
 class StatusChoice(NamedTuple):
@@ -77,12 +78,39 @@ def _flag_as_status(
     return StatusChoice()
 
 
+def _in_unknown_words(
+    segment: LogSegment, numbers: Sequence[NumberColumn]
+) -> StatusChoice:
+    """Find verdicts in any language: a few words, the first of which means kept."""
+    columns: list[VerdictColumn] = []
+    for name in segment.columns:
+        texts = segment.texts(name)
+        words = set(texts)
+        if len(words) < min(len(texts), _MOST_UNKNOWN_WORDS + 1) and len(words) > 1:
+            outcomes = [
+                TryOutcome.KEPT if text == texts[0] else TryOutcome.DISCARDED
+                for text in texts
+            ]
+            if all(word.isalpha() for word in words):
+                columns.append(VerdictColumn(name, VerdictKind.FLAG, tuple(outcomes)))
+    if not columns:
+        return StatusChoice()
+    column = _likeliest(columns, numbers)
+    if (
+        not _is_called_status(column)
+        and _evidence(column, numbers) < _EVIDENCE_TO_BE_SURE
+    ):
+        return StatusChoice()
+    word = segment.texts(column.name)[0]
+    return StatusChoice(column, f"{word!r} under {column.name} was taken to mean kept")
+
+
 def choose_status(segment: LogSegment, numbers: Sequence[NumberColumn]) -> StatusChoice:
     """Choose the column whose cells say most directly what was kept."""
     read = (as_verdicts(name, segment.texts(name)) for name in segment.columns)
     columns = [column for column in read if column]
     if not columns:
-        return StatusChoice()
+        return _in_unknown_words(segment, numbers)
     kind = max(column.kind for column in columns)
     if kind is not VerdictKind.KEEP_OR_DISCARD:
         # Flags that the numbers explain say more than a status of ok and crash does.

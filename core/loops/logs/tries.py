@@ -3,11 +3,13 @@
 from collections.abc import Callable, Sequence
 
 from ...config.loops import Polarity
-from ..models import Cycle
+from ..models import CRASH, Cycle
 from ..rules import DELTA_DECIMALS, best_of
 from . import columns, names
 from .models import ColumnValues, LogSegment, TryOutcome
 from .verdicts import VerdictColumn
+
+_UNDER_WAY = ("running", "pending", "queued", "started", "planned", "in_progress")
 
 
 def _first_column(
@@ -82,7 +84,7 @@ def make_tries(
             metric_before=None,
             metric_after=value,
             metric_delta=None,
-            verdict="crash" if value is None else verdict,
+            verdict=verdict if value is not None or verdict in _UNDER_WAY else CRASH,
             worst_item="",
             artifact_edited=descriptions[index],
             commit_sha=commits[index],

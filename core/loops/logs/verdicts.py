@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from enum import IntEnum
 from functools import lru_cache
-from unicodedata import normalize
 from typing import NamedTuple
+from unicodedata import normalize
 
 from ...base.values import as_flag
 from ...base.vocabulary import Vocabulary

@@ -152,9 +152,13 @@ def _find_metric(
     return _add_up(path, [fields["metric_value"]])
 
 
-def _stated_reason(fields: Object) -> str:
+def _stated_reason(fields: Object, gap: str) -> str:
     """What a file gives as the reason why it measured nothing."""
-    for pattern in _REASON_KEYS:
+    if not gap:
+        return ""
+    # A file whose metric is only not found has a summary of what it did measure.
+    patterns = _REASON_KEYS[:-1] if gap == METRIC_NOT_FOUND else _REASON_KEYS
+    for pattern in patterns:
         for key, value in fields.items():
             if re.search(pattern, key) and isinstance(value, str) and value.strip():
                 return value.strip()
@@ -198,7 +202,7 @@ def _read_snapshot(
         value=metric.value,
         gap=metric.gap,
         metric_name=as_text(fields.get("metric_name")),
-        reason="" if metric.gap in ("", METRIC_NOT_FOUND) else _stated_reason(fields),
+        reason=_stated_reason(fields, metric.gap),
     )
 
 

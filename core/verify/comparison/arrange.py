@@ -1,5 +1,6 @@
 """A comparison arranged for reading: variants as columns, and then their tables."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -61,7 +62,7 @@ def value_text(value: object) -> str:
 def entry_text(metric: RawMetric) -> str:
     """A value with its deviation or interval: `0.5 ± 0.01`, or `0.5 [0.4, 0.6]`."""
     text = value_text(metric.value)
-    if metric.deviation is not None:
+    if metric.deviation is not None and not re.search(r"±|\+/-", text):
         text += f" ± {number(metric.deviation, 2)}"
     if metric.interval:
         low, high = metric.interval

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from ...base.files.source import Source
-from ...base.values import as_object
+from ...base.values import as_object, lower_keys
 from ...config.verify import VerifySettings
 from ..evidence.audited_variants import tag_named
 from ..evidence.judgments import named_variant
@@ -53,11 +53,21 @@ def _values_of(source: Source, claim: Claim, variant: Variant) -> list[RawMetric
     return metrics
 
 
-def _main_numbers(source: Source, paths: Sequence[Path]) -> list[pairing.MainNumber]:
+def _own_part(content: object, claim_id: str) -> object:
+    """The part of a results file that is under the claim's id, or else all of it."""
+    fields = lower_keys(as_object(content))
+    return fields.get(claim_id.lower(), content)
+
+
+def _main_numbers(
+    source: Source, claim_id: str, paths: Sequence[Path]
+) -> list[pairing.MainNumber]:
     metrics: list[RawMetric] = []
     for path in paths:
-        content = files.content_of(source, path)
-        metrics += files.metrics_in(source.relative(path), content, files.MAX_VALUES)
+        content = _own_part(files.content_of(source, path), claim_id)
+        in_file = files.metrics_in(source.relative(path), content, files.MAX_VALUES)
+        shapes.mark_tables(content, in_file)
+        metrics += in_file
     return pairing.main_numbers(metrics)
 
 
@@ -91,7 +101,7 @@ def compare(
         main_files = main_result_files(
             source, claim, own_settings.results, is_only_claim=is_only_claim
         )
-    main_numbers = _main_numbers(source, main_files)
+    main_numbers = _main_numbers(source, claim.id, main_files)
 
     for metrics in by_tag.values():
         mark_kinds(metrics, topic)

@@ -8,7 +8,7 @@ from ...base.vocabulary import spaced
 from ..models import Variant
 from .files import CUT, UNREADABLE
 from .kinds import is_no_number, label_of
-from .models import RawMetric
+from .models import RawMetric, number_in
 
 _SCORE = re.compile(
     r"\b(acc|accuracy|\w*auc|auroc|auprc|f1|precision|recall|r2|mrr|ndcg|score)\b"
@@ -58,7 +58,7 @@ def _against_main(results: Sequence[RawMetric]) -> None:
     paired = [metric for metric in results if metric.difference is not None]
     all_equal = all(metric.difference == 0 for metric in paired)
     for metric in paired:
-        if (metric.number or 0) * (as_number(metric.main) or 0) < 0:
+        if (metric.number or 0) * (number_in(metric.main) or 0) < 0:
             metric.flags.append("sign opposite to main's")
         elif metric.difference == 0 and (all_equal or _has_many_digits(metric.value)):
             metric.flags.append("identical to main's")

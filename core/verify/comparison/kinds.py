@@ -27,6 +27,13 @@ _COUNT = re.compile(r"(n|num|number)\b.*|.*\b(count|n)|total")
 _SAMPLE = Vocabulary(
     r"samples? items? examples? rows prompts? seqs? queries train test val dev total"
 )
+# A count or a choice with one of these words is something that the run found.
+_FOUND = Vocabulary(
+    "best optimal selected failures failed errors wrong correct significant hits "
+    "found distinct passed violations flipped"
+)
+# These are settings even where the main experiment's sentence has them.
+_NEVER_A_RESULT = Vocabulary("seed seeds id ids threshold alpha layer layers pool k")
 _SMALLEST_SIZE = 10
 _NO_NUMBER = re.compile(r"[-+]?(nan|inf(inity)?)", re.IGNORECASE)
 _ABOUT_TEXT = Vocabulary(r"notes? error reason comment message warning")
@@ -35,6 +42,7 @@ _STOP_WORD = re.compile(
     r"\d+|mean|avg|n|num|at|of|on|the|per|vs|value|variant|main|experiment"
     r"|results?|metrics?"
 )
+_FIELD_NAME = re.compile(r"[^\W\d][\w@]*")
 _SHORTEST_PREFIX = 3
 _LEAST_RELEVANCE = 1 / 3
 
@@ -63,13 +71,15 @@ class Topic:
 
     # The fields that the criterion has, as `spaced` gives them.
     fields: frozenset[str]
+    # The same for the sentence, and the single words of both.
+    names: frozenset[str]
     words: frozenset[str]
 
     @classmethod
     def of(cls, criterion: str, sentence: str) -> "Topic":
-        fields = re.findall(r"[^\W\d][\w@]*", criterion)
-        words = words_of(f"{criterion} {sentence}")
-        return cls(frozenset(map(spaced, fields)), frozenset(words))
+        fields = frozenset(map(spaced, _FIELD_NAME.findall(criterion)))
+        names = frozenset(map(spaced, _FIELD_NAME.findall(sentence)))
+        return cls(fields, names, frozenset(words_of(f"{criterion} {sentence}")))
 
     def _has(self, word: str) -> bool:
         """Whether it has the word, or its short or long form, as acc and accuracy."""
@@ -124,7 +134,7 @@ def _is_size(metric: RawMetric, label: str) -> bool:
     return _SAMPLE.is_in(label) or (metric.number or 0) >= _SMALLEST_SIZE
 
 
-def _group_of(metric: RawMetric, label: str) -> MetricGroup:
+def _group_of(metric: RawMetric, label: str, topic: Topic) -> MetricGroup:
     parents = metric.path[:-1]
     if is_set_aside(metric.file) or any(map(is_set_aside, metric.path)):
         return "sanity"
@@ -139,6 +149,9 @@ def _group_of(metric: RawMetric, label: str) -> MetricGroup:
         return "setting"
     if label == "sample size":
         return "size"
+    is_in_sentence = label in topic.names and not _NEVER_A_RESULT.is_in(label)
+    if _FOUND.is_in(label) or (is_in_sentence and len(label) > 1):
+        return "named" if metric.relevance else "summary"
     # `steps` is a setting, but `convergence_steps` is a result if the claim names it.
     is_the_topic = metric.relevance == 1 and len(_content_words(label)) > 1
     if is_setting_name(label) and not is_the_topic:
@@ -158,7 +171,7 @@ def mark_kinds(metrics: Sequence[RawMetric], topic: Topic) -> None:
         if len(label) == 1 or not _content_words(label):
             # `accuracy.mean` and `accuracy.A` are named after what holds them.
             metric.relevance = topic.relevance(label_of(metric.path[:-1]))
-        group = _group_of(metric, label)
+        group = _group_of(metric, label, topic)
         is_result = group in ("named", "summary")
         if metric.group == "summary" or not is_result:
             metric.group = group

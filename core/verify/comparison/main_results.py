@@ -35,7 +35,7 @@ def _lines_about(source: Source, claim: Claim, is_only_claim: bool) -> Iterator[
             if line.startswith("#"):
                 is_in_own_section = _mentions(line, names)
             names_no_claim = not re.search(r"\b[Cc]\d", line)
-            is_implied = is_only_claim or (is_in_own_section and names_no_claim)
+            is_implied = names_no_claim and (is_only_claim or is_in_own_section)
             if is_implied or _mentions(line, names):
                 yield line[:_LONGEST_LINE]
     for audit in evidence.variant_audits.present:

@@ -1,5 +1,6 @@
 """The comparison of a claim's variants with its main experiment."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -36,7 +37,14 @@ MetricGroup = Literal[
     "sanity",
     "text",
 ]
+NUMBER_IN_TEXT = re.compile(r"([-+]?[\d.]+) ?%?(?: ?(?:±|\+/-) ?([\d.]+) ?%?)?")
 SHOWN_GROUPS: tuple[MetricGroup, ...] = ("named", "paired", "summary")
+
+
+def number_in(value: object) -> float | None:
+    """Read a finite number, also from text such as "71.2%" or "0.12 ± 0.03"."""
+    match = NUMBER_IN_TEXT.fullmatch(value) if isinstance(value, str) else None
+    return as_number(match[1] if match else value)
 
 
 @dataclass(frozen=True)
@@ -68,6 +76,8 @@ class RawMetric:
     deviation: float | None = None
     interval: tuple[float, float] | None = None
     place: TablePlace | None = None
+    # Its path with a record's name in place of its position, if it has one.
+    named_path: ValuePath | None = None
     # What a careful reader would circle. A flag is no verdict.
     flags: list[str] = field(default_factory=list[str])
 
@@ -77,11 +87,11 @@ class RawMetric:
 
     @property
     def number(self) -> float | None:
-        return as_number(self.value)
+        return number_in(self.value)
 
     @property
     def difference(self) -> float | None:
-        main = as_number(self.main)
+        main = number_in(self.main)
         if self.number is None or main is None:
             return None
         return self.number - main

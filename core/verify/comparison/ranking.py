@@ -31,7 +31,7 @@ def mark_repeats(metrics: Sequence[RawMetric]) -> None:
 
     def identity(metric: RawMetric) -> tuple[object, ...]:
         row = metric.place.row if metric.place else None
-        return row, leaf_of(metric.path), round(metric.number or 0, _PLACES_OF_A_REPEAT)
+        return row, leaf_of(metric), round(metric.number or 0, _PLACES_OF_A_REPEAT)
 
     for same in grouped(results, identity).values():
         first = min(same, key=lambda each: (not each.main_source, each.is_in_judgment))

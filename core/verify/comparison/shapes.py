@@ -9,7 +9,7 @@ from ...base.vocabulary import spaced
 from ..evidence.keys import is_about_main
 from .files import CUT, values_in
 from .kinds import is_setting_name
-from .models import MetricTable, RawMetric, TablePlace, ValuePath
+from .models import NUMBER_IN_TEXT, MetricTable, RawMetric, TablePlace, ValuePath
 
 # Records are alike if each has this share of the keys that any of them has.
 _SHARED_KEYS = 0.6
@@ -123,6 +123,8 @@ def mark_tables(content: object, metrics: Sequence[RawMetric]) -> None:
             prefix = metric.path[:depth]
             key, *rest = metric.path[depth:]
             records = tables.get(prefix)
+            if records and key in records.rows:
+                metric.named_path = (*prefix, records.rows[key], *rest)
             if records and key in records.rows and len(records.rows) <= _MOST_ROWS:
                 column = ".".join(rest) or (prefix[-1] if prefix else "value")
                 metric.place = TablePlace(".".join(prefix), records.rows[key], column)
@@ -142,6 +144,9 @@ def _subject(metric: RawMetric, *patterns: re.Pattern[str]) -> str:
 
 def _mark_deviations(siblings: Sequence[RawMetric]) -> None:
     for metric in siblings:
+        in_text = NUMBER_IN_TEXT.fullmatch(as_text(metric.value))
+        if in_text and in_text[2]:
+            metric.deviation = as_number(in_text[2])
         if not _DEVIATION.search(spaced(metric.path[-1])):
             continue
         subject = _subject(metric, _DEVIATION)

@@ -24,7 +24,7 @@ AUDIT_VERDICT = (
     r"(final_|audit_)?verdict",
     r"overall(_status)?",
 )
-CHECK_STATUS = ("status", "verdict", "result", "overall_verdict")
+CHECK_STATUS = ("integrity_status", "status", "verdict", "result", "overall_verdict")
 CHECK_DETAILS = ("details", "note", "notes", "detail", "reason", "evidence")
 VARIANT_NAME = re.compile(r"variant(_(tag|id|name|model))?|tag", re.IGNORECASE)
 
@@ -59,6 +59,11 @@ _NO = (
     r"|(does )?not (consistent|agree))\b"
 )
 _YES = r"(pass(ed|es)?|true|yes|agree[sd]?|consistent)\b"
+_TAKEN_BACK = r"\b(not support|unsupport|fail|only on|partial)|^\w+ (no|false)$"
+# One word, and then at most a remark or what the word is about.
+_PLAIN_ANSWER = (
+    r"\W*(fully |strongly )?\w+\s*($|[^\w\s]|(with|by|the|in|on|under|across|at)\b)"
+)
 
 
 def _words(value: object) -> str:
@@ -125,3 +130,11 @@ def parse_support(value: object) -> bool | None:
     if supported is None:
         return parse_yes_or_no(value)
     return supported
+
+
+def is_hedged(value: object) -> bool:
+    """Whether a value that starts with a yes takes it back, or is no answer."""
+    text = as_text(value).strip().lower()
+    if re.search(_TAKEN_BACK, _words(value)):
+        return True
+    return re.match(_PLAIN_ANSWER, text) is None

@@ -4,12 +4,15 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...base.values import Object, as_object, as_text, lower_keys
+from ...base.text import slug
+from ...base.values import Object, as_list, as_object, as_text, lower_keys
+from ...base.vocabulary import words_of
 from ..layout import AUDIT_FILES
 from ..models import Audit, Audits, Cited, RecordedCheck
 from . import aliases
 from .aliases import Severity
 from .documents import Document, DocumentReader, first_named, nested_document
+from .judgments import named_variant
 
 _SPECIFIED_VERDICT_KEY = "overall_verdict"
 # A longer status is a sentence.
@@ -80,9 +83,39 @@ def _loose_checks(data: Object, verdict_key: str) -> Object:
 def _parse_breakdown(breakdown: object) -> dict[str, Severity | None] | None:
     """Read the verdict on each variant, or return None if the audit gives none."""
     by_tag = lower_keys(as_object(breakdown))
+    for entry in as_list(breakdown):
+        by_tag[named_variant(as_object(entry)).lower()] = entry
     if not by_tag:
         return None
     return {tag: aliases.parse_severity(value) for tag, value in by_tag.items()}
+
+
+def _entry_verdict(entry: object) -> Severity | None:
+    """Read what an audit says of one variant's integrity, in an entry of any shape."""
+    fields = nested_document(entry)
+    key = fields.first_key(aliases.AUDIT_VERDICT)
+    if key and re.search("integrity|overall|audit", key):
+        return aliases.parse_severity(fields.data[key])
+    # A plain "fail" might be the variant's finding, which must not get it excluded.
+    severity = aliases.parse_severity(entry)
+    return None if severity == "fail" else severity
+
+
+def _listed_variants(data: Object) -> dict[str, Severity | None]:
+    """Read the verdicts in any list or map of variants, other than `per_variant`."""
+    entries: Object = {}
+    for key, value in data.items():
+        if "variants" not in words_of(key):
+            continue
+        entries |= as_object(value)
+        for entry in as_list(value):
+            fields = as_object(entry)
+            entries[named_variant(fields) or as_text(fields.get("name"))] = entry
+    return {
+        slug(name, words=50): _entry_verdict(entry)
+        for name, entry in entries.items()
+        if _entry_verdict(entry) or aliases.parse_severity(entry)
+    }
 
 
 def _parse_audit(kind: str, document: Document) -> Audit:
@@ -105,6 +138,7 @@ def _parse_audit(kind: str, document: Document) -> Audit:
         word=as_text(written)[:_LONGEST_QUOTED_VERDICT],
         checks=tuple(_parse_check(name, value) for name, value in checks.items()),
         per_variant=_parse_breakdown(breakdown),
+        listed=_listed_variants(data),
     )
 
 

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from ...base.text import slug
 from ...base.values import as_text
+from ..layout import folder_id
 from ..models import Variant
 from .documents import Document, DocumentReader, first_named
-from .judgments import FoundJudgment, find_judgments, named_variant
+from .judgments import FoundJudgment, SearchSubject, find_judgments, named_variant
 from .variant_files import read_variant, tag_of_folder, with_judgment
 
 # A shorter name, such as "model", could be part of a tag by chance.
@@ -46,13 +47,19 @@ def _named_tags(audits: Sequence[Document], tags: Collection[str]) -> set[str]:
     return {tag for tag in named if tag}
 
 
-def _in_audit(audit: Document, tags: Collection[str]) -> list[FoundJudgment]:
+def _subject(claim_folder: Path, tags: Collection[str]) -> SearchSubject:
+    return SearchSubject(folder_id(claim_folder.name), partial(_exact_tag, tags))
+
+
+def _in_audit(
+    audit: Document, claim_folder: Path, tags: Collection[str]
+) -> list[FoundJudgment]:
     """An audit's judgments, each with the variant that it is about, if known."""
     default = tag_named(tags, named_variant(audit.data))
     if default is None and len(tags) == 1:
         (default,) = tags
     found = find_judgments(
-        replace(audit, alias=True), "audit", partial(_exact_tag, tags)
+        replace(audit, alias=True), "audit", _subject(claim_folder, tags)
     )
     return [replace(each, subject=each.subject or default) for each in found]
 
@@ -61,7 +68,7 @@ def _without_folder(audits: Sequence[Document], claim_folder: Path) -> list[Vari
     """The variant that the audits judge, for a claim that has no variant's folder."""
     names = [named_variant(audit.data) for audit in audits]
     tag = next((name for name in names if name), "variant")
-    found = [each for audit in audits for each in _in_audit(audit, [tag])]
+    found = [each for audit in audits for each in _in_audit(audit, claim_folder, [tag])]
     variant = with_judgment(Variant(tag, claim_folder, _dimension(audits)), found)
     return [variant] if variant.is_judged else []
 
@@ -85,12 +92,17 @@ def read_variants(
         return _without_folder(audits, claim_folder)
 
     tags = [tag_of_folder(source, folder) for folder in folders]
-    in_audits = [each for audit in audits for each in _in_audit(audit, tags)]
+    in_audits = [
+        each for audit in audits for each in _in_audit(audit, claim_folder, tags)
+    ]
     named = _named_tags(audits, tags)
     variants: list[Variant] = []
     for folder in folders:
         files = read_variant(
-            reader, folder, partial(_exact_tag, tags), unticked=folder.name in unticked
+            reader,
+            folder,
+            _subject(claim_folder, tags),
+            unticked=folder.name in unticked,
         )
         variant = files.variant
         found = list(files.found)

@@ -1,15 +1,26 @@
 """Finding a variant's judgment anywhere in its JSON, and settling what they all say."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
-from ...base.values import Object, as_list, as_object
+from ...base.values import Object, as_list, as_object, as_text
+from ...base.vocabulary import words_of
 from ..models import Cited
 from . import aliases
 from .documents import Document
-from .keys import KeyMeaning, KeyReading, is_about_main, is_set_aside, read_key
+from .keys import (
+    KeyMeaning,
+    KeyReading,
+    is_about_another_run,
+    is_about_main,
+    is_set_aside,
+    read_key,
+    says_it_was_no_real_run,
+)
 
 # Says which variant a key or a name stands for, if it stands for one.
 TagFinder = Callable[[str], str | None]
@@ -21,6 +32,7 @@ _SPECIFIED_KEYS = (
     "consistent_with_main_experiment",
     "main_experiment_verdict",
 )
+_CLAIM_ID = re.compile(r"[Cc](\d{1,4})([A-Za-z]?)")
 # An object such as {"value": true, "why": "…"} stands for its value.
 _WRAPPED_VALUE = ("value", "verdict", "status", "result", "answer")
 
@@ -70,8 +82,12 @@ def _parse(meaning: KeyMeaning, value: object) -> bool | None:
     if value in (0, 1):
         return bool(value)
     if meaning is KeyMeaning.AGREEMENT:
-        return aliases.parse_yes_or_no(value)
-    return aliases.parse_support(value)
+        answer = aliases.parse_yes_or_no(value)
+    else:
+        answer = aliases.parse_support(value)
+    if answer and meaning is not KeyMeaning.MAIN_VERDICT and aliases.is_hedged(value):
+        return None
+    return answer
 
 
 def named_variant(fields: Object) -> str:
@@ -82,40 +98,71 @@ def named_variant(fields: Object) -> str:
     return ""
 
 
+@dataclass(frozen=True)
+class SearchSubject:
+    """The claim and the variants whose judgments are being looked for."""
+
+    claim_id: str = ""
+    find_tag: TagFinder = lambda _name: None
+
+    def is_own_claim(self, text: object) -> bool | None:
+        """Whether a text is this claim's id or another's. None if it is neither."""
+        match = _CLAIM_ID.fullmatch(text) if isinstance(text, str) else None
+        if match is None or not self.claim_id:
+            return None
+        own = _CLAIM_ID.fullmatch(self.claim_id)
+        if own is None:
+            return None
+        # C3 and C3a may well be one claim, but C3a and C3b are two.
+        letters = {match[2].lower(), own[2].lower()} - {""}
+        return int(match[1]) == int(own[1]) and len(letters) < 2
+
+
 class _DocumentSearch:
     """A walk through one document."""
 
     def __init__(
-        self, document: Document, find_tag: TagFinder, kind: DocumentKind
+        self, document: Document, subject: SearchSubject, kind: DocumentKind
     ) -> None:
         self._document = document
-        self._find_tag = find_tag
+        self._subject = subject
         self._kind = kind
 
     def within(self, value: object, place: _Place) -> Iterator[FoundJudgment]:
-        for index, item in enumerate(as_list(value)):
-            is_part = len(as_list(value)) > 1
-            yield from self.within(
-                item, replace(place.under(str(index)), is_part=is_part)
-            )
+        items = as_list(value)
+        for index, item in enumerate(items):
+            inner = replace(place.under(str(index)), is_part=len(items) > 1)
+            yield from self.within(item, inner)
         fields = as_object(value)
-        subject = self._find_tag(named_variant(fields))
-        if subject and subject != place.subject:
-            place = replace(place, subject=subject, is_part=False)
-        shapes = [frozenset(as_object(child)) for child in fields.values()]
-        for (key, child), shape in zip(fields.items(), shapes, strict=True):
-            found = self._judgment(key, _unwrapped(child), place)
-            if found:
-                yield found
-            elif isinstance(child, dict | list) and not is_set_aside(key):
-                has_twin = bool(shape) and shapes.count(shape) > 1
-                yield from self.within(fields[key], self._inner(place, key, has_twin))
+        is_own_claim = self._subject.is_own_claim(fields.get("claim_id"))
+        if is_own_claim is False or says_it_was_no_real_run(fields):
+            return
+        name = named_variant(fields) or as_text(fields.get("name"))
+        tag = self._subject.find_tag(name)
+        if tag and tag != place.subject:
+            place = replace(place, subject=tag, is_part=False)
 
-    def _inner(self, place: _Place, key: str, has_twin: bool) -> _Place:
+        shapes = Counter(frozenset(as_object(child)) for child in fields.values())
+        for key, child in fields.items():
+            found = self._judgments(key, _unwrapped(child), place)
+            yield from found
+            if not found and isinstance(child, dict | list):
+                shape = frozenset(as_object(fields[key]))
+                inner = self._inner(place, key, bool(shape) and shapes[shape] > 1)
+                if inner:
+                    yield from self.within(fields[key], inner)
+
+    def _inner(self, place: _Place, key: str, has_twin: bool) -> _Place | None:
+        """The place under a key, or None if nothing there is the variant's judgment."""
         inner = place.under(key)
-        subject = self._find_tag(key)
-        if subject:
-            return replace(inner, subject=subject)
+        tag = self._subject.find_tag(key)
+        if tag:
+            return replace(inner, subject=tag)
+        is_own_claim = self._subject.is_own_claim(key)
+        if is_own_claim is not None:
+            return inner if is_own_claim else None
+        if is_set_aside(key) or is_about_another_run(key):
+            return None
         if is_about_main(key):
             return replace(inner, is_main=True)
         is_part = place.is_part or (has_twin and "variant" not in key)
@@ -147,43 +194,51 @@ class _DocumentSearch:
             return reading.meaning
         return reading.meaning if self._kind == "judgment" else None
 
-    def _judgment(self, key: str, value: object, place: _Place) -> FoundJudgment | None:
+    def _judgments(self, key: str, value: object, place: _Place) -> list[FoundJudgment]:
+        """The judgment in one field, if there is one."""
         reading = read_key(key)
         if reading is None or not self._is_in_scope(reading, place):
-            return None
+            return []
+        if any(self._subject.is_own_claim(word) is False for word in words_of(key)):
+            return []
         meaning = self._meaning_of(reading, key, value)
         if place.is_main:
             is_verdict = reading.meaning in (KeyMeaning.SUPPORT, KeyMeaning.VERDICT)
             meaning = KeyMeaning.MAIN_VERDICT if is_verdict else None
-        answer = _parse(meaning, value) if meaning else None
-        if meaning is None or answer is None:
-            return None
+        if meaning is None:
+            return []
+        answer = _parse(meaning, value)
+        answers = [] if answer is None else [answer != reading.is_negated]
+        if place.is_part and value is None:
+            # A seed without a judgment could have gone either way.
+            answers = [True, False]
 
-        directness = Directness.PLAIN
-        is_unnamed_agreement = (
-            meaning is KeyMeaning.AGREEMENT and not reading.names_subject
-        )
-        if (
-            reading.is_qualified
-            or meaning is KeyMeaning.CRITERION
-            or is_unnamed_agreement
-        ):
-            directness = Directness.INDIRECT
-        if place.is_part:
-            directness = Directness.PART
+        directness = _directness(reading, meaning, place)
         if meaning is KeyMeaning.CRITERION:
             meaning = KeyMeaning.SUPPORT
         field = place.under(key).path
         alias = self._document.alias or field.lower() not in _SPECIFIED_KEYS
-        cited = Cited(answer != reading.is_negated, self._document.path, field, alias)
-        return FoundJudgment(meaning, cited, directness, place.subject)
+        cited = [Cited(each, self._document.path, field, alias) for each in answers]
+        return [
+            FoundJudgment(meaning, each, directness, place.subject) for each in cited
+        ]
+
+
+def _directness(reading: KeyReading, meaning: KeyMeaning, place: _Place) -> Directness:
+    if place.is_part:
+        return Directness.PART
+    if reading.is_qualified or meaning is KeyMeaning.CRITERION:
+        return Directness.INDIRECT
+    if meaning is KeyMeaning.AGREEMENT and not reading.names_subject:
+        return Directness.INDIRECT
+    return Directness.PLAIN
 
 
 def find_judgments(
-    document: Document, kind: DocumentKind, find_tag: TagFinder = lambda _name: None
+    document: Document, kind: DocumentKind, subject: SearchSubject
 ) -> list[FoundJudgment]:
     """Every judgment in a document, at any depth."""
-    search = _DocumentSearch(document, find_tag, kind)
+    search = _DocumentSearch(document, subject, kind)
     return list(search.within(document.written or document.data, _Place()))
 
 
@@ -214,5 +269,5 @@ def main_verdict_in(document: Document) -> Cited[bool] | None:
     """Whether a document says that the main experiment supports the claim."""
     # A file that has a binary_verdict keeps the usable value there.
     binary = document.cite(["binary_verdict"], aliases.parse_support, "none")
-    found = find_judgments(document, "audit")
+    found = find_judgments(document, "audit", SearchSubject())
     return binary or settle(found, KeyMeaning.MAIN_VERDICT).cited

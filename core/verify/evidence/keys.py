@@ -5,11 +5,13 @@ same thing. A key is its core words, with filler that adds nothing. Any other wo
 qualifies it, as in `location_claim_supported`, which may be about a part of the claim.
 """
 
+import re
+from collections.abc import Mapping
 from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from ...base.vocabulary import Vocabulary, words_of
+from ...base.vocabulary import Vocabulary, spaced, words_of
 
 _FILLER = Vocabulary(
     "is was does did the a this by with to of for on in under as and not robustness "
@@ -38,12 +40,23 @@ _MEANINGFUL = (_MAIN, _CLAIM, _VERDICT, _SUPPORTS, _REFUTES, _AGREES, _DISAGREES
 _NOT_THE_JUDGMENT = Vocabulary(
     "reason reasons reasoning rationale note notes explanation detail details comment "
     "evidence summary text statement confidence threshold rule date source count n num "
-    "rate ratio fraction score integrity audit predicted if before"
+    "rate ratio fraction score integrity audit predicted if before null "
+    "alternative"
 )
 _SET_ASIDE = Vocabulary(
     "sanity smoke pilot dry dryrun old prev previous superseded history expected"
 )
+# An object under one of these is about another run, or was written beforehand.
+_OTHER_RUN = Vocabulary(
+    "original reference control controls null hypothesis plan planned config "
+    "prereg preregistration prediction"
+)
 _COMPARES = Vocabulary("vs versus comparison")
+_NO_REAL_RUN = re.compile(r"(sanity|smoke|dry run|not run|did not run|skipped)\b")
+_NO_REAL_RUN_FLAG = re.compile(
+    r"(is )?(dry run|smoke test|mock|simulated|skipped)"
+    r"|is sanity|sanity (only|run|mode)"
+)
 
 
 class KeyMeaning(Enum):
@@ -121,3 +134,23 @@ def is_about_main(key: str) -> bool:
 def is_set_aside(name: str) -> bool:
     """Whether a key or a path is that of a sanity run, or of an earlier judgment."""
     return _SET_ASIDE.is_in(name)
+
+
+def is_about_another_run(key: str) -> bool:
+    return _OTHER_RUN.is_in(key) and "variant" not in words_of(key)
+
+
+def says_it_was_no_real_run(fields: Mapping[str, object]) -> bool:
+    """Whether an object calls itself a sanity run, a dry run, or one never made."""
+    for key, value in fields.items():
+        words = spaced(key)
+        if value is True and _NO_REAL_RUN_FLAG.fullmatch(words):
+            return True
+        is_kind = words in ("mode", "run mode", "run type", "kind", "status")
+        if (
+            is_kind
+            and isinstance(value, str)
+            and _NO_REAL_RUN.match(spaced(value[:40]))
+        ):
+            return True
+    return False

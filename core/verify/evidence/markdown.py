@@ -51,8 +51,8 @@ def _parser() -> "MarkdownIt":
 
 
 def plain(text: str) -> str:
-    """Remove bold marks, code marks and the backslashes of escapes."""
-    return re.sub(r"\\(.)|\*\*|`", lambda match: match[1] or "", text).strip()
+    """Remove bold and code marks, struck-out text, and the backslashes of escapes."""
+    return re.sub(r"\\(.)|\*\*|`|~~[^~]+~~", lambda match: match[1] or "", text).strip()
 
 
 def cells_of(line: str) -> list[str]:

@@ -12,7 +12,9 @@ STATE = (
 )
 # More words that make another of a state, as in PASS_BY_CONSTRUCTION or PASS WITH CARE.
 _CONTINUED = re.compile(r"(?:_[^\W_]+|(?:-| (?=(?:BY|WITH|AFTER|ON|IF) ))[A-Z ]+\b)+")
-_CAPITALS = re.compile(r"[\W_]*([A-Z]{4,}(?:[_-][A-Za-z]+)*)(?![a-z0-9])")
+_CAPITALS = re.compile(
+    r"[\W_]*((?:NOT )?[A-Z]{4,}(?:[_-][A-Za-z]+| [A-Z]{2,}\b)*)(?![a-z0-9])"
+)
 _LONGEST_WORD = 60
 
 

@@ -16,7 +16,7 @@ from ..models import Variant
 from . import aliases
 from .cost import cost_documents, gpu_hours_in
 from .documents import Document, DocumentReader
-from .judgments import FoundJudgment, TagFinder, find_judgments, settle
+from .judgments import FoundJudgment, SearchSubject, find_judgments, settle
 from .keys import KeyMeaning, is_set_aside
 
 # How many folders deep a variant's files are looked for.
@@ -24,6 +24,7 @@ _SEARCH_DEPTH = 4
 _DATA_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv")
 _OWN_RECORD = "variant.json"
 _VERDICT_FILE = "verdict.json"
+_NO_FINDING = re.compile(r"cost|config|plan|manifest", re.IGNORECASE)
 # A larger result file is raw output, and is not searched for a judgment.
 _LARGEST_SEARCHED_BYTES = 4 * 2**20
 # Parsing is slow, so a result file is first searched for a key that could hold one.
@@ -101,7 +102,10 @@ def _with_details(variant: Variant, judgments: Sequence[Document]) -> Variant:
 
 
 def _search(
-    reader: DocumentReader, variant: Variant, files: Sequence[Path], find_tag: TagFinder
+    reader: DocumentReader,
+    variant: Variant,
+    files: Sequence[Path],
+    subject: SearchSubject,
 ) -> VariantFiles:
     """Search a variant's JSON files for judgments."""
     source = reader.source
@@ -123,7 +127,7 @@ def _search(
         if document is None:
             continue
         in_file = find_judgments(
-            document, "judgment" if is_judgment else "result", find_tag
+            document, "judgment" if is_judgment else "result", subject
         )
         in_file = [each for each in in_file if each.subject in (None, variant.tag)]
         found += in_file
@@ -151,7 +155,7 @@ def tag_of_folder(source: Source, folder: Path) -> str:
 
 
 def read_variant(
-    reader: DocumentReader, folder: Path, find_tag: TagFinder, *, unticked: bool
+    reader: DocumentReader, folder: Path, subject: SearchSubject, *, unticked: bool
 ) -> VariantFiles:
     source = reader.source
     data_files = _data_files(source, folder)
@@ -184,8 +188,11 @@ def read_variant(
         searched = [path for path in judgments if path == folder / _VERDICT_FILE]
     else:
         others = [path for path in json_files if path not in judgments]
-        searched = [*judgments, *(path for path in others if "cost" not in path.name)]
-    return _search(reader, variant, searched, find_tag)
+        searched = [
+            *judgments,
+            *(path for path in others if not _NO_FINDING.search(path.name)),
+        ]
+    return _search(reader, variant, searched, subject)
 
 
 def with_judgment(variant: Variant, found: Sequence[FoundJudgment]) -> Variant:

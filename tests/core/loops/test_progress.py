@@ -18,3 +18,7 @@ def test_a_ledger_has_the_same_counts(space):
     loop = loop_status(space)
     assert loop["tries_since_best"] == 1
     assert not loop["stuck"]
+
+
+def test_a_try_that_is_under_way_is_no_crash(space):
+    assert log_status(space, "loss status\n1.5 keep\n_ running")["crashes"] == 0

@@ -13,13 +13,15 @@ from ....base.files.lines import OnError
 from ....base.files.table import DelimitedTable, column_name, parse_table
 from ....base.values import as_number
 from ....config.loops import Polarity
+from ...models import HIGHER, LOWER
 from .. import names
 from ..models import LogRow, LogSegment
 from ..verdicts import outcome_of
 
 _STATED_METRIC = re.compile(r"\b(?:metric|objective)(?:[_ ]name)?\s*[:=]\s*([\w@.-]+)")
 _STATED_DIRECTION = re.compile(
-    r"(?:direction|polarity|goal)\s*[:=]\s*\w+|(?:high|low)er[\W_]+is[\W_]+better"
+    r"(?P<phrase>(?:direction|polarity|goal|objective)\s*[:=]\s*\w+"
+    r"|(?:high|low)er[\W_]+is[\W_]+better)(?P<denied>\s*[:=]\s*(?:false|no|0)\b)?"
 )
 _ESCAPED_TABS = re.compile(r"[^\t,;\\]*\\t[^\t\\]*\\t[^\t]*")
 # A line of words with this many names of known columns is a new header.
@@ -120,10 +122,13 @@ def _read_comments(segment: LogSegment, lines: list[str]) -> None:
     for name in _STATED_METRIC.findall(text):
         if column_name(name) in segment.columns:
             segment.metric = column_name(name)
-    phrases = _STATED_DIRECTION.findall(text)
-    directions: list[Polarity] = [
-        polarity for phrase in phrases if (polarity := names.stated_direction(phrase))
-    ]
+    directions: list[Polarity] = []
+    for match in _STATED_DIRECTION.finditer(text):
+        polarity = names.stated_direction(match["phrase"])
+        if polarity and match["denied"]:
+            directions.append(LOWER if polarity == HIGHER else HIGHER)
+        elif polarity:
+            directions.append(polarity)
     # Comments that give both directions speak of several columns.
     if len(set(directions)) == 1:
         segment.polarity = directions[0]

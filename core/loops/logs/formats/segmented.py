@@ -67,7 +67,7 @@ def _opened_by(config: Object) -> LogSegment:
     if directions:
         segment.polarity = stated_direction(directions[0])
     elif "metricname" in stated:
-        segment.polarity = LOWER  # the format's default
+        segment.default_polarity = LOWER
     return segment
 
 

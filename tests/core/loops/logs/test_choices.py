@@ -65,6 +65,18 @@ READINGS = {
         "commit accuracy\naaaaaaa 0.7\nbbbbbbb 0.9\nccccccc 0.6",
         ("accuracy", HIGHER, 0.9),
     ),
+    "verdicts in another language": (
+        "loss status\n0.5 behalten\n0.1 verworfen\n0.4 behalten",
+        ("loss", LOWER, 0.4),
+    ),
+    "a word that turns another round": (
+        "commit accuracy_drop\naaaaaaa 0.5\nbbbbbbb 0.1",
+        ("accuracy_drop", LOWER, 0.1),
+    ),
+    "a remark after a number": (
+        "accuracy status\n0.8±0.01 keep\n0.95(best) keep",
+        ("accuracy", HIGHER, 0.95),
+    ),
     "a header alone": ("timestamp vendor sharpe notes", ("sharpe", HIGHER, None)),
 }
 

@@ -31,6 +31,7 @@ UNPAIRED = {
     },
     "a difference": {"gain": 3.5, "gain_vs_main": 4.5},
     "the variant's own control": {"gain": 3.5, "baseline_gain": 4.5},
+    "a control": {"random_control": {"gain": 3.5}, "main": {"steered": {"gain": 4.5}}},
     "another split": {"test": {"gain": 3.5}, "main": {"train": {"gain": 4.5}}},
     "another dose": {"0.5": {"gain": 3.5}, "main": {"-0.5": {"gain": 4.5}}},
     "only a word such as mean": {"a": {"mean": 3.5}, "main": {"b": {"mean": 4.5}}},
@@ -87,6 +88,30 @@ def test_the_main_results_file(space, name, content):
 def test_a_file_of_another_claim_or_outside_the_workspace_is_not_read(space, line):
     space.write("out/m1.json", {"gain": 4.5})
     space.write("../outside.json", {"gain": 4.5})
-    space.write("verify/C2_second/PLAN.md", "")
     space.write("refine-logs/EXPERIMENT_TRACKER.md", line)
     assert compared(space, {"result.json": {"gain": 3.5}})["gain"]["main"] is None
+
+
+def mains_beside(space, main, result):
+    space.write("gatedeck.toml", '[verify]\nresults = "main.json"')
+    space.write("main.json", main)
+    rows = compared(space, {"result.json": result})
+    return [row["main"] for row in rows.values() if row["shown"]]
+
+
+@pytest.mark.parametrize("holder", ["by", "per_layer"])
+def test_records_are_paired_by_their_names_and_not_their_order(space, holder):
+    main = {"by": [{"layer": 4, "gain": 0.25}, {"layer": 12, "gain": 0.75}]}
+    result = {holder: [{"layer": 12, "gain": 0.5}, {"layer": 16, "gain": 0.125}]}
+    assert mains_beside(space, main, result) == [0.75, None]
+
+
+def test_a_baseline_is_paired_with_mains_baseline(space):
+    main = {"gain": 0.75, "baseline_gain": 0.25}
+    result = {"gain": 0.5, "baseline_gain": 0.125}
+    assert mains_beside(space, main, result) == [0.75, 0.25]
+
+
+def test_a_main_file_may_be_divided_by_claim(space):
+    main = {"C1": {"gain": 0.75}, "C2": {"gain": 0.25}}
+    assert mains_beside(space, main, {"gain": 0.5}) == [0.75]

@@ -49,6 +49,9 @@ SAYS_NO = {
         "a.json": {"claim_supported": False, "sanity": {"claim_supported": True}},
         "results_sanity/verdict.json": {"claim_supported": True},
     },
+    "under the claim's id": {
+        "a.json": {"C1": {"claim_supported": False}, "C2": {"claim_supported": True}}
+    },
     "beside an old copy": {
         "verdict.json": {"claim_supported": False},
         "verdict_old.json": {"claim_supported": True},
@@ -69,6 +72,23 @@ SETTLES_NOTHING = {
     "about the settings": {AUDIT: PASSED | {"seeds_consistent_with_main": True}},
     "the audit's own verdict": {AUDIT: {"verdict": "pass", "variant_verdict": "pass"}},
     "a pass in a result file": {"gate.json": {"verdict": "pass"}},
+    "the null hypothesis": {"verdict.json": {"null_hypothesis_supported": True}},
+    "a yes that is taken back": {"verdict.json": {"claim_supported": "supported: no"}},
+    "a sentence": {"verdict.json": {"claim_supported": "Support is absent here"}},
+    "a template": {"verdict.json": {"claim_supported": "pass | fail"}},
+    "a control's": {"a.json": {"positive_control": {"claim_supported": True}}},
+    "a config's": {"config.json": {"supports_claim": True}},
+    "a dry run's": {"verdict.json": {"claim_supported": True, "dry_run": True}},
+    "a copy for a run that never was": {
+        "verdict.json": {"claim_supported": True, "status": "not_run"}
+    },
+    "another claim's key": {"verdict.json": {"c2_claim_supported": True}},
+    "another claim's file": {
+        "verdict.json": {"claim_id": "C2", "claim_supported": True}
+    },
+    "a seed without one": {
+        "a.json": {"seeds": [{"claim_supported": True}, {"claim_supported": None}]}
+    },
     "a reason": {"verdict.json": {"claim_supported_reason": "supported by the data"}},
     "an expectation": {"plan.json": {"expected_claim_supported": True}},
     "seeds that differ": {
@@ -123,7 +143,7 @@ def test_a_conflict_names_both_fields(space):
             "model_swap_1": {"claim_supported": False},
         },
         [
-            {"variant": "model-swap-0", "claim_supported": True},
+            {"name": "model-swap-0", "claim_supported": True},
             {"variant_tag": "model-swap-1", "claim_supported": False},
         ],
     ],
@@ -174,3 +194,18 @@ def test_filler_and_spelling_do_not_change_what_a_key_means(seed):
     assert reading.meaning is meaning
     assert not reading.is_negated
     assert not reading.is_qualified
+
+
+@pytest.mark.parametrize("value", ["supported (3 of 3 seeds)", "PASS — the gain holds"])
+def test_a_remark_may_follow_the_word(space, value):
+    assert claim_with(space, {"a.json": {"claim_supported": value}})["state"] == "PASS"
+
+
+@pytest.mark.parametrize(
+    ("key", "state"), [("integrity_status", "FAIL"), ("verdict", "PENDING")]
+)
+def test_an_audit_may_fail_one_variant_in_a_list(space, key, state):
+    foreign_claim(space, variants=[{"claim_supported": each} for each in (True, False)])
+    listed = [{"variant": "model-swap-0", key: "fail"}]
+    space.write(AUDIT, {"overall_verdict": "warn", "variants": listed})
+    assert space.status().tree.claims[0].state == state

@@ -49,7 +49,13 @@ FALLING = "metric status\n9 keep\n8 keep\n7 keep\n"
 
 @pytest.mark.parametrize(
     "comment",
-    ["# metric_direction: higher_is_better", "# direction=max", "# Higher is better"],
+    [
+        "# metric_direction: higher_is_better",
+        "# direction=max",
+        "# objective: maximize",
+        "# lower_is_better: false",
+        "# Higher is better",
+    ],
 )
 def test_a_comment_states_the_direction(space, comment):
     space.write("results.tsv", f"{comment}\n{tsv(FALLING)}")

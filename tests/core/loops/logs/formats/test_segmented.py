@@ -82,3 +82,12 @@ def test_a_bad_line_is_reported_and_one_being_written_is_not(space):
     status = space.run("status", "--json").json
     assert [problem["line"] for problem in status["problems"]] == [9]
     assert status["loops"][0]["cycles"] == 4
+
+
+def test_a_default_that_the_verdicts_oppose_is_a_guess(space):
+    runs = [run(number, number, "keep") for number in range(1, 6)]
+    space.write("autoresearch.jsonl", jsonl(config("zeta"), *runs))
+    loop = loop_status(space)
+    assert loop["polarity_from"] == "default"
+    assert loop["guessed"]
+    assert not loop["regressed"]

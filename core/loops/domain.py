@@ -1,0 +1,80 @@
+"""A domain: all that its files say, once read."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..config.loops import LoopSettings, Polarity
+from ..workspace.journal import Rewound
+from .layout import (
+    DomainLayout,
+)
+from .logs.models import LogReading, MetricCandidate
+from .measurements import BoundMeasurement
+from .models import (
+    Baseline,
+    Cycle,
+    HistoryEntry,
+    LedgerSummary,
+    Measurement,
+)
+from .readers.snapshots import (
+    SnapshotSeries,
+)
+
+
+@dataclass(frozen=True)
+class Domain:
+    """One thing being optimised, as its files describe it."""
+
+    layout: DomainLayout
+    settings: LoopSettings
+    baseline: Baseline
+    # Prefer these three to the baseline's own. They also draw on the snapshots, the
+    # ledger or a log, and each is None when it cannot be known.
+    metric: str | None
+    polarity: Polarity | None
+    baseline_value: float | None
+    series: SnapshotSeries
+    # Only a summary, since a ledger's rows may be too many to keep.
+    ledger: LedgerSummary
+    ledger_path: Path
+    history: tuple[HistoryEntry, ...]
+    # Sentences for the operator about what was inferred or is missing.
+    notes: tuple[str, ...]
+    # The log of another tool's loop, whose tries the summary counts too.
+    log: LogReading | None = None
+    # What last.json holds, for a domain that has neither snapshots nor cycles.
+    lone_reading: Measurement | None = None
+    # Where the snapshots do have numbers, if none of them has the metric.
+    numeric_paths: tuple[str, ...] = ()
+    # The cycles that the ledger lacks, which its summary counts all the same.
+    only_in_journal: tuple[Cycle, ...] = ()
+    # Set if the ledger should have some of them.
+    rewound: Rewound | None = None
+    # What gatedeck measured itself. It is read only where noise is to be estimated.
+    measured: tuple[BoundMeasurement, ...] = ()
+    # The protected files that git cannot see, and that no longer match their pins.
+    changed_pins: tuple[str, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return self.layout.domain
+
+    @property
+    def lists_tries(self) -> bool:
+        """Whether the cycles to show are a log's tries, and not a ledger's rows."""
+        return self.log is not None and self.ledger_path == self.log.path
+
+    @property
+    def candidates(self) -> tuple[MetricCandidate, ...]:
+        """What the operator could choose as the metric: columns, or else paths."""
+        if self.log:
+            return self.log.candidates
+        return tuple(
+            MetricCandidate(path, self.polarity) for path in self.numeric_paths
+        )
+
+    @property
+    def guessed(self) -> bool:
+        """Whether its metric, its direction or its kept tries could well be others."""
+        return self.log is not None and self.log.guessed
