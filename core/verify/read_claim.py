@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.files.source import Source
 from ..base.values import as_number
-from . import layout, rules
+from . import layout, outcomes, rules
 from .confirmations import Confirmation, with_confirmation
 from .evidence import aliases, markdown
 from .evidence.claim_files import ClaimFiles, read_claim_files
@@ -252,7 +252,7 @@ def _with_prose(
     variants: list[Variant] = []
     stale = list(files.stale)
     for variant in files.variants:
-        is_open = rules.agreement_of(variant, main_verdict) is None
+        is_open = outcomes.agreement_of(variant, main_verdict) is None
         if is_open and variant.finished and not variant.is_own:
             passages = find_passages(
                 source, facts.id, variant, files.folder, is_alone=len(finished) == 1

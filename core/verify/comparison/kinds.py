@@ -127,7 +127,7 @@ def _is_size(metric: RawMetric, label: str) -> bool:
     if not _COUNT.fullmatch(label):
         return False
     other_words = set(_SAMPLE.others_in(label.split())) - {"n", "num", "number", "of"}
-    if not other_words:
+    if not other_words or _SAMPLE.is_in(" ".join(label.split()[1:2])):
         return True
     if metric.relevance:
         return False
@@ -154,6 +154,7 @@ def _group_of(metric: RawMetric, label: str, topic: Topic) -> MetricGroup:
         return "named" if metric.relevance else "summary"
     # `steps` is a setting, but `convergence_steps` is a result if the claim names it.
     is_the_topic = metric.relevance == 1 and len(_content_words(label)) > 1
+    is_the_topic = is_the_topic and label.split()[-1] not in _NEVER_A_RESULT
     if is_setting_name(label) and not is_the_topic:
         return "setting"
     if metric.path and read_key(metric.path[-1]):

@@ -10,7 +10,7 @@ from ...base.files.records import FORMAT
 from ...base.files.write import write_json, write_prose
 from ...base.text import markdown_table, markdown_text
 from ...base.values import Object
-from .. import layout, rules
+from .. import layout, outcomes
 from ..evidence.aliases import Severity
 from ..models import Audit, Audits, RecordedCheck
 from ..records import ReviewItem
@@ -110,7 +110,7 @@ def _worst_or_not_applicable(statuses: Iterable[str | None]) -> Severity:
     ]
     if not applicable:
         return "n/a"
-    return rules.worst(applicable)
+    return outcomes.worst(applicable)
 
 
 def _merge(settled: _ChecksByTag, name: str) -> RecordedCheck:

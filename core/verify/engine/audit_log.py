@@ -1,6 +1,6 @@
 """The `key=value` progress lines that say what the audits found and what follows."""
 
-from .. import rules
+from .. import outcomes
 from ..models import Audit, Audits, Claim
 from .verification import Verification
 
@@ -13,7 +13,7 @@ def _verdict(audit: Audit | None, tag: str | None) -> str:
     if audit is None:
         return "missing"
     if tag:
-        return rules.for_variant(audit, tag) or "missing"
+        return outcomes.for_variant(audit, tag) or "missing"
     return audit.verdict.value or "missing"
 
 

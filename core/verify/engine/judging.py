@@ -10,7 +10,7 @@ from ...base.files.read import read_json, read_object
 from ...base.files.records import FORMAT
 from ...base.files.write import write_json
 from ...base.values import Object
-from .. import rules
+from .. import outcomes
 from ..comparison.models import RawMetric
 from ..evidence.aliases import Severity
 from ..explain import support_text
@@ -31,7 +31,7 @@ def _agreement_fields(claim: Claim, *, supported: bool) -> Object:
     main_verdict = claim.evidence.main_verdict
     if main_verdict is None:
         return {}
-    agrees = rules.agreement(supported, main_verdict.value)
+    agrees = outcomes.agreement(supported, main_verdict.value)
     return {
         "main_experiment_verdict": support_text(main_verdict.value),
         "consistent_with_main_experiment": "pass" if agrees else "fail",
@@ -40,10 +40,10 @@ def _agreement_fields(claim: Claim, *, supported: bool) -> Object:
 
 def _integrity_fields(claim: Claim, variant: Variant) -> Object:
     breakdown: dict[str, Severity | None] = {
-        audit.kind: rules.for_variant(audit, variant.tag)
+        audit.kind: outcomes.for_variant(audit, variant.tag)
         for audit in claim.evidence.variant_audits.present
     }
-    status = rules.combined(list(breakdown.values()))
+    status = outcomes.combined(list(breakdown.values()))
     if status is None:
         return {}
     return {"integrity_status": status, "integrity_breakdown": breakdown}

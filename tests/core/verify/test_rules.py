@@ -3,7 +3,7 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from gatedeck.core.verify import rules
+from gatedeck.core.verify import outcomes, rules
 from gatedeck.core.verify.models import (
     Audit,
     Audits,
@@ -45,14 +45,14 @@ def test_severity_is_the_maximum_with_not_applicable_as_pass(first, second):
         expected = "warn"
     else:
         expected = "pass"
-    assert rules.combined([first, second]) == expected
-    assert rules.combined([second, first]) == expected
+    assert outcomes.combined([first, second]) == expected
+    assert outcomes.combined([second, first]) == expected
 
 
 @given(st.booleans(), st.booleans())
 def test_flipping_the_main_verdict_flips_agreement(variant, main):
-    assert rules.agreement(variant, True) == variant
-    assert rules.agreement(variant, main) != rules.agreement(variant, not main)
+    assert outcomes.agreement(variant, True) == variant
+    assert outcomes.agreement(variant, main) != outcomes.agreement(variant, not main)
 
 
 @given(st.integers(0, 9), st.integers(0, 9), st.integers(0, 100), st.integers(1, 4))

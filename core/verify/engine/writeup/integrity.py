@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ....base.text import markdown_table, markdown_text
-from ... import layout, rules
+from ... import layout, outcomes
 from ...evidence.aliases import Severity
 from ...models import Audit, Audits, Claim
 from ..verification import Verification
@@ -75,7 +75,7 @@ def _variant_table(claims: Sequence[Claim]) -> str:
     for claim in claims:
         audits = claim.evidence.variant_audits
         if audits.present:
-            rows.append([claim.id, *_verdict_cells(audits, rules.integrity(audits))])
+            rows.append([claim.id, *_verdict_cells(audits, outcomes.integrity(audits))])
     return markdown_table(_VARIANT_COLUMNS, rows)
 
 
