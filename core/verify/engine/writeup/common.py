@@ -5,9 +5,9 @@ from pathlib import Path
 
 from ....base.files.read import read_text
 from ....base.files.write import write_prose
-from ... import outcomes
 from ...evidence.aliases import Severity
 from ...models import Audits, Claim, VariantOutcome
+from ...outcomes import kinds_with_verdict, worst
 
 _NO_VALUE = "–"
 
@@ -26,12 +26,12 @@ def worst_text(severities: Iterable[Severity | None]) -> str:
     known: list[Severity] = [severity for severity in severities if severity]
     if not known:
         return _NO_VALUE
-    return severity_text(outcomes.worst(known))
+    return severity_text(worst(known))
 
 
 def kinds_text(audits: Audits, severity: Severity) -> str:
     """The audits that have this verdict, such as "experiment + mechanism"."""
-    return " + ".join(outcomes.kinds_with_verdict(audits, severity))
+    return " + ".join(kinds_with_verdict(audits, severity))
 
 
 def eligible_text(claim: Claim) -> str:

@@ -4,8 +4,8 @@ from collections import Counter
 from pathlib import Path
 
 from ....base.text import markdown_text
-from ... import outcomes
 from ...models import Audits, Claim
+from ...outcomes import kinds_with_verdict
 from ...records import ClaimRecord
 from ..verification import Verification
 from .common import (
@@ -19,7 +19,7 @@ from .common import (
 
 def _inconclusive_reason(audits: Audits) -> str:
     """Which audits of the main experiment failed, and where to read them."""
-    failed_kinds = outcomes.kinds_with_verdict(audits, "fail")
+    failed_kinds = kinds_with_verdict(audits, "fail")
     if failed_kinds == ["experiment"]:
         fault = "integrity broken"
     elif failed_kinds == ["mechanism"]:
