@@ -234,6 +234,7 @@ def test_exit_codes_and_json_of_checkpoints_and_verification(space):
 
     shutil.rmtree(space.root / "verify")
     foreign_claim(space, variants=[None], audit=None)
+    foreign_claim(space, "C2_done", variants=[{"claim_supported": "pass"}])
     run("status, of a halted tree", "status --json")
     run("resume --print", "resume --print")
     run("resume, of a tree that just changed", "resume --command true")

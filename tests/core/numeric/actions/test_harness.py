@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from gatedeck.core.base.files.source import Source
-from gatedeck.core.numeric import read
+from gatedeck.core.numeric import golden, read
 from gatedeck.core.operations import goldens
 from golden_records import changed
 from helpers import OPERATOR, PROJECT, Space
@@ -79,13 +79,13 @@ def test_an_observation_is_read_against_the_work_trees_golden(trainer, work_tree
 
 def test_an_unreadable_golden_is_parsed_once_and_is_one_problem(trainer, monkeypatch):
     parsed = []
-    read_golden = read.read_golden
+    read_golden = golden.read_golden
 
     def note_and_read(path):
         parsed.append(path)
         return read_golden(path)
 
-    monkeypatch.setattr(read, "read_golden", note_and_read)
+    monkeypatch.setattr(golden, "read_golden", note_and_read)
     golden_path = trainer.write("golden.json", "{")
     source = Source(trainer.root)
     assert harness_state(trainer.workspace, source).check.state == "unchecked"
