@@ -89,8 +89,8 @@ class LoopsScreen(LiveScreen[LoopsInputs, LoopsView]):
         Binding(
             "v", "switch_chart", "View", tooltip="Chart the snapshots or the cycles"
         ),
-        Binding("n", "next_column", "Column", tooltip="Chart the log's next column"),
-        Binding("M", "choose_metric", "Metric", tooltip="Choose the loop's metric"),
+        Binding("n", "next_column", "Chart the log's next column", show=False),
+        Binding("M", "choose_metric", "Choose the loop's metric", show=False),
         Binding("plus,equals_sign", "zoom(1)", "Zoom in on the latest", show=False),
         Binding("minus", "zoom(-1)", "Zoom out", show=False),
         Binding("U", "unlock", "Remove a stale lock", show=False),
