@@ -27,7 +27,7 @@ _WITH_KEY_FOR: dict[Remedy, str] = {
     "answer-checkpoint": "{cause}: press Enter.",
     "lift-halt": "{cause}; r lifts the halt.",
     "score-rows": "{cause}. p scores a file.",
-    "start-verification": "{cause}; v starts one.",
+    "start-verification": "{cause}; s starts one.",
 }
 
 
@@ -90,6 +90,13 @@ class ActingScreen(Screen[None]):
                 with self.errors_as_toasts():
                     on_accept(values)
 
+        self.open_dialog(dialog, on_close)
+
+    def open_dialog(
+        self, dialog: Dialog, on_close: Callable[[FormValues | None], None]
+    ) -> None:
+        """Open a dialog even in read-only mode. It names the workspace."""
+        dialog.workspace_name = self.workspace.root.name
         self.app.push_screen(dialog, on_close)
 
     def run_operation(
@@ -145,9 +152,7 @@ class ActingScreen(Screen[None]):
         def on_accept(values: FormValues) -> None:
             self._start_run(make_arguments(values), watch=True)
 
-        dialog = Dialog(
-            title, "Start", command, message=message, fields=fields, is_form=True
-        )
+        dialog = Dialog(title, "Start", command, message=message, fields=fields)
         self.confirm(dialog, on_accept)
 
     def _start_run(self, arguments: list[str], *, watch: bool) -> None:

@@ -1,4 +1,8 @@
-"""The dialog that confirms every action."""
+"""The dialog that confirms every action.
+
+Typing never decides. Only Ctrl+Y or a click confirms, so no run of printable keys,
+Space, Tab and Enter can, and no paste.
+"""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +16,8 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Label, Static
 
-from ..core.base.text import printable
+from ..core.base.text import one_line, printable
+from . import theme
 from .text import plain
 
 # What was typed into a dialog, by the name of the field.
@@ -31,43 +36,46 @@ class FormField:
     required: bool = False
 
 
+class _ClickOnlyButton(Button, can_focus=False):
+    """A button that Tab cannot reach, so that Enter cannot press it."""
+
+
 class Dialog(ModalScreen[FormValues | None]):
     """Asks for confirmation. Its result is the fields' values, or None if cancelled.
 
     It shows the `command` that does the same from a shell. If that is a function of
     the fields, the line follows the typing.
-
-    The focus starts on Cancel, and Enter in the last field leads back there, so that
-    Enter alone never confirms. With `is_form` it starts in the first field instead,
-    and Enter leads on to the button that says `verb`.
     """
 
-    AUTO_FOCUS = ""
+    AUTO_FOCUS = "Input"
     DEFAULT_CSS = """
     Dialog > Vertical {
         width: 100;
-        max-width: 96%;
+        max-width: 100%;
         height: auto;
         max-height: 100%;
         padding: 0 1;
-        border: round $primary;
+        border: round $warning;
         border-title-style: bold;
         background: $surface;
     }
-    Dialog #message { height: auto; max-height: 40vh; }
+    Dialog #workspace { margin-bottom: 1; }
+    Dialog #message { height: auto; max-height: 40vh; margin-bottom: 1; }
     Dialog Horizontal { height: 1; }
-    Dialog Label { width: 18; text-style: bold; }
+    Dialog Label { text-style: bold; }
     Dialog Input { width: 1fr; background: $foreground 10%; }
-    Dialog #command { margin: 1 0; color: $text-accent; max-height: 6; }
+    Dialog Input:focus { background: $primary 25%; }
+    Dialog #command { margin-top: 1; max-height: 20vh; }
     Dialog #buttons { align-horizontal: right; }
-    Dialog Button { margin-left: 2; }
-    Dialog #hint { width: 1fr; }
+    Dialog Button { margin-left: 1; min-width: 0; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,n", "cancel", "Cancel"),
-        Binding("y", "accept", "Confirm"),
-        Binding("up,left", "app.focus_previous", "Previous", show=False),
-        Binding("down,right", "app.focus_next", "Next", show=False),
+        Binding("escape", "cancel", "Cancel"),
+        Binding("ctrl+y", "accept", "Confirm", priority=True),
+        Binding("up", "app.focus_previous", "Previous field"),
+        Binding("down", "app.focus_next", "Next field"),
+        Binding("pagedown", "read_on(1)", "Scroll the message down", priority=True),
+        Binding("pageup", "read_on(-1)", "Scroll the message up", priority=True),
     ]
 
     def __init__(
@@ -78,71 +86,49 @@ class Dialog(ModalScreen[FormValues | None]):
         *,
         message: Text | str = "",
         fields: Sequence[FormField] = (),
-        is_form: bool = False,
     ) -> None:
         super().__init__()
+        # Set by whoever opens the dialog.
+        self.workspace_name = ""
         self._heading = title
         self._verb = verb
         self._command = command
         self._message = plain(message) if isinstance(message, str) else message
-        self._is_form = is_form
         self._inputs = {
             field: Input(printable(field.default), placeholder=field.hint, compact=True)
             for field in fields
         }
-        # Shown once, in place of the hint, when the focus next moves.
-        self._error = ""
 
     def compose(self) -> ComposeResult:
+        label_width = max((len(field.name) for field in self._inputs), default=0) + 2
+        name = plain(one_line(self.workspace_name), theme.STRONG)
         with Vertical() as frame:
-            frame.border_title = plain(self._heading)
+            frame.border_title = plain(one_line(self._heading))
+            yield Static(Text.assemble(("In ", theme.MUTED), name), id="workspace")
             if self._message:
                 with VerticalScroll(id="message", can_focus=False):
                     yield Static(self._message)
             for field, entry in self._inputs.items():
                 with Horizontal():
-                    yield Label(plain(field.name))
+                    yield Label(plain(field.name.ljust(label_width)))
                     yield entry
             yield Static(id="command")
+            yield Static(id="hint")
             with Horizontal(id="buttons"):
-                yield Static(id="hint")
-                yield Button("Cancel (Esc)", id="cancel", compact=True)
-                label = self._accept_label(is_typing=False)
-                yield Button(label, id="accept", variant="primary", compact=True)
+                yield _ClickOnlyButton("Esc Cancel", id="cancel", compact=True)
+                label = plain(f"Ctrl+Y {self._verb}")
+                yield _ClickOnlyButton(label, "warning", id="accept", compact=True)
 
     def on_mount(self) -> None:
         self._show_command()
-        entries = list(self._inputs.values())
-        if self._is_form and entries:
-            self.set_focus(entries[0])
-        else:
-            self.set_focus(self.query_one("#cancel"))
-
-    def on_descendant_focus(self) -> None:
-        is_typing = isinstance(self.focused, Input)
-        self.query_one("#hint", Static).update(self._hint(is_typing))
-        self.query_one("#accept", Button).label = self._accept_label(is_typing)
-        self._error = ""
-
-    def _hint(self, is_typing: bool) -> Text:
-        if self._error:
-            return Text(self._error, "red")
-        if is_typing:
-            return Text("Enter leaves the field", "dim")
-        if self._inputs:
-            return Text("Tab edits the fields", "dim")
-        return Text()
-
-    def _accept_label(self, is_typing: bool) -> Text:
-        # In a field, y is a letter like any other, so the button does not offer it.
-        if is_typing:
-            return plain(self._verb)
-        return plain(f"{self._verb} (y)")
 
     def _values(self) -> FormValues:
         return {
             field.name: entry.value.strip() for field, entry in self._inputs.items()
         }
+
+    def _show_hint(self, hint: str, style: str) -> None:
+        self.query_one("#hint", Static).update(plain(hint, style))
 
     @on(Input.Changed)
     def _show_command(self) -> None:
@@ -150,17 +136,19 @@ class Dialog(ModalScreen[FormValues | None]):
         if callable(command):
             command = command(self._values())
         line = f"$ {command}" if command else ""
-        self.query_one("#command", Static).update(plain(line))
+        self.query_one("#command", Static).update(plain(line, theme.MUTED))
 
-    @on(Input.Submitted)
-    def _leave_field(self, event: Input.Submitted) -> None:
+    def key_enter(self) -> None:
+        """Go on to the next field. After the last, say what does confirm."""
         entries = list(self._inputs.values())
-        if event.input is not entries[-1]:
-            self.set_focus(entries[entries.index(event.input) + 1])
-        elif self._is_form:
-            self.set_focus(self.query_one("#accept"))
+        if self.focused in entries[:-1]:
+            self.focus_next()
         else:
-            self.set_focus(self.query_one("#cancel"))
+            self._show_hint("Enter decides nothing. Ctrl+Y confirms.", theme.NEEDS_YOU)
+
+    def action_read_on(self, direction: int) -> None:
+        for message in self.query("#message"):
+            message.scroll_relative(y=direction * message.size.height, animate=False)
 
     @on(Button.Pressed, "#cancel")
     def action_cancel(self) -> None:
@@ -171,7 +159,7 @@ class Dialog(ModalScreen[FormValues | None]):
         values = self._values()
         for field, entry in self._inputs.items():
             if field.required and not values[field.name]:
-                self._error = f"{field.name} is needed"
+                self._show_hint(f"{field.name} is needed", theme.BAD)
                 self.set_focus(entry)
                 return
         self.dismiss(values)

@@ -260,6 +260,5 @@ class OverviewScreen(LiveScreen[Size, OverviewView]):
                 command,
                 message=labelled(item.label, item.title) or "",
                 fields=[FormField("Note", hint="why it can be left", required=True)],
-                is_form=True,
             )
             self.confirm_and_run(dialog, partial(_dismiss, self.context, item))

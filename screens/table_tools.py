@@ -123,9 +123,7 @@ class TableToolsScreen(ActingScreen):
             hint="ends in .csv or .json",
             required=True,
         )
-        dialog = Dialog(
-            "Export this table", "Export", fields=[file_field], is_form=True
-        )
+        dialog = Dialog("Export this table", "Export", fields=[file_field])
         self.confirm(dialog, partial(self._export, table))
 
     def _export(self, table: Table, values: FormValues) -> None:

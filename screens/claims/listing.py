@@ -254,7 +254,7 @@ class ClaimsScreen(LiveScreen[ClaimsInputs, ClaimsView]):
 
         # Not through `confirm`: copying changes nothing, so read-only mode allows it.
         dialog = Dialog("Resume", "Copy", step.prompt, message=message)
-        self.app.push_screen(dialog, on_close)
+        self.open_dialog(dialog, on_close)
 
     def _offer_command(self, step: ResumeOtherTool, command: list[str]) -> None:
         """Offer to start another tool's command, which the operator may edit."""

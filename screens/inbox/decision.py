@@ -3,7 +3,7 @@
 An approval takes these steps, in the order of the methods below:
 
 1. `a` runs `action_approve`, which opens a dialog for the note and the answer.
-2. `y` in that dialog runs `_record_decision`, which reads what was ticked and typed.
+2. Ctrl+Y in that dialog runs `_record_decision`, which reads what was ticked and typed.
 3. A thread calls `operations.checkpoints.decide`. That checks the answer against the
    plan, writes the decision, and restarts the command that asked if it has left.
 4. `_report_decision` shows the outcome. If `decide` refuses, its reason is shown.

@@ -193,7 +193,7 @@ class SpendScreen(DecisionScreen):
         with self.errors_as_toasts():
             preconditions.require_pending(self.checkpoint)
             fields = self.answer_fields()
-            dialog = Dialog("Edit the cap", "Set", fields=fields, is_form=True)
+            dialog = Dialog("Edit the cap", "Set", fields=fields)
             self.confirm(dialog, self._propose_cap)
 
     def _propose_cap(self, values: FormValues) -> None:

@@ -79,7 +79,6 @@ def halt_dialog(domain: str) -> Dialog:
             FormField("Reason", required=True),
             FormField("Loop", default=domain, required=True),
         ],
-        is_form=True,
     )
 
 
@@ -96,7 +95,6 @@ def lift_halt_dialog(domain: str | None, halt_reason: str) -> Dialog:
         lambda values: _halt_command("resume", domain, values),
         message=f"Halted because: {halt_reason}",
         fields=[FormField("Reason", hint="why it may go on")],
-        is_form=True,
     )
 
 
