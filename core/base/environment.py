@@ -1,4 +1,4 @@
-"""The environment that gatedeck's children get."""
+"""The environment: what gatedeck's children get, and where the user's state is."""
 
 import os
 from collections.abc import Mapping
@@ -54,3 +54,9 @@ def child_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
         environment.pop(name, None)
     _leave_pre_commit(environment)
     return {**environment, **(extra or {})}
+
+
+def state_directory() -> Path:
+    """Where gatedeck keeps what belongs to the user, and to no workspace."""
+    state_home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state"
+    return Path(state_home, "gatedeck")

@@ -212,26 +212,26 @@ class Git:
         options = ["-1", "--no-show-signature", _ONE_LINE_FORMAT]
         return self.try_run("log", *options, "--", path)
 
-    def show(self, commit: str) -> str:
-        """Return a commit's subject and diff, cut short if that is huge."""
-        # The id comes from a file, and anything but hex could be read as an option.
-        if not re.fullmatch(r"[0-9a-fA-F]{4,64}", commit):
-            raise GitError(f"{commit!r} is not a commit id")
-        output = self.raw(
-            "show",
-            # Diff drivers and signature checks are commands that the repository's
-            # config names. Looking at a workspace must not run them.
-            "--no-ext-diff",
-            "--no-textconv",
-            "--no-color",
-            "--no-show-signature",
-            _ONE_LINE_FORMAT,
-            "--diff-merges=first-parent",
-            "--patch",
-            commit,
-            "--",
-        )
+    def _diff(self, command: list[str], *commits: str) -> str:
+        """Run a command that prints a diff, and cut that short if it is huge."""
+        for commit in commits:
+            # The id comes from a file, and anything but hex could be read as an option.
+            if not re.fullmatch(r"[0-9a-fA-F]{4,64}", commit):
+                raise GitError(f"{commit!r} is not a commit id")
+        # Diff drivers are commands that the repository's config names. Looking at a
+        # workspace must not run them.
+        inert = ["--no-ext-diff", "--no-textconv", "--no-color"]
+        output = self.raw(*command, *inert, "--patch", *commits, "--")
         text = output[:_MAX_DIFF_BYTES].decode(errors="replace")
         if len(output) > _MAX_DIFF_BYTES:
             text += "\n… cut"
         return text
+
+    def show(self, commit: str) -> str:
+        """Return a commit's subject and diff."""
+        # Checking a signature would run a command too.
+        options = ["--no-show-signature", "--diff-merges=first-parent"]
+        return self._diff(["show", _ONE_LINE_FORMAT, *options], commit)
+
+    def diff_between(self, earlier: str, later: str) -> str:
+        return self._diff(["diff-tree", "-r"], earlier, later)

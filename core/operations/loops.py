@@ -1,7 +1,6 @@
 """Running, halting and resuming loops, and serving one that another tool drives."""
 
 from ..base.errors import Refused
-from ..base.git import Git
 from ..loops.actions import decide, halt, record, resume
 from ..loops.actions.choosing import choose_metric, find_domain
 from ..loops.health import LoopHealth
@@ -15,7 +14,6 @@ from .results import Listing
 __all__ = [
     "can_measure",
     "choose_metric",
-    "commit_diff",
     "decide",
     "halt",
     "halt_to_lift",
@@ -58,11 +56,6 @@ def halt_to_lift(loop: LoopHealth) -> HaltMarker | None:
             "remove it there."
         )
     return marker
-
-
-def commit_diff(workspace: Workspace, commit: str) -> str:
-    """The message and diff of a cycle's commit, or of a rejected edit's stash."""
-    return Git(workspace.work_tree).show(commit)
 
 
 def metric_candidates(workspace: Workspace, domain: str) -> Listing[MetricCandidate]:
