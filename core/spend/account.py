@@ -17,7 +17,7 @@ from ..workspace.roots import Workspace
 from .bookkeeper import Bookkeeper
 from .books import Books
 from .cost_ledger import COLUMNS, LEDGER, OWN_NOTE_PREFIX, CostLedger
-from .journal import SpendEvent, Tally
+from .journal import CAP_REACHED, SpendEvent, Tally
 
 # A call that exactly uses up the cap is allowed, whatever the error of a float sum.
 _CAP_SLACK_USD = 1e-12
@@ -70,7 +70,7 @@ class Account:
         if spent + worst_case > self.cap + _CAP_SLACK_USD:
             raise CapReached(
                 f"{dollars(spent)} of the cap of {dollars(self.cap)} is spent; "
-                "a call could pass it"
+                f"{CAP_REACHED}"
             )
 
     def settle(self, reservation: SpendEvent, usd: float) -> None:

@@ -19,6 +19,8 @@ from ..base.files.records import Record, validate
 
 JOURNAL = "state/spend.jsonl"
 NAME_IN_PRIVATE_JOURNAL = "spend.jsonl"
+# How a command's last words end when it stops at its cap. Its log is searched for them.
+CAP_REACHED = "a call could pass it"
 
 # An approval's id, and the target that was paid for under it.
 TallyKey = tuple[str, str]

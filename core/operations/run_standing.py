@@ -1,0 +1,93 @@
+"""Where a run stands for its operator, which its exit code alone does not say."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ..base.errors import Refused, Waiting
+from ..base.process import command_line
+from ..checkpoints.models import Checkpoint
+from ..runs.models import Run, RunState
+from ..runs.outcome import final_output
+from ..spend.journal import CAP_REACHED
+from .status import Status
+
+_SECONDS_PER_HOUR = 3600
+
+RunStanding = (
+    RunState
+    | Literal[
+        "waiting for you",
+        "paused at its cap",
+        "stopped at its cap",
+        # It stopped at a checkpoint, which has been answered since.
+        "handed over",
+        # A gate rejected, a check failed, or the operator said no.
+        "said no",
+        "quiet",
+    ]
+)
+
+
+def _is_own_command(run: Run) -> bool:
+    return run.record.title.startswith(command_line([]))
+
+
+def awaited_checkpoint(status: Status, run: Run) -> Checkpoint | None:
+    """The pending checkpoint that a gatedeck command waits at, or has stopped at."""
+    has_left = run.exit is not None and run.exit.exit_code == Waiting.exit_code
+    if not (run.state == "running" or has_left):
+        return None
+    for checkpoint in status.checkpoints:
+        request = checkpoint.request
+        if checkpoint.state != "pending" or not request.resume:
+            continue
+        if run.exit and request.asked.at > run.exit.at:
+            continue
+        if run.record.title.startswith(command_line(request.resume[:1])):
+            return checkpoint
+    return None
+
+
+def _standing_of_own_ending(run: Run) -> RunStanding:
+    code = run.exit.exit_code if run.exit else 0
+    if code == Waiting.exit_code:
+        return "handed over"
+    if code != Refused.exit_code:
+        return "done"
+    # The cap and a rejection share an exit code, so only the message tells them apart.
+    if run.log.is_file() and CAP_REACHED in final_output(run.log):
+        return "stopped at its cap"
+    return "said no"
+
+
+def standing_of(status: Status, run: Run) -> RunStanding:
+    if awaited_checkpoint(status, run):
+        return "waiting for you"
+    if run.state == "done" and _is_own_command(run):
+        return _standing_of_own_ending(run)
+    if run.paused:
+        return "paused at its cap"
+    if run.state == "timed-out":
+        return "stopped at its cap"
+    if run.is_quiet(status.config.runs.quiet_minutes):
+        return "quiet"
+    return run.state
+
+
+@dataclass(frozen=True)
+class GpuCapUse:
+    """The GPU-hours that the variants of one approval have used, and may use."""
+
+    used: float
+    cap: float
+
+
+def gpu_cap_use(status: Status, run: Run) -> GpuCapUse | None:
+    """The use of the cap that a variant's run is under. None if it is under none."""
+    verification = status.tree.shared.run
+    grant = verification.grant if verification else None
+    if grant is None or grant.hours is None or run.record.title not in grant.variants:
+        return None
+    covered = [each for each in status.runs if each.record.title in grant.variants]
+    seconds = sum(each.seconds * each.record.gpus for each in covered)
+    return GpuCapUse(seconds / _SECONDS_PER_HOUR, grant.hours)
