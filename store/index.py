@@ -11,7 +11,7 @@ from ..core.verify.models import Claim
 from ..core.workspace.roots import Workspace
 from .database import Database, QueryResult
 from .ledgers import LedgerLoader
-from .tables import Feed, feeds, raw_metrics_feed
+from .tables import Feed, feeds, raw_metrics_feed, timeline_feed
 
 
 def _is_unchanged(before: object, now: object) -> bool:
@@ -82,13 +82,16 @@ class Index:
     def select(self, query: str, limit: int | None = None) -> QueryResult:
         """Run an operator's query. Raises BadInput.
 
-        Result files can be large, so they are read only for a query that needs them.
+        The raw metrics and the timeline are made only for a query that needs them.
         """
         if self.status and "raw_metrics" in query.lower():
             with self._comparing:
                 self._metrics_source.begin()
                 feed = raw_metrics_feed(self._metrics_source, self.status)
                 self._update_table("raw_metrics", feed)
+        if self.status and "timeline" in query.lower():
+            with self._comparing:
+                self._update_table("timeline", timeline_feed(self.status))
         return self.database.select(query, limit)
 
     def _update_table(self, table: str, feed: Feed) -> bool:

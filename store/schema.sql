@@ -384,3 +384,13 @@ CREATE TABLE problems (
     line BIGINT,
     message VARCHAR
 );
+
+-- What has happened, as the Overview lists it.
+CREATE TABLE timeline (
+    subject VARCHAR,  -- loops, claims, inbox, runs, signals, evaluation or numeric
+    ts TIMESTAMP,
+    name VARCHAR,  -- the loop, claim or other thing that it happened to
+    event VARCHAR,
+    tone VARCHAR,  -- good, bad, needs-you or neutral
+    target VARCHAR  -- that thing's id
+);

@@ -25,6 +25,7 @@ from ..core.loops.summary import log_file
 from ..core.numeric.read import HarnessState
 from ..core.operations.claims import compare_claim
 from ..core.operations.status import Status
+from ..core.operations.timeline import TimelineEvent, timeline
 from ..core.runs.models import Run
 from ..core.spend.cost_ledger import CostRow
 from ..core.verify.comparison.models import MetricComparison, number_in
@@ -389,3 +390,14 @@ def feeds(status: Status, previous: Status | None) -> dict[str, Feed]:
     if previous is None or status.evaluation is not previous.evaluation:
         by_table |= _evaluation_feeds(status.evaluation)
     return by_table
+
+
+def _event_rows(subject: str, events: Sequence[TimelineEvent]) -> Iterable[SqlRow]:
+    for event in events:
+        yield (subject, event.at, event.name, event.text, event.tone, event.target)
+
+
+def timeline_feed(status: Status) -> Feed:
+    return Feed(
+        grouped(timeline(status), lambda event: str(event.subject)), _event_rows
+    )

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..base.values import as_number, as_text
 from ..config.loops import LoopSettings, Polarity
 from ..workspace.journal import Rewound
-from .layout import (
-    DomainLayout,
-)
+from .layout import DomainLayout
 from .logs.models import LogReading, MetricCandidate
 from .measurements import BoundMeasurement
 from .models import (
@@ -17,9 +16,7 @@ from .models import (
     LedgerSummary,
     Measurement,
 )
-from .readers.snapshots import (
-    SnapshotSeries,
-)
+from .readers.snapshots import SnapshotSeries
 
 
 @dataclass(frozen=True)
@@ -59,6 +56,15 @@ class Domain:
     @property
     def name(self) -> str:
         return self.layout.domain
+
+    def descriptions(self) -> dict[tuple[object, object], str]:
+        """How the proposer described each edit, by its run and its iteration."""
+        descriptions: dict[tuple[object, object], str] = {}
+        for entry in self.history:
+            run = as_text(entry.row.get("loop_id"))
+            iteration = as_number(entry.row.get("iteration"))
+            descriptions[run, iteration] = as_text(entry.row.get("description"))
+        return descriptions
 
     @property
     def lists_tries(self) -> bool:

@@ -7,18 +7,12 @@ from pathlib import Path
 from ..base.files.source import Source
 from ..config.loops import LoopSettings
 from .domain import Domain
-from .layout import (
-    DomainLayout,
-)
+from .layout import DomainLayout
 from .logs.models import LogReading, LogRequest
-from .models import (
-    Cycle,
-)
+from .models import Cycle
 from .readers.baseline import parse_baseline
 from .readers.ledger import combine, summarise
-from .readers.snapshots import (
-    SnapshotSeries,
-)
+from .readers.snapshots import SnapshotSeries
 
 
 def _first_kept_value(cycles: Sequence[Cycle]) -> float | None:

@@ -18,6 +18,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ..base.checkout import find_checkout
+from ..base.environment import state_directory
 from ..base.errors import FileError
 from ..base.files import write
 from ..base.files.locks import hold
@@ -54,9 +55,8 @@ def _folder_without_git(workspace: Workspace) -> Path:
     workspace in the place of a deleted one does not inherit its books.
     """
     identity = _read_clone_id(workspace.private(_CLONE_FILE))
-    state_home = os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state"
     name = digest([workspace.root.resolve(), identity])[:16]
-    return Path(state_home, "gatedeck", name)
+    return state_directory() / name
 
 
 def _folder_in_git(workspace: Workspace) -> Path | None:

@@ -1,0 +1,158 @@
+"""What has happened in a workspace, as dated events, from the records that it keeps."""
+
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from ..base import clock
+from ..base.text import count, dollars, number
+from ..checkpoints.models import Checkpoint
+from ..loops.health import LoopHealth
+from ..loops.models import GOOD_ENDINGS, Cycle
+from ..loops.rules import best_of
+from ..verify.models import Claim
+from ..workspace.attention import Subject
+from .status import Status
+
+# Of each loop's snapshots and runs, and of the signals and costs.
+_LATEST_OF_A_KIND = 30
+
+EventTone = Literal["good", "bad", "needs-you", "neutral"]
+
+
+class TimelineEvent(NamedTuple):
+    """One thing that happened."""
+
+    at: datetime
+    # The screen that deals with it, and the row to select there.
+    subject: Subject
+    target: str
+    # What it happened to, such as a loop's name or a claim's id.
+    name: str
+    text: str
+    tone: EventTone = "neutral"
+    # The line of a loop's ledger, for an event that is one try.
+    line: int | None = None
+
+
+def _record_tries(loop: LoopHealth) -> Iterator[Cycle]:
+    """Yield the kept tries that beat all before them, of those still remembered."""
+    domain = loop.domain
+    cycles = domain.ledger.recent
+    if domain.polarity is None or not cycles:
+        return
+    best = cycles[0].metric_before
+    for cycle in cycles:
+        if not cycle.kept or cycle.metric_after in (None, best):
+            continue
+        best = best_of([best, cycle.metric_after], domain.polarity)
+        if best == cycle.metric_after:
+            yield cycle
+
+
+def _try_events(loop: LoopHealth) -> Iterator[TimelineEvent]:
+    domain = loop.domain
+    name = domain.name
+    descriptions = domain.descriptions()
+    for cycle in _record_tries(loop):
+        if cycle.ts:
+            edit = descriptions.get((cycle.loop_id, cycle.iteration))
+            text = f"new best {number(cycle.metric_after)}"
+            if edit or cycle.artifact_edited:
+                text += f", {edit or cycle.artifact_edited}"
+            yield TimelineEvent(cycle.ts, "loops", name, name, text, "good", cycle.line)
+    recent = domain.ledger.recent
+    if recent and recent[-1].ts is None and loop.changed_at:
+        # Its tries have no times, so all that can be dated is the last write.
+        text = f"try {domain.ledger.cycles:,} logged; the best is {number(loop.best)}"
+        yield TimelineEvent(loop.changed_at, "loops", name, name, text)
+
+
+def _loop_events(loop: LoopHealth) -> Iterator[TimelineEvent]:
+    name = loop.domain.name
+    yield from _try_events(loop)
+    runs = [entry for entry in loop.domain.history if entry.kind == "run"]
+    for run in runs[-_LATEST_OF_A_KIND:]:
+        if run.at:
+            tone = "neutral" if run.outcome in GOOD_ENDINGS else "needs-you"
+            text = f"run ended: {run.outcome}"
+            yield TimelineEvent(run.at, "loops", name, name, text, tone)
+    for snapshot in loop.domain.series.snapshots[-_LATEST_OF_A_KIND:]:
+        text = f"snapshot measured {number(snapshot.value)}"
+        if snapshot.value is None:
+            text = f"snapshot measured nothing: {snapshot.reason or snapshot.gap}"
+        yield TimelineEvent(snapshot.at, "loops", name, name, text)
+
+
+def _claim_event(claim: Claim, state_before: str | None) -> TimelineEvent:
+    text = f"files changed; it is {claim.state}"
+    if state_before and state_before != claim.state:
+        text = f"{state_before} → {claim.state}"
+    if claim.conclusion != "open":
+        text += f", {claim.conclusion}"
+    tone = "bad" if claim.standing == "disagrees" else "neutral"
+    at = clock.from_ns(claim.changed_ns)
+    return TimelineEvent(at, "claims", claim.id, claim.id, text, tone)
+
+
+def _checkpoint_events(checkpoint: Checkpoint) -> Iterator[TimelineEvent]:
+    request = checkpoint.request
+    about = ("inbox", checkpoint.id, request.kind)
+    tone = "needs-you" if checkpoint.state == "pending" else "neutral"
+    yield TimelineEvent(request.asked.at, *about, f"asked: {request.title}", tone)
+    if checkpoint.decision:
+        decided = checkpoint.decision.decided
+        verb = "approved" if checkpoint.approved else "rejected"
+        text = f"{verb} by {decided.by}: {request.title}"
+        yield TimelineEvent(decided.at, *about, text)
+
+
+def _run_events(status: Status) -> Iterator[TimelineEvent]:
+    for run in status.runs:
+        title = run.record.title
+        tone = "bad" if run.broke else "neutral"
+        if run.exit:
+            text = f"{run.state}: {title}"
+            yield TimelineEvent(run.exit.at, "runs", run.id, "run", text, tone)
+        else:
+            at = run.record.created_at
+            yield TimelineEvent(at, "runs", run.id, "run", f"started: {title}", tone)
+
+
+def _other_events(status: Status) -> Iterator[TimelineEvent]:
+    for signal in status.signals[-_LATEST_OF_A_KIND:]:
+        if signal.at:
+            text = f"{signal.severity}: {signal.summary}"
+            yield TimelineEvent(signal.at, "signals", signal.id, "signal", text)
+    for entry in status.books.entries[-_LATEST_OF_A_KIND:]:
+        at = clock.parse_time(entry.timestamp)
+        if at:
+            text = f"{entry.target} cost {dollars(entry.cost)}"
+            yield TimelineEvent(at, "evaluation", "spend", "spend", text)
+    provenance = status.evaluation.provenance
+    if provenance:
+        text = f"compared {count(len(status.evaluation.rungs), 'model')}"
+        yield TimelineEvent(provenance.at, "evaluation", "", "evaluation", text)
+    for harness in status.harnesses:
+        check = harness.check
+        if check.observation:
+            tone = "bad" if check.state == "diverged" else "neutral"
+            about = ("numeric", harness.name, harness.name)
+            yield TimelineEvent(check.observation.at, *about, check.headline, tone)
+
+
+def timeline(
+    status: Status, states_before: Mapping[str, str] | None = None
+) -> list[TimelineEvent]:
+    """The events, the newest first. `states_before` has earlier states of claims."""
+    states_before = states_before or {}
+    events = [*_run_events(status), *_other_events(status)]
+    for loop in status.loops:
+        events += _loop_events(loop)
+    for claim in status.tree.claims:
+        if claim.changed_ns:
+            events.append(_claim_event(claim, states_before.get(claim.id)))
+    for checkpoint in status.checkpoints:
+        events += _checkpoint_events(checkpoint)
+    # Reversed afterwards, so that of two in one second the later stays the newer.
+    return sorted(events, key=lambda event: event.at)[::-1]
