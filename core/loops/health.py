@@ -119,15 +119,35 @@ class LoopHealth:
 
     @property
     def trend(self) -> list[float | None]:
-        """Recent values for a sparkline, with None where nothing was measured.
+        """Recent values for a sparkline, which end at the last measurement.
 
-        They come from the cycles or from the snapshots, whichever there are more of.
+        They come from the cycles or from the snapshots, whichever there are more of. A
+        cycle gives what stood after it, so a rejected edit is no fall. A snapshot that
+        measured nothing gives None.
         """
         snapshots = self.domain.series.snapshots
         cycles = self.domain.ledger.recent
+        values = [snapshot.value for snapshot in snapshots]
         if len(cycles) > len(snapshots):
-            return [cycle.metric_after for cycle in cycles[-_TREND_POINTS:]]
-        return [snapshot.value for snapshot in snapshots[-_TREND_POINTS:]]
+            values = _standing_values(cycles)
+        while values and values[-1] is None:
+            values.pop()
+        last = self.last_measured
+        if last and values[-1:] != [last.value]:
+            values.append(last.value)
+        return values[-_TREND_POINTS:]
+
+
+def _standing_values(cycles: Sequence[Cycle]) -> list[float | None]:
+    """What stood before the first cycle, if that is known, and after each."""
+    standing = cycles[0].metric_before
+    values: list[float | None] = [] if standing is None else [standing]
+    for cycle in cycles:
+        value = _standing_value(cycle)
+        if value is not None:
+            standing = value
+        values.append(standing)
+    return values
 
 
 def _standing_value(cycle: Cycle) -> float | None:
