@@ -159,13 +159,23 @@ def judge(
 @click.option(
     "--force", is_flag=True, help="Resume although the tree changed minutes ago."
 )
+@click.option(
+    "--option",
+    type=int,
+    metavar="N",
+    help="Choose the Nth option of the round-end decision.",
+)
 def resume(
-    claim_id: str | None, line: str | None, only_print: bool, force: bool
+    claim_id: str | None,
+    line: str | None,
+    only_print: bool,
+    force: bool,
+    option: int | None,
 ) -> None:
     """Resume a verification that another tool drives, as a detached run."""
     workspace = current_workspace()
     step = verify_next_step.other_tool_step(
-        workspace, collect(workspace), claim_id, line
+        workspace, collect(workspace), claim_id, line, option
     )
     command = step.command
     if command is None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ..base.errors import Refused
+from ..base.errors import BadInput, Refused
 from ..runs.models import Run
 from ..verify import resuming
 from ..verify.asking import RESUME_ARGUMENTS
@@ -48,16 +48,32 @@ def has_begun(status: Status) -> bool:
     return any(claim.evidence.folder for claim in status.tree.claims)
 
 
+def _chosen_option(status: Status, option: int | None) -> str:
+    if option is None:
+        return ""
+    options = status.stall.options if status.stall else ()
+    if not options:
+        raise BadInput("no round-end decision offers options; leave out --option")
+    if not 1 <= option <= len(options):
+        raise BadInput(f"the option must be a number from 1 to {len(options)}")
+    return options[option - 1]
+
+
 def other_tool_step(
     workspace: Workspace,
     status: Status,
     claim_id: str | None = None,
     command_line: str | None = None,
+    option: int | None = None,
 ) -> ResumeOtherTool:
     """How to resume another tool's work on a claim; by default, on the stalled one.
 
-    `command_line` takes the place of the configured command.
+    `command_line` takes the place of the configured command. `option` chooses among
+    those of a round-end decision, counting from 1.
     """
+    decision = _chosen_option(status, option)
+    if decision and command_line:
+        raise BadInput("--command would drop the chosen option; give only one of them")
     if claim_id:
         claim_id = find_claim(status, claim_id).id
     elif status.stall:
@@ -67,8 +83,8 @@ def other_tool_step(
     if command_line:
         command = split_command(command_line)
     else:
-        command = resuming.resume_command(workspace, status.tree, claim_id)
-    prompt, _settings = resuming.resume_prompt(status.tree, claim_id)
+        command = resuming.resume_command(workspace, status.tree, claim_id, decision)
+    prompt, _settings = resuming.resume_prompt(status.tree, claim_id, decision)
     return ResumeOtherTool(prompt, command, resuming.recent_change_warning(status.tree))
 
 

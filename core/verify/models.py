@@ -322,6 +322,19 @@ class Claim:
         return "unconfirmed" if self.state == "PENDING" else "disagrees"
 
     @property
+    def warnings(self) -> list[str]:
+        """What a reader of its state should also know, in a sentence each."""
+        audits = [*self.evidence.main_audits.present]
+        audits += self.evidence.variant_audits.present
+        warnings = [*self.assessment.flags, *self.stale]
+        for audit in audits:
+            checks = [each for each in audit.checks if each.status.lower() == "warn"]
+            warnings += [f"{check.name}: {check.details}" for check in checks]
+            if audit.verdict.value == "warn" and not checks:
+                warnings.append(f"the {audit.kind} audit warns")
+        return warnings
+
+    @property
     def main_supports(self) -> bool | None:
         """The main verdict, or else what the variants' own judgments imply of it."""
         if self.evidence.main_verdict:

@@ -1,11 +1,13 @@
 """Telling another tool to carry on with the verification that it drives."""
 
+import json
 import shlex
 
 from ..base import clock
 from ..base.errors import BadInput, Refused
 from ..base.files.source import Source
 from ..base.process import fill_placeholders
+from ..base.text import one_line
 from ..runs import actions as runs
 from ..runs import read as run_files
 from ..runs.models import Run, RunSpec
@@ -32,10 +34,11 @@ def recent_change_warning(tree: VerifyTree) -> str:
     return ""
 
 
-def resume_prompt(tree: VerifyTree, claim: str) -> tuple[str, str]:
+def resume_prompt(tree: VerifyTree, claim: str, decision: str = "") -> tuple[str, str]:
     """Return the slash command that continues the run, and its settings alone.
 
     It repeats the report's settings, so that the run ends under the ones it began with.
+    `decision` is the option of a round-end decision that the operator chose.
     """
     reported = tree.shared.report.settings
     options: list[str] = []
@@ -44,13 +47,16 @@ def resume_prompt(tree: VerifyTree, claim: str) -> tuple[str, str]:
             value = reported[name].value.replace(" ", "")
             options.append(f"{option}: {value}")
     settings = ", ".join([*options, "stop-after-stage: none", "resume: true"])
+    if decision:
+        # Quoted, since its commas and colons would read as further settings.
+        settings += f", decision: {json.dumps(one_line(decision), ensure_ascii=False)}"
     if claim:
         return f"/auto-verify {claim} — {settings}", settings
     return f"/auto-verify — {settings}", settings
 
 
 def resume_command(
-    workspace: Workspace, tree: VerifyTree, claim: str
+    workspace: Workspace, tree: VerifyTree, claim: str, decision: str = ""
 ) -> list[str] | None:
     """Return the configured `resume_command`, filled in. None if there is none."""
     template = workspace.config().verify.resume_command
@@ -59,7 +65,13 @@ def resume_command(
     if not claim:
         # It would otherwise become an empty argument.
         template = [argument for argument in template if argument != "{claim}"]
-    prompt, settings = resume_prompt(tree, claim)
+    carriers = ("{prompt}", "{settings}")
+    if decision and not any(name in word for word in template for name in carriers):
+        raise BadInput(
+            "resume_command in gatedeck.toml would drop the chosen option; "
+            "add {prompt} or {settings} to it"
+        )
+    prompt, settings = resume_prompt(tree, claim, decision)
     return fill_placeholders(
         template, {"claim": claim, "settings": settings, "prompt": prompt}
     )

@@ -1,5 +1,6 @@
 """Noticing that another tool's verification has stalled."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -20,6 +21,9 @@ _WAITING_STATUSES = ("ended-needs-decision", "halted-")
 _FINISHED_STATUSES = ("complete", "done", "finished")
 # A report that gives a claim one of these was written before its variants ran.
 _STATES_BEFORE_VARIANTS = ("INTEGRITY_ONLY", "PENDING")
+_OPTIONS_LABEL = re.compile(r"\b(options|choices)\b", re.IGNORECASE)
+_NUMBERED_ITEM = re.compile(r"\(?(?:\d{1,2}|[A-Za-z])[.)] +(.+)")
+_BULLETED_ITEM = re.compile(r"[-*+] +(.+)")
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Stall:
     path: str
     # The claim to resume with, if there is one.
     claim: str = ""
+    # The ways on that a round-end decision offers.
+    options: tuple[str, ...] = ()
 
 
 def find_stall(root: Path, tree: VerifyTree) -> Stall | None:
@@ -69,14 +75,33 @@ def _round_end_in_ledger(tree: VerifyTree) -> Stall | None:
         return None
     decision = as_object(ledger.get("round_end"))
     parts = [as_text(decision.get(key)) for key in ("qualifier", "detail", "remedy")]
-    parts += [f"- {option}" for option in as_texts(decision.get("next_round_options"))]
+    options = as_texts(decision.get("next_round_options"))
+    parts += [f"- {option}" for option in options]
     return Stall(
         kind="round-end",
         title=f"Round-end decision: {status}",
         detail="\n\n".join(part for part in parts if part),
         path=layout.CLAIMS_LEDGER,
         claim=_first_unfinished_pick(tree),
+        options=options,
     )
+
+
+def _options_in(decision: str) -> tuple[str, ...]:
+    """The items of the list after the word "options", or else of a numbered list."""
+    lines = decision.splitlines()
+    for position, line in enumerate(lines):
+        if _OPTIONS_LABEL.search(line) and not _NUMBERED_ITEM.match(line):
+            rest = lines[position + 1 :]
+            options = _items(rest, _NUMBERED_ITEM) or _items(rest, _BULLETED_ITEM)
+            if options:
+                return options
+    return _items(lines, _NUMBERED_ITEM)
+
+
+def _items(lines: list[str], item: re.Pattern[str]) -> tuple[str, ...]:
+    matches = [item.match(line) for line in lines]
+    return tuple(match[1].replace("**", "") for match in matches if match)
 
 
 def _round_end_in_report(root: Path, tree: VerifyTree) -> Stall | None:
@@ -91,6 +116,7 @@ def _round_end_in_report(root: Path, tree: VerifyTree) -> Stall | None:
         detail=decision,
         path=str(report_path.relative_to(root)),
         claim=_first_unfinished_pick(tree),
+        options=_options_in(decision),
     )
 
 

@@ -136,6 +136,24 @@ def blocks_of(comparison: MetricComparison) -> list[ComparedBlock]:
     return blocks
 
 
+def folded_metrics(comparison: MetricComparison) -> dict[str, list[ComparedRow]]:
+    """The values that are not shown, as rows, under the name of their kind."""
+    by_kind: dict[str, dict[str, ComparedRow]] = {}
+    for numbers in comparison.variants:
+        for metric in numbers.metrics:
+            if metric.is_shown or metric.group not in _FOLDED_NAMES:
+                continue
+            rows = by_kind.setdefault(_FOLDED_NAMES[metric.group], {})
+            new_row = ComparedRow(metric.name, {})
+            row = rows.setdefault(f"{metric.file} {metric.name}", new_row)
+            row.values[numbers.variant.tag] = metric
+    return {
+        kind: list(by_kind[kind].values())
+        for kind in _FOLDED_NAMES.values()
+        if kind in by_kind
+    }
+
+
 def folded_text(comparison: MetricComparison) -> str:
     """How many values of each kind are not shown, or "" if there are none."""
     groups = Counter(
