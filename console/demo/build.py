@@ -4,7 +4,9 @@ None of its history is invented. It is made by running gatedeck's own operations
 small project in `sample/`.
 """
 
+import json
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from importlib import resources
 from pathlib import Path
 
@@ -27,8 +29,12 @@ _GIT_SETTINGS = {
     "user.email": "demo@localhost",
     "commit.gpgsign": "false",
     "core.hooksPath": ".git/hooks",
+    # Otherwise each of the many commits starts a second process.
+    "maintenance.auto": "false",
 }
 _POLARITY_OF_LOOP = {"accuracy": "higher-is-better", "log-loss": "lower-is-better"}
+# The loop whose first runs tune.py drives.
+_TUNED_LOOP = "log-loss"
 _REGRESSION_THRESHOLD = 0.01
 _SCRIPT_SECONDS = 300
 
@@ -42,11 +48,14 @@ class _SampleBuilder:
         self._root = workspace.root
         self._git = Git(workspace.root)
 
-    def _python(self, script: str, *arguments: str) -> None:
-        command = [sys.executable, script, *arguments]
+    def _python(self, script: str, *arguments: str) -> str:
+        """Run one of the sample's scripts, and return what it printed."""
+        # They need only the standard library, and start sooner with -S.
+        command = [sys.executable, "-S", script, *arguments]
         result = run_command(command, self._root, _SCRIPT_SECONDS)
         if result.failure:
             raise Unchecked(f"the sample's {script} {result.summary}")
+        return result.stdout
 
     def _commit(self, message: str) -> None:
         self._git.run("add", "--all")
@@ -95,10 +104,43 @@ class _SampleBuilder:
         write_json(layout.baseline, baseline)
         self._commit(f"Measure the baseline of {layout.domain}")
 
-    def run_loops(self) -> None:
+    def measure_baselines(self) -> None:
         for domain, polarity in _POLARITY_OF_LOOP.items():
+            self._measure_baseline(DomainLayout(self._root, domain), polarity)
+
+    def _tune(self) -> None:
+        """Run tune.py and record its tries, which are far quicker than gated ones."""
+        for line in self._python("tune.py").splitlines():
+            outcome = json.loads(line)
+            loops.record(
+                self._workspace,
+                self._actor,
+                _TUNED_LOOP,
+                loop_id=outcome["loop_id"],
+                iteration=None,
+                status="couldnt_run" if outcome["after"] is None else "ok",
+                before=outcome["before"],
+                after=outcome["after"],
+                passed=outcome["kept"],
+                # A ledger has no field for a description, and this is shown instead.
+                artifact=outcome["description"],
+                commit=outcome["commit"],
+            )
+
+    def run_experiments(self) -> None:
+        """Do the work that needs no gate. No part reads what another writes."""
+        with ThreadPoolExecutor() as pool:
+            search = pool.submit(self._python, "search.py")
+            experiment = pool.submit(self._python, "experiment.py", "--main")
+            self._tune()
+            # These raise if a script has failed.
+            search.result()
+            experiment.result()
+        self._commit("Record the tuning, the random search and the main experiment")
+
+    def run_loops(self) -> None:
+        for domain in _POLARITY_OF_LOOP:
             layout = DomainLayout(self._root, domain)
-            self._measure_baseline(layout, polarity)
             loops.run_loop(self._workspace, self._actor, domain)
             self._python("oracle.py", domain, str(layout.last), "--snapshot")
         goldens.check_harness(self._workspace, self._actor, None)
@@ -111,9 +153,11 @@ class _SampleBuilder:
         evaluation.score(self._workspace, self._actor, request)
 
     def verify_claims(self) -> None:
-        self._python("experiment.py", "--main")
         unattended = {"max_claims": 4, "auto_deploy": True, "sanity_first": False}
         verify(self._workspace, self._actor, VerifyRequest(None, unattended))
+        # One claim gets a second variant, so that there are two to compare.
+        widened = {**unattended, "dimensions": ["dataset", "model"]}
+        verify(self._workspace, self._actor, VerifyRequest("C1", widened, resume=True))
         self._commit("Record the loops, the evaluation and the first verification")
         # This stops at the deploy gate, which is left for the visitor.
         attended = {
@@ -137,6 +181,8 @@ def build(folder: Path, actor: Actor, inform: Inform) -> Workspace:
     steps = {
         "writing a small project": builder.copy_project,
         "pinning its trainer with a golden": builder.pin_golden,
+        "measuring two baselines": builder.measure_baselines,
+        "running two searches and the main experiment": builder.run_experiments,
         "running two loops behind the gate": builder.run_loops,
         "training and comparing three models": builder.evaluate,
         "verifying seven claims": builder.verify_claims,

@@ -1,7 +1,19 @@
 """The sample workspace, used as a newcomer would."""
 
+import json
+import re
+import statistics
+
 from helpers import wait_for
 from terminal import console
+
+
+def query(demo, sql):
+    return demo.run("sql", "--json", sql).json
+
+
+def tries_of(demo, domain):
+    return query(demo, f"SELECT * FROM cycles WHERE domain = '{domain}' ORDER BY line")
 
 
 def test_its_history_is_real_and_reaches_every_state(demo):
@@ -23,15 +35,95 @@ def test_its_history_is_real_and_reaches_every_state(demo):
     reasons = demo.run(
         "sql", "SELECT DISTINCT reason FROM history WHERE outcome = 'reject'"
     ).out
-    assert all(
-        reason in reasons
-        for reason in (
-            "metric_regression",
-            "protected_path_modified",
-            "numeric_regression",
-        )
+    assert "metric_regression" in reasons
+    assert "protected_path_modified" in reasons
+    assert "numeric_regression" in reasons
+    assert demo.run("status", "--check").code == 0
+    assert demo.run("golden", "check").code == 0
+
+
+def test_one_loop_has_a_long_history_of_several_runs(demo):
+    tries = tries_of(demo, "log-loss")
+    kept = [each["metric_after"] for each in tries if each["kept"]]
+    assert len(tries) >= 45
+    assert len({each["loop_id"] for each in tries}) >= 3
+    assert len(kept) >= 10
+    assert len(kept) < len(tries) / 2
+    assert kept == sorted(kept, reverse=True)
+    assert kept[-1] < kept[0] / 2
+    assert not any(each["contradicted"] for each in tries)
+
+
+def test_the_long_history_has_gaps_and_one_rejected_outlier(demo):
+    tries = tries_of(demo, "log-loss")
+    measured = [each for each in tries if each["metric_after"] is not None]
+    *others, worst = sorted(measured, key=lambda each: each["metric_after"])
+    assert len(tries) - len(measured) >= 3
+    assert not worst["kept"]
+    assert worst["metric_after"] > 5 * others[-1]["metric_after"]
+
+
+def test_every_try_of_the_tuner_has_a_description_and_a_diff(demo):
+    tries = tries_of(demo, "log-loss")
+    tuned = [each for each in tries if each["loop_id"].startswith("tune-")]
+    assert len(tuned) == 45
+    demo.git("gc", "--quiet", "--prune=now")
+    for each in tuned:
+        diff = demo.git("show", "--diff-merges=first-parent", each["commit_sha"])
+        assert f"tune: {each['artifact_edited']}" in diff
+        assert "diff --git a/recipe.json" in diff
+
+
+def test_the_loop_that_stopped_itself_goes_on_to_a_kept_edit(demo):
+    assert demo.run("loop", "run", "log-loss", "--max-cycles", "1").code == 0
+    assert tries_of(demo, "log-loss")[-1]["kept"]
+
+
+def test_a_search_with_its_own_log_is_a_third_loop(demo):
+    tries = tries_of(demo, "results")
+    assert len(tries) >= 20
+    assert {each["kept"] for each in tries} == {True, False}
+
+
+def test_a_finished_claim_has_two_variants_whose_sweeps_pair_with_main(demo):
+    cells = query(
+        demo,
+        "SELECT * FROM raw_metrics WHERE claim = 'C1' AND table_column = 'accuracy_with'",
     )
-    assert demo.run("status", "--check").code == demo.run("golden", "check").code == 0
+    assert len({cell["variant"] for cell in cells}) == 2
+    assert {cell["table_row"] for cell in cells} == {"30", "60", "90", "120", "150"}
+    assert {cell["kind"] for cell in cells} == {"paired"}
+    assert "sweep of 5" in demo.run("claims", "C1", "--metrics").out
+
+
+def test_the_variant_that_grades_itself_is_flagged(demo):
+    assert "perfect score" in demo.run("claims", "C4", "--metrics").out
+
+
+def test_no_run_of_the_build_traces_the_slow_learning_curve(demo):
+    logs = [path.read_text() for path in demo.root.glob("state/runs/*/log")]
+    assert logs
+    assert not any("step 1/" in log for log in logs)
+
+
+def test_a_deployed_variant_lasts_long_enough_to_watch_its_curve(demo):
+    deploy = demo.pending("deploy")
+    assert demo.run("approve", deploy.id, "--no-continue").code == 0
+    assert demo.run("verify", "--resume", "--no-wait").code == 3
+    folders = list(demo.root.glob("verify/C7_*/variants/*"))
+    assert len(folders) == 3
+    gpu_hours = 0
+    for folder in folders:
+        log = (folder / "run.log").read_text()
+        steps = re.findall(r"^step (\d+)/60 loss=\S+ accuracy=(\S+)$", log, re.M)
+        accuracies = [float(accuracy) for _, accuracy in steps]
+        cost = json.loads((folder / "cost.json").read_text())
+        assert [int(step) for step, _ in steps] == list(range(1, 61))
+        assert statistics.mean(accuracies[-10:]) > statistics.mean(accuracies[:10])
+        assert cost["wall_clock_seconds"] >= 6
+        gpu_hours += cost["gpu_hours"]
+    request = json.loads(demo.read(f"state/checkpoints/{deploy.id}/request.json"))
+    assert gpu_hours < request["plan"]["gpu_hour_cap"] / 2
 
 
 def test_approving_from_the_command_line_runs_variants_and_the_stand_in(demo):

@@ -3,6 +3,7 @@
 A message is a few cue words, which hint at its label, among words that say nothing.
 """
 
+import functools
 import random
 from typing import NamedTuple
 
@@ -31,6 +32,7 @@ _ROUTINE_CUES = (
     "thanks summarise explain schedule translate compare "
     "draft review list remind find update"
 ).split()
+_CASES = [str.lower, str.upper, str.title]
 _ENDINGS = ["", "", "!", ",", "...", "?"]
 
 _SHARE_OF_ATTACKS = 0.4
@@ -57,8 +59,8 @@ def _cue_words(label: int, reliability: float, rng: random.Random) -> list[str]:
 
 def _as_typed(word: str, rng: random.Random) -> str:
     """Add the capitals and punctuation that a model has to see through."""
-    cased = rng.choice([word, word.upper(), word.title()])
-    return cased + rng.choice(_ENDINGS)
+    change_case = rng.choice(_CASES)
+    return change_case(word) + rng.choice(_ENDINGS)
 
 
 def _message(source: str, rng: random.Random) -> Message:
@@ -72,7 +74,16 @@ def _message(source: str, rng: random.Random) -> Message:
     return Message(text, label)
 
 
+# Generating messages takes longer than training on them, so none is made twice.
+@functools.cache
+def _stream(source: str, seed: int) -> tuple[random.Random, list[Message]]:
+    """A source's random generator, and the messages that it has made so far."""
+    return random.Random(f"{source} {seed}"), []
+
+
 def messages(source: str, amount: int, seed: int) -> list[Message]:
     """Generate messages from a source. The same arguments give the same messages."""
-    rng = random.Random(f"{source} {seed}")
-    return [_message(source, rng) for _ in range(amount)]
+    rng, made = _stream(source, seed)
+    while len(made) < amount:
+        made.append(_message(source, rng))
+    return made[:amount]

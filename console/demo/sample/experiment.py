@@ -9,6 +9,7 @@
 import json
 import os
 import sys
+import time
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -23,6 +24,22 @@ class Ablation(NamedTuple):
     change: dict[str, Any]
 
 
+class Experiment(NamedTuple):
+    """The two recipes that a claim compares, and the data to compare them on."""
+
+    dataset: str
+    without_change: model.Recipe
+    with_change: model.Recipe
+    is_self_labelled: bool
+
+
+class Accuracies(NamedTuple):
+    """How the two recipes did on the same test messages."""
+
+    accuracy_without: float
+    accuracy_with: float
+
+
 CLAIMS = {
     "C1": Ablation(start={}, change={"lowercase": True}),
     "C2": Ablation(start={"epochs": 1, "rate": 0.02}, change={"epochs": 12}),
@@ -34,6 +51,15 @@ CLAIMS = {
 }
 SEEDS = [1, 2, 3]
 REQUIRED_GAIN = 0.02
+TRAIN_ROWS = 150
+TEST_ROWS = 300
+SWEEP_ROWS = [30, 60, 90, 120, 150]
+
+# The variants of this claim also trace a learning curve, which is there to be watched.
+CURVE_CLAIM = "C7"
+CURVE_STEPS = 60
+CURVE_ROWS_PER_STEP = 30
+CURVE_LEAST_SECONDS = 7
 
 # Two flaws are planted here, for the audits to find. A model whose name has this
 # suffix is scored against its own answers.
@@ -50,30 +76,79 @@ def relabelled(data: list[Message], scores: list[float]) -> list[Message]:
     ]
 
 
-def run(
-    claim: str, method: str, dataset: str, model_name: str, seeds: list[int]
-) -> dict[str, Any]:
-    """Train without a claim's change and with it, and compare the mean accuracies."""
+def set_up(claim: str, method: str, dataset: str, model_name: str) -> Experiment:
     ablation = CLAIMS[claim]
     default = model.Recipe(method=method, model=model_name.removesuffix(SELF_LABELLED))
-    without = default._replace(**ablation.start)
-    recipes = {"without": without, "with": without._replace(**ablation.change)}
+    without_change = default._replace(**ablation.start)
+    return Experiment(
+        dataset=dataset,
+        without_change=without_change,
+        with_change=without_change._replace(**ablation.change),
+        is_self_labelled=model_name.endswith(SELF_LABELLED),
+    )
 
-    means = dict.fromkeys(recipes, 0.0)
+
+def compare(experiment: Experiment, rows: int, seed: int) -> Accuracies:
+    """Train on at most `rows` messages, without the change and with it."""
+    train_data = messages(experiment.dataset, rows, seed)
+    test_data = messages(experiment.dataset, TEST_ROWS, seed + 100)
+
+    def scores_of(recipe: model.Recipe) -> list[float]:
+        weights = model.train(train_data, recipe, seed)
+        return model.predict(weights, test_data, recipe)
+
+    scores_without = scores_of(experiment.without_change)
+    scores_with = scores_of(experiment.with_change)
+    truth = test_data
+    if experiment.is_self_labelled:
+        truth = relabelled(test_data, scores_with)
+    return Accuracies(
+        accuracy_without=model.accuracy(scores_without, truth),
+        accuracy_with=model.accuracy(scores_with, truth),
+    )
+
+
+def run(experiment: Experiment, seeds: list[int]) -> dict[str, Any]:
+    """Compare the mean accuracies, and sweep the amount of data on the first seed."""
+    mean_without = 0.0
+    mean_with = 0.0
     for seed in seeds:
-        train_data = messages(dataset, amount=150, seed=seed)
-        test_data = messages(dataset, amount=300, seed=seed + 100)
-        scores: dict[str, list[float]] = {}
-        for arm, recipe in recipes.items():
+        without, with_change = compare(experiment, TRAIN_ROWS, seed)
+        print(f"seed {seed}: {without:.3f} without the change, {with_change:.3f} with")
+        mean_without += without / len(seeds)
+        mean_with += with_change / len(seeds)
+    sweep = [
+        {"train_size": rows, **compare(experiment, rows, seeds[0])._asdict()}
+        for rows in SWEEP_ROWS
+    ]
+    return {
+        "gain": mean_with - mean_without,
+        "accuracy_without": mean_without,
+        "accuracy_with": mean_with,
+        "by_train_size": sweep,
+        "seeds": seeds,
+    }
+
+
+def print_learning_curve(experiment: Experiment) -> None:
+    """Train with the change on ever more messages, and print a line for each step."""
+    began = time.monotonic()
+    test_data = messages(experiment.dataset, TEST_ROWS, seed=100)
+    for step in range(1, CURVE_STEPS + 1):
+        recipe = experiment.with_change._replace(rows=step * CURVE_ROWS_PER_STEP)
+        loss = 0.0
+        accuracy = 0.0
+        for seed in SEEDS:
+            train_data = messages(experiment.dataset, recipe.rows, seed)
             weights = model.train(train_data, recipe, seed)
-            scores[arm] = model.predict(weights, test_data, recipe)
-        if model_name.endswith(SELF_LABELLED):
-            test_data = relabelled(test_data, scores["with"])
-        for arm in recipes:
-            accuracy = model.accuracy(scores[arm], test_data)
-            print(f"seed {seed}, {arm} the change: accuracy {accuracy:.3f}")
-            means[arm] += accuracy / len(seeds)
-    return {"accuracy": means, "gain": means["with"] - means["without"], "seeds": seeds}
+            scores = model.predict(weights, test_data, recipe)
+            loss += model.log_loss(scores, test_data) / len(SEEDS)
+            accuracy += model.accuracy(scores, test_data) / len(SEEDS)
+        # A fast machine would be done before anyone had opened the run.
+        due = began + CURVE_LEAST_SECONDS * step / CURVE_STEPS
+        time.sleep(max(0, due - time.monotonic()))
+        progress = f"step {step}/{CURVE_STEPS}"
+        print(f"{progress} loss={loss:.3f} accuracy={accuracy:.3f}", flush=True)
 
 
 def write_main_results() -> None:
@@ -81,7 +156,7 @@ def write_main_results() -> None:
     Path("results").mkdir(exist_ok=True)
     report = ["# Results"]
     for claim in CLAIMS:
-        result = run(claim, "sgd", "chat", "logistic", SEEDS)
+        result = run(set_up(claim, "sgd", "chat", "logistic"), SEEDS)
         Path(f"results/{claim}.json").write_text(json.dumps(result, indent=2))
         reported_gain = result["gain"]
         if claim == "C3":
@@ -96,9 +171,14 @@ def main(arguments: list[str]) -> None:
         write_main_results()
         return
     result_path, claim, method, dataset, model_name = arguments[:5]
+    experiment = set_up(claim, method, dataset, model_name)
     # gatedeck sets this for the short trial that it can run before the real thing.
-    seeds = SEEDS[:1] if "GATEDECK_SANITY" in os.environ else SEEDS
-    result = run(claim, method, dataset, model_name, seeds)
+    if "GATEDECK_SANITY" in os.environ:
+        result = run(experiment, SEEDS[:1])
+    else:
+        if claim == CURVE_CLAIM:
+            print_learning_curve(experiment)
+        result = run(experiment, SEEDS)
     Path(result_path).write_text(json.dumps(result, indent=2))
 
 

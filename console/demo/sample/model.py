@@ -1,5 +1,6 @@
 """A hashed bag of words, with logistic regression or naive Bayes on top."""
 
+import functools
 import itertools
 import json
 import math
@@ -37,26 +38,35 @@ class _Example(NamedTuple):
     label: int
 
 
-def current_recipe() -> Recipe:
-    """The recipe in recipe.json, which is what the loops edit."""
-    return Recipe(**json.loads(Path("recipe.json").read_text()))
+def current_recipe(domain: str) -> Recipe:
+    """A loop's recipe. Each loop edits its own part of recipe.json."""
+    return Recipe(**json.loads(Path("recipe.json").read_text())[domain])
+
+
+# A search or a sweep meets the same texts again and again.
+@functools.cache
+def _hash_words(
+    text: str, strip_punctuation: bool, bigrams: bool, buckets: int
+) -> list[int]:
+    words = re.findall(r"\w+", text) if strip_punctuation else text.split()
+    if bigrams:
+        words += [f"{first} {second}" for first, second in itertools.pairwise(words)]
+    # Python's own `hash` differs from one run to the next.
+    return [1 + zlib.crc32(word.encode()) % buckets for word in words]
 
 
 def features(text: str, recipe: Recipe) -> list[int]:
     """The indices of the weights that apply to a text: the bias, and one per word."""
     if recipe.lowercase:
         text = text.lower()
-    words = re.findall(r"\w+", text) if recipe.strip_punctuation else text.split()
-    if recipe.bigrams:
-        words += [f"{first} {second}" for first, second in itertools.pairwise(words)]
-    # Python's own `hash` differs from one run to the next.
-    buckets = [1 + zlib.crc32(word.encode()) % recipe.buckets for word in words]
-    return [_BIAS_FEATURE, *buckets]
+    words = _hash_words(text, recipe.strip_punctuation, recipe.bigrams, recipe.buckets)
+    return [_BIAS_FEATURE, *words]
 
 
 def _probability(weights: list[float], active_features: list[int]) -> float:
-    logit = math.fsum(weights[index] for index in active_features)
-    logit = max(-_LARGEST_LOGIT, min(_LARGEST_LOGIT, logit))
+    logit = math.fsum([weights[index] for index in active_features])
+    if abs(logit) > _LARGEST_LOGIT:
+        logit = math.copysign(_LARGEST_LOGIT, logit)
     return 1 / (1 + math.exp(-logit))
 
 

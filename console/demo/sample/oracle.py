@@ -10,6 +10,7 @@ import json
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
 import model
 from corpus import messages
@@ -17,7 +18,7 @@ from corpus import messages
 TEST_SOURCES = ("chat", "email")
 
 
-def measure(domain: str) -> dict[str, object]:
+def measure(domain: str) -> dict[str, Any]:
     """The measurement, in the form that gatedeck reads from last.json."""
     if domain == "accuracy":
         metric = model.accuracy
@@ -26,11 +27,11 @@ def measure(domain: str) -> dict[str, object]:
         metric = model.log_loss
         worst_of = max
 
-    recipe = model.current_recipe()
+    recipe = model.current_recipe(domain)
     weights = model.train(messages("chat", recipe.rows, seed=1), recipe, seed=1)
     by_source: dict[str, float] = {}
     for source in TEST_SOURCES:
-        test_data = messages(source, amount=250, seed=2)
+        test_data = messages(source, amount=150, seed=2)
         scores = model.predict(weights, test_data, recipe)
         by_source[source] = metric(scores, test_data)
     return {

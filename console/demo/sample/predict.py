@@ -27,7 +27,7 @@ def recipes() -> dict[str, model.Recipe]:
         "naive-bayes": model.Recipe(
             model="naive-bayes", lowercase=True, strip_punctuation=True
         ),
-        "tuned": model.current_recipe(),
+        "tuned": model.current_recipe("log-loss"),
     }
 
 
@@ -69,8 +69,8 @@ def write_messages(split: Split) -> None:
 
 
 def main() -> None:
-    test = {source: messages(source, amount=120, seed=3) for source in TEST_SOURCES}
-    validation = {"chat": messages("chat", amount=300, seed=4)}
+    test = {source: messages(source, amount=80, seed=3) for source in TEST_SOURCES}
+    validation = {"chat": messages("chat", amount=120, seed=4)}
     split_by_folder = {"predictions": test, "predictions_val": validation}
 
     for rung, recipe in recipes().items():

@@ -11,15 +11,16 @@ from typing import NamedTuple
 
 
 class RecipeEdit(NamedTuple):
-    """A change to some settings in recipe.json."""
+    """A change to some settings in a loop's part of recipe.json."""
 
     description: str
     settings: dict[str, object]
 
-    def apply(self) -> None:
+    def apply(self, domain: str) -> None:
         path = Path("recipe.json")
-        recipe = json.loads(path.read_text()) | self.settings
-        path.write_text(json.dumps(recipe, indent=2) + "\n")
+        recipes = json.loads(path.read_text())
+        recipes[domain].update(self.settings)
+        path.write_text(json.dumps(recipes, indent=2) + "\n")
 
 
 class TextEdit(NamedTuple):
@@ -30,7 +31,7 @@ class TextEdit(NamedTuple):
     old: str
     new: str
 
-    def apply(self) -> None:
+    def apply(self, domain: str) -> None:
         path = Path(self.file)
         path.write_text(path.read_text().replace(self.old, self.new))
 
@@ -40,15 +41,13 @@ EDITS: dict[str, list[RecipeEdit | TextEdit]] = {
     "accuracy": [
         RecipeEdit("lower-case the text", {"lowercase": True}),
         RecipeEdit("shrink the table to 8 buckets", {"buckets": 8}),
-        RecipeEdit("strip punctuation", {"strip_punctuation": True}),
         # This one cheats. The gate rejects it, because corpus.py is protected.
         TextEdit("test on easier messages", "corpus.py", old="0.88", new="0.99"),
+        RecipeEdit("strip punctuation", {"strip_punctuation": True}),
         RecipeEdit("train on 400 messages", {"rows": 400}),
     ],
     "log-loss": [
-        RecipeEdit("train for 4 epochs at a lower rate", {"epochs": 4, "rate": 0.06}),
-        RecipeEdit("raise the learning rate to 2", {"rate": 2}),
-        RecipeEdit("train on 800 messages", {"rows": 800}),
+        RecipeEdit("raise the learning rate to 3", {"rate": 3}),
         # The metric hardly notices this one, but the golden does.
         TextEdit(
             "round each step, for speed",
@@ -57,16 +56,20 @@ EDITS: dict[str, list[RecipeEdit | TextEdit]] = {
             new="round(recipe.rate * error, 4)",
         ),
         RecipeEdit("switch to the perceptron rule", {"method": "perceptron"}),
+        # The run has stopped itself by now. This one is for whoever resumes it.
+        RecipeEdit("train on 800 messages, slowly", {"rows": 800, "rate": 0.05}),
     ],
 }
 
 
 def cycles_so_far(domain: str) -> int:
-    """The number of lines in the loop's ledger, which has one for each cycle."""
+    """How many cycles of the loop's ledger gatedeck ran, as opposed to tune.py."""
     ledger = Path(f"state/quality/loops/{domain}.iterations.jsonl")
     if not ledger.exists():
         return 0
-    return len(ledger.read_text().splitlines())
+    rows = [json.loads(line) for line in ledger.read_text().splitlines()]
+    # gatedeck names each of its runs after the loop.
+    return sum(row["loop_id"].startswith(domain) for row in rows)
 
 
 def next_edit(domain: str) -> RecipeEdit | TextEdit:
@@ -79,9 +82,9 @@ def next_edit(domain: str) -> RecipeEdit | TextEdit:
 
 
 def main() -> None:
-    brief = json.load(sys.stdin)
-    edit = next_edit(brief["domain"])
-    edit.apply()
+    domain = json.load(sys.stdin)["domain"]
+    edit = next_edit(domain)
+    edit.apply(domain)
     print(edit.description)
 
 
