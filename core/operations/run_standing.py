@@ -28,10 +28,6 @@ RunStanding = (
 )
 
 
-def _is_own_command(run: Run) -> bool:
-    return run.record.title.startswith(command_line([]))
-
-
 def awaited_checkpoint(status: Status, run: Run) -> Checkpoint | None:
     """The pending checkpoint that a gatedeck command waits at, or has stopped at."""
     has_left = run.exit is not None and run.exit.exit_code == Waiting.exit_code
@@ -63,7 +59,7 @@ def _standing_of_own_ending(run: Run) -> RunStanding:
 def standing_of(status: Status, run: Run) -> RunStanding:
     if awaited_checkpoint(status, run):
         return "waiting for you"
-    if run.state == "done" and _is_own_command(run):
+    if run.state == "done" and run.is_own_command:
         return _standing_of_own_ending(run)
     if run.paused:
         return "paused at its cap"

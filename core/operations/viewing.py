@@ -97,6 +97,14 @@ def excerpt(
     return _around(text.split("\n"), cited, remark)
 
 
+def folder_entries(workspace: Workspace, name: str) -> list[str] | None:
+    """The paths of what a folder holds. None if it is no folder that can be read."""
+    try:
+        return sorted(map(workspace.relative, (workspace.root / name).iterdir()))
+    except (OSError, ValueError):
+        return None
+
+
 @dataclass(frozen=True)
 class BoundFile:
     """A file that a checkpoint is bound to, beside its last committed content."""

@@ -150,6 +150,10 @@ class Run:
         return self.state in ("queued", "running")
 
     @property
+    def is_own_command(self) -> bool:
+        return self.id.startswith(_OWN_COMMAND_PREFIX)
+
+    @property
     def paused(self) -> bool:
         return self.live and self.pause is not None and self.pause.since is not None
 
@@ -202,7 +206,7 @@ class Run:
         if self.state != "running" or self.paused:
             return False
         # gatedeck's own commands wait in silence for the operator or for other runs.
-        if self.id.startswith(_OWN_COMMAND_PREFIX):
+        if self.is_own_command:
             return False
         last_output = self.last_output()
         if last_output is None:

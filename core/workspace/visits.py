@@ -38,6 +38,9 @@ def last_visit(workspace: Workspace) -> Visit:
     return Visit()
 
 
-def record_visit(workspace: Workspace, visit: Visit) -> None:
+def update_visit(workspace: Workspace, **fields: object) -> None:
+    """Replace some fields of the stored `Visit`."""
     with suppress(FileError):
-        write_json(_visit_path(workspace), visit)
+        write_json(
+            _visit_path(workspace), last_visit(workspace).model_copy(update=fields)
+        )
