@@ -2,8 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
@@ -26,10 +26,11 @@ _KEYWORD_CONDITIONS = {
     "kept": "kept",
     "rejected": "NOT kept",
     "contradicted": "contradicted",
+    "unmeasured": "metric_after IS NULL",
 }
 _MOST_FREQUENT = 8
-# How far back to look for worst items that recur.
-_RECURRENCE_LINES = 20_000
+# How far back to look for runs, and for worst items that recur.
+_RECENT_LINES = 20_000
 
 
 class CycleRow(NamedTuple):
@@ -52,14 +53,22 @@ class CycleRow(NamedTuple):
     contradicted: bool | None
 
 
-class CycleVerdict(NamedTuple):
-    """What the gate said about one cycle, as the domain's history records it."""
+@dataclass(frozen=True)
+class CycleFilter:
+    """Words that a cycle must all have."""
 
-    # Why the edit was rejected. Where no reason is recorded, the verdict itself.
-    reason: str
-    diagnostic: str
-    # The git stash that holds a rejected edit, or an empty string.
-    stash: str
+    text: str = ""
+    # Descriptions that the ledger lacks, by "<loop_id> <iteration>". They count too.
+    described: Mapping[str, str] = field(default_factory=dict[str, str])
+
+
+class RunStretch(NamedTuple):
+    """Cycles that follow one another in a ledger, and are all of one run."""
+
+    first_line: int
+    last_line: int
+    tries: int
+    started: datetime | None
 
 
 class Frequency(NamedTuple):
@@ -82,11 +91,11 @@ class Bucket:
     kept_high: float | None
 
 
-def _filter_conditions(text: str) -> tuple[list[str], list[str]]:
+def _filter_conditions(wanted: CycleFilter) -> tuple[list[str], list[object]]:
     """An SQL condition for each word of a filter, and the parameters that they take."""
     conditions: list[str] = []
-    parameters: list[str] = []
-    for word in text.lower().split():
+    parameters: list[object] = []
+    for word in wanted.text.lower().split():
         if word in _KEYWORD_CONDITIONS:
             conditions.append(_KEYWORD_CONDITIONS[word])
             continue
@@ -96,6 +105,12 @@ def _filter_conditions(text: str) -> tuple[list[str], list[str]]:
         for column in _SEARCHED_COLUMNS:
             alternatives.append(f"{column} ILIKE ? ESCAPE '!'")
             parameters.append(f"%{escaped}%")
+        described = [
+            key for key, text in wanted.described.items() if word in text.lower()
+        ]
+        if described:
+            alternatives.append("list_contains(?, loop_id || ' ' || iteration)")
+            parameters.append(described)
         conditions.append(f"({' OR '.join(alternatives)})")
     return conditions, parameters
 
@@ -121,14 +136,19 @@ def _line_windows(start: int, stop: int) -> Iterator[tuple[int, int]]:
 
 
 def cycle_page(
-    database: Database, domain: str, text: str, start: int, stop: int, limit: int = PAGE
+    database: Database,
+    domain: str,
+    wanted: CycleFilter,
+    start: int,
+    stop: int,
+    limit: int = PAGE,
 ) -> list[CycleRow]:
-    """Up to `limit` cycles that match every word of `text`, newest first.
+    """Up to `limit` cycles that match a filter, newest first.
 
     They are those nearest to line `start`, looking towards line `stop`. The search
     widens by steps, so that a page near `start` costs the same in any size of ledger.
     """
-    filters, filter_parameters = _filter_conditions(text)
+    filters, filter_parameters = _filter_conditions(wanted)
     conditions = ["domain = ?", "line BETWEEN ? AND ?", *filters]
     direction = "DESC" if stop <= start else "ASC"
     query = f"""
@@ -148,21 +168,50 @@ def cycle_page(
     return sorted(cycles, key=lambda cycle: cycle.line, reverse=True)
 
 
-def gate_verdict(
-    database: Database, domain: str, cycle: CycleRow
-) -> CycleVerdict | None:
-    """The gate's last verdict on a cycle, or None if the history has none."""
-    query = """
-        SELECT coalesce(reason, outcome), diagnostic, coalesce(stash, '')
-        FROM history
-        WHERE domain = ? AND kind = 'gate' AND loop_id = ? AND iteration = ?
-        ORDER BY line DESC
-        LIMIT 1
+def sorted_cycles(
+    database: Database,
+    domain: str,
+    wanted: CycleFilter,
+    lines: tuple[int, int],
+    column: str,
+    *,
+    descending: bool,
+    limit: int,
+) -> list[CycleRow]:
+    """The first cycles on `lines` that match a filter, by a field of `CycleRow`."""
+    assert column in CycleRow._fields
+    filters, filter_parameters = _filter_conditions(wanted)
+    query = f"""
+        SELECT {", ".join(CycleRow._fields)}
+        FROM cycles
+        WHERE {" AND ".join(["domain = ?", "line BETWEEN ? AND ?", *filters])}
+        ORDER BY {column} {"DESC" if descending else "ASC"} NULLS LAST, line
+        LIMIT ?
     """
-    rows = database.rows(query, domain, cycle.loop_id, cycle.iteration)
-    if not rows:
-        return None
-    return CycleVerdict(*rows[0])
+    rows = database.rows(query, domain, *lines, *filter_parameters, limit)
+    return [CycleRow(*row) for row in rows]
+
+
+def latest_runs(
+    database: Database, domain: str, last_line: int
+) -> tuple[RunStretch, ...]:
+    """The runs among a ledger's recent lines, the oldest first."""
+    # Within a stretch of one run, the two row numbers differ by the same amount.
+    query = """
+        SELECT min(line), max(line), count(*), min(ts)
+        FROM (
+            SELECT
+                line, ts, loop_id,
+                row_number() OVER (ORDER BY line)
+                - row_number() OVER (PARTITION BY loop_id ORDER BY line) AS stretch
+            FROM (FROM ledger_rows UNION ALL FROM log_rows)
+            WHERE domain = ? AND line BETWEEN ? AND ?
+        )
+        GROUP BY loop_id, stretch
+        ORDER BY 1
+    """
+    rows = database.rows(query, domain, last_line - _RECENT_LINES, last_line)
+    return tuple(RunStretch(*row) for row in rows)
 
 
 def rejection_reasons(database: Database, domain: str) -> list[Frequency]:
@@ -191,7 +240,7 @@ def recurring_worst_items(
         ORDER BY times DESC, worst_item
         LIMIT {_MOST_FREQUENT}
     """
-    rows = database.rows(query, domain, last_line - _RECURRENCE_LINES)
+    rows = database.rows(query, domain, last_line - _RECENT_LINES)
     return [Frequency(*row) for row in rows]
 
 
@@ -236,17 +285,3 @@ def column_buckets(
     """
     rows = database.rows(query, domain, column, first, last, first, lines_per_bucket)
     return [Bucket(*row) for row in rows]
-
-
-def snapshot_points(database: Database, domain: str) -> list[Bucket]:
-    """A step for each snapshot, oldest first. `x` is in days since 1970."""
-    query = """
-        SELECT day - DATE '1970-01-01', value
-        FROM snapshots
-        WHERE domain = ?
-        ORDER BY day, ts
-    """
-    return [
-        Bucket(x=day, low=value, high=value, kept_low=value, kept_high=value)
-        for day, value in database.rows(query, domain)
-    ]
