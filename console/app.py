@@ -3,42 +3,31 @@
 import importlib
 import os
 import signal
+from datetime import datetime
 from functools import partial
 from typing import Any, ClassVar
 
-from rich.terminal_theme import TerminalTheme
-from textual import on
+from textual import events, on
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from ..core.base import clock
 from ..core.base.errors import INTERRUPTED, BadInput
 from ..core.base.text import one_line
+from ..core.workspace import visits
 from ..core.workspace.actor import Actor
 from ..core.workspace.roots import Workspace
-from ..screens.context import Navigate, Rescan, ScreenContext, WatchRun
-from ..screens.help import BindingCommands, HelpScreen
+from ..screens import keys
+from ..screens import theme as colours
+from ..screens.context import Rescan, ScreenContext, WatchRun
+from ..screens.jump import JumpChoice, JumpScreen
+from ..screens.links import CommitLink, FileLink, OpenLink, SubjectLink
 from ..screens.live import LiveScreen
 from ..screens.tabs import TABS
 from ..store.index import Index
 from ..store.watcher import Watcher
 
-_THEME_ALIASES = {"dark": "textual-dark", "light": "textual-light"}
-# Textual's own yellow and green are too pale to read on a light background.
-_COLOURS_ON_WHITE = TerminalTheme(
-    background=(247, 247, 247),
-    foreground=(0, 0, 0),
-    normal=[
-        (0, 0, 0),  # black
-        (175, 30, 30),  # red
-        (20, 110, 30),  # green
-        (135, 80, 0),  # yellow
-        (30, 70, 180),  # blue
-        (130, 40, 150),  # magenta
-        (0, 105, 140),  # cyan
-        (90, 90, 90),  # white
-    ],
-)
 _TAB_KEYS = [
     Binding(str(digit), f"open('{name}')", f"Go to {tab.title}", show=False)
     for digit, (name, tab) in enumerate(TABS.items(), 1)
@@ -46,6 +35,8 @@ _TAB_KEYS = [
 # How long start-up waits for the first reading of the workspace. Drawing once, with
 # data, is quicker than drawing an empty screen first.
 _FIRST_READING_SECONDS = 0.3
+# Ages such as "5 min" are redrawn this often, and the visit is saved.
+_TICK_SECONDS = 30
 
 
 class IndexChanged(Message):
@@ -60,22 +51,20 @@ class GatedeckApp(App[None]):
     """The console. Each tab is a Textual mode, with its own stack of screens."""
 
     TITLE = "gatedeck"
-    COMMANDS = {*App.COMMANDS, BindingCommands}
+    ENABLE_COMMAND_PALETTE = False
     CSS_PATH = "app.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        *_TAB_KEYS,
-        Binding("question_mark", "help", "Help"),
-        Binding("colon", "command_palette", "Command palette", show=False),
-        Binding("T", "toggle_dark", "Switch light and dark", show=False),
-        Binding("q", "quit", "Quit"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = [*_TAB_KEYS, *keys.EVERYWHERE]
 
     def __init__(self, workspace: Workspace, actor: Actor, theme: str = "dark") -> None:
         super().__init__()
         self._choose_theme(theme)
         self.animation_level = "none"
-        self.ansi_theme_light = _COLOURS_ON_WHITE
-        self.screen_context = ScreenContext(workspace, actor, Index(workspace))
+        last_visit = visits.last_visit(workspace)
+        self.screen_context = ScreenContext(
+            workspace, actor, Index(workspace), last_visit
+        )
+        # When the operator last did anything, until that is saved.
+        self._unsaved_look: datetime | None = clock.now()
         self._watcher = Watcher(
             self.screen_context.index,
             lambda: self.post_message(IndexChanged()),
@@ -87,13 +76,17 @@ class GatedeckApp(App[None]):
             self.add_mode(name, partial(self._make_screen, name))  # pyright: ignore[reportUnknownMemberType]
 
     def _choose_theme(self, name: str) -> None:
-        theme = _THEME_ALIASES.get(name, name)
-        if theme not in self.available_themes:
-            themes = ", ".join(self.available_themes)
-            raise BadInput(
-                f"there is no theme {name}; use dark, light or one of {themes}"
-            )
-        self.theme = theme
+        self.register_theme(colours.DARK_THEME)
+        self.register_theme(colours.LIGHT_THEME)
+        self.ansi_theme_dark = colours.TEXT_ON_DARK
+        self.ansi_theme_light = colours.TEXT_ON_LIGHT
+        if name not in self.available_themes:
+            themes = ", ".join(sorted(self.available_themes))
+            raise BadInput(f"there is no theme {name}; use one of {themes}")
+        self.theme = name
+
+    def action_switch_theme(self) -> None:
+        self.theme = "light" if self.current_theme.dark else "dark"
 
     def _make_screen(self, tab_name: str) -> LiveScreen[Any, Any]:
         """Import and make a tab's screen. Doing so on first use shortens start-up."""
@@ -107,9 +100,34 @@ class GatedeckApp(App[None]):
 
     def on_mount(self) -> None:
         self.switch_mode("overview")
+        self.set_interval(_TICK_SECONDS, self._tick)
 
     def on_unmount(self) -> None:
         self._watcher.stop()
+        self._save_visit()
+
+    # Remembering the visit.
+
+    async def on_event(self, event: events.Event) -> None:
+        # A console that is left open overnight is not being looked at.
+        if isinstance(event, events.Key | events.MouseDown):
+            self._unsaved_look = clock.now()
+        await super().on_event(event)
+
+    def _tick(self) -> None:
+        self._save_visit()
+        self._redraw()
+
+    def _save_visit(self) -> None:
+        context = self.screen_context
+        status = context.index.status
+        if status is None or self._unsaved_look is None:
+            return
+        states = {claim.id: claim.state for claim in status.tree.claims}
+        visits.update_visit(
+            context.workspace, at=self._unsaved_look, claim_states=states
+        )
+        self._unsaved_look = None
 
     # Following the workspace.
 
@@ -153,22 +171,53 @@ class GatedeckApp(App[None]):
         if self._driver is not None and not self.is_headless:
             self._driver.write(f"\x1b]2;{title}\x07")
 
-    # Switching screens.
+    # Switching screens. Each is imported on first use, which shortens start-up.
 
-    @on(Navigate)
-    async def _navigate(self, message: Navigate) -> None:
-        # Signals have no tab of their own. The Loops screen opens them.
-        tab_name = "loops" if message.subject == "signals" else message.subject
-        await self.action_open(tab_name)
-        if isinstance(self.screen, LiveScreen):
-            self.screen.go_to(message.subject, message.target)
+    @on(OpenLink)
+    async def _open_link(self, message: OpenLink) -> None:
+        link = message.link
+        if isinstance(link, FileLink | CommitLink):
+            from ..screens.viewer import ViewerScreen
+
+            self.push_screen(ViewerScreen(self.screen_context, link))
+        elif isinstance(link, SubjectLink):
+            await self._go_to(link)
+
+    async def _go_to(self, link: SubjectLink) -> None:
+        # These three open over the current screen, so that Esc leads back to it.
+        context = self.screen_context
+        if link.subject == "inbox" and link.target:
+            await self._open_checkpoint(link)
+        elif link.subject == "metrics":
+            from ..screens.claims.metrics import MetricsScreen
+
+            await self.push_screen(MetricsScreen(context, link.target))
+        elif link.subject == "signals":
+            from ..screens.loops.signals import SignalsScreen
+
+            await self.push_screen(SignalsScreen(context, link.target))
+        else:
+            await self.action_open(link.subject)
+            if isinstance(self.screen, LiveScreen):
+                self.screen.go_to(link)
+
+    async def _open_checkpoint(self, link: SubjectLink) -> None:
+        from ..screens.inbox.describe import find_checkpoint
+        from ..screens.inbox.kinds import screen_for
+
+        context = self.screen_context
+        checkpoint = find_checkpoint(context.index.status, link.target)
+        if checkpoint is None:
+            return
+        screen = screen_for(context, checkpoint)
+        screen.first_action = link.then
+        await self.push_screen(screen)
 
     @on(WatchRun)
     def _watch_run(self, message: WatchRun) -> None:
-        # Imported on first use, like every screen.
-        from ..screens.runs import RunScreen
+        from ..screens.runs.listing import RunsScreen
 
-        self.push_screen(RunScreen(self.screen_context, message.run_id))
+        self.push_screen(RunsScreen(self.screen_context, watch=message))
 
     async def action_open(self, tab_name: str) -> None:
         """Show a tab's own screen, closing whatever was left open on top of it."""
@@ -176,8 +225,26 @@ class GatedeckApp(App[None]):
         while len(self.screen_stack) > 1:
             await self.pop_screen()
 
+    def _own_keys(self) -> list[Binding]:
+        return self.screen.own_keys() if isinstance(self.screen, LiveScreen) else []
+
     def action_help(self) -> None:
-        self.push_screen(HelpScreen(self, self.screen))
+        from ..screens.help import HelpScreen
+
+        if isinstance(self.screen, HelpScreen):
+            self.pop_screen()
+        else:
+            self.push_screen(HelpScreen(self.screen_context, self._own_keys()))
+
+    def action_jump(self) -> None:
+        status = self.screen_context.index.status
+        self.push_screen(JumpScreen(status, self._own_keys()), self._take_jump)
+
+    def _take_jump(self, choice: JumpChoice | None) -> None:
+        if isinstance(choice, SubjectLink):
+            self.post_message(OpenLink(choice))
+        elif choice:
+            self.simulate_key(choice.key.partition(",")[0])
 
     # Crashing.
 

@@ -24,7 +24,7 @@ _TOAST_SECONDS = 3
 _ERROR_TOAST_SECONDS = 8
 # A refusal's cause, completed with the key that cures it.
 _WITH_KEY_FOR: dict[Remedy, str] = {
-    "answer-checkpoint": "{cause}: press Enter.",
+    "answer-checkpoint": "{cause}: a approves, and x rejects.",
     "lift-halt": "{cause}; r lifts the halt.",
     "score-rows": "{cause}. p scores a file.",
     "start-verification": "{cause}; s starts one.",
@@ -160,7 +160,7 @@ class ActingScreen(Screen[None]):
             self.toast(f"Started as run {run.id}")
             # The operator may have moved to another screen while the run started.
             if watch and self.is_current:
-                self.app.post_message(WatchRun(run.id))
+                self.app.post_message(WatchRun(since=run.record.created_at))
 
         start = partial(runs.launch, self.workspace, self.actor, arguments)
         self.run_operation(start, on_started)

@@ -1,11 +1,14 @@
 """What the app gives to every screen, and the messages that a screen sends back."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 from textual.message import Message
 
+from ..core.runs.models import Run
 from ..core.workspace.actor import Actor
 from ..core.workspace.roots import Workspace
+from ..core.workspace.visits import Visit
 from ..store.database import Database
 from ..store.index import Index
 
@@ -17,26 +20,24 @@ class ScreenContext:
     workspace: Workspace
     actor: Actor
     index: Index
+    # As it was when the console opened.
+    last_visit: Visit
 
     @property
     def database(self) -> Database:
         return self.index.database
 
 
-@dataclass
-class Navigate(Message):
-    """Asks the app to open the screen for `subject`, and select `target` there."""
-
-    subject: str
-    target: str = ""
+class Rescan(Message):
+    """Tells the app that files may have changed, so that it reads them at once."""
 
 
 @dataclass
 class WatchRun(Message):
-    """Asks the app to show a run's log on top of the current screen."""
+    """Asks the app to show the runs that began `since`, over the current screen."""
 
-    run_id: str
+    since: datetime
 
-
-class Rescan(Message):
-    """Tells the app that files may have changed, so that it reads them at once."""
+    def covers(self, run: Run) -> bool:
+        # A stored time has whole seconds.
+        return run.record.created_at >= self.since.replace(microsecond=0)

@@ -7,39 +7,33 @@ from rich.text import Text
 
 from ..core.base.text import dollars
 from ..core.config.spend import SpendSettings
-from .text import joined, plain
+from . import theme
+from .text import joined
 
 _BARS = "▁▂▃▄▅▆▇█"
 _MIDDLE_BAR = "▄"
-_NARROWEST_METER = 10
-_WIDEST_METER = 40
+_METER_WIDTH = 16
 
 
-def meter(label: str, value: float, limit: float, caption: str, room: int) -> Text:
-    """A bar that fills as `value` nears `limit`, and turns red beyond it.
-
-    `room` is how many columns the bar may take, without its label and caption.
-    """
-    width = max(_NARROWEST_METER, min(_WIDEST_METER, room))
-    filled = width
+def meter(value: float, limit: float, caption: Text | str) -> Text:
+    """A bar that fills as `value` nears `limit`, and turns red beyond it."""
+    filled = _METER_WIDTH
     if value < limit:
         # Rounded up, so that any amount at all is visible.
-        filled = max(0, math.ceil(width * value / limit))
-    colour = "red" if value > limit else "cyan"
-    bar = Text.assemble(("█" * filled, colour), ("░" * (width - filled), "dim"))
-    return joined(plain(f"{label:<13}", "bold"), bar, caption, separator=" ")
+        filled = math.ceil(_METER_WIDTH * value / limit) if value > 0 else 0
+    style = theme.BAD if value > limit else theme.DATA
+    unfilled = _METER_WIDTH - filled
+    bar = Text.assemble(("█" * filled, style), ("░" * unfilled, theme.FAINT))
+    return joined(bar, caption, separator=" ")
 
 
-def limit_meters(spent: float, limits: SpendSettings, room: int) -> Text:
-    """Two meters, of the total spend against the soft limit and the hard limit."""
-
-    def against(label: str, limit: float) -> Text:
-        return meter(label, spent, limit, f"{dollars(spent)} of ${limit:g}", room)
-
-    return joined(
-        against("Soft limit", limits.soft_limit),
-        against("Hard limit", limits.hard_limit),
-    )
+def limit_meters(spent: float, limits: SpendSettings) -> list[tuple[str, Text]]:
+    """The total spend against the soft limit and the hard limit, for `facts`."""
+    by_name = {"Soft limit": limits.soft_limit, "Hard limit": limits.hard_limit}
+    return [
+        (name, meter(spent, limit, f"{dollars(spent)} of ${limit:g}"))
+        for name, limit in by_name.items()
+    ]
 
 
 def _bar_for(value: float, low: float, high: float) -> str:
@@ -54,12 +48,11 @@ def _bar_for(value: float, low: float, high: float) -> str:
 def sparkline(values: Sequence[float | None], width: int) -> Text:
     """A series as at most `width` small bars, with a dot where nothing was measured.
 
-    A bar that stands for several values shows the most extreme, so no spike is lost.
+    A bar that stands for several values shows the last, so the line ends at the latest.
     """
     measured = [value for value in values if value is not None]
     low = min(measured, default=0)
     high = max(measured, default=0)
-    middle = low / 2 + high / 2
     steps = min(width, len(values))
     line = Text()
     for step in range(steps):
@@ -67,8 +60,9 @@ def sparkline(values: Sequence[float | None], width: int) -> Text:
         end = (step + 1) * len(values) // steps
         chunk = [value for value in values[start:end] if value is not None]
         if chunk:
-            extreme = max(chunk, key=lambda value: abs(value - middle))
-            line.append(_bar_for(extreme, low, high), "cyan")
+            # And the first shows the first, so that it starts where the series does.
+            value = chunk[0] if step == 0 and steps > 1 else chunk[-1]
+            line.append(_bar_for(value, low, high), theme.DATA)
         else:
-            line.append("·", "dim")
+            line.append("·", theme.MUTED)
     return line

@@ -1,106 +1,77 @@
-"""The help screen and the command palette, both made from the active key bindings."""
+"""The help: the keys that apply, in groups, and a glossary."""
 
-from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, ClassVar
+from collections.abc import Sequence
 
-from textual.app import App, ComposeResult
-from textual.binding import Binding, BindingType
-from textual.command import DiscoveryHit, Hit, Hits, Provider
-from textual.dom import DOMNode
-from textual.screen import ModalScreen, Screen
+from rich.text import Text
+from textual.binding import Binding
 
-from .widgets.table import Row, Table
+from ..core.operations.status import Status
+from . import keys, theme
+from .arrangement import Beside
+from .context import ScreenContext
+from .glossary import GLOSSARY
+from .live import LiveScreen
+from .tabs import TABS
+from .text import facts, hanging, joined, paragraphs, plain, strong
+from .widgets.detail import Detail
+from .widgets.frame import Frame
 
-
-@dataclass
-class _Shortcut:
-    """An action, with all the keys that start it."""
-
-    binding: Binding
-    # The app, screen or widget that has the binding.
-    owner: DOMNode
-    keys: list[str]
-
-    @property
-    def description(self) -> str:
-        return self.binding.tooltip or self.binding.description
-
-    @property
-    def keys_text(self) -> str:
-        return " ".join(self.keys)
+_KEY_WIDTH = 13
 
 
-def _is_worth_listing(binding: Binding) -> bool:
-    # `copy_text` is Textual's own key for text that was selected with the mouse.
-    if binding.system or "copy_text" in binding.action:
-        return False
-    return bool(binding.description)
+def _key_line(names: str, explanation: str) -> Text:
+    return hanging(plain(names.ljust(_KEY_WIDTH), f"bold {theme.LINK}"), explanation)
 
 
-def _shortcuts(app: App[Any], screen: Screen[Any]) -> list[_Shortcut]:
-    """What keys do on a screen: its own first, and of those the footer's first."""
-    shortcuts: dict[str, _Shortcut] = {}
-    for active in screen.active_bindings.values():
-        binding = active.binding
-        if not _is_worth_listing(binding):
-            continue
-        if binding.description not in shortcuts:
-            shortcuts[binding.description] = _Shortcut(binding, active.node, keys=[])
-        shortcuts[binding.description].keys.append(app.get_key_display(binding))
-    return sorted(
-        shortcuts.values(),
-        key=lambda shortcut: (shortcut.owner is not screen, not shortcut.binding.show),
+def _group(title: str, bindings: Sequence[Binding], *more: Text) -> Text | None:
+    lines = [_key_line(" ".join(keys.names_of(key)), key.tooltip) for key in bindings]
+    return joined(strong(title), *lines, *more) if lines else None
+
+
+def _keys_text(own_keys: Sequence[Binding]) -> Text:
+    acting = {key.action for key in keys.ACTING}
+    screens = ", ".join(tab.title for tab in TABS.values())
+    return paragraphs(
+        _group(
+            "Acting here",
+            [key for key in own_keys if key.action in acting],
+            _key_line("Ctrl+Y", "Confirm. Each of these asks first"),
+        ),
+        _group("Looking here", [key for key in own_keys if key.action not in acting]),
+        _group("Moving", [*keys.WITHIN_A_PANEL, *keys.BETWEEN_PANELS]),
+        _group("In any panel", keys.ON_A_PANEL),
+        _group("Anywhere", keys.EVERYWHERE, _key_line(f"1 to {len(TABS)}", screens)),
     )
 
 
-class HelpScreen(ModalScreen[None]):
-    """Lists the keys of the screen that it was opened from."""
-
-    DEFAULT_CSS = """
-    HelpScreen Table { width: 76; max-width: 100%; height: 90%; background: $surface; }
-    """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape,q,question_mark", "dismiss", "Close")
-    ]
-
-    def __init__(self, app: App[Any], about: Screen[Any]) -> None:
-        super().__init__()
-        self._rows = [
-            Row(shortcut.keys_text, (shortcut.keys_text, shortcut.description))
-            for shortcut in _shortcuts(app, about)
-        ]
-
-    def compose(self) -> ComposeResult:
-        yield Table("Keys on this screen (Esc closes)", ("Key", "Does"), id="keys")
-
-    def on_mount(self) -> None:
-        self.query_one(Table).set_rows(self._rows)
+def _glossary_text() -> Text:
+    return paragraphs(
+        *(
+            joined(strong(topic), facts(*words.items()))
+            for topic, words in GLOSSARY.items()
+        )
+    )
 
 
-class BindingCommands(Provider):
-    """Offers the actions of the screen and of the app in the command palette."""
+class HelpScreen(LiveScreen[None, None]):
+    """The keys of the screen that it was opened from, beside the glossary."""
 
-    def _offered(self) -> Iterator[_Shortcut]:
-        for shortcut in _shortcuts(self.app, self.screen):
-            opens_the_palette = "palette" in shortcut.binding.action
-            if shortcut.owner in (self.screen, self.app) and not opens_the_palette:
-                yield shortcut
+    def __init__(self, context: ScreenContext, own_keys: Sequence[Binding]) -> None:
+        super().__init__(context)
+        self._keys_text = _keys_text(own_keys)
+        self._keys = Detail("Keys", id="help")
+        self._glossary = Detail("Glossary", id="glossary")
 
-    def _command(self, shortcut: _Shortcut) -> Callable[[], Awaitable[bool]]:
-        return partial(self.app.run_action, shortcut.binding.action, shortcut.owner)
+    def make_frame(self) -> Frame:
+        return Frame(Beside("help", "glossary", 0.45), self._keys, self._glossary)
 
-    async def discover(self) -> Hits:
-        for shortcut in self._offered():
-            keys = f"Key: {shortcut.keys_text}"
-            yield DiscoveryHit(shortcut.description, self._command(shortcut), help=keys)
+    def gather(self) -> None:
+        """The help depends on nothing that is on the screen."""
 
-    async def search(self, query: str) -> Hits:
-        matcher = self.matcher(query)
-        for shortcut in self._offered():
-            score = matcher.match(shortcut.description)
-            if score:
-                name = matcher.highlight(shortcut.description)
-                keys = f"Key: {shortcut.keys_text}"
-                yield Hit(score, name, self._command(shortcut), help=keys)
+    @staticmethod
+    def fetch(context: ScreenContext, status: Status, inputs: None) -> None:
+        """Nor on the workspace."""
+
+    def show(self, view: None) -> None:
+        self._keys.show(self._keys_text)
+        self._glossary.show(_glossary_text())

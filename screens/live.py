@@ -9,20 +9,29 @@ from typing import Any, ClassVar, Generic, TypeVar
 from rich.text import Text
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import Binding
 from textual.message import Message
-from textual.widgets import Footer, Input, Static
+from textual.widgets import Static
 
 from ..core.operations.status import Status
-from .context import Navigate, ScreenContext
-from .table_tools import TableToolsScreen
+from . import keys
+from .arrangement import STACKED_WIDTH
+from .context import ScreenContext
+from .key_bar import key_bar
+from .links import FileLink, FoldLink, OpenLink, SubjectLink
+from .panel_tools import PanelScreen
 from .tabs import top_bar
-from .widgets.detail import tab_title
-from .widgets.filter import Filter
+from .text import strong
+from .widgets.detail import Detail
+from .widgets.frame import Frame
+from .widgets.panel import tab_title
+from .widgets.rows import Row
 from .widgets.table import Table
 
 InputsT = TypeVar("InputsT")
 ViewT = TypeVar("ViewT")
+
+_ACTIONS_THAT_WRITE = {key.action for key in keys.ACTING}
 
 
 @dataclass
@@ -32,7 +41,23 @@ class ViewFetched(Message, bubble=False):
     view: Any
 
 
-class LiveScreen(TableToolsScreen, Generic[InputsT, ViewT]):
+class _Bar(Static):
+    """One line across the screen, which is redrawn only if it changes."""
+
+    ALLOW_SELECT = False
+
+    def __init__(self, id: str) -> None:
+        super().__init__(id=id)
+        self.auto_links = False
+        self._line = Text()
+
+    def show(self, line: Text) -> None:
+        if line != self._line:
+            self._line = line
+            self.update(line, layout=False)
+
+
+class LiveScreen(PanelScreen, Generic[InputsT, ViewT]):
     """A screen that reloads when the index, the selection or its size changes.
 
     A reload has three steps, which each subclass supplies:
@@ -42,25 +67,35 @@ class LiveScreen(TableToolsScreen, Generic[InputsT, ViewT]):
     3. `show` puts the view into the widgets.
     """
 
-    AUTO_FOCUS = "Table"
-    # The names of the panes that `[` and `]` switch between.
-    PANES: ClassVar[Sequence[str]] = ("",)
-    DEFAULT_CSS = "LiveScreen #top { dock: top; height: 1; background: $panel; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", "Back", show=False)
-    ]
+    AUTO_FOCUS = ""
+    # The screen's own keys, in the order in which the key bar offers them.
+    KEYS: ClassVar[Sequence[Binding]] = ()
+    DEFAULT_CSS = """
+    LiveScreen { layers: base filter; }
+    LiveScreen > _Bar { height: 1; background: $panel; text-wrap: nowrap; }
+    """
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        cls.BINDINGS = list(cls.KEYS)
+        super().__init_subclass__(**options)
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
-        self.pane = self.PANES[0]
+        # The names of the tabs that `[` and `]` switch between, and the current one.
+        self.panes: Sequence[str] = ("",)
+        self.pane = ""
+        # The keys of the `FoldLink`s that are unfolded.
+        self.unfolded: frozenset[str] = frozenset()
+        self._top_bar = _Bar("top")
+        self._key_bar = _Bar("keys")
         self._is_fetching = False
         # Whether a reload was asked for during the latest fetch.
         self.view_is_outdated = False
 
     # What a subclass supplies.
 
-    def body(self) -> ComposeResult:
-        """The widgets between the top bar and the footer."""
+    def make_frame(self) -> Frame:
+        """The panels between the top bar and the key bar."""
         raise NotImplementedError
 
     def gather(self) -> InputsT:
@@ -76,6 +111,30 @@ class LiveScreen(TableToolsScreen, Generic[InputsT, ViewT]):
         """Put a view into the widgets."""
         raise NotImplementedError
 
+    def applies(self, action: str) -> bool:
+        """Whether one of `KEYS` is of any use now. If not, it says why when pressed."""
+        return True
+
+    def open_row(self, table: Table, row: Row) -> None:
+        """What Enter does on a row: by default, follow its link or view its file."""
+        if row.link:
+            self.post_message(OpenLink(row.link))
+        elif row.path:
+            self.post_message(OpenLink(FileLink(row.path, line=row.line)))
+
+    def enter_label(self, table: Table, row: Row) -> str:
+        """What the key bar calls that. Empty if it does nothing."""
+        return "Open" if row.link or row.path else ""
+
+    def go_to(self, link: SubjectLink) -> None:
+        """Select what a link points at."""
+        first = self.frame.first
+        if link.target and isinstance(first, Table):
+            first.set_filter("")
+            first.select(link.target)
+            self.frame.go_to_panel(first)
+        self.reload()
+
     # Reloading.
 
     @property
@@ -84,9 +143,14 @@ class LiveScreen(TableToolsScreen, Generic[InputsT, ViewT]):
         return self.context.index.status
 
     def compose(self) -> ComposeResult:
-        yield Static(id="top")
-        yield from self.body()
-        yield Footer(compact=True, show_command_palette=False)
+        self.frame = self.make_frame()
+        yield self._top_bar
+        yield self.frame
+        yield self._key_bar
+        yield self.filter_line
+
+    def on_mount(self) -> None:
+        self.set_focus(self.frame.current, scroll_visible=False)
 
     def on_screen_resume(self) -> None:
         self.reload()
@@ -94,8 +158,11 @@ class LiveScreen(TableToolsScreen, Generic[InputsT, ViewT]):
     def on_resize(self) -> None:
         self.reload()
 
+    def on_descendant_focus(self) -> None:
+        self.reload()
+
     @on(Table.Moved)
-    @on(Input.Changed, "Filter")
+    @on(Table.Rearranged)
     def reload(self) -> None:
         """Bring the screen up to date.
 
@@ -119,41 +186,106 @@ class LiveScreen(TableToolsScreen, Generic[InputsT, ViewT]):
         self._is_fetching = False
         if not self._can_draw():
             return
-        self.show(message.view)
-        if self.view_is_outdated:
+        before = self._selection_and_widths()
+        self.draw(message.view)
+        # New rows may move a selection or a panel, and the view was made for the old.
+        if self.view_is_outdated or self._selection_and_widths() != before:
             self.reload()
+
+    def draw(self, view: ViewT) -> None:
+        self.show(view)
+        if self.focused is None or not self.focused.display:
+            self.set_focus(self.frame.current, scroll_visible=False)
+        self.frame.rearrange()
+        self._key_bar.show(key_bar(self.offered_keys(), self.app.size.width))
+
+    def _selection_and_widths(self) -> list[object]:
+        selected = [each.key for each in self.frame.shown if isinstance(each, Table)]
+        return [*selected, *(each.width for each in self.frame.placed.values())]
 
     def _can_draw(self) -> bool:
         # A screen that is closing loses its widgets before it is detached.
-        return self.is_mounted and self.is_attached and bool(self.query("#top"))
+        return self.is_mounted and self.is_attached and self._top_bar.is_attached
 
     def _show_top_bar(self) -> None:
         current_tab = self.app.current_mode
-        bar = top_bar(self.context.index, self.actor, current_tab, self.size.width)
-        self.query_one("#top", Static).update(bar, layout=False)
+        width = self.app.size.width
+        self._top_bar.show(top_bar(self.context.index, self.actor, current_tab, width))
 
-    # Moving about.
+    # The keys that apply.
 
-    def go_to(self, subject: str, target: str) -> None:
-        """Select what a `Navigate` message pointed at."""
-        if target:
-            self.query(Table).first().select(target)
+    def own_keys(self) -> list[Binding]:
+        """Those of `KEYS` that apply now."""
+        return [
+            key
+            for key in self.KEYS
+            if self.applies(key.action)
+            and not (self.actor.read_only and key.action in _ACTIONS_THAT_WRITE)
+        ]
+
+    def _enter_key(self) -> Binding:
+        panel = self.frame.current
+        label = ""
+        if isinstance(panel, Table) and panel.current:
+            label = self.enter_label(panel, panel.current)
+        elif isinstance(panel, Detail) and panel.selected_link:
+            label = "Open"
+        return keys.worded(keys.OPEN, label)
+
+    def offered_keys(self) -> list[Binding]:
+        """What the key bar offers, the most useful first."""
+        offered = [self._enter_key(), *self.own_keys()]
+        panels = self.frame.shown
+        if len(self.frame.regions_in(self.frame.size)) < len(panels):
+            # Nothing else on the screen says that there are further panels.
+            position = f"{panels.index(self.frame.current) + 1}/{len(panels)}"
+            offered.insert(0, keys.worded(keys.NEXT_PANEL, position))
+        elif len(panels) > 1:
+            offered.append(keys.NEXT_PANEL)
+        panel = self.filtered_panel
+        if isinstance(panel, Detail):
+            search = keys.worded(keys.FILTER, "Search")
+            offered.append(keys.NEXT_MATCH if panel.filter_text else search)
+        elif panel and (panel.rows or panel.filter_text):
+            offered.append(keys.FILTER)
+        if panel and panel.filter_text:
+            offered.insert(0, keys.worded(keys.BACK, "Clear"))
+        elif len(self.app.screen_stack) > 1:
+            offered.append(keys.BACK)
+        if len(panels) > 1:
+            offered.append(keys.ZOOM)
+        return [*offered, keys.JUMP, keys.QUIT]
+
+    def action_zoom(self) -> None:
+        super().action_zoom()
         self.reload()
 
+    # Rows, folds and tabs.
+
+    @on(Table.Chosen)
+    def _open_chosen_row(self, event: Table.Chosen) -> None:
+        if event.table.current:
+            self.open_row(event.table, event.table.current)
+
+    @on(OpenLink)
+    def _fold(self, message: OpenLink) -> None:
+        # Any other link goes on to the app.
+        if isinstance(message.link, FoldLink):
+            message.stop()
+            self.unfolded ^= {message.link.key}
+            self.reload()
+
     def pane_tabs(self) -> Text:
-        """The names of the panes with the current one marked, for a panel's title."""
-        return tab_title(self.PANES, self.pane)
-
-    def action_back(self) -> None:
-        if len(self.app.screen_stack) > 1:
-            self.app.pop_screen()
-        elif self.app.current_mode != "overview":
-            self.post_message(Navigate("overview"))
-
-    def action_filter(self) -> None:
-        self.query_one(Filter).open()
+        """The names of the tabs with the current one marked, for a panel's title."""
+        if self.app.size.width < STACKED_WIDTH and self.pane in self.panes:
+            position = self.panes.index(self.pane) + 1
+            return strong(f"[{self.pane}] {position}/{len(self.panes)}")
+        return tab_title(self.panes, self.pane)
 
     def action_tab(self, step: int) -> None:
-        position = self.PANES.index(self.pane) + step
-        self.pane = self.PANES[position % len(self.PANES)]
+        position = self.panes.index(self.pane) if self.pane in self.panes else 0
+        self.action_show_tab(position + step)
+
+    def action_show_tab(self, position: int) -> None:
+        self.pane = self.panes[position % len(self.panes)]
         self.reload()

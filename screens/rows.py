@@ -1,144 +1,83 @@
-"""The tables and rows that both the Overview and a subject's own screen show."""
+"""The rows that both the Overview and a subject's own screen show."""
 
 from rich.text import Text
 
 from ..core.base import clock
-from ..core.base.errors import Refused, Waiting
 from ..core.loops.health import LoopHealth
+from ..core.loops.models import HIGHER, LOWER
+from ..core.operations.run_standing import standing_of
 from ..core.operations.status import Status
 from ..core.runs.models import Run
 from ..core.verify.layout import VERIFY
 from ..core.verify.models import Claim
-from ..core.verify.phases import Phase
 from ..core.workspace.roots import Workspace
-from .gauges import sparkline
-from .text import joined, plain, state_text, states_text
-from .widgets.table import Row, Table
+from . import theme
+from .links import SubjectLink
+from .text import Shown, cell_text, joined, muted, plain, state_text
+from .widgets.rows import Row
 
-NO_LOOPS = (
-    "No loops. gatedeck looks for state/quality/<domain>/baseline.json, dated "
-    "snapshots beside it, state/quality/loops/*.iterations.jsonl and logs such as "
-    "results.tsv or autoresearch.jsonl. `gatedeck init` sets one up."
-)
-_LOOP_COLUMNS = (
-    "Domain",
-    "Metric",
-    "Health",
-    "Last",
-    "Baseline",
-    "Better",
-    "Trend",
-    "Measured",
-    "Best",
-    "Cycles",
-    "Shape",
-)
-_NO_CLAIMS = (
-    "No claims. gatedeck looks for verify/<id>_<name>/ folders and "
-    "refine-logs/EXPERIMENT_PLAN.md. `gatedeck verify` makes them."
-)
+_ARROW_OF_POLARITY = {LOWER: "↓", HIGHER: "↑"}
 
 
-def loops_table() -> Table:
-    return Table(
-        "Loops",
-        _LOOP_COLUMNS,
-        id="loops",
-        empty=NO_LOOPS,
-        optional=("Best", "Cycles", "Shape", "Measured", "Metric", "Better"),
-    )
-
-
-def loop_row(workspace: Workspace, loop: LoopHealth, screen_width: int) -> Row:
+def loop_name(loop: LoopHealth) -> Shown:
+    """A loop's name, with an arrow for the way in which it gets better."""
     domain = loop.domain
-    last = loop.last_measured
-    better = (domain.polarity or "unknown").removesuffix("-is-better")
-    trend_width = max(10, screen_width // 6 - 3)
-    cells = (
-        domain.name,
-        domain.metric,
-        states_text(loop.states),
-        last.value if last else None,
-        domain.baseline_value,
-        better,
-        sparkline(loop.trend, trend_width),
-        last.date if last else None,
-        loop.best,
-        domain.ledger.cycles,
-        state_text(loop.shape),
-    )
-    path = domain.ledger_path
-    if domain.baseline.exists:
-        path = domain.layout.baseline
-    return Row(domain.name, cells, workspace.relative(path))
+    arrow = muted(_ARROW_OF_POLARITY.get(domain.polarity or "", ""))
+    return Shown(domain.name, joined(cell_text(domain.name), arrow, separator=" "))
 
 
-def claims_table() -> Table:
-    return Table(
-        "Claims",
-        ("Claim", "Conclusion", "Computed", "Reported", "Stage", "Why", "Statement"),
-        id="claims",
-        empty=_NO_CLAIMS,
-        optional=("Statement", "Stage"),
-        min_column_width=22,
-    )
+def loop_file(workspace: Workspace, loop: LoopHealth) -> str:
+    domain = loop.domain
+    path = domain.layout.baseline if domain.baseline.exists else domain.ledger_path
+    return workspace.relative(path)
 
 
-def stage_of(claim: Claim) -> str:
-    """How far a claim's verification has come, such as "2, phase 5"."""
-    phase = claim.assessment.phase
-    if phase == Phase.REPORT:
-        return "done"
-    return f"{phase.stage}, phase {phase}"
+def computed_text(claim: Claim) -> Text:
+    """A claim's state. PASS only means robust, so it is green only if it holds."""
+    if claim.state == "PASS" and claim.conclusion != "holds":
+        return plain(claim.state)
+    return state_text(claim.state)
 
 
-def _reported_cell(claim: Claim) -> Text:
+def _computed_cell(claim: Claim) -> Shown:
+    text = computed_text(claim)
+    text.remove_suffix("_VARIANTS")
+    if claim.warnings:
+        warnings = plain(f"⚠ {len(claim.warnings)}", theme.NEEDS_YOU)
+        text = joined(text, warnings, separator=" ")
+    return Shown(claim.state, text)
+
+
+def _reported_cell(claim: Claim) -> Shown | None:
     if claim.reported is None:
-        return plain("–", "dim")
+        return None
+    reported = claim.reported.value
     if claim.agrees:
-        return plain("same", "dim")
+        return Shown(reported, muted("same"))
     if claim.standing == "unconfirmed":
-        return plain(f"{claim.reported.value}?", "yellow")
-    return plain(f"≠ {claim.reported.value}", "bold red")
+        return Shown(reported, plain(cell_text(f"{reported}?"), theme.NEEDS_YOU))
+    return Shown(reported, plain(cell_text(f"≠ {reported}"), theme.ALARM))
+
+
+CLAIM_COLUMNS = ("Claim", "Conclusion", "Statement", "Computed", "Reported")
 
 
 def claim_row(workspace: Workspace, claim: Claim) -> Row:
-    stale_mark = state_text("stale") if claim.stale else None
     cells = (
         claim.id,
         state_text(claim.conclusion),
-        state_text(claim.state),
+        claim.statement or claim.assessment.headline,
+        _computed_cell(claim),
         _reported_cell(claim),
-        stage_of(claim),
-        joined(stale_mark, claim.assessment.headline, separator=": "),
-        claim.statement,
     )
     if claim.reported:
         path = claim.reported.path
     else:
         path = workspace.relative(claim.evidence.folder or workspace.root / VERIFY)
-    return Row(claim.id, cells, path)
-
-
-def _run_states(status: Status, run: Run) -> list[str]:
-    # A gatedeck command that waits or refuses ends normally, but it did not succeed.
-    if run.state == "done" and run.exit:
-        if run.exit.exit_code == Waiting.exit_code:
-            return ["pending"]
-        if run.exit.exit_code == Refused.exit_code:
-            return ["exit 1"]
-    if run.paused:
-        return ["paused"]
-    if run.is_quiet(status.config.runs.quiet_minutes):
-        return [run.state, "quiet"]
-    return [run.state]
+    return Row(claim.id, cells, path, link=SubjectLink("claims", claim.id))
 
 
 def run_cells(status: Status, run: Run) -> tuple[object, ...]:
-    """A run's title, state, duration and place."""
-    return (
-        run.record.title,
-        states_text(_run_states(status, run)),
-        clock.duration(run.seconds),
-        run.place,
-    )
+    """A run's title, standing and duration."""
+    took = Shown(round(run.seconds), plain(clock.duration(run.seconds)))
+    return run.record.title, state_text(standing_of(status, run)), took

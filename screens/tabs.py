@@ -8,7 +8,9 @@ from rich.text import Text
 from ..core.base.text import one_line
 from ..core.workspace.actor import Actor
 from ..store.index import Index
-from .text import plain
+from . import theme
+from .text import joined, muted, plain, strong
+from .widgets.panel import clickable
 
 
 @dataclass(frozen=True)
@@ -22,77 +24,91 @@ class Tab:
 
 
 TABS = {
-    "overview": Tab("Overview", "Home", "overview:OverviewScreen"),
+    "overview": Tab("Overview", "Home", "overview.screen:OverviewScreen"),
     "inbox": Tab("Inbox", "Inbox", "inbox.listing:InboxScreen"),
-    "loops": Tab("Loops", "Loops", "loops.domains:LoopsScreen"),
+    "loops": Tab("Loops", "Loops", "loops.explorer:LoopsScreen"),
     "claims": Tab("Claims", "Claims", "claims.listing:ClaimsScreen"),
     "evaluation": Tab("Evaluation", "Eval", "evaluation.listing:EvaluationScreen"),
     "numeric": Tab("Numeric", "Num", "numeric.harnesses:NumericScreen"),
-    "runs": Tab("Runs", "Runs", "runs:RunsScreen"),
-    "sql": Tab("SQL", "SQL", "sql:SqlScreen"),
+    "runs": Tab("Runs", "Runs", "runs.listing:RunsScreen"),
+    "sql": Tab("SQL", "SQL", "sql.screen:SqlScreen"),
 }
 
 # The ways to label the tabs, from the widest to the narrowest.
-_TabLabels = Literal["titles", "short titles", "digits"]
+_TabLabels = Literal["titles", "short titles", "digits", "current only"]
+# The tabs give way until this much of the workspace's name fits.
+_NAME_WIDTH_TO_KEEP = 24
+_SHORTEST_NAME = 8
 
 
 def _tab_list(current: str, labels: _TabLabels) -> Text:
     line = Text()
     for digit, (name, tab) in enumerate(TABS.items(), 1):
-        if labels == "titles":
-            label = f" {digit} {tab.title} "
-        elif labels == "short titles" or name == current:
-            label = f" {digit}{tab.short_title}"
-        else:
-            label = f" {digit}"
+        title = tab.title if labels == "titles" else tab.short_title
         if name == current:
-            line.append(f"[{label.strip()}]".rjust(len(label) + 1), "bold")
+            label = plain(f" {digit} {title} ", f"bold reverse {theme.LINK}")
+        elif labels == "titles":
+            label = joined(muted(f" {digit} "), f"{title} ", separator="")
+        elif labels == "short titles":
+            label = joined(muted(f" {digit}"), title, separator="")
+        elif labels == "digits":
+            label = muted(f" {digit}")
         else:
-            line.append(label, "dim")
+            continue
+        if labels != "titles" and name == current:
+            line.append(" ")
+        line.append(clickable(label, f"app.open('{name}')"))
     return line
 
 
-def _widest_tab_list(current: str, room: int) -> Text:
-    """The most telling list that is narrower than `room`, or else the narrowest."""
-    tabs = Text()
-    for labels in get_args(_TabLabels):
-        tabs = _tab_list(current, labels)
-        if tabs.cell_len < room:
-            break
-    return tabs
-
-
-def _notices(index: Index, actor: Actor) -> Text:
+def _notices(index: Index, actor: Actor, *, is_roomy: bool) -> Text:
     status = index.status
     notices = Text()
     if index.failure:
-        notices.append(f" NOT UPDATING: {index.failure} ", "bold reverse red")
+        cause = f": {index.failure}" if is_roomy else ""
+        notices.append(f" NOT UPDATING{cause} ", f"reverse {theme.ALARM}")
     # Read once, because the watcher's thread may end the loading at any moment.
     progress = index.progress
     if progress is not None:
-        notices.append(f"loading {progress:.0%} ", "yellow")
-    if status and status.config.sample_data:
-        notices.append("sample data ", "dim")
+        notices.append(f"loading {progress:.0%} ", theme.ACTIVE)
+    if status and status.config.sample_data and is_roomy:
+        notices.append("sample data ", theme.MUTED)
     if actor.read_only:
-        notices.append("read-only ", "yellow")
+        notices.append("read-only ", theme.STRONG)
 
     if status is None:
-        notices.append("reading… ", "green")
+        notices.append("reading… ", theme.ACTIVE)
     elif status.attention:
         waiting = len(status.attention)
         verb = "needs" if waiting == 1 else "need"
-        notices.append(f" {waiting} {verb} you ", "bold reverse yellow")
+        badge = plain(f" {waiting} {verb} you ", f"bold reverse {theme.NEEDS_YOU}")
+        notices.append(clickable(badge, "app.open('overview')"))
     else:
-        notices.append("all clear ", "green")
+        notices.append("all clear ", theme.GOOD)
     return notices
 
 
+def _shortened(name: str, width: int) -> Text:
+    """A name without its middle, since names of experiments differ at either end."""
+    text = strong(name)
+    kept = width - 1
+    while text.cell_len > width and kept > 1:
+        text = strong(f"{name[: kept - kept // 2]}…{name[-(kept // 2) :]}")
+        kept -= 1
+    return text
+
+
 def top_bar(index: Index, actor: Actor, current: str, width: int) -> Text:
-    """The tabs on the left, and on the right the workspace's name and any notices."""
-    right = _notices(index, actor)
-    left = _widest_tab_list(current, room=width - right.cell_len)
-    name = plain(f"{one_line(index.workspace.root.name, 40)}  ", "bold")
-    if left.cell_len + name.cell_len + right.cell_len < width:
-        right = name + right
-    gap = max(1, width - left.cell_len - right.cell_len)
-    return Text.assemble(left, " " * gap, right, no_wrap=True)
+    """The workspace's name, the tabs and any notices. The name is never left out."""
+    name = one_line(index.workspace.root.name) or "/"
+    notices = _notices(index, actor, is_roomy=width >= 80)
+    # A space at the edge, one after the name and one before the notices.
+    room = width - notices.cell_len - 3
+    tabs = Text()
+    for labels in get_args(_TabLabels):
+        tabs = _tab_list(current, labels)
+        if tabs.cell_len + min(len(name), _NAME_WIDTH_TO_KEEP) <= room:
+            break
+    title = _shortened(name, max(_SHORTEST_NAME, room - tabs.cell_len))
+    gap = " " * max(1, room + 1 - title.cell_len - tabs.cell_len)
+    return Text.assemble(" ", title, " ", tabs, gap, notices, no_wrap=True)

@@ -17,6 +17,11 @@ from . import explain
 _FINDINGS: tuple[ConfirmedFinding, ...] = get_args(ConfirmedFinding)
 
 
+def has_prose_to_confirm(claim: Claim) -> bool:
+    variants = claim.evidence.variants
+    return any(each.passages and not each.confirmed_by for each in variants)
+
+
 def next_variant(claim: Claim) -> Variant:
     """The first variant of a claim whose prose is still to be confirmed."""
     for variant in claim.evidence.variants:

@@ -1,114 +1,123 @@
-"""A claim in words: why it has its state, and its audits check by check."""
+"""A claim in words: where it stands in the three stages, and why it has its state."""
 
 from rich.text import Text
 
-from ...core.verify.models import Audit, Claim, Step, Variant
-from ..rows import stage_of
-from ..text import joined, labelled, plain, state_text
+from ...core.base.text import one_line
+from ...core.verify.models import Claim, Step, Variant
+from ...core.workspace.roots import Workspace
+from .. import theme
+from ..links import FileLink, citation, linked
+from ..rows import computed_text
+from ..text import facts, hanging, joined, muted, paragraphs, plain, state_text
 
-_LONGEST_STATEMENT = 400
+_LONGEST_STATEMENT = 500
+_LONGEST_WARNING = 200
+_STAGES = ("1 Audit", "2 Swap and run", "3 Judge")
+_MEANING_OF_CONCLUSION = {
+    "holds": "the main result supports it, and the variants agree",
+    "refuted": "the main result is against it, and the variants agree",
+    "fragile": "the main result does not survive the swaps",
+    "open": "the evidence settles nothing",
+}
 
 
-def _against_the_report(claim: Claim) -> Text:
+def _stage_marks(claim: Claim) -> list[tuple[str, str]]:
+    """A mark and a style for each stage."""
+    done = ("✓", theme.GOOD)
+    not_reached = ("○", theme.MUTED)
+    if claim.state == "INTEGRITY_ONLY":
+        return [done, not_reached, not_reached]
+    if claim.assessment.main_integrity == "fail":
+        return [("✗", theme.BAD), not_reached, not_reached]
+    if claim.state != "PENDING":
+        return [done, done, done]
+    stage = claim.assessment.phase.stage
+    later = len(_STAGES) - stage
+    return [*[done] * (stage - 1), ("●", theme.NEEDS_YOU), *[not_reached] * later]
+
+
+def stage_strip(claim: Claim) -> Text:
+    stages = [
+        plain(f"{mark} {name}", style)
+        for name, (mark, style) in zip(_STAGES, _stage_marks(claim), strict=True)
+    ]
+    return plain(" ─ ", theme.MUTED).join(stages)
+
+
+def _reported_text(claim: Claim, folder: str) -> Text:
     reported = claim.reported
     if reported is None:
-        return plain("nothing is reported yet", "dim")
+        return muted("nothing yet")
     if claim.agrees:
-        return plain(f"the report agrees ({reported.source})", "dim")
-    if claim.standing == "unconfirmed":
-        doubt = f"the reported {reported.value} is unconfirmed ({reported.source})"
-        return plain(doubt, "yellow")
-    disagreement = f"but the report says {reported.value} ({reported.source})"
-    return plain(disagreement, "bold red")
+        word = plain("the same")
+    elif claim.standing == "unconfirmed":
+        word = plain(f"{reported.value}, which is unconfirmed", theme.NEEDS_YOU)
+    else:
+        word = plain(f"{reported.value}, which the evidence contradicts", theme.ALARM)
+    return joined(word, citation(reported.source, subject=claim.id, folder=folder))
 
 
-def _step_text(step: Step, folder: str) -> Text:
-    sources = [
-        plain(f"    {source.removeprefix(folder)}", "dim") for source in step.sources
-    ]
-    return joined(f"• {step.text}", *sources)
+def _step_text(step: Step, claim: Claim, folder: str) -> Text:
+    sources = [citation(each, subject=claim.id, folder=folder) for each in step.sources]
+    return hanging("• ", joined(step.text, *sources))
 
 
 def passages(variant: Variant) -> Text:
     """The prose in which a variant seems to be judged, and where each piece is."""
     lines: list[Text] = []
     for passage in variant.passages:
-        lines.append(plain(f'"{passage.value}"'))
-        lines.append(plain(f"    {passage.source}", "dim"))
+        lines += [plain(f'"{passage.value}"'), citation(passage.source)]
     return joined(*lines)
 
 
-def why(claim: Claim, folder: str) -> Text:
+def _in_prose(claim: Claim) -> Text:
+    return joined(
+        *(
+            joined(
+                plain(f"{variant.tag} in prose; J confirms it:", theme.NEEDS_YOU),
+                passages(variant),
+            )
+            for variant in claim.evidence.variants
+            if variant.passages and not variant.confirmed_by
+        )
+    )
+
+
+def _warning_text(warning: str, folder: str) -> Text:
+    text = one_line(warning.replace(folder, ""), _LONGEST_WARNING)
+    return hanging(plain("⚠ ", theme.NEEDS_YOU), text)
+
+
+def why(workspace: Workspace, claim: Claim) -> Text:
     """The reasoning behind a claim's state, with the file behind each step.
 
-    `folder` is the claim's own, ending in a slash. It is named once, at the end, and
-    left off the paths within it.
+    The claim's own folder is named once, at the end, and left off the paths within it.
     """
-    stage = None
-    if claim.state == "PENDING":
-        stage = f"in stage {stage_of(claim)}"
-    state = joined(
-        state_text(claim.conclusion),
-        state_text(claim.state),
-        stage,
-        _against_the_report(claim),
-        separator=" · ",
+    folder = (
+        f"{workspace.relative(claim.evidence.folder)}/" if claim.evidence.folder else ""
     )
-    warnings = [
-        plain(f"! {warning.replace(folder, '')}", "yellow")
-        for warning in (*claim.assessment.flags, *claim.stale)
-    ]
-    steps = [_step_text(step, folder) for step in claim.assessment.steps]
-    statement = plain(claim.statement[:_LONGEST_STATEMENT], "italic")
+    meaning = muted(_MEANING_OF_CONCLUSION[claim.conclusion])
+    phase = f"phase {claim.assessment.phase}" if claim.state == "PENDING" else None
+    standing = facts(
+        ("Conclusion", joined(state_text(claim.conclusion), meaning, separator=": ")),
+        ("Computed", joined(computed_text(claim), phase, separator=", at ")),
+        ("Reported", _reported_text(claim, folder)),
+        ("Stages", stage_strip(claim)),
+    )
+    steps = [_step_text(step, claim, folder) for step in claim.assessment.steps]
     rewritten = None
     if claim.rewritten:
         wording = claim.rewritten.value[:_LONGEST_STATEMENT]
-        rewritten = labelled(f"{claim.rewritten.path} now says", wording)
-    in_prose = [
-        joined(
-            plain(f"{variant.tag} in prose; J confirms it:", "yellow"),
-            passages(variant),
-        )
-        for variant in claim.evidence.variants
-        if variant.passages and not variant.confirmed_by
-    ]
-    return joined(
-        statement,
-        state,
-        *warnings,
-        *steps,
-        *in_prose,
-        rewritten,
-        labelled("Folder", folder),
+        rewritten = joined(wording, citation(claim.rewritten.source, subject=claim.id))
+    about = facts(
+        ("Claim", claim.statement[:_LONGEST_STATEMENT]),
+        ("Now reads", rewritten),
+        ("Folder", linked(folder, FileLink(folder)) if folder else None),
     )
-
-
-def _audit_text(audited: str, audit: Audit) -> Text:
-    verdict = audit.verdict
-    _folder, _, file_name = verdict.path.rpartition("/")
-    heading = joined(
-        plain(f"{audited}, {audit.kind} audit:", "bold"),
-        state_text(verdict.value or "unknown"),
-        plain(f"{file_name} · {verdict.field}", "dim"),
-        separator=" ",
-    )
-    lines = [heading]
-    for check in audit.checks:
-        if check.status == "not_implemented":
-            continue
-        status = state_text(check.status)
-        name = plain(check.name, "bold")
-        lines.append(joined(" ", status, name, check.details, separator=" "))
-    return joined(*lines)
-
-
-def audits(claim: Claim) -> Text:
-    """Each audit of the main experiment and of the variants, with its checks."""
-    of_main = claim.evidence.main_audits.present
-    of_variants = claim.evidence.variant_audits.present
-    if not of_main and not of_variants:
-        return plain("No audits yet. Stage 1 of `gatedeck verify` writes them.", "dim")
-    return joined(
-        *(_audit_text("Main experiment", audit) for audit in of_main),
-        *(_audit_text("Variants", audit) for audit in of_variants),
+    return paragraphs(
+        standing,
+        joined(*steps),
+        _in_prose(claim),
+        joined(*(_warning_text(warning, folder) for warning in claim.warnings)),
+        about,
     )

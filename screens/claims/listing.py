@@ -1,207 +1,197 @@
 """The Claims screen: each claim's computed state beside the one that was reported."""
 
-import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
-from typing import ClassVar
 
 from rich.text import Text
-from textual import on
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.widgets import Static
 
 from ...core.base import clock
-from ...core.base.text import one_line
 from ...core.operations import verify_next_step
 from ...core.operations.status import Status
-from ...core.operations.verify_next_step import (
-    DecideFirst,
-    NextStep,
-    ResumeOtherTool,
-    RunGatedeck,
-)
 from ...core.verify.models import Claim
 from ...core.verify.stalls import STALL_TARGET, last_change
-from ...core.workspace.roots import Workspace
-from .. import rows
-from ..context import Navigate, ScreenContext
-from ..dialog import Dialog, FormField, FormValues
-from ..keys import FILTER, NEXT_TAB, PREVIOUS_TAB
-from ..live import LiveScreen
+from .. import keys, rows, theme
+from ..arrangement import Above, Beside
+from ..context import ScreenContext
+from ..links import OpenLink, SubjectLink, file_link
 from ..selection import selected_or_first
-from ..text import joined, plain
+from ..text import joined, muted, paragraphs, plain, strong
 from ..widgets.detail import Detail
-from ..widgets.filter import Filter, matches_filter
-from ..widgets.table import Row, Table
+from ..widgets.frame import Frame
+from ..widgets.rows import Row
+from ..widgets.table import Table
 from . import confirming, explain, forms
-from .metrics import MetricsScreen
+from .audits import audit_grid
 from .reports import ReportsScreen
+from .resuming import ResumingScreen
+
+_NO_CLAIMS = (
+    "No claims. gatedeck looks for verify/<id>_<name>/ folders and "
+    "refine-logs/EXPERIMENT_PLAN.md. `gatedeck verify` makes them."
+)
 
 
 @dataclass(frozen=True)
 class ClaimsInputs:
-    """What the operator has chosen on the Claims screen."""
+    """The selected claim, and the checks of its audits that are unfolded."""
 
     claim_id: str
-    filter_text: str
-    pane: str
+    unfolded: frozenset[str]
 
 
 @dataclass(frozen=True)
 class ClaimsView:
-    """The matching claims, and the current pane's text on the selected one."""
+    """The claims, the ways on from a halt, and the texts on the selected claim."""
 
-    # Says where an unfinished verification stands. Empty if there is none.
-    banner: str
     rows: list[Row]
-    detail: Text
+    # Where an unfinished verification stands, in a line and in full. Else empty.
+    halt_title: str
+    halt_text: Text
+    options: tuple[str, ...]
+    claim_id: str = ""
+    why: Text = field(default_factory=Text)
+    audits: Text = field(default_factory=Text)
 
 
-def _banner(status: Status) -> str:
-    if status.stall:
-        changed = clock.ago(last_change(status.tree))
-        return f"r resumes · changed {changed} · {status.stall.title}"
+def _halt(status: Status) -> tuple[str, Text]:
+    stall = status.stall
+    if stall:
+        changed = muted(f"The tree last changed {clock.ago(last_change(status.tree))}.")
+        return stall.title, joined(stall.detail, changed, file_link(stall.path))
     run = status.tree.shared.run
     if run is None or run.finished:
-        return ""
+        return "", Text()
     state = run.status
     # A verification that was killed had no chance to record it.
     if state == "running" and not status.tree.live:
         state = "interrupted"
-    key_does = "opens its checkpoint" if state == "waiting" else "resumes"
-    return f"Verification {state} in phase {run.phase} · r {key_does}"
+    return f"Verification {state} in phase {run.phase}", plain(run.message)
 
 
-def _halt_text(status: Status) -> Text:
-    if status.stall:
-        return joined(plain(status.stall.title, "bold"), status.stall.detail)
-    run = status.tree.shared.run
-    if run and run.message:
-        return plain(run.message)
-    return plain("Nothing is halted.")
+class ClaimsScreen(ResumingScreen[ClaimsInputs, ClaimsView]):
+    """The claims, above why the selected one has its state and its audits."""
 
-
-def _pane_text(
-    workspace: Workspace, status: Status, claim: Claim | None, pane: str
-) -> Text:
-    if pane == "Halt":
-        return _halt_text(status)
-    if claim is None:
-        return Text()
-    if pane == "Audits":
-        return explain.audits(claim)
-    folder = ""
-    if claim.evidence.folder:
-        folder = f"{workspace.relative(claim.evidence.folder)}/"
-    return explain.why(claim, folder)
-
-
-def _start_other_tool(
-    context: ScreenContext, step: ResumeOtherTool, values: FormValues
-) -> str:
-    command = verify_next_step.split_command(values["Command"])
-    # Forced, because the dialog showed the step's warning and the operator went on.
-    run = verify_next_step.start_other_tool(
-        context.workspace, context.actor, step, command, force=True
+    KEYS = (
+        keys.worded(keys.RESUME, "Resume", "Resume the verification"),
+        *(keys.METRICS, keys.JUDGE, keys.SWAP_TEST, keys.REPORTS),
+        keys.worded(keys.START, "Verify", "Start a verification, with options"),
     )
-    return f"Started as run {run.id}"
-
-
-class ClaimsScreen(LiveScreen[ClaimsInputs, ClaimsView]):
-    """The claims, why each has its state, and the keys that verify them."""
-
-    PANES = ("Why", "Audits", "Halt")
-    DEFAULT_CSS = """
-    ClaimsScreen Table { height: auto; max-height: 40%; min-height: 4; }
-    ClaimsScreen #banner {
-        height: 1;
-        padding: 0 1;
-        color: $text-warning;
-        text-style: bold;
-    }
-    """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        NEXT_TAB,
-        PREVIOUS_TAB,
-        Binding("m", "metrics", "Metrics", tooltip="Raw Stage 2 metrics (also Enter)"),
-        Binding("o", "reports", "Reports", tooltip="Read the Markdown reports"),
-        Binding("r", "resume", "Resume", tooltip="Resume the verification"),
-        Binding("v", "verify", "Verify", tooltip="Start a verification, with options"),
-        Binding("t", "swap_test", "Swap-test", tooltip="Swap-test this deferred claim"),
-        Binding("J", "judge", "Confirm a judgment that is only in prose", show=False),
-        FILTER,
-    ]
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
-        self._table = rows.claims_table()
-        self._filter = Filter("id, state or words of the statement")
+        self._claims = Table(
+            "Claims",
+            rows.CLAIM_COLUMNS,
+            id="claims",
+            empty=_NO_CLAIMS,
+            optional=("Reported",),
+            min_column_width=14,
+        )
+        self._options = Table(
+            "Options · Enter puts one into the resume",
+            ("Option", "What"),
+            id="options",
+            has_header=False,
+        )
+        self._halt = Detail(id="halt", grows=False)
+        self._why = Detail(id="why")
+        self._audits = Detail(id="audits")
+        self._goes_to_halt = False
 
-    def body(self) -> ComposeResult:
-        yield Static(id="banner")
-        yield self._filter
-        yield self._table
-        yield Detail()
+    def make_frame(self) -> Frame:
+        right = Above("options", "halt", "audits")
+        return Frame(
+            Above("claims", Beside("why", right)),
+            *(self._claims, self._why, self._options, self._halt, self._audits),
+            favoured=("claims", "why"),
+        )
 
     def gather(self) -> ClaimsInputs:
-        return ClaimsInputs(self._table.key, self._filter.value, self.pane)
+        return ClaimsInputs(self._claims.key, self.unfolded)
 
     @staticmethod
     def fetch(
         context: ScreenContext, status: Status, inputs: ClaimsInputs
     ) -> ClaimsView:
-        claims = [
-            claim
-            for claim in status.tree.claims
-            if matches_filter(
-                inputs.filter_text,
-                claim.id,
-                claim.state,
-                claim.conclusion,
-                claim.statement,
-            )
-        ]
-        selected = selected_or_first(claims, inputs.claim_id, lambda claim: claim.id)
-        return ClaimsView(
-            banner=_banner(status),
-            rows=[rows.claim_row(context.workspace, claim) for claim in claims],
-            detail=_pane_text(context.workspace, status, selected, inputs.pane),
+        claims = status.tree.claims
+        shared = (
+            [rows.claim_row(context.workspace, claim) for claim in claims],
+            *_halt(status),
+            status.stall.options if status.stall else (),
         )
+        claim = selected_or_first(claims, inputs.claim_id, lambda each: each.id)
+        if claim is None:
+            return ClaimsView(*shared)
+        why = explain.why(context.workspace, claim)
+        return ClaimsView(*shared, claim.id, why, audit_grid(claim, inputs.unfolded))
 
     def show(self, view: ClaimsView) -> None:
-        banner = self.query_one("#banner", Static)
-        banner_width = max(20, self.size.width - 2)
-        banner.update(plain(one_line(view.banner, banner_width)))
-        banner.display = bool(view.banner)
-        self._table.set_rows(view.rows)
-        self.query_one(Detail).show(
-            view.detail, subject=(self._table.key, self.pane), title=self.pane_tabs()
-        )
+        self._claims.set_rows(view.rows)
+        claim_id = view.claim_id
+        self._why.display = self._audits.display = bool(claim_id)
+        self._why.show(view.why, subject=claim_id, title=f"Why {claim_id} stands so")
+        self._audits.show(view.audits, subject=claim_id, title=f"Audits of {claim_id}")
 
-    def go_to(self, subject: str, target: str) -> None:
-        self.pane = "Halt" if target.startswith(STALL_TARGET) else "Why"
-        super().go_to(subject, target.removeprefix(STALL_TARGET))
+        numbered = enumerate(view.options, 1)
+        self._options.set_rows([Row(str(n), (n, text)) for n, text in numbered])
+        self._options.display = bool(view.options)
+        self._halt.display = bool(view.halt_title)
+        if self._goes_to_halt and view.halt_title:
+            self.frame.go_to_panel(self._options if view.options else self._halt)
+        self._goes_to_halt = False
+        option = self._chosen_option()
+        chosen = strong(view.options[option - 1]) if option else None
+        title = plain(view.halt_title.partition("\n")[0], theme.NEEDS_YOU)
+        self._halt.show(paragraphs(chosen, view.halt_text), subject=option, title=title)
 
-    @on(Table.Chosen)
+    def go_to(self, link: SubjectLink) -> None:
+        self._goes_to_halt = link.target.startswith(STALL_TARGET)
+        super().go_to(SubjectLink("claims", link.target.removeprefix(STALL_TARGET)))
+
+    def _selected_claim(self) -> Claim | None:
+        return self.status.tree.claim(self._claims.key) if self.status else None
+
+    def _chosen_option(self) -> int | None:
+        is_choosing = self.active_list is self._options and self._options.current
+        return int(self._options.key) if is_choosing else None
+
+    def applies(self, action: str) -> bool:
+        claim = self._selected_claim()
+        if action == "resume":
+            return self._halt.display
+        if action == "start" or claim is None:
+            return action == "start"
+        if action == "judge":
+            return confirming.has_prose_to_confirm(claim)
+        if action == "swap_test":
+            return claim.state == "INTEGRITY_ONLY"
+        return action != "metrics" or bool(claim.evidence.variants)
+
+    def enter_label(self, table: Table, row: Row) -> str:
+        return "Resume with this" if table is self._options else "Evidence"
+
+    def open_row(self, table: Table, row: Row) -> None:
+        if table is self._options:
+            self.action_resume()
+        else:
+            self.frame.go_to_panel(self._why)
+
     def action_metrics(self) -> None:
-        if self.status is None:
-            return
-        claim = self.status.tree.claim(self._table.key)
+        claim = self._selected_claim()
         if claim:
-            self.app.push_screen(MetricsScreen(self.context, claim.id))
+            self.post_message(OpenLink(SubjectLink("metrics", claim.id)))
 
     def action_reports(self) -> None:
-        self.app.push_screen(ReportsScreen(self.context, self._table.key))
+        self.app.push_screen(ReportsScreen(self.context, self._claims.key))
 
-    def action_verify(self) -> None:
+    def action_start(self) -> None:
         if self.status is None:
             return
         fields = forms.verify_fields(self.status)
         self.launch_from_form("Start a verification", fields, forms.verify_arguments)
 
     def action_judge(self) -> None:
-        claim = self.status.tree.claim(self._table.key) if self.status else None
+        claim = self._selected_claim()
         if claim is None:
             return
         with self.errors_as_toasts():
@@ -212,57 +202,29 @@ class ClaimsScreen(LiveScreen[ClaimsInputs, ClaimsView]):
     def action_swap_test(self) -> None:
         if self.status is None:
             return
-        claim_id = self._table.key
+        claim_id = self._claims.key
         with self.errors_as_toasts():
             step = verify_next_step.swap_test_step(
                 self.workspace, self.status, claim_id
             )
-            self._take_step(f"Swap-test {claim_id}", step)
+            self.take_step(f"Swap-test {claim_id}", step)
 
     def action_resume(self) -> None:
-        if self.status is None:
+        status = self.status
+        if status is None:
             return
+        option = self._chosen_option()
         with self.errors_as_toasts():
-            step = verify_next_step.resume_step(
-                self.workspace, self.status, self._table.key
-            )
-            self._take_step("Resume the verification", step)
-
-    def _take_step(self, title: str, step: NextStep) -> None:
-        match step:
-            case DecideFirst():
-                self.post_message(Navigate("inbox", step.checkpoint_id))
-            case RunGatedeck():
-                self.launch(title, step.arguments)
-            case ResumeOtherTool():
-                if step.command is None:
-                    self._offer_prompt(step)
-                else:
-                    self._offer_command(step, step.command)
-
-    def _offer_prompt(self, step: ResumeOtherTool) -> None:
-        """Offer to copy the prompt that has another tool's agent carry on."""
-        advice = (
-            "Give this to the agent that drives the tree. To start it from here, "
-            "set resume_command under [verify] in gatedeck.toml."
-        )
-        message = joined(plain(step.warning, "bold yellow"), advice)
-
-        def on_close(values: FormValues | None) -> None:
-            if values is not None:
-                self.copy_to_clipboard(step.prompt)
-
-        # Not through `confirm`: copying changes nothing, so read-only mode allows it.
-        dialog = Dialog("Resume", "Copy", step.prompt, message=message)
-        self.open_dialog(dialog, on_close)
-
-    def _offer_command(self, step: ResumeOtherTool, command: list[str]) -> None:
-        """Offer to start another tool's command, which the operator may edit."""
-        dialog = Dialog(
-            "Resume as a detached run",
-            "Start",
-            lambda values: values["Command"],
-            message=plain(step.warning, "bold yellow"),
-            fields=[FormField("Command", default=shlex.join(command), required=True)],
-        )
-        self.confirm_and_run(dialog, partial(_start_other_tool, self.context, step))
+            if option and status.stall:
+                step = verify_next_step.other_tool_step(
+                    self.workspace, status, option=option
+                )
+                self.take_step("Resume", step, status.stall.options[option - 1])
+            elif self._options.display:
+                self.toast("Choose an option, and press Enter.")
+                self.frame.go_to_panel(self._options)
+            else:
+                step = verify_next_step.resume_step(
+                    self.workspace, status, self._claims.key
+                )
+                self.take_step("Resume the verification", step)

@@ -1,34 +1,43 @@
-"""The raw numbers of a claim's variants, at full precision.
+"""The raw numbers of a claim's variants, beside those of its main experiment.
 
 They are for reading before anything is judged, so no colour or word implies a verdict.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import ClassVar
+from functools import partial
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.widgets import Static
+from textual import on
+from textual.widget import Widget
 
-from ...core.base.errors import FileError
-from ...core.base.files.read import read_end
-from ...core.base.text import number, one_line
-from ...core.base.values import as_text
+from ...core.base.text import one_line
 from ...core.operations import verify_next_step
 from ...core.operations.status import Status
-from ...core.verify.models import Claim, Variant
+from ...core.verify.comparison.arrange import VariantTable
+from ...core.verify.comparison.models import MetricComparison
 from ...core.workspace.roots import Workspace
+from .. import keys
+from ..arrangement import Above, Beside, Part
+from ..charts.models import BarChart, Plot
 from ..context import ScreenContext
-from ..keys import BACK, FILTER, NEXT_TAB, PREVIOUS_TAB
+from ..dialog import FormField, FormValues
 from ..live import LiveScreen
-from ..selection import selected_or_first
-from ..text import diff_text, joined, labelled, plain
+from ..memo import Memo
+from ..selection import after_steps, selected_or_first
+from ..text import joined, muted
+from ..widgets.chart import Chart
 from ..widgets.detail import Detail
-from ..widgets.filter import Filter, matches_filter
-from ..widgets.table import Row, Table
+from ..widgets.frame import Frame
+from ..widgets.rows import Row
+from ..widgets.table import Table
+from . import metric_tables
+from .metric_grid import MetricGrid, heading, metric_grid, values_text
+from .metric_tables import TableLine
 
-_NAME_WIDTH = 36
+METRICS_LAYOUT = Above(
+    "heading", Beside("grid", "value", 0.66), Beside("table", "chart", 0.5)
+)
 
 
 @dataclass(frozen=True)
@@ -36,154 +45,137 @@ class MetricsInputs:
     """The claim, and what the operator has chosen on its Metrics screen."""
 
     claim_id: str
-    variant_tag: str
-    filter_text: str
-    pane: str
-    width: int
+    grid_key: str
+    # None unfolds everything, so that a filter reaches all of it.
+    unfolded: frozenset[str] | None
+    # The table to show while the grid's cursor is on no table, and the row in it.
+    table_key: str
+    line_key: str
+    field_steps: int
+    # Whether the value to show in full is the table's, and not the grid's.
+    is_in_table: bool
+    memo: Memo
+
+
+@dataclass(frozen=True)
+class SubTableView:
+    """One of the grid's tables, with a chart of one column if it has numbers."""
+
+    key: str
+    title: str
+    columns: list[str]
+    rows: list[Row]
+    lines: list[TableLine]
+    chart: Plot | BarChart | None
+    # The selected row's value in that column, in full.
+    value: Text
 
 
 @dataclass(frozen=True)
 class MetricsView:
-    """A claim's variants, and either the numbers or a file of the selected one."""
+    """A claim's grid, the selected value in full, and a table."""
 
+    statement: str
     heading: Text
-    variant_rows: list[Row]
-    number_rows: list[Row] = field(default_factory=list[Row])
-    file_text: Text = field(default_factory=Text)
+    grid: MetricGrid = field(default_factory=lambda: MetricGrid([], [], {}, {}))
+    value: Text = field(default_factory=Text)
+    table: SubTableView | None = None
 
 
-def _heading(claim: Claim, width: int) -> Text:
-    # Each gets about two lines, less the room for its label.
-    longest = max(40, 2 * width - 30)
-    return joined(
-        labelled(claim.id, one_line(claim.statement, longest) or "no statement"),
-        labelled("Main experiment", one_line(claim.main_metric, longest)),
+def _sub_table(
+    workspace: Workspace,
+    comparison: MetricComparison,
+    key: str,
+    tables: Sequence[VariantTable],
+    inputs: MetricsInputs,
+) -> SubTableView:
+    name = key.removeprefix("table ")
+    chartable = metric_tables.chartable_columns(tables)
+    columns = metric_tables.columns_of(tables)
+    lines = metric_tables.lines_of(tables)
+    line = selected_or_first(lines, inputs.line_key, lambda each: each.key)
+    chart = None
+    if chartable:
+        column = after_steps(chartable, inputs.field_steps)
+        # The charted column comes first, so that it is never scrolled out of sight.
+        columns = list(dict.fromkeys([column, *columns]))
+        title = (
+            f"{column} in {name} · {chartable.index(column) + 1} of {len(chartable)}"
+        )
+        chart = metric_tables.table_chart(tables, column, title, line)
+    cell = line.cell(columns[0]) if line and columns else None
+    values = {line.source.tag: cell} if line and cell else {}
+    return SubTableView(
+        key,
+        name if len(tables) > 1 else f"{name} · {tables[0].tag}",
+        ["", *(["variant"] if len(tables) > 1 else []), *columns],
+        metric_tables.table_rows(workspace, comparison, tables, columns),
+        lines,
+        chart,
+        values_text(workspace, comparison, values),
     )
 
 
-def _cost_text(variant: Variant) -> str:
-    hours = variant.gpu_hours
-    if hours is None:
-        return "unknown cost"
-    text = f"{number(hours.value)} GPU-h"
-    if hours.alias:
-        text += f" ({hours.field})"
-    return text
-
-
-def _results_text(variant: Variant) -> str:
-    if variant.results:
-        return ", ".join(path.name for path in variant.results)
-    if variant.unticked:
-        return "unticked"
-    if variant.run_status:
-        return f"no result file ({variant.run_status})"
-    return "no result file"
-
-
-def _variant_row(workspace: Workspace, variant: Variant) -> Row:
-    cells = (variant.tag, _cost_text(variant), _results_text(variant))
-    return Row(variant.tag, cells, workspace.relative(variant.folder))
-
-
-def _end_of(name: str) -> str:
-    """A long path without its start, since the end says what was measured."""
-    if len(name) <= _NAME_WIDTH:
-        return name
-    return "…" + name[1 - _NAME_WIDTH :]
-
-
-def _number_rows(
-    context: ScreenContext, status: Status, claim: Claim, variant: Variant, wanted: str
-) -> list[Row]:
-    """A variant's numbers that match the filter `wanted`, the most telling first."""
-    comparison = context.index.comparison(status, claim)
-    (numbers,) = [
-        each for each in comparison.variants if each.variant.tag == variant.tag
-    ]
-    rows: list[Row] = []
-    for metric in numbers.metrics:
-        if not matches_filter(wanted, metric.file, metric.name):
-            continue
-        difference = ""
-        if metric.difference is not None:
-            difference = f"{metric.difference:+.6g}"
-        # As text, because a table would round a number.
-        cells = (
-            _end_of(metric.name),
-            as_text(metric.value) or "null",
-            as_text(metric.main),
-            difference,
-            ", ".join(metric.flags),
-            metric.main_source,
-            metric.file,
-        )
-        path = context.workspace.relative(numbers.path_of(metric))
-        rows.append(Row(f"{metric.file} {metric.name}", cells, path))
-    return rows
-
-
-def _read_variant_file(variant: Variant, pattern: str) -> str:
-    """The end of the first file that matches `pattern`, or why it cannot be shown."""
-    paths = sorted(variant.folder.glob(pattern))
-    if not paths:
-        return f"There is no {pattern} in this variant's folder."
-    try:
-        return read_end(paths[0])
-    except FileError as error:
-        return str(error)
+def _table_to_show(grid: MetricGrid, inputs: MetricsInputs) -> str:
+    """The selected table, or the last that was, or else the first sweep or table."""
+    sweeps = [key for key, tables in grid.tables.items() if tables[0].table.is_sweep]
+    candidates = [inputs.grid_key, inputs.table_key, *sweeps, *grid.tables]
+    return next((key for key in candidates if key in grid.tables), "")
 
 
 class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
-    """One claim's variants, above the numbers, log or diff of the selected one."""
+    """One claim's numbers with its variants as columns, above a table and its chart."""
 
-    PANES = ("Numbers", "Log", "Diff")
-    DEFAULT_CSS = """
-    MetricsScreen #pinned { height: auto; max-height: 5; }
-    MetricsScreen #variants { height: auto; min-height: 3; max-height: 6; }
-    """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        FILTER,
-        NEXT_TAB,
-        PREVIOUS_TAB,
-        Binding(
-            "R", "rerun", "Run again", tooltip="Set this variant aside and run it again"
+    KEYS = (
+        keys.worded(keys.NEXT_FIELD, "Chart next column"),
+        keys.worded(keys.NEXT_TAB, "Next claim", "The next claim that has variants"),
+        keys.worded(
+            keys.RUN_AGAIN, "Run again", "Set a variant aside and run it again"
         ),
-        BACK,
-    ]
+        keys.PREVIOUS_FIELD,
+        keys.PREVIOUS_TAB,
+    )
 
-    def __init__(self, context: ScreenContext, claim_id: str) -> None:
+    def __init__(self, context: ScreenContext, claim_id: str = "") -> None:
         super().__init__(context)
-        self._claim_id = claim_id
-        self._variants = Table(
-            "Variants",
-            ("Variant", "Cost", "Results"),
-            id="variants",
-            empty="This claim has no variants.",
+        # Each claim is a tab.
+        self.pane = claim_id
+        # The claims to switch between. Empty for all that have variants.
+        self.only_claims: Sequence[str] = ()
+        self._memo = Memo()
+        self._field_steps = 0
+        self._table_view: SubTableView | None = None
+        self._heading = Detail(id="heading", grows=False)
+        self._grid = Table(
+            "Raw metrics · nothing here is judged",
+            (),
+            id="grid",
+            empty="No variant of this claim has left any numbers.",
+            min_column_width=16,
+            grows=True,
         )
-        self._filter = Filter("part of a name")
+        self._value = Detail("In full", id="value", grows=False)
+        self._table = Table("", (), id="table", min_column_width=14)
+        self._chart = Chart()
 
-    def body(self) -> ComposeResult:
-        yield Static(id="pinned", classes="panel")
-        yield self._variants
-        yield self._filter
-        yield Table(
-            "",
-            ("Name", "Variant", "Main", "Difference", "Flags", "Main from", "File"),
-            id="metrics",
-            empty="No matching numbers.",
-            optional=("File", "Main from", "Difference"),
-            min_column_width=_NAME_WIDTH,
-        )
-        yield Detail()
+    def frame_with(self, layout: Part, *more_panels: Widget) -> Frame:
+        panels = (self._heading, self._grid, self._chart, self._table, self._value)
+        favoured = ("grid", "chart", "question", "heading")
+        return Frame(layout, *more_panels, *panels, favoured=favoured, first="grid")
+
+    def make_frame(self) -> Frame:
+        return self.frame_with(METRICS_LAYOUT)
 
     def gather(self) -> MetricsInputs:
         return MetricsInputs(
-            claim_id=self._claim_id,
-            variant_tag=self._variants.key,
-            filter_text=self._filter.value,
-            pane=self.pane,
-            width=self.size.width,
+            claim_id=self.pane,
+            grid_key=self._grid.key,
+            unfolded=None if self._grid.filter_text else self.unfolded,
+            table_key=self._table_view.key if self._table_view else "",
+            line_key=self._table.key,
+            field_steps=self._field_steps,
+            is_in_table=self.active_list is self._table or self._chart.has_focus,
+            memo=self._memo,
         )
 
     @staticmethod
@@ -193,47 +185,106 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
         workspace = context.workspace
         claim = status.tree.claim(inputs.claim_id)
         if claim is None:
-            return MetricsView(plain("This claim is gone."), variant_rows=[])
-        heading = _heading(claim, inputs.width)
-        variants = claim.evidence.variants
-        rows = [_variant_row(workspace, variant) for variant in variants]
+            return MetricsView("", muted("This claim is gone."))
+        comparison = context.index.comparison(status, claim)
+        make_grid = partial(metric_grid, workspace, comparison, inputs.unfolded)
+        grid = inputs.memo.get("grid", (comparison, inputs.unfolded), make_grid)
 
-        variant = selected_or_first(variants, inputs.variant_tag, lambda each: each.tag)
-        if variant is None:
-            return MetricsView(heading, rows)
-        if inputs.pane == "Log":
-            log = plain(_read_variant_file(variant, "*.log"))
-            return MetricsView(heading, rows, file_text=log)
-        if inputs.pane == "Diff":
-            diff = diff_text(_read_variant_file(variant, "DIFF.md"))
-            return MetricsView(heading, rows, file_text=diff)
-        numbers = _number_rows(context, status, claim, variant, inputs.filter_text)
-        return MetricsView(heading, rows, number_rows=numbers)
+        table = None
+        key = _table_to_show(grid, inputs)
+        if key:
+            table = _sub_table(workspace, comparison, key, grid.tables[key], inputs)
+        compared = grid.values.get(inputs.grid_key)
+        value = muted("Enter unfolds these, and folds them again.")
+        if table and (inputs.is_in_table or inputs.grid_key == key):
+            value = table.value
+        elif compared:
+            value = values_text(workspace, comparison, compared.values)
+        return MetricsView(
+            claim.statement, heading(workspace, comparison), grid, value, table
+        )
 
     def show(self, view: MetricsView) -> None:
-        heading = self.query_one("#pinned", Static)
-        heading.border_title = "Raw metrics · nothing here is judged"
-        heading.update(view.heading)
-        self._variants.set_rows(view.variant_rows)
-
-        # The numbers and the file take turns in one place, under the same tabs.
-        numbers = self.query_one("#metrics", Table)
-        numbers.display = self.pane == "Numbers"
-        numbers.set_title(self.pane_tabs())
-        numbers.set_rows(view.number_rows)
-        detail = self.query_one(Detail)
-        detail.display = self.pane != "Numbers"
-        subject = (self._variants.key, self.pane)
-        detail.show(view.file_text, subject=subject, title=self.pane_tabs())
-
-    def action_rerun(self) -> None:
-        if self.status is None:
-            return
-        tag = self._variants.key
-        message = (
-            "The variant's folder and the claim's variant audit are set aside, "
-            "not deleted. The deploy gate opens again."
+        claims = self.status.tree.claims if self.status else ()
+        with_variants = [claim.id for claim in claims if claim.evidence.variants]
+        self.panes = list(
+            dict.fromkeys([*(self.only_claims or with_variants), self.pane])
         )
+        title = joined(self.pane_tabs(), one_line(view.statement), separator="  ")
+        self._heading.show(view.heading, subject=self.pane, title=title)
+        self._grid.set_rows(view.grid.rows, view.grid.columns)
+        self._value.display = bool(view.grid.rows)
+        self._value.show(view.value, subject=(self._grid.key, self._table.key))
+
+        table = view.table
+        self._table_view = table
+        self._table.display = table is not None
+        self._chart.display = table is not None and table.chart is not None
+        if table:
+            self._table.set_title(table.title)
+            self._table.set_rows(table.rows, table.columns)
+        if table and table.chart:
+            self._chart.show(table.chart)
+
+    def applies(self, action: str) -> bool:
+        if action == "run_again":
+            return bool(self.status and self.status.tree.shared.run)
+        if action.startswith("field"):
+            return self._chart.display
+        return not action.startswith("tab") or len(self.panes) > 1
+
+    def enter_label(self, table: Table, row: Row) -> str:
+        if row.link is None:
+            return "Table"
+        return "Source" if row.path else "Fold"
+
+    def open_row(self, table: Table, row: Row) -> None:
+        if row.link:
+            super().open_row(table, row)
+        elif self._table.display:
+            self.frame.go_to_panel(self._table)
+
+    @on(Chart.Stepped)
+    def _step(self, event: Chart.Stepped) -> None:
+        self._table.action_move(event.points)
+
+    @on(Chart.Clicked)
+    def _select_clicked(self, event: Chart.Clicked) -> None:
+        for line in self._table_view.lines if self._table_view else ():
+            if line.position == event.x:
+                self._table.select(line.key)
+                self.reload()
+                return
+
+    def action_field(self, step: int) -> None:
+        self._field_steps += step
+        self.reload()
+
+    def action_show_tab(self, position: int) -> None:
+        self._field_steps = 0
+        self._table_view = None
+        self._grid.reset()
+        super().action_show_tab(position)
+
+    def action_run_again(self) -> None:
+        status = self.status
+        claim = status.tree.claim(self.pane) if status else None
+        if status is None or claim is None:
+            return
+        tags = [variant.tag for variant in claim.evidence.variants]
+
+        def arguments(values: FormValues) -> list[str]:
+            tag = values["Variant"] or "VARIANT"
+            return verify_next_step.rerun_step(status, claim.id, tag).arguments
+
         with self.errors_as_toasts():
-            step = verify_next_step.rerun_step(self.status, self._claim_id, tag)
-            self.launch(f"Run {tag} again", step.arguments, message=message)
+            verify_next_step.rerun_step(status, claim.id, "".join(tags[:1]))
+            self.launch_from_form(
+                "Run a variant again",
+                [FormField("Variant", default=tags[0], required=True)],
+                arguments,
+                message=(
+                    f"Of {', '.join(tags)}. Its folder and the claim's variant audit "
+                    "are set aside, not deleted. The deploy gate opens again."
+                ),
+            )

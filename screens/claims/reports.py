@@ -2,22 +2,21 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
 
 from rich.console import RenderableType
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 
 from ...core.base.files.source import Source, Stamp
 from ...core.operations.status import Status
 from ...core.verify.evidence.shared_files import markdown_at
 from ...core.verify.layout import VERIFY
+from ..arrangement import Beside
 from ..context import ScreenContext
-from ..keys import BACK
 from ..live import LiveScreen
 from ..selection import selected_key_or_first
 from ..widgets.detail import Detail, markdown
-from ..widgets.table import Row, Table
+from ..widgets.frame import Frame
+from ..widgets.rows import Row
+from ..widgets.table import Table
 
 _DEEPEST_FOLDER = 2
 
@@ -62,6 +61,12 @@ def _report_paths(source: Source, status: Status, claim_id: str) -> dict[str, Pa
     }
 
 
+def _short_name(name: str) -> str:
+    """A path without the claim's folder, which is long and the same for all."""
+    _verify, *parts = name.split("/")
+    return "/".join(parts[1:] or parts)
+
+
 def _render(
     source: Source, path: Path, previous: RenderedReport | None
 ) -> RenderedReport:
@@ -76,13 +81,7 @@ def _render(
 
 
 class ReportsScreen(LiveScreen[ReportsInputs, ReportsView]):
-    """The shared reports and those of one claim, above the text of the selected one."""
-
-    DEFAULT_CSS = "ReportsScreen Table { height: 5; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab", "app.focus_next", "Files or text"),
-        BACK,
-    ]
+    """The shared reports and one claim's own, beside the text of the selected one."""
 
     def __init__(self, context: ScreenContext, claim_id: str) -> None:
         super().__init__(context)
@@ -92,12 +91,13 @@ class ReportsScreen(LiveScreen[ReportsInputs, ReportsView]):
             ("File",),
             id="reports",
             empty="No Markdown reports in verify/ yet.",
+            has_header=False,
         )
+        self._text = Detail()
         self._report: RenderedReport | None = None
 
-    def body(self) -> ComposeResult:
-        yield self._table
-        yield Detail()
+    def make_frame(self) -> Frame:
+        return Frame(Beside("reports", "detail", 0.3), self._table, self._text)
 
     def gather(self) -> ReportsInputs:
         return ReportsInputs(self._claim_id, self._table.key, previous=self._report)
@@ -110,7 +110,7 @@ class ReportsScreen(LiveScreen[ReportsInputs, ReportsView]):
         paths = _report_paths(source, status, inputs.claim_id)
         if not paths:
             return ReportsView(rows=[], report_name="", report=inputs.previous)
-        rows = [Row(name, (name,), path=name) for name in paths]
+        rows = [Row(name, (_short_name(name),), path=name) for name in paths]
         name = selected_key_or_first(paths, inputs.report_name)
         return ReportsView(rows, name, _render(source, paths[name], inputs.previous))
 
@@ -119,4 +119,10 @@ class ReportsScreen(LiveScreen[ReportsInputs, ReportsView]):
         self._table.set_rows(view.rows)
         content = view.report.content if view.report else None
         name = view.report_name
-        self.query_one(Detail).show(content, subject=name, title=name)
+        self._text.show(content, subject=name, title=name)
+
+    def enter_label(self, table: Table, row: Row) -> str:
+        return "Read"
+
+    def open_row(self, table: Table, row: Row) -> None:
+        self.frame.go_to_panel(self._text)

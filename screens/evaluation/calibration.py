@@ -2,12 +2,12 @@
 
 from ...core.base.values import grouped
 from ...core.evaluation.models import CalibrationRecord, ReliabilityBin
-from ...core.evaluation.rules import share_text
 from ...core.operations.status import Status
+from .. import theme
+from ..charts.models import Plot, Point, Series
 from ..selection import selected_key_or_first
-from ..widgets.chart import Plot, Point, Series
-from ..widgets.table import Row
-from .pane import EvaluationInputs, EvaluationView, results_file, run_key
+from ..widgets.rows import Row
+from .pane import EvaluationInputs, EvaluationView, results_file, run_key, share_cell
 
 _COLUMNS = (
     "Rung",
@@ -20,17 +20,17 @@ _COLUMNS = (
 )
 # The colour and marker of each calibrator, in the order of their columns.
 _CALIBRATORS = {
-    "raw": ("blue", "●"),
-    "temperature": ("amber", "▲"),
-    "isotonic": ("green", "■"),
+    "raw": (theme.DATA, "●"),
+    "temperature": (theme.OTHER_DATA, "◆"),
+    "isotonic": (theme.ACTIVE, "■"),
 }
 _NO_RECORDS = (
     "No records in evals/calibration/per_run.parquet. "
-    "`gatedeck eval run` (r) makes them from predictions."
+    "`gatedeck eval run` (s) makes them from predictions."
 )
 _NO_BINS = (
     "No bins in evals/calibration/reliability.parquet. "
-    "`gatedeck eval run` (r) writes them."
+    "`gatedeck eval run` (s) writes them."
 )
 
 
@@ -41,9 +41,9 @@ def _run_row(key: str, records: list[CalibrationRecord]) -> Row:
     cells = (
         raw.rung,
         raw.run,
-        *(share_text(errors.get(calibrator)) for calibrator in _CALIBRATORS),
-        share_text(raw.ece_l1_debiased),
-        share_text(raw.brier),
+        *(share_cell(errors.get(calibrator)) for calibrator in _CALIBRATORS),
+        share_cell(raw.ece_l1_debiased),
+        share_cell(raw.brier),
     )
     return Row(key, cells, results_file("calibration"))
 
@@ -57,19 +57,18 @@ def _reliability_plot(bins: list[ReliabilityBin]) -> Plot:
         points = [Point(each.mean_score, each.positive_rate) for each in bins_of[name]]
         curves.append(Series(name, points, "measured", colour, marker))
     if curves:
-        diagonal = Series("calibrated", [Point(0, 0), Point(1, 1)], "line", "grey")
+        diagonal = Series("calibrated", [Point(0, 0), Point(1, 1)], "line", theme.MUTED)
         curves.insert(0, diagonal)
     return Plot(
         "Reliability: share of positives against mean score",
         curves,
-        x_label="{:.2f}".format,
         y_range=(0, 1),
         empty=_NO_BINS,
     )
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
-    """The runs' errors, above the reliability curves of the selected run."""
+    """The runs' errors, beside the reliability curves of the selected run."""
     battery = status.evaluation.battery
     runs = grouped(battery.calibration, run_key)
     selected_key = selected_key_or_first(runs, inputs.selected_key)

@@ -5,7 +5,7 @@ from ...core.evaluation.read import EvaluationResults
 from ...core.operations.status import Status
 from ..selection import selected_or_first
 from ..text import plain
-from ..widgets.table import Row
+from ..widgets.rows import Row
 from .pane import EvaluationInputs, EvaluationView
 
 
@@ -21,7 +21,7 @@ def _kinds_and_texts(results: EvaluationResults) -> list[tuple[str, str]]:
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
-    """The notes, above the selected one in full."""
+    """The notes, beside the selected one in full."""
     rows = [
         Row(str(index), cells, layout.WRITEUP)
         for index, cells in enumerate(_kinds_and_texts(status.evaluation))
@@ -35,4 +35,5 @@ def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
         rows,
         empty="Nothing was noted or skipped.",
         detail=plain(text),
+        detail_title="In full",
     )

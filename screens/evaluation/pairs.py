@@ -9,9 +9,10 @@ from ...core.evaluation import rules
 from ...core.evaluation.models import BootstrapCell
 from ...core.evaluation.rules import interval_text, signed_text
 from ...core.operations.status import Status
+from .. import theme
 from ..selection import after_steps, selected_key_or_first
-from ..text import grid, joined, plain
-from ..widgets.table import Row
+from ..text import Shown, grid, joined, muted, plain
+from ..widgets.rows import Row
 from .pane import EvaluationInputs, EvaluationView, results_file
 
 _COLUMNS = ("a", "b", "b − a", "95% interval", "Conclusion", "Headline")
@@ -19,7 +20,7 @@ _OPTIONAL_COLUMNS = ("Headline", "95% interval")
 _MATRIX_TITLE = "Column minus row · * the interval excludes 0"
 _NO_PAIRS = (
     "No pairs in evals/bootstrap/paired_cells.parquet. "
-    "`gatedeck eval run` (r) compares every two rungs."
+    "`gatedeck eval run` (s) compares every two rungs."
 )
 _CAVEAT = (
     "The intervals hold for these runs only; Rungs shows the variation across runs."
@@ -27,8 +28,8 @@ _CAVEAT = (
 _MOST_MATRIX_RUNGS = 12
 _LONGEST_RUNG_NAME = 22
 _LONGEST_SLICE_NAME = 20
-# The columns of the terminal that the numbers beside an interval's bar take.
-_BESIDE_A_BAR = 36
+# The columns of the panel that the numbers beside an interval's bar take.
+_BESIDE_A_BAR = 34
 _NARROWEST_BAR = 9
 _WIDEST_BAR = 59
 
@@ -38,21 +39,21 @@ def _row_key(cell: BootstrapCell) -> str:
 
 
 def _winner_style(cell: BootstrapCell) -> str:
-    """Red if a is better, green if b is, and none if the interval leaves it open."""
+    """One colour if a is better, another if b is, and none if that is open."""
     winner = rules.winner(cell)
     if winner == cell.rung_a:
-        return "red"
+        return theme.OTHER_DATA
     if winner == cell.rung_b:
-        return "green"
+        return theme.DATA
     return ""
 
 
 def _pair_row(cell: BootstrapCell, is_headline: bool) -> Row:
-    style = "bold" if rules.winner(cell) else "dim"
+    style = theme.STRONG if rules.winner(cell) else theme.MUTED
     cells = (
         cell.rung_a,
         cell.rung_b,
-        signed_text(cell.point_estimate_diff),
+        Shown(cell.point_estimate_diff, plain(signed_text(cell.point_estimate_diff))),
         interval_text(cell.ci_lo, cell.ci_hi, signed_text),
         plain(one_line(rules.conclusion(cell)), style),
         "yes" if is_headline else "",
@@ -62,7 +63,7 @@ def _pair_row(cell: BootstrapCell, is_headline: bool) -> Row:
 
 def _matrix_entry(cell: BootstrapCell | None, selected_key: str) -> Text:
     if cell is None or cell.point_estimate_diff is None:
-        return plain("·", "dim")
+        return muted("·")
     text = f"{cell.point_estimate_diff:+.3f}"
     if rules.winner(cell):
         text += "*"
@@ -144,11 +145,11 @@ def _intervals_by_slice(cells: Sequence[BootstrapCell], screen_width: int) -> Te
         for cell in cells
     ]
     table = grid(("Slice", axis, "b − a", "95% interval"), rows)
-    return joined(table, plain(_CAVEAT, "dim"))
+    return joined(table, muted(_CAVEAT))
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
-    """The pairs on one slice and metric, under their matrix."""
+    """The pairs on one slice and metric, with their matrix and a forest plot."""
     pairs = status.evaluation.battery.pairs
     if not pairs:
         return EvaluationView(_COLUMNS, [], _NO_PAIRS, _OPTIONAL_COLUMNS)
@@ -168,9 +169,11 @@ def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
 
     matrix = Text()
     detail = Text()
+    detail_title = ""
     if cells:
         selected_key = selected_key_or_first(cells, inputs.selected_key)
         selected = cells[selected_key]
+        detail_title = f"a: {selected.rung_a} · b: {selected.rung_b}"
         matrix = _matrix(listed, selected_key)
         on_each_slice = rules.cells_of(of_metric, selected.rung_a, selected.rung_b)
         detail = _intervals_by_slice(on_each_slice, inputs.width)
@@ -181,6 +184,7 @@ def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
         optional=_OPTIONAL_COLUMNS,
         title=f"{metric.upper()} on {slice_name}",
         detail=detail,
-        above=matrix,
-        above_title=_MATRIX_TITLE,
+        detail_title=detail_title,
+        summary=matrix,
+        summary_title=_MATRIX_TITLE,
     )

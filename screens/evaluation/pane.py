@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 from rich.text import Text
 
 from ...core.evaluation.models import TABLES, OfRun
-from ..widgets.chart import Plot
-from ..widgets.table import Row
+from ...core.evaluation.rules import share_text
+from ..charts.models import BarChart, Plot
+from ..text import Shown, plain
+from ..widgets.rows import Row
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,13 @@ class EvaluationInputs:
     # How many times the operator has asked for the next slice, and the next metric.
     slice_steps: int
     metric_steps: int
+    # Of the panel that holds the detail.
     width: int
 
 
 @dataclass(frozen=True)
 class EvaluationView:
-    """A pane: one table, and what goes above and below it."""
+    """A pane: one table, and what goes beside it."""
 
     columns: Sequence[str]
     rows: list[Row]
@@ -33,11 +36,16 @@ class EvaluationView:
     optional: Sequence[str] = ()
     # Follows the pane's name in the table's title.
     title: str = ""
-    # A pane has one of these two below its table.
+    # About the whole table, and about its selected row.
+    summary: Text = field(default_factory=Text)
+    summary_title: str = ""
     detail: Text = field(default_factory=Text)
-    plot: Plot | None = None
-    above: Text = field(default_factory=Text)
-    above_title: str = ""
+    detail_title: str = ""
+    plot: Plot | BarChart | None = None
+
+
+def share_cell(value: float | None) -> Shown:
+    return Shown(value, plain(share_text(value)))
 
 
 def run_key(record: OfRun) -> str:

@@ -1,19 +1,21 @@
-"""The Rungs pane: one metric of every rung on every slice."""
+"""The Rungs pane: one metric of every rung on every slice, ranked on one of them."""
 
 from rich.text import Text
 
 from ...core.base.values import grouped
-from ...core.evaluation import rules
+from ...core.evaluation.chance import RungRanking
 from ...core.evaluation.models import CrossFoldRecord, SliceSummary
 from ...core.evaluation.read import EvaluationResults
 from ...core.evaluation.rules import interval_text, share_text
 from ...core.operations.status import Status
+from .. import theme
 from ..selection import after_steps, selected_key_or_first
-from ..text import grid, joined, plain
-from ..widgets.table import Row
+from ..text import Shown, grid, joined, muted, plain
+from ..widgets.rows import Row
+from . import ranking
 from .pane import EvaluationInputs, EvaluationView, results_file
 
-# Each metric's field in a `MetricsRecord`, in the order in which `m` goes round them.
+# Each metric's field in a `MetricsRecord`, in the order in which `f` goes round them.
 _FIELD_OF_METRIC = {
     "AUPRC": "auprc",
     "AUROC": "auroc",
@@ -27,21 +29,24 @@ _FIELD_OF_METRIC = {
 }
 # Whether a rung may have seen the test rows in training: a short label and its style.
 _CONTAMINATION = {
-    "verified_disjoint": ("disjoint", "green"),
-    "backbone-partial-disjoint": ("partial", "yellow"),
-    "suspected_contamination": ("suspected", "bold red"),
-    "vendor_black_box": ("black box", "yellow"),
+    "verified_disjoint": ("disjoint", theme.GOOD),
+    "backbone-partial-disjoint": ("partial", theme.NEEDS_YOU),
+    "suspected_contamination": ("suspected", theme.ALARM),
+    "vendor_black_box": ("black box", theme.NEEDS_YOU),
 }
 _NO_RESULTS = (
     "No results in evals/metrics/. Put prediction files in evals/predictions/, or make "
-    "some with `gatedeck eval score` (p), and then run `gatedeck eval run` (r)."
+    "some with `gatedeck eval score` (p), and then run `gatedeck eval run` (s)."
 )
-_LEGEND = "– undefined   ~ volatile: too few negatives   ! folds differ more than seeds"
+_LEGEND = (
+    "↓ no better than chance   – undefined   ~ volatile: too few negatives   "
+    "! folds differ more than seeds"
+)
 
 
 def _contamination_text(state: str | None) -> Text:
     if state not in _CONTAMINATION:
-        return plain(state or "unknown", "yellow")
+        return plain(state or "unknown", theme.NEEDS_YOU)
     label, style = _CONTAMINATION[state]
     return plain(label, style)
 
@@ -57,27 +62,35 @@ def _is_volatile(results: EvaluationResults, summary: SliceSummary, field: str) 
     )
 
 
-def _mean_text(results: EvaluationResults, summary: SliceSummary, field: str) -> str:
-    text = share_text(getattr(summary, f"{field}_mean"))
+def _mean_cell(
+    results: EvaluationResults, summary: SliceSummary, on_slice: RungRanking, field: str
+) -> Shown:
+    mean = getattr(summary, f"{field}_mean")
+    text = share_text(mean)
     if _is_volatile(results, summary, field):
         text += "~"
-    return text
+    ranked = next((each for each in on_slice.rungs if each.rung == summary.rung), None)
+    style = ranking.style_of(ranked) if ranked else theme.MUTED
+    return Shown(mean, plain(f"{text} ↓" if ranked and style else text, style))
 
 
 def _rung_row(
     results: EvaluationResults,
     summaries: list[SliceSummary],
-    slices: list[str],
+    by_slice: dict[str, RungRanking],
     field: str,
 ) -> Row:
     """The row of the one rung that all `summaries` are of."""
     first = summaries[0]
-    means = {each.slice_name: _mean_text(results, each, field) for each in summaries}
+    means = {
+        each.slice_name: _mean_cell(results, each, by_slice[each.slice_name], field)
+        for each in summaries
+    }
     cells = (
         first.rung,
+        *(means.get(name, "") for name in by_slice),
         _contamination_text(first.contamination_state),
         max(summary.n_observations for summary in summaries),
-        *(means.get(name, "") for name in slices),
     )
     return Row(first.rung, cells, results_file("metrics"))
 
@@ -124,31 +137,41 @@ def _intervals_of_rung(
         for summary in summaries
     ]
     header = ("Slice", "Rows", "AUPRC", "95% over rows", "95% across runs")
-    return joined(plain(rung, "bold"), grid(header, rows), plain(_LEGEND, "dim"))
+    return joined(grid(header, rows), muted(_LEGEND))
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
-    """The rungs' means, above the intervals of the selected rung."""
+    """The rungs' means and their ranking, and the intervals of the selected rung."""
     results = status.evaluation
     metric = after_steps(list(_FIELD_OF_METRIC), inputs.metric_steps)
-    slices = rules.slice_order(summary.slice_name for summary in results.summaries)
+    field = _FIELD_OF_METRIC[metric]
+    rankings = ranking.rankings(results, field)
+    if not rankings:
+        return EvaluationView(("Rung",), [], _NO_RESULTS)
+    defined = [each for each in rankings if each.rungs] or rankings
+    charted = after_steps(defined, inputs.slice_steps)
+    # The slice that ranks them comes first, so that it is never scrolled out of sight.
+    by_slice = {each.slice_name: each for each in (charted, *rankings)}
+    place_of = {each.rung: place for place, each in enumerate(charted.rungs)}
     in_order = sorted(
-        results.summaries, key=lambda each: (each.rung, slices.index(each.slice_name))
+        results.summaries,
+        key=lambda each: (
+            place_of.get(each.rung, len(place_of)),
+            each.rung,
+            list(by_slice).index(each.slice_name),
+        ),
     )
     summaries_of = grouped(in_order, lambda summary: summary.rung)
-    rows = [
-        _rung_row(results, summaries, slices, _FIELD_OF_METRIC[metric])
-        for summaries in summaries_of.values()
-    ]
-    detail = Text()
-    if summaries_of:
-        rung = selected_key_or_first(summaries_of, inputs.selected_key)
-        detail = _intervals_of_rung(results, rung, summaries_of[rung])
+    rung = selected_key_or_first(summaries_of, inputs.selected_key)
     return EvaluationView(
-        ("Rung", "Contamination", "Runs", *slices),
-        rows,
+        ("Rung", *by_slice, "Contamination", "Runs"),
+        [_rung_row(results, each, by_slice, field) for each in summaries_of.values()],
         empty=_NO_RESULTS,
         optional=("Runs",),
-        title=f"mean {metric}",
-        detail=detail,
+        title=f"mean {metric} of each model",
+        summary=ranking.slice_verdicts(rankings),
+        summary_title=f"The best {metric} on each slice",
+        detail=_intervals_of_rung(results, rung, summaries_of[rung]),
+        detail_title=rung,
+        plot=ranking.ranking_chart(charted, metric) if charted.rungs else None,
     )

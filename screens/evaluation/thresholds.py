@@ -1,25 +1,38 @@
-"""The Thresholds pane: each run's operating points.
+"""The Thresholds pane: each rung's operating points, summarised and then run by run.
 
 An operating point is a threshold that was chosen on validation rows to meet a target,
 with the rates that it then gave on test rows.
 """
 
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
 from rich.text import Text
 
+from ...core.base.values import grouped
 from ...core.evaluation import rules
 from ...core.evaluation.models import OperatingPoint
 from ...core.evaluation.rules import share_text
 from ...core.operations.status import Status
 from ..selection import selected_key_or_first
-from ..text import joined, state_text, states_text
-from ..widgets.table import Row
-from .pane import EvaluationInputs, EvaluationView, results_file, run_key
+from ..text import (
+    facts,
+    grid,
+    joined,
+    paragraphs,
+    plain,
+    state_style,
+    states_text,
+)
+from ..widgets.rows import Row
+from .pane import EvaluationInputs, EvaluationView, results_file, share_cell
 
-_COLUMNS = ("Rung", "Run", "Target", "State", "Recall", "FPR", "Precision", "Threshold")
+_COLUMNS = ("Rung", "Target", "Runs", "Recall", "FPR")
 # The rate that each policy holds to its target, and from which side.
-_RATE_OF_POLICY = {"detection": "FPR", "verification": "recall"}
 _BOUND_OF_POLICY = {"detection": "FPR ≤", "verification": "recall ≥"}
 _MEANING_OF_MARK = {
+    "reached": "the target holds on validation rows and on test rows",
     "unreachable": "no threshold reaches the target on the validation rows",
     "degenerate": (
         "the threshold tells nothing apart: it flags every negative, or no positive"
@@ -33,50 +46,79 @@ _NO_POINTS = (
 )
 
 
-def _point_row(key: str, point: OperatingPoint) -> Row:
-    bound = _BOUND_OF_POLICY[point.policy]
+def _marks(point: OperatingPoint) -> Sequence[str]:
+    return rules.marks(point) or ["reached"]
+
+
+def _mark_counts(points: Sequence[OperatingPoint]) -> Counter[str]:
+    return Counter(mark for point in points for mark in _marks(point))
+
+
+def _tally_text(points: Sequence[OperatingPoint]) -> Text:
+    parts = [
+        plain(f"{times} {mark}", state_style(mark))
+        for mark, times in _mark_counts(points).most_common()
+    ]
+    return joined(*parts, separator=", ")
+
+
+def _mean(values: Sequence[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def _group_row(key: str, points: Sequence[OperatingPoint]) -> Row:
+    """One rung under one policy, with its mean rates over the runs."""
+    first = points[0]
     cells = (
-        point.rung,
-        point.run,
-        f"{bound} {point.target_value * 100:g}%",
-        states_text(rules.marks(point) or ["reached"]),
-        share_text(point.achieved_test_recall),
-        share_text(point.achieved_test_fpr),
-        share_text(point.achieved_test_precision),
-        "none" if point.threshold is None else point.threshold,
+        first.rung,
+        f"{_BOUND_OF_POLICY[first.policy]} {first.target_value * 100:g}%",
+        _tally_text(points),
+        share_cell(_mean([point.achieved_test_recall for point in points])),
+        share_cell(_mean([point.achieved_test_fpr for point in points])),
     )
     return Row(key, cells, results_file("operating_points"))
 
 
-def _explanation(point: OperatingPoint) -> Text:
-    if point.threshold is None:
-        flagged = "nothing"
-    else:
-        flagged = f"scores from {point.threshold:.6g} up"
-    rate = _RATE_OF_POLICY[point.policy]
-    summary = (
-        f"The {point.policy} policy flags {flagged}. "
-        f"On validation rows its {rate} is {share_text(point.achieved_val_metric)}."
-    )
-    marks = [
-        joined(state_text(mark), _MEANING_OF_MARK[mark], separator=": ")
-        for mark in rules.marks(point)
+def _runs_text(points: Sequence[OperatingPoint]) -> Text:
+    rows = [
+        (
+            point.run,
+            states_text(_marks(point)),
+            share_text(point.achieved_test_recall),
+            share_text(point.achieved_test_fpr),
+            share_text(point.achieved_test_precision),
+            share_text(point.achieved_val_metric),
+            "none" if point.threshold is None else point.threshold,
+        )
+        for point in points
     ]
-    return joined(summary, *marks)
+    header = ("Run", "State", "Recall", "FPR", "Precision", "Validation", "Threshold")
+    return grid(header, rows)
+
+
+def _summary(points: Sequence[OperatingPoint]) -> Text:
+    meanings = [(mark, _MEANING_OF_MARK[mark]) for mark in _mark_counts(points)]
+    total = joined(
+        f"Of {len(points):,} thresholds:", _tally_text(points), separator=" "
+    )
+    return paragraphs(total, facts(*meanings))
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
-    """The operating points, above the selected one in words."""
-    points = {
-        f"{run_key(point)}\n{point.policy}": point
-        for point in status.evaluation.battery.operating_points
-    }
-    selected = points.get(selected_key_or_first(points, inputs.selected_key))
+    """Each rung and target, with the selected one's runs."""
+    points = status.evaluation.battery.operating_points
+    if not points:
+        return EvaluationView(_COLUMNS, [], _NO_POINTS)
+    groups = grouped(points, lambda point: f"{point.rung}\n{point.policy}")
+    selected = groups[selected_key_or_first(groups, inputs.selected_key)]
     return EvaluationView(
         _COLUMNS,
-        [_point_row(key, point) for key, point in points.items()],
+        [_group_row(key, group) for key, group in groups.items()],
         empty=_NO_POINTS,
-        optional=("Threshold", "Precision"),
-        title="rates on test rows",
-        detail=_explanation(selected) if selected else Text(),
+        title="mean rates on test rows",
+        summary=_summary(points),
+        summary_title="Do the thresholds hold?",
+        detail=_runs_text(selected),
+        detail_title=f"{selected[0].rung}, {selected[0].policy}, run by run",
     )

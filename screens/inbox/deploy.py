@@ -4,100 +4,133 @@ Its plan lists variants, each a rerun of an experiment with one thing swapped. T
 operator approves them all, approves only the ticked ones, or aborts.
 """
 
-import shlex
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 
 from ...core.base.errors import BadInput
-from ...core.base.text import dollars
+from ...core.base.text import count
 from ...core.base.values import as_number
 from ...core.checkpoints.models import Checkpoint
-from ...core.operations import kinds, summaries
+from ...core.operations import kinds, viewing
+from ...core.operations.checkpoints import Decided
 from ...core.operations.status import Status
-from ...core.verify.records import DeployAnswer, DeployPlan, DeployVariant
-from ..context import ScreenContext
+from ...core.operations.viewing import BoundFile
+from ...core.verify.records import DeployAnswer, DeployPlan
+from .. import keys, theme
+from ..arrangement import Above, Beside
+from ..context import ScreenContext, WatchRun
 from ..dialog import FormField, FormValues
-from ..keys import NEXT_TAB, PREVIOUS_TAB
-from ..text import diff_text, joined, labelled, plain
+from ..links import OpenLink, SubjectLink
+from ..memo import Memo
+from ..text import joined, muted, plain
 from ..widgets.detail import Detail
-from ..widgets.table import Row, Table
-from . import describe
-from .checklist import ChecklistScreen
+from ..widgets.frame import Frame
+from ..widgets.rows import Row
+from ..widgets.table import Table
+from . import deploy_text, describe
+from .checklist import Checklist
+from .deciding import DecidingScreen
+from .preview import deploy_facts
 
 _CAP_FIELD = "GPU-hour cap"
-# The heading has room for this many of the plan's notes. The rest go under the variant.
-_NOTES_IN_HEADING = 2
 
 
-def _variant_text(variant: DeployVariant) -> Text:
-    command = variant.command
-    if not isinstance(command, str):
-        command = shlex.join(command)
-    return joined(
-        labelled("Swap", variant.swap),
-        labelled("Why", variant.justification),
-        *(labelled("Review", finding) for finding in variant.findings),
-        labelled("Command", command or "not stated"),
-        diff_text(variant.diff),
+@dataclass(frozen=True)
+class DeployInputs:
+    """The checkpoint, and the bound file to show. That is empty for none."""
+
+    checkpoint: Checkpoint
+    file_name: str
+    memo: Memo
+
+
+@dataclass(frozen=True)
+class DeployView:
+    """The bound files, and the text of the selected one if it is wanted."""
+
+    files: list[BoundFile]
+    file_name: str
+    file_text: list[Text]
+
+
+class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
+    """The claim and the cost, the variants and the bound files, beside what runs."""
+
+    KEYS = (
+        keys.worded(keys.APPROVE, "Approve ticked"),
+        keys.worded(keys.REJECT, "Abort"),
+        keys.worded(keys.MARK, "Tick", "Tick or untick this variant"),
+        keys.NEXT_TAB,
+        keys.PREVIOUS_TAB,
     )
-
-
-class DeployScreen(ChecklistScreen):
-    """The variants with their costs, above the details of the selected one."""
-
-    PANES = ("Variant", "Request")
-    DEFAULT_CSS = "DeployScreen Table { height: auto; max-height: 40%; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "tick", "Tick", tooltip="Tick or untick this variant"),
-        Binding("a", "approve", "Approve ticked"),
-        Binding("r", "reject", "Abort"),
-        NEXT_TAB,
-        PREVIOUS_TAB,
-    ]
 
     def __init__(
         self, context: ScreenContext, checkpoint: Checkpoint, plan: DeployPlan
     ) -> None:
-        ids = [variant.id for variant in plan.variants]
-        super().__init__(context, checkpoint, offered=ids, answer_key="variants")
+        super().__init__(context, checkpoint)
+        self.panes = ("What runs", "Request")
+        self.pane = self.panes[0]
         self._plan = plan
+        self._ticks = Checklist([variant.id for variant in plan.variants], "variants")
+        self._memo = Memo()
+        self._awaits_trimmed_plan = False
+        self._variants = Table(
+            "Variants",
+            deploy_text.VARIANT_COLUMNS,
+            id="variants",
+            optional=("Swap", "Cost", "GPUs"),
+        )
+        self._files = Table(
+            "Bound files",
+            ("Against the last commit", "File"),
+            id="files",
+            empty="None: this approval stands whatever changes.",
+            has_header=False,
+            min_column_width=12,
+            grows=True,
+        )
+        self._detail = Detail()
 
     # Approving.
 
     def action_approve(self) -> None:
-        """Open the dialog in `decision.py`, unless there is nothing to approve."""
-        if not self.ticked:
+        """Open the dialog in `deciding.py`, unless there is nothing to approve."""
+        if not self._ticks.ticked:
             self.toast_error(
-                "No variant is ticked. Tick one with Space, or abort with r."
+                "No variant is ticked. Tick one with Space, or abort with x."
             )
             return
         super().action_approve()
 
-    def summary(self) -> Text:
-        answer = DeployAnswer(variants=self.ticked)
-        totals = kinds.DEPLOY.summarise(self._plan, answer)
-        style = "bold red" if summaries.is_over_budget(self._plan, answer) else ""
-        lines = [plain(totals, style)]
+    @property
+    def _asks_again(self) -> bool:
+        is_narrowed = bool(self._ticks.unticked)
+        return is_narrowed and kinds.asks_again_when_narrowed(self.checkpoint)
 
-        if self.unticked and kinds.asks_again_when_narrowed(self.checkpoint):
+    def summary(self) -> Text:
+        notice = ""
+        if self._asks_again:
             notice = "Narrowed: the gate will reopen with the trimmed plan."
-            lines.append(plain(notice, "yellow"))
-        lines += [plain(note, "dim") for note in self._plan.notes[:_NOTES_IN_HEADING]]
-        return joined(*lines)
+        elif self._awaits_trimmed_plan:
+            notice = "Making the trimmed plan. It opens here in a moment."
+        cost = None
+        if self.status:
+            cost = deploy_facts(self.status, self._plan, self._ticks.ticked)
+        return joined(cost, plain(notice, theme.NEEDS_YOU))
 
     def answer_fields(self) -> Sequence[FormField]:
         cap = self._plan.gpu_hour_cap
         # The proposed cap is for the whole plan, so it is not offered for a part.
-        if cap is None or self.unticked:
+        if cap is None or self._ticks.unticked:
             return []
         return [FormField(_CAP_FIELD, default=f"{cap:g}", required=True)]
 
     def answer(self, values: FormValues) -> Any:
-        answer = DeployAnswer(variants=self.ticked)
+        answer = DeployAnswer(variants=self._ticks.ticked)
         if _CAP_FIELD in values:
             cap = as_number(values[_CAP_FIELD])
             if cap is None:
@@ -106,38 +139,92 @@ class DeployScreen(ChecklistScreen):
             answer = answer.model_copy(update={"gpu_hour_cap": cap})
         return answer.model_dump(exclude_none=True)
 
+    def after_decision(self, decided: Decided) -> None:
+        """Go on to the trimmed plan, or to the variants as they run."""
+        checkpoint = decided.checkpoint
+        launches = checkpoint.approved and kinds.was_asked_by_gatedeck(checkpoint)
+        if launches and self._ticks.unticked:
+            self._awaits_trimmed_plan = True
+            self.reload()
+            return
+        if self.leave() and launches and checkpoint.decision:
+            self.app.post_message(WatchRun(since=checkpoint.decision.decided.at))
+
+    def _open_trimmed_plan(self, status: Status) -> None:
+        for other in status.checkpoints:
+            is_waiting = other.state == "pending" and other.id != self.checkpoint.id
+            plan = kinds.DEPLOY.plan_of(other) if is_waiting else None
+            variants = [variant.id for variant in plan.variants] if plan else []
+            if variants == self._ticks.ticked and self.leave():
+                self.app.post_message(OpenLink(SubjectLink("inbox", other.id)))
+                return
+
+    def action_mark(self) -> None:
+        if self.checkpoint.state == "pending" and self.active_list is self._variants:
+            self._ticks.toggle(self._variants.key)
+            self.reload()
+
+    def applies(self, action: str) -> bool:
+        if action == "mark" and self.active_list is not self._variants:
+            return False
+        return super().applies(action)
+
     # Showing the plan.
 
-    def compose_plan(self) -> ComposeResult:
-        columns = ("Run", "Variant", "GPUs", "GPU-hours", "Cost", "Claim", "Swap")
-        yield Table("Variants", columns, id="variants", optional=("Claim", "Swap"))
-        yield Detail()
-
-    def _variant_row(self, variant: DeployVariant) -> Row:
-        cost = dollars(variant.cost_usd) if variant.cost_usd else variant.cost_usd
-        cells = (
-            self.tick_box(variant.id),
-            variant.id,
-            variant.gpus,
-            summaries.hours_text(variant.gpu_hours),
-            cost,
-            variant.claim,
-            variant.swap,
+    def make_frame(self) -> Frame:
+        return Frame(
+            Beside(Above("question", "variants", "files"), "detail"),
+            *(self.question, self._variants, self._files, self._detail),
+            favoured=("question", "detail"),
+            first="variants",
         )
-        return Row(variant.id, cells)
 
-    def show_plan(self, status: Status) -> None:
-        table = self.query_one(Table)
-        table.set_rows([self._variant_row(each) for each in self._plan.variants])
-        variant = self._plan.variants[table.cursor]
-        if self.pane == "Variant":
-            content = joined(
-                _variant_text(variant),
-                *self._plan.notes[_NOTES_IN_HEADING:],
-                describe.bound_files(self.checkpoint),
-            )
-        else:
+    def gather(self) -> DeployInputs:
+        file_name = self._files.key if self.active_list is self._files else ""
+        return DeployInputs(self.checkpoint, file_name, self._memo)
+
+    @staticmethod
+    def fetch(
+        context: ScreenContext, status: Status, inputs: DeployInputs
+    ) -> DeployView:
+        workspace = context.workspace
+        names = list(inputs.checkpoint.request.inputs)
+        compare = partial(viewing.bound_files, workspace, names)
+        files = inputs.memo.get("files", (status,), compare)
+        for file in files:
+            if file.name == inputs.file_name:
+                return DeployView(
+                    files, file.name, deploy_text.file_text(workspace, file)
+                )
+        return DeployView(files, "", [])
+
+    def show(self, view: DeployView) -> None:
+        self._ticks.follow(self.checkpoint)
+        variants = {variant.id: variant for variant in self._plan.variants}
+        self._variants.set_rows(
+            [
+                deploy_text.variant_row(variant, self._ticks.box(variant.id))
+                for variant in variants.values()
+            ]
+        )
+        self._files.set_rows(deploy_text.file_rows(view.files))
+        modified = sum(file.state == "modified" for file in view.files)
+        title = count(len(view.files), "bound file")
+        self._files.set_title(f"{title}, {modified} modified" if modified else title)
+
+        variant = variants.get(self._variants.key)
+        if self.pane == "Request":
             content = describe.request_text(self.checkpoint)
-        self.query_one(Detail).show(
-            content, subject=(variant.id, self.pane), title=self.pane_tabs()
-        )
+        elif view.file_name or variant is None:
+            content = view.file_text
+        else:
+            notes = map(muted, self._plan.notes)
+            content = [deploy_text.variant_text(variant), Text(), *notes]
+        title = joined(self.pane_tabs(), view.file_name, separator=" · ")
+        subject = (self.pane, view.file_name, self._variants.key)
+        self._detail.show(content, subject=subject, title=title)
+        if self._awaits_trimmed_plan and self.status:
+            self._open_trimmed_plan(self.status)
+
+    def enter_label(self, table: Table, row: Row) -> str:
+        return "View" if table is self._files else ""

@@ -1,17 +1,25 @@
 """The parts of a checkpoint that every kind shows in the same way."""
 
-from rich.console import Group, RenderableType
+from collections.abc import Sequence
+
+from rich.console import RenderableType
 from rich.text import Text
 
 from ...core.base import clock
 from ...core.base.files.write import to_json
 from ...core.base.text import one_line
-from ...core.base.values import as_text
+from ...core.base.values import as_object, as_text, as_texts
 from ...core.checkpoints.models import Checkpoint, Signature
 from ...core.operations.preconditions import stale_message
 from ...core.operations.status import Status
-from ..text import joined, labelled, plain, state_text
+from ...core.verify.records import StageHaltPlan
+from .. import theme
+from ..highlight import highlighted
+from ..links import file_link
+from ..text import facts, joined, muted, plain, state_text
 from ..widgets.detail import markdown
+
+_MOST_FILES_LISTED = 50
 
 
 def find_checkpoint(status: Status | None, checkpoint_id: str) -> Checkpoint | None:
@@ -25,24 +33,38 @@ def json_line(value: object) -> str:
     return to_json(value, indent=None).strip()
 
 
-def stale_notice(checkpoint: Checkpoint) -> Text | None:
-    if checkpoint.state != "stale":
-        return None
-    return plain(stale_message(checkpoint), "bold red")
+def json_text(value: object) -> Text:
+    return Text("\n").join(highlighted(to_json(value).rstrip(), "value.json"))
 
 
-def heading(checkpoint: Checkpoint) -> Text:
-    """The title, and under it the state, kind and age."""
+def ticked_in_answer(
+    checkpoint: Checkpoint, answer_key: str, offered: Sequence[str]
+) -> Sequence[str]:
+    """The ids that an answer lists. Without such a list it covers all of them."""
+    recorded = as_object(checkpoint.answer).get(answer_key)
+    return offered if recorded is None else as_texts(recorded)
+
+
+def well_formed_rows(plan: StageHaltPlan) -> list[list[str]]:
+    """Any program may have written the plan, so a row may not fit its columns."""
+    return [cells for cells in plan.rows if cells and len(cells) == len(plan.columns)]
+
+
+def state_line(checkpoint: Checkpoint) -> Text:
+    """The state, kind and age; or what made it stale."""
+    if checkpoint.state == "stale":
+        return plain(stale_message(checkpoint), theme.ALARM)
     request = checkpoint.request
     asked = f"{one_line(request.kind, 30)}, asked {clock.ago(request.asked.at)}"
-    state = joined(state_text(checkpoint.state), asked, separator=" · ")
-    title = plain(one_line(request.title, 300), "bold")
-    return joined(title, stale_notice(checkpoint) or state)
+    return joined(state_text(checkpoint.state), muted(asked), separator=" · ")
 
 
-def bound_files(checkpoint: Checkpoint) -> Text | None:
+def _bound_files(checkpoint: Checkpoint) -> Text | str:
     """The files that must not change between the question and the work."""
-    return labelled("Bound files", ", ".join(checkpoint.request.inputs) or "none")
+    names = list(checkpoint.request.inputs)
+    more = len(names) - _MOST_FILES_LISTED
+    links = map(file_link, names[:_MOST_FILES_LISTED])
+    return joined(*links, f"and {more:,} more" if more > 0 else None) or "none"
 
 
 def _signature_text(signature: Signature) -> str:
@@ -52,42 +74,32 @@ def _signature_text(signature: Signature) -> str:
     return f"{who}, {clock.iso(signature.at)}"
 
 
-def _decision_line(checkpoint: Checkpoint) -> Text | None:
-    decision = checkpoint.decision
-    if decision is None:
-        return None
-    label = "Approved by" if checkpoint.approved else "Rejected by"
-    where = "at a terminal" if decision.terminal else "not at a terminal"
-    return labelled(label, f"{_signature_text(decision.decided)}, {where}")
-
-
-def _receipt_line(checkpoint: Checkpoint) -> Text | None:
-    receipt = checkpoint.receipt
-    if receipt is None:
-        return None
-    closed = f"{clock.iso(receipt.closed.at)} {receipt.run_id or ''}"
-    return labelled(receipt.outcome.capitalize(), closed)
-
-
 def audit_trail(checkpoint: Checkpoint) -> Text:
     """Who asked, who decided what, and how the checkpoint ended."""
-    return joined(
-        labelled("Asked by", _signature_text(checkpoint.request.asked)),
-        _decision_line(checkpoint),
-        labelled("Note", checkpoint.note),
-        labelled("Answer", as_text(checkpoint.answer)),
-        _receipt_line(checkpoint),
-        bound_files(checkpoint),
-        labelled("Id", checkpoint.id),
+    trail = [("Asked by", _signature_text(checkpoint.request.asked))]
+    decision = checkpoint.decision
+    if decision:
+        label = "Approved by" if checkpoint.approved else "Rejected by"
+        where = "at a terminal" if decision.terminal else "not at a terminal"
+        trail.append((label, f"{_signature_text(decision.decided)}, {where}"))
+    trail += [("Note", checkpoint.note), ("Answer", as_text(checkpoint.answer))]
+    receipt = checkpoint.receipt
+    if receipt:
+        closed = f"{clock.iso(receipt.closed.at)} {receipt.run_id or ''}"
+        trail.append((receipt.outcome.capitalize(), closed))
+    return facts(
+        *trail, ("Id", checkpoint.id), ("Bound files", _bound_files(checkpoint))
     )
 
 
-def request_text(checkpoint: Checkpoint, *, with_plan: bool = False) -> RenderableType:
+def request_text(
+    checkpoint: Checkpoint, *, with_plan: bool = False
+) -> list[RenderableType]:
     """What the asker wrote, its plan as JSON if wanted, and the audit trail."""
     request = checkpoint.request
     parts: list[RenderableType] = []
     if request.detail:
-        parts += [markdown(request.detail), ""]
+        parts += [markdown(request.detail), Text()]
     if with_plan and request.plan is not None:
-        parts.append(plain(to_json(request.plan)))
-    return Group(*parts, audit_trail(checkpoint))
+        parts += [json_text(request.plan), Text()]
+    return [*parts, audit_trail(checkpoint)]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from rich.text import Text
-from textual.app import ComposeResult
 
 from ...core.base.errors import FileError
 from ...core.checkpoints.models import Checkpoint
@@ -12,18 +11,21 @@ from ...core.numeric.diff import COLUMNS, Diff, diff_of
 from ...core.numeric.models import UpdatePlan
 from ...core.operations import summaries
 from ...core.operations.status import Status
+from .. import theme
+from ..arrangement import Above, Beside
 from ..context import ScreenContext
 from ..dialog import FormField
 from ..text import joined, labelled, plain
-from ..widgets.detail import Detail
-from ..widgets.table import Row, Table
+from ..widgets.frame import Frame
+from ..widgets.rows import Row
+from ..widgets.table import Table
 from . import describe
 from .decision import DecisionScreen
 
 
 def _change_row(index: int, change: Mismatch, texts: Sequence[str]) -> Row:
     place, field, old, new, how = texts
-    style = "bold red" if change.fails else "dim"
+    style = theme.ALARM if change.fails else theme.MUTED
     return Row(
         str(index), (place, field, old, new, plain(change.multiple_text or how, style))
     )
@@ -31,8 +33,6 @@ def _change_row(index: int, change: Mismatch, texts: Sequence[str]) -> Row:
 
 class GoldenUpdateScreen(DecisionScreen):
     """The reason for an update, and every number that it would change."""
-
-    DEFAULT_CSS = "GoldenUpdateScreen Detail { height: 30%; }"
 
     def __init__(
         self,
@@ -44,11 +44,20 @@ class GoldenUpdateScreen(DecisionScreen):
         super().__init__(context, checkpoint)
         self._plan = plan
         self._diff = diff
+        self._table = Table(
+            "Numerical diff",
+            # The last column gives a change as a multiple of what the tolerance allows.
+            (*COLUMNS[:-1], "× allowance"),
+            id="diff",
+            empty="No number changes.",
+            min_column_width=11,
+            grows=True,
+        )
 
     def summary(self) -> Text:
         reason = labelled("Reason", summaries.golden_reason(self._plan))
         tolerances = [
-            plain(change.text, "bold red" if change.widens else "")
+            plain(change.text, theme.ALARM if change.widens else "")
             for change in self._diff.tolerance_changes
         ]
         return joined(reason, self._diff.summary, *tolerances)
@@ -56,16 +65,9 @@ class GoldenUpdateScreen(DecisionScreen):
     def answer_fields(self) -> Sequence[FormField]:
         return ()
 
-    def compose_plan(self) -> ComposeResult:
-        yield Table(
-            "Numerical diff",
-            # The last column gives a change as a multiple of what the tolerance allows.
-            (*COLUMNS[:-1], "× allowance"),
-            id="diff",
-            empty="No number changes.",
-            min_column_width=11,
-        )
-        yield Detail("This change")
+    def make_frame(self) -> Frame:
+        layout = Beside(Above("question", "diff"), "detail", 0.62)
+        return Frame(layout, self.question, self._table, self.detail, first="diff")
 
     def show_plan(self, status: Status) -> None:
         texts = self._diff.rows
@@ -73,19 +75,18 @@ class GoldenUpdateScreen(DecisionScreen):
             _change_row(index, change, texts[index])
             for index, change in enumerate(self._diff.changes)
         ]
-        table = self.query_one(Table)
-        table.set_rows(rows)
+        self._table.set_rows(rows)
 
         selected_change = None
-        if rows:
-            place, field, old, new, how = texts[table.cursor]
+        if self._table.current:
+            place, field, old, new, how = texts[int(self._table.key)]
             selected_change = f"{place} {field}: {old} → {new}, {how}"
         text = joined(
             selected_change,
             labelled("Identical in two fresh runs", ", ".join(self._plan.outputs)),
             describe.audit_trail(self.checkpoint),
         )
-        self.query_one(Detail).show(text)
+        self.detail.show(text, title="This change")
 
 
 def golden_update_screen(

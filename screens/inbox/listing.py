@@ -1,59 +1,40 @@
 """The Inbox screen: every checkpoint, with those that wait first."""
 
-from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
 
-from textual import on
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-
-from ...core.base import clock
 from ...core.base.process import command_line
 from ...core.checkpoints.models import Checkpoint
 from ...core.checkpoints.read import request_path
-from ...core.operations import checkpoints, kinds, preconditions
+from ...core.operations import checkpoints, preconditions
 from ...core.operations.status import Status
 from ...core.workspace.roots import Workspace
+from .. import keys
+from ..arrangement import Above, Beside
 from ..context import ScreenContext
 from ..dialog import Dialog, FormValues
+from ..links import OpenLink, SubjectLink
 from ..live import LiveScreen
-from ..text import joined, plain, state_text
+from ..text import age_cell, state_text
 from ..widgets.detail import Detail
-from ..widgets.table import Row, Table
-from .decision import DecisionScreen
-from .deploy import DeployScreen
-from .describe import audit_trail, find_checkpoint, stale_notice
-from .golden_update import golden_update_screen
-from .review import ReviewOfChecksScreen, RoleQuestionScreen
-from .spend import SpendScreen
-from .stage_halt import StageHaltScreen
+from ..widgets.frame import Frame
+from ..widgets.rows import Row
+from ..widgets.table import Table
+from .describe import audit_trail, find_checkpoint
+from .preview import checkpoint_preview
 
-# Takes the context, the checkpoint and its parsed plan.
-_MakeScreen = Callable[[ScreenContext, Checkpoint, Any], DecisionScreen]
-
-SCREEN_OF_KIND: dict[kinds.CheckpointKind[Any, Any], _MakeScreen] = {
-    kinds.DEPLOY: DeployScreen,
-    kinds.SPEND: SpendScreen,
-    kinds.GOLDEN_UPDATE: golden_update_screen,
-    kinds.STAGE_HALT: StageHaltScreen,
-    kinds.REVIEW_OF_CHECKS: ReviewOfChecksScreen,
-    kinds.ROLE_QUESTION: RoleQuestionScreen,
-}
 _NO_CHECKPOINTS = (
     "No checkpoints in state/checkpoints/. `gatedeck ask` opens one, "
     "and so do verify, eval score and golden update."
 )
 
 
-def screen_for(context: ScreenContext, checkpoint: Checkpoint) -> DecisionScreen:
-    """The screen of a checkpoint's kind, or the generic one if its plan fits none."""
-    recognised = kinds.recognise(checkpoint)
-    if recognised is None:
-        return DecisionScreen(context, checkpoint)
-    kind, plan = recognised
-    make_screen = SCREEN_OF_KIND[kind]
-    return make_screen(context, checkpoint, plan)
+@dataclass(frozen=True)
+class InboxView:
+    """The rows, and whether the selected checkpoint's asker needs a restart."""
+
+    rows: list[Row]
+    needs_restart: bool
 
 
 def _checkpoint_row(workspace: Workspace, checkpoint: Checkpoint) -> Row:
@@ -61,14 +42,13 @@ def _checkpoint_row(workspace: Workspace, checkpoint: Checkpoint) -> Row:
     decision = checkpoint.decision
     cells = (
         state_text(checkpoint.state),
-        request.kind,
-        clock.ago(request.asked.at),
         request.title,
+        age_cell(request.asked.at),
+        request.kind,
         decision.decided.by if decision else None,
-        checkpoint.note,
     )
-    path = request_path(workspace, checkpoint.id)
-    return Row(checkpoint.id, cells, workspace.relative(path))
+    path = workspace.relative(request_path(workspace, checkpoint.id))
+    return Row(checkpoint.id, cells, path, link=SubjectLink("inbox", checkpoint.id))
 
 
 def _withdraw(context: ScreenContext, checkpoint_id: str, _values: FormValues) -> str:
@@ -76,71 +56,91 @@ def _withdraw(context: ScreenContext, checkpoint_id: str, _values: FormValues) -
     return "Withdrawn."
 
 
-class InboxScreen(LiveScreen[None, list[Row]]):
-    """The checkpoints, above the audit trail of the selected one."""
+class InboxScreen(LiveScreen[str, InboxView]):
+    """The checkpoints, beside what the selected one asks and its audit trail."""
 
-    DEFAULT_CSS = "InboxScreen Detail { height: 9; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "open", "Open", priority=True),
-        Binding(
-            "c",
-            "restart_asker",
-            "Continue",
-            tooltip="Restart the command that has not collected its answer",
+    KEYS = (
+        keys.APPROVE,
+        keys.REJECT,
+        keys.worded(
+            keys.RESUME, "Resume", "Restart the command that has not had its answer"
         ),
-        Binding(
-            "w",
-            "withdraw",
-            "Withdraw",
-            tooltip="Take back a question or an unused approval",
-        ),
-    ]
+        keys.WITHDRAW,
+    )
 
-    def body(self) -> ComposeResult:
-        yield Table(
+    def __init__(self, context: ScreenContext) -> None:
+        super().__init__(context)
+        self._needs_restart = False
+        self._table = Table(
             "Checkpoints",
-            ("State", "Kind", "Asked", "Title", "Decided by", "Note"),
+            ("State", "Title", "Age", "Kind", "Decided by"),
             id="inbox",
             empty=_NO_CHECKPOINTS,
-            optional=("Note", "Decided by"),
+            optional=("Decided by", "Kind", "Age"),
             min_column_width=13,
         )
-        yield Detail("Audit trail")
+        self._preview = Detail(id="preview")
+        self._trail = Detail("Audit trail", id="trail", grows=False)
 
-    def gather(self) -> None:
-        """The rows depend on nothing that is on the screen."""
+    def make_frame(self) -> Frame:
+        layout = Beside("inbox", Above("preview", "trail"))
+        return Frame(layout, self._table, self._preview, self._trail)
+
+    def gather(self) -> str:
+        return self._table.key
 
     @staticmethod
-    def fetch(context: ScreenContext, status: Status, inputs: None) -> list[Row]:
-        return [_checkpoint_row(context.workspace, each) for each in status.checkpoints]
+    def fetch(context: ScreenContext, status: Status, inputs: str) -> InboxView:
+        workspace = context.workspace
+        selected = find_checkpoint(status, inputs)
+        restart = selected and checkpoints.restart_arguments(workspace, selected)
+        return InboxView(
+            [_checkpoint_row(workspace, each) for each in status.checkpoints],
+            needs_restart=bool(restart),
+        )
 
-    def show(self, view: list[Row]) -> None:
-        self.query_one(Table).set_rows(view)
+    def show(self, view: InboxView) -> None:
+        self._table.set_rows(view.rows)
+        self._needs_restart = view.needs_restart
         checkpoint = self._selected_checkpoint()
-        if checkpoint is None:
-            self.query_one(Detail).show(None)
-            return
-        title = plain(checkpoint.request.title, "bold")
-        text = joined(title, stale_notice(checkpoint), audit_trail(checkpoint))
-        self.query_one(Detail).show(text, subject=checkpoint.id)
+        self._preview.display = self._trail.display = checkpoint is not None
+        if checkpoint and self.status:
+            preview = checkpoint_preview(self.status, checkpoint)
+            title = checkpoint.request.title
+            self._preview.show(preview, subject=checkpoint.id, title=title)
+            self._trail.show(audit_trail(checkpoint), subject=checkpoint.id)
 
     def _selected_checkpoint(self) -> Checkpoint | None:
-        return find_checkpoint(self.status, self.query_one(Table).key)
+        return find_checkpoint(self.status, self._table.key)
 
-    def go_to(self, subject: str, target: str) -> None:
-        """Select a checkpoint, and also open it."""
-        super().go_to(subject, target)
-        checkpoint = find_checkpoint(self.status, target)
-        if checkpoint:
-            self.app.push_screen(screen_for(self.context, checkpoint))
-
-    @on(Table.Chosen)
-    def action_open(self) -> None:
+    def applies(self, action: str) -> bool:
         checkpoint = self._selected_checkpoint()
-        if checkpoint:
-            self.app.push_screen(screen_for(self.context, checkpoint))
+        if checkpoint is None:
+            return False
+        if action == "resume":
+            return self._needs_restart and checkpoint.state != "pending"
+        if action == "withdraw":
+            return checkpoint.is_open
+        return checkpoint.state == "pending"
 
-    def action_restart_asker(self) -> None:
+    def _decide(self, action: str) -> None:
+        checkpoint = self._selected_checkpoint()
+        if checkpoint is None:
+            self.toast_error("There is no checkpoint to decide.")
+            return
+        with self.errors_as_toasts():
+            preconditions.require_decidable(checkpoint)
+            self.post_message(
+                OpenLink(SubjectLink("inbox", checkpoint.id, then=action))
+            )
+
+    def action_approve(self) -> None:
+        self._decide("approve")
+
+    def action_reject(self) -> None:
+        self._decide("reject")
+
+    def action_resume(self) -> None:
         checkpoint = self._selected_checkpoint()
         if checkpoint is None:
             self.toast_error("There is no checkpoint to continue.")

@@ -1,89 +1,91 @@
 """The two reviews: checks for the operator to vouch for, and a question to answer."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import Any
 
-from rich.console import Group, RenderableType
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from rich.text import Text
 
-from ...core.base.files.write import to_json
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations import kinds
 from ...core.operations.status import Status
 from ...core.verify.records import ReviewAnswer, ReviewPlan
+from .. import keys
+from ..arrangement import Above, Beside
 from ..context import ScreenContext
 from ..dialog import FormField, FormValues
-from ..keys import NEXT_TAB, PREVIOUS_TAB
-from ..text import joined, plain
-from ..widgets.detail import Detail, markdown
-from ..widgets.table import Row, Table
+from ..widgets.detail import markdown
+from ..widgets.frame import Frame
+from ..widgets.rows import Row
+from ..widgets.table import Table
+from ..widgets.wrapping import PaneContent
 from . import describe
-from .checklist import ChecklistScreen
+from .checklist import Checklist
 from .decision import DecisionScreen
 
 
-class ReviewOfChecksScreen(ChecklistScreen):
+class ReviewOfChecksScreen(DecisionScreen):
     """The audit checks that no rule could settle. An unticked one fails its audit."""
 
-    DEFAULT_CSS = "ReviewOfChecksScreen Detail { height: 6; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "space", "tick", "Tick", tooltip="Vouch for this check, or take it back"
-        ),
-        Binding("a", "approve", "Confirm ticked"),
-        Binding("r", "reject", "Stop here"),
-    ]
+    KEYS = (
+        keys.worded(keys.APPROVE, "Confirm ticked"),
+        keys.worded(keys.REJECT, "Stop here"),
+        keys.worded(keys.MARK, "Tick", "Vouch for this check, or take it back"),
+    )
 
     def __init__(
         self, context: ScreenContext, checkpoint: Checkpoint, plan: ReviewPlan
     ) -> None:
-        ids = [item.id for item in plan.items]
-        super().__init__(context, checkpoint, offered=ids, answer_key="confirmed")
+        super().__init__(context, checkpoint)
+        self._ticks = Checklist([item.id for item in plan.items], "confirmed")
+        columns = ("Holds", "Check", "What you vouch for")
+        self._table = Table("Not checked by the rules", columns, id="items", grows=True)
         self._plan = plan
 
     def summary(self) -> str:
-        answer = ReviewAnswer(confirmed=self.ticked)
+        answer = ReviewAnswer(confirmed=self._ticks.ticked)
         return kinds.REVIEW_OF_CHECKS.summarise(self._plan, answer)
 
     def answer_fields(self) -> Sequence[FormField]:
         return ()
 
     def answer(self, values: FormValues) -> Any:
-        return ReviewAnswer(confirmed=self.ticked).model_dump()
+        return ReviewAnswer(confirmed=self._ticks.ticked).model_dump()
 
-    def compose_plan(self) -> ComposeResult:
-        columns = ("Holds", "Check", "What you vouch for")
-        yield Table("Not checked by the rules", columns, id="items")
-        yield Detail("This check")
+    def action_mark(self) -> None:
+        if self.checkpoint.state == "pending":
+            self._ticks.toggle(self._table.key)
+            self.reload()
+
+    def make_frame(self) -> Frame:
+        layout = Beside(Above("question", "items"), "detail")
+        return Frame(layout, self.question, self._table, self.detail, first="items")
 
     def show_plan(self, status: Status) -> None:
-        rows = [
-            Row(item.id, (self.tick_box(item.id), item.id, item.text))
-            for item in self._plan.items
-        ]
-        table = self.query_one(Table)
-        table.set_rows(rows)
-        selected = self._plan.items[table.cursor]
-        text = joined(plain(selected.id, "bold"), selected.text)
-        self.query_one(Detail).show(text, subject=selected.id)
+        self._ticks.follow(self.checkpoint)
+        texts = {item.id: item.text for item in self._plan.items}
+        self._table.set_rows(
+            [Row(key, (self._ticks.box(key), key, text)) for key, text in texts.items()]
+        )
+        key = self._table.key
+        self.detail.show(texts.get(key), subject=key, title=key)
 
 
 class RoleQuestionScreen(DecisionScreen):
     """A question of a verification that the operator answers in place of a model."""
 
-    PANES = ("Question", "Form of the answer", "Request")
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "approve", "Answer"),
-        Binding("r", "reject", "Stop here"),
-        NEXT_TAB,
-        PREVIOUS_TAB,
-    ]
+    KEYS = (
+        keys.worded(keys.APPROVE, "Answer"),
+        keys.worded(keys.REJECT, "Stop here"),
+        keys.NEXT_TAB,
+        keys.PREVIOUS_TAB,
+    )
 
     def __init__(
         self, context: ScreenContext, checkpoint: Checkpoint, plan: ReviewPlan
     ) -> None:
         super().__init__(context, checkpoint)
+        self.panes = ("Question", "Form of the answer", "Request")
+        self.pane = self.panes[0]
         self._plan = plan
 
     def summary(self) -> str:
@@ -101,15 +103,15 @@ class RoleQuestionScreen(DecisionScreen):
         )
         return [field]
 
-    def _pane_content(self) -> RenderableType:
+    def _pane_content(self) -> PaneContent:
         if self.pane == "Question":
             instructions = markdown(self.checkpoint.request.detail)
-            return Group(instructions, "", plain(to_json(self._plan.question)))
+            return [instructions, Text(), describe.json_text(self._plan.question)]
         if self.pane == "Form of the answer":
-            return plain(to_json(self._plan.answer_schema))
+            return describe.json_text(self._plan.answer_schema)
         return describe.request_text(self.checkpoint)
 
     def show_plan(self, status: Status) -> None:
-        self.query_one(Detail).show(
+        self.detail.show(
             self._pane_content(), subject=self.pane, title=self.pane_tabs()
         )

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 from rich.text import Text
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 
 from ...core.base.errors import BadInput
 from ...core.base.process import command_line
@@ -15,14 +13,19 @@ from ...core.base.values import as_number, total
 from ...core.checkpoints.models import Checkpoint
 from ...core.config.spend import Price
 from ...core.operations import approvals, kinds, preconditions, spend
+from ...core.operations.checkpoints import Decided
 from ...core.operations.status import Status
 from ...core.spend.approval import SpendAnswer, SpendItem, SpendPlan, approved_cap
+from .. import keys, theme
+from ..arrangement import Above, Beside
 from ..context import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
 from ..gauges import limit_meters, meter
-from ..text import joined, plain
+from ..text import facts, joined, muted, plain
 from ..widgets.detail import Detail
-from ..widgets.table import Row, Table
+from ..widgets.frame import Frame
+from ..widgets.rows import Row
+from ..widgets.table import Table
 from . import describe
 from .decision import DecisionScreen
 
@@ -37,8 +40,6 @@ _COLUMNS = (
     "Worst case",
     "Price",
 )
-# The columns of the terminal that a meter leaves for its label and its caption.
-_BESIDE_A_METER = 58
 
 
 def _price_text(price: Price) -> str:
@@ -81,14 +82,12 @@ def _stop_spending(
 class SpendScreen(DecisionScreen):
     """What each scorer would cost, and meters of the spend against cap and limits."""
 
-    DEFAULT_CSS = """
-    SpendScreen Table { height: auto; max-height: 35%; }
-    SpendScreen #money { height: auto; }
-    """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("c", "edit_cap", "Edit cap"),
-        Binding("s", "stop", "Stop", tooltip="Send nothing more under this approval"),
-    ]
+    KEYS = (
+        keys.APPROVE,
+        keys.REJECT,
+        keys.CAP,
+        keys.worded(keys.HALT, "Stop", "Send nothing more under this approval"),
+    )
 
     def __init__(
         self, context: ScreenContext, checkpoint: Checkpoint, plan: SpendPlan
@@ -96,6 +95,10 @@ class SpendScreen(DecisionScreen):
         super().__init__(context, checkpoint)
         self._plan = plan
         self._proposed_cap = plan.cap
+        self._table = Table(
+            "Scorers", _COLUMNS, id="scorers", optional=("Price", "Model", "Cached")
+        )
+        self._money = Detail("Money", id="money")
 
     @property
     def _cap(self) -> float:
@@ -110,11 +113,11 @@ class SpendScreen(DecisionScreen):
         lines = [plain(kinds.SPEND.summarise(self._plan, None))]
         if approvals.cap_is_below_estimate(self._plan, self._cap):
             warning = "The cap is below the estimate, so the run will stop early."
-            lines.append(plain(warning, "yellow"))
+            lines.append(plain(warning, theme.NEEDS_YOU))
         stand_ins = ", ".join(item.name for item in self._plan.items if item.stand_in)
         if stand_ins:
             notice = "is a local stand-in: it needs no key and reaches no vendor."
-            lines.append(plain(f"{stand_ins} {notice}", "cyan"))
+            lines.append(plain(f"{stand_ins} {notice}", theme.ACTIVE))
         return joined(*lines)
 
     def needs_note(self) -> bool:
@@ -130,31 +133,33 @@ class SpendScreen(DecisionScreen):
     def answer(self, values: FormValues) -> Any:
         return SpendAnswer(cap=_parse_cap(values)).model_dump()
 
-    def after_decision(self) -> None:
+    def after_decision(self, decided: Decided) -> None:
         """Stay on the screen, to watch the spend."""
         self.reload()
 
     # Showing the plan and the spend.
 
-    def compose_plan(self) -> ComposeResult:
-        yield Table("Scorers", _COLUMNS, id="scorers", optional=("Price", "Model"))
-        yield Detail("Money", id="money")
-        yield Detail("Request")
+    def make_frame(self) -> Frame:
+        return Frame(
+            Above("question", "scorers", Beside("money", "detail")),
+            *(self.question, self._table, self._money, self.detail),
+            first="scorers",
+        )
 
     def show_plan(self, status: Status) -> None:
-        self.query_one(Table).set_rows([_scorer_row(item) for item in self._plan.items])
-        self.query_one("#money", Detail).show(self._money_text(status))
-        self.query_one("#detail", Detail).show(describe.request_text(self.checkpoint))
+        self._table.set_rows([_scorer_row(item) for item in self._plan.items])
+        self._money.show(self._money_text(status))
+        self.detail.show(describe.request_text(self.checkpoint), title="Request")
 
     def _money_text(self, status: Status) -> Text:
         books = status.books
-        room = self.size.width - _BESIDE_A_METER
         spent = books.journal.under(self.checkpoint.id).usd
         caption = f"{dollars(spent)} of a cap of {dollars(self._cap)}"
-        lines = [
-            meter("This approval", spent, self._cap, caption, room),
-            limit_meters(books.total, status.config.spend, room),
-        ]
+        meters = facts(
+            ("This approval", meter(spent, self._cap, caption)),
+            *limit_meters(books.total, status.config.spend),
+        )
+        lines = [meters]
         if books.rows_of_unknown_cost:
             left_out = count(books.rows_of_unknown_cost, "ledger row")
             lines.append(plain(f"The total leaves out {left_out} of unknown cost."))
@@ -169,12 +174,12 @@ class SpendScreen(DecisionScreen):
         else:
             limit = "soft limit: give a reason"
         warning = f"The cap would bring the total to {dollars(spent + self._cap)}"
-        return plain(f"{warning}, past the {limit}.", "bold yellow")
+        return plain(f"{warning}, past the {limit}.", theme.NEEDS_YOU)
 
     def _progress_text(self, status: Status) -> Text:
         if not self.checkpoint.approved:
             text = "Nothing is sent before approval, and never more than the cap buys."
-            return plain(text, "dim")
+            return muted(text)
         journal = status.books.journal
         sent = count(journal.under(self.checkpoint.id).calls, "call")
         planned = total([item.calls for item in self._plan.items])
@@ -182,12 +187,18 @@ class SpendScreen(DecisionScreen):
             sent += f" of {planned:,.0f}"
         if self.checkpoint.id in journal.closed:
             text = f"Ended after {sent}. Nothing more is sent under this approval."
-            return plain(text, "green")
+            return plain(text, theme.GOOD)
         if self.checkpoint.receipt:
-            return plain(f"Open: {sent} so far. s stops it.", "cyan")
-        return plain("Not started yet.", "cyan")
+            return plain(f"Open: {sent} so far. H stops it.", theme.ACTIVE)
+        return plain("Not started yet.", theme.ACTIVE)
 
     # The screen's own keys.
+
+    def applies(self, action: str) -> bool:
+        if action != "halt":
+            return super().applies(action)
+        closed = self.status.books.journal.closed if self.status else ()
+        return self.checkpoint.approved and self.checkpoint.id not in closed
 
     def action_edit_cap(self) -> None:
         with self.errors_as_toasts():
@@ -202,7 +213,7 @@ class SpendScreen(DecisionScreen):
         self.toast(f"The cap is {dollars(self._proposed_cap)}. Press a to approve it.")
         self.reload()
 
-    def action_stop(self) -> None:
+    def action_halt(self) -> None:
         with self.errors_as_toasts():
             preconditions.require_spending(self.status, self.checkpoint)
             dialog = Dialog(

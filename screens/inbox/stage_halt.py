@@ -4,46 +4,47 @@ After stage 1 it shows the audits, and after stage 2 the variants' raw numbers.
 """
 
 from collections.abc import Sequence
-from typing import ClassVar
-
-from textual import on
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from typing import Any
 
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations import kinds
 from ...core.operations.status import Status
 from ...core.verify.records import StageHaltPlan
-from ..claims import explain
-from ..claims.metrics import MetricsScreen
+from .. import keys
+from ..arrangement import Above, Beside
+from ..claims.audits import audit_grid
+from ..claims.metrics import METRICS_LAYOUT, MetricsInputs, MetricsScreen, MetricsView
 from ..context import ScreenContext
 from ..dialog import FormField
+from ..links import SubjectLink
 from ..text import state_text
-from ..widgets.detail import Detail
-from ..widgets.table import Row, Table
+from ..widgets.frame import Frame
+from ..widgets.rows import Row
+from ..widgets.table import Table
 from . import describe
+from .deciding import DecidingScreen
 from .decision import DecisionScreen
 
 # A plan does not say which cells hold a state, so any cell this short is tried as one.
 _LONGEST_STATE = 11
-_REQUEST_LINES = 5
+_KEYS = (keys.worded(keys.APPROVE, "Continue"), keys.worded(keys.REJECT, "Stop here"))
 
 
-class StageHaltScreen(DecisionScreen):
-    """The plan's table of what there is so far. Its first column names the claim."""
+class MetricsHaltScreen(DecidingScreen[MetricsInputs, MetricsView], MetricsScreen):
+    """The halt after stage 2: the raw metrics, with the decision added."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "approve", "Continue"),
-        Binding("r", "reject", "Stop here"),
-        Binding("m", "metrics", "Raw metrics"),
-    ]
+    KEYS = (*_KEYS, *MetricsScreen.KEYS)
 
     def __init__(
         self, context: ScreenContext, checkpoint: Checkpoint, plan: StageHaltPlan
     ) -> None:
         super().__init__(context, checkpoint)
         self._plan = plan
-        self._shows_audits = plan.stage == 1
+        self.only_claims = plan.claims
+        self.pane = plan.claims[0]
+
+    def make_frame(self) -> Frame:
+        return self.frame_with(Above("question", METRICS_LAYOUT), self.question)
 
     def summary(self) -> str:
         return kinds.STAGE_HALT.summarise(self._plan, None)
@@ -51,18 +52,32 @@ class StageHaltScreen(DecisionScreen):
     def answer_fields(self) -> Sequence[FormField]:
         return ()
 
-    def compose_plan(self) -> ComposeResult:
+
+class StageHaltScreen(DecisionScreen):
+    """The plan's table of what there is so far. Its first column names the claim."""
+
+    KEYS = _KEYS
+
+    def __init__(
+        self, context: ScreenContext, checkpoint: Checkpoint, plan: StageHaltPlan
+    ) -> None:
+        super().__init__(context, checkpoint)
+        self._plan = plan
+        self._shows_audits = plan.stage == 1
+        title = "Raw numbers · nothing is judged yet"
         if self._shows_audits:
             title = "Audits, and who is admitted"
-        else:
-            title = "Raw numbers · nothing is judged yet"
-        columns = self._plan.columns
-        optional: list[str] = []
-        if len(self._plan.claims) == 1:
-            # The heading names the one claim, so its column can go.
-            optional = columns[:1]
-        yield Table(title, columns, id="halt", optional=optional, min_column_width=12)
-        yield Detail()
+        self._table = Table(title, plan.columns, id="halt", min_column_width=12)
+
+    def summary(self) -> str:
+        return kinds.STAGE_HALT.summarise(self._plan, None)
+
+    def answer_fields(self) -> Sequence[FormField]:
+        return ()
+
+    def make_frame(self) -> Frame:
+        layout = Beside(Above("question", "halt"), "detail", 0.55)
+        return Frame(layout, self.question, self._table, self.detail, first="halt")
 
     def _styled(self, cell: str) -> object:
         # Raw numbers get no colour, since a colour would suggest a verdict.
@@ -70,33 +85,30 @@ class StageHaltScreen(DecisionScreen):
             return state_text(cell)
         return cell
 
-    def _plan_rows(self) -> list[Row]:
-        # Any program may have written the plan, so a row may not fit its columns.
-        return [
-            Row(str(index), [self._styled(cell) for cell in cells])
-            for index, cells in enumerate(self._plan.rows)
-            if cells and len(cells) == len(self._plan.columns)
-        ]
-
-    def _selected_claim_id(self) -> str:
-        row = self.query_one(Table).current
-        if row is None:
-            return ""
-        claim_id, *_other_cells = row.values()
-        return str(claim_id)
-
     def show_plan(self, status: Status) -> None:
-        self.query_one(Table).set_rows(self._plan_rows())
-        detail = self.query_one(Detail)
-        claim_id = self._selected_claim_id()
-        claim = status.tree.claim(claim_id)
-        if self._shows_audits and claim:
-            title = f"Audits of {claim_id}"
-            detail.show(explain.audits(claim), subject=claim_id, title=title)
-        else:
-            detail.show(describe.request_text(self.checkpoint), title="Request")
-            detail.styles.height = _REQUEST_LINES
+        rows: list[Row] = []
+        for index, cells in enumerate(describe.well_formed_rows(self._plan)):
+            is_known = status.tree.claim(cells[0]) is not None
+            link = SubjectLink("claims", cells[0]) if is_known else None
+            rows.append(Row(str(index), list(map(self._styled, cells)), link=link))
+        self._table.set_rows(rows)
 
-    @on(Table.Chosen)
-    def action_metrics(self) -> None:
-        self.app.push_screen(MetricsScreen(self.context, self._selected_claim_id()))
+        row = self._table.current
+        claim = status.tree.claim(str(row.values()[0])) if row else None
+        if self._shows_audits and claim:
+            audits = audit_grid(claim, self.unfolded)
+            self.detail.show(audits, subject=claim.id, title=f"Audits of {claim.id}")
+        else:
+            self.detail.show(describe.request_text(self.checkpoint), title="Request")
+
+
+def stage_halt_screen(
+    context: ScreenContext, checkpoint: Checkpoint, plan: StageHaltPlan
+) -> DecidingScreen[Any, Any]:
+    """The raw metrics if the plan's claims are in this tree, or else its own table."""
+    status = context.index.status
+    has_claims = status and plan.claims and all(map(status.tree.claim, plan.claims))
+    # Once closed, the tree may have moved on, and only the plan says what was seen.
+    if plan.stage == 2 and has_claims and checkpoint.state == "pending":
+        return MetricsHaltScreen(context, checkpoint, plan)
+    return StageHaltScreen(context, checkpoint, plan)

@@ -10,6 +10,7 @@ from ...core.loops.health import LoopHealth
 from ...core.loops.models import HIGHER, LOWER
 from ...core.loops.summary import candidate_text, guess_text
 from ...core.operations import loops
+from .. import theme
 from ..acting import option_if_set
 from ..context import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
@@ -126,7 +127,7 @@ def metric_dialog(loop: LoopHealth, column: str) -> Dialog:
         f"Choose the metric of {domain.name}",
         "Write",
         lambda values: _metric_command(domain.name, values),
-        message=joined(plain(guess_text(loop), "yellow"), *lines),
+        message=joined(plain(guess_text(loop), theme.NEEDS_YOU), *lines),
         fields=[
             FormField("Metric", default=offered.column, required=True),
             FormField(

@@ -1,4 +1,4 @@
-"""The lines under a loop's chart: its halts, its last run, and what keeps failing."""
+"""A loop in words: its halts, its last run, its gaps, and what keeps failing."""
 
 from collections.abc import Sequence
 
@@ -6,19 +6,37 @@ from rich.text import Text
 
 from ...core.base import clock
 from ...core.base.text import count, number
-from ...core.loops.health import LoopHealth
-from ...core.loops.summary import (
-    gaps_text,
-    guess_text,
-    log_file,
-    progress_text,
-    reading_text,
-)
+from ...core.loops.health import GapReason, LoopHealth
+from ...core.loops.summary import guess_text, progress_text, reading_text
+from ...core.operations.status import Status
+from ...core.workspace.roots import Workspace
 from ...store import loop_queries
-from ...store.database import SqlRow
+from ...store.loop_queries import Frequency
+from .. import theme
 from ..context import ScreenContext
-from ..text import joined, labelled, plain, state_text
-from .plots import last_ledger_line
+from ..links import FileLink, file_link, linked
+from ..text import facts, joined, plain, state_text
+
+_MOST_GAP_REASONS = 8
+
+
+def find_loop(status: Status, name: str) -> LoopHealth | None:
+    return next((loop for loop in status.loops if loop.domain.name == name), None)
+
+
+def last_ledger_line(loop: LoopHealth) -> int:
+    """The line of the ledger that holds the newest cycle, or 0 if there is none."""
+    recent = loop.domain.ledger.recent
+    return recent[-1].line if recent else 0
+
+
+def metric_text(loop: LoopHealth) -> str:
+    """Such as "val_bpb, lower is better"."""
+    domain = loop.domain
+    metric = domain.metric or (domain.log and domain.log.column) or "no metric"
+    if domain.guessed:
+        metric += " (guessed)"
+    return f"{metric}, {(domain.polarity or 'direction unknown').replace('-', ' ')}"
 
 
 def _lock_text(loop: LoopHealth) -> str:
@@ -41,18 +59,33 @@ def _last_run_text(loop: LoopHealth) -> Text:
     return joined(shape, ending, separator="; ")
 
 
-def _measurements_text(loop: LoopHealth) -> Text:
-    latest = "never"
+def _measured_text(loop: LoopHealth) -> Text | str:
     last = loop.last_measured
-    if last:
-        latest = number(last.value, 6)
-        if last.date:
-            latest += f" on {last.date}"
-    parts = [latest, f"{loop.measurements:,} in all"]
-    gaps = gaps_text(loop)
-    if gaps:
-        parts.append(f"no measurement: {gaps}")
-    return joined(*parts, separator="; ")
+    if last is None:
+        return plain("never", theme.NEEDS_YOU)
+    latest = number(last.value, 6)
+    if last.date:
+        latest += f" on {last.date}"
+    return f"{latest}; {count(loop.measurements, 'measurement')} in all"
+
+
+def _gap_text(workspace: Workspace, loop: LoopHealth, group: GapReason) -> Text:
+    """Some snapshots that give one reason, linked to the latest of them."""
+    latest = next(
+        snapshot
+        for snapshot in reversed(loop.domain.series.snapshots)
+        if (snapshot.gap, snapshot.reason) == (group.gap, group.reason)
+    )
+    link = FileLink(workspace.relative(latest.path), subject=group.reason)
+    amount = linked(f"{group.snapshots:,} {group.gap}", link)
+    return joined(amount, group.reason, separator=": ")
+
+
+def _gaps_text(workspace: Workspace, loop: LoopHealth) -> Text:
+    groups = loop.gap_reasons
+    lines = [_gap_text(workspace, loop, group) for group in groups[:_MOST_GAP_REASONS]]
+    others = sum(group.snapshots for group in groups[_MOST_GAP_REASONS:])
+    return joined(*lines, f"{others:,} for other reasons" if others else None)
 
 
 def _last_verdict_text(loop: LoopHealth) -> Text:
@@ -66,35 +99,55 @@ def _last_verdict_text(loop: LoopHealth) -> Text:
     return Text()
 
 
-def _tally_text(tally: Sequence[SqlRow]) -> str:
+def _tally_text(tally: Sequence[Frequency]) -> str:
     return ", ".join(f"{name} ×{times}" for name, times in tally)
 
 
-def loop_facts(context: ScreenContext, loop: LoopHealth) -> Text:
-    """A line for each fact that there is about a loop."""
-    database = context.database
-    name = loop.domain.name
-    lines: list[Text | None] = []
-    for halt in loop.halts:
-        marker = context.workspace.relative(halt.path)
-        lines.append(labelled("Halted", plain(f"{halt.reason} ({marker})", "yellow")))
-    changed = plain(", ".join(loop.domain.changed_pins), "bold red")
-    lines.append(labelled("Protected, and changed", changed))
-    if loop.domain.guessed:
-        lines.append(plain(f"{guess_text(loop)} M settles it.", "yellow"))
-    lines.append(labelled("Lock", _lock_text(loop)))
-    lines.append(labelled("Last run", _last_run_text(loop)))
-    lines.append(labelled("Last verdict", _last_verdict_text(loop)))
-    lines.append(labelled("Measured", _measurements_text(loop)))
-    lines.append(labelled("Tries", progress_text(loop)))
-    if loop.domain.log:
-        lines.append(labelled(log_file(loop) or "", reading_text(loop.domain.log)))
-    if loop.contradictions:
-        lines.append(labelled("Contradicted", count(loop.contradictions, "verdict")))
+def _files_text(workspace: Workspace, loop: LoopHealth) -> Text:
+    domain = loop.domain
+    paths = [domain.layout.baseline] if domain.baseline.exists else []
+    if domain.ledger.recent:
+        paths.append(domain.ledger_path)
+    if domain.log and not domain.lists_tries:
+        paths.append(domain.log.path)
+    return joined(*(file_link(workspace.relative(path)) for path in paths))
 
-    reasons = loop_queries.rejection_reasons(database, name)
-    lines.append(labelled("Rejected for", _tally_text(reasons)))
-    worst = loop_queries.recurring_worst_items(database, name, last_ledger_line(loop))
-    lines.append(labelled("Recurring worst items", _tally_text(worst)))
-    lines += [plain(note, "yellow") for note in loop.domain.notes]
-    return joined(*lines)
+
+def loop_facts(context: ScreenContext, loop: LoopHealth) -> Text:
+    """A line for each fact that there is about a loop, the most urgent first."""
+    workspace = context.workspace
+    domain = loop.domain
+    halts = [
+        joined(
+            plain(halt.reason, theme.NEEDS_YOU),
+            file_link(workspace.relative(halt.path)),
+        )
+        for halt in loop.halts
+    ]
+    guess = f"{guess_text(loop)} M settles it." if domain.guessed else ""
+    contradicted = count(loop.contradictions, "verdict") if loop.contradictions else ""
+    reasons = loop_queries.rejection_reasons(context.database, domain.name)
+    worst_items = loop_queries.recurring_worst_items(
+        context.database, domain.name, last_ledger_line(loop)
+    )
+    baseline = domain.baseline_value
+    table = facts(
+        *(("Halted", halt) for halt in halts),
+        ("Changed pins", plain(", ".join(domain.changed_pins), theme.ALARM)),
+        ("Contradicted", plain(contradicted, theme.ALARM)),
+        ("Measured", _measured_text(loop)),
+        ("Not measured", _gaps_text(workspace, loop)),
+        ("Metric", metric_text(loop)),
+        ("Baseline", None if baseline is None else number(baseline, 6)),
+        ("Best", None if loop.best is None else number(loop.best, 6)),
+        ("Lock", _lock_text(loop)),
+        ("Last run", _last_run_text(loop)),
+        ("Last verdict", _last_verdict_text(loop)),
+        ("Tries", progress_text(loop)),
+        ("Rejected for", _tally_text(reasons)),
+        ("Often worst", _tally_text(worst_items)),
+        ("Read as", reading_text(domain.log) if domain.log else None),
+        ("Files", _files_text(workspace, loop)),
+    )
+    notes = [plain(note, theme.NEEDS_YOU) for note in domain.notes]
+    return joined(plain(guess, theme.NEEDS_YOU), table, *notes)

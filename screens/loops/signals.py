@@ -6,27 +6,27 @@ into one more.
 
 from dataclasses import dataclass
 from functools import partial
-from typing import ClassVar
 
-from textual import on
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from rich.text import Text
 
-from ...core.base import clock
 from ...core.base.process import command_line
 from ...core.base.text import count
 from ...core.loops.layout import SIGNALS
 from ...core.loops.signals import Signal, group_repeats
 from ...core.operations.signals import acknowledge
 from ...core.operations.status import Status
+from .. import keys
 from ..acting import option_if_set
+from ..arrangement import Beside
 from ..context import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
-from ..keys import BACK
+from ..links import FoldLink, file_link
 from ..live import LiveScreen
-from ..text import joined, labelled, state_text
+from ..text import age_cell, facts, paragraphs, state_text, strong
 from ..widgets.detail import Detail
-from ..widgets.table import Row, Table
+from ..widgets.frame import Frame
+from ..widgets.rows import Row
+from ..widgets.table import Table
 
 # The key of the row that stands for all expired signals.
 _EXPIRED_KEY = "expired"
@@ -60,15 +60,36 @@ def _signals_by_row(status: Status, lists_expired: bool) -> dict[str, list[Signa
 
 def _signals_row(key: str, signals: list[Signal], lists_expired: bool) -> Row:
     latest = signals[-1]
-    age = clock.ago(latest.at)
+    age = age_cell(latest.at)
     if key == _EXPIRED_KEY:
         enter_does = "folds" if lists_expired else "lists"
         summary = f"past their time to live; Enter {enter_does} them"
         cells = ("expired", len(signals), age, "", summary)
-    else:
-        severity = state_text(latest.severity)
-        cells = (severity, len(signals), age, latest.source, latest.summary)
+        return Row(key, cells, SIGNALS, latest.line, link=FoldLink(_EXPIRED_KEY))
+    severity = state_text(latest.severity)
+    cells = (severity, len(signals), age, latest.source, latest.summary)
     return Row(key, cells, SIGNALS, latest.line)
+
+
+def _signal_text(signal: Signal) -> Text:
+    about = facts(
+        ("Severity", state_text(signal.severity)),
+        ("Source", signal.source),
+        ("File", file_link(SIGNALS, line=signal.line)),
+    )
+    # Some writers escape their line breaks twice.
+    return paragraphs(
+        strong(signal.summary), signal.details.replace("\\n", "\n"), about
+    )
+
+
+def signals_preview(status: Status, signal_id: str) -> Text | None:
+    """The latest repeat of a signal, or with no id the latest of all."""
+    groups = _signals_by_row(status, lists_expired=True)
+    signals = groups.get(signal_id) or [
+        each for each in status.signals if signal_id in ("", each.id)
+    ]
+    return _signal_text(signals[-1]) if signals else None
 
 
 def _acknowledge(context: ScreenContext, ids: list[str], values: FormValues) -> str:
@@ -77,36 +98,31 @@ def _acknowledge(context: ScreenContext, ids: list[str], values: FormValues) -> 
 
 
 class SignalsScreen(LiveScreen[SignalsInputs, SignalsView]):
-    """The unacknowledged signals, above the text of the latest in the selected row."""
+    """The unacknowledged signals, beside the text of the latest in the selected row."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding(
-            "a",
-            "acknowledge_row",
-            "Acknowledge",
-            tooltip="Acknowledge this line's signals",
-        ),
-        Binding("A", "acknowledge_all", "All", tooltip="Acknowledge every signal"),
-        BACK,
-    ]
+    KEYS = (
+        keys.worded(keys.DISMISS, "Acknowledge", "Acknowledge this line's signals"),
+        keys.worded(keys.DISMISS_ALL, "All"),
+    )
 
-    def __init__(self, context: ScreenContext) -> None:
+    def __init__(self, context: ScreenContext, signal_id: str = "") -> None:
         super().__init__(context)
         self._signals: dict[str, list[Signal]] = {}
-        self._lists_expired = False
-
-    def body(self) -> ComposeResult:
-        yield Table(
+        self._table = Table(
             "Signals",
-            ("Severity", "Count", "Last", "Source", "Summary"),
+            ("Severity", "Count", "Age", "Source", "Summary"),
             id="signals",
             empty=f"No unacknowledged signals in {SIGNALS}.",
             optional=("Source",),
         )
-        yield Detail()
+        self._table.select(signal_id)
+        self._detail = Detail("Latest of these")
+
+    def make_frame(self) -> Frame:
+        return Frame(Beside("signals", "detail"), self._table, self._detail)
 
     def gather(self) -> SignalsInputs:
-        return SignalsInputs(self._lists_expired)
+        return SignalsInputs(_EXPIRED_KEY in self.unfolded)
 
     @staticmethod
     def fetch(
@@ -121,31 +137,24 @@ class SignalsScreen(LiveScreen[SignalsInputs, SignalsView]):
 
     def show(self, view: SignalsView) -> None:
         self._signals = view.signals
-        table = self.query_one(Table)
-        table.set_rows(view.rows)
-        text = None
-        if table.key in view.signals:
-            latest = view.signals[table.key][-1]
-            # Some writers escape their line breaks twice.
-            details = latest.details.replace("\\n", "\n")
-            text = joined(labelled(latest.source or "Signal", latest.summary), details)
-        self.query_one(Detail).show(text, subject=table.key, title="Latest of these")
+        self._table.set_rows(view.rows)
+        signals = view.signals.get(self._table.key)
+        self._detail.display = bool(signals)
+        if signals:
+            self._detail.show(_signal_text(signals[-1]), subject=self._table.key)
 
-    @on(Table.Chosen)
-    def _list_or_fold_expired(self, event: Table.Chosen) -> None:
-        if event.table.key == _EXPIRED_KEY:
-            self._lists_expired = not self._lists_expired
-        self.reload()
+    def applies(self, action: str) -> bool:
+        return bool(self._signals)
 
-    def action_acknowledge_row(self) -> None:
-        key = self.query_one(Table).key
+    def action_dismiss_row(self) -> None:
+        key = self._table.key
         ids = [signal.id for signal in self._signals.get(key, [])]
         if key == _EXPIRED_KEY:
             self._ask_to_acknowledge(ids, arguments=["--expired"])
         else:
             self._ask_to_acknowledge(ids, arguments=ids)
 
-    def action_acknowledge_all(self) -> None:
+    def action_dismiss_all(self) -> None:
         ids = [signal.id for signals in self._signals.values() for signal in signals]
         # An expired signal that is listed is behind two rows.
         self._ask_to_acknowledge(list(dict.fromkeys(ids)), ["--all"])

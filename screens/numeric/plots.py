@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from ...core.base.values import as_list, as_number, dig, leaves
 from ...core.numeric.verdict import GoldenVerdict
-from ..widgets.chart import Plot, Point, Series
+from .. import theme
+from ..charts.models import Plot, Point, Series
 
 
 class PlottableField(NamedTuple):
@@ -54,7 +55,11 @@ def _points(
 
 
 def field_plot(
-    verdict: GoldenVerdict, field: PlottableField, *, as_error: bool
+    verdict: GoldenVerdict,
+    field: PlottableField,
+    selected_pass: int | None,
+    *,
+    as_error: bool,
 ) -> Plot:
     """The observed values, the golden ones, and the band of tolerance around those.
 
@@ -81,15 +86,15 @@ def field_plot(
     }
     observed_points = _points(observed, golden, height)
     outside = [point for point in observed_points if point.x in failing_passes]
-    edge = "band" if as_error else "line"
     series = [
-        Series("tolerance", _points(golden, golden, upper_edge), edge, "amber", "-"),
-        Series("", _points(golden, golden, lower_edge), edge, "amber", "-"),
-        Series("golden", _points(golden, golden, height), "line", "grey"),
-        Series("observed", observed_points, "measured", "blue", "●"),
-        Series("outside", outside, "points", "red", "✕"),
+        Series("tolerance", _points(golden, golden, upper_edge), style=theme.NEEDS_YOU),
+        Series("", _points(golden, golden, lower_edge), style=theme.NEEDS_YOU),
+        Series("golden", _points(golden, golden, height), style=theme.MUTED),
+        Series("observed", observed_points, "measured"),
+        Series("outside", outside, "points", theme.BAD, "✕"),
     ]
     title = f"{field.stage} {field.name}"
     if as_error:
         title += ", observed − golden"
-    return Plot(title, series, x_label="pass {:g}".format, whole_x=True)
+    cursor = next((each for each in observed_points if each.x == selected_pass), None)
+    return Plot(title, series, cursor=cursor, x_label="pass {:g}".format, whole_x=True)

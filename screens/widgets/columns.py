@@ -1,45 +1,101 @@
-"""Fitting a table's columns to the terminal, and its cells to their columns."""
+"""Fitting a table's columns to its panel, and its cells to their columns."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from rich.text import Text
 
-from ..sizing import shrink_to_fit
-from ..text import cell_text
+from ..text import cell_text, cell_value
 
-_GAP = 2
+GAP = 2
 # A column that is wider than this gets cut before any optional column is dropped.
 _COMFORTABLE_WIDTH = 32
 _EXPONENT = re.compile(r"(?<=\d)e[-+]\d{1,3}$")
-
-# The width of each column that is on display, by its position in the table.
-ColumnWidths = Mapping[int, int]
-
-
-def natural_widths(lines: Sequence[Sequence[object]], positions: range) -> ColumnWidths:
-    """The width that each column would need for none of its cells to be cut."""
-    return {
-        position: max(cell_text(cells[position]).cell_len for cells in lines)
-        for position in positions
-    }
+_BEFORE_THE_POINT = re.compile(r"[-+−$]{0,2}[\d,]+")
+# A column of numbers is cut only if it has a cell wider than this, such as a sentence.
+_WIDEST_NUMBER = 26
 
 
-def fit_comfortably(widths: ColumnWidths, room: int) -> bool:
-    """Whether the columns fit in `room`, with only the very wide ones cut."""
-    needed = sum(min(width, _COMFORTABLE_WIDTH) for width in widths.values())
-    return needed + _GAP * (len(widths) - 1) <= room
+@dataclass(frozen=True)
+class FittedColumn:
+    """A column that is on display."""
+
+    # Among all the table's columns.
+    position: int
+    width: int
+    # How many characters stand before the decimal points. 0 if it has no numbers.
+    point: int = 0
 
 
-def shrink_columns(widths: ColumnWidths, room: int, minimum: int) -> ColumnWidths:
-    """Narrow the widest columns until all fit in `room`, with gaps between them."""
-    gaps = _GAP * (len(widths) - 1)
-    shrunk = shrink_to_fit(list(widths.values()), room - gaps, minimum)
-    return dict(zip(widths, shrunk, strict=True))
+def _digits_before_point(cell: object) -> int:
+    value = cell_value(cell)
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return 0
+    match = _BEFORE_THE_POINT.match(cell_text(cell).plain)
+    return match.end() if match else 0
 
 
-def _cut_cell(value: object, width: int) -> Text:
-    text = cell_text(value).copy()
+def _indent(cell: object, point: int) -> int:
+    """The spaces before a cell that bring its decimal point under the others'."""
+    digits = _digits_before_point(cell) if point else 0
+    return max(0, point - digits) if digits else 0
+
+
+def natural_column(
+    position: int, heading: str, cells: Sequence[object]
+) -> FittedColumn:
+    """A column that is wide enough for none of its cells to be cut."""
+    point = max(map(_digits_before_point, cells), default=0)
+    widths = [_indent(cell, point) + cell_text(cell).cell_len for cell in cells]
+    return FittedColumn(position, max([cell_text(heading).cell_len, *widths]), point)
+
+
+def _total(widths: Sequence[int]) -> int:
+    return sum(widths) + GAP * (len(widths) - 1)
+
+
+def _shrunk(
+    columns: Sequence[FittedColumn], room: int, minimum: int
+) -> list[FittedColumn]:
+    """Narrow the widest columns until all fit, or are down to their minimum."""
+    widths = [column.width for column in columns]
+    floors = [_WIDEST_NUMBER if column.point else minimum for column in columns]
+    for _ in range(_total(widths) - room):
+        spare = [each for each, width in enumerate(widths) if width > floors[each]]
+        if not spare:
+            break
+        widths[max(spare, key=widths.__getitem__)] -= 1
+    return [
+        replace(column, width=width)
+        for column, width in zip(columns, widths, strict=True)
+    ]
+
+
+def fit_columns(
+    columns: Sequence[FittedColumn], room: int, minimum: int, optional: Collection[int]
+) -> list[FittedColumn]:
+    """Drop the `optional` positions, in that order, and then cut what must be."""
+    for position in optional:
+        if _total([min(each.width, _COMFORTABLE_WIDTH) for each in columns]) > room:
+            columns = [each for each in columns if each.position != position]
+    return _shrunk(columns, room, minimum)
+
+
+def overflows(columns: Sequence[FittedColumn], room: int) -> bool:
+    return _total([column.width for column in columns]) > room
+
+
+def column_at(columns: Sequence[FittedColumn], x: int) -> int | None:
+    """The position of the column that is `x` characters into a line."""
+    for column in columns:
+        x -= column.width + GAP
+        if x < 0:
+            return column.position
+    return None
+
+
+def _cut_cell(text: Text, width: int) -> Text:
     if text.cell_len <= width:
         return text
     # Without its exponent, a number that is cut would read as quite another.
@@ -49,11 +105,14 @@ def _cut_cell(value: object, width: int) -> Text:
     return text.append(exponent)
 
 
-def table_line(mark: str, cells: Sequence[object], widths: ColumnWidths) -> Text:
-    """A line of a table: the cursor's `mark`, then each cell cut or padded to fit."""
-    line = Text(mark, no_wrap=True, end="")
-    for position, width in widths.items():
-        text = _cut_cell(cells[position], width)
+def table_line(cells: Sequence[object], columns: Sequence[FittedColumn]) -> Text:
+    """A line of a table, with each cell aligned, and cut or padded to fit."""
+    line = Text(no_wrap=True, end="")
+    for column in columns:
+        cell = cells[column.position]
+        indent = " " * _indent(cell, column.point)
+        text = _cut_cell(Text.assemble(indent, cell_text(cell)), column.width)
         line.append_text(text)
-        line.append(" " * (width - text.cell_len + _GAP))
+        line.append(" " * (column.width - text.cell_len + GAP))
+    line.rstrip()
     return line

@@ -1,41 +1,53 @@
-"""The line that `/` opens, for typing words that a table's rows must hold."""
+"""The line that `/` opens, for the words that a panel is filtered or searched by."""
 
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
-from textual.widget import Widget
 from textual.widgets import Input
 
-
-def matches_filter(filter_text: str, *values: object) -> bool:
-    """Whether each word of a filter occurs in one of `values`, whatever its case."""
-    searched = " ".join(str(value) for value in values).lower()
-    return all(word in searched for word in filter_text.lower().split())
+from .panel import Panel
+from .table import Table
 
 
 class Filter(Input):
-    """An input that is hidden while empty. Enter keeps its text, and Esc clears it."""
+    """Takes the place of the key bar while it has the focus. Enter keeps its text."""
 
-    DEFAULT_CSS = "Filter { display: none; }"
+    DEFAULT_CSS = """
+    Filter { display: none; dock: bottom; layer: filter; }
+    Filter:focus { background: $panel; padding: 0 1; }
+    """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "clear_and_leave", "Clear"),
-        Binding("enter", "leave", "Keep"),
+        Binding("enter", "leave"),
+        Binding("down", "move(1)"),
+        Binding("up", "move(-1)"),
     ]
 
-    def __init__(self, hint: str) -> None:
-        super().__init__(placeholder=hint, compact=True, select_on_focus=False)
+    def __init__(self) -> None:
+        super().__init__(compact=True, select_on_focus=False)
         self.cursor_blink = False
-        self._focused_before: Widget | None = None
+        self._panel: Panel | None = None
 
-    def open(self) -> None:
-        self._focused_before = self.screen.focused
+    def open(self, panel: Panel) -> None:
+        self._panel = panel
+        verb = "filter" if isinstance(panel, Table) else "search"
+        self.placeholder = f"Type to {verb} · Enter keeps · Esc clears"
+        self.value = panel.filter_text
+        self.cursor_position = len(self.value)
         self.display = True
         self.screen.set_focus(self)
 
-    def action_leave(self) -> None:
-        self.screen.set_focus(self._focused_before)
-        self.display = bool(self.value)
+    def on_input_changed(self) -> None:
+        if self._panel and self._panel.filter_text != self.value:
+            self._panel.set_filter(self.value)
 
-    def action_clear_and_leave(self) -> None:
-        self.value = ""
-        self.action_leave()
+    def on_blur(self) -> None:
+        if self.screen.focused is not self:
+            self.display = False
+
+    def action_move(self, rows: int) -> None:
+        if isinstance(self._panel, Table):
+            self._panel.action_move(rows)
+
+    def action_leave(self) -> None:
+        self.screen.set_focus(self._panel, scroll_visible=False)
+        self.display = False

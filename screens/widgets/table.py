@@ -1,4 +1,4 @@
-"""The table that every screen uses.
+"""The list that every screen uses.
 
 It stands in for Textual's DataTable, which is slow on long tables and loses its cursor
 when the rows are replaced. This one draws only the visible lines, and keeps the
@@ -11,69 +11,36 @@ from typing import ClassVar
 
 from rich.text import Text
 from textual import events
-from textual.app import App
-from textual.binding import Binding, BindingType
 from textual.geometry import Size, clamp
 from textual.message import Message
-from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from ..text import plain
-from .columns import (
-    ColumnWidths,
-    fit_comfortably,
-    natural_widths,
-    shrink_columns,
-    table_line,
-)
+from ..arrangement import HeightWish
+from ..text import joined, muted
+from . import columns as fitting
+from .columns import FittedColumn
+from .panel import FRAME_COLUMNS, FRAME_LINES, Panel
+from .rows import Row, SortOrder, filtered, in_order
 
 # Widths come from this many rows around the cursor, so a long table costs no more.
 _MEASURED_ROWS = 300
-_CURSOR_MARK_AND_SCROLL_BAR = 2
+_CURSOR_MARK_AND_MARGIN = 2
+_FEWEST_ROWS = 3
 
 
-@dataclass(frozen=True)
-class Row:
-    """One row of a table."""
-
-    # Identifies the row from one reload to the next.
-    key: str
-    cells: Sequence[object]
-    # The file behind the row and the line in it, for the editor.
-    path: str = ""
-    line: int | None = None
-
-    def values(self) -> list[object]:
-        """The cells without their styles."""
-        return [cell.plain if isinstance(cell, Text) else cell for cell in self.cells]
-
-
-class Table(ScrollView, can_focus=True):
+class Table(Panel):
     """Rows under a fixed header, one of which is selected.
 
-    With no rows it shows the text `empty`. In a narrow terminal it drops the columns
+    With no rows it shows the text `empty`. In a narrow panel it drops the columns
     named in `optional`, in that order, and cuts the others to `min_column_width`.
     """
 
-    app: App[None]  # pyright: ignore[reportIncompatibleMethodOverride]
-    COMPONENT_CLASSES: ClassVar[set[str]] = {"table--header", "table--cursor"}
+    COMPONENT_CLASSES: ClassVar[set[str]] = {"table--cursor"}
     DEFAULT_CSS = """
-    Table { height: 1fr; overflow-x: hidden; overflow-y: auto; }
-    Table > .table--header { text-style: bold; color: $text-muted; }
-    Table > .table--cursor { background: $foreground 8%; }
-    Table:focus > .table--cursor { background: $primary 35%; text-style: bold; }
+    Table { overflow-x: hidden; overflow-y: auto; }
+    Table > .table--cursor { background: $foreground 7%; }
+    Table:focus > .table--cursor { background: $primary 22%; text-style: bold; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j,down", "move(1)", "Down", show=False),
-        Binding("k,up", "move(-1)", "Up", show=False),
-        Binding("pagedown,ctrl+d", "page(1)", "Page down", show=False),
-        Binding("pageup,ctrl+u", "page(-1)", "Page up", show=False),
-        Binding("g,home", "end(-1)", "First row", show=False),
-        Binding("G,end", "end(1)", "Last row", show=False),
-        Binding("l,right", "shift(1)", "Columns right", show=False),
-        Binding("h,left", "shift(-1)", "Columns left", show=False),
-        Binding("enter", "choose", "Open the row", show=False),
-    ]
 
     @dataclass
     class Event(Message):
@@ -87,6 +54,9 @@ class Table(ScrollView, can_focus=True):
 
     class Moved(Event):
         """The operator moved to another row."""
+
+    class Rearranged(Event):
+        """The operator changed the filter or the order."""
 
     class Chosen(Event):
         """The operator pressed Enter on a row, or clicked it twice."""
@@ -109,28 +79,42 @@ class Table(ScrollView, can_focus=True):
         empty: str = "",
         optional: Sequence[str] = (),
         min_column_width: int = 8,
+        has_header: bool = True,
+        grows: bool = False,
     ) -> None:
-        super().__init__(id=id, classes="panel")
+        super().__init__(title, id=id, grows=grows)
         self.columns = list(columns)
+        # Those that pass the filter, in the order in which they are shown.
         self.rows: Sequence[Row] = []
         self.cursor = 0
+        self.order: SortOrder | None = None
         self.empty = empty
         self.optional = optional
-        # Set by a screen that shows only some of its rows. An export calls it in a
-        # thread, so it must hold no widget.
+        # Set by a screen that holds only a page of its rows, and so must filter and
+        # sort them itself.
+        self.is_paged = False
+        # Gives the rows that the table does not hold. An export calls it in a thread,
+        # so it must hold no widget.
         self.load_all_rows: Callable[[], Sequence[Row]] | None = None
+        self._given_rows: Sequence[Row] = []
         self._min_column_width = min_column_width
-        self._first_column = 0
+        self._header_lines = int(has_header)
+        # How many columns after the first are scrolled out to the left.
+        self._shift = 0
         self._requested_key: str | None = None
-        self._widths: ColumnWidths = {}
-        # The table's width and the cursor when `_widths` were measured. Setting the
-        # first to None has them measured again.
+        self._fitted: list[FittedColumn] = []
+        # The table's width and the cursor when `_fitted` was measured. Setting the
+        # first to None has it measured again.
         self._measured_at_width: int | None = None
         self._measured_at_cursor = 0
-        self.set_title(title)
 
-    def set_title(self, title: str | Text) -> None:
-        self.border_title = plain(title) if isinstance(title, str) else title
+    def height_wish(self, width: int) -> HeightWish:
+        if not self._given_rows:
+            lines = FRAME_LINES + len(self._empty_lines(width - FRAME_COLUMNS))
+            return HeightWish(lines, lines, self.grows)
+        around = FRAME_LINES + self._header_lines
+        most = around + len(self._given_rows)
+        return HeightWish(around + _FEWEST_ROWS, most, self.grows)
 
     # The rows and the selection.
 
@@ -142,13 +126,26 @@ class Table(ScrollView, can_focus=True):
     @property
     def key(self) -> str:
         """The selected row's key, or the one that `select` waits for. May be empty."""
-        if self._requested_key:
+        if self._requested_key is not None:
             return self._requested_key
         return self.current.key if self.current else ""
 
     def select(self, key: str) -> None:
         """Select the row that has this key, when the rows are next set."""
         self._requested_key = key
+
+    @property
+    def awaits_a_row(self) -> bool:
+        """Whether `select` has been called since the rows were last set."""
+        return self._requested_key is not None
+
+    def reset(self) -> None:
+        """Forget the filter, the order and the cursor, before quite other rows."""
+        Panel.set_filter(self, "")
+        self.order = None
+        self.cursor = 0
+        self._shift = 0
+        self._requested_key = ""
 
     def set_rows(
         self, rows: Sequence[Row], columns: Sequence[str] | None = None
@@ -159,27 +156,34 @@ class Table(ScrollView, can_focus=True):
         the same line of the screen.
         """
         new_columns = self.columns if columns is None else list(columns)
-        was_requested = self._requested_key is not None
-        is_unchanged = rows == self.rows and new_columns == self.columns
+        is_unchanged = rows == self._given_rows and new_columns == self.columns
         # An empty table is always redrawn, because its `empty` text may be new.
-        if rows and is_unchanged and not was_requested:
+        if rows and is_unchanged and self._requested_key is None:
             return
         if new_columns != self.columns:
             self.columns = new_columns
-            self._first_column = 0
+            self._shift = 0
+            self.order = None
+        self._given_rows = rows
+        self._list_rows()
 
+    def _list_rows(self) -> None:
+        was_requested = self._requested_key is not None
         selected_key = self.key
         old_cursor = self.cursor
-        self.rows = rows
+        self.rows = self._given_rows
+        if not self.is_paged:
+            self.rows = in_order(filtered(self.rows, self.filter_text), self.order)
         self._requested_key = None
         self.cursor = self._index_of(selected_key, otherwise=old_cursor)
-        self.virtual_size = Size(0, len(rows) + 1)
+        self.virtual_size = Size(0, len(self.rows) + self._header_lines)
         self._measured_at_width = None
 
         if self.scroll_y and not was_requested:
             self._scroll_to_row(self.scroll_y + self.cursor - old_cursor)
-        elif was_requested or self.cursor != old_cursor:
+        if was_requested or self.cursor != old_cursor:
             self._scroll_to_cursor()
+        self._show_remark()
         self.refresh()
 
     def _index_of(self, key: str, otherwise: int) -> int:
@@ -191,68 +195,128 @@ class Table(ScrollView, can_focus=True):
     def _nearest_index(self, index: int) -> int:
         return max(0, min(index, len(self.rows) - 1))
 
+    # Filtering and sorting.
+
+    def set_filter(self, text: str) -> None:
+        super().set_filter(text)
+        self._list_rows()
+        self.post_message(self.Rearranged(self))
+
+    def sort(self, order: SortOrder | None) -> None:
+        """Sort the rows, and go to the first."""
+        self.order = order
+        self._list_rows()
+        self._move_cursor_to(0)
+        self.post_message(self.Rearranged(self))
+
+    def sort_by_next_column(self) -> None:
+        """After the last column, the rows are back in their own order."""
+        after = self.order.position if self.order else -1
+        later = [each.position for each in self._fitted if each.position > after]
+        self.sort(SortOrder(later[0]) if later else None)
+
+    def invert(self) -> None:
+        position, descending = self.order or SortOrder(0)
+        self.sort(SortOrder(position, not descending))
+
     # Drawing.
+
+    def _headings(self) -> list[str]:
+        headings = list(self.columns)
+        if self.order and headings:
+            headings[self.order.position] += " ▼" if self.order.descending else " ▲"
+        return headings
+
+    @property
+    def _room(self) -> int:
+        return self.scrollable_content_region.width - _CURSOR_MARK_AND_MARGIN
 
     def _measure_columns(self) -> None:
         start = max(0, self.cursor - _MEASURED_ROWS // 2)
-        sample = [row.cells for row in self.rows[start : start + _MEASURED_ROWS]]
-        positions = range(self._first_column, len(self.columns))
-        widths = dict(natural_widths([self.columns, *sample], positions))
-        room = self.size.width - _CURSOR_MARK_AND_SCROLL_BAR
+        sample = self.rows[start : start + _MEASURED_ROWS]
+        natural = [
+            fitting.natural_column(
+                position,
+                heading if self._header_lines else "",
+                [row.cells[position] for row in sample],
+            )
+            for position, heading in enumerate(self._headings())
+            if position == 0 or position > self._shift
+        ]
+        natural = [column for column in natural if column.width]
         # Scrolling sideways is the way to the dropped columns, so then none is dropped.
-        if self._first_column == 0:
-            for name in self.optional:
-                if not fit_comfortably(widths, room):
-                    widths.pop(self.columns.index(name), None)
-        self._widths = shrink_columns(widths, room, self._min_column_width)
-        self._measured_at_width = self.size.width
+        names = () if self._shift else self.optional
+        optional = [self.columns.index(name) for name in names if name in self.columns]
+        self._fitted = fitting.fit_columns(
+            natural, self._room, self._min_column_width, optional
+        )
+        self._measured_at_width = self._room
         self._measured_at_cursor = self.cursor
 
-    def _row_index_at(self, y: int) -> int:
-        """Which row is on line `y` of the widget. Line 0 is the header."""
-        return int(self.scroll_y) + y - 1
+    def _show_remark(self) -> None:
+        """Say in the frame what is out of sight."""
+        if not self.size:
+            return
+        if self._measured_at_width != self._room:
+            self._measure_columns()
+        parts: list[str] = []
+        if self.rows and (self._shift or fitting.overflows(self._fitted, self._room)):
+            parts.append("← → more columns")
+        if self.order and not self._header_lines:
+            parts.append(f"by {self._headings()[self.order.position]}")
+        if len(self.rows) != len(self._given_rows):
+            parts.append(f"{len(self.rows):,} of {len(self._given_rows):,} match")
+        elif len(self.rows) > self._rows_per_page and not self.is_paged:
+            parts.append(f"{self.cursor + 1:,} of {len(self.rows):,}")
+        self.set_remark(joined(*map(muted, parts), separator=" · "))
 
-    def _empty_text_line(self, y: int) -> Text:
-        lines = plain(self.empty, "dim").wrap(self.app.console, max(1, self.size.width))
-        return lines[y] if y < len(lines) else Text()
+    def _row_index_at(self, y: int) -> int:
+        """Which row is on line `y` of the widget."""
+        return int(self.scroll_y) + y - self._header_lines
+
+    def _empty_lines(self, width: int) -> list[Text]:
+        text = "Nothing matches the filter." if self.filter_text else self.empty
+        return list(muted(text).wrap(self.app.console, max(1, width)))
 
     def render_line(self, y: int) -> Strip:
-        if self._measured_at_width != self.size.width:
+        if self._measured_at_width != self._room:
             self._measure_columns()
         index = self._row_index_at(y)
         style = self.rich_style
+        mark = " "
+        line = Text()
         if not self.rows:
-            line = self._empty_text_line(y)
-        elif y == 0:
-            line = table_line(" ", self.columns, self._widths)
-            style = self.get_component_rich_style("table--header")
-        elif index == self.cursor:
-            mark = "▌" if self.has_focus else "▏"
-            line = table_line(mark, self.rows[index].cells, self._widths)
-            style = self.get_component_rich_style("table--cursor")
+            lines = self._empty_lines(self._room)
+            line = lines[y] if y < len(lines) else line
+        elif y < self._header_lines:
+            line = fitting.table_line(list(map(muted, self._headings())), self._fitted)
         elif index < len(self.rows):
-            line = table_line(" ", self.rows[index].cells, self._widths)
-        else:
-            line = Text()
-        strip = Strip(line.render(self.app.console, end=""))
-        return strip.apply_style(style).adjust_cell_length(self.size.width, style)
+            line = fitting.table_line(self.rows[index].cells, self._fitted)
+            if index == self.cursor:
+                mark = "▌" if self.has_focus else "▏"
+                style = self.get_component_rich_style("table--cursor")
+        line.truncate(max(1, self._room + 1), overflow="ellipsis")
+        strip = self.strip_of(Text.assemble(mark, line), style)
+        return strip.adjust_cell_length(self.size.width, style)
 
     # Moving.
 
     @property
     def _rows_per_page(self) -> int:
-        return max(1, self.scrollable_content_region.height - 1)
+        return max(1, self.scrollable_content_region.height - self._header_lines)
 
     def _scroll_to_row(self, top_row: float) -> None:
-        self.scroll_to(y=top_row, animate=False, immediate=True)
+        self.scroll_to(y=top_row, animate=False, immediate=True, force=True)
 
     def _scroll_to_cursor(self) -> None:
         """Scroll no further than it takes to bring the cursor into sight."""
-        highest_top_row = self.cursor - self._rows_per_page + 1
-        self._scroll_to_row(clamp(int(self.scroll_y), highest_top_row, self.cursor))
+        if self.size:
+            highest_top = self.cursor - self._rows_per_page + 1
+            self._scroll_to_row(clamp(int(self.scroll_y), highest_top, self.cursor))
 
     def on_resize(self) -> None:
         self._scroll_to_cursor()
+        self._show_remark()
 
     def _move_cursor_to(self, index: int) -> None:
         index = self._nearest_index(index)
@@ -260,9 +324,10 @@ class Table(ScrollView, can_focus=True):
             return
         self.cursor = index
         self._requested_key = None
-        self._scroll_to_cursor()
         if abs(index - self._measured_at_cursor) > _MEASURED_ROWS // 3:
             self._measured_at_width = None
+        self._scroll_to_cursor()
+        self._show_remark()
         self.refresh()
         self.post_message(self.Moved(self))
 
@@ -282,9 +347,9 @@ class Table(ScrollView, can_focus=True):
         self.post_message(self.Overrun(self, direction, to_the_end=True))
 
     def action_shift(self, columns: int) -> None:
-        last_column = len(self.columns) - 1
-        self._first_column = max(0, min(self._first_column + columns, last_column))
+        self._shift = max(0, min(self._shift + columns, len(self.columns) - 2))
         self._measured_at_width = None
+        self._show_remark()
         self.refresh()
 
     def action_choose(self) -> None:
@@ -293,9 +358,14 @@ class Table(ScrollView, can_focus=True):
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)
-        if offset is None or offset.y == 0:
+        if offset is None:
             return
-        self._move_cursor_to(self._row_index_at(offset.y))
-        is_double_click = event.chain == 2
-        if is_double_click:
-            self.action_choose()
+        if offset.y < self._header_lines:
+            position = fitting.column_at(self._fitted, offset.x - 1)
+            if position is not None:
+                self.sort(SortOrder(position, self.order == SortOrder(position)))
+        elif self._row_index_at(offset.y) < len(self.rows):
+            self._move_cursor_to(self._row_index_at(offset.y))
+            is_double_click = event.chain == 2
+            if is_double_click:
+                self.action_choose()

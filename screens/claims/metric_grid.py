@@ -1,0 +1,215 @@
+"""A claim's raw metrics as a grid: a row for each name, a column for each variant."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from ...core.base.text import number, one_line
+from ...core.base.values import as_text, grouped
+from ...core.verify.comparison.arrange import (
+    ComparedRow,
+    VariantTable,
+    blocks_of,
+    entry_text,
+    folded_metrics,
+    value_text,
+)
+from ...core.verify.comparison.models import MetricComparison, RawMetric, VariantNumbers
+from ...core.workspace.roots import Workspace
+from .. import theme
+from ..links import FileLink, FoldLink, linked
+from ..text import Shown, facts, joined, muted, paragraphs, plain, strong
+from ..widgets.rows import Row
+
+FLAG = "⚑"
+_NAME_WIDTH = 36
+_LONGEST_VALUE = 40
+_LONGEST_SENTENCE = 300
+_MOST_UNFOLDED_ROWS = 5000
+# The files of a variant that the heading links to, besides its results.
+_OTHER_FILES = ("*.log", "DIFF.md")
+
+
+@dataclass(frozen=True)
+class MetricGrid:
+    """The grid's columns and rows, and by a row's key what stands behind it."""
+
+    columns: list[str]
+    rows: list[Row]
+    values: dict[str, ComparedRow]
+    # The tables that several variants have under one name share a row.
+    tables: dict[str, list[VariantTable]]
+
+
+def flags_text(flags: Collection[str]) -> Text:
+    return plain(
+        one_line(f"{FLAG} {', '.join(flags)}") if flags else "", theme.NEEDS_YOU
+    )
+
+
+def metric_cell(metric: RawMetric | None, *, is_brief: bool = False) -> Shown | None:
+    """A value, its difference from main and its flags. A brief one only marks those."""
+    if metric is None:
+        return None
+    difference = None
+    if metric.difference and not is_brief:
+        difference = muted(
+            f" {'+' * (metric.difference > 0)}{number(metric.difference, 3)}"
+        )
+    flags = flags_text(metric.flags)
+    value = one_line(entry_text(metric), _LONGEST_VALUE)
+    text = joined(value, difference, flags[:1] if is_brief else flags, separator=" ")
+    return Shown(metric.value, text)
+
+
+def _name_cell(name: str, indent: str = "") -> Shown:
+    """A long path without its start, since the end says what was measured."""
+    label = one_line(name)
+    if len(label) > _NAME_WIDTH:
+        label = "…" + label[1 - _NAME_WIDTH :]
+    return Shown(name, plain(indent + label))
+
+
+def link_to(
+    workspace: Workspace, numbers: VariantNumbers, metric: RawMetric
+) -> FileLink:
+    return FileLink(workspace.relative(numbers.path_of(metric)), metric.name)
+
+
+def _table_cell(table: VariantTable | None) -> Text | None:
+    if table is None:
+        return None
+    cells = table.table.cells.values()
+    flags = dict.fromkeys(
+        flag for cell in cells if cell.is_shown for flag in cell.flags
+    )
+    shape = muted(f"{len(table.table.rows)} × {len(table.table.columns)}")
+    return joined(shape, flags_text(flags), separator=" ")
+
+
+class _GridBuilder:
+    """Adds the rows of a grid one by one."""
+
+    def __init__(self, workspace: Workspace, comparison: MetricComparison) -> None:
+        self._workspace = workspace
+        self._variants = {each.variant.tag: each for each in comparison.variants}
+        self.grid = MetricGrid(["", "main", *self._variants], [], {}, {})
+
+    def add_values(self, key: str, compared: ComparedRow, *, is_child: bool) -> None:
+        main = compared.main
+        cells = [
+            _name_cell(compared.name, "  " if is_child else ""),
+            None
+            if main is None
+            else Shown(main, plain(one_line(value_text(main), 24))),
+            *(metric_cell(compared.values.get(tag)) for tag in self._variants),
+        ]
+        tag, metric = next(iter(compared.values.items()))
+        link = link_to(self._workspace, self._variants[tag], metric)
+        self.grid.rows.append(Row(key, cells, link.path, link=link, is_child=is_child))
+        self.grid.values[key] = compared
+
+    def add_tables(self, name: str, tables: Sequence[VariantTable]) -> None:
+        key = f"table {name}"
+        if key in self.grid.tables:
+            return
+        by_tag = {table.tag: table for table in tables}
+        cells = [
+            _name_cell(name, "∿ " if tables[0].table.is_sweep else "▦ "),
+            "",
+            *(_table_cell(by_tag.get(tag)) for tag in self._variants),
+        ]
+        self.grid.rows.append(Row(key, cells))
+        self.grid.tables[key] = list(by_tag.values())
+
+    def add_fold(
+        self, kind: str, rows: Sequence[ComparedRow], *, is_open: bool
+    ) -> None:
+        label = muted(f"{'▾' if is_open else '▸'} {kind} ({len(rows):,})")
+        blanks = [""] * (len(self.grid.columns) - 1)
+        self.grid.rows.append(
+            Row(f"fold {kind}", [label, *blanks], link=FoldLink(kind))
+        )
+        for position, row in enumerate(rows[:_MOST_UNFOLDED_ROWS] if is_open else ()):
+            self.add_values(f"{kind} {position}", row, is_child=True)
+
+
+def _table_names(tables: Sequence[VariantTable]) -> list[str]:
+    """Each table's name, with its file where one variant has two of that name."""
+    uses = grouped(tables, lambda each: (each.tag, each.table.name))
+    return [
+        each.table.name
+        if each.table.name and len(uses[each.tag, each.table.name]) == 1
+        else f"{each.table.file} {each.table.name}".strip()
+        for each in tables
+    ]
+
+
+def metric_grid(
+    workspace: Workspace, comparison: MetricComparison, unfolded: Collection[str] | None
+) -> MetricGrid:
+    """With None for `unfolded`, everything is."""
+    builder = _GridBuilder(workspace, comparison)
+    blocks = blocks_of(comparison)
+    tables = [block for block in blocks if isinstance(block, VariantTable)]
+    name_of = dict(zip(map(id, tables), _table_names(tables), strict=True))
+    namesakes = grouped(tables, lambda table: name_of[id(table)])
+    for block in blocks:
+        if isinstance(block, VariantTable):
+            builder.add_tables(name_of[id(block)], namesakes[name_of[id(block)]])
+            continue
+        for row in block:
+            builder.add_values(f"value {row.name}", row, is_child=False)
+    for kind, rows in folded_metrics(comparison).items():
+        builder.add_fold(kind, rows, is_open=unfolded is None or kind in unfolded)
+    return builder.grid
+
+
+def values_text(
+    workspace: Workspace, comparison: MetricComparison, values: dict[str, RawMetric]
+) -> Text:
+    """Each variant's value at full precision, with where it is from."""
+    parts: list[Text] = []
+    for numbers in comparison.variants:
+        metric = values.get(numbers.variant.tag)
+        if metric is None:
+            continue
+        place = linked(
+            f"{metric.file} · {metric.name}", link_to(workspace, numbers, metric)
+        )
+        main = joined(as_text(metric.main), muted(metric.main_source))
+        about = facts(
+            ("Value", joined(as_text(metric.value) or "null", place)),
+            ("Spread", as_text(metric.deviation) or as_text(metric.interval)),
+            ("Main", main),
+            ("Odd", flags_text(metric.flags)),
+        )
+        parts.append(joined(strong(numbers.variant.tag), about))
+    return paragraphs(*parts)
+
+
+def _variant_line(workspace: Workspace, numbers: VariantNumbers) -> Text:
+    variant = numbers.variant
+    hours = variant.gpu_hours
+    paths = list(variant.results[:1])
+    for pattern in _OTHER_FILES:
+        paths += sorted(variant.folder.glob(pattern))[:1]
+    folder = workspace.relative(variant.folder)
+    return joined(
+        linked(variant.tag, FileLink(folder)),
+        muted(f"{number(hours.value)} GPU-h") if hours else None,
+        *(linked(path.name, FileLink(workspace.relative(path))) for path in paths),
+        flags_text(numbers.flags),
+        separator="  ",
+    )
+
+
+def heading(workspace: Workspace, comparison: MetricComparison) -> Text:
+    """What the numbers are to be read against, and each variant's files."""
+    variants = [_variant_line(workspace, numbers) for numbers in comparison.variants]
+    return facts(
+        ("Criterion", one_line(comparison.criterion, _LONGEST_SENTENCE)),
+        ("Main", one_line(comparison.main_sentence, _LONGEST_SENTENCE)),
+        ("Variants", joined(*variants) or "none"),
+    )

@@ -1,0 +1,70 @@
+"""Which rung is best on each slice, and whether any is better than chance."""
+
+from rich.text import Text
+
+from ...core.evaluation import rules
+from ...core.evaluation.chance import RankedRung, RungRanking, rank_rungs
+from ...core.evaluation.read import EvaluationResults
+from ...core.evaluation.rules import share_text
+from .. import theme
+from ..charts.models import Bar, BarChart
+from ..text import facts, joined, muted, plain, state_text, strong
+
+_STYLE_OF_STANDING = {"below chance": theme.BAD, "within noise": theme.NEEDS_YOU}
+
+
+def rankings(results: EvaluationResults, field: str) -> list[RungRanking]:
+    """The ranking on each slice, by a field of `MetricsRecord`."""
+    slices = rules.slice_order(summary.slice_name for summary in results.summaries)
+    return [rank_rungs(results, name, field) for name in slices]
+
+
+def style_of(ranked: RankedRung) -> str:
+    """The colour of a rung that is no better than chance. Others have none."""
+    return _STYLE_OF_STANDING.get(ranked.standing or "", "")
+
+
+def _verdict(ranking: RungRanking) -> Text:
+    if not ranking.rungs:
+        return muted("undefined, since its rows are all of one class")
+    best = ranking.rungs[0]
+    chance = "" if ranking.chance is None else f", chance {share_text(ranking.chance)}"
+    leader = f"{best.rung} {share_text(best.mean)}{chance}"
+    if ranking.none_beats_chance:
+        return joined(
+            plain("no rung beats chance", theme.ALARM), leader, separator=": "
+        )
+    standing = state_text(best.standing) if style_of(best) else None
+    return joined(leader, standing, separator=", ")
+
+
+def slice_verdicts(by_slice: list[RungRanking]) -> Text:
+    """The best rung on each slice, starting with the slices on which none is good."""
+    ordered = sorted(
+        by_slice, key=lambda each: (not each.none_beats_chance, not each.rungs)
+    )
+    return facts(*((each.slice_name, _verdict(each)) for each in ordered))
+
+
+def chance_summary(results: EvaluationResults) -> Text:
+    """The same for AUPRC, under a line that says so, for the Overview."""
+    verdicts = slice_verdicts(rankings(results, "auprc"))
+    heading = strong("The best AUPRC on each slice") if verdicts else None
+    return joined(plain(results.warning, theme.NEEDS_YOU), heading, verdicts)
+
+
+def ranking_chart(ranking: RungRanking, metric: str) -> BarChart:
+    bars = [
+        Bar(
+            each.rung,
+            each.mean,
+            share_text(each.mean),
+            style_of(each) or theme.DATA,
+            each.interval,
+        )
+        for each in ranking.rungs
+    ]
+    title = f"{metric} on {ranking.slice_name}"
+    if ranking.none_beats_chance:
+        title += " · no rung beats chance"
+    return BarChart(title, bars, ranking.chance, f"chance {share_text(ranking.chance)}")

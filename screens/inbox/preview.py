@@ -1,0 +1,108 @@
+"""A checkpoint in brief: what it asks, and at what cost."""
+
+from collections.abc import Collection
+
+from rich.text import Text
+
+from ...core.base.text import dollars, one_line
+from ...core.checkpoints.models import Checkpoint
+from ...core.operations import kinds, summaries
+from ...core.operations.status import Status
+from ...core.spend.approval import SpendPlan
+from ...core.verify.records import DeployAnswer, DeployPlan, StageHaltPlan
+from .. import theme
+from ..gauges import limit_meters, meter
+from ..links import SubjectLink, linked
+from ..text import facts, grid, joined, paragraphs, plain
+from . import describe
+
+_LONGEST_STATEMENT = 240
+_LONGEST_DETAIL = 1500
+_MOST_ROWS = 30
+
+
+def _claim_facts(status: Status, plan: DeployPlan) -> list[tuple[str, Text | str]]:
+    pairs: list[tuple[str, Text | str]] = []
+    for claim_id in dict.fromkeys(each.claim for each in plan.variants if each.claim):
+        claim = status.tree.claim(claim_id)
+        if claim is None:
+            pairs.append(("Claim", claim_id))
+            continue
+        name = linked(claim.id, SubjectLink("claims", claim.id))
+        statement = one_line(claim.statement, _LONGEST_STATEMENT)
+        pairs.append(("Claim", joined(name, statement, separator=" ")))
+        pairs.append(("Criterion", one_line(claim.criterion, _LONGEST_STATEMENT)))
+    return pairs
+
+
+def deploy_facts(status: Status, plan: DeployPlan, ticked: Collection[str]) -> Text:
+    """The claims that are tested, and the ticked variants' cost against the budget."""
+    answer = DeployAnswer(variants=list(ticked))
+    is_over = summaries.is_over_budget(plan, answer)
+    cost = plain(summaries.deploy(plan, answer), theme.ALARM if is_over else "")
+    budget: Text | str = "none is set"
+    left = plan.gpu_hours_remaining
+    if left is not None:
+        hours = sum(each.gpu_hours or 0 for each in plan.variants if each.id in ticked)
+        caption = f"{summaries.hours_text(hours)} of {summaries.hours_text(left)} left"
+        budget = meter(hours, left, caption)
+    cap = None
+    if plan.gpu_hour_cap is not None:
+        cap = f"{summaries.hours_text(plan.gpu_hour_cap)} GPU-hours"
+    return facts(
+        *_claim_facts(status, plan), ("Cost", cost), ("Budget", budget), ("Cap", cap)
+    )
+
+
+def findings_cell(findings: Collection[str]) -> Text:
+    return plain(f"⚠ {len(findings)}" if findings else "", theme.NEEDS_YOU)
+
+
+def _deploy_preview(status: Status, checkpoint: Checkpoint, plan: DeployPlan) -> Text:
+    offered = [variant.id for variant in plan.variants]
+    ticked = describe.ticked_in_answer(checkpoint, "variants", offered)
+    rows = [
+        (
+            f"{'✓' if variant.id in ticked else '✗'} {variant.id}",
+            summaries.hours_text(variant.gpu_hours),
+            findings_cell(variant.findings),
+            one_line(variant.swap, 40),
+        )
+        for variant in plan.variants[:_MOST_ROWS]
+    ]
+    table = grid(("Variant", "GPU-h", "", "Swap"), rows)
+    return paragraphs(deploy_facts(status, plan, ticked), table)
+
+
+def _spend_preview(status: Status, plan: SpendPlan) -> Text:
+    rows = [
+        (item.name, item.calls, dollars(item.estimate), dollars(item.worst_case))
+        for item in plan.items[:_MOST_ROWS]
+    ]
+    money = facts(
+        ("Cost", summaries.spend(plan, None)),
+        ("Cap", dollars(plan.cap)),
+        *limit_meters(status.books.total, status.config.spend),
+    )
+    return paragraphs(money, grid(("Scorer", "Calls", "Estimate", "Worst case"), rows))
+
+
+def _plan_preview(status: Status, checkpoint: Checkpoint) -> Text:
+    detail = checkpoint.request.detail[:_LONGEST_DETAIL].strip()
+    recognised = kinds.recognise(checkpoint)
+    if recognised is None:
+        return plain(detail)
+    kind, plan = recognised
+    if isinstance(plan, DeployPlan):
+        return _deploy_preview(status, checkpoint, plan)
+    if isinstance(plan, SpendPlan):
+        return _spend_preview(status, plan)
+    summary = kind.summarise(plan, None)
+    if isinstance(plan, StageHaltPlan):
+        rows = describe.well_formed_rows(plan)[:_MOST_ROWS]
+        return paragraphs(summary, grid(plan.columns, rows))
+    return paragraphs(summary, detail)
+
+
+def checkpoint_preview(status: Status, checkpoint: Checkpoint) -> Text:
+    return joined(describe.state_line(checkpoint), _plan_preview(status, checkpoint))

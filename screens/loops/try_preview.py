@@ -1,0 +1,154 @@
+"""The preview of a try, with a function for each tab; and of two tries together."""
+
+from rich.text import Text
+
+from ...core.base.errors import FileError
+from ...core.base.text import number
+from ...core.base.values import as_list, as_object, as_text
+from ...core.loops.domain import Domain
+from ...core.loops.models import HistoryEntry
+from ...core.operations import viewing
+from ...core.workspace.roots import Workspace
+from ...store.loop_queries import CycleRow
+from .. import theme
+from ..highlight import highlighted
+from ..links import CommitLink, file_link, linked
+from ..text import facts, hanging, joined, muted, paragraphs, plain, state_text, strong
+from ..viewer import commit_text
+from .tries import change_cell, outcome_text, try_number
+
+PANES = ("Diff", "Checks", "Log", "Numbers")
+
+
+def _verdict_on(domain: Domain, cycle: CycleRow) -> HistoryEntry | None:
+    """The gate's last verdict on a try, if the history has one."""
+    for entry in reversed(domain.history):
+        row = entry.row
+        is_of_run = entry.kind == "gate" and row.get("loop_id") == cycle.loop_id
+        if is_of_run and as_text(row.get("iteration")) == str(cycle.iteration):
+            return entry
+    return None
+
+
+def commit_of(domain: Domain, cycle: CycleRow) -> str:
+    """A try's commit or, for a rejected edit, the stash that holds it. May be empty."""
+    verdict = _verdict_on(domain, cycle)
+    return cycle.commit_sha or (as_text(verdict.row.get("stash")) if verdict else "")
+
+
+def _change_text(domain: Domain, before: float | None, after: float | None) -> Text:
+    change = None
+    if before is not None and after is not None:
+        change = change_cell(domain, after - before)
+    values = f"{number(before, 6)} → {number(after, 6)}"
+    return joined(values, change.text if change else None, separator="  ")
+
+
+def _heading(domain: Domain, cycle: CycleRow) -> Text:
+    described = domain.descriptions().get((cycle.loop_id, cycle.iteration))
+    change = _change_text(domain, cycle.metric_before, cycle.metric_after)
+    lines = [
+        strong(described or cycle.artifact_edited),
+        joined(outcome_text(cycle), change, separator="  "),
+    ]
+    if cycle.contradicted:
+        contradiction = (
+            f"The ledger says {cycle.verdict}, but the numbers do not: "
+            f"the metric is {domain.polarity}."
+        )
+        lines.append(plain(contradiction, theme.ALARM))
+    verdict = _verdict_on(domain, cycle)
+    if verdict and not cycle.kept:
+        reason = joined(verdict.reason, verdict.diagnostic, separator=": ")
+        lines.append(joined(muted("Gate"), reason, separator=" "))
+    elif cycle.metric_after is None:
+        lines.append(plain(f"It measured nothing: {cycle.verdict}", theme.NEEDS_YOU))
+    return joined(*lines)
+
+
+def _diff(workspace: Workspace, domain: Domain, cycle: CycleRow) -> Text:
+    commit = commit_of(domain, cycle)
+    if not commit:
+        return muted("This try names no commit, so there is no diff.")
+    link = CommitLink(commit)
+    name = commit[:12] if cycle.commit_sha else f"git stash apply {commit[:12]}"
+    return joined(linked(name, link), commit_text(workspace, link))
+
+
+def _checks(domain: Domain, cycle: CycleRow) -> Text:
+    verdict = _verdict_on(domain, cycle)
+    if verdict is None:
+        return muted("No verdict of gatedeck's gate is recorded for this try.")
+    checks = [as_object(check) for check in as_list(verdict.row.get("checks"))]
+    lines: list[Text] = []
+    for check in checks:
+        status = state_text(as_text(check.get("status")))
+        status.pad_right(max(1, 6 - status.cell_len))
+        name = as_text(check.get("name"))
+        diagnostic = muted(as_text(check.get("diagnostic")))
+        lines.append(hanging(status, joined(name, diagnostic, separator="  ")))
+    grounds = [(f"Rests on, {label}", text) for label, text in verdict.grounds.items()]
+    return paragraphs(joined(*lines) or state_text(verdict.outcome), facts(*grounds))
+
+
+def _log(workspace: Workspace, domain: Domain, cycle: CycleRow) -> Text:
+    """The try's line as it was written, under the header if the log is a table."""
+    path = workspace.relative(domain.ledger_path)
+    try:
+        excerpt = viewing.excerpt(workspace, path, line=cycle.line)
+    except FileError as error:
+        return plain(error.message, theme.NEEDS_YOU)
+    position = cycle.line - excerpt.first_line
+    written = "".join(excerpt.lines[position : position + 1])
+    is_json = written.lstrip().startswith("{")
+    header = excerpt.lines[0] if excerpt.first_line == 1 and not is_json else ""
+    lines = highlighted(written, "line.json" if is_json else "")
+    return joined(file_link(path, line=cycle.line), muted(header), *lines)
+
+
+def _numbers(domain: Domain, cycle: CycleRow) -> Text:
+    numbers: dict[str, float | None] = {
+        "Before": cycle.metric_before,
+        "After": cycle.metric_after,
+        "Change": cycle.metric_delta,
+    }
+    log = domain.log
+    if log and domain.lists_tries:
+        lines = [each.line for each in log.tries]
+        if cycle.line in lines:
+            position = lines.index(cycle.line)
+            numbers |= {name: values[position] for name, values in log.numbers.items()}
+    return facts(
+        *((name, as_text(value)) for name, value in numbers.items()),
+        ("Verdict", cycle.verdict),
+        ("Changed", cycle.artifact_edited),
+        ("Worst item", cycle.worst_item),
+        ("Run", joined(cycle.loop_id, f"iteration {cycle.iteration}", separator=", ")),
+        ("When", f"{cycle.ts:%Y-%m-%d %H:%M:%S} UTC" if cycle.ts else None),
+    )
+
+
+def try_text(workspace: Workspace, domain: Domain, cycle: CycleRow, pane: str) -> Text:
+    if pane == "Checks":
+        body = _checks(domain, cycle)
+    elif pane == "Log":
+        body = _log(workspace, domain, cycle)
+    elif pane == "Numbers":
+        body = _numbers(domain, cycle)
+    else:
+        body = _diff(workspace, domain, cycle)
+    return paragraphs(_heading(domain, cycle), body)
+
+
+def comparison_text(
+    workspace: Workspace, domain: Domain, earlier: CycleRow, later: CycleRow
+) -> Text:
+    """How the metric and the tree differ from one try to another."""
+    change = _change_text(domain, earlier.metric_after, later.metric_after)
+    for cycle in (earlier, later):
+        if not commit_of(domain, cycle):
+            name = f"Try {try_number(domain, cycle.line)}"
+            return paragraphs(change, muted(f"{name} names no commit to compare."))
+    link = CommitLink(commit_of(domain, later), since=commit_of(domain, earlier))
+    name = linked(f"{link.since[:7]} → {link.commit[:7]}", link)
+    return paragraphs(change, joined(name, commit_text(workspace, link)))

@@ -1,0 +1,1 @@
+"""The first screen: what needs the operator, and what has happened since."""

@@ -1,0 +1,135 @@
+"""The rows of the Overview's lists. Each row links to its subject."""
+
+from datetime import datetime
+
+from rich.text import Text
+
+from ...core.base import clock
+from ...core.base.errors import Problem
+from ...core.base.text import count
+from ...core.evaluation import summary as evaluation_summary
+from ...core.loops.health import LoopHealth
+from ...core.operations.status import Status
+from ...core.operations.timeline import TimelineEvent, timeline
+from ...core.verify.models import Claim
+from ...core.workspace.attention import Attention
+from ...core.workspace.roots import Workspace
+from ...core.workspace.visits import Visit
+from .. import rows, theme
+from ..gauges import sparkline
+from ..links import SubjectLink
+from ..text import Shown, cell_text, joined, muted, plain, state_text, states_text
+from ..widgets.rows import Row
+
+LOOP_COLUMNS = ("Loop", "Baseline", "Last", "Trend", "Health", "Tries", "Metric")
+_TREND_WIDTH = 14
+_MOST_EVENTS = 300
+_STYLE_OF_TONE = {"good": theme.GOOD, "bad": theme.BAD, "needs-you": theme.NEEDS_YOU}
+
+
+def _attention_row(item: Attention) -> Row:
+    link = SubjectLink(item.subject, item.target)
+    return Row(item.id, (state_text(item.label), item.title), item.path, link=link)
+
+
+def _loop_row(workspace: Workspace, loop: LoopHealth) -> Row:
+    domain = loop.domain
+    cells = (
+        rows.loop_name(loop),
+        domain.baseline_value,
+        loop.last_measured.value if loop.last_measured else None,
+        sparkline(loop.trend, _TREND_WIDTH),
+        states_text(loop.states),
+        domain.ledger.cycles,
+        domain.metric,
+    )
+    link = SubjectLink("loops", domain.name)
+    return Row(domain.name, cells, rows.loop_file(workspace, loop), link=link)
+
+
+def _disagreeing_then_pending_first(claim: Claim) -> tuple[bool, bool]:
+    return claim.agrees is not False, claim.state != "PENDING"
+
+
+def _other_rows(status: Status) -> list[Row]:
+    """A line each for the evaluation, the spend, every golden and the signals."""
+    lines: list[tuple[str, Text | str, SubjectLink]] = []
+    evaluated = evaluation_summary.describe(status.evaluation)
+    if evaluated:
+        lines.append(("evaluation", evaluated, SubjectLink("evaluation")))
+    if status.books.entries:
+        spent = status.books.describe(status.config.spend)
+        lines.append(("spend", spent, SubjectLink("evaluation", "spend")))
+    for harness in status.harnesses:
+        text = joined(harness.name, harness.check.headline, separator=" ")
+        lines.append(("golden", text.plain, SubjectLink("numeric", harness.name)))
+    signals = status.signal_counts()["unacknowledged"]
+    if signals:
+        text = f"{count(signals, 'signal')} never acknowledged"
+        lines.append(("signals", text, SubjectLink("signals")))
+    return [
+        Row(f"{kind} {link.target}", (muted(kind), text), link=link)
+        for kind, text, link in lines
+    ]
+
+
+def _problem_row(problem: Problem) -> Row:
+    key = f"{problem.place} {problem.message}"
+    return Row(key, (problem.place, problem.message), problem.path, problem.line)
+
+
+def lists(workspace: Workspace, status: Status) -> dict[str, list[Row]]:
+    """The rows of each list on the left, by its id."""
+    claims = sorted(status.tree.claims, key=_disagreeing_then_pending_first)
+    return {
+        "attention": [_attention_row(item) for item in status.attention],
+        "loops": [_loop_row(workspace, loop) for loop in status.loops],
+        "claims": [rows.claim_row(workspace, claim) for claim in claims],
+        "runs": [
+            Row(
+                run.id,
+                rows.run_cells(status, run),
+                workspace.relative(run.log),
+                link=SubjectLink("runs", run.id),
+            )
+            for run in status.live_runs
+        ],
+        "other": _other_rows(status),
+        "problems": [_problem_row(problem) for problem in status.problems],
+    }
+
+
+def _time_cell(moment: datetime) -> Shown:
+    """The local time for something of the last day, and otherwise the date."""
+    age = clock.now() - moment
+    if age.days < 1:
+        text = f"{moment.astimezone():%H:%M}"
+    else:
+        text = f"{moment:%b %d}" if age.days < 180 else f"{moment:%Y-%m-%d}"
+    return Shown(clock.iso(moment), muted(text))
+
+
+def _event_row(event: TimelineEvent, *, is_new: bool) -> Row:
+    style = _STYLE_OF_TONE.get(event.tone, "") if is_new else theme.MUTED
+    cells = (
+        _time_cell(event.at),
+        plain(cell_text(event.name), "" if is_new else theme.MUTED),
+        Shown(event.text, plain(cell_text(event.text), style)),
+    )
+    key = f"{event.at} {event.target} {event.line} {event.text}"
+    return Row(key, cells, link=SubjectLink(event.subject, event.target, event.line))
+
+
+def news(status: Status, visit: Visit) -> tuple[str, list[Row]]:
+    """The timeline's title and rows. What the operator has seen before is muted."""
+    events = timeline(status, visit.claim_states)
+    looked = visit.at
+    are_new = [looked is None or event.at > looked for event in events]
+    title = "Lately"
+    if looked:
+        amount = f"{sum(are_new):,} new" if any(are_new) else "nothing new"
+        title = f"Since you last looked, {clock.ago(looked)}: {amount}"
+    return title, [
+        _event_row(event, is_new=is_new)
+        for event, is_new in zip(events[:_MOST_EVENTS], are_new, strict=False)
+    ]

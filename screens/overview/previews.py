@@ -1,0 +1,88 @@
+"""The Overview's preview of a row, which borrows from the screen of its subject."""
+
+from rich.text import Text
+
+from ...core.base.process import command_line
+from ...core.operations.status import Status
+from ...core.verify.stalls import STALL_TARGET
+from ...core.workspace.attention import Attention
+from .. import theme
+from ..claims import explain
+from ..context import ScreenContext
+from ..evaluation.ranking import chance_summary
+from ..evaluation.spend import spend_text
+from ..inbox.describe import find_checkpoint
+from ..inbox.preview import checkpoint_preview
+from ..links import SubjectLink, file_link
+from ..loops.facts import find_loop, loop_facts
+from ..loops.signals import signals_preview
+from ..numeric.panes import harness_preview
+from ..runs.facts import run_preview
+from ..text import facts, joined, paragraphs, plain
+from ..widgets.rows import Row
+
+
+def _claim_preview(context: ScreenContext, status: Status, target: str) -> Text | None:
+    claim = status.tree.claim(target.removeprefix(STALL_TARGET))
+    return explain.why(context.workspace, claim) if claim else None
+
+
+def _subject_preview(
+    context: ScreenContext, status: Status, link: SubjectLink
+) -> Text | None:
+    target = link.target
+    match link.subject:
+        case "inbox":
+            checkpoint = find_checkpoint(status, target)
+            return checkpoint_preview(status, checkpoint) if checkpoint else None
+        case "loops":
+            loop = find_loop(status, target)
+            return loop_facts(context, loop) if loop else None
+        case "claims":
+            return _claim_preview(context, status, target)
+        case "runs":
+            return run_preview(context.workspace, status, target)
+        case "evaluation":
+            return spend_text(status) if target else chance_summary(status.evaluation)
+        case "numeric":
+            return harness_preview(status, target)
+        case "signals":
+            return signals_preview(status, target)
+        case _:
+            return None
+
+
+def _item_text(item: Attention) -> Text:
+    remedy = f"Enter offers {command_line(item.remedy)}" if item.remedy else None
+    # The previews of these have all that the item would say.
+    if item.subject in ("inbox", "signals"):
+        return joined(remedy)
+    file = file_link(item.path) if item.path and item.subject != "claims" else None
+    if item.target.startswith(STALL_TARGET):
+        remedy = "Enter leads to the ways to resume."
+    return joined(
+        plain(item.title, theme.STRONG),
+        item.detail,
+        plain(remedy or "", theme.NEEDS_YOU),
+        file,
+    )
+
+
+def preview_of(
+    context: ScreenContext, status: Status, list_id: str, row: Row
+) -> tuple[str, Text]:
+    """The title and the text of the preview of a row in one of the lists."""
+    if not isinstance(row.link, SubjectLink):
+        _place, message = row.values()
+        file = file_link(row.path, line=row.line)
+        return "Problem", facts(("File", file), ("Problem", str(message)))
+
+    title = row.link.target or row.link.subject.capitalize()
+    lead = None
+    if list_id == "timeline":
+        _time, title, lead = map(str, row.values())
+    for item in status.attention:
+        if list_id == "attention" and item.id == row.key:
+            title = item.title
+            lead = _item_text(item)
+    return title, paragraphs(lead, _subject_preview(context, status, row.link))

@@ -1,0 +1,1 @@
+"""The Runs screen: how far each run is, its curve, and its log."""
