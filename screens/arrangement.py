@@ -40,6 +40,8 @@ class HeightWish:
     most: int
     # Whether it takes the lines that nothing else wants.
     grows: bool = False
+    # Further lines that it could use, once every panel has its `most`.
+    extra: int = 0
 
 
 # Takes a panel's id and its width.
@@ -78,10 +80,17 @@ def share_lines(
             heights[position] += max(0, min(more, spare))
             opened.append(position)
 
+    # From the top down, so that no height depends on which panel has the focus.
+    opened.sort()
     growing = [each for each in opened if wishes[each].grows] or [max(opened)]
     while sum(heights) < room:
         wanting = [each for each in opened if heights[each] < wishes[each].most]
-        heights[min(wanting or growing, key=heights.__getitem__)] += 1
+        wishing = [
+            each
+            for each in opened
+            if heights[each] < wishes[each].most + wishes[each].extra
+        ]
+        heights[min(wanting or wishing or growing, key=heights.__getitem__)] += 1
     return heights
 
 
@@ -118,10 +127,12 @@ class _Placer:
         else:
             wishes = [self._wish(child, width) for child in shown]
             combine = sum
+        most = combine([wish.most for wish in wishes])
         return HeightWish(
             least=combine([min(wish.least, wish.most) for wish in wishes]),
-            most=combine([wish.most for wish in wishes]),
+            most=most,
             grows=any(wish.grows for wish in wishes),
+            extra=combine([wish.most + wish.extra for wish in wishes]) - most,
         )
 
     def place(self, part: Part, region: Region) -> None:

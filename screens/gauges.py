@@ -10,7 +10,8 @@ from ..core.config.spend import SpendSettings
 from . import theme
 from .text import joined
 
-_BARS = "▁▂▃▄▅▆▇█"
+# A full block would touch the sparkline on the line above.
+_BARS = "▁▂▃▄▅▆▇"
 _MIDDLE_BAR = "▄"
 _METER_WIDTH = 16
 

@@ -13,7 +13,16 @@ from ..core.verify.models import Claim
 from ..core.workspace.roots import Workspace
 from . import theme
 from .links import SubjectLink
-from .text import Shown, cell_text, joined, muted, plain, state_text
+from .text import (
+    Shown,
+    cell_text,
+    joined,
+    muted,
+    plain,
+    state_style,
+    state_text,
+    states_text,
+)
 from .widgets.rows import Row
 
 _ARROW_OF_POLARITY = {LOWER: "↓", HIGHER: "↑"}
@@ -24,6 +33,14 @@ def loop_name(loop: LoopHealth) -> Shown:
     domain = loop.domain
     arrow = muted(_ARROW_OF_POLARITY.get(domain.polarity or "", ""))
     return Shown(domain.name, joined(cell_text(domain.name), arrow, separator=" "))
+
+
+def loop_states(loop: LoopHealth) -> Text:
+    """Its health, and how its last run went if that is a cause for concern."""
+    states = loop.states
+    if loop.shape and state_style(loop.shape) in (theme.NEEDS_YOU, theme.ALARM):
+        states = [*(state for state in states if state != "ok"), loop.shape]
+    return states_text(states)
 
 
 def loop_file(workspace: Workspace, loop: LoopHealth) -> str:

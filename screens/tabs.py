@@ -72,7 +72,7 @@ def _notices(index: Index, actor: Actor, *, is_roomy: bool) -> Text:
     if progress is not None:
         notices.append(f"loading {progress:.0%} ", theme.ACTIVE)
     if status and status.config.sample_data and is_roomy:
-        notices.append("sample data ", theme.MUTED)
+        notices.append("sample ", theme.MUTED)
     if actor.read_only:
         notices.append("read-only ", theme.STRONG)
 

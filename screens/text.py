@@ -49,7 +49,8 @@ _STYLE_OF_STATE = {
     for state in states.split()
 }
 _STYLE_OF_DIFF_MARK = {"+": theme.GOOD, "-": theme.BAD, "@": theme.ACTIVE}
-_DIFF_HEADERS = ("diff --git", "index ", "--- ", "+++ ")
+_GIT_HEADER = "diff --git"
+_REPEATS_OF_THE_HEADER = ("index ", "--- ", "+++ ")
 _LONGEST_CELL = 400
 _LONGEST_STATE = 60
 _WIDEST_LABEL = 14
@@ -181,12 +182,16 @@ def grid(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Text:
     return rigid(joined(*lines))
 
 
-def _diff_line(line: str) -> Text:
-    if line.startswith(_DIFF_HEADERS):
-        return Text(line, theme.MUTED)
-    return Text(line, _STYLE_OF_DIFF_MARK.get(line[:1], ""))
-
-
 def diff_text(diff: str) -> Text:
-    """A unified diff in the usual colours."""
-    return Text("\n").join(map(_diff_line, printable(diff).split("\n")))
+    """A unified diff in the usual colours, with one line for each file's header."""
+    lines: list[Text] = []
+    is_in_header = False
+    for line in printable(diff).split("\n"):
+        if line.startswith(_GIT_HEADER):
+            is_in_header = True
+            lines.append(Text(line.rpartition(" b/")[2], theme.STRONG))
+            continue
+        is_in_header = is_in_header and not line.startswith("@@")
+        if not (is_in_header and line.startswith(_REPEATS_OF_THE_HEADER)):
+            lines.append(Text(line, _STYLE_OF_DIFF_MARK.get(line[:1], "")))
+    return Text("\n").join(lines)

@@ -40,14 +40,18 @@ def _error_text(workspace: Workspace, error: GatedeckError) -> Text:
     return plain(str(error).replace(f"{workspace.root}/", ""), theme.NEEDS_YOU)
 
 
-def commit_text(workspace: Workspace, link: CommitLink) -> Text:
-    """A commit's diff, or why there is none."""
+def commit_text(
+    workspace: Workspace, link: CommitLink, *, is_brief: bool = False
+) -> Text:
+    """A commit's diff, or why there is none. A brief one has no commit message."""
     try:
         diff = viewing.commit_diff(workspace, link.commit, link.since)
     except GatedeckError as error:
         return joined(
             muted(f"No diff for {link.commit}:"), _error_text(workspace, error)
         )
+    if is_brief:
+        diff = "".join(f"\n{diff}".partition("\ndiff --git")[1:]).lstrip()
     return diff_text(diff.rstrip("\n")) or muted("No file differs.")
 
 

@@ -28,6 +28,7 @@ Standing = Literal["agrees", "disagrees", "unconfirmed", "unreported"]
 # What to believe. PASS means robust, which a claim may be whether it holds or not.
 Conclusion = Literal["holds", "refuted", "fragile", "open"]
 
+_TROUBLE = ("warn", "fail")
 _MAIN_RESULT = "result.json"
 _BAD_ENDINGS = ("failed", "timed-out", "out-of-memory", "stopped", "preempted", "lost")
 
@@ -328,8 +329,10 @@ class Claim:
         audits += self.evidence.variant_audits.present
         warnings = [*self.assessment.flags, *self.stale]
         for audit in audits:
-            checks = [each for each in audit.checks if each.status.lower() == "warn"]
-            warnings += [f"{check.name}: {check.details}" for check in checks]
+            checks = [each for each in audit.checks if each.status.lower() in _TROUBLE]
+            warnings += [
+                f"{each.name}: {each.details or each.status}" for each in checks
+            ]
             if audit.verdict.value == "warn" and not checks:
                 warnings.append(f"the {audit.kind} audit warns")
         return warnings

@@ -50,6 +50,10 @@ class ClaimRecord(Record):
 
 # One variant that the operator is asked to launch. `gatedeck schema deploy-plan` would
 # print a docstring here, as it prints that of DeployPlan and the names of both.
+# A stored plan has only this wording to tell a clean review from a finding.
+NO_FINDINGS = "No findings ("
+
+
 class DeployVariant(Model):
     id: str
     claim: str = ""
@@ -61,6 +65,11 @@ class DeployVariant(Model):
     gpus: int | None = Field(default=None, ge=0)
     gpu_hours: float | None = Field(default=None, ge=0)
     cost_usd: float | None = Field(default=None, ge=0)
+
+    @property
+    def real_findings(self) -> list[str]:
+        """`findings` without the line that names a review which found nothing."""
+        return [each for each in self.findings if not each.startswith(NO_FINDINGS)]
 
 
 class DeployPlan(Record):

@@ -12,6 +12,9 @@ _LARGEST_VALUE = 1e300
 _STRETCH = 0.5
 # Tukey's fences lie this many interquartile ranges outside the quartiles.
 _FENCE = 3
+_ROWS_PER_TICK = (2, 3, 4, 5, 6)
+# How much wider than its values an axis may get, for the sake of even ticks.
+_LOOSEST = 1.3
 
 
 @dataclass(frozen=True)
@@ -107,3 +110,28 @@ def tick_labels(ticks: Sequence[float]) -> list[str]:
         return [f"{tick + 0.0:,.{max(0, -exponent)}f}" for tick in ticks]
     digits = max(0, math.floor(math.log10(size)) - exponent)
     return [f"{tick:.{digits}e}" if tick else "0" for tick in ticks]
+
+
+def even_axis(low: float, high: float, cells: int) -> tuple[Axis, list[float]]:
+    """An upright axis over a range, and its round ticks, which are evenly spaced.
+
+    The range is widened as little as it takes to put every tick exactly on a row.
+    """
+    spans = cells - 1
+    candidates: list[tuple[float, int, Axis, list[float]]] = []
+    for rows_per_tick in _ROWS_PER_TICK:
+        step = round_step((high - low) / spans * rows_per_tick)
+        unit = step / rows_per_tick
+        # A value may be half a row beyond either end, and still be drawn on that row.
+        first = math.floor(low / unit + 0.49)
+        spare = first + spans - math.ceil(high / unit - 0.49)
+        first -= spare // 2 if low < 0 else min(spare // 2, first)
+        axis = Axis(first * unit, (first + spans) * unit, cells)
+        ticks = multiples(step, axis.low, axis.high)
+        if spare >= 0 and len(ticks) > 1 and axis.high > axis.low:
+            candidates.append((unit, rows_per_tick, axis, ticks))
+    tight = [each for each in candidates if each[0] * spans < _LOOSEST * (high - low)]
+    if not tight:
+        return Axis(low, high, cells), round_ticks(low, high, cells // 2 + 1)
+    _unit, _rows, axis, ticks = min(tight, key=lambda each: each[:2])
+    return axis, ticks

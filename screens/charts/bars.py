@@ -65,7 +65,9 @@ def bar_lines(chart: BarChart, width: int) -> list[Text]:
             [
                 plain(_ending(bar.label, label_width)),
                 _bar_line(bar, axis, chart.level),
-                plain(one_line(bar.caption)),
+                plain(
+                    one_line(bar.caption), "" if bar.style == theme.DATA else bar.style
+                ),
             ]
         )
         for bar in chart.bars

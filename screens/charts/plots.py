@@ -18,7 +18,6 @@ from .models import Plot, Point, Series
 X_AXIS_LINES = 2
 _FEWEST_ROWS = 4
 _MOST_ROWS = 22
-_ROWS_PER_Y_TICK = 2
 _COLUMNS_PER_X_TICK = 12
 _GAP_MARK = "░"
 _BOUNDARY_MARK = "┊"
@@ -67,10 +66,7 @@ class PlotPicture:
     def __init__(self, plot: Plot, width: int, height: int) -> None:
         self._plot = plot
         rows = max(2, height - X_AXIS_LINES)
-        self._y = Axis(*axes.y_range(plot), rows)
-        ticks = axes.round_ticks(
-            self._y.low, self._y.high, rows // _ROWS_PER_Y_TICK + 1
-        )
+        self._y, ticks = axes.even_axis(*axes.y_range(plot), rows)
         self._y_labels = {
             self._y.cell(tick): label
             for tick, label in zip(ticks, axes.tick_labels(ticks), strict=True)
@@ -107,7 +103,7 @@ class PlotPicture:
         if plot.cursor and plot.cursor.y is not None:
             row = clamp(self._y.cell(plot.cursor.y), 0, self._y.cells - 1)
             column = self._x.cell(plot.cursor.x)
-            self._canvas.put(column, row, _CURSOR_MARK, "bold reverse")
+            self._canvas.put(column, row, _CURSOR_MARK, theme.STRONG)
 
     def _draw_levels(self, levels: list[Series]) -> None:
         """Levels that differ get rows of their own, however close they are."""
@@ -124,9 +120,10 @@ class PlotPicture:
 
     def _outlier_mark(self, value: float) -> str:
         """An arrow for a value that is outside the range, and otherwise nothing."""
-        if axes.bounded(value) > self._y.high:
+        row = self._y.cell(value)
+        if row >= self._y.cells:
             return "▲"
-        return "▼" if axes.bounded(value) < self._y.low else ""
+        return "▼" if row < 0 else ""
 
     def _cell_of(self, x: float, y: float) -> tuple[int, int]:
         return self._x.cell(x), clamp(self._y.cell(y), 0, self._y.cells - 1)

@@ -6,11 +6,11 @@ from rich.text import Text
 
 from ...core.base.text import one_line
 from ...core.verify.models import Audit, Audits, Claim, RecordedCheck
-from ..links import FileLink, FoldLink, citation, linked
+from ..links import FileLink, FoldLink, linked
 from ..text import hanging, joined, muted, paragraphs, state_text, strong
 
 _NAME_WIDTH = 34
-_STATUS_WIDTH = 13
+_STATUS_WIDTH = 12
 _AUDITED = ("main", "variants")
 
 
@@ -19,8 +19,8 @@ def _padded(text: Text, width: int) -> Text:
     return joined(text, " " * (width - text.cell_len), separator="")
 
 
-def _grid_line(name: Text, width: int, statuses: list[str]) -> Text:
-    cells = [_padded(state_text(status), _STATUS_WIDTH) for status in statuses]
+def _grid_line(name: Text, width: int, statuses: list[Text]) -> Text:
+    cells = [_padded(status, _STATUS_WIDTH) for status in statuses]
     line = joined(_padded(name, width), *cells, separator="")
     line.rstrip()
     return line
@@ -29,6 +29,15 @@ def _grid_line(name: Text, width: int, statuses: list[str]) -> Text:
 def _checks_of(audit: Audit | None) -> dict[str, RecordedCheck]:
     checks = audit.checks if audit else ()
     return {each.name: each for each in checks if each.status != "not_implemented"}
+
+
+def _verdict_cell(audit: Audit | None) -> Text:
+    if audit is None:
+        return state_text(None)
+    verdict = audit.verdict
+    word = state_text(verdict.value or "unknown")
+    word.stylize("underline")
+    return linked(word, FileLink(verdict.path, verdict.field))
 
 
 def _finding(audited: str, audit: Audit, check: RecordedCheck) -> Text:
@@ -42,7 +51,7 @@ def _kind_text(kind: str, pair: list[Audit | None], unfolded: Collection[str]) -
     names = list(dict.fromkeys(name for each in checks for name in each))
     title = f"{kind.capitalize()} audit"
     width = min(_NAME_WIDTH, max([len(title), *map(len, names)]) + 4)
-    verdicts = [(audit.verdict.value or "unknown") if audit else "" for audit in pair]
+    verdicts = [_verdict_cell(audit) for audit in pair]
     headings = [_padded(muted(audited), _STATUS_WIDTH) for audited in _AUDITED]
     lines = [
         joined(_padded(strong(title), width), *headings, separator=""),
@@ -52,15 +61,13 @@ def _kind_text(kind: str, pair: list[Audit | None], unfolded: Collection[str]) -
     for name in names:
         key = f"{kind} {name}"
         label = f"{'▾' if key in unfolded else '▸'} {one_line(name)}"
-        statuses = [each[name].status if name in each else "" for each in checks]
+        statuses = [
+            state_text(each[name].status if name in each else "") for each in checks
+        ]
         lines.append(_grid_line(linked(label, FoldLink(key)), width, statuses))
         for audited, audit, found in zip(_AUDITED, pair, checks, strict=True):
             if key in unfolded and audit and name in found:
                 lines.append(_finding(audited, audit, found[name]))
-    for audit in filter(None, pair):
-        folder, slash, _name = audit.verdict.path.partition("/")
-        claim_folder = folder + slash + _name.partition("/")[0] + "/"
-        lines.append(hanging("  ", citation(audit.verdict.source, folder=claim_folder)))
     return joined(*lines)
 
 

@@ -10,13 +10,13 @@ from ..links import FileLink, citation, linked
 from ..rows import computed_text
 from ..text import facts, hanging, joined, muted, paragraphs, plain, state_text
 
-_LONGEST_STATEMENT = 500
+_SHORT_STATEMENT = 130
 _LONGEST_WARNING = 200
 _STAGES = ("1 Audit", "2 Swap and run", "3 Judge")
 _MEANING_OF_CONCLUSION = {
-    "holds": "the main result supports it, and the variants agree",
-    "refuted": "the main result is against it, and the variants agree",
-    "fragile": "the main result does not survive the swaps",
+    "holds": "main and variants support it",
+    "refuted": "main and variants are against it",
+    "fragile": "it does not survive the swaps",
     "open": "the evidence settles nothing",
 }
 
@@ -98,19 +98,22 @@ def why(workspace: Workspace, claim: Claim) -> Text:
     )
     meaning = muted(_MEANING_OF_CONCLUSION[claim.conclusion])
     phase = f"phase {claim.assessment.phase}" if claim.state == "PENDING" else None
+    is_long = len(claim.statement) > _SHORT_STATEMENT
     standing = facts(
+        ("Claim", one_line(claim.statement, _SHORT_STATEMENT)),
         ("Conclusion", joined(state_text(claim.conclusion), meaning, separator=": ")),
         ("Computed", joined(computed_text(claim), phase, separator=", at ")),
         ("Reported", _reported_text(claim, folder)),
         ("Stages", stage_strip(claim)),
     )
-    steps = [_step_text(step, claim, folder) for step in claim.assessment.steps]
+    # From the conclusion back to the audits, so that what decided it comes first.
+    steps = [_step_text(step, claim, folder) for step in claim.assessment.steps[::-1]]
     rewritten = None
     if claim.rewritten:
-        wording = claim.rewritten.value[:_LONGEST_STATEMENT]
+        wording = claim.rewritten.value
         rewritten = joined(wording, citation(claim.rewritten.source, subject=claim.id))
     about = facts(
-        ("Claim", claim.statement[:_LONGEST_STATEMENT]),
+        ("In full", claim.statement if is_long else None),
         ("Now reads", rewritten),
         ("Folder", linked(folder, FileLink(folder)) if folder else None),
     )

@@ -84,7 +84,6 @@ class ClaimsScreen(ResumingScreen[ClaimsInputs, ClaimsView]):
             rows.CLAIM_COLUMNS,
             id="claims",
             empty=_NO_CLAIMS,
-            optional=("Reported",),
             min_column_width=14,
         )
         self._options = Table(
@@ -126,6 +125,9 @@ class ClaimsScreen(ResumingScreen[ClaimsInputs, ClaimsView]):
         return ClaimsView(*shared, claim.id, why, audit_grid(claim, inputs.unfolded))
 
     def show(self, view: ClaimsView) -> None:
+        claims = self.status.tree.claims if self.status else ()
+        all_agree = all(claim.agrees is not False for claim in claims)
+        self._claims.optional = ("Reported",) if all_agree else ()
         self._claims.set_rows(view.rows)
         claim_id = view.claim_id
         self._why.display = self._audits.display = bool(claim_id)

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from ...core.base.text import number, one_line
 from ...core.base.values import as_text, grouped
+from ...core.operations.summaries import hours_text
 from ...core.verify.comparison.arrange import (
     ComparedRow,
     VariantTable,
@@ -19,11 +20,10 @@ from ...core.verify.comparison.models import MetricComparison, RawMetric, Varian
 from ...core.workspace.roots import Workspace
 from .. import theme
 from ..links import FileLink, FoldLink, linked
-from ..text import Shown, facts, joined, muted, paragraphs, plain, strong
+from ..text import Shown, cell_text, facts, joined, muted, paragraphs, plain, strong
 from ..widgets.rows import Row
 
 FLAG = "⚑"
-_NAME_WIDTH = 36
 _LONGEST_VALUE = 40
 _LONGEST_SENTENCE = 300
 _MOST_UNFOLDED_ROWS = 5000
@@ -64,11 +64,7 @@ def metric_cell(metric: RawMetric | None, *, is_brief: bool = False) -> Shown | 
 
 
 def _name_cell(name: str, indent: str = "") -> Shown:
-    """A long path without its start, since the end says what was measured."""
-    label = one_line(name)
-    if len(label) > _NAME_WIDTH:
-        label = "…" + label[1 - _NAME_WIDTH :]
-    return Shown(name, plain(indent + label))
+    return Shown(name, plain(indent + one_line(name)))
 
 
 def link_to(
@@ -93,16 +89,21 @@ class _GridBuilder:
 
     def __init__(self, workspace: Workspace, comparison: MetricComparison) -> None:
         self._workspace = workspace
-        self._variants = {each.variant.tag: each for each in comparison.variants}
-        self.grid = MetricGrid(["", "main", *self._variants], [], {}, {})
+        # A variant that left no numbers would be an empty column.
+        variants = [each for each in comparison.variants if each.metrics]
+        self._variants = {each.variant.tag: each for each in variants}
+        has_main = any(
+            each.main_source for numbers in variants for each in numbers.metrics
+        )
+        self._main_columns = ["main"] if has_main else []
+        self.grid = MetricGrid(["", *self._main_columns, *self._variants], [], {}, {})
 
     def add_values(self, key: str, compared: ComparedRow, *, is_child: bool) -> None:
         main = compared.main
+        main_cell = None if main is None else Shown(main, cell_text(value_text(main)))
         cells = [
             _name_cell(compared.name, "  " if is_child else ""),
-            None
-            if main is None
-            else Shown(main, plain(one_line(value_text(main), 24))),
+            *(main_cell for _ in self._main_columns),
             *(metric_cell(compared.values.get(tag)) for tag in self._variants),
         ]
         tag, metric = next(iter(compared.values.items()))
@@ -116,8 +117,8 @@ class _GridBuilder:
             return
         by_tag = {table.tag: table for table in tables}
         cells = [
-            _name_cell(name, "∿ " if tables[0].table.is_sweep else "▦ "),
-            "",
+            _name_cell(name, "▦ "),
+            *("" for _ in self._main_columns),
             *(_table_cell(by_tag.get(tag)) for tag in self._variants),
         ]
         self.grid.rows.append(Row(key, cells))
@@ -166,6 +167,18 @@ def metric_grid(
     return builder.grid
 
 
+def _main_place(
+    workspace: Workspace, numbers: VariantNumbers, metric: RawMetric
+) -> Text:
+    """Where main's value is from: a copy among the variant's, or main's own file."""
+    source = metric.main_source
+    for other in numbers.metrics if source else ():
+        is_neighbour = other.file == metric.file and other.name == source
+        if is_neighbour or source == f"{other.file} · {other.name}":
+            return linked(source, link_to(workspace, numbers, other))
+    return linked(source, FileLink(source, metric.name))
+
+
 def values_text(
     workspace: Workspace, comparison: MetricComparison, values: dict[str, RawMetric]
 ) -> Text:
@@ -175,10 +188,9 @@ def values_text(
         metric = values.get(numbers.variant.tag)
         if metric is None:
             continue
-        place = linked(
-            f"{metric.file} · {metric.name}", link_to(workspace, numbers, metric)
-        )
-        main = joined(as_text(metric.main), muted(metric.main_source))
+        link = link_to(workspace, numbers, metric)
+        place = linked(f"{metric.file} · {metric.name}", link)
+        main = joined(as_text(metric.main), _main_place(workspace, numbers, metric))
         about = facts(
             ("Value", joined(as_text(metric.value) or "null", place)),
             ("Spread", as_text(metric.deviation) or as_text(metric.interval)),
@@ -198,7 +210,7 @@ def _variant_line(workspace: Workspace, numbers: VariantNumbers) -> Text:
     folder = workspace.relative(variant.folder)
     return joined(
         linked(variant.tag, FileLink(folder)),
-        muted(f"{number(hours.value)} GPU-h") if hours else None,
+        muted(f"{hours_text(hours.value)} GPU-h") if hours else None,
         *(linked(path.name, FileLink(workspace.relative(path))) for path in paths),
         flags_text(numbers.flags),
         separator="  ",
@@ -209,6 +221,7 @@ def heading(workspace: Workspace, comparison: MetricComparison) -> Text:
     """What the numbers are to be read against, and each variant's files."""
     variants = [_variant_line(workspace, numbers) for numbers in comparison.variants]
     return facts(
+        ("Claim", one_line(comparison.statement, _LONGEST_SENTENCE)),
         ("Criterion", one_line(comparison.criterion, _LONGEST_SENTENCE)),
         ("Main", one_line(comparison.main_sentence, _LONGEST_SENTENCE)),
         ("Variants", joined(*variants) or "none"),

@@ -11,21 +11,20 @@ from rich.text import Text
 from textual import on
 from textual.widget import Widget
 
-from ...core.base.text import one_line
 from ...core.operations import verify_next_step
 from ...core.operations.status import Status
 from ...core.verify.comparison.arrange import VariantTable
 from ...core.verify.comparison.models import MetricComparison
 from ...core.workspace.roots import Workspace
 from .. import keys
-from ..arrangement import Above, Beside, Part
+from ..arrangement import Above, Beside
 from ..charts.models import BarChart, Plot
 from ..context import ScreenContext
 from ..dialog import FormField, FormValues
 from ..live import LiveScreen
 from ..memo import Memo
 from ..selection import after_steps, selected_or_first
-from ..text import joined, muted
+from ..text import muted
 from ..widgets.chart import Chart
 from ..widgets.detail import Detail
 from ..widgets.frame import Frame
@@ -35,9 +34,10 @@ from . import metric_tables
 from .metric_grid import MetricGrid, heading, metric_grid, values_text
 from .metric_tables import TableLine
 
-METRICS_LAYOUT = Above(
-    "heading", Beside("grid", "value", 0.66), Beside("table", "chart", 0.5)
-)
+_WIDE_GRID = Above(Beside("grid", "value", 0.7), Beside("table", "chart"))
+_NARROW_GRID = Beside(Above("grid", "value"), Above("chart", "table"))
+# With more columns than these, the grid needs most of the width.
+_COLUMNS_OF_A_NARROW_GRID = 3
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,6 @@ class SubTableView:
 class MetricsView:
     """A claim's grid, the selected value in full, and a table."""
 
-    statement: str
     heading: Text
     grid: MetricGrid = field(default_factory=lambda: MetricGrid([], [], {}, {}))
     value: Text = field(default_factory=Text)
@@ -151,20 +150,21 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
             (),
             id="grid",
             empty="No variant of this claim has left any numbers.",
-            min_column_width=16,
-            grows=True,
+            min_column_width=20,
         )
         self._value = Detail("In full", id="value", grows=False)
         self._table = Table("", (), id="table", min_column_width=14)
-        self._chart = Chart()
+        self._chart = Chart(grows=True)
 
-    def frame_with(self, layout: Part, *more_panels: Widget) -> Frame:
-        panels = (self._heading, self._grid, self._chart, self._table, self._value)
-        favoured = ("grid", "chart", "question", "heading")
-        return Frame(layout, *more_panels, *panels, favoured=favoured, first="grid")
+    def panels_above(self) -> Sequence[Widget]:
+        return (self._heading,)
 
     def make_frame(self) -> Frame:
-        return self.frame_with(METRICS_LAYOUT)
+        panels = (self._grid, self._chart, self._table, self._value)
+        favoured = ("question", "grid", "chart", "heading")
+        return Frame(
+            "grid", *self.panels_above(), *panels, favoured=favoured, first="grid"
+        )
 
     def gather(self) -> MetricsInputs:
         return MetricsInputs(
@@ -185,7 +185,7 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
         workspace = context.workspace
         claim = status.tree.claim(inputs.claim_id)
         if claim is None:
-            return MetricsView("", muted("This claim is gone."))
+            return MetricsView(muted("This claim is gone."))
         comparison = context.index.comparison(status, claim)
         make_grid = partial(metric_grid, workspace, comparison, inputs.unfolded)
         grid = inputs.memo.get("grid", (comparison, inputs.unfolded), make_grid)
@@ -200,18 +200,18 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
             value = table.value
         elif compared:
             value = values_text(workspace, comparison, compared.values)
-        return MetricsView(
-            claim.statement, heading(workspace, comparison), grid, value, table
-        )
+        return MetricsView(heading(workspace, comparison), grid, value, table)
 
     def show(self, view: MetricsView) -> None:
         claims = self.status.tree.claims if self.status else ()
-        with_variants = [claim.id for claim in claims if claim.evidence.variants]
-        self.panes = list(
-            dict.fromkeys([*(self.only_claims or with_variants), self.pane])
-        )
-        title = joined(self.pane_tabs(), one_line(view.statement), separator="  ")
-        self._heading.show(view.heading, subject=self.pane, title=title)
+        ids = [
+            each.id for each in claims if each.evidence.variants or each.id == self.pane
+        ]
+        self.panes = self.only_claims or ids or [self.pane]
+        self._heading.show(view.heading, subject=self.pane, title=self.pane_tabs())
+        is_narrow = view.table and len(view.grid.columns) <= _COLUMNS_OF_A_NARROW_GRID
+        below = _NARROW_GRID if is_narrow else _WIDE_GRID
+        self.frame.parts = Above("question", "heading", below)
         self._grid.set_rows(view.grid.rows, view.grid.columns)
         self._value.display = bool(view.grid.rows)
         self._value.show(view.value, subject=(self._grid.key, self._table.key))

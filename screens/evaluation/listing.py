@@ -26,9 +26,10 @@ _VIEW_OF_PANE = {
     "Spend": spend.view,
     "Notes": notes.view,
 }
-# The Rungs pane has a column for each slice, and so needs the whole width.
-_RUNGS_LAYOUT = Above("evaluation", Beside(Above("summary", "chart"), "detail"))
-_OTHER_LAYOUT = Beside("evaluation", Above("summary", "chart", "detail"))
+_ONE_ABOVE_ANOTHER = Above("evaluation", Beside("summary", "chart"), "detail")
+_SIDE_BY_SIDE = Beside("evaluation", Above("summary", "chart", "detail"))
+# Most tables here need about half of this. That of Rungs has a column for each slice.
+_WIDTH_FOR_TWO_TABLES = 150
 
 
 def _score_arguments(values: FormValues) -> list[str]:
@@ -55,14 +56,14 @@ class EvaluationScreen(LiveScreen[EvaluationInputs, EvaluationView]):
         self.pane = self.panes[0]
         self._table = Table("", (), id="evaluation", min_column_width=12)
         self._summary = Detail(id="summary", grows=False)
-        self._chart = Chart(grows=True)
+        self._chart = Chart()
         self._detail = Detail()
         self._slice_steps = 0
         self._metric_steps = 0
 
     def make_frame(self) -> Frame:
         panels = (self._table, self._summary, self._chart, self._detail)
-        return Frame(_RUNGS_LAYOUT, *panels, favoured=("summary", "chart"))
+        return Frame(_ONE_ABOVE_ANOTHER, *panels, favoured=("summary", "chart"))
 
     def gather(self) -> EvaluationInputs:
         return EvaluationInputs(
@@ -81,7 +82,8 @@ class EvaluationScreen(LiveScreen[EvaluationInputs, EvaluationView]):
         return make_view(status, inputs)
 
     def show(self, view: EvaluationView) -> None:
-        self.frame.parts = _RUNGS_LAYOUT if self.pane == "Rungs" else _OTHER_LAYOUT
+        is_wide = self.app.size.width >= _WIDTH_FOR_TWO_TABLES and self.pane != "Rungs"
+        self.frame.parts = _SIDE_BY_SIDE if is_wide else _ONE_ABOVE_ANOTHER
         table = self._table
         table.empty = view.empty
         table.optional = view.optional

@@ -30,7 +30,7 @@ _LONGEST_RUNG_NAME = 22
 _LONGEST_SLICE_NAME = 20
 # The columns of the panel that the numbers beside an interval's bar take.
 _BESIDE_A_BAR = 34
-_NARROWEST_BAR = 9
+_NARROWEST_BAR = 19
 _WIDEST_BAR = 59
 
 

@@ -19,13 +19,14 @@ from ...core.operations import kinds, viewing
 from ...core.operations.checkpoints import Decided
 from ...core.operations.status import Status
 from ...core.operations.viewing import BoundFile
-from ...core.verify.records import DeployAnswer, DeployPlan
+from ...core.verify.records import DeployAnswer, DeployPlan, DeployVariant
 from .. import keys, theme
 from ..arrangement import Above, Beside
 from ..context import ScreenContext, WatchRun
 from ..dialog import FormField, FormValues
 from ..links import OpenLink, SubjectLink
 from ..memo import Memo
+from ..selection import selected_or_first
 from ..text import joined, muted, plain
 from ..widgets.detail import Detail
 from ..widgets.frame import Frame
@@ -41,19 +42,19 @@ _CAP_FIELD = "GPU-hour cap"
 
 @dataclass(frozen=True)
 class DeployInputs:
-    """The checkpoint, and the bound file to show. That is empty for none."""
+    """The checkpoint, and the bound file to show; or else the variant's script."""
 
     checkpoint: Checkpoint
+    variant: DeployVariant | None
     file_name: str
     memo: Memo
 
 
 @dataclass(frozen=True)
 class DeployView:
-    """The bound files, and the text of the selected one if it is wanted."""
+    """The bound files, and the text of one of them."""
 
     files: list[BoundFile]
-    file_name: str
     file_text: list[Text]
 
 
@@ -179,9 +180,15 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
             first="variants",
         )
 
+    def _selected_variant(self) -> DeployVariant | None:
+        variants = self._plan.variants
+        return selected_or_first(variants, self._variants.key, lambda each: each.id)
+
     def gather(self) -> DeployInputs:
         file_name = self._files.key if self.active_list is self._files else ""
-        return DeployInputs(self.checkpoint, file_name, self._memo)
+        return DeployInputs(
+            self.checkpoint, self._selected_variant(), file_name, self._memo
+        )
 
     @staticmethod
     def fetch(
@@ -191,20 +198,20 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
         names = list(inputs.checkpoint.request.inputs)
         compare = partial(viewing.bound_files, workspace, names)
         files = inputs.memo.get("files", (status,), compare)
-        for file in files:
-            if file.name == inputs.file_name:
-                return DeployView(
-                    files, file.name, deploy_text.file_text(workspace, file)
-                )
-        return DeployView(files, "", [])
+        file = next((each for each in files if each.name == inputs.file_name), None)
+        if file is None and inputs.variant:
+            file = deploy_text.script_of(inputs.variant, files)
+        if file is None:
+            return DeployView(files, [])
+        read = partial(deploy_text.file_text, workspace, file)
+        return DeployView(files, inputs.memo.get("text", (file, status), read))
 
     def show(self, view: DeployView) -> None:
         self._ticks.follow(self.checkpoint)
-        variants = {variant.id: variant for variant in self._plan.variants}
         self._variants.set_rows(
             [
                 deploy_text.variant_row(variant, self._ticks.box(variant.id))
-                for variant in variants.values()
+                for variant in self._plan.variants
             ]
         )
         self._files.set_rows(deploy_text.file_rows(view.files))
@@ -212,17 +219,17 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
         title = count(len(view.files), "bound file")
         self._files.set_title(f"{title}, {modified} modified" if modified else title)
 
-        variant = variants.get(self._variants.key)
+        variant = self._selected_variant()
         if self.pane == "Request":
             content = describe.request_text(self.checkpoint)
-        elif view.file_name or variant is None:
+        elif self.active_list is self._files or variant is None:
             content = view.file_text
         else:
             notes = map(muted, self._plan.notes)
-            content = [deploy_text.variant_text(variant), Text(), *notes]
-        title = joined(self.pane_tabs(), view.file_name, separator=" · ")
-        subject = (self.pane, view.file_name, self._variants.key)
-        self._detail.show(content, subject=subject, title=title)
+            content = [deploy_text.variant_text(variant), *notes, Text()]
+            content += view.file_text
+        subject = (self.pane, self._files.key, self._variants.key)
+        self._detail.show(content, subject=subject, title=self.pane_tabs())
         if self._awaits_trimmed_plan and self.status:
             self._open_trimmed_plan(self.status)
 

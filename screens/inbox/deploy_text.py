@@ -10,14 +10,13 @@ from ...core.operations.viewing import BoundFile
 from ...core.verify.records import DeployVariant
 from ...core.workspace.roots import Workspace
 from .. import theme
-from ..links import FileLink
-from ..text import Shown, diff_text, facts, muted, paragraphs, plain, state_text
+from ..links import FileLink, file_link
+from ..text import Shown, diff_text, facts, joined, muted, paragraphs, plain, state_text
 from ..viewer import viewed_file
 from ..widgets.rows import Row
 from .preview import findings_cell
 
 VARIANT_COLUMNS = ("Run", "Variant", "GPUs", "GPU-hours", "Cost", "Review", "Swap")
-_FILE_STATES_IN_ORDER = ("modified", "uncommitted", "not compared", "committed")
 
 
 def variant_row(variant: DeployVariant, tick_box: str) -> Row:
@@ -28,29 +27,44 @@ def variant_row(variant: DeployVariant, tick_box: str) -> Row:
         variant.gpus,
         Shown(variant.gpu_hours, plain(hours_text(variant.gpu_hours))),
         None if cost is None else Shown(cost, plain(dollars(cost))),
-        findings_cell(variant.findings),
+        findings_cell(variant),
         variant.swap,
     )
     return Row(variant.id, cells)
 
 
-def variant_text(variant: DeployVariant) -> Text:
+def _command_of(variant: DeployVariant) -> str:
     command = variant.command
-    if not isinstance(command, str):
-        command = shlex.join(command)
+    return command if isinstance(command, str) else shlex.join(command)
+
+
+def script_of(variant: DeployVariant, files: list[BoundFile]) -> BoundFile | None:
+    """The first bound file that a variant's command names."""
+    by_name = {file.name: file for file in files}
+    words = (
+        word.strip("'\"").removeprefix("./") for word in _command_of(variant).split()
+    )
+    return next((by_name[word] for word in words if word in by_name), None)
+
+
+def variant_text(variant: DeployVariant) -> Text:
+    reviews = [
+        plain(each, theme.NEEDS_YOU if each in variant.real_findings else "")
+        for each in variant.findings
+    ]
     about = facts(
         ("Variant", variant.id),
         ("Swap", variant.swap),
         ("Why", variant.justification),
-        *(("Review", plain(finding, theme.NEEDS_YOU)) for finding in variant.findings),
-        ("Command", command or "not stated"),
+        *(("Review", review) for review in reviews),
+        ("Command", _command_of(variant) or "not stated"),
     )
     return paragraphs(about, diff_text(variant.diff.strip("\n")))
 
 
 def file_rows(files: list[BoundFile]) -> list[Row]:
-    """The bound files, starting with those that differ from the last commit."""
-    files = sorted(files, key=lambda file: _FILE_STATES_IN_ORDER.index(file.state))
+    """The bound files, the modified first and then those nearest to the root."""
+    files = sorted(files, key=lambda file: (not file.diff, file.name.count("/")))
     return [
         Row(each.name, (state_text(each.state), each.name), each.name) for each in files
     ]
@@ -59,6 +73,7 @@ def file_rows(files: list[BoundFile]) -> list[Row]:
 def file_text(workspace: Workspace, file: BoundFile) -> list[Text]:
     """A bound file as it is now, under its changes since the last commit."""
     lines = viewed_file(workspace, FileLink(file.name)).lines
+    name = joined(file_link(file.name), state_text(file.state), separator=", ")
     if not file.diff:
-        return lines
-    return [diff_text(file.diff), Text(), muted("The whole file:"), *lines]
+        return [name, *lines]
+    return [name, diff_text(file.diff), Text(), muted("The whole file:"), *lines]

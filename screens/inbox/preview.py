@@ -9,7 +9,12 @@ from ...core.checkpoints.models import Checkpoint
 from ...core.operations import kinds, summaries
 from ...core.operations.status import Status
 from ...core.spend.approval import SpendPlan
-from ...core.verify.records import DeployAnswer, DeployPlan, StageHaltPlan
+from ...core.verify.records import (
+    DeployAnswer,
+    DeployPlan,
+    DeployVariant,
+    StageHaltPlan,
+)
 from .. import theme
 from ..gauges import limit_meters, meter
 from ..links import SubjectLink, linked
@@ -38,13 +43,16 @@ def _claim_facts(status: Status, plan: DeployPlan) -> list[tuple[str, Text | str
 def deploy_facts(status: Status, plan: DeployPlan, ticked: Collection[str]) -> Text:
     """The claims that are tested, and the ticked variants' cost against the budget."""
     answer = DeployAnswer(variants=list(ticked))
-    is_over = summaries.is_over_budget(plan, answer)
-    cost = plain(summaries.deploy(plan, answer), theme.ALARM if is_over else "")
+    cost = summaries.deploy(
+        plan.model_copy(update={"gpu_hours_remaining": None}), answer
+    )
     budget: Text | str = "none is set"
     left = plan.gpu_hours_remaining
     if left is not None:
         hours = sum(each.gpu_hours or 0 for each in plan.variants if each.id in ticked)
-        caption = f"{summaries.hours_text(hours)} of {summaries.hours_text(left)} left"
+        caption = plain(f"{summaries.hours_text(left)} GPU-hours left")
+        if summaries.is_over_budget(plan, answer):
+            caption = plain(f"OVER BUDGET: {caption}", theme.ALARM)
         budget = meter(hours, left, caption)
     cap = None
     if plan.gpu_hour_cap is not None:
@@ -54,7 +62,8 @@ def deploy_facts(status: Status, plan: DeployPlan, ticked: Collection[str]) -> T
     )
 
 
-def findings_cell(findings: Collection[str]) -> Text:
+def findings_cell(variant: DeployVariant) -> Text:
+    findings = variant.real_findings
     return plain(f"⚠ {len(findings)}" if findings else "", theme.NEEDS_YOU)
 
 
@@ -65,12 +74,11 @@ def _deploy_preview(status: Status, checkpoint: Checkpoint, plan: DeployPlan) ->
         (
             f"{'✓' if variant.id in ticked else '✗'} {variant.id}",
             summaries.hours_text(variant.gpu_hours),
-            findings_cell(variant.findings),
-            one_line(variant.swap, 40),
+            findings_cell(variant),
         )
         for variant in plan.variants[:_MOST_ROWS]
     ]
-    table = grid(("Variant", "GPU-h", "", "Swap"), rows)
+    table = grid(("Variant", "GPU-hours", ""), rows)
     return paragraphs(deploy_facts(status, plan, ticked), table)
 
 

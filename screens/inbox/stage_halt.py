@@ -6,6 +6,8 @@ After stage 1 it shows the audits, and after stage 2 the variants' raw numbers.
 from collections.abc import Sequence
 from typing import Any
 
+from textual.widget import Widget
+
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations import kinds
 from ...core.operations.status import Status
@@ -13,7 +15,7 @@ from ...core.verify.records import StageHaltPlan
 from .. import keys
 from ..arrangement import Above, Beside
 from ..claims.audits import audit_grid
-from ..claims.metrics import METRICS_LAYOUT, MetricsInputs, MetricsScreen, MetricsView
+from ..claims.metrics import MetricsInputs, MetricsScreen, MetricsView
 from ..context import ScreenContext
 from ..dialog import FormField
 from ..links import SubjectLink
@@ -43,8 +45,8 @@ class MetricsHaltScreen(DecidingScreen[MetricsInputs, MetricsView], MetricsScree
         self.only_claims = plan.claims
         self.pane = plan.claims[0]
 
-    def make_frame(self) -> Frame:
-        return self.frame_with(Above("question", METRICS_LAYOUT), self.question)
+    def panels_above(self) -> Sequence[Widget]:
+        return (self.question, *super().panels_above())
 
     def summary(self) -> str:
         return kinds.STAGE_HALT.summarise(self._plan, None)

@@ -5,6 +5,7 @@ from functools import partial
 
 from ...core.base.errors import Refused
 from ...core.loops.health import LoopHealth
+from ...core.loops.models import GOOD_ENDINGS
 from ...core.operations import loops
 from .. import keys
 from ..live import InputsT, LiveScreen, ViewT
@@ -28,8 +29,13 @@ def _is_startable(loop: LoopHealth) -> bool:
     return True
 
 
+def _has_stopped_early(loop: LoopHealth) -> bool:
+    run = loop.last_run
+    return run is not None and run.outcome not in GOOD_ENDINGS and _is_startable(loop)
+
+
 _APPLIES_TO: dict[str, Callable[[LoopHealth], bool]] = {
-    "resume": lambda loop: bool(loop.halts),
+    "resume": lambda loop: bool(loop.halts) or _has_stopped_early(loop),
     "start": _is_startable,
     "halt": lambda loop: not loop.halts and not loop.domain.lists_tries,
     "check": lambda loop: loop.domain.baseline.exists,

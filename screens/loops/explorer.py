@@ -9,7 +9,7 @@ from ...core.loops.health import LoopHealth
 from ...core.operations.status import Status
 from ...store.loop_queries import CycleRow
 from .. import keys, theme
-from ..arrangement import Above, Beside
+from ..arrangement import STACKED_WIDTH, Above, Beside
 from ..context import ScreenContext
 from ..links import CommitLink, OpenLink, SubjectLink
 from ..memo import Memo
@@ -54,9 +54,7 @@ class LoopsScreen(LoopControlScreen[LoopsInputs, LoopsView]):
             "Loops", ("Loop", "State"), id="loops", empty=_NO_LOOPS, has_header=False
         )
         self._chart = Chart()
-        self._items = Table(
-            "", (), id="tries", optional=tries.OPTIONAL_COLUMNS, grows=True
-        )
+        self._items = Table("", (), id="tries", min_column_width=10, grows=True)
         self._preview = Detail(id="preview")
         self._memo = Memo()
         self._pager = Pager()
@@ -69,7 +67,7 @@ class LoopsScreen(LoopControlScreen[LoopsInputs, LoopsView]):
 
     def make_frame(self) -> Frame:
         return Frame(
-            Above(Beside("loops", "chart", 0.28), Beside("tries", "preview")),
+            Above(Beside("loops", "chart", 0.31), Beside("tries", "preview", 0.54)),
             *(self._loops, self._chart, self._items, self._preview),
             favoured=("chart", "preview"),
         )
@@ -164,6 +162,8 @@ class LoopsScreen(LoopControlScreen[LoopsInputs, LoopsView]):
                 table.order,
             )
         table.set_title(view.title)
+        is_narrow = self.app.size.width < STACKED_WIDTH
+        table.optional = ("Commit", "When", *(["Change"] if is_narrow else []))
         columns = snapshots.COLUMNS if history.of_snapshots else tries.COLUMNS
         table.set_rows(self._with_marks(rows), columns)
         return True

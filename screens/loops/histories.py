@@ -13,7 +13,7 @@ from ...store.loop_queries import RunStretch
 from .. import rows
 from ..context import ScreenContext
 from ..memo import Memo
-from ..text import cell_text, muted, states_text
+from ..text import cell_text, muted
 from ..widgets.rows import Row
 from .facts import last_ledger_line
 
@@ -64,7 +64,7 @@ def _histories_of(
 ) -> list[ListedHistory]:
     name = loop.domain.name
     has_tries = bool(loop.domain.ledger.recent)
-    has_snapshots = bool(loop.domain.series.snapshots)
+    has_snapshots = len(loop.domain.series.snapshots) > 1
     histories = [ListedHistory(name, loop, runs, of_snapshots=not has_tries)]
     if len(runs) > 1:
         for run in runs[::-1][:_MOST_RUNS_LISTED]:
@@ -107,6 +107,6 @@ def history_row(workspace: Workspace, history: ListedHistory) -> Row:
         snapshots = len(loop.domain.series.snapshots)
         cells = (muted("  snapshots"), muted(cell_text(count(snapshots, "file"))))
     else:
-        cells = (rows.loop_name(loop), states_text(loop.states))
+        cells = (rows.loop_name(loop), rows.loop_states(loop))
     path = rows.loop_file(workspace, loop)
     return Row(history.key, cells, path, is_child=history.is_child)

@@ -1,7 +1,7 @@
 """A history as a chart: of its dated snapshots, or of its tries."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
 
@@ -21,6 +21,8 @@ from .snapshots import day_label, day_number
 from .tries import try_number
 
 _FEWEST_POINTS = 8
+# In multiples of the range of the kept values.
+_FURTHEST_BASELINE = 4
 # The line is broken across a longer time without a snapshot.
 _LONGEST_JOINED_DAYS = 7
 # With more runs than this on a chart, their boundaries would hide the tries.
@@ -67,7 +69,15 @@ def _level(label: str, value: float, style: str, marker: str) -> Series:
     return Series(label, [Point(0, value)], "level", style, marker, sets_range=False)
 
 
-def _levels(loop: LoopHealth) -> list[Series]:
+def _is_near(baseline: float, values: list[float]) -> bool:
+    """Whether a range can be stretched to the baseline, and still show the values."""
+    if len(set(values)) < 2:
+        return True
+    stretched = max(baseline, *values) - min(baseline, *values)
+    return stretched <= _FURTHEST_BASELINE * (max(values) - min(values))
+
+
+def _levels(loop: LoopHealth, measured: Series) -> list[Series]:
     """Level lines for the baseline, the noise around it, and the regression limit."""
     domain = loop.domain
     baseline = domain.baseline_value
@@ -81,7 +91,8 @@ def _levels(loop: LoopHealth) -> list[Series]:
     if threshold:
         limit = baseline + (threshold if domain.polarity == LOWER else -threshold)
         levels.append(_level(f"limit {number(limit)}", limit, theme.BAD, "╌"))
-    return [*levels, _level(f"baseline {number(baseline)}", baseline, theme.MUTED, "┄")]
+    level = _level(f"baseline {number(baseline)}", baseline, theme.MUTED, "┄")
+    return [*levels, replace(level, sets_range=_is_near(baseline, measured.values))]
 
 
 def _gaps(points: list[Point]) -> list[tuple[float, float]]:
@@ -100,9 +111,10 @@ def snapshot_plot(history: ListedHistory, request: ChartRequest) -> Plot:
         if line and point.x - line[-1].x > _LONGEST_JOINED_DAYS:
             line.append(Point(point.x, None))
         line.append(point)
+    measured = Series("measured", line, "measured")
     return Plot(
-        f"{metric_text(history.loop)} · snapshots",
-        [*_levels(history.loop), Series("measured", line, "measured")],
+        f"{history.name} · {metric_text(history.loop)}",
+        [*_levels(history.loop, measured), measured],
         gaps=_gaps(points),
         x_label=day_label,
         whole_x=True,
@@ -156,9 +168,10 @@ def try_plot(database: Database, history: ListedHistory, request: ChartRequest) 
         )
         series = _try_series(None, buckets)
     else:
-        title = f"{metric_text(loop)} · {history.name}"
+        title = f"{history.name} · {metric_text(loop)}"
         buckets = loop_queries.cycle_buckets(database, domain.name, *stretch)
-        series = [*_levels(loop), *_try_series(domain.polarity, buckets)]
+        *others, kept = _try_series(domain.polarity, buckets)
+        series = [*_levels(loop, kept), *others, kept]
     starts = [run.first_line for run in history.runs[1:]]
     boundaries = [line - 0.5 for line in starts if request.first < line <= request.last]
     return Plot(

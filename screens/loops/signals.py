@@ -34,9 +34,9 @@ _EXPIRED_KEY = "expired"
 
 @dataclass(frozen=True)
 class SignalsInputs:
-    """Whether the expired signals are listed under the row that stands for them."""
+    """Whether the operator has folded or unfolded the expired signals."""
 
-    lists_expired: bool
+    is_toggled: bool
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ class SignalsScreen(LiveScreen[SignalsInputs, SignalsView]):
         self._detail = Detail("Latest of these")
 
     def make_frame(self) -> Frame:
-        return Frame(Beside("signals", "detail"), self._table, self._detail)
+        return Frame(Beside("signals", "detail", 0.58), self._table, self._detail)
 
     def gather(self) -> SignalsInputs:
         return SignalsInputs(_EXPIRED_KEY in self.unfolded)
@@ -128,10 +128,11 @@ class SignalsScreen(LiveScreen[SignalsInputs, SignalsView]):
     def fetch(
         context: ScreenContext, status: Status, inputs: SignalsInputs
     ) -> SignalsView:
-        by_row = _signals_by_row(status, inputs.lists_expired)
+        # With nothing else to show they start unfolded.
+        lists_expired = inputs.is_toggled == bool(group_repeats(status.signals, "open"))
+        by_row = _signals_by_row(status, lists_expired)
         rows = [
-            _signals_row(key, signals, inputs.lists_expired)
-            for key, signals in by_row.items()
+            _signals_row(key, signals, lists_expired) for key, signals in by_row.items()
         ]
         return SignalsView(rows, by_row)
 

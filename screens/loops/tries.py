@@ -24,7 +24,6 @@ SORTED_BY = {
     "Commit": "commit_sha",
 }
 COLUMNS = tuple(SORTED_BY)
-OPTIONAL_COLUMNS = ("Commit", "When", "Change")
 
 
 def try_number(domain: Domain, line: float) -> int:

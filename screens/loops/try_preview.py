@@ -71,8 +71,12 @@ def _diff(workspace: Workspace, domain: Domain, cycle: CycleRow) -> Text:
     if not commit:
         return muted("This try names no commit, so there is no diff.")
     link = CommitLink(commit)
-    name = commit[:12] if cycle.commit_sha else f"git stash apply {commit[:12]}"
-    return joined(linked(name, link), commit_text(workspace, link))
+    name = (
+        f"commit {commit[:12]}"
+        if cycle.commit_sha
+        else f"git stash apply {commit[:12]}"
+    )
+    return joined(commit_text(workspace, link, is_brief=True), linked(name, link))
 
 
 def _checks(domain: Domain, cycle: CycleRow) -> Text:

@@ -7,6 +7,7 @@ from rich.text import Text
 from ...core.base import clock
 from ...core.base.errors import Problem
 from ...core.base.text import count
+from ...core.base.values import grouped
 from ...core.evaluation import summary as evaluation_summary
 from ...core.loops.health import LoopHealth
 from ...core.operations.status import Status
@@ -18,11 +19,11 @@ from ...core.workspace.visits import Visit
 from .. import rows, theme
 from ..gauges import sparkline
 from ..links import SubjectLink
-from ..text import Shown, cell_text, joined, muted, plain, state_text, states_text
+from ..text import Shown, cell_text, joined, muted, plain, state_text
 from ..widgets.rows import Row
 
 LOOP_COLUMNS = ("Loop", "Baseline", "Last", "Trend", "Health", "Tries", "Metric")
-_TREND_WIDTH = 14
+TREND_WIDTH = 10
 _MOST_EVENTS = 300
 _STYLE_OF_TONE = {"good": theme.GOOD, "bad": theme.BAD, "needs-you": theme.NEEDS_YOU}
 
@@ -38,8 +39,8 @@ def _loop_row(workspace: Workspace, loop: LoopHealth) -> Row:
         rows.loop_name(loop),
         domain.baseline_value,
         loop.last_measured.value if loop.last_measured else None,
-        sparkline(loop.trend, _TREND_WIDTH),
-        states_text(loop.states),
+        sparkline(loop.trend, TREND_WIDTH),
+        rows.loop_states(loop),
         domain.ledger.cycles,
         domain.metric,
     )
@@ -109,12 +110,15 @@ def _time_cell(moment: datetime) -> Shown:
     return Shown(clock.iso(moment), muted(text))
 
 
-def _event_row(event: TimelineEvent, *, is_new: bool) -> Row:
+def _event_row(repeats: list[TimelineEvent], *, is_new: bool) -> Row:
+    """The latest of some events that all say the same."""
+    event = repeats[0]
+    text = event.text if len(repeats) == 1 else f"{len(repeats):,}× {event.text}"
     style = _STYLE_OF_TONE.get(event.tone, "") if is_new else theme.MUTED
     cells = (
         _time_cell(event.at),
         plain(cell_text(event.name), "" if is_new else theme.MUTED),
-        Shown(event.text, plain(cell_text(event.text), style)),
+        Shown(text, plain(cell_text(text), style)),
     )
     key = f"{event.at} {event.target} {event.line} {event.text}"
     return Row(key, cells, link=SubjectLink(event.subject, event.target, event.line))
@@ -124,12 +128,13 @@ def news(status: Status, visit: Visit) -> tuple[str, list[Row]]:
     """The timeline's title and rows. What the operator has seen before is muted."""
     events = timeline(status, visit.claim_states)
     looked = visit.at
-    are_new = [looked is None or event.at > looked for event in events]
+    new = [event for event in events if looked is None or event.at > looked]
     title = "Lately"
     if looked:
-        amount = f"{sum(are_new):,} new" if any(are_new) else "nothing new"
+        amount = f"{len(new):,} new" if new else "nothing new"
         title = f"Since you last looked, {clock.ago(looked)}: {amount}"
-    return title, [
-        _event_row(event, is_new=is_new)
-        for event, is_new in zip(events[:_MOST_EVENTS], are_new, strict=False)
-    ]
+    event_rows: list[Row] = []
+    for part, is_new in ((new, True), (events[len(new) :], False)):
+        groups = grouped(part[:_MOST_EVENTS], lambda event: (event.name, event.text))
+        event_rows += [_event_row(group, is_new=is_new) for group in groups.values()]
+    return title, event_rows

@@ -52,7 +52,7 @@ def _subject_preview(
             return None
 
 
-def _item_text(item: Attention) -> Text:
+def _item_text(item: Attention, body: Text) -> Text:
     remedy = f"Enter offers {command_line(item.remedy)}" if item.remedy else None
     # The previews of these have all that the item would say.
     if item.subject in ("inbox", "signals"):
@@ -62,7 +62,7 @@ def _item_text(item: Attention) -> Text:
         remedy = "Enter leads to the ways to resume."
     return joined(
         plain(item.title, theme.STRONG),
-        item.detail,
+        None if item.detail in body.plain else item.detail,
         plain(remedy or "", theme.NEEDS_YOU),
         file,
     )
@@ -78,11 +78,12 @@ def preview_of(
         return "Problem", facts(("File", file), ("Problem", str(message)))
 
     title = row.link.target or row.link.subject.capitalize()
+    body = _subject_preview(context, status, row.link) or Text()
     lead = None
     if list_id == "timeline":
         _time, title, lead = map(str, row.values())
     for item in status.attention:
         if list_id == "attention" and item.id == row.key:
-            title = item.title
-            lead = _item_text(item)
-    return title, paragraphs(lead, _subject_preview(context, status, row.link))
+            title = item.title if item.subject == "inbox" else item.label.capitalize()
+            lead = _item_text(item, body)
+    return title, paragraphs(lead, body)

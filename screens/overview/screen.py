@@ -22,10 +22,14 @@ from ..memo import Memo
 from ..text import labelled
 from ..widgets.detail import Detail
 from ..widgets.frame import Frame
+from ..widgets.panel import FRAME_LINES
 from ..widgets.rows import Row
 from ..widgets.table import Table
 from . import lists
 
+_LISTS = Above("attention", "loops", "claims", "runs", "other", "problems")
+_USUAL_LAYOUT = Beside(_LISTS, Above("preview", "timeline"))
+_LAYOUT_FOR_SHORT_LISTS = Beside(Above(_LISTS, "timeline"), "preview")
 _NOTHING_HERE = (
     "Nothing here yet. gatedeck reads state/quality/, verify/, refine-logs/, evals/ "
     "and logs such as results.tsv. `gatedeck init` sets a repository up, and "
@@ -83,7 +87,8 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
                 "Loops",
                 lists.LOOP_COLUMNS,
                 id="loops",
-                optional=("Metric", "Tries", "Baseline", "Trend"),
+                optional=("Metric", "Tries", "Baseline"),
+                min_column_width=lists.TREND_WIDTH,
             ),
             Table(
                 "Claims",
@@ -101,9 +106,8 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
         self._has_data = False
 
     def make_frame(self) -> Frame:
-        left = Above("attention", "loops", "claims", "runs", "other", "problems")
         return Frame(
-            Beside(left, Above("preview", "timeline")),
+            _USUAL_LAYOUT,
             self._needs_you,
             self._preview,
             *self._lists,
@@ -143,6 +147,10 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
             table.set_rows(table_rows)
             table.display = bool(table_rows)
         self._timeline.set_title(view.timeline_title)
+        on_the_left = [each for name, each in view.lists.items() if name != "timeline"]
+        lines = sum(len(each) + FRAME_LINES for each in on_the_left if each)
+        are_short = lines < self.app.size.height // 2
+        self.frame.parts = _LAYOUT_FOR_SHORT_LISTS if are_short else _USUAL_LAYOUT
         self._preview.display = has_anything
         self._preview.show(
             view.preview, subject=view.previewed_key, title=view.preview_title

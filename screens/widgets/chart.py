@@ -15,7 +15,7 @@ from ..charts.plots import X_AXIS_LINES, PlotPicture
 from ..text import muted
 from .panel import FRAME_COLUMNS, FRAME_LINES, Panel
 
-_FEWEST_ROWS = 4
+_FEWEST_ROWS = 5
 _MARGINS = 2
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from rich.console import Console
 from rich.text import Text
 
 from ..text import cell_text, cell_value
@@ -13,6 +14,8 @@ GAP = 2
 _COMFORTABLE_WIDTH = 32
 _EXPONENT = re.compile(r"(?<=\d)e[-+]\d{1,3}$")
 _BEFORE_THE_POINT = re.compile(r"[-+−$]{0,2}[\d,]+")
+# A path, or a dotted name. Its end says most, so it is cut at its start.
+_PATH = re.compile(r" *\S*[^\d\s][/.][^\d\s]\S*")
 # A column of numbers is cut only if it has a cell wider than this, such as a sentence.
 _WIDEST_NUMBER = 26
 
@@ -98,6 +101,8 @@ def column_at(columns: Sequence[FittedColumn], x: int) -> int | None:
 def _cut_cell(text: Text, width: int) -> Text:
     if text.cell_len <= width:
         return text
+    if _PATH.fullmatch(text.plain) and text.plain.isascii() and width > 1:
+        return Text.assemble("…", text[1 - width :])
     # Without its exponent, a number that is cut would read as quite another.
     match = _EXPONENT.search(text.plain)
     exponent = match.group() if match else ""
@@ -116,3 +121,31 @@ def table_line(cells: Sequence[object], columns: Sequence[FittedColumn]) -> Text
         line.append(" " * (column.width - text.cell_len + GAP))
     line.rstrip()
     return line
+
+
+def wrapped_cells(
+    console: Console,
+    cells: Sequence[object],
+    columns: Sequence[FittedColumn],
+    most: int,
+) -> list[list[object]]:
+    """A row as up to `most` rows, over which the words that would be cut go on."""
+    rows = [list(cells)]
+    for column in columns:
+        text = cell_text(cells[column.position])
+        if (
+            text.cell_len <= column.width
+            or column.point
+            or " " not in text.plain.strip()
+        ):
+            continue
+        lines = list(text.wrap(console, column.width, overflow="ellipsis"))
+        for line in lines:
+            line.rstrip()
+        # The last line takes all the rest, and so is cut like any cell.
+        lines[most - 1 :] = [Text(" ").join(lines[most - 1 :])]
+        for number, line in enumerate(filter(None, lines)):
+            if number == len(rows):
+                rows.append([""] * len(cells))
+            rows[number][column.position] = line
+    return rows

@@ -16,7 +16,7 @@ from .wrapping import LinkPlace, PaneContent, links_in, parts_of, wrapped
 
 _LONGEST_MARKDOWN = 200_000
 _SIDEWAYS_STEP = 12
-_FEWEST_LINES = 5
+_FEWEST_LINES = 4
 
 
 def markdown(text: str) -> RenderableType:

@@ -96,7 +96,8 @@ class Frame(Widget):
         regions = self.regions_in(self.size)
         if regions != self.placed:
             self.placed = regions
-            self.refresh(layout=True)
+            # Textual forgets a cached arrangement only when a child asks for another.
+            self.current.refresh(layout=True)
 
     def go_to_panel(self, panel: Widget) -> None:
         self.screen.set_focus(panel, scroll_visible=False)

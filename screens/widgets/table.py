@@ -26,6 +26,9 @@ from .rows import Row, SortOrder, filtered, in_order
 _MEASURED_ROWS = 300
 _CURSOR_MARK_AND_MARGIN = 2
 _FEWEST_ROWS = 3
+# A table this short wraps its words, where it has lines to spare.
+_MOST_WRAPPED_ROWS = 50
+_MOST_LINES_PER_ROW = 4
 
 
 class Table(Panel):
@@ -103,9 +106,11 @@ class Table(Panel):
         self._shift = 0
         self._requested_key: str | None = None
         self._fitted: list[FittedColumn] = []
-        # The table's width and the cursor when `_fitted` was measured. Setting the
+        # If the rows are wrapped: for each line, the index of its row and its cells.
+        self._wrapped: list[tuple[int, Sequence[object]]] = []
+        # The table's size and the cursor when `_fitted` was measured. Setting the
         # first to None has it measured again.
-        self._measured_at_width: int | None = None
+        self._measured_at_size: Size | None = None
         self._measured_at_cursor = 0
 
     def height_wish(self, width: int) -> HeightWish:
@@ -114,7 +119,11 @@ class Table(Panel):
             return HeightWish(lines, lines, self.grows)
         around = FRAME_LINES + self._header_lines
         most = around + len(self._given_rows)
-        return HeightWish(around + _FEWEST_ROWS, most, self.grows)
+        extra = 0
+        if len(self.rows) <= _MOST_WRAPPED_ROWS:
+            fitted = self._fit(width - FRAME_COLUMNS)
+            extra = len(self._wrap(fitted, _MOST_LINES_PER_ROW)) - len(self.rows)
+        return HeightWish(around + _FEWEST_ROWS, most, self.grows, extra)
 
     # The rows and the selection.
 
@@ -177,7 +186,7 @@ class Table(Panel):
         self._requested_key = None
         self.cursor = self._index_of(selected_key, otherwise=old_cursor)
         self.virtual_size = Size(0, len(self.rows) + self._header_lines)
-        self._measured_at_width = None
+        self._measured_at_size = None
 
         if self.scroll_y and not was_requested:
             self._scroll_to_row(self.scroll_y + self.cursor - old_cursor)
@@ -231,7 +240,7 @@ class Table(Panel):
     def _room(self) -> int:
         return self.scrollable_content_region.width - _CURSOR_MARK_AND_MARGIN
 
-    def _measure_columns(self) -> None:
+    def _fit(self, room: int) -> list[FittedColumn]:
         start = max(0, self.cursor - _MEASURED_ROWS // 2)
         sample = self.rows[start : start + _MEASURED_ROWS]
         natural = [
@@ -247,18 +256,38 @@ class Table(Panel):
         # Scrolling sideways is the way to the dropped columns, so then none is dropped.
         names = () if self._shift else self.optional
         optional = [self.columns.index(name) for name in names if name in self.columns]
-        self._fitted = fitting.fit_columns(
-            natural, self._room, self._min_column_width, optional
-        )
-        self._measured_at_width = self._room
+        return fitting.fit_columns(natural, room, self._min_column_width, optional)
+
+    def _wrap(
+        self, fitted: list[FittedColumn], most_lines: int
+    ) -> list[tuple[int, Sequence[object]]]:
+        console = self.app.console
+        return [
+            (index, cells)
+            for index, row in enumerate(self.rows)
+            for cells in fitting.wrapped_cells(console, row.cells, fitted, most_lines)
+        ]
+
+    def _measure(self) -> None:
+        """Fit the columns, and wrap the rows as far as all still fit. Only if due."""
+        size = self.scrollable_content_region.size
+        if size == self._measured_at_size:
+            return
+        self._measured_at_size = size
         self._measured_at_cursor = self.cursor
+        self._fitted = self._fit(self._room)
+        self._wrapped = []
+        if len(self.rows) < min(self._rows_per_page, _MOST_WRAPPED_ROWS + 1):
+            for most_lines in range(2, _MOST_LINES_PER_ROW + 1):
+                lines = self._wrap(self._fitted, most_lines)
+                if len(lines) <= self._rows_per_page:
+                    self._wrapped = lines
 
     def _show_remark(self) -> None:
         """Say in the frame what is out of sight."""
         if not self.size:
             return
-        if self._measured_at_width != self._room:
-            self._measure_columns()
+        self._measure()
         parts: list[str] = []
         if self.rows and (self._shift or fitting.overflows(self._fitted, self._room)):
             parts.append("← → more columns")
@@ -272,15 +301,17 @@ class Table(Panel):
 
     def _row_index_at(self, y: int) -> int:
         """Which row is on line `y` of the widget."""
-        return int(self.scroll_y) + y - self._header_lines
+        line = y - self._header_lines
+        if not self._wrapped:
+            return int(self.scroll_y) + line
+        return self._wrapped[line][0] if line < len(self._wrapped) else len(self.rows)
 
     def _empty_lines(self, width: int) -> list[Text]:
         text = "Nothing matches the filter." if self.filter_text else self.empty
         return list(muted(text).wrap(self.app.console, max(1, width)))
 
     def render_line(self, y: int) -> Strip:
-        if self._measured_at_width != self._room:
-            self._measure_columns()
+        self._measure()
         index = self._row_index_at(y)
         style = self.rich_style
         mark = " "
@@ -291,7 +322,10 @@ class Table(Panel):
         elif y < self._header_lines:
             line = fitting.table_line(list(map(muted, self._headings())), self._fitted)
         elif index < len(self.rows):
-            line = fitting.table_line(self.rows[index].cells, self._fitted)
+            cells = self.rows[index].cells
+            if self._wrapped:
+                _index, cells = self._wrapped[y - self._header_lines]
+            line = fitting.table_line(cells, self._fitted)
             if index == self.cursor:
                 mark = "▌" if self.has_focus else "▏"
                 style = self.get_component_rich_style("table--cursor")
@@ -325,7 +359,7 @@ class Table(Panel):
         self.cursor = index
         self._requested_key = None
         if abs(index - self._measured_at_cursor) > _MEASURED_ROWS // 3:
-            self._measured_at_width = None
+            self._measured_at_size = None
         self._scroll_to_cursor()
         self._show_remark()
         self.refresh()
@@ -348,7 +382,7 @@ class Table(Panel):
 
     def action_shift(self, columns: int) -> None:
         self._shift = max(0, min(self._shift + columns, len(self.columns) - 2))
-        self._measured_at_width = None
+        self._measured_at_size = None
         self._show_remark()
         self.refresh()
 

@@ -7,7 +7,7 @@ different question, to which an answer that was already given does not apply.
 from collections.abc import Sequence
 
 from ...base.values import total
-from ..records import DeployPlan, DeployVariant
+from ..records import NO_FINDINGS, DeployPlan, DeployVariant
 from ..roles.questions import ClaimBrief, ReviewFinding, Swap
 from . import building, code_review, gpus, sanity
 from .planning import PENDING_REVIEW
@@ -49,7 +49,7 @@ def _finding_lines(verification: Verification, job: VariantJob) -> list[str]:
     elif review.failure:
         lines.append(f"The code was not reviewed: {review.failure}")
     elif not lines:
-        lines.append(f"No findings ({review.model or review.backend}).")
+        lines.append(f"{NO_FINDINGS}{review.model or review.backend}).")
     return lines
 
 
