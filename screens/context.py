@@ -39,5 +39,5 @@ class WatchRun(Message):
     since: datetime
 
     def covers(self, run: Run) -> bool:
-        # A stored time has whole seconds.
-        return run.record.created_at >= self.since.replace(microsecond=0)
+        """The command that has launched them counts too, however old it is."""
+        return run.record.created_at >= self.since or (run.live and run.is_own_command)

@@ -24,7 +24,7 @@ from .tabs import top_bar
 from .text import strong
 from .widgets.detail import Detail
 from .widgets.frame import Frame
-from .widgets.panel import tab_title
+from .widgets.panel import Panel, tab_title
 from .widgets.rows import Row
 from .widgets.table import Table
 
@@ -228,13 +228,17 @@ class LiveScreen(PanelScreen, Generic[InputsT, ViewT]):
         label = ""
         if isinstance(panel, Table) and panel.current:
             label = self.enter_label(panel, panel.current)
-        elif isinstance(panel, Detail) and panel.selected_link:
+        elif isinstance(panel, Detail) and panel.has_links:
             label = "Open"
         return keys.worded(keys.OPEN, label)
 
     def offered_keys(self) -> list[Binding]:
         """What the key bar offers, the most useful first."""
         offered = [self._enter_key(), *self.own_keys()]
+        if not isinstance(self.frame.current, Panel):
+            # In an editor, every printable key is text.
+            typable = [key for key in offered if len(key.key) > 1]
+            return [*typable, keys.NEXT_PANEL, keys.BACK]
         panels = self.frame.shown
         if len(self.frame.regions_in(self.frame.size)) < len(panels):
             # Nothing else on the screen says that there are further panels.

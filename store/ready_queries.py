@@ -2,7 +2,7 @@
 
 READY_QUERIES = {
     "What happened lately": """\
-SELECT ts, name, event
+SELECT ts::TIMESTAMP_S AS utc, name, event
 FROM timeline
 ORDER BY ts DESC""",
     "Biggest kept changes": """\

@@ -75,7 +75,7 @@ class PlotPicture:
         # The labels, a space and the axis.
         self._margin = self._label_width + 2
         columns = max(2, width - self._margin)
-        xs = _x_values(plot)
+        xs = _x_values(plot) + ([plot.cursor.x] if plot.cursor else [])
         x_range = axes.range_of(xs) if len(set(xs)) > 1 else (xs[0] - 1, xs[0] + 1)
         self._x = Axis(*x_range, columns)
         self._canvas = Canvas(columns, rows)

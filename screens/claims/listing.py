@@ -11,7 +11,7 @@ from ...core.operations.status import Status
 from ...core.verify.models import Claim
 from ...core.verify.stalls import STALL_TARGET, last_change
 from .. import keys, rows, theme
-from ..arrangement import Above, Beside
+from ..arrangement import STACKED_WIDTH, Above, Beside
 from ..context import ScreenContext
 from ..links import OpenLink, SubjectLink, file_link
 from ..selection import selected_or_first
@@ -127,7 +127,10 @@ class ClaimsScreen(ResumingScreen[ClaimsInputs, ClaimsView]):
     def show(self, view: ClaimsView) -> None:
         claims = self.status.tree.claims if self.status else ()
         all_agree = all(claim.agrees is not False for claim in claims)
-        self._claims.optional = ("Reported",) if all_agree else ()
+        optional = ["Reported"] if all_agree else []
+        if self.app.size.width < STACKED_WIDTH:
+            optional.append("Computed")
+        self._claims.optional = optional
         self._claims.set_rows(view.rows)
         claim_id = view.claim_id
         self._why.display = self._audits.display = bool(claim_id)

@@ -83,7 +83,7 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
             "Variants",
             deploy_text.VARIANT_COLUMNS,
             id="variants",
-            optional=("Swap", "Cost", "GPUs"),
+            optional=("Swap", "Cost", "GPUs", "Review"),
         )
         self._files = Table(
             "Bound files",

@@ -15,7 +15,7 @@ from ...core.operations.status import Status
 from ...core.verify.records import StageHaltPlan
 from .. import theme
 from ..highlight import highlighted
-from ..links import file_link
+from ..links import FileLink, linked
 from ..text import facts, joined, muted, plain, state_text
 from ..widgets.detail import markdown
 
@@ -59,11 +59,18 @@ def state_line(checkpoint: Checkpoint) -> Text:
     return joined(state_text(checkpoint.state), muted(asked), separator=" · ")
 
 
+def _end_of(path: str) -> str:
+    parts = path.split("/")
+    return path if len(parts) <= 2 else "/".join(["…", *parts[-2:]])
+
+
 def _bound_files(checkpoint: Checkpoint) -> Text | str:
     """The files that must not change between the question and the work."""
     names = list(checkpoint.request.inputs)
     more = len(names) - _MOST_FILES_LISTED
-    links = map(file_link, names[:_MOST_FILES_LISTED])
+    links = [
+        linked(_end_of(name), FileLink(name)) for name in names[:_MOST_FILES_LISTED]
+    ]
     return joined(*links, f"and {more:,} more" if more > 0 else None) or "none"
 
 

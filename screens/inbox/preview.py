@@ -5,6 +5,7 @@ from collections.abc import Collection
 from rich.text import Text
 
 from ...core.base.text import dollars, one_line
+from ...core.base.values import grouped
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations import kinds, summaries
 from ...core.operations.status import Status
@@ -18,12 +19,13 @@ from ...core.verify.records import (
 from .. import theme
 from ..gauges import limit_meters, meter
 from ..links import SubjectLink, linked
-from ..text import facts, grid, joined, paragraphs, plain
+from ..text import facts, grid, joined, paragraphs, plain, strong
 from . import describe
 
 _LONGEST_STATEMENT = 240
 _LONGEST_DETAIL = 1500
 _MOST_ROWS = 30
+_FIRST_NUMBERS = 3
 
 
 def _claim_facts(status: Status, plan: DeployPlan) -> list[tuple[str, Text | str]]:
@@ -95,6 +97,20 @@ def _spend_preview(status: Status, plan: SpendPlan) -> Text:
     return paragraphs(money, grid(("Scorer", "Calls", "Estimate", "Worst case"), rows))
 
 
+def _halt_preview(plan: StageHaltPlan) -> Text:
+    """The plan's table. Raw numbers come as the first few of each variant."""
+    rows = describe.well_formed_rows(plan)
+    if plan.columns[:2] != ["Claim", "Variant"]:
+        return grid(plan.columns, rows[:_MOST_ROWS])
+    parts: list[Text] = []
+    for name, of_variant in grouped(rows, lambda cells: " ".join(cells[:2])).items():
+        first = [[one_line(cell, 28) for cell in cells[2:]] for cells in of_variant]
+        parts.append(
+            joined(strong(name), grid(plan.columns[2:], first[:_FIRST_NUMBERS]))
+        )
+    return paragraphs(*parts[:_MOST_ROWS])
+
+
 def _plan_preview(status: Status, checkpoint: Checkpoint) -> Text:
     detail = checkpoint.request.detail[:_LONGEST_DETAIL].strip()
     recognised = kinds.recognise(checkpoint)
@@ -107,8 +123,7 @@ def _plan_preview(status: Status, checkpoint: Checkpoint) -> Text:
         return _spend_preview(status, plan)
     summary = kind.summarise(plan, None)
     if isinstance(plan, StageHaltPlan):
-        rows = describe.well_formed_rows(plan)[:_MOST_ROWS]
-        return paragraphs(summary, grid(plan.columns, rows))
+        return paragraphs(summary, _halt_preview(plan))
     return paragraphs(summary, detail)
 
 

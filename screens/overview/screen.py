@@ -142,6 +142,8 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
         has_anything = any(view.lists.values())
         self._needs_you.empty = "Nothing needs you." if has_anything else _NOTHING_HERE
         self._needs_you.set_rows(view.lists["attention"])
+        if self.active_list is not self._timeline:
+            self._timeline.select_first()
         for table in self._lists:
             table_rows = view.lists.get(table.id or "", [])
             table.set_rows(table_rows)

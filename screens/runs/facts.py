@@ -36,7 +36,7 @@ def _cap_facts(status: Status, run: Run) -> list[tuple[str, Text]]:
         caption = f"{hours_text(use.used)} of {hours_text(use.cap)} GPU-hours"
         caps.append(("Cap", meter(use.used, use.cap, caption)))
     limit = run.record.timeout_seconds
-    if limit:
+    if limit and run.state in ("running", "timed-out"):
         caption = f"{clock.duration(run.seconds)} of {clock.duration(limit)}"
         caps.append(("Time limit", meter(run.seconds, limit, caption)))
     return caps

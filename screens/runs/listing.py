@@ -112,9 +112,8 @@ class RunsScreen(LiveScreen[RunsInputs, RunsView]):
             empty="Starting…" if watch else _NO_RUNS,
             optional=("Uses", "Age", "Done", "Took"),
             min_column_width=18,
-            grows=True,
         )
-        self._facts = Detail(id="facts", grows=False)
+        self._facts = Detail(id="facts")
         self._chart = Chart()
         self._log = Detail("Log", id="log", follows_end=True)
 

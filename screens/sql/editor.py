@@ -16,7 +16,7 @@ class QueryEditor(TextArea):
 
     def __init__(self) -> None:
         super().__init__(id="editor", classes="panel", highlight_cursor_line=False)
-        self.border_title = "Query"
+        self.border_title = "Query · Ctrl+R runs it"
         self.cursor_blink = False
 
     def get_line(self, line_index: int) -> Text:

@@ -17,7 +17,7 @@ from ..arrangement import Above, Beside
 from ..context import ScreenContext
 from ..live import LiveScreen
 from ..memo import Memo
-from ..text import facts, muted, plain
+from ..text import Shown, facts, muted, plain
 from ..widgets.detail import Detail
 from ..widgets.frame import Frame
 from ..widgets.rows import Row
@@ -47,10 +47,15 @@ class SqlView:
     error: str = ""
 
 
+def _table_row(name: str, columns: str) -> Row:
+    """It shows how many columns there are. A filter still finds their names."""
+    amount = muted(columns.count(",") + 1)
+    return Row(name, (name, Shown(columns, amount)))
+
+
 def _result_view(context: ScreenContext, query: str) -> SqlView:
-    tables = [
-        Row(cells[0], cells) for cells in context.database.select(LIST_TABLES).rows
-    ]
+    listing = context.database.select(LIST_TABLES)
+    tables = [_table_row(name, columns) for name, columns in listing.rows]
     try:
         result = context.index.select(query, _MOST_ROWS)
     except BadInput as error:
@@ -131,7 +136,7 @@ class SqlScreen(LiveScreen[SqlInputs, SqlView]):
         self._detail.display = row is not None
         if row is None:
             return
-        cells = ["NULL" if cell is None else str(cell) for cell in row.cells]
+        cells = ["NULL" if cell is None else str(cell) for cell in row.values()]
         text = facts(*zip(table.columns, cells, strict=True))
         title = row.key if table is self._tables else "This row"
         self._detail.show(text, subject=(table.id, row.key), title=title)
@@ -153,7 +158,7 @@ class SqlScreen(LiveScreen[SqlInputs, SqlView]):
     def _run(self, query: str) -> None:
         self._sql = query
         self._result.set_filter("")
-        self._result.select("0")  # the first row
+        self._result.select_first()
         self.reload()
 
     @on(QueryEditor.Submitted)

@@ -167,6 +167,10 @@ class Detail(Panel):
         return self._links[clamp(self._link_cursor, in_sight[0], in_sight[-1])]
 
     @property
+    def has_links(self) -> bool:
+        return bool(self._links)
+
+    @property
     def selected_link(self) -> Link | None:
         place = self._selected_place
         return place.link if place else None

@@ -16,7 +16,7 @@ from textual.message import Message
 from textual.strip import Strip
 
 from ..arrangement import HeightWish
-from ..text import joined, muted
+from ..text import cell_value, joined, muted
 from . import columns as fitting
 from .columns import FittedColumn
 from .panel import FRAME_COLUMNS, FRAME_LINES, Panel
@@ -148,13 +148,17 @@ class Table(Panel):
         """Whether `select` has been called since the rows were last set."""
         return self._requested_key is not None
 
+    def select_first(self) -> None:
+        """Select the first row, whichever that is when the rows are next set."""
+        self.cursor = 0
+        self._requested_key = ""
+
     def reset(self) -> None:
         """Forget the filter, the order and the cursor, before quite other rows."""
         Panel.set_filter(self, "")
         self.order = None
-        self.cursor = 0
         self._shift = 0
-        self._requested_key = ""
+        self.select_first()
 
     def set_rows(
         self, rows: Sequence[Row], columns: Sequence[str] | None = None
@@ -240,6 +244,10 @@ class Table(Panel):
     def _room(self) -> int:
         return self.scrollable_content_region.width - _CURSOR_MARK_AND_MARGIN
 
+    def _is_blank_and_optional(self, position: int, sample: Sequence[Row]) -> bool:
+        is_blank = all(cell_value(row.cells[position]) in (None, "") for row in sample)
+        return is_blank and self.columns[position] in self.optional
+
     def _fit(self, room: int) -> list[FittedColumn]:
         start = max(0, self.cursor - _MEASURED_ROWS // 2)
         sample = self.rows[start : start + _MEASURED_ROWS]
@@ -250,7 +258,8 @@ class Table(Panel):
                 [row.cells[position] for row in sample],
             )
             for position, heading in enumerate(self._headings())
-            if position == 0 or position > self._shift
+            if (position == 0 or position > self._shift)
+            and not self._is_blank_and_optional(position, sample)
         ]
         natural = [column for column in natural if column.width]
         # Scrolling sideways is the way to the dropped columns, so then none is dropped.
