@@ -86,6 +86,8 @@ class LiveScreen(PanelScreen, Generic[InputsT, ViewT]):
         self.pane = ""
         # The keys of the `FoldLink`s that are unfolded.
         self.unfolded: frozenset[str] = frozenset()
+        # Taken once the screen is up to date, for a key that was pressed on another.
+        self.first_action = ""
         self._top_bar = _Bar("top")
         self._key_bar = _Bar("keys")
         self._is_fetching = False
@@ -128,6 +130,7 @@ class LiveScreen(PanelScreen, Generic[InputsT, ViewT]):
 
     def go_to(self, link: SubjectLink) -> None:
         """Select what a link points at."""
+        self.first_action = link.then
         first = self.frame.first
         if link.target and isinstance(first, Table):
             first.set_filter("")
@@ -191,6 +194,10 @@ class LiveScreen(PanelScreen, Generic[InputsT, ViewT]):
         # New rows may move a selection or a panel, and the view was made for the old.
         if self.view_is_outdated or self._selection_and_widths() != before:
             self.reload()
+        elif self.first_action:
+            if self.is_current:
+                self.call_after_refresh(self.run_action, self.first_action)
+            self.first_action = ""
 
     def draw(self, view: ViewT) -> None:
         self.show(view)

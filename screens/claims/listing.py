@@ -145,13 +145,19 @@ class ClaimsScreen(ResumingScreen[ClaimsInputs, ClaimsView]):
             self.frame.go_to_panel(self._options if view.options else self._halt)
         self._goes_to_halt = False
         option = self._chosen_option()
+        if option:
+            self._audits.display = False  # the decision needs their room
         chosen = strong(view.options[option - 1]) if option else None
         title = plain(view.halt_title.partition("\n")[0], theme.NEEDS_YOU)
         self._halt.show(paragraphs(chosen, view.halt_text), subject=option, title=title)
 
     def go_to(self, link: SubjectLink) -> None:
         self._goes_to_halt = link.target.startswith(STALL_TARGET)
-        super().go_to(SubjectLink("claims", link.target.removeprefix(STALL_TARGET)))
+        stall = self.status.stall if self.status else None
+        # Among options, the operator chooses first.
+        then = "" if stall and stall.options else link.then
+        claim_id = link.target.removeprefix(STALL_TARGET)
+        super().go_to(SubjectLink("claims", claim_id, then=then))
 
     def _selected_claim(self) -> Claim | None:
         return self.status.tree.claim(self._claims.key) if self.status else None

@@ -1,5 +1,6 @@
 """A claim's raw metrics as a grid: a row for each name, a column for each variant."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -24,6 +25,7 @@ from ..text import Shown, cell_text, facts, joined, muted, paragraphs, plain, st
 from ..widgets.rows import Row
 
 FLAG = "⚑"
+_LONG_DECIMAL = re.compile(r"\b\d+\.\d{8,}\b")
 _LONGEST_VALUE = 40
 _LONGEST_SENTENCE = 300
 _MOST_UNFOLDED_ROWS = 5000
@@ -219,10 +221,13 @@ def _variant_line(workspace: Workspace, numbers: VariantNumbers) -> Text:
 
 def heading(workspace: Workspace, comparison: MetricComparison) -> Text:
     """What the numbers are to be read against, and each variant's files."""
+    main_sentence = _LONG_DECIMAL.sub(
+        lambda match: number(float(match[0])), comparison.main_sentence
+    )
     variants = [_variant_line(workspace, numbers) for numbers in comparison.variants]
     return facts(
         ("Claim", one_line(comparison.statement, _LONGEST_SENTENCE)),
         ("Criterion", one_line(comparison.criterion, _LONGEST_SENTENCE)),
-        ("Main", one_line(comparison.main_sentence, _LONGEST_SENTENCE)),
+        ("Main", one_line(main_sentence, _LONGEST_SENTENCE)),
         ("Variants", joined(*variants) or "none"),
     )

@@ -208,7 +208,8 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
             each.id for each in claims if each.evidence.variants or each.id == self.pane
         ]
         self.panes = self.only_claims or ids or [self.pane]
-        self._heading.show(view.heading, subject=self.pane, title=self.pane_tabs())
+        title = self.pane_tabs() if len(self.panes) > 1 else self.pane
+        self._heading.show(view.heading, subject=self.pane, title=title)
         is_narrow = view.table and len(view.grid.columns) <= _COLUMNS_OF_A_NARROW_GRID
         below = _NARROW_GRID if is_narrow else _WIDE_GRID
         self.frame.parts = Above("question", "heading", below)

@@ -51,8 +51,6 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
     def __init__(self, context: ScreenContext, checkpoint: Checkpoint) -> None:
         super().__init__(context)
         self.checkpoint = checkpoint
-        # Taken once the plan is on display, for a key that was pressed in a list.
-        self.first_action = ""
         self.question = Detail(checkpoint.request.title, id="question", grows=False)
 
     # Deciding.
@@ -167,9 +165,6 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
         super().draw(view)
         self.question.show(joined(describe.state_line(self.checkpoint), self.summary()))
         self.frame.rearrange()
-        if self.first_action and self.is_current:
-            self.call_after_refresh(self.run_action, self.first_action)
-        self.first_action = ""
 
     def applies(self, action: str) -> bool:
         if action in _ONLY_WHILE_PENDING:

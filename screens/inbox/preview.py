@@ -5,7 +5,7 @@ from collections.abc import Collection
 from rich.text import Text
 
 from ...core.base.text import dollars, one_line
-from ...core.base.values import grouped
+from ...core.base.values import as_number, grouped
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations import kinds, summaries
 from ...core.operations.status import Status
@@ -26,6 +26,7 @@ _LONGEST_STATEMENT = 240
 _LONGEST_DETAIL = 1500
 _MOST_ROWS = 30
 _FIRST_NUMBERS = 3
+_LONGEST_CELL = 28
 
 
 def _claim_facts(status: Status, plan: DeployPlan) -> list[tuple[str, Text | str]]:
@@ -97,6 +98,11 @@ def _spend_preview(status: Status, plan: SpendPlan) -> Text:
     return paragraphs(money, grid(("Scorer", "Calls", "Estimate", "Worst case"), rows))
 
 
+def _brief(cell: str) -> float | str:
+    value = as_number(cell)
+    return one_line(cell, _LONGEST_CELL) if value is None else value
+
+
 def _halt_preview(plan: StageHaltPlan) -> Text:
     """The plan's table. Raw numbers come as the first few of each variant."""
     rows = describe.well_formed_rows(plan)
@@ -104,7 +110,7 @@ def _halt_preview(plan: StageHaltPlan) -> Text:
         return grid(plan.columns, rows[:_MOST_ROWS])
     parts: list[Text] = []
     for name, of_variant in grouped(rows, lambda cells: " ".join(cells[:2])).items():
-        first = [[one_line(cell, 28) for cell in cells[2:]] for cells in of_variant]
+        first = [[_brief(cell) for cell in cells[2:]] for cells in of_variant]
         parts.append(
             joined(strong(name), grid(plan.columns[2:], first[:_FIRST_NUMBERS]))
         )

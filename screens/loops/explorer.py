@@ -293,7 +293,7 @@ class LoopsScreen(LoopControlScreen[LoopsInputs, LoopsView]):
         self._choose(replace(self._choices, column=column))
 
     def action_magnify(self, step: int) -> None:
-        zoom = max(0, min(self._choices.zoom + step, _DEEPEST_ZOOM))
+        zoom = max(-1, min(self._choices.zoom + step, _DEEPEST_ZOOM))
         self._choose(replace(self._choices, zoom=zoom))
 
     def action_overlay(self) -> None:

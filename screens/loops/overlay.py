@@ -35,7 +35,14 @@ def with_overlay(
     if own is None or line is None:
         return replace(plot, title=f"{plot.title} · nothing of {name} to overlay")
     points = [Point(point.x + x_shift, point.y) for point in line.points]
-    line = replace(line, label=name, points=points, style=theme.OTHER_DATA, marker="◆")
+    line = replace(
+        line,
+        sets_range=True,
+        label=name,
+        points=points,
+        style=theme.OTHER_DATA,
+        marker="◆",
+    )
     if same_metric:
         return replace(plot, series=[line, *plot.series])
 

@@ -21,6 +21,10 @@ from .snapshots import day_label, day_number
 from .tries import try_number
 
 _FEWEST_POINTS = 8
+# A search often gains most in its first tries. Within this share of the tries, those
+# that would squeeze the rest into this share of the height become marks at the edge.
+_EARLY_SHARE = 0.15
+_FLAT_SHARE = 0.25
 # In multiples of the range of the kept values.
 _FURTHEST_BASELINE = 4
 # The line is broken across a longer time without a snapshot.
@@ -43,6 +47,8 @@ class ChartRequest:
     # One of `other_columns`, or empty for the metric.
     column: str
     buckets: int
+    # Whether the y range must hold even the first few kept values.
+    whole_range: bool = False
 
 
 def window(first: int, last: int, zoom: int, cursor: int) -> tuple[int, int]:
@@ -152,6 +158,41 @@ def _try_series(polarity: Polarity | None, buckets: list[Bucket]) -> list[Series
     ]
 
 
+def _early_leaps(kept: list[Point], request: ChartRequest) -> int:
+    """How many of the first kept points would flatten all the progress after them."""
+    values = [point.y or 0 for point in kept]
+    early_until = request.first + (request.last - request.first) * _EARLY_SHARE
+    for leaps in range(1, len(kept) - _FEWEST_POINTS + 1):
+        if kept[leaps - 1].x > early_until:
+            break
+        rest = values[leaps:]
+        if 0 < max(rest) - min(rest) < (max(values) - min(values)) * _FLAT_SHARE:
+            return leaps
+    return 0
+
+
+def _metric_series(
+    loop: LoopHealth, buckets: list[Bucket], request: ChartRequest
+) -> tuple[list[Series], str]:
+    """The levels and the tries, and a remark on the progress for the title."""
+    best, rejected, kept = _try_series(loop.domain.polarity, buckets)
+    points = [point for point in kept.points if point.y is not None]
+    leaps = 0 if request.whole_range else _early_leaps(points, request)
+    early = replace(kept, label="", points=points[:leaps], sets_range=False)
+    kept = replace(kept, points=points[leaps:])
+    series = [
+        *_levels(loop, kept),
+        replace(best, sets_range=False),
+        rejected,
+        early,
+        kept,
+    ]
+    progress = ""
+    if len(set(best.values)) > 1:
+        progress = f" · {number(best.values[0])} → {number(best.values[-1])}"
+    return series, f"{progress} · - shows its start" if leaps else progress
+
+
 def _try_label(domain: Domain, line: float) -> str:
     return f"{try_number(domain, line):,}"
 
@@ -170,8 +211,8 @@ def try_plot(database: Database, history: ListedHistory, request: ChartRequest) 
     else:
         title = f"{history.name} · {metric_text(loop)}"
         buckets = loop_queries.cycle_buckets(database, domain.name, *stretch)
-        *others, kept = _try_series(domain.polarity, buckets)
-        series = [*_levels(loop, kept), *others, kept]
+        series, remark = _metric_series(loop, buckets, request)
+        title += remark
     starts = [run.first_line for run in history.runs[1:]]
     boundaries = [line - 0.5 for line in starts if request.first < line <= request.last]
     return Plot(

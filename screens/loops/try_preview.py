@@ -106,6 +106,12 @@ def _log(workspace: Workspace, domain: Domain, cycle: CycleRow) -> Text:
     written = "".join(excerpt.lines[position : position + 1])
     is_json = written.lstrip().startswith("{")
     header = excerpt.lines[0] if excerpt.first_line == 1 and not is_json else ""
+    names = header.split("\t")
+    cells = written.split("\t")
+    if len(names) == len(cells) > 1:
+        return joined(
+            file_link(path, line=cycle.line), facts(*zip(names, cells, strict=True))
+        )
     lines = highlighted(written, "line.json" if is_json else "")
     return joined(file_link(path, line=cycle.line), muted(header), *lines)
 

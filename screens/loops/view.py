@@ -26,6 +26,7 @@ from .tries import try_number
 class ChartChoices:
     """What the operator has chosen for the chart."""
 
+    # Each step above 0 halves the tries. At -1 the y range holds every kept value.
     zoom: int = 0
     # The column of a log that is charted in place of the metric.
     column: str = ""
@@ -100,8 +101,10 @@ def _chart(
     column = (
         choices.column if choices.column in plots.other_columns(history.loop) else ""
     )
-    first, last = plots.window(*_extent(history), choices.zoom, position)
-    request = ChartRequest(first, last, column, inputs.chart_width)
+    first, last = plots.window(*_extent(history), max(0, choices.zoom), position)
+    request = ChartRequest(
+        first, last, column, inputs.chart_width, whole_range=choices.zoom < 0
+    )
     make = partial(_plot_of, context, history, request)
     plot = inputs.memo.get("plot", (history, request), make)
     if cursor and column:
@@ -118,9 +121,11 @@ def _chart(
     # Snapshots share their dates. Tries are counted from the start of each history.
     shift = 0 if history.of_snapshots else history.lines[0] - other.lines[0]
     other_first, other_last = _extent(other)
-    if choices.zoom and not other.of_snapshots:
+    if choices.zoom > 0 and not other.of_snapshots:
         other_first, other_last = first - shift, min(other_last, last - shift)
-    request = ChartRequest(other_first, other_last, "", inputs.chart_width)
+    request = ChartRequest(
+        other_first, other_last, "", inputs.chart_width, whole_range=True
+    )
     make = partial(_plot_of, context, other, request)
     other_plot = inputs.memo.get("overlay", (other, request), make)
     same_metric = other.domain.metric == history.domain.metric

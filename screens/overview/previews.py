@@ -58,8 +58,6 @@ def _item_text(item: Attention, body: Text) -> Text:
     if item.subject in ("inbox", "signals"):
         return joined(remedy)
     file = file_link(item.path) if item.path and item.subject != "claims" else None
-    if item.target.startswith(STALL_TARGET):
-        remedy = "Enter leads to the ways to resume."
     return joined(
         plain(item.title, theme.STRONG),
         None if item.detail in body.plain else item.detail,

@@ -66,6 +66,11 @@ def _settle(context: ScreenContext, item: Attention, _values: FormValues) -> str
     return settle(context.workspace, context.actor, item)
 
 
+def _can_resume(item: Attention) -> bool:
+    is_halted_loop = item.subject == "loops" and item.label == "HALTED"
+    return is_halted_loop or item.target.startswith(STALL_TARGET)
+
+
 def _bare_list(title: str, id: str, *columns: str) -> Table:
     return Table(title, columns, id=id, has_header=False, min_column_width=11)
 
@@ -73,13 +78,13 @@ def _bare_list(title: str, id: str, *columns: str) -> Table:
 class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
     """A list for each subject that has anything, beside a preview and the timeline."""
 
-    KEYS = (keys.APPROVE, keys.REJECT, keys.METRICS, keys.DISMISS)
+    KEYS = (keys.APPROVE, keys.REJECT, keys.RESUME, keys.METRICS, keys.DISMISS)
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
         self._memo = Memo()
         self._needs_you = _bare_list("Needs you", "attention", "What", "Title")
-        self._preview = Detail(id="preview", grows=False)
+        self._preview = Detail(id="preview")
         self._timeline = _bare_list("", "timeline", "When", "Subject", "What")
         self._timeline.grows = True
         self._lists = [
@@ -183,6 +188,8 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
         item = self._selected_item()
         if action == "metrics":
             return bool(self._selected_target("claims"))
+        if action == "resume":
+            return item is not None and _can_resume(item)
         if action == "dismiss_row":
             return item is not None and item.subject != "inbox"
         return item is not None and item.subject == "inbox"
@@ -215,6 +222,14 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
 
     def action_reject(self) -> None:
         self._decide("reject")
+
+    def action_resume(self) -> None:
+        item = self._selected_item()
+        if item and _can_resume(item):
+            link = SubjectLink(item.subject, item.target, then="resume")
+            self.post_message(OpenLink(link))
+        else:
+            self.toast_error("This row is no halted loop or verification.")
 
     def action_metrics(self) -> None:
         claim_id = self._selected_target("claims")
