@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 # A string with the colon that would make it a key, a bracket, or a bare value.
 _JSON_TOKEN = re.compile(r'("(?:[^"\\]|\\.)*")(\s*:)?|[{}\[\]]|[^\s,{}\[\]"]+')
@@ -43,18 +44,26 @@ def _json_places(text: str) -> Iterator[tuple[str, int]]:
 
 
 def _line_in_json(text: str, field: str) -> int | None:
-    """The line of the value at this path; failing that, of one whose path ends so."""
-    wanted = re.sub(r"\[(\d+)\]", r".\1", field).lower()
-    found: int | None = None
+    """The line of the value at this path.
+
+    Failing that, of one whose path is spelt otherwise, or else only ends so.
+    """
+    loosely = re.sub(r"\[(\d+)\]", r".\1", field).lower()
+    exact: list[int] = []
+    alike: list[int] = []
+    ending_so: list[int] = []
     for path, offset in _json_places(text):
-        if path.lower() == wanted:
-            found = offset
+        if path == field:
+            exact.append(offset)
             break
-        if found is None and path.lower().endswith(f".{wanted}"):
-            found = offset
-    if found is None:
+        if path.lower() == loosely:
+            alike.append(offset)
+        elif path.lower().endswith(f".{loosely}"):
+            ending_so.append(offset)
+    offsets = exact or alike or ending_so
+    if not offsets:
         return None
-    return text.count("\n", 0, found) + 1
+    return text.count("\n", 0, offsets[0]) + 1
 
 
 def _words(text: str) -> list[str]:
@@ -75,7 +84,8 @@ def _line_in_table(lines: Sequence[str], column: str, row: str) -> int | None:
     """The line of a Markdown table that has this column, and `row` at its start."""
     headers = [each for each in _lines_with(lines, column) if "|" in lines[each - 1]]
     for header in headers:
-        first_cells = [line.strip("| ").partition("|")[0] for line in lines[header:]]
+        rows = takewhile(lambda line: "|" in line, lines[header:])
+        first_cells = [line.strip("| ").partition("|")[0] for line in rows]
         for offset in _lines_with(first_cells, row):
             return header + offset
     return headers[0] if headers else None
