@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -13,7 +14,7 @@ from typing import Literal
 from ..base.errors import FileError
 from ..base.files.encoding import decode, encoding_from_start
 from ..base.files.places import line_of
-from ..base.files.read import opened, parse_json, read_bytes, read_text
+from ..base.files.read import MAX_BYTES, opened, parse_json, read_bytes, read_text
 from ..base.git import Git, GitError
 from ..workspace.roots import Workspace
 
@@ -45,8 +46,18 @@ class FileExcerpt:
 
 
 def _refuse_credentials(path: Path) -> None:
-    if any(_CREDENTIALS.fullmatch(each.name) for each in (path, path.resolve())):
+    try:
+        target = path.resolve()
+    except (OSError, RuntimeError, ValueError) as error:
+        # A loop of links, or a name that no file can have.
+        raise FileError(path, "is not a path to a file") from error
+    if any(_CREDENTIALS.fullmatch(each.name) for each in (path, target)):
         raise FileError(path, "may hold credentials, so it is not shown")
+
+
+def _refuse_binary(text: str, path: Path) -> None:
+    if "\0" in text:
+        raise FileError(path, "is not text")
 
 
 def _around(lines: Sequence[str], cited: int | None, remark: str) -> FileExcerpt:
@@ -57,14 +68,23 @@ def _around(lines: Sequence[str], cited: int | None, remark: str) -> FileExcerpt
     return FileExcerpt(shown, start + 1, cited, remark)
 
 
-def _deep_in_a_ledger(path: Path, line: int) -> FileExcerpt | None:
-    """The lines around a late one, without reading a file that may be gigabytes."""
-    start = line - 1 - _LINES_AROUND
+def _part_of_a_ledger(path: Path, line: int) -> FileExcerpt | None:
+    """The lines around one, without reading a file that may be gigabytes.
+
+    None if the file is better read whole, or has no such lines.
+    """
+    start = max(0, line - 1 - _LINES_AROUND)
     with opened(path) as handle:
-        if start <= 0 or not encoding_from_start(handle.fileno()).startswith("utf-8"):
+        if start == 0 and os.fstat(handle.fileno()).st_size <= MAX_BYTES:
+            return None
+        if not encoding_from_start(handle.fileno()).startswith("utf-8"):
             return None
         data = b"".join(islice(handle, start, start + 2 * _LINES_AROUND))
-    lines = [each[:_LONGEST_LINE] for each in decode(data, path).split("\n")]
+    if not data:
+        return None
+    text = decode(data, path).removesuffix("\n")
+    _refuse_binary(text, path)
+    lines = [each[:_LONGEST_LINE] for each in text.split("\n")]
     return FileExcerpt(lines, start + 1, line, f"from line {start + 1:,}")
 
 
@@ -80,12 +100,11 @@ def excerpt(
     path = workspace.root / name
     _refuse_credentials(path)
     if line:
-        deep = _deep_in_a_ledger(path, line)
-        if deep:
-            return deep
+        part = _part_of_a_ledger(path, line)
+        if part:
+            return part
     text = read_text(path).rstrip("\n")
-    if "\0" in text:
-        raise FileError(path, "is not text")
+    _refuse_binary(text, path)
     remark = ""
     if path.suffix.lower() == ".json" and "\n" not in text and not line:
         with suppress(FileError):
