@@ -4,10 +4,13 @@ import math
 import re
 from dataclasses import dataclass
 
-# `loss=0.4`, `loss: 0.4`, `"loss": 0.4` or `loss 0.4`.
+# `loss=0.4`, `loss: 0.4`, `"loss": 0.4`, `loss 0.4` or `val loss 0.4`. The percentage
+# of a progress bar, as in `Training: 45%|`, is none.
 _NAMED_NUMBER = re.compile(
-    r"""(?<![\w/.-])([A-Za-z][\w/.@-]{0,39})["']?(\s*[=:]\s*|\ +)"""
-    r"""([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|-?inf)(?![\w/]|[.:,-]\d)""",
+    r"(?<![\w/.-])((?:(?:train(?:ing)?|val(?:id|idation)?|eval|test)\ )?"
+    r"""[A-Za-z][\w/.@-]{0,39})["']?(\s*[=:]\s*|\ +)"""
+    r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|-?inf(?:inity)?)"
+    r"(?![\w/]|[.:,-]\d|%\|)",
     re.IGNORECASE,
 )
 _COUNTER = r"epoch|step|iter|iteration|batch|trial|cycle|round|seed|fold"
@@ -17,7 +20,8 @@ _FRACTION = re.compile(
     r"(\d{1,9}) ?(?:/|of) ?(\d{1,9})(?![\d/])",
     re.IGNORECASE,
 )
-_COUNTER_NAME = re.compile(rf"(global_)?({_COUNTER})s?", re.IGNORECASE)
+# `v_num` is Lightning's number for the run.
+_COUNTER_NAME = re.compile(rf"(global_|\w+ )?({_COUNTER})s?|v_num", re.IGNORECASE)
 _MOST_NAMES = 50
 
 
