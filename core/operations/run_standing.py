@@ -1,9 +1,11 @@
 """Where a run stands for its operator, which its exit code alone does not say."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count, takewhile
 from typing import Literal
 
-from ..base.errors import Refused, Waiting
+from ..base.errors import FileError, Refused, Waiting
 from ..base.process import command_line
 from ..checkpoints.models import Checkpoint
 from ..runs.models import Run, RunState
@@ -28,6 +30,12 @@ RunStanding = (
 )
 
 
+def _command_name(arguments: Sequence[str]) -> str:
+    """Such as "gatedeck verify" or "gatedeck eval score", without what it is given."""
+    words = [word for word in arguments[:2] if not word.startswith("-")]
+    return command_line(words)
+
+
 def awaited_checkpoint(status: Status, run: Run) -> Checkpoint | None:
     """The pending checkpoint that a gatedeck command waits at, or has stopped at."""
     has_left = run.exit is not None and run.exit.exit_code == Waiting.exit_code
@@ -39,7 +47,7 @@ def awaited_checkpoint(status: Status, run: Run) -> Checkpoint | None:
             continue
         if run.exit and request.asked.at > run.exit.at:
             continue
-        if run.record.title.startswith(command_line(request.resume[:1])):
+        if f"{run.record.title} ".startswith(f"{_command_name(request.resume)} "):
             return checkpoint
     return None
 
@@ -78,12 +86,32 @@ class GpuCapUse:
     cap: float
 
 
+def _attempts_at(status: Status, variant_ids: Sequence[str]) -> list[Run]:
+    """The runs of these variants, without those of namesakes that were set aside."""
+    from ..verify.engine.variant_jobs import load_job
+
+    runs = {run.id: run for run in status.runs}
+    attempts: list[Run] = []
+    for claim in status.tree.claims:
+        for variant in claim.evidence.variants:
+            try:
+                job = load_job(variant.folder)
+            except FileError:
+                continue
+            if job and job.id in variant_ids:
+                run_ids = takewhile(runs.__contains__, map(job.run_id, count(1)))
+                attempts += [runs[run_id] for run_id in run_ids]
+    return attempts
+
+
 def gpu_cap_use(status: Status, run: Run) -> GpuCapUse | None:
     """The use of the cap that a variant's run is under. None if it is under none."""
     verification = status.tree.shared.run
     grant = verification.grant if verification else None
     if grant is None or grant.hours is None or run.record.title not in grant.variants:
         return None
-    covered = [each for each in status.runs if each.record.title in grant.variants]
+    covered = _attempts_at(status, grant.variants)
+    if run.id not in [each.id for each in covered]:
+        return None
     seconds = sum(each.seconds * each.record.gpus for each in covered)
     return GpuCapUse(seconds / _SECONDS_PER_HOUR, grant.hours)
