@@ -75,3 +75,32 @@ def test_an_evaluation_is_grouped_again_only_when_it_changes(space, index, monke
 def test_the_columns_of_ledger_rows_follow_the_fields_of_a_cycle(index):
     columns = index.database.select("FROM ledger_rows").columns
     assert columns == ["domain", *Cycle._fields, "wrong_if_higher", "wrong_if_lower"]
+
+
+def test_the_timeline_is_a_table_with_times_in_utc(space, index):
+    space.write(BASELINE, baseline(0.5))
+    space.write(LEDGER, ledger_line(1, ts="2026-01-01T09:00:00-04:00"))
+    index.load()
+    (event,) = index.select("SELECT * REPLACE (hour(ts) AS ts) FROM Timeline").as_json()
+    assert event == {
+        "subject": "loops",
+        "ts": 13,
+        "name": "d",
+        "event": "new best 0.6, src/edit1.py",
+        "tone": "good",
+        "target": "d",
+    }
+
+
+def test_the_timeline_follows_the_files(space, index):
+    def events():
+        index.load()
+        return index.select("SELECT count(*) FROM timeline").rows[0][0]
+
+    space.write(BASELINE, baseline(0.5))
+    space.write(LEDGER, ledger_line(1))
+    assert events() == 1
+    space.append(LEDGER, ledger_line(2, before=0.6, after=0.7))
+    assert events() == 2
+    (space.root / LEDGER).unlink()
+    assert events() == 0
