@@ -146,19 +146,21 @@ def test_it_reopens_a_sample_and_refuses_any_other_folder(demo):
 
 async def test_the_morning_after_a_loop_that_stopped_itself(demo):
     async with console(demo.root) as terminal:
-        await terminal.sees("sample data", "log-loss: stopped itself")
+        await terminal.sees_in("top", "sample")
+        await terminal.sees("log-loss: stopped itself")
         await terminal.press("G", "enter", then="2 cycles regressed")
         await terminal.press("r", then="gatedeck loop run log-loss")
-        await terminal.press("1", "enter", "enter", then="max-iter")
+        await terminal.press("1", "ctrl+y", then="max-iter")
     assert "HALTED" not in [item.label for item in demo.status().attention]
 
 
 async def test_edits_are_described_and_a_wide_report_folds_at_80_columns(demo):
     async with console(demo.root) as terminal:
-        await terminal.press("3", then="accuracy")
-        await terminal.press("c", then="lower-case the text")
+        await terminal.press("3", then="newest first")
+        await terminal.press("enter", "G", then="lower-case the text")
         await terminal.press("4", then="Computed")
-        await terminal.press("o", then="Main-experiment verdict    supported")
+        await terminal.press("o", then="Verification Report")
+        await terminal.press("enter", "z", then="Main-experiment verdict supported")
 
 
 def test_a_command_that_waits_names_its_checkpoint_in_json(demo):

@@ -283,12 +283,12 @@ for n in range(25):
                 stack.enter_context(space.spawn(*record, name, hook=writer))
                 for name in "abcdef"
             ]
-            for terminal, key in ((first, "a"), (second, "r")):
+            for terminal, key in ((first, "a"), (second, "x")):
                 await terminal.press("enter", then="What is asked")
                 await terminal.press(key, then="Cancel")
-            await first.press("y")
+            await first.confirm()
             await first.until(lambda: not space.pending())
-            await second.press("y")
+            await second.confirm()
             await second.is_told("already approved")
             await first.until(
                 lambda: [process.poll() for process in writers] == [0] * 6

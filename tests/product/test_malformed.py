@@ -14,8 +14,11 @@ from terminal import console
 
 SEEDS = range(int(os.environ.get("FAULT_SEEDS", 2)))
 TOUR = """
-    2 enter escape j enter   3 v j enter enter   4 ] ] m ] escape j j m escape o j
-    5 ] ] ] ] ]   6 j ] ]   7 j   8
+    j j tab tab j tab j tab j tab j
+    2 enter escape j enter
+    3 enter ] ] ] j space j enter escape escape escape j enter j f O G enter i
+    4 m j j j ] escape j j m escape o j escape enter enter
+    5 v f ] ] ] ] ]   6 j ] ]   7 j   8 j enter j enter j enter j enter j enter
 """
 WRONG = [
     None,

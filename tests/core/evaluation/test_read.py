@@ -22,11 +22,11 @@ async def test_the_screen_shows_every_pane_and_follows_the_files(space):
     ladder(space, names=(HOSTILE, "strong"))
     async with console(space.root) as terminal:
         await terminal.press("5", then="No results in evals/metrics/")
-        await terminal.press("r", then="gatedeck eval run")
-        await terminal.press("y", then="disjoint")
+        await terminal.press("s", then="gatedeck eval run")
+        await terminal.press("ctrl+y", then="disjoint")
         await terminal.sees("[/a/b] [PASS]", "pooled_ood")
         await terminal.press("]", then="strong is better")
-        await terminal.press("s", "m", then="AUROC on iid")
+        await terminal.press("v", "f", then="AUROC on iid")
         for phrase in ("Reliability", "FPR ≤ 1%", "Soft limit", "skipped"):
             await terminal.press("]", then=phrase)
     writeup = space.read("evals/WRITEUP.md")

@@ -178,9 +178,11 @@ async def test_waiting_jobs_show_why_and_are_polled_together_and_stopped(
 
     jobs = [submit(space, f"job{number}").job.job_id for number in range(3)]
     async with console(space.root, (120, 30)) as terminal:
-        await terminal.press("7")
-        await terminal.sees(*(f"job {job} pending: JobHeldUser" for job in jobs))
-        await terminal.press("s", "y", then="stopped")
+        await terminal.press("7", then="job2")
+        for number, job in enumerate(jobs):
+            await terminal.click(f"job{number}", within="runs")
+            await terminal.sees(f"job {job} pending: JobHeldUser")
+        await terminal.press("H", "ctrl+y", then="stopped")
     assert space.read("asked") == "\n"
     assert len(cluster.ask("squeue", "--noheader").splitlines()) == 2
 

@@ -160,12 +160,13 @@ async def test_the_operator_edits_the_cap_watches_the_spend_and_stops_it(space, 
     space.run(*SCORE)
     vendor.faults = [None] * 3 + ["stall"]
     async with console(space.root) as terminal:
-        await terminal.press("enter", then="worst case $0.20")
-        await terminal.press("c", *"0.5", "enter", "enter", then="of a cap of $0.50")
+        await terminal.press("enter")
+        await terminal.sees("Scorers", "worst case $0.20")
+        await terminal.press("C", *"0.5", "ctrl+y", then="of a cap of $0.50")
         await terminal.press("a", then='{"cap":0.5}')
-        await terminal.press("y", then="4 calls of 20")
-        await terminal.press("s", then="gatedeck spend stop")
-        await terminal.press("y", then="Ended after")
+        await terminal.press("ctrl+y", then="4 calls of 20")
+        await terminal.press("H", then="gatedeck spend stop")
+        await terminal.press("ctrl+y", then="Ended after")
         vendor.release.set()
         await terminal.until(lambda: not any(run.live for run in space.status().runs))
     assert len(vendor.requests) == 4

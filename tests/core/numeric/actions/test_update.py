@@ -29,16 +29,17 @@ async def test_the_console_shows_the_divergence_and_the_diff_to_approve(trainer)
     async with console(trainer.root) as terminal:
         # Look at the divergence.
         await terminal.press("enter", then="595×")
-        await terminal.press("d", "]", then="items stays constant")
+        await terminal.press("]", then="items stays constant")
         await terminal.sees("observed − golden", "tolerance")
         # Ask for an update.
-        await terminal.press("u", *"why", "enter", "enter")
+        await terminal.press("u", *"why", "ctrl+y")
         await terminal.until(trainer.pending)
         # Approve it in the Inbox.
         await terminal.press("2", then="golden-update")
-        await terminal.press("enter", then="WIDENS")
+        await terminal.press("enter")
+        await terminal.sees("Numerical diff", "WIDENS")
         await terminal.sees("-167837.0", "595×")
-        await terminal.press("a", "y")
+        await terminal.press("a", "ctrl+y")
         # The harness matches again, and remembers why it changed.
         await terminal.press("6", then="matches")
-        await terminal.press("]", then="Last changed because: why")
+        await terminal.press("]", then="Changed for why")

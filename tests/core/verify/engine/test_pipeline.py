@@ -86,31 +86,31 @@ async def test_from_stage_1_to_the_report_by_keys(space):
     assert space.run("verify", *options).code == 3
     async with console(space.root) as terminal:
 
-        async def approve():
+        async def approve(then):
             await terminal.press("a", then="Approve?")
-            await terminal.press("y", then="Checkpoints")
+            await terminal.confirm(then=then)
 
         await terminal.press("enter")
         await terminal.sees("who is admitted", "gt_provenance")
-        await approve()
+        await approve(then="Deploy 3 variants")
 
-        await terminal.press("1", then="Deploy 3 variants")
         await terminal.press("enter", then="method: m0 → weak")
         await terminal.press("space", then="2 of 3 variants")
-        await approve()
+        await approve(then="Deploy 2 variants")
 
-        await terminal.press("1", then="Deploy 2 variants")
+        await terminal.sees("Approve ticked", "2 of 2 variants")
         assert not launches(space)
-        await terminal.press("enter", then="2 of 2 variants")
-        await approve()
+        await approve(then="Just started")
 
         await terminal.press("1", then="Stage 2 is complete")
-        await terminal.press("enter", then="0.0512345678")
+        await terminal.press("enter")
+        await terminal.sees("nothing here is judged", "0.0512345678")
         assert not list(space.root.rglob("verdict.json"))
         assert not space.exists("verify/VERIFY_REPORT.md")
-        await approve()
+        await approve(then="Needs you")
 
-        await terminal.press("4", then="2/2 agree")
+        await terminal.press("4", then="Why C1")
+        await terminal.press("enter", "z", then="Robustness 2/2")
         await terminal.press("o", then="Verification Report")
     assert states(space) == {"C1": "PASS"}
     assert len(launches(space)) == 2

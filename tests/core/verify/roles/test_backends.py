@@ -118,7 +118,7 @@ async def test_what_the_rules_cannot_check_goes_to_one_review(space):
         await terminal.press("enter", then="C2/gt_provenance")
         await terminal.press("space", then="1 unticked will fail")
         await terminal.press("a", then="Approve?")
-        await terminal.press("y")
+        await terminal.confirm()
         await terminal.until(verification_ended)
     assert states(space) == {"C1": "INCONCLUSIVE", "C2": "PASS"}
     assert len(space.status().checkpoints) == 1
