@@ -5,7 +5,7 @@ from terminal import console
 
 async def test_a_redraw_while_the_screen_is_taken_down_does_nothing(space):
     async with console(space.root) as terminal:
-        await terminal.sees("Home")
+        await terminal.sees("Nothing here yet")
         screen = terminal.app.screen
         await screen.remove_children()
         screen.reload()

@@ -11,33 +11,56 @@ import pkgutil
 import gatedeck.screens
 import pytest
 from gatedeck.screens.live import LiveScreen
+from studies import study
 from terminal import console
 
 # Each stop is the keys to press, the screen that they lead to, and what it must show.
 TOUR = [
-    ("1", "OverviewScreen", ["Needs you", "log-loss: stopped itself", "Last day"]),
+    ("1", "OverviewScreen", ["Needs you", "log-loss: stopped itself", "Lately"]),
+    ("question_mark", "HelpScreen", ["Approve the checkpoint", "Glossary", "oracle"]),
+    ("escape colon", "JumpScreen", ["Jump to", "Evaluation", "log-loss"]),
+    (
+        "C 5 enter",
+        "ClaimsScreen",
+        ["Why C5 stands so", "main and variants are against"],
+    ),
     ("2", "InboxScreen", ["Checkpoints", "Audit trail", "Asked by"]),
     ("3", "LoopsScreen", ["accuracy", "higher is better", "Rejected for"]),
-    ("c", "CyclesScreen", ["cycles, newest first", "Metric:", "Changed:"]),
-    ("enter", "CycleDiffScreen", ["accuracy · cycle", "diff --git"]),
-    ("3 i", "SignalsScreen", ["Signals", "Latest of these"]),
-    ("4", "ClaimsScreen", ["ZERO_ELIGIBLE_VARIANTS", "[Why]", "the report agrees"]),
-    ("]", "ClaimsScreen", ["[Audits]", "Main experiment, experiment audit:"]),
-    ("]", "ClaimsScreen", ["[Halt]", "Verification waiting"]),
-    ("m", "MetricsScreen", ["nothing here is judged", "[Numbers]", "result.json"]),
-    ("escape o", "ReportsScreen", ["Reports, as written", "VERIFY_REPORT.md"]),
-    ("5", "EvaluationScreen", ["[Rungs]", "mean AUPRC", "95% over rows"]),
+    ("enter", "LoopsScreen", ["tries, newest first", "[Diff]", '"strip_punctuation"']),
+    ("]", "LoopsScreen", ["[Checks]", "Rests on"]),
+    ("]", "LoopsScreen", ["[Log]", "accuracy.iterations.jsonl:4"]),
+    ("]", "LoopsScreen", ["[Numbers]", "Changed recipe.json"]),
+    ("enter", "ViewerScreen", ["strip punctuation", '+ "strip_punctuation": true']),
+    ("3 i", "SignalsScreen", ["Signals", "Latest of these", "halted itself"]),
+    ("4 g", "ClaimsScreen", ["ZERO_ELIGIBLE", "Why C1", "Reported the same"]),
+    ("", "ClaimsScreen", ["Audits of C1", "gt_provenance", "Verification waiting"]),
+    ("m", "MetricsScreen", ["nothing here is judged", "accuracy_with", "result.json"]),
+    ("enter", "ViewerScreen", ["result.json · line", '"gain": 0.']),
+    ("4 o", "ReportsScreen", ["Reports, as written", "Verification Report"]),
+    ("5", "EvaluationScreen", ["[Rungs]", "mean AUPRC", "95% over rows", "chance"]),
     ("]", "EvaluationScreen", ["[Pairs]", "Column minus row", "b better"]),
     ("]", "EvaluationScreen", ["[Calibration]", "ECE on test rows", "Reliability"]),
-    ("]", "EvaluationScreen", ["[Thresholds]", "FPR ≤", "policy flags"]),
+    ("]", "EvaluationScreen", ["[Thresholds]", "FPR ≤", "Of 24 thresholds"]),
     ("]", "EvaluationScreen", ["[Spend]", "Soft limit", "Hard limit"]),
-    ("]", "EvaluationScreen", ["[Notes]"]),
-    ("6", "NumericScreen", ["the tree", "[Differences]", "observed − golden"]),
-    ("j", "NumericScreen", ["First diverges", "the gate compared, and rejected"]),
-    ("] ]", "NumericScreen", ["[Golden]", "Last commit:", "tolerance:"]),
-    ("7", "RunsScreen", ["Memory", "Log of"]),
-    ("enter", "RunScreen", ["Log of", "Back"]),
-    ("8", "SqlScreen", ["Tables", "audit_checks"]),
+    ("]", "EvaluationScreen", ["[Notes]", "Nothing was noted"]),
+    ("6", "NumericScreen", ["First diverges", "the gate compared, and rejected"]),
+    ("j", "NumericScreen", ["Matches its golden", "[Difference]", "observed − golden"]),
+    ("]", "NumericScreen", ["[Invariants]", "pass"]),
+    ("]", "NumericScreen", ["[Golden]", "Last commit", "tolerance rtol"]),
+    ("7", "RunsScreen", ["sanity run of C7", "Log of", "without the change"]),
+    ("8", "SqlScreen", ["Tables", "audit_checks", "asked: Deploy 3 variants"]),
+]
+# Each is a list of the Overview, words of a row in it, and what its preview must show.
+PREVIEWS = [
+    ("attention", "Deploy 3", ["Fewer hash collisions", "Budget", "swap-perceptron"]),
+    ("attention", "Score 240", ["judge", "Worst case", "Soft limit"]),
+    ("attention", "HALTED", ["stopped itself", "2 cycles regressed"]),
+    ("loops", "accuracy", ["higher is better", "Rejected for"]),
+    ("claims", "C2", ["Longer training", "does not survive the swaps"]),
+    ("other", "evaluation", ["pooled_ood", "chance"]),
+    ("other", "golden", ["Matches its golden"]),
+    ("other", "signals", ["halted itself", "Severity warn"]),
+    ("timeline", "done: sanity", ["State done", "without the change"]),
 ]
 
 SPEND_PLAN = {
@@ -66,7 +89,7 @@ CHECKPOINTS = [
         "deploy",
         {"variants": [{"id": "big", "gpu_hours": 9}], "gpu_hours_remaining": 4},
         "DeployScreen",
-        ["[x]  big", "9 GPU-hours of 4 left · OVER BUDGET"],
+        ["[x] big", "9 GPU-hours", "OVER BUDGET: 4 GPU-hours left"],
     ),
     ("spend", SPEND_PLAN, "SpendScreen", ["Estimate $3.00", "below the estimate"]),
     (
@@ -108,16 +131,35 @@ def screen_classes():
     return classes
 
 
-def screen_name(terminal):
-    return type(terminal.app.screen).__name__
-
-
 async def test_each_screen_shows_its_subject(demo):
     async with console(demo.root, size=(140, 40)) as terminal:
         for keys, screen, phrases in TOUR:
             await terminal.press(*keys.split())
             await terminal.sees(*phrases)
-            assert screen_name(terminal) == screen
+            assert terminal.screen_name == screen
+
+
+async def test_the_overview_previews_each_kind_of_row(demo):
+    async with console(demo.root, size=(140, 50)) as terminal:
+        await terminal.sees("Lately")
+        for list_id, row, phrases in PREVIEWS:
+            await terminal.click(row, within=list_id)
+            await terminal.sees_in("preview", *phrases)
+
+
+async def test_the_halt_after_stage_2_is_the_raw_metrics_with_a_decision(space):
+    study(space).run("verify", "--auto-deploy", "--stop-after-stage", 2, "--no-wait")
+    async with console(space.root, size=(140, 40)) as terminal:
+        await terminal.press("enter", then="nothing here is judged")
+        assert terminal.screen_name == "MetricsHaltScreen"
+        await terminal.sees_in("question", "Continuing judges these results")
+        await terminal.sees_in("grid", "model-swap-big", "gain 0.0501 0.05123")
+        await terminal.sees_in("value", "0.0512345678")
+        await terminal.sees_in("keys", "a Continue", "x Stop here")
+        await terminal.press("x", then="gatedeck reject")
+        await terminal.confirm()
+        await terminal.is_told("Rejected.")
+    assert space.status().checkpoints[0].state == "rejected"
 
 
 @pytest.mark.parametrize(("kind", "plan", "screen", "phrases"), CHECKPOINTS)
@@ -127,15 +169,16 @@ async def test_each_kind_of_checkpoint_shows_its_plan(
     leave_question("May I?", kind, plan)
     async with console(space.root) as terminal:
         await terminal.press("enter")
+        await terminal.until(lambda: terminal.screen_name == screen)
         await terminal.sees("May I?", *phrases)
-        assert screen_name(terminal) == screen
 
 
 def test_no_screen_is_left_out_of_the_tour():
     visited = {screen for _keys, screen, _phrases in TOUR}
     visited |= {screen for _kind, _plan, screen, _phrases in CHECKPOINTS}
-    bases = {"LiveScreen", "ChecklistScreen"}
-    assert visited == set(screen_classes()) - bases
+    visited.add("MetricsHaltScreen")  # it needs a verification, so has its own test
+    bases = {"LiveScreen", "DecidingScreen", "LoopControlScreen", "ResumingScreen"}
+    assert visited == {*screen_classes(), "JumpScreen"} - bases
 
 
 @pytest.mark.parametrize("name", sorted(screen_classes()))
