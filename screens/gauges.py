@@ -21,7 +21,7 @@ def meter(value: float, limit: float, caption: Text | str) -> Text:
     filled = _METER_WIDTH
     if value < limit:
         # Rounded up, so that any amount at all is visible.
-        filled = math.ceil(_METER_WIDTH * value / limit) if value > 0 else 0
+        filled = math.ceil(value / limit * _METER_WIDTH) if value > 0 else 0
     style = theme.BAD if value > limit else theme.DATA
     unfilled = _METER_WIDTH - filled
     bar = Text.assemble(("█" * filled, style), ("░" * unfilled, theme.FAINT))

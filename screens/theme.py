@@ -62,7 +62,7 @@ _DARK = _Palette(
     data="6aa5f5",
     other_data="c99bf0",
     faint="434c5c",
-    marked="4d4220",
+    marked="302908",
 )
 # Every colour of text has a contrast of at least 4.5 to 1 on its background.
 _LIGHT = _Palette(
@@ -75,10 +75,10 @@ _LIGHT = _Palette(
     muted="5f6877",
     active="006f7d",
     link="1857c4",
-    data="1f66d0",
+    data="1c5fc4",
     other_data="8438b5",
     faint="bcc2cc",
-    marked="ffe9a3",
+    marked="fff3c4",
 )
 
 

@@ -1,5 +1,6 @@
 """Drawing a `BarChart`."""
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from ...core.base.text import one_line
@@ -48,27 +49,27 @@ def _bar_line(bar: Bar, axis: Axis, level: float | None) -> Text:
     return canvas.line(0)
 
 
-def _ending(label: str, width: int) -> str:
+def _ending(label: str, width: int) -> Text:
     """A label that fits. Its start is cut, since like names differ at their ends."""
-    label = one_line(label)
-    return label.ljust(width) if len(label) <= width else "…" + label[1 - width :]
+    text = plain(one_line(label))
+    while text.cell_len > max(1, width):
+        text = Text.assemble("…", text[2:])
+    text.pad_right(width - text.cell_len)
+    return text
 
 
 def bar_lines(chart: BarChart, width: int) -> list[Text]:
-    longest_label = max((len(bar.label) for bar in chart.bars), default=0)
+    longest_label = max((cell_len(bar.label) for bar in chart.bars), default=0)
     label_width = min(longest_label, max(4, width * 2 // 5))
-    caption_width = max((len(bar.caption) for bar in chart.bars), default=0)
+    caption_width = max((cell_len(bar.caption) for bar in chart.bars), default=0)
     room = width - label_width - caption_width - 2
     axis = _axis(chart, max(_NARROWEST_BAR, room))
-    return [
-        Text(" ").join(
-            [
-                plain(_ending(bar.label, label_width)),
-                _bar_line(bar, axis, chart.level),
-                plain(
-                    one_line(bar.caption), "" if bar.style == theme.DATA else bar.style
-                ),
-            ]
-        )
-        for bar in chart.bars
-    ]
+    lines: list[Text] = []
+    for bar in chart.bars:
+        style = "" if bar.style == theme.DATA else bar.style
+        caption = plain(one_line(bar.caption), style)
+        drawn = _bar_line(bar, axis, chart.level)
+        line = Text(" ").join([_ending(bar.label, label_width), drawn, caption])
+        line.truncate(width, overflow="ellipsis")
+        lines.append(line)
+    return lines

@@ -76,8 +76,9 @@ class PlotPicture:
         self._margin = self._label_width + 2
         columns = max(2, width - self._margin)
         xs = _x_values(plot) + ([plot.cursor.x] if plot.cursor else [])
-        x_range = axes.range_of(xs) if len(set(xs)) > 1 else (xs[0] - 1, xs[0] + 1)
-        self._x = Axis(*x_range, columns)
+        if len(set(xs)) == 1:
+            xs = [xs[0] - 1, xs[0] + 1]
+        self._x = Axis(*axes.range_of(xs), columns)
         self._canvas = Canvas(columns, rows)
         self._draw()
 
@@ -107,7 +108,10 @@ class PlotPicture:
 
     def _draw_levels(self, levels: list[Series]) -> None:
         """Levels that differ get rows of their own, however close they are."""
-        shown = [each for each in levels if not self._outlier_mark(each.values[0])]
+        by_value = {level.values[0]: level for level in levels}
+        shown = [
+            each for value, each in by_value.items() if not self._outlier_mark(value)
+        ]
         shown.sort(key=lambda level: level.values[0])
         rows = [self._y.cell(level.values[0]) for level in shown]
         for position in range(1, len(rows)):

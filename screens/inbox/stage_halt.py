@@ -15,7 +15,8 @@ from ...core.verify.records import StageHaltPlan
 from .. import keys
 from ..arrangement import Above, Beside
 from ..claims.audits import audit_grid
-from ..claims.metrics import MetricsInputs, MetricsScreen, MetricsView
+from ..claims.metrics import MetricsScreen
+from ..claims.metrics_view import MetricsInputs, MetricsView
 from ..context import ScreenContext
 from ..dialog import FormField
 from ..links import SubjectLink

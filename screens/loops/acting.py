@@ -5,11 +5,11 @@ from functools import partial
 
 from ...core.base.errors import Refused
 from ...core.loops.health import LoopHealth
-from ...core.loops.models import GOOD_ENDINGS
 from ...core.operations import loops
 from .. import keys
 from ..live import InputsT, LiveScreen, ViewT
 from . import controls
+from .facts import has_stopped_early
 
 CONTROL_KEYS = (
     keys.worded(keys.RESUME, "Resume", "Lift the halt, or restart a loop that stopped"),
@@ -29,13 +29,12 @@ def _is_startable(loop: LoopHealth) -> bool:
     return True
 
 
-def _has_stopped_early(loop: LoopHealth) -> bool:
-    run = loop.last_run
-    return run is not None and run.outcome not in GOOD_ENDINGS and _is_startable(loop)
+def _is_resumable(loop: LoopHealth) -> bool:
+    return bool(loop.halts) or (has_stopped_early(loop) and _is_startable(loop))
 
 
 _APPLIES_TO: dict[str, Callable[[LoopHealth], bool]] = {
-    "resume": lambda loop: bool(loop.halts) or _has_stopped_early(loop),
+    "resume": _is_resumable,
     "start": _is_startable,
     "halt": lambda loop: not loop.halts and not loop.domain.lists_tries,
     "check": lambda loop: loop.domain.baseline.exists,

@@ -7,6 +7,7 @@ from rich.text import Text
 from ...core.base import clock
 from ...core.base.text import count, number
 from ...core.loops.health import GapReason, LoopHealth
+from ...core.loops.models import GOOD_ENDINGS
 from ...core.loops.summary import guess_text, progress_text, reading_text
 from ...core.operations.status import Status
 from ...core.workspace.roots import Workspace
@@ -30,6 +31,11 @@ def last_ledger_line(loop: LoopHealth) -> int:
     return recent[-1].line if recent else 0
 
 
+def has_stopped_early(loop: LoopHealth) -> bool:
+    run = loop.last_run
+    return run is not None and run.outcome not in GOOD_ENDINGS and not loop.running
+
+
 def metric_text(loop: LoopHealth) -> str:
     """Such as "val_bpb, lower is better"."""
     domain = loop.domain
@@ -48,9 +54,10 @@ def _lock_text(loop: LoopHealth) -> str:
 
 
 def _last_run_text(loop: LoopHealth) -> Text:
-    shape = state_text(loop.shape) if loop.shape else None
-    ending = ""
     run = loop.last_run
+    is_news = loop.shape and not (run and run.outcome == loop.shape)
+    shape = state_text(loop.shape) if is_news else None
+    ending = ""
     if run:
         ending = f"ended {run.outcome}"
         if run.reason:
@@ -131,17 +138,19 @@ def loop_facts(context: ScreenContext, loop: LoopHealth) -> Text:
         context.database, domain.name, last_ledger_line(loop)
     )
     baseline = domain.baseline_value
+    last_run = _last_run_text(loop)
     table = facts(
         *(("Halted", halt) for halt in halts),
         ("Changed pins", plain(", ".join(domain.changed_pins), theme.ALARM)),
         ("Contradicted", plain(contradicted, theme.ALARM)),
+        ("Stopped", last_run if has_stopped_early(loop) else None),
+        ("Lock", _lock_text(loop)),
         ("Measured", _measured_text(loop)),
         ("Not measured", _gaps_text(workspace, loop)),
         ("Metric", metric_text(loop)),
         ("Baseline", None if baseline is None else number(baseline, 6)),
         ("Best", None if loop.best is None else number(loop.best, 6)),
-        ("Lock", _lock_text(loop)),
-        ("Last run", _last_run_text(loop)),
+        ("Last run", None if has_stopped_early(loop) else last_run),
         ("Last verdict", _last_verdict_text(loop)),
         ("Tries", progress_text(loop)),
         ("Rejected for", _tally_text(reasons)),

@@ -44,7 +44,9 @@ def with_overlay(
         marker="◆",
     )
     if same_metric:
-        return replace(plot, series=[line, *plot.series])
+        # Just under the top series, which also puts it early in the legend.
+        *under, top = plot.series
+        return replace(plot, series=[*under, line, top])
 
     own_start = own.values[0]
     other_start = line.values[0]

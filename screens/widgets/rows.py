@@ -38,7 +38,7 @@ class SortOrder(NamedTuple):
 
 def matches_filter(filter_text: str, *values: object) -> bool:
     """Whether each word of a filter occurs in one of `values`, whatever its case."""
-    searched = " ".join(str(value) for value in values).lower()
+    searched = " ".join(str(value) for value in values if value is not None).lower()
     return all(word in searched for word in filter_text.lower().split())
 
 
@@ -52,9 +52,13 @@ def filtered(rows: Sequence[Row], filter_text: str) -> Sequence[Row]:
     ]
 
 
+def _is_missing(value: object) -> bool:
+    return value in (None, "") or (isinstance(value, float) and math.isnan(value))
+
+
 def _sort_key(value: object) -> tuple[float, str]:
     """Numbers by their size, and after them text."""
-    if isinstance(value, int | float) and not math.isnan(value):
+    if isinstance(value, int | float) and not _is_missing(value):
         return value, ""
     return math.inf, str(value).lower()
 
@@ -74,5 +78,5 @@ def in_order(rows: Sequence[Row], order: SortOrder | None) -> Sequence[Row]:
         return cell_value(family[0].cells[order.position])
 
     families.sort(key=lambda each: _sort_key(value_of(each)), reverse=order.descending)
-    families.sort(key=lambda each: value_of(each) in (None, ""))
+    families.sort(key=lambda each: _is_missing(value_of(each)))
     return [row for family in families for row in family]

@@ -16,19 +16,18 @@ from textual.message import Message
 from textual.strip import Strip
 
 from ..arrangement import HeightWish
-from ..text import cell_value, joined, muted
+from ..text import joined, muted
 from . import columns as fitting
+from . import table_layout
 from .columns import FittedColumn
 from .panel import FRAME_COLUMNS, FRAME_LINES, Panel
 from .rows import Row, SortOrder, filtered, in_order
+from .table_layout import ColumnRules, WrappedLine
 
 # Widths come from this many rows around the cursor, so a long table costs no more.
 _MEASURED_ROWS = 300
 _CURSOR_MARK_AND_MARGIN = 2
 _FEWEST_ROWS = 3
-# A table this short wraps its words, where it has lines to spare.
-_MOST_WRAPPED_ROWS = 50
-_MOST_LINES_PER_ROW = 4
 
 
 class Table(Panel):
@@ -106,8 +105,8 @@ class Table(Panel):
         self._shift = 0
         self._requested_key: str | None = None
         self._fitted: list[FittedColumn] = []
-        # If the rows are wrapped: for each line, the index of its row and its cells.
-        self._wrapped: list[tuple[int, Sequence[object]]] = []
+        # Empty unless the rows are wrapped.
+        self._wrapped: list[WrappedLine] = []
         # The table's size and the cursor when `_fitted` was measured. Setting the
         # first to None has it measured again.
         self._measured_at_size: Size | None = None
@@ -120,9 +119,10 @@ class Table(Panel):
         around = FRAME_LINES + self._header_lines
         most = around + len(self._given_rows)
         extra = 0
-        if len(self.rows) <= _MOST_WRAPPED_ROWS:
+        if len(self.rows) <= table_layout.MOST_WRAPPED_ROWS:
             fitted = self._fit(width - FRAME_COLUMNS)
-            extra = len(self._wrap(fitted, _MOST_LINES_PER_ROW)) - len(self.rows)
+            lines = table_layout.wrap(self.app.console, self.rows, fitted)
+            extra = len(lines) - len(self.rows)
         return HeightWish(around + _FEWEST_ROWS, most, self.grows, extra)
 
     # The rows and the selection.
@@ -244,38 +244,18 @@ class Table(Panel):
     def _room(self) -> int:
         return self.scrollable_content_region.width - _CURSOR_MARK_AND_MARGIN
 
-    def _is_blank_and_optional(self, position: int, sample: Sequence[Row]) -> bool:
-        is_blank = all(cell_value(row.cells[position]) in (None, "") for row in sample)
-        return is_blank and self.columns[position] in self.optional
-
     def _fit(self, room: int) -> list[FittedColumn]:
+        names = [name for name in self.optional if name in self.columns]
+        rules = ColumnRules(
+            headings=self._headings()
+            if self._header_lines
+            else [""] * len(self.columns),
+            optional=[self.columns.index(name) for name in names],
+            min_width=self._min_column_width,
+            shift=self._shift,
+        )
         start = max(0, self.cursor - _MEASURED_ROWS // 2)
-        sample = self.rows[start : start + _MEASURED_ROWS]
-        natural = [
-            fitting.natural_column(
-                position,
-                heading if self._header_lines else "",
-                [row.cells[position] for row in sample],
-            )
-            for position, heading in enumerate(self._headings())
-            if (position == 0 or position > self._shift)
-            and not self._is_blank_and_optional(position, sample)
-        ]
-        natural = [column for column in natural if column.width]
-        # Scrolling sideways is the way to the dropped columns, so then none is dropped.
-        names = () if self._shift else self.optional
-        optional = [self.columns.index(name) for name in names if name in self.columns]
-        return fitting.fit_columns(natural, room, self._min_column_width, optional)
-
-    def _wrap(
-        self, fitted: list[FittedColumn], most_lines: int
-    ) -> list[tuple[int, Sequence[object]]]:
-        console = self.app.console
-        return [
-            (index, cells)
-            for index, row in enumerate(self.rows)
-            for cells in fitting.wrapped_cells(console, row.cells, fitted, most_lines)
-        ]
+        return table_layout.fit(rules, self.rows[start : start + _MEASURED_ROWS], room)
 
     def _measure(self) -> None:
         """Fit the columns, and wrap the rows as far as all still fit. Only if due."""
@@ -285,12 +265,9 @@ class Table(Panel):
         self._measured_at_size = size
         self._measured_at_cursor = self.cursor
         self._fitted = self._fit(self._room)
-        self._wrapped = []
-        if len(self.rows) < min(self._rows_per_page, _MOST_WRAPPED_ROWS + 1):
-            for most_lines in range(2, _MOST_LINES_PER_ROW + 1):
-                lines = self._wrap(self._fitted, most_lines)
-                if len(lines) <= self._rows_per_page:
-                    self._wrapped = lines
+        self._wrapped = table_layout.wrap(
+            self.app.console, self.rows, self._fitted, self._rows_per_page
+        )
 
     def _show_remark(self) -> None:
         """Say in the frame what is out of sight."""
@@ -313,7 +290,11 @@ class Table(Panel):
         line = y - self._header_lines
         if not self._wrapped:
             return int(self.scroll_y) + line
-        return self._wrapped[line][0] if line < len(self._wrapped) else len(self.rows)
+        return (
+            self._wrapped[line].row_index
+            if line < len(self._wrapped)
+            else len(self.rows)
+        )
 
     def _empty_lines(self, width: int) -> list[Text]:
         text = "Nothing matches the filter." if self.filter_text else self.empty
@@ -333,7 +314,7 @@ class Table(Panel):
         elif index < len(self.rows):
             cells = self.rows[index].cells
             if self._wrapped:
-                _index, cells = self._wrapped[y - self._header_lines]
+                cells = self._wrapped[y - self._header_lines].cells
             line = fitting.table_line(cells, self._fitted)
             if index == self.cursor:
                 mark = "▌" if self.has_focus else "▏"

@@ -11,9 +11,9 @@ HUGE = sys.float_info.max
 VALUES = st.floats(-HUGE, HUGE) | st.sampled_from([HUGE, -HUGE, 5e-324, 0, 0.5])
 BARS = st.builds(
     Bar,
-    label=st.text("ab -", max_size=60),
+    label=st.text("ab -模", max_size=60),
     value=VALUES | st.none(),
-    caption=st.text("0.5", max_size=8),
+    caption=st.text("0.5", max_size=40),
     interval=st.none() | st.tuples(VALUES, VALUES).map(sorted),
 )
 CHARTS = st.builds(

@@ -86,3 +86,11 @@ def test_sorting_any_cells_loses_no_row(entries, descending):
         for number, (cell, is_child) in enumerate(entries)
     ]
     assert sorted(keys(in_order(rows, SortOrder(0, descending)))) == sorted(keys(rows))
+
+
+def test_a_missing_value_matches_no_filter():
+    assert keys(filtered(ROWS, "none")) == []
+
+
+def test_nan_comes_last_in_a_descending_sort():
+    assert math.isnan(sorted_cells([1, math.nan, 10**400], descending=True)[-1])
