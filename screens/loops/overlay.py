@@ -35,18 +35,13 @@ def with_overlay(
     if own is None or line is None:
         return replace(plot, title=f"{plot.title} · nothing of {name} to overlay")
     points = [Point(point.x + x_shift, point.y) for point in line.points]
-    line = replace(
-        line,
-        sets_range=True,
-        label=name,
-        points=points,
-        style=theme.OTHER_DATA,
-        marker="◆",
-    )
+    line = replace(line, label="", points=points, style=theme.OTHER_DATA, marker="◆")
+    # Markers as well, so that it differs from the other line by more than its colour.
+    added = [replace(line, sets_range=True), replace(line, label=name, kind="points")]
     if same_metric:
         # Just under the top series, which also puts it early in the legend.
         *under, top = plot.series
-        return replace(plot, series=[*under, line, top])
+        return replace(plot, series=[*under, *added, top])
 
     own_start = own.values[0]
     other_start = line.values[0]
@@ -60,6 +55,6 @@ def with_overlay(
     return replace(
         plot,
         title=f"% change from the first value · {plot.title}",
-        series=[_series_as_change(line, other_start), *series],
+        series=[*(_series_as_change(each, other_start) for each in added), *series],
         cursor=_as_change(plot.cursor, own_start) if plot.cursor else None,
     )
