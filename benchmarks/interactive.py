@@ -35,6 +35,7 @@ for changes in watchfiles.watch(sys.argv[1], yield_on_timeout=True, rust_timeout
 """
 _APPENDS = 60
 _PAGE_DOWN = "\x1b[6~"
+_ENTER = "\r"
 _ESCAPE = "\x1b"
 
 
@@ -53,8 +54,8 @@ def launch(folder: Path) -> Iterator[Figure]:
 @contextmanager
 def _loops_screen(root: Path, rows: int) -> Iterator[Terminal]:
     with terminal(gatedeck(workspaces.with_ledger(root, rows))) as console:
-        console.shows(f"  {rows}  ")
-        console.press("3").shows("rejected")
+        console.shows(f" {rows} ")
+        console.press("3").shows(f"{rows:,} tries")
         console.settles()
         yield console
 
@@ -78,8 +79,8 @@ def append(folder: Path) -> Iterator[Figure]:
         baseline = _append_delay(watcher, folder / "watched", "changed")
     for rows in (1000, 1_000_000):
         with _loops_screen(folder / str(rows), rows) as console:
-            console.press("c").shows("newest first")
-            ours = _append_delay(console, folder / str(rows), "{:,} cycles", rows)
+            console.press(_ENTER).shows("Checks")
+            ours = _append_delay(console, folder / str(rows), "{:,} tries", rows)
         more = f"{(ours - baseline) * 1000:+.0f} ms"
         work = f"an appended row on screen at {rows:,} rows, p95"
         yield Figure(
@@ -104,7 +105,7 @@ def _key_times(root: Path, rows: int) -> dict[str, float]:
 
     with _loops_screen(root, rows) as console:
         times = {"zoom": median(*"+-" * 8)}
-        console.press("c").shows("newest first")
+        console.press(_ENTER).shows("Checks")
         console.settles()
         times |= {"move": median(*"j" * 15), "page": median(*[_PAGE_DOWN] * 15)}
         times["filter"] = statistics.median(

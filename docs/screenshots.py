@@ -10,15 +10,20 @@ from pathlib import Path
 from gatedeck.console.app import GatedeckApp
 from gatedeck.console.demo.build import build
 from gatedeck.console.invocation import actor_of_this_process
+from gatedeck.core.operations.runs import stop
+from gatedeck.core.operations.status import collect
 from gatedeck.core.workspace.roots import Workspace
 
 # The size, the keys, and a phrase that shows that the screen is ready.
 SHOTS = {
-    "overview": ((120, 26), "", "oscillating"),
-    "deploy": ((120, 20), "enter", "perceptron"),
-    "loops": ((120, 30), "3", "protected_path_modified"),
-    "pairs": ((120, 24), "5 ] j", "a: naive-bayes · b: tuned"),
-    "numeric": ((120, 32), "6 j", "First diverges"),
+    "overview": ((132, 32), "", "GPU-hours left"),
+    "deploy": ((132, 26), "enter", "experiment.py, committed"),
+    "loops": ((132, 34), "3 j enter" + " j" * 16, "Try 32"),
+    "metrics": ((132, 32), "4 m", "by_train_size"),
+    "pairs": ((132, 24), "5 ] j", "b better"),
+    "numeric": ((132, 32), "6", "First diverges"),
+    # The last, since it changes the sample.
+    "runs": ((132, 30), "a ctrl+y", "step 45/60"),
 }
 
 
@@ -33,7 +38,7 @@ async def shoot(
             await pilot.pause(0.5)
             await pilot.press(key)
         svg = ""
-        while phrase not in svg.replace("&#160;", " "):
+        while phrase not in re.sub(r"<[^>]*>", "", svg).replace("&#160;", " "):
             await pilot.pause(0.1)
             svg = app.export_screenshot(title="gatedeck")
     # The fonts would be fetched from another site.
@@ -48,11 +53,14 @@ def main() -> None:
     images = Path(__file__).with_name("images")
     images.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_STATE_HOME"] = folder
         workspace = build(Path(folder) / "sample", actor_of_this_process(), print)
         for name, shot in SHOTS.items():
             (images / f"{name}.svg").write_text(
                 asyncio.run(shoot(workspace, *shot)), encoding="utf-8"
             )
+        for run in collect(workspace).live_runs:
+            stop(workspace, actor_of_this_process(), run.id)
 
 
 if __name__ == "__main__":
