@@ -1,12 +1,15 @@
 """Where a screen's panels go in a terminal of a given size. It knows no widget."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from textual.geometry import Region, Size
 
 SIDE_BY_SIDE_WIDTH = 120
 STACKED_WIDTH = 60
+# Of a stack's height, the first two panels in priority may insist on these shares.
+_SHARES_OF_THE_FOREMOST = (1 / 2, 1 / 3)
 
 
 @dataclass(frozen=True)
@@ -153,6 +156,15 @@ class _Placer:
             y += lines
 
 
+def _wish_in_a_stack(
+    wish_of: WishOf, priority: Sequence[str], height: int, panel_id: str, width: int
+) -> HeightWish:
+    """Two panels that can be read are of more use than four that are slits."""
+    wish = wish_of(panel_id, width)
+    shares = dict(zip(priority, _SHARES_OF_THE_FOREMOST, strict=False))
+    return replace(wish, least=max(wish.least, int(height * shares.get(panel_id, 0))))
+
+
 def arrange(
     layout: Part,
     size: Size,
@@ -171,6 +183,7 @@ def arrange(
         layout = priority[0]
     elif size.width < SIDE_BY_SIDE_WIDTH:
         layout = Above(*panels)
+        wish_of = partial(_wish_in_a_stack, wish_of, priority, size.height)
     placer = _Placer(priority, wish_of)
     placer.place(layout, size.region)
     return placer.regions

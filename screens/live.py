@@ -41,8 +41,8 @@ class ViewFetched(Message, bubble=False):
     view: Any
 
 
-class _Bar(Static):
-    """One line across the screen, which is redrawn only if it changes."""
+class _EdgeLine(Static):
+    """The top or bottom line of the screen, which is redrawn only if it changes."""
 
     ALLOW_SELECT = False
 
@@ -72,7 +72,7 @@ class LiveScreen(PanelScreen, Generic[InputsT, ViewT]):
     KEYS: ClassVar[Sequence[Binding]] = ()
     DEFAULT_CSS = """
     LiveScreen { layers: base filter; }
-    LiveScreen > _Bar { height: 1; background: $panel; text-wrap: nowrap; }
+    LiveScreen > _EdgeLine { height: 1; background: $panel; text-wrap: nowrap; }
     """
 
     def __init_subclass__(cls, **options: Any) -> None:
@@ -88,8 +88,8 @@ class LiveScreen(PanelScreen, Generic[InputsT, ViewT]):
         self.unfolded: frozenset[str] = frozenset()
         # Taken once the screen is up to date, for a key that was pressed on another.
         self.first_action = ""
-        self._top_bar = _Bar("top")
-        self._key_bar = _Bar("keys")
+        self._top_bar = _EdgeLine("top")
+        self._key_bar = _EdgeLine("keys")
         self._is_fetching = False
         # Whether a reload was asked for during the latest fetch.
         self.view_is_outdated = False

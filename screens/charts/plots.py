@@ -46,7 +46,8 @@ def useful_rows(plot: Plot) -> int:
     return clamp(2 * len(distinct) + 1, _FEWEST_ROWS, _MOST_ROWS)
 
 
-def legend(plot: Plot) -> Text:
+def legend(plot: Plot, width: int) -> Text:
+    """As many whole entries as fit the width."""
     entries: list[Text] = []
     for series in reversed(plot.series):
         if series.label and series.values:
@@ -57,6 +58,8 @@ def legend(plot: Plot) -> Text:
         entries.append(muted(f"{_GAP_MARK} not measured"))
     if plot.boundaries:
         entries.append(muted(f"{_BOUNDARY_MARK} new run"))
+    while len(entries) > 1 and Text("  ").join(entries).cell_len > width:
+        entries.pop()
     return Text("  ").join(entries)
 
 

@@ -3,13 +3,15 @@
 from collections.abc import Collection
 
 from rich.text import Text
+from textual.geometry import clamp
 
 from ...core.base.text import one_line
 from ...core.verify.models import Audit, Audits, Claim, RecordedCheck
 from ..links import FileLink, FoldLink, linked
 from ..text import hanging, joined, muted, paragraphs, state_text, strong
 
-_NAME_WIDTH = 34
+# The narrowest and the widest.
+_NAME_WIDTHS = (20, 34)
 _STATUS_WIDTH = 12
 _AUDITED = ("main", "variants")
 
@@ -45,12 +47,13 @@ def _finding(audited: str, audit: Audit, check: RecordedCheck) -> Text:
     return hanging("  ", joined(place, check.details or "no details", separator=": "))
 
 
-def _kind_text(kind: str, pair: list[Audit | None], unfolded: Collection[str]) -> Text:
+def _kind_text(
+    kind: str, pair: list[Audit | None], width: int, unfolded: Collection[str]
+) -> Text:
     """One kind of audit, with the main experiment's and the variants' side by side."""
     checks = [_checks_of(audit) for audit in pair]
     names = list(dict.fromkeys(name for each in checks for name in each))
     title = f"{kind.capitalize()} audit"
-    width = min(_NAME_WIDTH, max([len(title), *map(len, names)]) + 4)
     verdicts = [_verdict_cell(audit) for audit in pair]
     headings = [_padded(muted(audited), _STATUS_WIDTH) for audited in _AUDITED]
     lines = [
@@ -77,8 +80,17 @@ def audit_grid(claim: Claim, unfolded: Collection[str]) -> Text:
         "experiment": [audits.experiment for audits in both],
         "mechanism": [audits.mechanism for audits in both],
     }
+    names = [
+        name
+        for pair in by_kind.values()
+        for audit in pair
+        for name in _checks_of(audit)
+    ]
+    width = clamp(max(map(len, names), default=0) + 4, *_NAME_WIDTHS)
     texts = [
-        _kind_text(kind, pair, unfolded) for kind, pair in by_kind.items() if any(pair)
+        _kind_text(kind, pair, width, unfolded)
+        for kind, pair in by_kind.items()
+        if any(pair)
     ]
     return paragraphs(*texts) or muted(
         "No audits yet. Stage 1 of `gatedeck verify` writes them."

@@ -14,8 +14,8 @@ from .. import keys
 from ..arrangement import Above, Beside
 from ..context import ScreenContext
 from ..dialog import FormField, FormValues
+from ..fetch_cache import FetchCache
 from ..live import LiveScreen
-from ..memo import Memo
 from ..widgets.chart import Chart
 from ..widgets.detail import Detail
 from ..widgets.frame import Frame
@@ -48,7 +48,7 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
         self.pane = claim_id
         # The claims to switch between. Empty for all that have variants.
         self.only_claims: Sequence[str] = ()
-        self._memo = Memo()
+        self._cache = FetchCache()
         self._field_steps = 0
         self._table_view: SubTableView | None = None
         self._heading = Detail(id="heading", grows=False)
@@ -60,8 +60,8 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
             min_column_width=20,
         )
         self._value = Detail("In full", id="value", grows=False)
-        self._table = Table("", (), id="table", min_column_width=14)
-        self._chart = Chart(grows=True)
+        self._table = Table("", (), id="table", min_column_width=14, grows=True)
+        self._chart = Chart()
 
     def panels_above(self) -> Sequence[Widget]:
         return (self._heading,)
@@ -82,7 +82,7 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
             line_key=self._table.key,
             field_steps=self._field_steps,
             is_in_table=self.active_list is self._table or self._chart.has_focus,
-            memo=self._memo,
+            cache=self._cache,
         )
 
     @staticmethod

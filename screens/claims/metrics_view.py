@@ -12,7 +12,7 @@ from ...core.verify.comparison.models import MetricComparison
 from ...core.workspace.roots import Workspace
 from ..charts.models import BarChart, Plot
 from ..context import ScreenContext
-from ..memo import Memo
+from ..fetch_cache import FetchCache
 from ..selection import after_steps, selected_or_first
 from ..text import muted
 from ..widgets.rows import Row
@@ -35,7 +35,7 @@ class MetricsInputs:
     field_steps: int
     # Whether the value to show in full is the table's, and not the grid's.
     is_in_table: bool
-    memo: Memo
+    cache: FetchCache
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ def metrics_view(
         return MetricsView(muted("This claim is gone."))
     comparison = context.index.comparison(status, claim)
     make_grid = partial(metric_grid, workspace, comparison, inputs.unfolded)
-    grid = inputs.memo.get("grid", (comparison, inputs.unfolded), make_grid)
+    grid = inputs.cache.get("grid", (comparison, inputs.unfolded), make_grid)
 
     table = None
     key = _table_to_show(grid, inputs)

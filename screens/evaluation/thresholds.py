@@ -93,7 +93,7 @@ def _runs_text(points: Sequence[OperatingPoint]) -> Text:
         )
         for point in points
     ]
-    header = ("Run", "State", "Recall", "FPR", "Precision", "Validation", "Threshold")
+    header = ("Run", "State", "Recall", "FPR", "Precision", "Val.", "Threshold")
     return grid(header, rows)
 
 

@@ -24,8 +24,8 @@ from .. import keys, theme
 from ..arrangement import Above, Beside
 from ..context import ScreenContext, WatchRun
 from ..dialog import FormField, FormValues
+from ..fetch_cache import FetchCache
 from ..links import OpenLink, SubjectLink
-from ..memo import Memo
 from ..selection import selected_or_first
 from ..text import joined, muted, plain
 from ..widgets.detail import Detail
@@ -47,7 +47,7 @@ class DeployInputs:
     checkpoint: Checkpoint
     variant: DeployVariant | None
     file_name: str
-    memo: Memo
+    cache: FetchCache
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
         self.pane = self.panes[0]
         self._plan = plan
         self._ticks = Checklist([variant.id for variant in plan.variants], "variants")
-        self._memo = Memo()
+        self._cache = FetchCache()
         self._awaits_trimmed_plan = False
         self._variants = Table(
             "Variants",
@@ -187,7 +187,7 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
     def gather(self) -> DeployInputs:
         file_name = self._files.key if self.active_list is self._files else ""
         return DeployInputs(
-            self.checkpoint, self._selected_variant(), file_name, self._memo
+            self.checkpoint, self._selected_variant(), file_name, self._cache
         )
 
     @staticmethod
@@ -197,14 +197,14 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
         workspace = context.workspace
         names = list(inputs.checkpoint.request.inputs)
         compare = partial(viewing.bound_files, workspace, names)
-        files = inputs.memo.get("files", (status,), compare)
+        files = inputs.cache.get("files", (status,), compare)
         file = next((each for each in files if each.name == inputs.file_name), None)
         if file is None and inputs.variant:
             file = deploy_text.script_of(inputs.variant, files)
         if file is None:
             return DeployView(files, [])
         read = partial(deploy_text.file_text, workspace, file)
-        return DeployView(files, inputs.memo.get("text", (file, status), read))
+        return DeployView(files, inputs.cache.get("text", (file, status), read))
 
     def show(self, view: DeployView) -> None:
         self._ticks.follow(self.checkpoint)

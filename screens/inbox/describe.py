@@ -99,14 +99,18 @@ def audit_trail(checkpoint: Checkpoint) -> Text:
     )
 
 
+def asker_text(checkpoint: Checkpoint) -> list[RenderableType]:
+    """What the asker wrote, if anything, and a blank line after it."""
+    detail = checkpoint.request.detail
+    return [markdown(detail), Text()] if detail else []
+
+
 def request_text(
     checkpoint: Checkpoint, *, with_plan: bool = False
 ) -> list[RenderableType]:
     """What the asker wrote, its plan as JSON if wanted, and the audit trail."""
     request = checkpoint.request
-    parts: list[RenderableType] = []
-    if request.detail:
-        parts += [markdown(request.detail), Text()]
+    parts = asker_text(checkpoint)
     if with_plan and request.plan is not None:
         parts += [json_text(request.plan), Text()]
     return [*parts, audit_trail(checkpoint)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from ...core.base.errors import FileError
+from ...core.base.text import number, one_line
 from ...core.checkpoints.models import Checkpoint
 from ...core.numeric.compare import Mismatch
 from ...core.numeric.diff import COLUMNS, Diff, diff_of
@@ -15,12 +16,14 @@ from .. import theme
 from ..arrangement import Above, Beside
 from ..context import ScreenContext
 from ..dialog import FormField
-from ..text import joined, labelled, plain
+from ..text import facts, joined, labelled, paragraphs, plain
 from ..widgets.frame import Frame
 from ..widgets.rows import Row
 from ..widgets.table import Table
 from . import describe
 from .decision import DecisionScreen
+
+_LONGEST_CHANGE = 400
 
 
 def _change_row(index: int, change: Mismatch, texts: Sequence[str]) -> Row:
@@ -28,6 +31,18 @@ def _change_row(index: int, change: Mismatch, texts: Sequence[str]) -> Row:
     style = theme.ALARM if change.fails else theme.MUTED
     return Row(
         str(index), (place, field, old, new, plain(change.multiple_text or how, style))
+    )
+
+
+def _change_in_full(change: Mismatch) -> Text:
+    old = describe.json_line(change.golden)
+    new = describe.json_line(change.observed)
+    allowed = None if change.allowance is None else number(change.allowance)
+    return facts(
+        ("Where", f"{change.place} {change.field}"),
+        ("Changes", one_line(f"{old} → {new}", _LONGEST_CHANGE)),
+        ("By", None if change.error is None else number(change.error)),
+        ("Allowance", allowed),
     )
 
 
@@ -79,9 +94,8 @@ class GoldenUpdateScreen(DecisionScreen):
 
         selected_change = None
         if self._table.current:
-            place, field, old, new, how = texts[int(self._table.key)]
-            selected_change = f"{place} {field}: {old} → {new}, {how}"
-        text = joined(
+            selected_change = _change_in_full(self._diff.changes[int(self._table.key)])
+        text = paragraphs(
             selected_change,
             labelled("Identical in two fresh runs", ", ".join(self._plan.outputs)),
             describe.audit_trail(self.checkpoint),

@@ -80,10 +80,10 @@ class InboxScreen(LiveScreen[str, InboxView]):
             min_column_width=13,
         )
         self._preview = Detail(id="preview")
-        self._trail = Detail("Audit trail", id="trail", grows=False)
+        self._trail = Detail("Audit trail", id="trail")
 
     def make_frame(self) -> Frame:
-        layout = Beside("inbox", Above("preview", "trail"))
+        layout = Beside(Above("inbox", "trail"), "preview")
         return Frame(layout, self._table, self._preview, self._trail)
 
     def gather(self) -> str:

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 from rich.text import Text
 
-from ...core.base.text import dollars, one_line
+from ...core.base.files.write import to_json
+from ...core.base.text import count, dollars, one_line
 from ...core.base.values import as_number, grouped
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations import kinds, summaries
@@ -14,12 +15,14 @@ from ...core.verify.records import (
     DeployAnswer,
     DeployPlan,
     DeployVariant,
+    ReviewPlan,
     StageHaltPlan,
 )
 from .. import theme
 from ..gauges import limit_meters, meter
+from ..highlight import highlighted
 from ..links import SubjectLink, linked
-from ..text import facts, grid, joined, paragraphs, plain, strong
+from ..text import facts, grid, joined, muted, paragraphs, plain, strong
 from . import describe
 
 _LONGEST_STATEMENT = 240
@@ -117,11 +120,22 @@ def _halt_preview(plan: StageHaltPlan) -> Text:
     return paragraphs(*parts[:_MOST_ROWS])
 
 
+def _json_preview(value: object) -> Text | None:
+    if value is None:
+        return None
+    lines = to_json(value).splitlines()
+    more = len(lines) - _MOST_ROWS
+    start = highlighted("\n".join(lines[:_MOST_ROWS]), "value.json")
+    return joined(
+        *start, muted(f"and {count(more, 'line')} more") if more > 0 else None
+    )
+
+
 def _plan_preview(status: Status, checkpoint: Checkpoint) -> Text:
     detail = checkpoint.request.detail[:_LONGEST_DETAIL].strip()
     recognised = kinds.recognise(checkpoint)
     if recognised is None:
-        return plain(detail)
+        return paragraphs(detail, _json_preview(checkpoint.request.plan))
     kind, plan = recognised
     if isinstance(plan, DeployPlan):
         return _deploy_preview(status, checkpoint, plan)
@@ -130,6 +144,9 @@ def _plan_preview(status: Status, checkpoint: Checkpoint) -> Text:
     summary = kind.summarise(plan, None)
     if isinstance(plan, StageHaltPlan):
         return paragraphs(summary, _halt_preview(plan))
+    if isinstance(plan, ReviewPlan):
+        items = facts(*((item.id, item.text) for item in plan.items[:_MOST_ROWS]))
+        return paragraphs(summary, items or detail, _json_preview(plan.question))
     return paragraphs(summary, detail)
 
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from rich.text import Text
-
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations import kinds
 from ...core.operations.status import Status
@@ -13,7 +11,6 @@ from .. import keys
 from ..arrangement import Above, Beside
 from ..context import ScreenContext
 from ..dialog import FormField, FormValues
-from ..widgets.detail import markdown
 from ..widgets.frame import Frame
 from ..widgets.rows import Row
 from ..widgets.table import Table
@@ -84,7 +81,7 @@ class RoleQuestionScreen(DecisionScreen):
         self, context: ScreenContext, checkpoint: Checkpoint, plan: ReviewPlan
     ) -> None:
         super().__init__(context, checkpoint)
-        self.panes = ("Question", "Form of the answer", "Request")
+        self.panes = ("Question", "Schema", "Request")
         self.pane = self.panes[0]
         self._plan = plan
 
@@ -98,16 +95,16 @@ class RoleQuestionScreen(DecisionScreen):
         field = FormField(
             "Answer",
             default=suggestion,
-            hint="JSON; see Form of the answer",
+            hint="JSON, as in the tab Schema",
             required=True,
         )
         return [field]
 
     def _pane_content(self) -> PaneContent:
         if self.pane == "Question":
-            instructions = markdown(self.checkpoint.request.detail)
-            return [instructions, Text(), describe.json_text(self._plan.question)]
-        if self.pane == "Form of the answer":
+            question = describe.json_text(self._plan.question)
+            return [*describe.asker_text(self.checkpoint), question]
+        if self.pane == "Schema":
             return describe.json_text(self._plan.answer_schema)
         return describe.request_text(self.checkpoint)
 

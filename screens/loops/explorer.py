@@ -11,8 +11,8 @@ from ...store.loop_queries import CycleRow
 from .. import keys, theme
 from ..arrangement import STACKED_WIDTH, Above, Beside
 from ..context import ScreenContext
+from ..fetch_cache import FetchCache
 from ..links import CommitLink, OpenLink, SubjectLink
-from ..memo import Memo
 from ..text import Shown, joined, plain
 from ..widgets.chart import Chart
 from ..widgets.detail import Detail
@@ -56,7 +56,7 @@ class LoopsScreen(LoopControlScreen[LoopsInputs, LoopsView]):
         self._chart = Chart()
         self._items = Table("", (), id="tries", min_column_width=10, grows=True)
         self._preview = Detail(id="preview")
-        self._memo = Memo()
+        self._cache = FetchCache()
         self._pager = Pager()
         self._choices = ChartChoices()
         self._marked: tuple[CycleRow, ...] = ()
@@ -110,7 +110,7 @@ class LoopsScreen(LoopControlScreen[LoopsInputs, LoopsView]):
             marked=self._marked,
             chart=self._choices,
             chart_width=max(10, self.frame.width_of("chart") - _Y_AXIS_WIDTH),
-            memo=self._memo,
+            cache=self._cache,
         )
 
     @staticmethod

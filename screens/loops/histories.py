@@ -12,7 +12,7 @@ from ...store import loop_queries
 from ...store.loop_queries import RunStretch
 from .. import rows
 from ..context import ScreenContext
-from ..memo import Memo
+from ..fetch_cache import FetchCache
 from ..text import cell_text, muted
 from ..widgets.rows import Row
 from .facts import last_ledger_line
@@ -77,7 +77,7 @@ def _histories_of(
 
 
 def listed_histories(
-    context: ScreenContext, status: Status, memo: Memo
+    context: ScreenContext, status: Status, cache: FetchCache
 ) -> dict[str, ListedHistory]:
     """Each loop, and after it its latest runs and its snapshots, by key."""
     histories: list[ListedHistory] = []
@@ -87,7 +87,7 @@ def listed_histories(
         query = partial(
             loop_queries.latest_runs, context.database, domain.name, last_line
         )
-        runs = memo.get(f"runs of {domain.name}", domain.ledger, query)
+        runs = cache.get(f"runs of {domain.name}", domain.ledger, query)
         histories += _histories_of(loop, runs)
     return {history.key: history for history in histories}
 

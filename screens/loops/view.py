@@ -10,7 +10,7 @@ from ...core.operations.status import Status
 from ...store.loop_queries import CycleRow
 from ..charts.models import Plot, Point
 from ..context import ScreenContext
-from ..memo import Memo
+from ..fetch_cache import FetchCache
 from ..selection import selected_key_or_first, selected_or_first
 from ..widgets.rows import Row
 from . import paging, plots, snapshots, try_preview
@@ -49,7 +49,7 @@ class LoopsInputs:
     marked: tuple[CycleRow, ...]
     chart: ChartChoices
     chart_width: int
-    memo: Memo
+    cache: FetchCache
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _chart(
         first, last, column, inputs.chart_width, whole_range=choices.zoom < 0
     )
     make = partial(_plot_of, context, history, request)
-    plot = inputs.memo.get("plot", (history, request), make)
+    plot = inputs.cache.get("plot", (history, request), make)
     if cursor and column:
         at_cursor = [p for each in plot.series for p in each.points if p.x == cursor.x]
         cursor = next((p for p in at_cursor if p.y is not None), Point(cursor.x, None))
@@ -127,7 +127,7 @@ def _chart(
         other_first, other_last, "", inputs.chart_width, whole_range=True
     )
     make = partial(_plot_of, context, other, request)
-    other_plot = inputs.memo.get("overlay", (other, request), make)
+    other_plot = inputs.cache.get("overlay", (other, request), make)
     same_metric = other.domain.metric == history.domain.metric
     return with_overlay(
         plot, other_plot, other.name, x_shift=shift, same_metric=same_metric
@@ -146,7 +146,7 @@ def _try_preview(
         text = try_preview.comparison_text(context.workspace, domain, earlier, later)
         return LoopsPreview(f"From try {' to try '.join(numbers)} · Esc unmarks", text)
     make = partial(try_preview.try_text, context.workspace, domain, cycle, inputs.pane)
-    text = inputs.memo.get(
+    text = inputs.cache.get(
         "try", (domain.name, cycle, inputs.pane, domain.history), make
     )
     return LoopsPreview(f"Try {try_number(domain, cycle.line):,}", text, has_tabs=True)
@@ -168,7 +168,7 @@ def _with_tries(
     other: ListedHistory | None,
 ) -> LoopsView:
     load = partial(paging.load_page, context, history, inputs.page)
-    page = inputs.memo.get("page", (history, inputs.page), load)
+    page = inputs.cache.get("page", (history, inputs.page), load)
     cycle = selected_or_first(page.cycles, inputs.item_key, lambda each: str(each.line))
     if page.cycles and inputs.landing_row is not None:
         cycle = page.cycles[inputs.landing_row]
@@ -198,7 +198,7 @@ def _with_snapshots(
     cursor = Point(snapshots.day_number(selected), selected.value) if selected else None
     view = LoopsView(
         title=f"{count(len(series), 'snapshot')}, newest first",
-        page=TryPage(rows=inputs.memo.get("snapshots", history, make_rows)),
+        page=TryPage(rows=inputs.cache.get("snapshots", history, make_rows)),
         plot=_chart(context, inputs, history, other, position, cursor),
     )
     if selected and inputs.previews_item:
@@ -210,7 +210,7 @@ def _with_snapshots(
 def loops_view(
     context: ScreenContext, status: Status, inputs: LoopsInputs
 ) -> LoopsView:
-    histories = listed_histories(context, status, inputs.memo)
+    histories = listed_histories(context, status, inputs.cache)
     if not histories:
         return LoopsView()
     history = histories[selected_key_or_first(histories, inputs.history_key)]

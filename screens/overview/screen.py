@@ -16,9 +16,9 @@ from ..acting import option_if_set
 from ..arrangement import Above, Beside
 from ..context import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
+from ..fetch_cache import FetchCache
 from ..links import OpenLink, SubjectLink
 from ..live import LiveScreen
-from ..memo import Memo
 from ..text import labelled
 from ..widgets.detail import Detail
 from ..widgets.frame import Frame
@@ -43,7 +43,7 @@ class OverviewInputs:
 
     list_id: str
     row: Row | None
-    memo: Memo
+    cache: FetchCache
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
-        self._memo = Memo()
+        self._cache = FetchCache()
         self._needs_you = _bare_list("Needs you", "attention", "What", "Title")
         self._preview = Detail(id="preview")
         self._timeline = _bare_list("", "timeline", "When", "Subject", "What")
@@ -126,7 +126,7 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
 
     def gather(self) -> OverviewInputs:
         table = self.active_list or self._needs_you
-        return OverviewInputs(table.id or "", table.current, self._memo)
+        return OverviewInputs(table.id or "", table.current, self._cache)
 
     @staticmethod
     def fetch(
@@ -137,7 +137,7 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
 
         by_id = lists.lists(context.workspace, status)
         news = partial(lists.news, status, context.last_visit)
-        title, by_id["timeline"] = inputs.memo.get("news", (status,), news)
+        title, by_id["timeline"] = inputs.cache.get("news", (status,), news)
         if inputs.row is None:
             return OverviewView(by_id, title)
         preview = preview_of(context, status, inputs.list_id, inputs.row)

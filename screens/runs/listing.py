@@ -19,9 +19,9 @@ from .. import keys, rows
 from ..arrangement import Above, Beside
 from ..context import ScreenContext, WatchRun
 from ..dialog import Dialog, FormValues
+from ..fetch_cache import FetchCache
 from ..links import SubjectLink
 from ..live import LiveScreen
-from ..memo import Memo
 from ..selection import selected_or_first
 from ..text import age_cell
 from ..widgets.chart import Chart
@@ -50,7 +50,7 @@ class RunsInputs:
     # Empty leaves the choice to the screen.
     selected_id: str
     usage: UsageMeter
-    memo: Memo
+    cache: FetchCache
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ class RunsScreen(LiveScreen[RunsInputs, RunsView]):
         self._follows_the_work = watch is not None
         self._view = RunsView()
         self._usage = UsageMeter()
-        self._memo = Memo()
+        self._cache = FetchCache()
         self._field_steps = 0
         self._table = Table(
             "Just started" if watch else "Runs",
@@ -136,7 +136,7 @@ class RunsScreen(LiveScreen[RunsInputs, RunsView]):
 
     def gather(self) -> RunsInputs:
         selected_id = "" if self._follows_the_work else self._table.key
-        return RunsInputs(self._watch, selected_id, self._usage, self._memo)
+        return RunsInputs(self._watch, selected_id, self._usage, self._cache)
 
     @staticmethod
     def fetch(context: ScreenContext, status: Status, inputs: RunsInputs) -> RunsView:
@@ -159,7 +159,7 @@ class RunsScreen(LiveScreen[RunsInputs, RunsView]):
             [_run_row(context, status, run, usage[run.id]) for run in runs],
             selected,
             run_facts(context.workspace, status, selected, usage[selected.id]),
-            inputs.memo.get("log", log_version, partial(logs.read_tail, selected)),
+            inputs.cache.get("log", log_version, partial(logs.read_tail, selected)),
         )
 
     def show(self, view: RunsView) -> None:

@@ -15,8 +15,8 @@ from ...store.ready_queries import READY_QUERIES
 from .. import keys, theme
 from ..arrangement import Above, Beside
 from ..context import ScreenContext
+from ..fetch_cache import FetchCache
 from ..live import LiveScreen
-from ..memo import Memo
 from ..text import Shown, facts, muted, plain
 from ..widgets.detail import Detail
 from ..widgets.frame import Frame
@@ -33,7 +33,7 @@ class SqlInputs:
     """The query to run."""
 
     query: str
-    memo: Memo
+    cache: FetchCache
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class SqlScreen(LiveScreen[SqlInputs, SqlView]):
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
-        self._memo = Memo()
+        self._cache = FetchCache()
         self._sql = next(iter(READY_QUERIES.values()))
         self._history = list(context.last_visit.queries)
         self._queries = Table("Queries", ("Query",), id="queries", has_header=False)
@@ -106,14 +106,14 @@ class SqlScreen(LiveScreen[SqlInputs, SqlView]):
         self._editor.text = self._sql
 
     def gather(self) -> SqlInputs:
-        return SqlInputs(self._sql, self._memo)
+        return SqlInputs(self._sql, self._cache)
 
     @staticmethod
     def fetch(context: ScreenContext, status: Status, inputs: SqlInputs) -> SqlView:
         run = partial(_result_view, context, inputs.query)
         # Every move of the cursor reloads, and must not run a slow query again. Equal
         # statuses can have other rows behind them, so it goes by identity.
-        return inputs.memo.get("result", (inputs.query, id(status), status), run)
+        return inputs.cache.get("result", (inputs.query, id(status), status), run)
 
     def show(self, view: SqlView) -> None:
         ready = [Row(query, (name,)) for name, query in READY_QUERIES.items()]
@@ -145,7 +145,11 @@ class SqlScreen(LiveScreen[SqlInputs, SqlView]):
         return self._result
 
     def enter_label(self, table: Table, row: Row) -> str:
-        return "" if table is self._result else "Run"
+        return "" if table is self._result else "Run this"
+
+    def applies(self, action: str) -> bool:
+        # Elsewhere Enter runs the selected query, and two keys to run would confuse.
+        return action != "run_query" or self._editor.has_focus
 
     def open_row(self, table: Table, row: Row) -> None:
         if table is self._result:

@@ -16,7 +16,10 @@ from ..text import muted
 from .panel import FRAME_COLUMNS, FRAME_LINES, Panel
 
 _FEWEST_ROWS = 5
+# A plot of a few values looks best at this height, if the lines are spare.
+_ROOMY_LINES = 16
 _MARGINS = 2
+_AROUND_THE_LEGEND = 6
 
 
 class Chart(Panel):
@@ -58,28 +61,40 @@ class Chart(Panel):
         self._content = content
         self._drawn_at = None
         self.set_title(content.title)
+        self._show_legend()
         if isinstance(content, BarChart):
-            self.set_remark(bars.legend(content))
             self.virtual_size = Size(0, len(content.bars))
         else:
-            self.set_remark(plots.legend(content))
             self.virtual_size = Size(0, 0)
             self.scroll_home(animate=False)
         self.refresh()
+
+    def _show_legend(self) -> None:
+        content = self._content
+        if isinstance(content, BarChart):
+            self.set_remark(bars.legend(content))
+        else:
+            width = self.outer_size.width or self.app.size.width
+            self.set_remark(plots.legend(content, width - _AROUND_THE_LEGEND))
+
+    def on_resize(self) -> None:
+        self._show_legend()
 
     def _empty_lines(self, plot: Plot, width: int) -> list[Text]:
         return list(muted(plot.empty).wrap(self.app.console, max(1, width)))
 
     def height_wish(self, width: int) -> HeightWish:
         content = self._content
+        extra = 0
         if isinstance(content, BarChart):
             most = len(content.bars)
         elif plots.is_empty(content):
             most = len(self._empty_lines(content, width - FRAME_COLUMNS))
         else:
             most = plots.useful_rows(content) + X_AXIS_LINES
+            extra = max(0, _ROOMY_LINES - most)
         least = _FEWEST_ROWS + X_AXIS_LINES
-        return HeightWish(FRAME_LINES + least, FRAME_LINES + most, self.grows)
+        return HeightWish(FRAME_LINES + least, FRAME_LINES + most, self.grows, extra)
 
     def _draw(self) -> None:
         content = self._content

@@ -77,8 +77,8 @@ def test_panels_are_side_by_side_from_120_columns():
 def test_panels_are_stacked_in_their_own_order_below_that(width):
     assert arranged(width, focus="preview") == {
         "list": Region(0, 0, width, 10),
-        "chart": Region(0, 10, width, 10),
-        "preview": Region(0, 20, width, 10),
+        "chart": Region(0, 10, width, 5),
+        "preview": Region(0, 15, width, 15),
     }
 
 
@@ -102,3 +102,10 @@ def test_the_last_in_priority_shrinks_to_its_title():
 def test_spare_lines_go_to_the_panel_that_grows():
     wishes = [HeightWish(3, 4, grows=True), HeightWish(3, 5)]
     assert share_lines(wishes, room=20, priority=[1, 0]) == [15, 5]
+
+
+def test_in_a_stack_the_focus_and_its_preview_are_opened_wide_before_others_at_all():
+    panels = list("abcd")
+    wish = HeightWish(least=5, most=100)
+    regions = arrange("a", Size(80, 22), panels, panels, lambda *_: wish)
+    assert [regions[panel].height for panel in panels] == [11, 9, 1, 1]

@@ -127,4 +127,5 @@ def test_a_plot_without_a_measured_point_is_empty(series):
 
 def test_the_legend_names_only_what_is_drawn():
     plot = Plot("", [Series("rejected", []), KEPT], gaps=[(2, 3)])
-    assert legend(plot).plain == "● kept  ░ not measured"
+    assert legend(plot, 22).plain == "● kept  ░ not measured"
+    assert legend(plot, 21).plain == "● kept"

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 ValueT = TypeVar("ValueT")
 
 
-class Memo:
+class FetchCache:
     """The latest value under each name. Only a screen's one fetch may use it."""
 
     def __init__(self) -> None:
