@@ -1,15 +1,12 @@
 """Where a screen's panels go in a terminal of a given size. It knows no widget."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 from textual.geometry import Region, Size
 
 SIDE_BY_SIDE_WIDTH = 120
 STACKED_WIDTH = 60
-# Of a stack's height, the first two panels in priority may insist on these shares.
-_SHARES_OF_THE_FOREMOST = (1 / 2, 1 / 3)
 
 
 @dataclass(frozen=True)
@@ -45,6 +42,8 @@ class HeightWish:
     grows: bool = False
     # Further lines that it could use, once every panel has its `most`.
     extra: int = 0
+    # It gets these, if it can use them, before any panel without such a wish is opened.
+    ample: int = 0
 
 
 # Takes a panel's id and its width.
@@ -63,6 +62,21 @@ def _children(part: Beside | Above) -> Sequence[Part]:
     return (part.left, part.right) if isinstance(part, Beside) else part.parts
 
 
+def _make_ample(
+    wishes: Sequence[HeightWish], heights: list[int], opened: Sequence[int], room: int
+) -> None:
+    """Two panels that can be read are of more use than four that are slits."""
+    while sum(heights) < room:
+        cramped = [
+            each
+            for each in sorted(opened)
+            if heights[each] < min(wishes[each].ample, wishes[each].most)
+        ]
+        if not cramped:
+            return
+        heights[min(cramped, key=heights.__getitem__)] += 1
+
+
 def share_lines(
     wishes: Sequence[HeightWish], room: int, priority: Sequence[int]
 ) -> list[int]:
@@ -77,6 +91,8 @@ def share_lines(
     opened: list[int] = []
     for position in priority:
         wish = wishes[position]
+        if not wish.ample:
+            _make_ample(wishes, heights, opened, room)
         spare = room - sum(heights)
         more = min(wish.least, wish.most) - heights[position]
         if more <= spare or not opened:
@@ -156,34 +172,26 @@ class _Placer:
             y += lines
 
 
-def _wish_in_a_stack(
-    wish_of: WishOf, priority: Sequence[str], height: int, panel_id: str, width: int
-) -> HeightWish:
-    """Two panels that can be read are of more use than four that are slits."""
-    wish = wish_of(panel_id, width)
-    shares = dict(zip(priority, _SHARES_OF_THE_FOREMOST, strict=False))
-    return replace(wish, least=max(wish.least, int(height * shares.get(panel_id, 0))))
-
-
 def arrange(
     layout: Part,
     size: Size,
     panels: Sequence[str],
     priority: Sequence[str],
     wish_of: WishOf,
+    pinned: str = "",
 ) -> dict[str, Region]:
     """The region of each of `panels` that can be seen, by its id.
 
     They are side by side as in `layout`, or stacked in their own order, or one at a
-    time. `priority` has the same ids, starting with the one that has the focus.
+    time, under the `pinned` one. `priority` has the same ids, starting with the one
+    that has the focus.
     """
     if not panels:
         return {}
     if size.width < STACKED_WIDTH:
-        layout = priority[0]
+        layout = Above(*dict.fromkeys([pinned, priority[0]]))
     elif size.width < SIDE_BY_SIDE_WIDTH:
         layout = Above(*panels)
-        wish_of = partial(_wish_in_a_stack, wish_of, priority, size.height)
     placer = _Placer(priority, wish_of)
     placer.place(layout, size.region)
     return placer.regions

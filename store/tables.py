@@ -6,7 +6,7 @@ rows are replaced together when it changes.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..core.base import clock
@@ -215,7 +215,9 @@ def _raw_metric_rows(claim_id: str, comparison: MetricComparison) -> Iterable[Sq
     for numbers in comparison.variants:
         for rank, metric in enumerate(numbers.metrics, start=1):
             text = as_text(metric.value) if metric.number is None else ""
-            place = astuple(metric.place) if metric.place else (None, None, None)
+            place = (None, None, None)
+            if metric.place:
+                place = (metric.place.table, metric.place.row, metric.place.column)
             yield (
                 claim_id,
                 numbers.variant.tag,

@@ -19,6 +19,8 @@ X_AXIS_LINES = 2
 _FEWEST_ROWS = 4
 _MOST_ROWS = 22
 _COLUMNS_PER_X_TICK = 12
+# Still long enough for "baseline" and its number.
+_SHORT_LABEL = 18
 _GAP_MARK = "░"
 _BOUNDARY_MARK = "┊"
 _CURSOR_MARK = "◉"
@@ -46,21 +48,29 @@ def useful_rows(plot: Plot) -> int:
     return clamp(2 * len(distinct) + 1, _FEWEST_ROWS, _MOST_ROWS)
 
 
-def legend(plot: Plot, width: int) -> Text:
-    """As many whole entries as fit the width."""
+def _legend_entries(plot: Plot, longest_label: int) -> list[Text]:
     entries: list[Text] = []
     for series in reversed(plot.series):
         if series.label and series.values:
             symbol = _SYMBOL_OF_KIND.get(series.kind, series.marker)
-            label = muted(f" {one_line(series.label)}")
+            label = muted(f" {one_line(series.label, longest_label)}")
             entries.append(Text.assemble((symbol, series.style), label))
     if plot.gaps:
         entries.append(muted(f"{_GAP_MARK} not measured"))
     if plot.boundaries:
         entries.append(muted(f"{_BOUNDARY_MARK} new run"))
-    while len(entries) > 1 and Text("  ").join(entries).cell_len > width:
+    return entries
+
+
+def legend(plot: Plot, width: int) -> Text:
+    """The entries that fit the width. Long labels are cut before any is left out."""
+    gap = Text("  ")
+    entries = _legend_entries(plot, width)
+    if gap.join(entries).cell_len > width:
+        entries = _legend_entries(plot, _SHORT_LABEL)
+    while len(entries) > 1 and gap.join(entries).cell_len > width:
         entries.pop()
-    return Text("  ").join(entries)
+    return gap.join(entries)
 
 
 class PlotPicture:

@@ -88,7 +88,11 @@ def _sub_table(
     return SubTableView(
         key,
         name if len(tables) > 1 else f"{name} · {tables[0].tag}",
-        ["", *(["variant"] if len(tables) > 1 else []), *columns],
+        [
+            tables[0].table.row_field,
+            *(["variant"] if len(tables) > 1 else []),
+            *columns,
+        ],
         metric_tables.table_rows(workspace, comparison, tables, columns),
         lines,
         chart,

@@ -53,6 +53,9 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
         self.checkpoint = checkpoint
         self.question = Detail(checkpoint.request.title, id="question", grows=False)
 
+    def on_mount(self) -> None:
+        self.frame.pinned = "question"
+
     # Deciding.
 
     def action_approve(self) -> None:

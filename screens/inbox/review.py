@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from rich.text import Text
+
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations import kinds
 from ...core.operations.status import Status
@@ -11,6 +13,7 @@ from .. import keys
 from ..arrangement import Above, Beside
 from ..context import ScreenContext
 from ..dialog import FormField, FormValues
+from ..text import plain
 from ..widgets.frame import Frame
 from ..widgets.rows import Row
 from ..widgets.table import Table
@@ -64,7 +67,9 @@ class ReviewOfChecksScreen(DecisionScreen):
             [Row(key, (self._ticks.box(key), key, text)) for key, text in texts.items()]
         )
         key = self._table.key
-        self.detail.show(texts.get(key), subject=key, title=key)
+        check = plain(texts.get(key, ""))
+        content = [check, Text(), *describe.request_text(self.checkpoint)]
+        self.detail.show(content, subject=key, title=key)
 
 
 class RoleQuestionScreen(DecisionScreen):

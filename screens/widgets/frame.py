@@ -1,16 +1,20 @@
 """The frame that every screen's panels sit in: side by side, stacked or one by one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from textual.geometry import NULL_OFFSET, NULL_SPACING, Region, Size
 from textual.layout import ArrangeResult, Layout, WidgetPlacement
 from textual.widget import Widget
 
-from ..arrangement import HeightWish, Part, arrange
+from ..arrangement import SIDE_BY_SIDE_WIDTH, HeightWish, Part, arrange
+from .detail import Detail
 from .panel import Panel
 
 # For a widget that is no `Panel`, such as the SQL editor.
 _USUAL_WISH = HeightWish(least=5, most=9)
+# About half of the smallest usual terminal.
+_AMPLE_LINES = 11
 
 
 class _FrameLayout(Layout):
@@ -52,6 +56,8 @@ class Frame(Widget):
         self._last_focused = self.first
         self._layout_of_frame = _FrameLayout()
         self.is_zoomed = False
+        # The id of a panel that stays in sight, even when others show one by one.
+        self.pinned = ""
         self.placed: dict[str, Region] = {}
 
     @property
@@ -75,7 +81,15 @@ class Frame(Widget):
 
     def _wish_of(self, panel_id: str, width: int) -> HeightWish:
         panel = self._panels[panel_id]
-        return panel.height_wish(width) if isinstance(panel, Panel) else _USUAL_WISH
+        wish = panel.height_wish(width) if isinstance(panel, Panel) else _USUAL_WISH
+        if self.app.size.width >= SIDE_BY_SIDE_WIDTH:
+            return wish
+        if panel is self.current and isinstance(panel, Detail):
+            # A text gets the focus only in order to be read.
+            wish = replace(wish, least=_AMPLE_LINES)
+        if panel is self.current or panel_id in self._favoured:
+            wish = replace(wish, ample=_AMPLE_LINES)
+        return wish
 
     def regions_in(self, size: Size) -> dict[str, Region]:
         current = self.current.id or ""
@@ -84,7 +98,7 @@ class Frame(Widget):
         shown = [panel.id or "" for panel in self.shown]
         ranked = dict.fromkeys([current, *self._favoured, *shown])
         priority = [each for each in ranked if each in shown]
-        return arrange(self.parts, size, shown, priority, self._wish_of)
+        return arrange(self.parts, size, shown, priority, self._wish_of, self.pinned)
 
     def width_of(self, panel_id: str) -> int:
         """A panel's width as it was last placed; if it was not, the terminal's."""

@@ -77,8 +77,8 @@ def test_panels_are_side_by_side_from_120_columns():
 def test_panels_are_stacked_in_their_own_order_below_that(width):
     assert arranged(width, focus="preview") == {
         "list": Region(0, 0, width, 10),
-        "chart": Region(0, 10, width, 5),
-        "preview": Region(0, 15, width, 15),
+        "chart": Region(0, 10, width, 10),
+        "preview": Region(0, 20, width, 10),
     }
 
 
@@ -104,8 +104,16 @@ def test_spare_lines_go_to_the_panel_that_grows():
     assert share_lines(wishes, room=20, priority=[1, 0]) == [15, 5]
 
 
-def test_in_a_stack_the_focus_and_its_preview_are_opened_wide_before_others_at_all():
-    panels = list("abcd")
-    wish = HeightWish(least=5, most=100)
-    regions = arrange("a", Size(80, 22), panels, panels, lambda *_: wish)
-    assert [regions[panel].height for panel in panels] == [11, 9, 1, 1]
+def test_favoured_panels_are_opened_wide_before_others_at_all():
+    wishes = [HeightWish(5, 100, ample=10)] * 2 + [HeightWish(5, 100)] * 2
+    assert share_lines(wishes, room=22, priority=range(4)) == [10, 10, 1, 1]
+    assert share_lines(wishes, room=30, priority=range(4)) == [10, 10, 5, 5]
+
+
+def test_a_pinned_panel_stays_above_the_one_that_is_shown():
+    wish = HeightWish(least=5, most=8)
+    priority = PANELS[::-1]
+    assert arrange(LAYOUT, Size(44, 30), PANELS, priority, lambda *_: wish, "list") == {
+        "list": Region(0, 0, 44, 8),
+        "preview": Region(0, 8, 44, 22),
+    }

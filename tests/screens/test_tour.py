@@ -34,7 +34,11 @@ TOUR = [
     ("3 i", "SignalsScreen", ["Signals", "Latest of these", "halted itself"]),
     ("4 g", "ClaimsScreen", ["ZERO_ELIGIBLE", "Why C1", "Reported the same"]),
     ("", "ClaimsScreen", ["Audits of C1", "gt_provenance", "Verification waiting"]),
-    ("m", "MetricsScreen", ["nothing here is judged", "accuracy_with", "result.json"]),
+    (
+        "m",
+        "MetricsScreen",
+        ["nothing here is judged", "train_size variant", "result.json"],
+    ),
     ("enter", "ViewerScreen", ["result.json · line", '"gain": 0.']),
     ("4 o", "ReportsScreen", ["Reports, as written", "Verification Report"]),
     ("5", "EvaluationScreen", ["[Rungs]", "mean AUPRC", "95% over rows", "chance"]),
@@ -160,6 +164,13 @@ async def test_the_halt_after_stage_2_is_the_raw_metrics_with_a_decision(space):
         await terminal.confirm()
         await terminal.is_told("Rejected.")
     assert space.status().checkpoints[0].state == "rejected"
+
+
+async def test_a_phone_shows_what_is_asked_above_the_plan(space, ask_to_deploy):
+    space.run(*ask_to_deploy, "--timeout", 0)
+    async with console(space.root, size=(44, 30)) as terminal:
+        await terminal.press("enter", then="[x] small")
+        await terminal.sees_in("question", "2 of 2 variants")
 
 
 @pytest.mark.parametrize(("kind", "plan", "screen", "phrases"), CHECKPOINTS)

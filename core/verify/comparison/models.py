@@ -55,6 +55,8 @@ class TablePlace:
     table: str
     row: str
     column: str
+    # The field whose values name the rows. Empty if keys or positions do.
+    row_field: str = ""
 
 
 @dataclass
@@ -116,6 +118,12 @@ class MetricTable:
     columns: tuple[str, ...]
     # By row and column.
     cells: dict[tuple[str, str], RawMetric]
+
+    @property
+    def row_field(self) -> str:
+        """What the names of the rows are values of, such as "dose". May be empty."""
+        place = next(iter(self.cells.values())).place
+        return place.row_field if place else ""
 
     @property
     def is_sweep(self) -> bool:

@@ -127,7 +127,12 @@ def mark_tables(content: object, metrics: Sequence[RawMetric]) -> None:
                 metric.named_path = (*prefix, records.rows[key], *rest)
             if records and key in records.rows and len(records.rows) <= _MOST_ROWS:
                 column = ".".join(rest) or (prefix[-1] if prefix else "value")
-                metric.place = TablePlace(".".join(prefix), records.rows[key], column)
+                metric.place = TablePlace(
+                    ".".join(prefix),
+                    records.rows[key],
+                    column,
+                    records.name_field or "",
+                )
                 if column == records.name_field:
                     metric.group = "setting"
             elif prefix in long_lists or (records and key in records.rows):
