@@ -82,7 +82,7 @@ class Frame(Widget):
     def _wish_of(self, panel_id: str, width: int) -> HeightWish:
         panel = self._panels[panel_id]
         wish = panel.height_wish(width) if isinstance(panel, Panel) else _USUAL_WISH
-        if self.app.size.width >= SIDE_BY_SIDE_WIDTH:
+        if self.screen.size.width >= SIDE_BY_SIDE_WIDTH:
             return wish
         if panel is self.current and isinstance(panel, Detail):
             # A text gets the focus only in order to be read.

@@ -45,6 +45,7 @@ _BY_MARKER = {
     "verify/RUN.json": (
         r"refine-logs/main-experiment-verdicts\.json",
         rf"{_VERIFY}/(RUN\.json|STAGE2_PICK\.json|VERIFY_REPORT\.md|INTEGRITY_AUDIT\.md)",
+        rf"{_VERIFY}/VERIFY_REPORT_\d{{8}}_\d{{6}}\.md",
         rf"{_VERIFY}/\.answers/[0-9a-f]+\.json",
         r"verify/\.set-aside/[^/]+/.*\.(md|json)",
         rf"{_VERIFY}/[^/]+/(claim\.json|plan\.json|PLAN\.md|ROBUSTNESS\.md)",

@@ -139,3 +139,10 @@ def test_all_that_a_verification_writes_is_bookkeeping(repo):
     assert repo.run("verify", "--auto-deploy", "--fresh").code == 0
     repo.write("verify/check.py", "")
     assert candidate_of(repo).paths == ["verify/check.py"]
+
+
+def test_the_dated_copy_of_an_earlier_report_is_bookkeeping(repo):
+    repo.write("verify/RUN.json", "{}")
+    repo.write("verify/VERIFY_REPORT_20260102_030405.md", "an earlier report")
+    repo.write("verify/VERIFY_REPORT_notes.md", "someone's own")
+    assert candidate_of(repo).paths == ["verify/VERIFY_REPORT_notes.md"]
