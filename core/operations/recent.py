@@ -12,7 +12,8 @@ from ..runs.models import Run
 from ..verify.models import Claim
 
 
-def _loop_news(loop: LoopHealth, since: datetime) -> str | None:
+def tally_since(loop: LoopHealth, since: datetime) -> str | None:
+    """Such as "kept 2 of 4 edits, 0.61 → 0.92". None if the loop has tried nothing."""
     recent = loop.domain.ledger.recent
     cycles = [cycle for cycle in recent if cycle.ts and cycle.ts >= since]
     if not cycles:
@@ -21,9 +22,17 @@ def _loop_news(loop: LoopHealth, since: datetime) -> str | None:
     edits = count(len(cycles), "edit")
     if len(cycles) == RECENT_CYCLES:  # the day may have had more than are remembered
         edits = f"the last {edits}"
-    text = f"{loop.domain.name} kept {len(kept)} of {edits}"
+    text = f"kept {len(kept)} of {edits}"
     if kept:
         text += f", {number(kept[0].metric_before)} → {number(kept[-1].metric_after)}"
+    return text
+
+
+def _loop_news(loop: LoopHealth, since: datetime) -> str | None:
+    tally = tally_since(loop, since)
+    if tally is None:
+        return None
+    text = f"{loop.domain.name} {tally}"
     run = loop.last_run
     if run and run.at and run.at >= since and not loop.running:
         text += f", ended: {run.outcome}"

@@ -6,12 +6,15 @@ from typing import Literal, NamedTuple
 
 from ..base import clock
 from ..base.text import count, dollars, number
+from ..base.values import as_object, as_texts
 from ..checkpoints.models import Checkpoint
 from ..loops.health import LoopHealth
 from ..loops.models import GOOD_ENDINGS, Cycle
 from ..loops.rules import best_of
 from ..verify.models import Claim
 from ..workspace.attention import Subject
+from . import kinds
+from .run_standing import standing_of
 from .status import Status
 
 # Of each loop's snapshots and runs, and of the signals and costs.
@@ -85,7 +88,7 @@ def _loop_events(loop: LoopHealth) -> Iterator[TimelineEvent]:
 
 
 def _claim_event(claim: Claim, state_before: str | None) -> TimelineEvent:
-    text = f"files changed; it is {claim.state}"
+    text = f"updated: {claim.state}"
     if state_before and state_before != claim.state:
         text = f"{state_before} → {claim.state}"
     if claim.conclusion != "open":
@@ -95,6 +98,16 @@ def _claim_event(claim: Claim, state_before: str | None) -> TimelineEvent:
     return TimelineEvent(at, "claims", claim.id, claim.id, text, tone)
 
 
+def _decision_words(checkpoint: Checkpoint) -> str:
+    if not checkpoint.approved:
+        return "rejected"
+    plan = kinds.DEPLOY.plan_of(checkpoint)
+    ticked = as_texts(as_object(checkpoint.answer).get("variants"))
+    if plan and 0 < len(ticked) < len(plan.variants):
+        return f"narrowed to {len(ticked)} of {len(plan.variants)}"
+    return "approved"
+
+
 def _checkpoint_events(checkpoint: Checkpoint) -> Iterator[TimelineEvent]:
     request = checkpoint.request
     about = ("inbox", checkpoint.id, request.kind)
@@ -102,8 +115,7 @@ def _checkpoint_events(checkpoint: Checkpoint) -> Iterator[TimelineEvent]:
     yield TimelineEvent(request.asked.at, *about, f"asked: {request.title}", tone)
     if checkpoint.decision:
         decided = checkpoint.decision.decided
-        verb = "approved" if checkpoint.approved else "rejected"
-        text = f"{verb} by {decided.by}: {request.title}"
+        text = f"{_decision_words(checkpoint)} by {decided.by}: {request.title}"
         yield TimelineEvent(decided.at, *about, text)
 
 
@@ -112,7 +124,10 @@ def _run_events(status: Status) -> Iterator[TimelineEvent]:
         title = run.record.title
         tone = "bad" if run.broke else "neutral"
         if run.exit:
-            text = f"{run.state}: {title}"
+            standing = standing_of(status, run)
+            if standing in ("said no", "stopped at its cap") and not run.broke:
+                tone = "needs-you"
+            text = f"{standing}: {title}"
             yield TimelineEvent(run.exit.at, "runs", run.id, "run", text, tone)
         else:
             at = run.record.created_at

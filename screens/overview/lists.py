@@ -1,6 +1,6 @@
 """The rows of the Overview's lists. Each row links to its subject."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from rich.text import Text
 
@@ -10,6 +10,7 @@ from ...core.base.text import count
 from ...core.base.values import grouped
 from ...core.evaluation import summary as evaluation_summary
 from ...core.loops.health import LoopHealth
+from ...core.operations.recent import tally_since
 from ...core.operations.status import Status
 from ...core.operations.timeline import TimelineEvent, timeline
 from ...core.verify.models import Claim
@@ -25,6 +26,7 @@ from ..widgets.rows import Row
 LOOP_COLUMNS = ("Loop", "Baseline", "Last", "Trend", "Health", "Tries", "Metric")
 TREND_WIDTH = 10
 _MOST_EVENTS = 300
+_DAYS_WITHOUT_A_YEAR = 330
 _STYLE_OF_TONE = {"good": theme.GOOD, "bad": theme.BAD, "needs-you": theme.NEEDS_YOU}
 
 
@@ -64,9 +66,11 @@ def _other_rows(status: Status) -> list[Row]:
     for harness in status.harnesses:
         text = joined(harness.name, harness.check.headline, separator=" ")
         lines.append(("golden", text.plain, SubjectLink("numeric", harness.name)))
-    signals = status.signal_counts()["unacknowledged"]
-    if signals:
-        text = f"{count(signals, 'signal')} never acknowledged"
+    signals = status.signal_counts()
+    if signals["unacknowledged"]:
+        text = f"{count(signals['unacknowledged'], 'signal')} never acknowledged"
+        if signals["expired"]:
+            text += f", {signals['expired']:,} of them expired"
         lines.append(("signals", text, SubjectLink("signals")))
     return [
         Row(f"{kind} {link.target}", (muted(kind), text), link=link)
@@ -106,7 +110,11 @@ def _time_cell(moment: datetime) -> Shown:
     if age.days < 1:
         text = f"{moment.astimezone():%H:%M}"
     else:
-        text = f"{moment:%b %d}" if age.days < 180 else f"{moment:%Y-%m-%d}"
+        text = (
+            f"{moment:%b %d}"
+            if age.days < _DAYS_WITHOUT_A_YEAR
+            else f"{moment:%Y-%m-%d}"
+        )
     return Shown(clock.iso(moment), muted(text))
 
 
@@ -124,6 +132,20 @@ def _event_row(repeats: list[TimelineEvent], *, is_new: bool) -> Row:
     return Row(key, cells, link=SubjectLink(event.subject, event.target, event.line))
 
 
+def _tally_rows(status: Status, since: datetime) -> list[Row]:
+    """A line for each loop that has been at work, above its single events."""
+    tallies = {loop.domain.name: tally_since(loop, since) for loop in status.loops}
+    return [
+        Row(
+            f"tally {name}",
+            (muted("in all"), name, tally),
+            link=SubjectLink("loops", name),
+        )
+        for name, tally in tallies.items()
+        if tally
+    ]
+
+
 def news(status: Status, visit: Visit) -> tuple[str, list[Row]]:
     """The timeline's title and rows. What the operator has seen before is muted."""
     events = timeline(status, visit.claim_states)
@@ -133,7 +155,7 @@ def news(status: Status, visit: Visit) -> tuple[str, list[Row]]:
     if looked:
         amount = f"{len(new):,} new" if new else "nothing new"
         title = f"Since you last looked, {clock.ago(looked)}: {amount}"
-    event_rows: list[Row] = []
+    event_rows = _tally_rows(status, looked or clock.now() - timedelta(days=1))
     for part, is_new in ((new, True), (events[len(new) :], False)):
         groups = grouped(part[:_MOST_EVENTS], lambda event: (event.name, event.text))
         event_rows += [_event_row(group, is_new=is_new) for group in groups.values()]

@@ -100,3 +100,10 @@ async def test_a_visit_is_remembered_outside_the_workspace(space):
         await terminal.press("j")
     assert visits.last_visit(space.workspace).at is not None
     assert space.contents() == before
+
+
+async def test_the_timeline_opens_with_a_tally_of_each_loops_night(demo):
+    async with console(demo.root, size=(160, 48)) as terminal:
+        await terminal.sees_in(
+            "timeline", "in all accuracy kept 2 of 4 edits, 0.6167 →"
+        )

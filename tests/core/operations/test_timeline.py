@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 from domains import BASELINE, FOLDER, LEDGER, RESULTS_TSV, jsonl
+from gatedeck.console.invocation import actor_of_this_process
+from gatedeck.core.operations import runs
 from gatedeck.core.operations.timeline import timeline
 from gatedeck.core.runs import actions
 from gatedeck.core.runs.models import RunSpec
@@ -81,8 +83,8 @@ def test_only_the_latest_thirty_snapshots_are_events(space):
 @pytest.mark.parametrize(
     ("before", "start"),
     [
-        ({}, "files changed; it is INCONCLUSIVE"),
-        ({"C1": "INCONCLUSIVE"}, "files changed; it is INCONCLUSIVE"),
+        ({}, "updated: INCONCLUSIVE"),
+        ({"C1": "INCONCLUSIVE"}, "updated: INCONCLUSIVE"),
         ({"C1": "PENDING"}, "PENDING → INCONCLUSIVE"),
     ],
 )
@@ -135,3 +137,20 @@ def test_events_of_all_kinds_are_ordered_by_instant_whatever_their_zone(space):
     everything = timeline(space.status())
     assert [event.name for event in everything] == ["signal", "d", "spend"]
     assert everything[0].at == datetime(2026, 1, 1, 13, tzinfo=UTC)
+
+
+def test_a_deploy_of_some_variants_is_told_as_narrowed(space):
+    space.write("plan.json", {"variants": [{"id": "a"}, {"id": "b"}]})
+    space.run("ask", "Two", "--kind", "deploy", "--plan", "plan.json", "--timeout", 0)
+    space.run("approve", space.pending().id, "--answer", '{"variants": ["a"]}')
+    assert texts(space, "inbox")[0].startswith("narrowed to 1 of 2 by ")
+
+
+def test_a_loop_that_was_refused_is_not_told_as_done(space):
+    make_loop(space, set_value(0.6))
+    space.write("uncommitted.py", "")
+    run = runs.launch(space.workspace, actor_of_this_process(), ["loop", "run", "d"])
+    actions.wait(space.workspace, run.id)
+    (event,) = events(space, "runs")
+    assert event.text.startswith("said no: ")
+    assert event.tone == "needs-you"
