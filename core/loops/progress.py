@@ -30,8 +30,11 @@ class TryCounts(NamedTuple):
     def is_stuck(self) -> bool:
         return self.since_best is not None and self.since_best >= _STUCK_AFTER_TRIES
 
-    def describe(self) -> str:
-        """Such as "30 tries since the best (15 crashed); 47% of all 32 crashed"."""
+    def describe(self, unmeasured: str) -> str:
+        """Such as "30 tries since the best (15 crashed); 47% of all 32 crashed".
+
+        `unmeasured` is the word for what such a try did, there "crashed".
+        """
         parts: list[str] = []
         if self.since_best == 0:
             parts.append("the latest try is the best")
@@ -39,11 +42,11 @@ class TryCounts(NamedTuple):
             tries = "1 try" if self.since_best == 1 else f"{self.since_best:,} tries"
             text = f"{tries} since the best"
             if self.crashes_since_best:
-                text += f" ({self.crashes_since_best:,} crashed)"
+                text += f" ({self.crashes_since_best:,} {unmeasured})"
             parts.append(text)
         if self.crashes:
             parts.append(
-                f"{self.crash_share:.0%} of {count(self.total, 'cycle')} crashed"
+                f"{self.crash_share:.0%} of {count(self.total, 'cycle')} {unmeasured}"
             )
         return "; ".join(parts)
 

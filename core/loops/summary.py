@@ -90,7 +90,9 @@ def gaps_text(loop: LoopHealth) -> str:
 
 def progress_text(loop: LoopHealth) -> str:
     """How the tries are going, and when their file was last written."""
-    parts = [loop.tries.describe()]
+    # In a ledger, an edit that the gate refused to measure has no value either.
+    unmeasured = "crashed" if loop.domain.lists_tries else "went unmeasured"
+    parts = [loop.tries.describe(unmeasured)]
     if loop.tries.total and loop.changed_at:
         parts.append(f"last written {clock.ago(loop.changed_at)}")
     return "; ".join(part for part in parts if part)

@@ -7,6 +7,7 @@ from rich.text import Text
 from textual.geometry import clamp
 
 from ...core.base.text import number, one_line
+from ...core.base.values import grouped
 from .. import theme
 from ..text import muted
 from . import axes
@@ -24,9 +25,10 @@ _SHORT_LABEL = 18
 _GAP_MARK = "░"
 _BOUNDARY_MARK = "┊"
 _CURSOR_MARK = "◉"
+_LOW_AND_HIGH_MARKS = "⣀⠉"
 _SYMBOL_OF_KIND = {"line": "⠒", "steps": "─"}
 # What an outlier's label may cover.
-_BACKGROUND = f" {_BOUNDARY_MARK}{_GAP_MARK}┄╌┈"
+_BACKGROUND = f" {_BOUNDARY_MARK}{_GAP_MARK}┄╌┈{_LOW_AND_HIGH_MARKS}"
 
 
 def _x_values(plot: Plot) -> list[float]:
@@ -120,20 +122,18 @@ class PlotPicture:
             self._canvas.put(column, row, _CURSOR_MARK, theme.STRONG)
 
     def _draw_levels(self, levels: list[Series]) -> None:
-        """Levels that differ get rows of their own, however close they are."""
+        """Each is on its true row. Two on one row take turns, at its top and bottom."""
         by_value = {level.values[0]: level for level in levels}
-        shown = [
-            each for value, each in by_value.items() if not self._outlier_mark(value)
-        ]
-        shown.sort(key=lambda level: level.values[0])
-        rows = [self._y.cell(level.values[0]) for level in shown]
-        for position in range(1, len(rows)):
-            rows[position] = max(rows[position], rows[position - 1] + 1)
-        ceiling = self._y.cells
-        for level, row in zip(shown[::-1], rows[::-1], strict=True):
-            ceiling = min(row, ceiling - 1)
-            last = self._x.cells - 1
-            self._canvas.across(ceiling, 0, last, level.marker, level.style)
+        by_row = grouped(by_value.values(), lambda level: self._y.cell(level.values[0]))
+        for row, in_row in by_row.items():
+            if not 0 <= row < self._y.cells:
+                continue
+            # Later series are drawn over earlier ones.
+            pair = sorted(in_row[-2:], key=lambda level: level.values[0])
+            marks = _LOW_AND_HIGH_MARKS if len(pair) > 1 else pair[0].marker
+            for column in range(self._x.cells):
+                turn = column % len(pair)
+                self._canvas.put(column, row, marks[turn], pair[turn].style)
 
     def _outlier_mark(self, value: float) -> str:
         """An arrow for a value that is outside the range, and otherwise nothing."""

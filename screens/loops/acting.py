@@ -84,14 +84,14 @@ class LoopControlScreen(LiveScreen[InputsT, ViewT]):
             partial(controls.gate_arguments, loop),
         )
 
-    def action_start(self) -> None:
+    def action_start(self, verb: str = "Start") -> None:
         loop = self._loop_or_toast()
         if loop is None:
             return
         with self.errors_as_toasts():
             loops.require_startable(loop)
             self.launch_from_form(
-                f"Start the {loop.domain.name} loop",
+                f"{verb} the {loop.domain.name} loop",
                 controls.start_fields(loop),
                 partial(controls.start_arguments, loop),
             )
@@ -111,7 +111,7 @@ class LoopControlScreen(LiveScreen[InputsT, ViewT]):
         with self.errors_as_toasts():
             halt = loops.halt_to_lift(loop)
             if halt is None:
-                self.action_start()
+                self.action_start("Resume")
                 return
             domain = loop.domain.name if halt.scope == "domain" else None
             dialog = controls.lift_halt_dialog(domain, halt.reason)

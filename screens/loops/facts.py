@@ -73,7 +73,12 @@ def _measured_text(loop: LoopHealth) -> Text | str:
     latest = number(last.value, 6)
     if last.date:
         latest += f" on {last.date}"
-    return f"{latest}; {count(loop.measurements, 'measurement')} in all"
+    tries = loop.domain.ledger.measurements
+    snapshots = loop.measurements - tries
+    sources = [count(snapshots, "snapshot")] if snapshots else []
+    if tries:
+        sources.append("1 try" if tries == 1 else f"{tries:,} tries")
+    return f"{latest}; in {' and '.join(sources)}"
 
 
 def _gap_text(workspace: Workspace, loop: LoopHealth, group: GapReason) -> Text:
@@ -153,7 +158,7 @@ def loop_facts(context: ScreenContext, loop: LoopHealth) -> Text:
         ("Last run", None if has_stopped_early(loop) else last_run),
         ("Last verdict", _last_verdict_text(loop)),
         ("Tries", progress_text(loop)),
-        ("Rejected for", _tally_text(reasons)),
+        ("Gate rejected", _tally_text(reasons)),
         ("Often worst", _tally_text(worst_items)),
         ("Read as", reading_text(domain.log) if domain.log else None),
         ("Files", _files_text(workspace, loop)),

@@ -189,7 +189,7 @@ def _metric_series(
     ]
     progress = ""
     if len(set(best.values)) > 1:
-        progress = f" · {number(best.values[0])} → {number(best.values[-1])}"
+        progress = f" · best {number(best.values[0])} → {number(best.values[-1])}"
     return series, f"{progress} · - shows its start" if leaps else progress
 
 

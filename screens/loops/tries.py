@@ -66,7 +66,9 @@ def try_rows(
             change_cell(domain, cycle.metric_delta),
             outcome_text(cycle),
             # A proposer's own words say more than the paths that it changed.
-            descriptions.get((cycle.loop_id, cycle.iteration)) or cycle.artifact_edited,
+            descriptions.get((cycle.loop_id, cycle.iteration))
+            or cycle.artifact_edited
+            or None,
             when,
             Shown(cycle.commit_sha, muted(cell_text(cycle.commit_sha[:7]))),
         )

@@ -2,6 +2,7 @@
 
 from rich.text import Text
 
+from ...core.base.checkout import find_checkout
 from ...core.base.errors import FileError
 from ...core.base.text import number
 from ...core.base.values import as_list, as_object, as_text
@@ -18,6 +19,7 @@ from ..viewer import commit_text
 from .tries import change_cell, outcome_text, try_number
 
 PANES = ("Diff", "Checks", "Log", "Numbers")
+_CAUSE_OF_VERDICT = {"couldnt_run": "the measurement command could not run"}
 
 
 def _verdict_on(domain: Domain, cycle: CycleRow) -> HistoryEntry | None:
@@ -62,7 +64,8 @@ def _heading(domain: Domain, cycle: CycleRow) -> Text:
         reason = joined(verdict.reason, verdict.diagnostic, separator=": ")
         lines.append(joined(muted("Gate"), reason, separator=" "))
     elif cycle.metric_after is None:
-        lines.append(plain(f"It measured nothing: {cycle.verdict}", theme.NEEDS_YOU))
+        cause = _CAUSE_OF_VERDICT.get(cycle.verdict, cycle.verdict)
+        lines.append(plain(f"It measured nothing: {cause}", theme.NEEDS_YOU))
     return joined(*lines)
 
 
@@ -70,12 +73,13 @@ def _diff(workspace: Workspace, domain: Domain, cycle: CycleRow) -> Text:
     commit = commit_of(domain, cycle)
     if not commit:
         return muted("This try names no commit, so there is no diff.")
+    if find_checkout(workspace.root) is None:
+        return muted(
+            f"Commit {commit[:12]}. This folder is not in git, so it has no diff."
+        )
     link = CommitLink(commit)
-    name = (
-        f"commit {commit[:12]}"
-        if cycle.commit_sha
-        else f"git stash apply {commit[:12]}"
-    )
+    verb = "commit" if cycle.commit_sha else "git stash apply"
+    name = f"{verb} {commit[:12]}"
     return joined(commit_text(workspace, link, is_brief=True), linked(name, link))
 
 

@@ -90,10 +90,9 @@ def test_an_outlier_is_an_arrow_at_the_edge_with_its_value(value, text, row):
 
 
 @pytest.mark.parametrize("baseline", [0.8001, 0.85, 0.9])
-def test_a_baseline_and_a_limit_close_below_it_get_rows_of_their_own(baseline):
+def test_a_baseline_and_a_limit_close_below_it_are_apart_and_at_their_height(baseline):
     rows = drawn(level(baseline, "┄"), level(baseline - 0.0001, "╌"), KEPT)
-    (baseline_row,) = rows_with("┄", rows)
-    assert rows_with("╌", rows) == [baseline_row + 1]
+    assert rows_with("⣀⠉⣀⠉", rows) == rows_with("┄", drawn(level(baseline, "┄"), KEPT))
 
 
 def test_a_gap_is_a_band_of_the_full_height():
