@@ -156,11 +156,16 @@ class ActingScreen(Screen[None]):
         self.confirm(dialog, on_accept)
 
     def _start_run(self, arguments: list[str], *, watch: bool) -> None:
+        start = partial(runs.launch, self.workspace, self.actor, arguments)
+        self.start_and_watch(start, watch=watch)
+
+    def start_and_watch(self, start: Callable[[], Run], *, watch: bool = True) -> None:
+        """Start a run in a thread. With `watch`, open its log."""
+
         def on_started(run: Run) -> None:
             self.toast(f"Started as run {run.id}")
             # The operator may have moved to another screen while the run started.
             if watch and self.is_current:
                 self.app.post_message(WatchRun(since=run.record.created_at))
 
-        start = partial(runs.launch, self.workspace, self.actor, arguments)
         self.run_operation(start, on_started)

@@ -59,6 +59,8 @@ def computed_text(claim: Claim) -> Text:
 def _computed_cell(claim: Claim) -> Shown:
     text = computed_text(claim)
     text.remove_suffix("_VARIANTS")
+    if claim.stale:
+        text = joined(text, state_text("stale"), separator=", ")
     if claim.warnings:
         warnings = plain(f"⚠ {len(claim.warnings)}", theme.NEEDS_YOU)
         text = joined(text, warnings, separator=" ")

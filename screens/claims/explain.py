@@ -103,6 +103,10 @@ def why(workspace: Workspace, claim: Claim) -> Text:
         ("Claim", one_line(claim.statement, _SHORT_STATEMENT)),
         ("Conclusion", joined(state_text(claim.conclusion), meaning, separator=": ")),
         ("Computed", joined(computed_text(claim), phase, separator=", at ")),
+        (
+            "Stale",
+            plain(one_line("; ".join(claim.stale), _LONGEST_WARNING), theme.NEEDS_YOU),
+        ),
         ("Reported", _reported_text(claim, folder)),
         ("Stages", stage_strip(claim)),
     )

@@ -1,6 +1,7 @@
 """A claim's raw metrics as a grid: a row for each name, a column for each variant."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -78,10 +79,9 @@ def link_to(
 def _table_cell(table: VariantTable | None) -> Text | None:
     if table is None:
         return None
-    cells = table.table.cells.values()
-    flags = dict.fromkeys(
-        flag for cell in cells if cell.is_shown for flag in cell.flags
-    )
+    cells = [cell for cell in table.table.cells.values() if cell.is_shown]
+    counts = Counter(flag for cell in cells for flag in cell.flags)
+    flags = [f"{times} of {len(cells)} {flag}" for flag, times in counts.items()]
     shape = muted(f"{len(table.table.rows)} × {len(table.table.columns)}")
     return joined(shape, flags_text(flags), separator=" ")
 

@@ -46,6 +46,7 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
         super().__init__(context)
         # Each claim is a tab.
         self.pane = claim_id
+        self._first_claim = claim_id
         # The claims to switch between. Empty for all that have variants.
         self.only_claims: Sequence[str] = ()
         self._cache = FetchCache()
@@ -94,7 +95,9 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
     def show(self, view: MetricsView) -> None:
         claims = self.status.tree.claims if self.status else ()
         ids = [
-            each.id for each in claims if each.evidence.variants or each.id == self.pane
+            each.id
+            for each in claims
+            if each.evidence.variants or each.id == self._first_claim
         ]
         self.panes = self.only_claims or ids or [self.pane]
         title = self.pane_tabs() if len(self.panes) > 1 else self.pane

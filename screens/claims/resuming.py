@@ -10,6 +10,7 @@ from ...core.operations.verify_next_step import (
     ResumeOtherTool,
     RunGatedeck,
 )
+from ...core.runs.models import Run
 from .. import theme
 from ..context import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
@@ -20,13 +21,12 @@ from ..text import facts, joined, plain
 
 def _start_other_tool(
     context: ScreenContext, step: ResumeOtherTool, values: FormValues
-) -> str:
+) -> Run:
     command = verify_next_step.split_command(values["Command"])
     # Forced, because the dialog showed the step's warning and the operator went on.
-    run = verify_next_step.start_other_tool(
+    return verify_next_step.start_other_tool(
         context.workspace, context.actor, step, command, force=True
     )
-    return f"Started as run {run.id}"
 
 
 class ResumingScreen(LiveScreen[InputsT, ViewT]):
@@ -56,7 +56,10 @@ class ResumingScreen(LiveScreen[InputsT, ViewT]):
                 message=message,
                 fields=[field],
             )
-            self.confirm_and_run(dialog, partial(_start_other_tool, self.context, step))
+            start = partial(_start_other_tool, self.context, step)
+            self.confirm(
+                dialog, lambda values: self.start_and_watch(partial(start, values))
+            )
             return
 
         def on_close(values: FormValues | None) -> None:
@@ -65,7 +68,8 @@ class ResumingScreen(LiveScreen[InputsT, ViewT]):
 
         advice = (
             "Give this to the agent that drives the tree. To start it from here, "
-            "set resume_command under [verify] in gatedeck.toml."
+            "put a line like this under [verify] in gatedeck.toml:\n"
+            'resume_command = ["my-agent", "{prompt}"]'
         )
         # Not through `confirm`: copying changes nothing, so read-only mode allows it.
         dialog = Dialog("Resume", "Copy", step.prompt, message=joined(message, advice))

@@ -111,5 +111,26 @@ async def test_the_chosen_option_of_a_round_end_goes_into_the_resume(space):
         await terminal.sees_in("options", "Grow the budget", "Accept the result")
         await terminal.press("j", "enter", then="Decision Accept the result")
         await terminal.confirm()
+        await terminal.sees("Just started", "resume verification")
         await terminal.until(lambda: space.exists("given"))
     assert space.read("given").endswith('decision: "Accept the result"\n')
+
+
+async def test_a_claim_whose_inputs_have_changed_says_so_in_its_row(space):
+    study(space).run("verify", "--auto-deploy")
+    space.write("experiment.py", "print('another experiment')")
+    async with console(space.root, WIDE) as terminal:
+        await terminal.press("4")
+        await terminal.sees_in("claims", "PASS, stale")
+        await terminal.sees_in("why", "Stale", "experiment.py")
+
+
+async def test_a_table_says_how_many_of_its_cells_are_odd(space):
+    foreign_claim(space, variants=[True])
+    (folder,) = space.root.glob("verify/*/variants/*")
+    rates = [{"dose": dose, "hit_rate": dose / 10} for dose in range(4)]
+    space.write(f"{folder.relative_to(space.root)}/result.json", {"by_dose": rates})
+    async with console(space.root, WIDE) as terminal:
+        await terminal.press("4", then="m Metrics")
+        await terminal.press("m")
+        await terminal.sees_in("grid", "⚑ 1 of 4 exactly 0")
