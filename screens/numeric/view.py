@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from rich.text import Text
 
+from ...core.base.text import number
 from ...core.numeric.compare import Mismatch, value_text
 from ...core.numeric.read import HarnessResult, HarnessState
 from ...core.numeric.verdict import GoldenVerdict
@@ -20,6 +21,9 @@ from .plots import PlottableField
 _MOST_DIFFERENCES = 2000
 # After a harness's name, it makes the key of the row for the gate's result.
 GATE_KEY_SUFFIX = "/gate"
+
+_USUAL_DIGITS = 4
+_ALL_DIGITS = 17
 
 
 @dataclass(frozen=True)
@@ -81,15 +85,22 @@ def _result_row(listed: _ListedResult) -> Row:
     return Row(listed.key, cells, listed.harness.settings.golden)
 
 
+def _value_cells(golden: object, observed: object) -> list[object]:
+    """Two values, with as many digits as it takes to tell them apart."""
+    if not (isinstance(golden, float) and isinstance(observed, float)):
+        return [value_text(golden), value_text(observed)]
+    digits = _USUAL_DIGITS
+    while digits < _ALL_DIGITS and number(golden, digits) == number(observed, digits):
+        digits += 1
+    return [Shown(each, cell_text(number(each, digits))) for each in (golden, observed)]
+
+
 def _difference_row(harness: HarnessState, index: int, difference: Mismatch) -> Row:
     cells = (
         Shown(difference.pass_number, cell_text(difference.place)),
         difference.field,
         panes.error_text(difference),
-        *(
-            value if isinstance(value, float) else value_text(value)
-            for value in (difference.golden, difference.observed)
-        ),
+        *_value_cells(difference.golden, difference.observed),
     )
     link = panes.golden_link(harness, difference)
     return Row(str(index), cells, link.path, link=link)

@@ -47,7 +47,9 @@ def read_tail(run: Run) -> LogTail:
         line.rstrip("\r").rpartition("\r")[2] for line in text.rstrip().split("\n")
     ]
     shown = printable("\n".join(lines[-_MOST_LINES_SHOWN:])).split("\n")
-    return LogTail([Text(line) for line in shown], read_curves(text.splitlines()))
+    # gatedeck's own commands print reports, whose numbers make no series.
+    curves = {} if run.is_own_command else read_curves(text.splitlines())
+    return LogTail([Text(line) for line in shown], curves)
 
 
 def curve_plot(tail: LogTail, field_steps: int) -> Plot | None:

@@ -49,7 +49,7 @@ class SqlView:
 
 def _table_row(name: str, columns: str) -> Row:
     """It shows how many columns there are. A filter still finds their names."""
-    amount = muted(columns.count(",") + 1)
+    amount = muted(f"{columns.count(',') + 1} cols")
     return Row(name, (name, Shown(columns, amount)))
 
 
