@@ -1,6 +1,6 @@
 """What the app gives to every screen, and the messages that a screen sends back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from textual.message import Message
@@ -22,6 +22,8 @@ class ScreenContext:
     index: Index
     # As it was when the console opened.
     last_visit: Visit
+    # By checkpoint, so that a look elsewhere does not tick them all again.
+    unticked: dict[str, set[str]] = field(default_factory=dict[str, set[str]])
 
     @property
     def database(self) -> Database:

@@ -21,6 +21,9 @@ FILES = (REQUEST_FILE, DECISION_FILE, RECEIPT_FILE)
 # Only the private journal has this one.
 CUSTODY_FILE = "custody.json"
 
+_CHANGED = " changed"
+_IS_GONE = " is gone"
+
 
 def folder_of(workspace: Workspace, checkpoint_id: str = "") -> Path:
     """One checkpoint's folder, or with no id the folder that holds them all."""
@@ -71,10 +74,20 @@ def _changes_since_asked(
         if path not in then:
             changes.append(f"{path} was added")
         elif path not in now:
-            changes.append(f"{path} is gone")
+            changes.append(path + _IS_GONE)
         elif then[path] != now[path]:
-            changes.append(f"{path} changed")
+            changes.append(path + _CHANGED)
     return tuple(changes)
+
+
+def changed_files(checkpoint: Checkpoint) -> set[str]:
+    """The bound files that differ from the request. Receipts store only sentences."""
+    changes = set(checkpoint.changes)
+    return {
+        path
+        for path in checkpoint.request.inputs
+        if changes & {path + _CHANGED, path + _IS_GONE}
+    }
 
 
 @dataclass(frozen=True)

@@ -56,8 +56,8 @@ def require_spending(status: Status | None, checkpoint: Checkpoint) -> None:
 
 
 def require_dismissable(item: Attention) -> None:
-    """Refuse an item under "Needs you" that stands for a checkpoint."""
-    if item.subject == "inbox":
+    """Refuse an item under "Needs you" that waits for a decision."""
+    if item.label == "DECIDE":
         raise RefusedWithRemedy(
             "A checkpoint blocks work, so it must be answered", "answer-checkpoint"
         )

@@ -93,7 +93,7 @@ def dismiss(workspace: Workspace, actor: Actor, item: Attention, note: str) -> N
     """Take `item` off "Needs you" until its evidence changes."""
     actor.require_writable()
     actor.require_operator(workspace, "dismiss what needs attention")
-    if item.subject == "inbox":
+    if item.label == "DECIDE":
         raise BadInput(
             "a checkpoint blocks work, so answer it: "
             f"gatedeck approve|reject {item.target}"

@@ -9,13 +9,16 @@ from .describe import ticked_in_answer
 class Checklist:
     """Which of the `offered` ids are ticked. The answer lists them under `answer_key`.
 
-    All start ticked, except that a checkpoint which has its answer shows that answer.
+    A checkpoint that has its answer shows that answer.
     """
 
-    def __init__(self, offered: Sequence[str], answer_key: str) -> None:
+    def __init__(
+        self, offered: Sequence[str], answer_key: str, unticked: set[str]
+    ) -> None:
         self._offered = offered
         self._answer_key = answer_key
-        self.unticked: set[str] = set()
+        # Changed in place, since it outlives the screen.
+        self.unticked = unticked
 
     def follow(self, checkpoint: Checkpoint) -> None:
         """Take over the answer, once there is one."""

@@ -21,7 +21,7 @@ from typing import Any
 
 from rich.text import Text
 
-from ...core.base.errors import GatedeckError
+from ...core.base.errors import GatedeckError, Refused
 from ...core.base.files.read import parse_json
 from ...core.base.process import command_line
 from ...core.base.text import one_line
@@ -38,6 +38,7 @@ from ..text import joined, strong
 from ..widgets.detail import Detail
 from . import describe
 
+ASK_AGAIN = keys.worded(keys.RESUME, "Ask again", "Have a stale question asked anew")
 _ONLY_WHILE_PENDING = ("approve", "reject", "mark", "edit_cap")
 _OPTIONAL_NOTE = FormField("Note", hint="optional; the asker gets it")
 _REQUIRED_NOTE = FormField("Note", hint="the reason", required=True)
@@ -46,7 +47,7 @@ _REQUIRED_NOTE = FormField("Note", hint="the reason", required=True)
 class DecidingScreen(LiveScreen[InputsT, ViewT]):
     """The base of a checkpoint's screen. A subclass puts `question` in its frame."""
 
-    KEYS = (keys.APPROVE, keys.REJECT)
+    KEYS = (keys.APPROVE, keys.REJECT, ASK_AGAIN)
 
     def __init__(self, context: ScreenContext, checkpoint: Checkpoint) -> None:
         super().__init__(context)
@@ -74,7 +75,7 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
         with self.errors_as_toasts():
             preconditions.require_decidable(self.checkpoint)
             restart = checkpoints.restart_arguments(self.workspace, self.checkpoint)
-            verb = verdict.capitalize()
+            verb = self.approval_verb() if verdict == "approve" else "Reject"
             title = one_line(self.checkpoint.request.title, 200)
             dialog = Dialog(
                 title=f"{verb}?",
@@ -101,11 +102,8 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
         self.run_operation(decide, on_done=self._report_decision)
 
     def _report_decision(self, decided: checkpoints.Decided) -> None:
-        message = f"{decided.checkpoint.state.capitalize()}."
-        if decided.run:
-            message += f" Started as run {decided.run.id}."
-        self.toast(message)
         self.after_decision(decided)
+        self.toast(self.report(decided))
 
     def _answer_for(self, verdict: ApproveOrReject, values: FormValues) -> Any:
         if verdict == "reject":
@@ -129,7 +127,22 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
             commands += f"\n$ {command_line(restart)}"
         return commands
 
+    def action_resume(self) -> None:
+        with self.errors_as_toasts():
+            if self.checkpoint.state == "pending":
+                raise Refused("It still waits for your answer.")
+            arguments = checkpoints.require_restartable(self.workspace, self.checkpoint)
+            self.launch("Ask again", arguments, message=self.checkpoint.request.title)
+
     # What a kind of checkpoint may override.
+
+    def approval_verb(self) -> str:
+        return "Approve"
+
+    def report(self, decided: checkpoints.Decided) -> str:
+        """What to toast once the decision is recorded."""
+        message = f"{decided.checkpoint.state.capitalize()}."
+        return f"{message} Started as run {decided.run.id}." if decided.run else message
 
     def summary(self) -> Text | str:
         """What approving would do, in a few lines, for the question and the dialog."""
@@ -170,6 +183,10 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
         self.frame.rearrange()
 
     def applies(self, action: str) -> bool:
+        if action == "resume":
+            return self.checkpoint.state == "stale" and bool(
+                checkpoints.restart_arguments(self.workspace, self.checkpoint)
+            )
         if action in _ONLY_WHILE_PENDING:
             return self.checkpoint.state == "pending"
         return super().applies(action)

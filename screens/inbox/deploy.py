@@ -12,9 +12,9 @@ from typing import Any
 from rich.text import Text
 
 from ...core.base.errors import BadInput
-from ...core.base.text import count
 from ...core.base.values import as_number
 from ...core.checkpoints.models import Checkpoint
+from ...core.checkpoints.read import changed_files
 from ...core.operations import kinds, viewing
 from ...core.operations.checkpoints import Decided
 from ...core.operations.status import Status
@@ -34,7 +34,7 @@ from ..widgets.rows import Row
 from ..widgets.table import Table
 from . import deploy_text, describe
 from .checklist import Checklist
-from .deciding import DecidingScreen
+from .deciding import ASK_AGAIN, DecidingScreen
 from .preview import deploy_facts
 
 _CAP_FIELD = "GPU-hour cap"
@@ -65,6 +65,7 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
         keys.worded(keys.APPROVE, "Approve ticked"),
         keys.worded(keys.REJECT, "Abort"),
         keys.worded(keys.MARK, "Tick", "Tick or untick this variant"),
+        ASK_AGAIN,
         keys.NEXT_TAB,
         keys.PREVIOUS_TAB,
     )
@@ -76,7 +77,9 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
         self.panes = ("What runs", "Request")
         self.pane = self.panes[0]
         self._plan = plan
-        self._ticks = Checklist([variant.id for variant in plan.variants], "variants")
+        offered = [variant.id for variant in plan.variants]
+        unticked = context.unticked.setdefault(checkpoint.id, set())
+        self._ticks = Checklist(offered, "variants", unticked)
         self._cache = FetchCache()
         self._awaits_trimmed_plan = False
         self._variants = Table(
@@ -111,6 +114,14 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
     def _asks_again(self) -> bool:
         is_narrowed = bool(self._ticks.unticked)
         return is_narrowed and kinds.asks_again_when_narrowed(self.checkpoint)
+
+    def approval_verb(self) -> str:
+        return "Trim the plan" if self._asks_again else super().approval_verb()
+
+    def report(self, decided: Decided) -> str:
+        if self._awaits_trimmed_plan:
+            return "Nothing runs until you approve the trimmed plan."
+        return super().report(decided)
 
     def summary(self) -> Text:
         notice = ""
@@ -214,10 +225,9 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
                 for variant in self._plan.variants
             ]
         )
-        self._files.set_rows(deploy_text.file_rows(view.files))
-        modified = sum(file.state == "modified" for file in view.files)
-        title = count(len(view.files), "bound file")
-        self._files.set_title(f"{title}, {modified} modified" if modified else title)
+        changed = changed_files(self.checkpoint)
+        self._files.set_rows(deploy_text.file_rows(view.files, changed))
+        self._files.set_title(deploy_text.files_title(view.files, changed))
 
         variant = self._selected_variant()
         if self.pane == "Request":

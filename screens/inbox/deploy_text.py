@@ -1,10 +1,11 @@
 """Exactly what a deploy would run: each variant's command, and each bound file."""
 
 import shlex
+from collections.abc import Collection
 
 from rich.text import Text
 
-from ...core.base.text import dollars
+from ...core.base.text import count, dollars
 from ...core.operations.summaries import hours_text
 from ...core.operations.viewing import BoundFile
 from ...core.verify.records import DeployVariant
@@ -53,21 +54,34 @@ def variant_text(variant: DeployVariant) -> Text:
         for each in variant.findings
     ]
     about = facts(
-        ("Variant", variant.id),
+        ("Command", _command_of(variant) or "not stated"),
         ("Swap", variant.swap),
         ("Why", variant.justification),
         *(("Review", review) for review in reviews),
-        ("Command", _command_of(variant) or "not stated"),
+        ("Variant", variant.id),
     )
     return paragraphs(about, diff_text(variant.diff.strip("\n")))
 
 
-def file_rows(files: list[BoundFile]) -> list[Row]:
-    """The bound files, the modified first and then those nearest to the root."""
-    files = sorted(files, key=lambda file: (not file.diff, file.name.count("/")))
-    return [
-        Row(each.name, (state_text(each.state), each.name), each.name) for each in files
-    ]
+def file_rows(files: list[BoundFile], changed: Collection[str]) -> list[Row]:
+    """The bound files: those `changed` since the request, the modified, and the rest."""
+
+    def rank(file: BoundFile) -> tuple[bool, bool, int]:
+        return file.name not in changed, not file.diff, file.name.count("/")
+
+    rows: list[Row] = []
+    for file in sorted(files, key=rank):
+        state = "changed" if file.name in changed else file.state
+        rows.append(Row(file.name, (state_text(state), file.name), file.name))
+    return rows
+
+
+def files_title(files: list[BoundFile], changed: Collection[str]) -> str:
+    title = count(len(files), "bound file")
+    if changed:
+        return f"{title}, {len(changed)} changed since the request"
+    modified = sum(file.state == "modified" for file in files)
+    return f"{title}, {modified} modified" if modified else title
 
 
 def file_text(workspace: Workspace, file: BoundFile) -> list[Text]:

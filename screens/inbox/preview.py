@@ -56,9 +56,10 @@ def deploy_facts(status: Status, plan: DeployPlan, ticked: Collection[str]) -> T
     left = plan.gpu_hours_remaining
     if left is not None:
         hours = sum(each.gpu_hours or 0 for each in plan.variants if each.id in ticked)
-        caption = plain(f"{summaries.hours_text(left)} GPU-hours left")
+        remaining = f"{summaries.hours_text(left)} GPU-hours left"
+        caption = plain(f"of the {remaining}")
         if summaries.is_over_budget(plan, answer):
-            caption = plain(f"OVER BUDGET: {caption}", theme.ALARM)
+            caption = plain(f"OVER BUDGET: {remaining}", theme.ALARM)
         budget = meter(hours, left, caption)
     cap = None
     if plan.gpu_hour_cap is not None:

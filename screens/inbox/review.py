@@ -20,6 +20,7 @@ from ..widgets.table import Table
 from ..widgets.wrapping import PaneContent
 from . import describe
 from .checklist import Checklist
+from .deciding import ASK_AGAIN
 from .decision import DecisionScreen
 
 
@@ -30,13 +31,15 @@ class ReviewOfChecksScreen(DecisionScreen):
         keys.worded(keys.APPROVE, "Confirm ticked"),
         keys.worded(keys.REJECT, "Stop here"),
         keys.worded(keys.MARK, "Tick", "Vouch for this check, or take it back"),
+        ASK_AGAIN,
     )
 
     def __init__(
         self, context: ScreenContext, checkpoint: Checkpoint, plan: ReviewPlan
     ) -> None:
         super().__init__(context, checkpoint)
-        self._ticks = Checklist([item.id for item in plan.items], "confirmed")
+        unticked = context.unticked.setdefault(checkpoint.id, set())
+        self._ticks = Checklist([item.id for item in plan.items], "confirmed", unticked)
         columns = ("Holds", "Check", "What you vouch for")
         self._table = Table("Not checked by the rules", columns, id="items", grows=True)
         self._plan = plan
@@ -78,6 +81,7 @@ class RoleQuestionScreen(DecisionScreen):
     KEYS = (
         keys.worded(keys.APPROVE, "Answer"),
         keys.worded(keys.REJECT, "Stop here"),
+        ASK_AGAIN,
         keys.NEXT_TAB,
         keys.PREVIOUS_TAB,
     )

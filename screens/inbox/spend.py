@@ -27,6 +27,7 @@ from ..widgets.frame import Frame
 from ..widgets.rows import Row
 from ..widgets.table import Table
 from . import describe
+from .deciding import ASK_AGAIN
 from .decision import DecisionScreen
 
 _CAP_FIELD = "Cap in dollars"
@@ -86,6 +87,7 @@ class SpendScreen(DecisionScreen):
         keys.APPROVE,
         keys.REJECT,
         keys.CAP,
+        ASK_AGAIN,
         keys.worded(keys.HALT, "Stop", "Send nothing more under this approval"),
     )
 

@@ -25,12 +25,16 @@ from ..widgets.frame import Frame
 from ..widgets.rows import Row
 from ..widgets.table import Table
 from . import describe
-from .deciding import DecidingScreen
+from .deciding import ASK_AGAIN, DecidingScreen
 from .decision import DecisionScreen
 
 # A plan does not say which cells hold a state, so any cell this short is tried as one.
 _LONGEST_STATE = 11
-_KEYS = (keys.worded(keys.APPROVE, "Continue"), keys.worded(keys.REJECT, "Stop here"))
+_KEYS = (
+    keys.worded(keys.APPROVE, "Continue"),
+    keys.worded(keys.REJECT, "Stop here"),
+    ASK_AGAIN,
+)
 
 
 class MetricsHaltScreen(DecidingScreen[MetricsInputs, MetricsView], MetricsScreen):

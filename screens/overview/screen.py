@@ -67,8 +67,8 @@ def _settle(context: ScreenContext, item: Attention, _values: FormValues) -> str
 
 
 def _can_resume(item: Attention) -> bool:
-    is_halted_loop = item.subject == "loops" and item.label == "HALTED"
-    return is_halted_loop or item.target.startswith(STALL_TARGET)
+    is_halted = item.subject in ("loops", "inbox") and item.label == "HALTED"
+    return is_halted or item.target.startswith(STALL_TARGET)
 
 
 def _bare_list(title: str, id: str, *columns: str) -> Table:
@@ -191,8 +191,8 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
         if action == "resume":
             return item is not None and _can_resume(item)
         if action == "dismiss_row":
-            return item is not None and item.subject != "inbox"
-        return item is not None and item.subject == "inbox"
+            return item is not None and item.label != "DECIDE"
+        return item is not None and item.label == "DECIDE"
 
     # The keys.
 

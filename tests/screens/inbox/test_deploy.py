@@ -72,7 +72,9 @@ async def test_narrowing_leads_straight_to_the_trimmed_plan(space):
     async with console(space.root, WIDE) as terminal:
         await terminal.press("enter", then="Approve ticked")
         await terminal.press("space", then="reopen with the trimmed plan")
-        await terminal.press("a", "ctrl+y")
+        await terminal.press("a", then="Trim the plan?")
+        await terminal.press("ctrl+y")
+        await terminal.is_told("Nothing runs until you approve")
         await terminal.sees("Deploy 2 variants", "2 of 2 variants", "Approve ticked")
         await terminal.sees_in("variants", "dataset-swap-shifted", "model-swap-big")
         assert "method-swap" not in terminal.panels["variants"]
@@ -126,3 +128,39 @@ async def test_a_in_a_list_asks_to_approve_over_the_plan(space, ask_to_deploy, t
         await terminal.confirm()
         await terminal.is_told("Approved.")
     assert space.status().checkpoints[0].answer == {"variants": ["small", "large"]}
+
+
+async def test_an_unticked_variant_stays_so_after_a_look_elsewhere(
+    space, ask_to_deploy
+):
+    space.run(*ask_to_deploy, "--timeout", 0)
+    async with console(space.root) as terminal:
+        await terminal.press("enter", then="Approve ticked")
+        await terminal.press("space", then="1 of 2 variants")
+        await terminal.press("escape", then="Needs you")
+        await terminal.press("a", then='{"variants":["large"]}')
+
+
+async def test_a_deploy_that_went_stale_still_needs_you_and_can_be_asked_again(space):
+    study(space).run("verify", "--no-wait")
+    first = space.pending().id
+    (script,) = space.root.glob("verify/*/variants/*/run.sh")
+    script.write_text(f"{script.read_text()}# edited\n")
+    async with console(space.root, WIDE) as terminal:
+        await terminal.sees_in("attention", "HALTED", "must be asked again")
+        await terminal.press("enter", then="1 changed since the request")
+        assert terminal.selected("files")["File"].endswith("run.sh")
+        await terminal.sees_in("keys", "r Ask again")
+        await terminal.press("r", then="gatedeck verify --resume")
+        await terminal.confirm(then="waiting for you")
+    assert space.pending().id != first
+    assert "HALTED" not in [item.label for item in space.status().attention]
+
+
+def test_a_deploy_that_went_stale_can_be_dismissed(space):
+    study(space).run("verify", "--no-wait")
+    stale = space.pending().id
+    space.write("experiment.py", f"EDITED = 1{SCRIPT}")
+    assert stale in [item.id for item in space.status().attention]
+    assert space.run("dismiss", stale, "--note", "given up").code == 0
+    assert stale not in [item.id for item in space.status().attention]
