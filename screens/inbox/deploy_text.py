@@ -64,7 +64,7 @@ def variant_text(variant: DeployVariant) -> Text:
 
 
 def file_rows(files: list[BoundFile], changed: Collection[str]) -> list[Row]:
-    """The bound files: those `changed` since the request, the modified, and the rest."""
+    """First those `changed` since the request, and then the modified."""
 
     def rank(file: BoundFile) -> tuple[bool, bool, int]:
         return file.name not in changed, not file.diff, file.name.count("/")

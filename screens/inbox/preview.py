@@ -30,6 +30,7 @@ _LONGEST_DETAIL = 1500
 _MOST_ROWS = 30
 _FIRST_NUMBERS = 3
 _LONGEST_CELL = 28
+_LONGEST_SWAP = 40
 
 
 def _claim_facts(status: Status, plan: DeployPlan) -> list[tuple[str, Text | str]]:
@@ -74,12 +75,19 @@ def findings_cell(variant: DeployVariant) -> Text:
     return plain(f"⚠ {len(findings)}" if findings else "", theme.NEEDS_YOU)
 
 
+def _variant_name(variant: DeployVariant) -> str:
+    """What it swaps, which says more than its id."""
+    if not variant.swap:
+        return variant.id
+    return one_line(f"{variant.claim} {variant.swap}", _LONGEST_SWAP)
+
+
 def _deploy_preview(status: Status, checkpoint: Checkpoint, plan: DeployPlan) -> Text:
     offered = [variant.id for variant in plan.variants]
     ticked = describe.ticked_in_answer(checkpoint, "variants", offered)
     rows = [
         (
-            f"{'✓' if variant.id in ticked else '✗'} {variant.id}",
+            f"{'✓' if variant.id in ticked else '✗'} {_variant_name(variant)}",
             summaries.hours_text(variant.gpu_hours),
             findings_cell(variant),
         )

@@ -194,6 +194,10 @@ def _metric_series(
 
 
 def _try_label(domain: Domain, line: float) -> str:
+    # The axis of a single try reaches one beyond it on each side.
+    recent = domain.ledger.recent
+    if len(recent) == 1 and round(line) != recent[0].line:
+        return ""
     return f"{try_number(domain, line):,}"
 
 

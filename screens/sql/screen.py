@@ -78,7 +78,10 @@ def _load_all_rows(database: Database, query: str) -> list[Row]:
 class SqlScreen(LiveScreen[SqlInputs, SqlView]):
     """Ready and earlier queries and the schema, beside the editor and its result."""
 
-    KEYS = (keys.RUN_QUERY, keys.worded(keys.EXPORT, "Export"))
+    KEYS = (
+        keys.worded(keys.RUN_QUERY, "Run the editor's"),
+        keys.worded(keys.EXPORT, "Export"),
+    )
 
     def __init__(self, context: ScreenContext) -> None:
         super().__init__(context)
@@ -146,10 +149,6 @@ class SqlScreen(LiveScreen[SqlInputs, SqlView]):
 
     def enter_label(self, table: Table, row: Row) -> str:
         return "" if table is self._result else "Run this"
-
-    def applies(self, action: str) -> bool:
-        # Elsewhere Enter runs the selected query, and two keys to run would confuse.
-        return action != "run_query" or self._editor.has_focus
 
     def open_row(self, table: Table, row: Row) -> None:
         if table is self._result:

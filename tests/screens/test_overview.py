@@ -86,7 +86,7 @@ async def test_only_what_came_after_the_last_look_is_counted_as_new(space):
 async def test_a_claim_that_changed_between_two_visits_shows_both_states(space):
     foreign_claim(space, variants=[None], audit=None)
     async with console(space.root, size=(140, 40)) as terminal:
-        await terminal.sees("Lately", "it is PENDING")
+        await terminal.sees("Lately", "updated: PENDING")
     foreign_claim(space, variants=[{"claim_supported": "fail"}])
     async with console(space.root, size=(140, 40)) as terminal:
         await terminal.sees("Since you last looked")

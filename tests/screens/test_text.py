@@ -105,6 +105,7 @@ async def test_hostile_text_stays_text_on_every_screen(space, secret, size, them
     write_claim(space, text)
     leave_deploy_question(space, text)
     finish_run(space, text)
+    space.git("init")
 
     async with console(space.root, size, theme=theme) as terminal:
         await terminal.sees(LITERAL)

@@ -56,7 +56,7 @@ TOUR = [
 ]
 # Each is a list of the Overview, words of a row in it, and what its preview must show.
 PREVIEWS = [
-    ("attention", "Deploy 3", ["Fewer hash collisions", "Budget", "swap-perceptron"]),
+    ("attention", "Deploy 3", ["Fewer hash collisions", "Budget", "sgd → perceptron"]),
     ("attention", "Score 240", ["judge", "Worst case", "Soft limit"]),
     ("attention", "HALTED", ["stopped itself", "2 cycles regressed"]),
     ("loops", "accuracy", ["higher is better", "Gate rejected"]),

@@ -1,6 +1,7 @@
 import json
 
 from helpers import claim_judged_in_prose, foreign_claim
+from studies import study
 from terminal import console
 
 WIDE = (140, 40)
@@ -126,7 +127,7 @@ async def test_a_claim_whose_inputs_have_changed_says_so_in_its_row(space):
 
 
 async def test_a_table_says_how_many_of_its_cells_are_odd(space):
-    foreign_claim(space, variants=[True])
+    foreign_claim(space, variants=[None])
     (folder,) = space.root.glob("verify/*/variants/*")
     rates = [{"dose": dose, "hit_rate": dose / 10} for dose in range(4)]
     space.write(f"{folder.relative_to(space.root)}/result.json", {"by_dose": rates})
