@@ -32,7 +32,8 @@ def loop_name(loop: LoopHealth) -> Shown:
     """A loop's name, with an arrow for the way in which it gets better."""
     domain = loop.domain
     arrow = muted(_ARROW_OF_POLARITY.get(domain.polarity or "", ""))
-    return Shown(domain.name, joined(cell_text(domain.name), arrow, separator=" "))
+    name = joined(cell_text(domain.name), arrow, separator="\N{NO-BREAK SPACE}")
+    return Shown(domain.name, name)
 
 
 def loop_states(loop: LoopHealth) -> Text:

@@ -95,7 +95,9 @@ class _GridBuilder:
         variants = [each for each in comparison.variants if each.metrics]
         self._variants = {each.variant.tag: each for each in variants}
         has_main = any(
-            each.main_source for numbers in variants for each in numbers.metrics
+            each.main_source and not each.place
+            for numbers in variants
+            for each in numbers.metrics
         )
         self._main_columns = ["main"] if has_main else []
         self.grid = MetricGrid(["", *self._main_columns, *self._variants], [], {}, {})

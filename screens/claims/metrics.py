@@ -61,7 +61,7 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
             min_column_width=20,
         )
         self._value = Detail("In full", id="value", grows=False)
-        self._table = Table("", (), id="table", min_column_width=14, grows=True)
+        self._table = Table("", (), id="table", min_column_width=11, grows=True)
         self._chart = Chart()
 
     def panels_above(self) -> Sequence[Widget]:

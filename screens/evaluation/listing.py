@@ -28,8 +28,9 @@ _VIEW_OF_PANE = {
 }
 _ONE_ABOVE_ANOTHER = Above("evaluation", Beside("summary", "chart"), "detail")
 _SIDE_BY_SIDE = Beside("evaluation", Above("summary", "chart", "detail"))
-# Most tables here need about half of this. That of Rungs has a column for each slice.
 _WIDTH_FOR_TWO_TABLES = 150
+# One has a column for each slice, and the other a forest plot.
+_PANES_OF_FULL_WIDTH = ("Rungs", "Pairs")
 
 
 def _score_arguments(values: FormValues) -> list[str]:
@@ -82,8 +83,9 @@ class EvaluationScreen(LiveScreen[EvaluationInputs, EvaluationView]):
         return make_view(status, inputs)
 
     def show(self, view: EvaluationView) -> None:
-        is_wide = self.app.size.width >= _WIDTH_FOR_TWO_TABLES and self.pane != "Rungs"
-        self.frame.parts = _SIDE_BY_SIDE if is_wide else _ONE_ABOVE_ANOTHER
+        is_wide = self.app.size.width >= _WIDTH_FOR_TWO_TABLES
+        is_split = is_wide and self.pane not in _PANES_OF_FULL_WIDTH
+        self.frame.parts = _SIDE_BY_SIDE if is_split else _ONE_ABOVE_ANOTHER
         table = self._table
         table.empty = view.empty
         table.optional = view.optional

@@ -10,7 +10,7 @@ from ...core.evaluation.rules import interval_text, share_text
 from ...core.operations.status import Status
 from .. import theme
 from ..selection import after_steps, selected_key_or_first
-from ..text import Shown, grid, joined, muted, plain
+from ..text import Shown, grid, joined, muted, paragraphs, plain
 from ..widgets.rows import Row
 from . import ranking
 from .pane import EvaluationInputs, EvaluationView, results_file
@@ -140,6 +140,20 @@ def _intervals_of_rung(
     return joined(grid(header, rows), muted(_LEGEND))
 
 
+def _runs_of_rung(
+    results: EvaluationResults, rung: str, slices: list[str], metric: str
+) -> Text | None:
+    """The values that a rung's means were taken over. None if it has a single run."""
+    records = [record for record in results.battery.metrics if record.rung == rung]
+    rows: list[list[str]] = []
+    for run, of_run in grouped(records, lambda record: record.run).items():
+        values = {
+            each.slice_name: getattr(each, _FIELD_OF_METRIC[metric]) for each in of_run
+        }
+        rows.append([run, *(share_text(values.get(name)) for name in slices)])
+    return grid((f"{metric} by run", *slices), rows) if len(rows) > 1 else None
+
+
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
     """The rungs' means and their ranking, and the intervals of the selected rung."""
     results = status.evaluation
@@ -171,7 +185,10 @@ def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
         title=f"mean {metric} of each model",
         summary=ranking.slice_verdicts(rankings),
         summary_title=f"The best {metric} on each slice",
-        detail=_intervals_of_rung(results, rung, summaries_of[rung]),
+        detail=paragraphs(
+            _intervals_of_rung(results, rung, summaries_of[rung]),
+            _runs_of_rung(results, rung, list(by_slice), metric),
+        ),
         detail_title=rung,
         plot=ranking.ranking_chart(charted, metric) if charted.rungs else None,
     )

@@ -94,6 +94,7 @@ class LoopControlScreen(LiveScreen[InputsT, ViewT]):
                 f"{verb} the {loop.domain.name} loop",
                 controls.start_fields(loop),
                 partial(controls.start_arguments, loop),
+                message=controls.start_message(loop),
             )
 
     def action_halt(self) -> None:

@@ -16,6 +16,7 @@ from ..context import ScreenContext
 from ..dialog import Dialog, FormField, FormValues
 from ..selection import selected_or_first
 from ..text import joined, labelled, plain
+from .facts import has_stopped_early
 
 _POLARITIES: dict[str, Polarity] = {"lower": LOWER, "higher": HIGHER}
 
@@ -48,6 +49,16 @@ def gate_arguments(loop: LoopHealth, values: FormValues) -> list[str]:
 
 def start_fields(loop: LoopHealth) -> list[FormField]:
     return [FormField("Cycles", default=str(loop.domain.settings.max_cycles))]
+
+
+def start_message(loop: LoopHealth) -> str:
+    """Why it last stopped, if that was not as planned."""
+    run = loop.last_run
+    if run is None or not has_stopped_early(loop):
+        return ""
+    return joined(
+        "Its last run stopped itself", run.outcome, run.reason, separator=": "
+    ).plain
 
 
 def start_arguments(loop: LoopHealth, values: FormValues) -> list[str]:

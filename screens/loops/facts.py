@@ -78,7 +78,7 @@ def _measured_text(loop: LoopHealth) -> Text | str:
     sources = [count(snapshots, "snapshot")] if snapshots else []
     if tries:
         sources.append("1 try" if tries == 1 else f"{tries:,} tries")
-    return f"{latest}; in {' and '.join(sources)}"
+    return f"{latest}; values from {' and '.join(sources)}"
 
 
 def _gap_text(workspace: Workspace, loop: LoopHealth, group: GapReason) -> Text:

@@ -6,7 +6,7 @@ from rich.text import Text
 
 from ...core.base import clock
 from ...core.base.errors import Problem
-from ...core.base.text import count
+from ...core.base.text import count, one_line
 from ...core.base.values import grouped
 from ...core.evaluation import summary as evaluation_summary
 from ...core.loops.health import LoopHealth
@@ -26,6 +26,7 @@ from ..widgets.rows import Row
 LOOP_COLUMNS = ("Loop", "Baseline", "Last", "Trend", "Health", "Tries", "Metric")
 TREND_WIDTH = 10
 _MOST_EVENTS = 300
+_LONGEST_NAME = 13
 _DAYS_WITHOUT_A_YEAR = 330
 _STYLE_OF_TONE = {"good": theme.GOOD, "bad": theme.BAD, "needs-you": theme.NEEDS_YOU}
 
@@ -118,6 +119,10 @@ def _time_cell(moment: datetime) -> Shown:
     return Shown(clock.iso(moment), muted(text))
 
 
+def _name_cell(name: str, style: str = "") -> Shown:
+    return Shown(name, plain(one_line(name, _LONGEST_NAME), style))
+
+
 def _event_row(repeats: list[TimelineEvent], *, is_new: bool) -> Row:
     """The latest of some events that all say the same."""
     event = repeats[0]
@@ -125,7 +130,7 @@ def _event_row(repeats: list[TimelineEvent], *, is_new: bool) -> Row:
     style = _STYLE_OF_TONE.get(event.tone, "") if is_new else theme.MUTED
     cells = (
         _time_cell(event.at),
-        plain(cell_text(event.name), "" if is_new else theme.MUTED),
+        _name_cell(event.name, "" if is_new else theme.MUTED),
         Shown(text, plain(cell_text(text), style)),
     )
     key = f"{event.at} {event.target} {event.line} {event.text}"
@@ -138,7 +143,7 @@ def _tally_rows(status: Status, since: datetime) -> list[Row]:
     return [
         Row(
             f"tally {name}",
-            (muted("in all"), name, tally),
+            (muted("in all"), _name_cell(name), tally),
             link=SubjectLink("loops", name),
         )
         for name, tally in tallies.items()

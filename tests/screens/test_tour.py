@@ -41,7 +41,11 @@ TOUR = [
     ),
     ("enter", "ViewerScreen", ["result.json · line", '"gain": 0.']),
     ("4 o", "ReportsScreen", ["Reports, as written", "Verification Report"]),
-    ("5", "EvaluationScreen", ["[Rungs]", "mean AUPRC", "95% over rows", "chance"]),
+    (
+        "5",
+        "EvaluationScreen",
+        ["[Rungs]", "mean AUPRC", "95% over rows", "AUPRC by run"],
+    ),
     ("]", "EvaluationScreen", ["[Pairs]", "Column minus row", "b better"]),
     ("]", "EvaluationScreen", ["[Calibration]", "ECE on test rows", "Reliability"]),
     ("]", "EvaluationScreen", ["[Thresholds]", "FPR ≤", "Of 24 thresholds"]),
