@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from rich.text import Text
 
+from ..core.base.checkout import find_checkout
 from ..core.base.errors import GatedeckError
 from ..core.base.files.source import Stamp, stamp_of
 from ..core.operations import viewing
@@ -44,6 +45,8 @@ def commit_text(
     workspace: Workspace, link: CommitLink, *, is_brief: bool = False
 ) -> Text:
     """A commit's diff, or why there is none. A brief one has no commit message."""
+    if find_checkout(workspace.root) is None:
+        return muted("There is no diff, since this folder is not in git.")
     try:
         diff = viewing.commit_diff(workspace, link.commit, link.since)
     except GatedeckError as error:

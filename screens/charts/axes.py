@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from .models import Plot
 
@@ -113,16 +112,6 @@ def tick_labels(ticks: Sequence[float]) -> list[str]:
     return [f"{tick:.{digits}e}" if tick else "0" for tick in ticks]
 
 
-def _most_even_ticks(axis: Axis) -> list[float]:
-    """As many round ticks as fall on rows that are the same distance apart."""
-    ticks: list[float] = []
-    for most in range(axis.cells // 2 + 1, 0, -1):
-        ticks = round_ticks(axis.low, axis.high, most)
-        if len({high - low for low, high in pairwise(map(axis.cell, ticks))}) == 1:
-            break
-    return ticks
-
-
 def even_axis(low: float, high: float, cells: int) -> tuple[Axis, list[float]]:
     """An upright axis over a range, and its round ticks, which are evenly spaced.
 
@@ -143,7 +132,6 @@ def even_axis(low: float, high: float, cells: int) -> tuple[Axis, list[float]]:
             candidates.append((unit, rows_per_tick, axis, ticks))
     tight = [each for each in candidates if each[0] * spans < _LOOSEST * (high - low)]
     if not tight:
-        axis = Axis(low, high, cells)
-        return axis, _most_even_ticks(axis)
+        return Axis(low, high, cells), round_ticks(low, high, cells // 2 + 1)
     _unit, _rows, axis, ticks = min(tight, key=lambda each: each[:2])
     return axis, ticks

@@ -59,6 +59,7 @@ class EvaluationScreen(LiveScreen[EvaluationInputs, EvaluationView]):
         self._summary = Detail(id="summary", grows=False)
         self._chart = Chart()
         self._detail = Detail()
+        self._shown_pane = self.pane
         self._slice_steps = 0
         self._metric_steps = 0
 
@@ -96,6 +97,9 @@ class EvaluationScreen(LiveScreen[EvaluationInputs, EvaluationView]):
         self._summary.display = bool(summary)
         self._summary.show(summary, subject=self.pane, title=view.summary_title)
         self._detail.display = bool(view.detail)
+        if self.pane != self._shown_pane:
+            self._shown_pane = self.pane
+            self._detail.forget_height()
         subject = (self.pane, table.key)
         self._detail.show(view.detail, subject=subject, title=view.detail_title)
         self._chart.display = bool(view.plot and view.rows)

@@ -58,6 +58,13 @@ class ListedHistory:
         )
         return first, last_ledger_line(self.loop)
 
+    @property
+    def extent(self) -> tuple[int, int]:
+        """Its `lines`, or the first and the last position among its snapshots."""
+        if self.of_snapshots:
+            return 0, len(self.domain.series.snapshots) - 1
+        return self.lines
+
 
 def _histories_of(
     loop: LoopHealth, runs: tuple[RunStretch, ...]

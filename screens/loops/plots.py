@@ -229,3 +229,11 @@ def try_plot(database: Database, history: ListedHistory, request: ChartRequest) 
         x_origin=last_ledger_line(loop) - domain.ledger.cycles,
         empty="No try has a number here.",
     )
+
+
+def history_plot(
+    database: Database, history: ListedHistory, request: ChartRequest
+) -> Plot:
+    if history.of_snapshots:
+        return snapshot_plot(history, request)
+    return try_plot(database, history, request)

@@ -2,7 +2,6 @@
 
 from rich.text import Text
 
-from ...core.base.checkout import find_checkout
 from ...core.base.errors import FileError
 from ...core.base.text import number
 from ...core.base.values import as_list, as_object, as_text
@@ -73,10 +72,6 @@ def _diff(workspace: Workspace, domain: Domain, cycle: CycleRow) -> Text:
     commit = commit_of(domain, cycle)
     if not commit:
         return muted("This try names no commit, so there is no diff.")
-    if find_checkout(workspace.root) is None:
-        return muted(
-            f"Commit {commit[:12]}. This folder is not in git, so it has no diff."
-        )
     link = CommitLink(commit)
     verb = "commit" if cycle.commit_sha else "git stash apply"
     name = f"{verb} {commit[:12]}"

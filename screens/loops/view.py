@@ -74,20 +74,6 @@ class LoopsView:
     preview: LoopsPreview = field(default_factory=lambda: LoopsPreview("", Text()))
 
 
-def _extent(history: ListedHistory) -> tuple[int, int]:
-    if history.of_snapshots:
-        return 0, len(history.domain.series.snapshots) - 1
-    return history.lines
-
-
-def _plot_of(
-    context: ScreenContext, history: ListedHistory, request: ChartRequest
-) -> Plot:
-    if history.of_snapshots:
-        return plots.snapshot_plot(history, request)
-    return plots.try_plot(context.database, history, request)
-
-
 def _chart(
     context: ScreenContext,
     inputs: LoopsInputs,
@@ -101,11 +87,11 @@ def _chart(
     column = (
         choices.column if choices.column in plots.other_columns(history.loop) else ""
     )
-    first, last = plots.window(*_extent(history), max(0, choices.zoom), position)
+    first, last = plots.window(*history.extent, max(0, choices.zoom), position)
     request = ChartRequest(
         first, last, column, inputs.chart_width, whole_range=choices.zoom < 0
     )
-    make = partial(_plot_of, context, history, request)
+    make = partial(plots.history_plot, context.database, history, request)
     plot = inputs.cache.get("plot", (history, request), make)
     if cursor and column:
         at_cursor = [p for each in plot.series for p in each.points if p.x == cursor.x]
@@ -120,13 +106,13 @@ def _chart(
 
     # Snapshots share their dates. Tries are counted from the start of each history.
     shift = 0 if history.of_snapshots else history.lines[0] - other.lines[0]
-    other_first, other_last = _extent(other)
+    other_first, other_last = other.extent
     if choices.zoom > 0 and not other.of_snapshots:
         other_first, other_last = first - shift, min(other_last, last - shift)
     request = ChartRequest(
         other_first, other_last, "", inputs.chart_width, whole_range=True
     )
-    make = partial(_plot_of, context, other, request)
+    make = partial(plots.history_plot, context.database, other, request)
     other_plot = inputs.cache.get("overlay", (other, request), make)
     same_metric = other.domain.metric == history.domain.metric
     return with_overlay(

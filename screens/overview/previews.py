@@ -1,12 +1,15 @@
 """The Overview's preview of a row, which borrows from the screen of its subject."""
 
 from rich.text import Text
+from textual.geometry import Size
 
 from ...core.base.process import command_line
+from ...core.loops.health import LoopHealth
 from ...core.operations.status import Status
 from ...core.verify.stalls import STALL_TARGET
 from ...core.workspace.attention import Attention
 from .. import theme
+from ..charts import plots
 from ..claims import explain
 from ..context import ScreenContext
 from ..evaluation.ranking import chance_summary
@@ -15,16 +18,33 @@ from ..inbox.describe import find_checkpoint
 from ..inbox.preview import checkpoint_preview
 from ..links import SubjectLink, file_link
 from ..loops.facts import find_loop, loop_facts
+from ..loops.histories import ListedHistory
+from ..loops.plots import ChartRequest, history_plot
 from ..loops.signals import signals_preview
 from ..numeric.panes import harness_preview
 from ..runs.facts import run_preview
-from ..text import facts, joined, paragraphs, plain
+from ..text import facts, joined, paragraphs, plain, rigid
 from ..widgets.rows import Row
 
 
 def _claim_preview(context: ScreenContext, status: Status, target: str) -> Text | None:
     claim = status.tree.claim(target.removeprefix(STALL_TARGET))
     return explain.why(context.workspace, claim) if claim else None
+
+
+def loop_chart(context: ScreenContext, loop: LoopHealth, size: Size) -> Text | None:
+    """A loop's whole history, drawn within a size. None if it has measured nothing."""
+    width = size.width
+    history = ListedHistory(
+        loop.domain.name, loop, of_snapshots=not loop.domain.ledger.recent
+    )
+    request = ChartRequest(*history.extent, column="", buckets=width)
+    plot = history_plot(context.database, history, request)
+    if plots.is_empty(plot):
+        return None
+    height = min(plots.useful_rows(plot) + plots.X_AXIS_LINES, size.height)
+    lines = plots.PlotPicture(plot, width, height).lines()
+    return rigid(joined(*lines, plots.legend(plot, width)))
 
 
 def _subject_preview(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from rich.text import Text
+from textual.geometry import Size
 
 from ...core.base.process import command_line
 from ...core.operations import preconditions
@@ -19,10 +20,10 @@ from ..dialog import Dialog, FormField, FormValues
 from ..fetch_cache import FetchCache
 from ..links import OpenLink, SubjectLink
 from ..live import LiveScreen
-from ..text import labelled
+from ..text import labelled, paragraphs
 from ..widgets.detail import Detail
 from ..widgets.frame import Frame
-from ..widgets.panel import FRAME_LINES
+from ..widgets.panel import FRAME_COLUMNS, FRAME_LINES
 from ..widgets.rows import Row
 from ..widgets.table import Table
 from . import lists
@@ -30,6 +31,7 @@ from . import lists
 _LISTS = Above("attention", "loops", "claims", "runs", "other", "problems")
 _USUAL_LAYOUT = Beside(_LISTS, Above("preview", "timeline"))
 _LAYOUT_FOR_SHORT_LISTS = Beside(Above(_LISTS, "timeline"), "preview")
+_LOWEST_CHART = 7
 _NOTHING_HERE = (
     "Nothing here yet. gatedeck reads state/quality/, verify/, refine-logs/, evals/ "
     "and logs such as results.tsv. `gatedeck init` sets a repository up, and "
@@ -43,6 +45,8 @@ class OverviewInputs:
 
     list_id: str
     row: Row | None
+    # For a chart within the preview.
+    chart_size: Size
     cache: FetchCache
 
 
@@ -126,22 +130,30 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
 
     def gather(self) -> OverviewInputs:
         table = self.active_list or self._needs_you
-        return OverviewInputs(table.id or "", table.current, self._cache)
+        width = self.frame.width_of("preview") - FRAME_COLUMNS
+        chart_size = Size(width, max(_LOWEST_CHART, self.app.size.height // 4))
+        return OverviewInputs(table.id or "", table.current, chart_size, self._cache)
 
     @staticmethod
     def fetch(
         context: ScreenContext, status: Status, inputs: OverviewInputs
     ) -> OverviewView:
         # It needs much of every other screen, which the first frame must not wait for.
-        from .previews import preview_of
+        from ..loops.facts import find_loop
+        from .previews import loop_chart, preview_of
 
         by_id = lists.lists(context.workspace, status)
         news = partial(lists.news, status, context.last_visit)
         title, by_id["timeline"] = inputs.cache.get("news", (status,), news)
         if inputs.row is None:
             return OverviewView(by_id, title)
-        preview = preview_of(context, status, inputs.list_id, inputs.row)
-        return OverviewView(by_id, title, *preview, inputs.row.key)
+        heading, text = preview_of(context, status, inputs.list_id, inputs.row)
+        loop = find_loop(status, inputs.row.key) if inputs.list_id == "loops" else None
+        if loop:
+            draw = partial(loop_chart, context, loop, inputs.chart_size)
+            chart = inputs.cache.get("chart", (loop, inputs.chart_size), draw)
+            text = paragraphs(chart, text)
+        return OverviewView(by_id, title, heading, text, inputs.row.key)
 
     def show(self, view: OverviewView) -> None:
         has_anything = any(view.lists.values())

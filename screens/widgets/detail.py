@@ -103,6 +103,10 @@ class Detail(Panel):
         self._wrapped_at = None
         self._settle()
 
+    def forget_height(self) -> None:
+        """Let it shrink again, before content of quite another kind."""
+        self._most_lines_seen = 0
+
     @property
     def text(self) -> str:
         """The content for the clipboard: plain text, or the source of Markdown."""

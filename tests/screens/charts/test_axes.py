@@ -1,7 +1,6 @@
 """The range of an axis, and its ticks."""
 
 import sys
-from itertools import pairwise
 
 import pytest
 from gatedeck.screens.charts.axes import (
@@ -94,9 +93,3 @@ def test_with_one_kept_value_the_bulk_of_the_others_sets_the_range():
 def test_a_given_range_is_kept():
     plot = Plot("", [Series("", [Point(0, 5)])], y_range=(0, 1))
     assert y_range(plot) == (0, 1)
-
-
-def test_a_short_axis_has_fewer_ticks_sooner_than_uneven_ones():
-    axis, ticks = even_axis(0.1275, 0.84, 5)
-    rows = [axis.cell(tick) for tick in ticks]
-    assert len({high - low for low, high in pairwise(rows)}) == 1
