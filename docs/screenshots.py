@@ -19,12 +19,11 @@ SHOTS = {
     "overview": ((132, 32), "", "GPU-hours left"),
     "deploy": ((132, 26), "enter", "experiment.py, committed"),
     "loops": ((132, 34), "3 j enter" + " j" * 16, "Try 32"),
-    "metrics": ((132, 32), "4 m", "by_train_size"),
+    "metrics": ((132, 37), "4 m", "by_train_size"),
     "pairs": ((132, 24), "5 ] j", "b better"),
     "numeric": ((132, 32), "6", "First diverges"),
-    # The last, since it changes the sample.
-    "runs": ((132, 30), "a ctrl+y", "step 45/60"),
 }
+LIVE_SHOT = ((132, 30), "enter a ctrl+y", "step 45/60")
 
 
 async def shoot(
@@ -35,7 +34,7 @@ async def shoot(
         while app.screen_context.index.status is None:
             await pilot.pause(0.1)
         for key in keys.split():
-            await pilot.pause(0.5)
+            await pilot.pause(1)
             await pilot.press(key)
         svg = ""
         while phrase not in re.sub(r"<[^>]*>", "", svg).replace("&#160;", " "):
@@ -45,22 +44,30 @@ async def shoot(
     return re.sub(r"@font-face \{.*?\}", "", svg, flags=re.DOTALL)
 
 
+def save(name: str, svg: str) -> None:
+    path = Path(__file__).with_name("images") / f"{name}.svg"
+    path.write_text(svg, encoding="utf-8")
+
+
 def main() -> None:
     # The pictures must show no user name and no path of the machine that made them.
     os.environ["LOGNAME"] = "operator"
-    os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
-    sys.executable = "python"
-    images = Path(__file__).with_name("images")
-    images.mkdir(exist_ok=True)
+    actor = actor_of_this_process()
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_STATE_HOME"] = folder
-        workspace = build(Path(folder) / "sample", actor_of_this_process(), print)
+        # A sample of its own, since a deploy must name the real interpreter to run.
+        live = build(Path(folder) / "live" / "sample", actor, print)
+        try:
+            save("runs", asyncio.run(shoot(live, *LIVE_SHOT)))
+        finally:
+            for run in collect(live).live_runs:
+                stop(live, actor, run.id)
+
+        os.environ["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+        sys.executable = "python"
+        workspace = build(Path(folder) / "sample", actor, print)
         for name, shot in SHOTS.items():
-            (images / f"{name}.svg").write_text(
-                asyncio.run(shoot(workspace, *shot)), encoding="utf-8"
-            )
-        for run in collect(workspace).live_runs:
-            stop(workspace, actor_of_this_process(), run.id)
+            save(name, asyncio.run(shoot(workspace, *shot)))
 
 
 if __name__ == "__main__":
