@@ -36,6 +36,10 @@ class Filter(Input):
         self.display = True
         self.screen.set_focus(self)
 
+    def check_consume_key(self, key: str, character: str | None) -> bool:
+        # Textual finds no character for these names, and would leave them to the screen.
+        return key in ("minus", "plus") or super().check_consume_key(key, character)
+
     def on_input_changed(self) -> None:
         if self._panel and self._panel.filter_text != self.value:
             self._panel.set_filter(self.value)

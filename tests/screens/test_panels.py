@@ -1,9 +1,13 @@
 """What works on every screen: clicks, copying, the zoom, and a narrow terminal."""
 
+import string
+
 import pytest
 from domains import BASELINE, LEDGER
 from helpers import Space, baseline, ledger_line
 from terminal import console
+from textual import events
+from textual.keys import _character_to_key
 
 WIDE = (140, 40)
 PHONE = (44, 30)
@@ -114,3 +118,20 @@ async def test_under_60_columns_tab_shows_one_panel_after_another(loop):
             await terminal.press("tab")
         await terminal.pilot.resize_terminal(60, 50)
         await terminal.until(lambda: visible_panels(terminal) == LOOP_PANELS)
+
+
+@pytest.mark.parametrize(
+    ("tab", "panel"), [("1", "loops"), ("3", "loops"), ("8", "queries")]
+)
+async def test_every_character_reaches_the_filter(loop, tab, panel):
+    typed = string.punctuation + string.ascii_letters + string.digits
+    async with console(loop.root, WIDE) as terminal:
+        await terminal.press(tab)
+        await terminal.until(lambda: terminal.widget(panel).has_focus)
+        await terminal.press("slash")
+        for character in typed:
+            terminal.app.post_message(
+                events.Key(_character_to_key(character), character)
+            )
+        await terminal.until(lambda: terminal.widget(panel).filter_text.endswith("9"))
+        assert terminal.widget(panel).filter_text == typed
