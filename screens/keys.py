@@ -8,6 +8,7 @@ the filter, and not be taken for more keys.
 from dataclasses import replace
 
 from textual.binding import Binding
+from textual.keys import REPLACED_KEYS, key_to_character
 
 
 def _key(keys: str, action: str, label: str, explanation: str) -> Binding:
@@ -115,6 +116,13 @@ _NAMES = {
     "left": "←",
     "right": "→",
 }
+
+
+def is_printable(key: str) -> bool:
+    """Whether a key types a character, and so belongs to a field that has the focus."""
+    # Textual's own fields miss the keys that it has renamed, such as "slash".
+    character = key_to_character(REPLACED_KEYS.get(key, key))
+    return character is not None and character.isprintable()
 
 
 def names_of(binding: Binding) -> list[str]:

@@ -5,6 +5,7 @@ from textual import events
 from textual.message import Message
 from textual.widgets import TextArea
 
+from .. import keys
 from ..highlight import highlighted
 
 
@@ -18,6 +19,9 @@ class QueryEditor(TextArea):
         super().__init__(id="editor", classes="panel", highlight_cursor_line=False)
         self.border_title = "Query · Ctrl+R runs it"
         self.cursor_blink = False
+
+    def check_consume_key(self, key: str, character: str | None = None) -> bool:
+        return keys.is_printable(key) or super().check_consume_key(key, character)
 
     def get_line(self, line_index: int) -> Text:
         # Textual's own highlighting would need tree-sitter, and brings other colours.

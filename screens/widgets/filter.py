@@ -5,6 +5,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
+from .. import keys
 from .panel import Panel
 from .table import Table
 
@@ -37,8 +38,7 @@ class Filter(Input):
         self.screen.set_focus(self)
 
     def check_consume_key(self, key: str, character: str | None) -> bool:
-        # Textual finds no character for these names, and would leave them to the screen.
-        return key in ("minus", "plus") or super().check_consume_key(key, character)
+        return keys.is_printable(key)
 
     def on_input_changed(self) -> None:
         if self._panel and self._panel.filter_text != self.value:

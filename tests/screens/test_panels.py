@@ -120,18 +120,32 @@ async def test_under_60_columns_tab_shows_one_panel_after_another(loop):
         await terminal.until(lambda: visible_panels(terminal) == LOOP_PANELS)
 
 
+def type_every_character(terminal):
+    typed = f"{string.punctuation} {string.ascii_letters}{string.digits}"
+    for character in typed:
+        terminal.app.post_message(events.Key(_character_to_key(character), character))
+    return typed
+
+
 @pytest.mark.parametrize(
-    ("tab", "panel"), [("1", "loops"), ("3", "loops"), ("8", "queries")]
+    ("tab", "panel"), [("1", "attention"), ("3", "loops"), ("8", "queries")]
 )
 async def test_every_character_reaches_the_filter(loop, tab, panel):
-    typed = string.punctuation + string.ascii_letters + string.digits
     async with console(loop.root, WIDE) as terminal:
         await terminal.press(tab)
         await terminal.until(lambda: terminal.widget(panel).has_focus)
         await terminal.press("slash")
-        for character in typed:
-            terminal.app.post_message(
-                events.Key(_character_to_key(character), character)
-            )
+        typed = type_every_character(terminal)
         await terminal.until(lambda: terminal.widget(panel).filter_text.endswith("9"))
         assert terminal.widget(panel).filter_text == typed
+
+
+async def test_every_character_reaches_the_query(loop):
+    async with console(loop.root, WIDE) as terminal:
+        await terminal.press("8", then="Tables")
+        await terminal.press("tab")
+        editor = terminal.widget("editor")
+        editor.clear()
+        typed = type_every_character(terminal)
+        await terminal.until(lambda: editor.text.endswith("9"))
+        assert editor.text == typed
