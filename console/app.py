@@ -36,7 +36,7 @@ _TAB_KEYS = [
 # data, is quicker than drawing an empty screen first.
 _FIRST_READING_SECONDS = 0.3
 # Ages such as "5 min" are redrawn this often, and the visit is saved.
-_TICK_SECONDS = 30
+_SAVE_VISIT_SECONDS = 30
 
 
 class IndexChanged(Message):
@@ -100,7 +100,7 @@ class GatedeckApp(App[None]):
 
     def on_mount(self) -> None:
         self.switch_mode("overview")
-        self.set_interval(_TICK_SECONDS, self._tick)
+        self.set_interval(_SAVE_VISIT_SECONDS, self._save_visit)
 
     def on_unmount(self) -> None:
         self._watcher.stop()
@@ -113,10 +113,6 @@ class GatedeckApp(App[None]):
         if isinstance(event, events.Key | events.MouseDown):
             self._unsaved_look = clock.now()
         await super().on_event(event)
-
-    def _tick(self) -> None:
-        self._save_visit()
-        self._redraw()
 
     def _save_visit(self) -> None:
         context = self.screen_context
