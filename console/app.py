@@ -35,7 +35,6 @@ _TAB_KEYS = [
 # How long start-up waits for the first reading of the workspace. Drawing once, with
 # data, is quicker than drawing an empty screen first.
 _FIRST_READING_SECONDS = 0.3
-# Ages such as "5 min" are redrawn this often, and the visit is saved.
 _SAVE_VISIT_SECONDS = 30
 
 
