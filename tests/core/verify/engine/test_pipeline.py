@@ -96,7 +96,8 @@ async def test_from_stage_1_to_the_report_by_keys(space):
 
         await terminal.press("enter", then="method: m0 → weak")
         await terminal.press("space", then="2 of 3 variants")
-        await approve(then="Deploy 2 variants")
+        await terminal.press("a", then="Trim the plan?")
+        await terminal.confirm(then="Deploy 2 variants")
 
         await terminal.sees("Approve ticked", "2 of 2 variants")
         assert not launches(space)
