@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...base.errors import GatedeckError, Refused
 from ...base.family import Family
+from ...base.files.source import stamp_of
 from ...base.progress import Inform
 from ...runs import actions as runs
 from ...workspace.roots import Workspace
@@ -124,6 +125,12 @@ def _cannot_undo(progress: LoopProgress, obstacle: str) -> Refused:
     )
 
 
+def _is_half_undone(candidate: Candidate, path: str) -> bool:
+    """Whether a file is gone or empty, as when git is killed in putting it back."""
+    stamp = stamp_of(candidate.contract.workspace.work_tree / path)
+    return stamp is None or stamp.size == 0
+
+
 def _proposers_paths(
     candidate: Candidate, progress: LoopProgress, committed: set[str]
 ) -> list[str]:
@@ -133,6 +140,7 @@ def _proposers_paths(
             path
             for path in candidate.paths
             if progress.proposed.get(path) == candidate.content.get(path, "")
+            or (path in progress.proposed and _is_half_undone(candidate, path))
         ]
     # It was cut off at work, so only its commits and its scope say what it did.
     contract = candidate.contract

@@ -125,6 +125,18 @@ def test_once_the_proposer_has_ended_only_its_own_files_are_stashed(space):
     assert space.exists("src/mine")
 
 
+@pytest.mark.parametrize("is_emptied", [False, True])
+def test_a_file_that_git_was_putting_back_at_the_kill_is_put_back(space, is_emptied):
+    oracle = f"grep -q 0.5 src/value || {KILL_ONCE}; {ORACLE}"
+    make_loop(space, set_value(0.6), oracle=oracle)
+    run_until_killed(space)
+    (space.root / "src/value").unlink()
+    if is_emptied:
+        space.write("src/value", "")
+    assert "uncommitted changes" not in space.run("loop", "run", "d").err
+    assert space.read("src/value") == "0.6"  # it carried on, and kept the edit
+
+
 def test_an_ignored_file_is_put_back_after_a_kill_and_named(space):
     make_loop(space, f"[ -e ../once ] || echo spoilt > src/m.pkl; {KILL_ONCE}")
     space.write(".git/info/exclude", "*.pkl")
