@@ -69,7 +69,7 @@ class MetricsScreen(LiveScreen[MetricsInputs, MetricsView]):
 
     def make_frame(self) -> Frame:
         panels = (self._grid, self._chart, self._table, self._value)
-        favoured = ("question", "grid", "chart", "heading")
+        favoured = ("question", "grid", "chart")
         return Frame(
             "grid", *self.panels_above(), *panels, favoured=favoured, first="grid"
         )
