@@ -56,9 +56,8 @@ def start_message(loop: LoopHealth) -> str:
     run = loop.last_run
     if run is None or not has_stopped_early(loop):
         return ""
-    return joined(
-        "Its last run stopped itself", run.outcome, run.reason, separator=": "
-    ).plain
+    message = f"Its last run ended: {run.outcome}"
+    return f"{message} ({run.reason})" if run.reason else message
 
 
 def start_arguments(loop: LoopHealth, values: FormValues) -> list[str]:
