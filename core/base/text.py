@@ -98,8 +98,8 @@ def dollars(value: float | None) -> str:
     return f"${value:,.2f}"
 
 
-def count(amount: int, noun: str) -> str:
+def count(amount: int, noun: str, plural: str = "") -> str:
     """Format an amount with its noun, as in "1 row" and "1,200 rows"."""
     if amount != 1:
-        noun += "s"
+        noun = plural or f"{noun}s"
     return f"{amount:,} {noun}"

@@ -39,7 +39,7 @@ class TryCounts(NamedTuple):
         if self.since_best == 0:
             parts.append("the latest try is the best")
         elif self.since_best:
-            tries = "1 try" if self.since_best == 1 else f"{self.since_best:,} tries"
+            tries = count(self.since_best, "try", "tries")
             text = f"{tries} since the best"
             if self.crashes_since_best:
                 text += f" ({self.crashes_since_best:,} {unmeasured})"

@@ -99,14 +99,12 @@ def why(workspace: Workspace, claim: Claim) -> Text:
     meaning = muted(_MEANING_OF_CONCLUSION[claim.conclusion])
     phase = f"phase {claim.assessment.phase}" if claim.state == "PENDING" else None
     is_long = len(claim.statement) > _SHORT_STATEMENT
+    changes = one_line("; ".join(claim.stale), _LONGEST_WARNING)
     standing = facts(
         ("Claim", one_line(claim.statement, _SHORT_STATEMENT)),
         ("Conclusion", joined(state_text(claim.conclusion), meaning, separator=": ")),
         ("Computed", joined(computed_text(claim), phase, separator=", at ")),
-        (
-            "Stale",
-            plain(one_line("; ".join(claim.stale), _LONGEST_WARNING), theme.NEEDS_YOU),
-        ),
+        ("Stale", plain(changes, theme.NEEDS_YOU)),
         ("Reported", _reported_text(claim, folder)),
         ("Stages", stage_strip(claim)),
     )

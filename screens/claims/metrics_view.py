@@ -85,14 +85,13 @@ def _sub_table(
         chart = metric_tables.table_chart(tables, column, title, line)
     cell = line.cell(columns[0]) if line and columns else None
     values = {line.source.tag: cell} if line and cell else {}
+    headings = [tables[0].table.row_field, *columns]
+    if len(tables) > 1:
+        headings.insert(1, "variant")
     return SubTableView(
         key,
         name if len(tables) > 1 else f"{name} · {tables[0].tag}",
-        [
-            tables[0].table.row_field,
-            *(["variant"] if len(tables) > 1 else []),
-            *columns,
-        ],
+        headings,
         metric_tables.table_rows(workspace, comparison, tables, columns),
         lines,
         chart,

@@ -77,7 +77,7 @@ def _measured_text(loop: LoopHealth) -> Text | str:
     snapshots = loop.measurements - tries
     sources = [count(snapshots, "snapshot")] if snapshots else []
     if tries:
-        sources.append("1 try" if tries == 1 else f"{tries:,} tries")
+        sources.append(count(tries, "try", "tries"))
     return f"{latest}; values from {' and '.join(sources)}"
 
 

@@ -108,7 +108,7 @@ def history_row(workspace: Workspace, history: ListedHistory) -> Row:
     loop = history.loop
     run = history.run
     if run:
-        tries = "1 try" if run.tries == 1 else f"{run.tries:,} tries"
+        tries = count(run.tries, "try", "tries")
         cells = (muted(f"  {_run_label(history, run)}"), muted(tries))
     elif history.is_child:
         snapshots = len(loop.domain.series.snapshots)

@@ -60,15 +60,14 @@ def try_rows(
     rows: list[Row] = []
     for cycle in cycles:
         when = Shown(cycle.ts, muted(f"{cycle.ts:%m-%d %H:%M}")) if cycle.ts else None
+        # A proposer's own words say more than the paths that it changed.
+        described = descriptions.get((cycle.loop_id, cycle.iteration))
         cells = (
             try_number(domain, cycle.line),
             cycle.metric_after,
             change_cell(domain, cycle.metric_delta),
             outcome_text(cycle),
-            # A proposer's own words say more than the paths that it changed.
-            descriptions.get((cycle.loop_id, cycle.iteration))
-            or cycle.artifact_edited
-            or None,
+            described or cycle.artifact_edited or None,
             when,
             Shown(cycle.commit_sha, muted(cell_text(cycle.commit_sha[:7]))),
         )

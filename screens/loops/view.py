@@ -140,7 +140,7 @@ def _try_preview(
 
 def _tries_title(history: ListedHistory, inputs: LoopsInputs, page: TryPage) -> str:
     tries = history.run.tries if history.run else history.domain.ledger.cycles
-    title = "1 try" if tries == 1 else f"{tries:,} tries"
+    title = count(tries, "try", "tries")
     if inputs.page.order is None:
         return f"{title}, newest first"
     is_cut = len(page.rows) == paging.MOST_SORTED < tries

@@ -110,12 +110,10 @@ def _time_cell(moment: datetime) -> Shown:
     age = clock.now() - moment
     if age.days < 1:
         text = f"{moment.astimezone():%H:%M}"
+    elif age.days < _DAYS_WITHOUT_A_YEAR:
+        text = f"{moment:%b %d}"
     else:
-        text = (
-            f"{moment:%b %d}"
-            if age.days < _DAYS_WITHOUT_A_YEAR
-            else f"{moment:%Y-%m-%d}"
-        )
+        text = f"{moment:%Y-%m-%d}"
     return Shown(clock.iso(moment), muted(text))
 
 
