@@ -69,6 +69,12 @@ def _send(processes: "list[psutil.Process]", number: int) -> None:
             process.send_signal(number)
 
 
+def _wait_for_end(processes: "list[psutil.Process]", seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while any(map(_status, processes)) and time.monotonic() < deadline:
+        time.sleep(_POLL_SECONDS)
+
+
 @dataclass(frozen=True)
 class Family:
     """The processes on this host that carry `mark`, or that stem from `leader`.
@@ -125,6 +131,12 @@ class Family:
     def resume(self) -> None:
         _send(self.members(), signal.SIGCONT)
 
+    def interrupt(self, grace: float = GRACE_SECONDS) -> None:
+        """Send SIGINT as Ctrl-C would, and give the members `grace` seconds to end."""
+        members = self.members()
+        _send(members, signal.SIGINT)
+        _wait_for_end(members, grace)
+
     def end(self, grace: float = GRACE_SECONDS) -> None:
         """End every member, with SIGTERM and after `grace` seconds with SIGKILL."""
         # Keep this list: once a parent has died, an unmarked child cannot be traced.
@@ -134,9 +146,7 @@ class Family:
         _send(members, signal.SIGTERM)
         # A suspended process could not act on that.
         _send(members, signal.SIGCONT)
-        deadline = time.monotonic() + grace
-        while any(map(_status, members)) and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
+        _wait_for_end(members, grace)
 
         deadline = time.monotonic() + GRACE_SECONDS
         while members := [*filter(_status, members), *self.members()]:

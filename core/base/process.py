@@ -6,18 +6,28 @@ import shlex
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Mapping, Sequence
+import time
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO
+from typing import IO, BinaryIO
 
+from .cancelling import is_cancelled
 from .environment import child_environment
 from .family import NO_FAMILY, Family, marked_with, new_mark
+from .files.log import RedactingLog
+from .files.write import writing
+from .progress import ignore
 from .text import printable
 
 _MAX_OUTPUT_BYTES = 16 * 2**10
 _MAX_STDOUT_BYTES = 64 * 2**20
+_MAX_STDERR_BYTES = 2**20
 _MAX_QUOTED_CHARACTERS = 300
+_COPY_BYTES = 2**20
+# The longest time between two looks at a command's output and at its time limit.
+_TICK_SECONDS = 0.05
 
 
 def gatedeck_command(*arguments: str) -> list[str]:
@@ -66,6 +76,8 @@ class CommandResult:
     stdout: str = ""
     # False if it never ran, as when the program does not exist.
     started: bool = True
+    # The end of stderr, as it was written.
+    stderr: str = ""
 
     @property
     def summary(self) -> str:
@@ -80,34 +92,71 @@ def _end_of(handle: IO[bytes], size: int) -> str:
     return handle.read().decode(errors="replace")
 
 
-def _wait_and_clean_up(
-    child: subprocess.Popen[bytes],
-    mark: str,
-    timeout: float,
-    on_start: Callable[[int], None] | None,
-) -> int | None:
-    """Return the child's exit code, or None if it ran out of time.
+class _OutputCopier:
+    """Copies to a log whatever has been added to a command's output files."""
 
-    Its whole family is ended whatever happens, on Ctrl-C too.
-    """
-    try:
-        if on_start:
-            on_start(child.pid)
-        return child.wait(timeout)
-    except subprocess.TimeoutExpired:
-        return None
-    finally:
-        family = Family(mark, leader=child.pid)
-        if child.returncode is None:
-            family.end()
-            child.wait()
-        else:
-            family.sweep()
+    def __init__(self, handle: BinaryIO, outputs: Sequence[IO[bytes]]) -> None:
+        # A log for each, so that a secret that is half written stays in one piece.
+        self._logs = {output.fileno(): RedactingLog(handle) for output in outputs}
+        self._offsets = dict.fromkeys(self._logs, 0)
+
+    def copy(self) -> None:
+        for descriptor, log in self._logs.items():
+            size = os.fstat(descriptor).st_size
+            for start in range(self._offsets[descriptor], size, _COPY_BYTES):
+                log.write(os.pread(descriptor, min(_COPY_BYTES, size - start), start))
+            self._offsets[descriptor] = size
+
+    def finish(self) -> None:
+        self.copy()
+        for log in self._logs.values():
+            log.flush()
+
+
+@contextmanager
+def _copying_to(
+    log: Path | None, outputs: Sequence[IO[bytes]]
+) -> Generator[Callable[[], None]]:
+    """Yield a function that brings `log` up to date with the outputs."""
+    if log is None:
+        yield ignore
+        return
+    with writing(log):
+        handle = log.open("ab", buffering=0)
+    with handle:
+        copier = _OutputCopier(handle, outputs)
+        try:
+            yield copier.copy
+        finally:
+            copier.finish()
+
+
+def _wait(
+    child: subprocess.Popen[bytes], timeout: float, on_tick: Callable[[], None]
+) -> int | None:
+    """Return the child's exit code, or None if it ran out of time or was cancelled."""
+    deadline = time.monotonic() + timeout
+    while not is_cancelled() and time.monotonic() < deadline:
+        with suppress(subprocess.TimeoutExpired):
+            return child.wait(_TICK_SECONDS)
+        on_tick()
+    return None
+
+
+def _end_family(child: subprocess.Popen[bytes], mark: str, interrupt: bool) -> None:
+    family = Family(mark, leader=child.pid)
+    if child.returncode is not None:
+        family.sweep()
+        return
+    if interrupt:
+        family.interrupt()
+    family.end()
+    child.wait()
 
 
 def _describe_failure(exit_code: int | None, timeout: float) -> str:
     if exit_code is None:
-        return f"timed out after {timeout:g} s"
+        return "was interrupted" if is_cancelled() else f"timed out after {timeout:g} s"
     if exit_code != 0:
         return f"exited {exit_code}"
     return ""
@@ -122,11 +171,15 @@ def run_command(
     env: Mapping[str, str] | None = None,
     on_start: Callable[[int], None] | None = None,
     hands_off: bool = False,
+    log: Path | None = None,
+    interrupt_first: bool = False,
 ) -> CommandResult:
     """Run a command to its end, or for `timeout` seconds. No shell is involved.
 
     Nothing that it starts outlives it, unless it `hands_off` work that is meant to, as
     `sbatch` does. `env` is added to the environment, and `on_start` gets the pid.
+    Its output is added to `log` as it comes. With `interrupt_first`, it gets SIGINT
+    before the other signals if it must be ended, and so a chance for last words.
     """
     mark = new_mark()
     family_variable = NO_FAMILY if hands_off else marked_with(mark)
@@ -152,7 +205,14 @@ def run_command(
             cause = getattr(error, "strerror", error)
             return CommandResult(None, f"could not be started ({cause})", started=False)
 
-        exit_code = _wait_and_clean_up(child, mark, timeout, on_start)
+        with _copying_to(log, [stdout_file, stderr_file]) as copy_output:
+            # Its whole family is ended whatever happens, on Ctrl-C too.
+            try:
+                if on_start:
+                    on_start(child.pid)
+                exit_code = _wait(child, timeout, copy_output)
+            finally:
+                _end_family(child, mark, interrupt_first)
         output = _end_of(stdout_file, _MAX_OUTPUT_BYTES)
         output += _end_of(stderr_file, _MAX_OUTPUT_BYTES)
         return CommandResult(
@@ -160,4 +220,5 @@ def run_command(
             failure=_describe_failure(exit_code, timeout),
             output=printable(output),
             stdout=_end_of(stdout_file, _MAX_STDOUT_BYTES),
+            stderr=_end_of(stderr_file, _MAX_STDERR_BYTES),
         )

@@ -107,8 +107,8 @@ def _field(fields: Object, name: str) -> Any:
 def dig(value: object, path: str) -> Any:
     """Follow a dotted path such as `runs.0.loss` through objects and lists.
 
-    Letter case is ignored, and the last key may itself hold dots. A path that leads
-    nowhere gives None.
+    Letter case is ignored, -1 is a list's last item, and the last key may itself hold
+    dots. A path that leads nowhere gives None.
     """
     fields = as_object(value)
     whole = _field(fields, path)
@@ -116,7 +116,7 @@ def dig(value: object, path: str) -> Any:
         return whole
     step, _, remainder = path.partition(".")
     items = as_list(value)
-    if step.isdecimal() and int(step) < len(items):
+    if step.removeprefix("-").isdecimal() and -len(items) <= int(step) < len(items):
         child = items[int(step)]
     else:
         child = _field(fields, step)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from ..base import clock
+from ..base.cancelling import raise_if_cancelled
 from ..base.errors import BadInput, Refused
 from ..base.files.write import remove, to_json, write_once
 from ..base.masking import redact_credentials
@@ -144,4 +145,5 @@ def wait(workspace: Workspace, run_id: str) -> Run:
         [run] = poll(workspace, [run_id])
         if not run.live:
             return run
+        raise_if_cancelled()
         sleep_between_polls([run])

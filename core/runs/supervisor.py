@@ -8,18 +8,16 @@ import select
 import signal
 import subprocess
 import time
-from contextlib import suppress
 from types import FrameType
-from typing import BinaryIO
 
 from ..base import clock
 from ..base.environment import RUN_VARIABLE, child_environment
 from ..base.family import Family, marked_with
 from ..base.files.locks import hold
+from ..base.files.log import RedactingLog
 from ..base.files.source import Source
 from ..base.files.write import to_json, write_json, write_once
 from ..base.identity import ProcessIdentity
-from ..base.masking import REDACTED, secrets
 from ..base.process import with_last_line
 from ..workspace.roots import Workspace
 from . import read
@@ -46,42 +44,6 @@ _DRAIN_SECONDS = 2
 _READ_BYTES = 64 * 2**10
 
 
-class _RedactingLog:
-    """Writes output to a log with secrets masked, even those split over two writes."""
-
-    def __init__(self, handle: BinaryIO) -> None:
-        self._handle = handle
-        self._secrets = [os.fsencode(secret) for secret in secrets()]
-        # The end of the output so far, kept back as it may be the start of a secret.
-        self._held = b""
-
-    def write(self, data: bytes) -> None:
-        output = self._held + data
-        for secret in self._secrets:
-            output = output.replace(secret, REDACTED.encode())
-        safe_length = len(output) - self._partial_secret_length(output)
-        self._held = output[safe_length:]
-        self._emit(output[:safe_length])
-
-    def flush(self) -> None:
-        """Write what was kept back. Call it when no more output will come."""
-        self._emit(self._held)
-        self._held = b""
-
-    def _partial_secret_length(self, output: bytes) -> int:
-        """The length of the longest end of `output` with which a secret starts."""
-        longest = 0
-        for secret in self._secrets:
-            for length in range(longest + 1, len(secret)):
-                if output.endswith(secret[:length]):
-                    longest = length
-        return longest
-
-    def _emit(self, output: bytes) -> None:
-        with suppress(OSError):  # a full disk must not stop the work
-            self._handle.write(output)
-
-
 class _SigtermFlag:
     """Notes a SIGTERM instead of dying of it, so that the command can be ended too."""
 
@@ -93,7 +55,7 @@ class _SigtermFlag:
         self.received = True
 
 
-def _copy_output(pipe: int, log: _RedactingLog, wait: float) -> bool:
+def _copy_output(pipe: int, log: RedactingLog, wait: float) -> bool:
     """Copy some output, waiting up to `wait` seconds for it. False if none came."""
     readable, _, _ = select.select([pipe], [], [], wait)
     if not readable:
@@ -108,7 +70,7 @@ def _copy_output(pipe: int, log: _RedactingLog, wait: float) -> bool:
     return True
 
 
-def _drain(pipe: int, log: _RedactingLog) -> None:
+def _drain(pipe: int, log: RedactingLog) -> None:
     """Copy the output that is left in the pipe."""
     deadline = time.monotonic() + _DRAIN_SECONDS
     while _copy_output(pipe, log, wait=0) and time.monotonic() < deadline:
@@ -123,7 +85,7 @@ def _is_over_time(record: RunRecord, began: float, pause: Pause) -> bool:
 
 
 def _watch(
-    child: subprocess.Popen[bytes], run: Run, log: _RedactingLog
+    child: subprocess.Popen[bytes], run: Run, log: RedactingLog
 ) -> Ending | None:
     """Follow the command to its end, and leave none of its processes behind.
 
@@ -211,7 +173,7 @@ def _execute(workspace: Workspace, run: Run, lock: int) -> None:
             record_exit(workspace, run.record, "failed", reason)
             return
         write_json(run.folder / CHILD_FILE, Child(leader=ProcessIdentity.of(child.pid)))
-        forced = _watch(child, run, _RedactingLog(log))
+        forced = _watch(child, run, RedactingLog(log))
 
     if _was_ended_by_cluster(run, child.returncode, forced):
         # Only the cluster knows whether that was a time-out, a cancellation or
