@@ -44,7 +44,8 @@ def run_items(
     items: list[Attention] = []
     later_titles: set[str] = set()
     for run in runs:
-        if run.broke and run.record.title not in later_titles:
+        is_settled = run.record.may_fail or run.record.title in later_titles
+        if run.broke and not is_settled:
             items.append(_broken_item(workspace, run))
         elif run.is_quiet(quiet_minutes):
             items.append(_quiet_item(workspace, run))

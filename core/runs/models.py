@@ -65,6 +65,8 @@ class RunSpec(Model):
     normal_exits: list[int] = [0]
     # Where the command runs, if not in the workspace's root.
     cwd: str | None = None
+    # Whether its owner expects failures and reports them itself, as a search does.
+    may_fail: bool = False
 
 
 class RunRecord(Record, RunSpec):

@@ -42,6 +42,6 @@ def record_exit(
     """
     ended = Exit(at=clock.now(), ending=ending, exit_code=exit_code, reason=reason)
     was_first = write_once(workspace.runs / record.id / EXIT_FILE, to_json(ended))
-    if was_first and ending not in ("done", "stopped"):
+    if was_first and ending not in ("done", "stopped") and not record.may_fail:
         body = f"{reason}. See: gatedeck runs logs {record.id}"
         notify(workspace, "run-failed", record.id, f"{record.title}: {ending}", body)

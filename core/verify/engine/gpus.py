@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from ...base.files.source import Source
 from ...base.values import as_number, as_object
 from ...runs import read as run_files
+from ...runs.gpu_slots import divide_gpus
 from ...runs.models import Run
 from .. import layout
 from .artifacts import COST_FILE
@@ -27,13 +28,8 @@ def slots(verification: Verification, variant_count: int) -> list[list[str]]:
     if on_cluster(verification):
         # The cluster does its own queueing, so all are submitted at once.
         return [[] for _ in range(variant_count)]
-    gpu_ids = [str(gpu) for gpu in dict.fromkeys(verification.options.gpu_ids)]
-    slot_count = min(verification.options.parallel, variant_count)
-    if gpu_ids:
-        slot_count = min(slot_count, len(gpu_ids))
-    slot_count = max(1, slot_count)
-    size = len(gpu_ids) // slot_count
-    return [gpu_ids[index * size : (index + 1) * size] for index in range(slot_count)]
+    options = verification.options
+    return divide_gpus(options.gpu_ids, min(options.parallel, variant_count))
 
 
 def gpus_charged(verification: Verification, slot: Sequence[str]) -> int:

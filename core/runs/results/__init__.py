@@ -1,0 +1,5 @@
+"""Reading the number that a script reports, wherever it already puts it.
+
+`printed` finds it in the script's output, and `files` in what the script wrote.
+`reader` chooses between them, and is what other code uses.
+"""
