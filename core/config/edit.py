@@ -9,8 +9,8 @@ from ..base.files.write import write_atomic
 from .load import CONFIG_NAME, parse_config
 
 
-def set_loop_settings(root: Path, domain: str, values: Mapping[str, str]) -> None:
-    """Set keys under `[loops.<domain>]`. A file with a mistake is left as it is."""
+def with_loop_settings(root: Path, domain: str, values: Mapping[str, object]) -> str:
+    """The file's text with some keys set under `[loops.<domain>]`."""
     import tomlkit
 
     path = root / CONFIG_NAME
@@ -24,4 +24,10 @@ def set_loop_settings(root: Path, domain: str, values: Mapping[str, str]) -> Non
         loops[domain] = dict(values)
     edited = document.as_string()
     parse_config(edited, path)
-    write_atomic(path.resolve(), edited)
+    return edited
+
+
+def set_loop_settings(root: Path, domain: str, values: Mapping[str, object]) -> None:
+    """Set keys under `[loops.<domain>]`. A file with a mistake is left as it is."""
+    edited = with_loop_settings(root, domain, values)
+    write_atomic((root / CONFIG_NAME).resolve(), edited)

@@ -4,13 +4,17 @@ A domain is one metric that a loop tries to improve, and its oracle is the comma
 measures it. The gate judges each edit against the domain's baseline.
 """
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from .section import Command, ConfigSection, Count, NonNegative, Positive
 
 Polarity = Literal["higher-is-better", "lower-is-better"]
+KeepRule = Literal["not-worse", "better", "confirmed"]
+AgentName = Literal["claude", "codex", "aider"]
+
+_SEARCH_CYCLES = 100
 
 
 class DriftSettings(ConfigSection):
@@ -82,10 +86,22 @@ class BandSettings(ConfigSection):
 class LoopSettings(ConfigSection):
     """One domain: how its metric is read, what its gate checks, how its loop runs."""
 
+    strategy: Literal["repair", "search"] = Field(
+        default="repair", description="Whether most edits should work, or most fail."
+    )
+
     # Reading the metric.
     metric: str | list[str] | None = Field(
         default=None,
         description="A dotted path, a list of paths to add up, or a log's column.",
+    )
+    read: str | None = Field(
+        default=None,
+        description="`stdout`, or the path or glob of a JSON, JSONL or CSV file that "
+        "the oracle writes. Default: `last.json`.",
+    )
+    range: tuple[float, float] | None = Field(
+        default=None, description="`[low, high]`. A value outside is no measurement."
     )
     log: str | None = Field(
         default=None, description="A log of tries that gatedeck does not find itself."
@@ -141,7 +157,10 @@ class LoopSettings(ConfigSection):
 
     # The commands of a cycle.
     oracle: Command | None = Field(
-        default=None, description="Measures the tree and writes `last.json`."
+        default=None, description="Measures the tree. It may use `{seed}`."
+    )
+    seed: int = Field(
+        default=0, ge=0, description="The seed on which every edit is measured."
     )
     oracle_timeout_seconds: Positive = Field(
         default=3600, description="Limit for each oracle run."
@@ -152,11 +171,51 @@ class LoopSettings(ConfigSection):
     propose_timeout_seconds: Positive = Field(
         default=3600, description="Limit for each proposal."
     )
+    agent: AgentName | None = Field(
+        default=None, description="A coding agent, in place of `propose`."
+    )
+    agent_options: list[str] = Field(
+        default=[], description="Further arguments for the agent, such as its model."
+    )
+    goal: str = Field(default="", description="Text, or a file, for the proposer.")
+
+    # Which edits a loop keeps.
+    keep: KeepRule | None = Field(
+        default=None, description="Default: `not-worse`, or `better` for a search."
+    )
+    min_gain: NonNegative = Field(
+        default=0, description="By how much more than this an edit must be better."
+    )
+
+    # The worktrees of a search and of a confirmation.
+    link: list[str] = Field(
+        default=[], description="Paths outside git that each worktree needs."
+    )
+    workers: int = Field(
+        default=1, ge=1, le=256, description="How many worktrees are at work at once."
+    )
+    gpu_ids: list[int | str] = Field(
+        default=[], description="This machine's GPUs, to divide among the workers."
+    )
+
+    # Measuring a gain again.
+    holdout: Command | None = Field(
+        default=None, description="Measures on unseen data. Only `confirm` runs it."
+    )
+    holdout_metric: str | None = Field(
+        default=None, description="Its number's name, if that is not the metric's."
+    )
+    confirm_at_end: bool = Field(
+        default=True, description="Whether a search ends by confirming its gain."
+    )
 
     # When a run of the loop ends.
-    max_cycles: Count = Field(default=10, description="Cycles in one run.")
+    max_cycles: Count = Field(
+        default=10, description="Cycles in one run. A search's default is 100."
+    )
     max_commits: Count | None = Field(
-        default=None, description="Default: the baseline's, else 50."
+        default=None,
+        description="Default: the baseline's, else 50, or no limit for a search.",
     )
     max_minutes: Positive | None = Field(
         default=None, description="Default: the baseline's, else 480."
@@ -173,3 +232,45 @@ class LoopSettings(ConfigSection):
     target: float | None = Field(
         default=None, description="Reaching this value ends a run as `converged`."
     )
+    patience: Count = Field(
+        default=40, description="This many tries without a new best end a search."
+    )
+    max_crashes: Count = Field(
+        default=8,
+        description="After this many failed tries in a row, a search checks its best.",
+    )
+    max_usd: Positive | None = Field(
+        default=None, description="The most that the agent may cost in one search."
+    )
+    max_usd_per_try: Positive = Field(
+        default=5, description="What is set aside for each of the agent's edits."
+    )
+
+    @model_validator(mode="after")
+    def _refuse_contradictions(self) -> Self:
+        if self.agent and self.propose:
+            raise ValueError("has both agent and propose; keep one")
+        if self.range and self.range[0] >= self.range[1]:
+            raise ValueError("range must be [low, high], with the lower one first")
+        if self.max_usd and not self.agent:
+            raise ValueError("max_usd needs an agent, since only its cost is known")
+        if self.agent and not self.is_search:
+            raise ValueError('agent needs strategy = "search"')
+        if self.keep == "confirmed" and not self.is_search:
+            raise ValueError('keep = "confirmed" needs strategy = "search"')
+        return self
+
+    @property
+    def is_search(self) -> bool:
+        return self.strategy == "search"
+
+    @property
+    def keep_rule(self) -> KeepRule:
+        return self.keep or ("better" if self.is_search else "not-worse")
+
+    @property
+    def cycle_cap(self) -> int:
+        """`max_cycles`, or its default for the strategy."""
+        if self.is_search and "max_cycles" not in self.model_fields_set:
+            return _SEARCH_CYCLES
+        return self.max_cycles

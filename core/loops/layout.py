@@ -52,6 +52,15 @@ class DomainLayout:
         return self.root / LEDGERS / f"{self.domain}{LEDGER_SUFFIX}"
 
     @property
+    def confirmations(self) -> Path:
+        return self.folder / "confirmations.jsonl"
+
+    @property
+    def notes(self) -> Path:
+        """What the operator has told the proposer."""
+        return self.folder / "notes.jsonl"
+
+    @property
     def stop_marker(self) -> Path:
         """The usual place of the file that halts this domain alone."""
         return self.folder / ".STOP"

@@ -12,6 +12,7 @@ from ..base import clock
 from ..base.errors import Refused
 from ..base.files.write import append_lines
 from ..base.text import csv_cell, dollars
+from ..base.values import digest
 from ..workspace.journal import PrivateJournal
 from ..workspace.roots import Workspace
 from .bookkeeper import Bookkeeper
@@ -23,6 +24,8 @@ from .journal import CAP_REACHED, SpendEvent, Tally
 _CAP_SLACK_USD = 1e-12
 # The ledger's columns by which a posted row is matched with the journal.
 _MATCHING_COLUMNS = {"target", "api_calls", "notes"}
+# The note of a row for a call whose cost is unknown is this, and then the call's id.
+_UNKNOWN_NOTE_PREFIX = "cost unknown: gatedeck call "
 
 
 class CapReached(Refused):
@@ -38,6 +41,7 @@ class Account:
     def __init__(self, workspace: Workspace, approval: str, cap: float) -> None:
         self.approval = approval
         self.cap = cap
+        self._id_prefix = f"{digest(approval)[:8]}-"
         self._ledger_path = workspace.root / LEDGER
         self._bookkeeper = Bookkeeper(workspace)
         self._hard_limit = workspace.config().spend.hard_limit
@@ -49,7 +53,7 @@ class Account:
             reservation = SpendEvent(
                 event="reserve",
                 approval=self.approval,
-                id=os.urandom(8).hex(),
+                id=f"{self._id_prefix}{os.urandom(8).hex()}",
                 target=target,
                 usd=worst_case,
             )
@@ -79,6 +83,37 @@ class Account:
         with self._bookkeeper.locked():
             self._bookkeeper.write(settlement)
 
+    def settle_as_unknown(self, reservation: SpendEvent) -> None:
+        """Replace a reservation with a row of the ledger that has no cost."""
+        note = f"{_UNKNOWN_NOTE_PREFIX}{reservation.id}"
+        row: dict[str, object] = {
+            "timestamp": clock.iso(clock.now()),
+            "target": reservation.target,
+            "notes": note,
+        }
+        with self._bookkeeper.locked() as books:
+            # A kill may have come between the row and the settlement.
+            if all(entry.notes != note for entry in books.ledger.entries):
+                self._append([row], books.ledger)
+        self.settle(reservation, 0)
+
+    def unknown_calls(self) -> int:
+        """How many of this approval's calls are settled with an unknown cost."""
+        prefix = f"{_UNKNOWN_NOTE_PREFIX}{self._id_prefix}"
+        with self._bookkeeper.locked() as books:
+            return sum(each.notes.startswith(prefix) for each in books.ledger.entries)
+
+    def open_reservations(self, target: str) -> list[SpendEvent]:
+        """This approval's reservations that nobody has settled, as after a kill."""
+        with self._bookkeeper.locked() as books:
+            return [
+                SpendEvent(
+                    event="reserve", approval=self.approval, id=id, target=target
+                )
+                for id in books.journal.unsettled
+                if id.startswith(self._id_prefix)
+            ]
+
     def spent(self) -> float:
         """The dollars spent or reserved under this approval, by any process."""
         with self._bookkeeper.locked() as books:
@@ -101,8 +136,11 @@ class Account:
                 if approval == self.approval
             ]
             if rows:
-                text = _format_rows(rows, books.ledger)
-                append_lines(self._ledger_path, text, header=",".join(COLUMNS) + "\n")
+                self._append(rows, books.ledger)
+
+    def _append(self, rows: list[dict[str, object]], ledger: CostLedger) -> None:
+        text = _format_rows(rows, ledger)
+        append_lines(self._ledger_path, text, header=",".join(COLUMNS) + "\n")
 
     def _ledger_row(
         self, target: str, tally: Tally, estimate: float | None

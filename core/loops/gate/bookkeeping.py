@@ -22,8 +22,9 @@ _ALWAYS = (
     rf"{_DOMAIN_FOLDER}/\d{{4}}-\d\d-\d\d[^/]*\.json",
     rf"{_DOMAIN_FOLDER}/last\.json",
     rf"{_DOMAIN_FOLDER}/golden-traces/[^/]+/run-[^/]*\.json",
-    # A loop's history, lock, halt marker and ledger.
+    # A loop's history, lock, halt marker, confirmations, notes and ledger.
     rf"{_DOMAIN_FOLDER}/(loop-history\.jsonl|\.lock|\.STOP)",
+    rf"{_DOMAIN_FOLDER}/(confirmations|notes)\.jsonl",
     rf"{QUALITY}/loops/[^/]+\.iterations\.jsonl",
     # The state of the workspace as a whole.
     r"state/\.loop-halted",

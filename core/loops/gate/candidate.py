@@ -11,7 +11,7 @@ from functools import cached_property
 
 from ...base.files.caches import is_tool_folder
 from ...base.files.source import Stamp, stamp_of
-from ...base.git_changes import LINK_MODE, IndexEntry
+from ...base.git_changes import LINK_MODE, SUBMODULE_MODE, IndexEntry
 from ...base.values import Object, digest
 from ..pins import PinReport
 from .contract import Contract
@@ -58,6 +58,10 @@ class Candidate:
     def fingerprint(self) -> str:
         """The same for any two candidates that differ in nothing but bookkeeping."""
         return digest(self.content)
+
+    @property
+    def submodules(self) -> list[str]:
+        return [path for path in self.entries if self.mode_of(path) == SUBMODULE_MODE]
 
     def editable_unseen(self) -> list[str]:
         """The files in allow_edit that git cannot see, and so no commit could hold."""

@@ -24,11 +24,12 @@ from ...workspace.roots import Workspace, safe_name
 from ..layout import QUALITY, DomainLayout
 from ..models import Baseline, HaltMarker
 from ..readers.baseline import parse_baseline
+from ..readers.fields import metric_paths
 from .bookkeeping import BOOKKEEPING_FOLDERS, bookkeeping_pattern
-from .globs import first_match
+from .globs import first_match, matches
 
 # The gate's own rules, which are protected whatever the baseline says.
-_ALWAYS_PROTECTED = (
+RULE_FILES = (
     CONFIG_NAME,
     f"{QUALITY}/*/baseline.json",
     f"{QUALITY}/*/golden-traces/**/_canonical.json",
@@ -59,6 +60,8 @@ class Contract:
     # Whether the work tree's config is as `init` wrote it: uncommitted, and with
     # nothing switched on. Such a file loosens no rule, so it is not part of the edit.
     config_is_template: bool
+    # In a worktree of gatedeck's, the links into the operator's checkout.
+    links: tuple[str, ...] = ()
 
     @property
     def domain(self) -> str:
@@ -82,10 +85,15 @@ class Contract:
         ]
         return (
             *self.baseline.protected,
-            *_ALWAYS_PROTECTED,
+            *RULE_FILES,
             *goldens,
             *drift_references,
         )
+
+    @property
+    def metric_names(self) -> list[str]:
+        """The names of the numbers that an oracle reports, whose sum is the metric."""
+        return metric_paths(self.settings) or [self.baseline.metric or self.domain]
 
     def protecting_glob(self, path: str) -> str | None:
         """The first glob that protects `path`, or None if it is not protected."""
@@ -94,6 +102,15 @@ class Contract:
             return glob
         # data/** also protects data itself, where that is a link or a submodule.
         return first_match(f"{path}/", self.protected_globs)
+
+    def is_result_file(self, path: str) -> bool:
+        """Whether the oracle writes its answer to `path`, which is not protected."""
+        read = self.settings.read
+        if read in (None, "stdout") or self.protecting_glob(path):
+            return False
+        # A wide glob such as *.json must not hide an edit to a file in scope.
+        is_in_scope = path != read and first_match(path, self.baseline.allow_edit)
+        return matches(path, read) and not is_in_scope
 
     @cached_property
     def _declared_bookkeeping(self) -> set[str]:
@@ -121,6 +138,8 @@ class Contract:
     def is_content(self, path: str) -> bool:
         """Whether a path counts in an edit. Bookkeeping does only if protected."""
         if is_cache(path) or (path == CONFIG_NAME and self.config_is_template):
+            return False
+        if path in self.links or self.is_result_file(path):
             return False
         return not self.is_bookkeeping(path) or bool(self.protecting_glob(path))
 
@@ -225,4 +244,25 @@ def read_contract(
             file.path for file in rule_files if not file.is_committed
         ),
         config_is_template=config_is_template,
+    )
+
+
+def operators_contract(
+    workspace: Workspace, config: Config, baseline: Baseline, domain: str
+) -> Contract:
+    """A domain's rules as the operator has them now, committed or not.
+
+    They are for work in gatedeck's own worktrees, where no edit can reach these files.
+    """
+    layout = DomainLayout(workspace.root, domain)
+    return Contract(
+        workspace=workspace,
+        commit="",
+        is_at_head=True,
+        config=config,
+        baseline=baseline,
+        state_layout=layout,
+        tree_layout=layout,
+        uncommitted_rules=(),
+        config_is_template=False,
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from ...base.text import number
+from ...base.values import exact
 from .. import rules
 from .contract import Contract
 from .edit import Edit
@@ -92,6 +93,17 @@ def check_metric(edit: Edit) -> CheckResult:
             f"{change} loses {number(float(loss))}, within {threshold.description}"
         )
     return passed(f"{change} is no worse")
+
+
+def check_gain(edit: Edit) -> CheckResult:
+    """Fail unless the edit makes the metric better by more than `min_gain`."""
+    least = edit.contract.settings.min_gain
+    gain = -rules.loss(edit.before, edit.after, edit.contract.baseline.polarity)
+    if gain > exact(least):
+        return passed(f"it gains {number(float(gain))}")
+    if gain == 0:
+        return failed(f"it ties with the best, {number(edit.before, METRIC_DIGITS)}")
+    return failed(f"it gains {number(float(gain))}, and must gain over {least:g}")
 
 
 def check_cumulative_loss(edit: Edit) -> CheckResult:

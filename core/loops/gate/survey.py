@@ -116,6 +116,7 @@ class _Survey:
         for path, entry in entries.items():
             if entry.is_overlooked or entry.mode in (LINK_MODE, SUBMODULE_MODE):
                 spots.append(path)
+        spots += [self._prefix + link for link in self._contract.links]
         return self._from_work_tree(spots)
 
     def _check_pins(

@@ -5,7 +5,7 @@ a null. Such a placeholder must never pass for a measurement: it could hide a lo
 """
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time
 from functools import partial
 from pathlib import Path
@@ -275,7 +275,7 @@ def numeric_paths(source: Source, series: SnapshotSeries) -> tuple[str, ...]:
 
 @dataclass(frozen=True)
 class OracleReading:
-    """What an oracle left in last.json."""
+    """What one run of an oracle reported."""
 
     # None when nothing was measured, and then `misfire` says why.
     value: float | None
@@ -283,6 +283,10 @@ class OracleReading:
     # The case that scored worst, and what the oracle says is wrong with it.
     worst_item: str = ""
     diagnostic: str = ""
+    # The other numbers that it reported, by name.
+    numbers: dict[str, float] = field(default_factory=dict[str, float])
+    # The end of what it printed, if it failed.
+    output: str = ""
 
 
 def parse_reading(

@@ -20,11 +20,15 @@ def keep_reachable(git: Git, commit: str, name: str) -> None:
     git.run("update-ref", f"{_UNDONE_COMMITS}/{name}", commit)
 
 
-def _checked_out_elsewhere(git: Git) -> set[str]:
-    """The branches that the repository's other work trees are on."""
+def checked_out_branches(git: Git) -> list[str]:
+    """The branch of each of the repository's work trees that is on one."""
     prefix = "branch refs/heads/"
     lines = git.run("worktree", "list", "--porcelain").splitlines()
-    branches = [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
+    return [line.removeprefix(prefix) for line in lines if line.startswith(prefix)]
+
+
+def _checked_out_elsewhere(git: Git) -> set[str]:
+    branches = checked_out_branches(git)
     own = git.branch()
     if own in branches:
         branches.remove(own)

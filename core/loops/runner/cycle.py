@@ -2,52 +2,44 @@
 
 from ...base.errors import BadInput, Unchecked
 from ...base.files.read import read_object
-from ...base.git_changes import SUBMODULE_MODE
 from ...base.progress import Inform
-from ...base.text import number
 from ...base.values import Object
 from ...workspace.actor import Actor
 from .. import rules
 from ..actions import ledger_row
 from ..cycle_journal import append_cycles
-from ..gate.actions import history_row
-from ..gate.before import ValueBefore
 from ..gate.candidate import Candidate
 from ..gate.contract import Contract
 from ..gate.edit import Edit
-from ..gate.evidence import MetricEvidence
-from ..gate.models import failed
 from ..gate.oracle import OracleRun, measure
-from ..gate.sequence import ALL_CHECKS, METRIC, PROTECTED_PATHS, SCOPE
+from ..gate.oracle_call import OracleCall
+from ..gate.sequence import PROTECTED_PATHS, SCOPE
 from ..gate.survey import take_candidate
-from ..gate.verdict import GateCheck, GateVerdict, run_checks
+from ..gate.verdict import GateVerdict, run_checks
 from ..readers.snapshots import OracleReading
 from .branch import LoopBranch, short_id
 from .guard import TamperGuard, require_undoable
 from .journal import LoopJournal
+from .judging import (
+    change_text,
+    checks_for,
+    is_rejected_otherwise,
+    judge_paths,
+    loop_edit,
+    loop_rejection,
+    nested_repositories,
+    rejection_for_a_change,
+    verdict_row,
+)
 from .loop_git import LoopGit
 from .proposer import description_of, run_proposer
 from .readiness import describe_changed_data, require_clean, short_list
 from .recording import finish_cycle
 from .recovery import undo_edit
 
-# An edit may touch thousands of paths, so the history names only the first.
-_PATHS_IN_HISTORY = 50
-_METRIC_DIGITS = 6
-
 
 class RunStopped(Exception):
     """The run cannot go on, for the reason given. Nothing is left to undo."""
-
-
-def _nested_repositories(unedited: Candidate, edited: Candidate) -> list[str]:
-    """The submodules and other repositories that an edit has touched."""
-    return [
-        path
-        for path in edited.paths
-        if path in edited.nested
-        or SUBMODULE_MODE in (unedited.mode_of(path), edited.mode_of(path))
-    ]
 
 
 class CycleRunner:
@@ -134,11 +126,7 @@ class CycleRunner:
         raise RunStopped(interference)
 
     def _collect_edit(self) -> GateVerdict:
-        """Find what the proposer changed, and judge whether it was allowed to.
-
-        This comes before measuring, since an edited oracle must not be run, and a
-        real one may take half an hour.
-        """
+        """Find what the proposer changed, and judge whether it was allowed to."""
         progress = self._journal.progress
         self._stop_if_interfered_with()
         left_branch = not self._branch.is_checked_out()
@@ -147,7 +135,7 @@ class CycleRunner:
         )
         self._contract.git.run("reset", "--quiet")
         candidate = take_candidate(self._contract, keep_objects=True)
-        nested = _nested_repositories(self._candidate, candidate)
+        nested = nested_repositories(candidate, self._candidate.submodules)
         self._candidate = candidate
         self._tampered = self._guard.changed_since(progress.fingerprints, candidate)
         self._journal.update(
@@ -173,16 +161,7 @@ class CycleRunner:
                 f"the proposer left {progress.branch}; "
                 "check the branch that it went to",
             )
-        verdict = run_checks(self._edit(), [PROTECTED_PATHS, SCOPE])
-        uncommittable = [*self._tampered, *nested]
-        if verdict.passed and uncommittable:
-            return self._loop_rejection(
-                SCOPE.reason,
-                f"{uncommittable[0]} is ignored, linked or a repository of its own, "
-                "so the edit cannot be committed whole",
-                detail={"path": uncommittable[0], "paths": uncommittable},
-            )
-        return verdict
+        return judge_paths(self._edit(), [*self._tampered, *nested])
 
     def _measure_and_gate(self) -> str:
         """Measure the edit, and keep it if it passes. Returns any misfire, or ""."""
@@ -191,8 +170,9 @@ class CycleRunner:
         if after.misfire:
             self._reject_as_unmeasured(after.misfire)
             return after.misfire
+        checks = checks_for(self._contract.settings)
         try:
-            verdict = run_checks(self._edit(after.value), ALL_CHECKS)
+            verdict = run_checks(self._edit(after.value), checks)
         except (BadInput, Unchecked) as error:
             # For example, the oracle's value is on another scale than the baseline.
             self._reject_as_unmeasured(str(error))
@@ -202,29 +182,18 @@ class CycleRunner:
         if verdict.passed and verdict.ran_commands and not changed:
             changed = take_candidate(self._contract).differences_from(self._candidate)
         if verdict.passed and changed:
-            verdict = self._rejection_for_a_change(changed)
+            verdict = rejection_for_a_change(self._edit(), changed)
         if verdict.passed:
             self._keep(verdict)
         else:
             self._reject(verdict, after=after.value)
         return ""
 
-    def _rejection_for_a_change(self, changed: list[str]) -> GateVerdict:
-        """The verdict on an edit that is no longer exactly what was measured."""
-        diagnostic = f"{short_list(changed)} changed while the edit was measured"
-        if any(map(self._contract.protecting_glob, changed)):
-            return self._loop_rejection(PROTECTED_PATHS.reason, diagnostic)
-        return self._loop_rejection(
-            SCOPE.reason, f"{diagnostic}; ignore outputs in git"
-        )
-
     def _keep(self, verdict: GateVerdict) -> None:
         """Commit the edit on the loop's branch, and record the cycle."""
         progress = self._journal.progress
-        metric = self._contract.baseline.metric or "metric"
-        before = number(verdict.edit.before, _METRIC_DIGITS)
-        after = number(verdict.edit.after, _METRIC_DIGITS)
-        change = f"{metric} {before} → {after}"
+        edit = verdict.edit
+        change = change_text(self._contract.baseline.metric, edit.before, edit.after)
         message = (
             f"loop({progress.domain}): {self._description or change}\n\n"
             f"{change}\n"
@@ -277,7 +246,6 @@ class CycleRunner:
         """Fix the cycle's outcome in the journal, and only then carry it out."""
         contract = self._contract
         loop_id = self._journal.progress.loop_id
-        failed_check = verdict.failed_check if verdict else None
         limits = rules.limits_for(contract.baseline, contract.settings)
         row = ledger_row(
             contract.domain,
@@ -288,56 +256,45 @@ class CycleRunner:
             before=self._before.value,
             after=after,
             passed=bool(commit),
-            rejected_otherwise=failed_check not in (None, METRIC),
+            rejected_otherwise=is_rejected_otherwise(verdict),
             worst_item=self._before.worst_item,
             artifact=short_list(self._candidate.paths),
             commit=commit,
             plateau=limits.plateau_threshold,
         )
-        verdict_row = None
+        for_history = None
         if verdict:
-            verdict_row = {
-                **history_row(verdict),
-                "loop_id": loop_id,
-                "iteration": self._number,
-                "description": self._description,
-                "paths": self._candidate.paths[:_PATHS_IN_HISTORY],
-                "stash": stash or None,
-            }
+            for_history = verdict_row(verdict, loop_id, self._number, self._description)
+            for_history["stash"] = stash or None
         self._journal.update(
             step="recording",
             start=contract.commit,
             commit=commit,
             row=row.as_json(),
-            verdict=verdict_row,
+            verdict=for_history,
         )
         finish_cycle(contract, self._journal)
 
     def _measure(self) -> OracleRun:
-        run = measure(self._candidate, self._actor, self._journal.remember_child)
+        call = OracleCall(on_start=self._journal.remember_child)
+        run = measure(self._candidate, self._actor, call)
         self._stop_if_interfered_with()
         return run
 
     def _edit(self, after: float | None = None) -> Edit:
         """The edit as far as it is known, for the gate's checks."""
-        before = self._before.value
-        origin = "measured by gatedeck before the edit"
-        return Edit(
+        return loop_edit(
             self._candidate,
             self._actor,
-            known_before=None if before is None else ValueBefore(before, origin),
-            known_after=None if after is None else MetricEvidence(after, "measured"),
-            enforce_scope=True,
-            earlier_snapshot=self._earlier_snapshot,
+            self._before.value,
+            after,
+            self._earlier_snapshot,
         )
 
     def _loop_rejection(
         self, reason: str, diagnostic: str, detail: Object | None = None
     ) -> GateVerdict:
-        """A verdict for something that the loop noticed, and no check of the gate."""
-        result = failed(diagnostic, detail)
-        check = GateCheck("loop", reason, run=lambda _edit: result)
-        return GateVerdict(self._edit(), {check: result})
+        return loop_rejection(self._edit(), reason, diagnostic, detail)
 
     def _report(self, message: str) -> None:
         self._inform(f"cycle {self._number}: {message}")

@@ -1,6 +1,7 @@
 """Whether a run should end before its next cycle, and why."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from .. import rules
 from ..cycle_journal import cycles_of_run, read_cycles
@@ -25,17 +26,26 @@ class LoopEnding:
     reason: str
 
 
+class RunTally(NamedTuple):
+    """How much of its caps a run has used."""
+
+    cycles: int
+    commits: int
+    seconds: float
+
+
 def ending_of(
     contract: Contract, progress: LoopProgress, max_cycles: int | None
 ) -> LoopEnding | None:
     """The first reason to end the run that applies, or None if it should go on."""
     limits = rules.limits_for(contract.baseline, contract.settings)
     max_cycles = max_cycles or contract.settings.max_cycles
+    tally = RunTally(progress.cycles, progress.commits, progress.seconds_used)
     return (
         _stopped_by_rule(contract, progress, limits)
-        or _halted(contract)
-        or _reached_target(contract, progress)
-        or _reached_cap(progress, limits, max_cycles)
+        or halted(contract)
+        or reached_target(contract, progress.last_value)
+        or reached_cap(tally, limits, max_cycles)
     )
 
 
@@ -57,31 +67,31 @@ def _stopped_by_rule(
     return LoopEnding(_EXIT_STATUS_BY_DECISION[decision.decision], decision.reason)
 
 
-def _halted(contract: Contract) -> LoopEnding | None:
+def halted(contract: Contract) -> LoopEnding | None:
     halts = contract.halts()
     if not halts:
         return None
     return LoopEnding("killed", f"halted: {halts[0].reason}")
 
 
-def _reached_target(contract: Contract, progress: LoopProgress) -> LoopEnding | None:
+def reached_target(contract: Contract, value: float | None) -> LoopEnding | None:
     target = contract.settings.target
-    if target is None or progress.last_value is None:
+    if target is None or value is None:
         return None
-    shortfall = rules.loss(target, progress.last_value, contract.baseline.polarity)
+    shortfall = rules.loss(target, value, contract.baseline.polarity)
     if shortfall > 0:
         return None
     return LoopEnding("converged", f"reached the target of {target:g}")
 
 
-def _reached_cap(
-    progress: LoopProgress, limits: rules.RunLimits, max_cycles: int
+def reached_cap(
+    tally: RunTally, limits: rules.RunLimits, max_cycles: int
 ) -> LoopEnding | None:
-    if progress.cycles >= max_cycles:
+    if tally.cycles >= max_cycles:
         cap = f"{max_cycles:g} cycles"
-    elif progress.commits >= limits.max_commits:
+    elif tally.commits >= limits.max_commits:
         cap = f"{limits.max_commits:g} commits"
-    elif progress.seconds_used / 60 >= limits.max_minutes:
+    elif tally.seconds / 60 >= limits.max_minutes:
         cap = f"{limits.max_minutes:g} minutes"
     else:
         return None

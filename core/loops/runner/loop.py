@@ -4,30 +4,22 @@ There are two locks. One, in the private folder, keeps a second loop out of the 
 tree. The other, in the workspace's root, keeps any other loop or tool off the domain.
 """
 
-import os
 import time
-from collections.abc import Generator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from ...base import clock
-from ...base.errors import BadInput, GatedeckError, Refused
+from ...base.errors import GatedeckError, Refused
 from ...base.family import marking_children, new_mark
 from ...base.files.locks import hold, is_held
-from ...base.files.write import remove, to_json, write_once
 from ...base.git import Git
-from ...base.identity import ProcessIdentity
 from ...base.progress import Inform, ignore
-from ...base.text import slug
 from ...workspace.actor import Actor
-from ...workspace.journal import PrivateJournal
 from ...workspace.roots import Workspace
 from .. import actions
 from ..actions.halting import remember_halts
-from ..cycle_journal import read_cycles
 from ..gate.contract import Contract, read_contract
 from ..gate.survey import take_candidate
-from ..halts import LockHolder, read_lock
 from ..models import GOOD_ENDINGS, LoopRunSummary
 from .branch import enter_branch
 from .cycle import CycleRunner, RunStopped
@@ -36,11 +28,11 @@ from .guard import require_undoable
 from .journal import LoopJournal, LoopProgress, private_folder
 from .loop_git import LoopGit
 from .readiness import require_clean
-from .recording import finish_run, history_has
+from .recording import finish_run
 from .recovery import contract_of_run, recover
+from .starting import branch_name, domain_lock, require_runnable, unused_loop_id
 
 _WORK_TREE_LOCK = "lock"
-_ID_RETRY_SECONDS = 0.2
 
 
 def run_loop(
@@ -65,9 +57,12 @@ def run_loop(
         journal = _recover_interrupted_run(workspace, folder, domain, inform)
         contract = read_contract(workspace, domain)
         remember_halts(workspace)
-        _require_runnable(contract)
-        loop_id = journal.progress.loop_id if journal else _unused_loop_id(contract)
-        with _domain_lock(contract, actor, loop_id):
+        candidate = take_candidate(contract)
+        require_clean(candidate)
+        require_undoable(candidate)
+        require_runnable(contract)
+        loop_id = journal.progress.loop_id if journal else unused_loop_id(contract)
+        with domain_lock(contract, actor, loop_id):
             if journal is None:
                 journal = _begin_run(contract, folder, loop_id)
                 inform(f"{loop_id} on branch {journal.progress.branch}")
@@ -108,83 +103,9 @@ def _recover_interrupted_run(
     return None
 
 
-def _require_runnable(contract: Contract) -> None:
-    """Refuse a tree with changes, and a domain that lacks something or is halted."""
-    domain = contract.domain
-    candidate = take_candidate(contract)
-    require_clean(candidate)
-    require_undoable(candidate)
-    if not contract.baseline.has_scope:
-        raise BadInput(
-            f"{contract.tree_layout.baseline} has no scope_boundary; "
-            "add allow_edit and protected, and commit it"
-        )
-    missing: list[str] = []
-    if not contract.settings.oracle:
-        missing.append("oracle")
-    if not contract.settings.propose:
-        missing.append("propose")
-    if missing:
-        raise BadInput(
-            f"set {' and '.join(missing)} under [loops.{domain}] in gatedeck.toml, "
-            "and commit it"
-        )
-    read_cycles(contract.workspace, domain)  # the stop rules cannot pass over damage
-    halts = contract.halts()
-    if halts:
-        raise Refused(
-            f"{domain} is halted by {halts[0].path}: {halts[0].reason}. "
-            "`gatedeck loop resume` lifts a halt"
-        )
-
-
-def _unused_loop_id(contract: Contract) -> str:
-    """An id for a new run. It holds the time to the second, so this may wait."""
-    journal = PrivateJournal.for_writing(contract.workspace)
-    while True:
-        loop_id = actions.new_loop_id(contract.domain)
-        # A loop in another worktree shares the cycles, though not the history.
-        is_free = journal.write_once(f"loop-ids/{loop_id}", "")
-        if is_free and not history_has(contract, loop_id=loop_id):
-            return loop_id
-        time.sleep(_ID_RETRY_SECONDS)
-
-
-@contextmanager
-def _domain_lock(contract: Contract, actor: Actor, loop_id: str) -> Generator[None]:
-    """Hold the domain's lock file, which other tools honour too.
-
-    Ours names its holder, so that a dead one is recognised at once.
-    """
-    path = contract.baseline.lock_file
-    existing = read_lock(path)
-    if existing and existing.stale:
-        remove(path)
-    holder = LockHolder(
-        process=ProcessIdentity.of(os.getpid()),
-        user=actor.user,
-        loop_id=loop_id,
-        since=clock.now(),
-    )
-    if not write_once(path, to_json(holder)):
-        other_holder = existing.holder if existing else "another tool"
-        raise Refused(
-            f"{contract.domain} is locked by {other_holder}; "
-            "if that is gone, `gatedeck loop unlock` frees it"
-        )
-    try:
-        yield
-    finally:
-        remove(path)
-
-
 def _begin_run(contract: Contract, folder: Path, loop_id: str) -> LoopJournal:
     """Switch to the branch loop/<domain>/<date>, and start a journal."""
-    name = contract.domain
-    # A folder's name may hold characters that a branch's may not.
-    if contract.git.try_run("check-ref-format", f"loop/{name}") is None:
-        name = slug(name)
-    wanted = f"loop/{name}/{clock.now().date()}"
+    wanted = branch_name(contract)
     # An earlier run that was killed at this very point has left no journal.
     LoopGit(contract.git, folder).clear_dead_locks(wanted, only_refs=True)
     branch = enter_branch(contract.git, wanted)
@@ -239,7 +160,7 @@ def unlock(workspace: Workspace, actor: Actor, domain: str, *, force: bool) -> b
     `force` removes a live lock too, and abandons a run that was interrupted.
     """
     removed_lock = actions.unlock(workspace, actor, domain, force=force)
-    journal = _interrupted_journal(workspace) if force else None
+    journal = interrupted_journal(workspace) if force else None
     if journal is None or journal.progress.domain != domain:
         return removed_lock
     actor.require_operator(workspace, "abandon an interrupted loop")
@@ -248,7 +169,7 @@ def unlock(workspace: Workspace, actor: Actor, domain: str, *, force: bool) -> b
     return True
 
 
-def _interrupted_journal(workspace: Workspace) -> LoopJournal | None:
+def interrupted_journal(workspace: Workspace) -> LoopJournal | None:
     """The work tree's journal, if the run that keeps it is no longer alive."""
     git = Git(workspace.work_tree)
     # A loop that another tool drives need not be in a repository at all.

@@ -7,11 +7,12 @@ the gate, and a summary of each run.
 from ...base import clock
 from ...base.files.lines import ignore_error, read_rows
 from ...base.files.write import append_rows
+from ...base.values import Object
 from ..cycle_journal import append_cycles, cycles_of_run, read_cycles
 from ..gate.contract import Contract
 from ..models import LoopRunSummary
 from .branch import LoopBranch, keep_reachable
-from .journal import LoopJournal, LoopProgress
+from .journal import LoopJournal
 from .loop_git import LoopGit
 
 
@@ -23,16 +24,37 @@ def history_has(contract: Contract, **fields: object) -> bool:
     return False
 
 
-def _history_has_cycle(contract: Contract, progress: LoopProgress) -> bool:
-    return history_has(
-        contract, loop_id=progress.loop_id, iteration=progress.cycle_number
-    )
-
-
-def _ledger_has_cycle(contract: Contract, progress: LoopProgress) -> bool:
+def _ledger_has_cycle(contract: Contract, loop_id: str, iteration: int) -> bool:
     recorded = read_cycles(contract.workspace, contract.domain, ignore_error)
-    cycles = cycles_of_run(recorded, progress.loop_id)
-    return any(cycle.iteration == progress.cycle_number for cycle in cycles)
+    cycles = cycles_of_run(recorded, loop_id)
+    return any(cycle.iteration == iteration for cycle in cycles)
+
+
+def append_cycle(
+    contract: Contract, row: Object, verdict: Object | None, *, after_kill: bool
+) -> None:
+    """Append a cycle's row to the ledger, and its verdict to the history.
+
+    `after_kill` says that either may be there already.
+    """
+    loop_id = row["loop_id"]
+    iteration = row["iteration"]
+    has_verdict = after_kill and history_has(
+        contract, loop_id=loop_id, iteration=iteration
+    )
+    if verdict and not has_verdict:
+        append_rows(contract.baseline.history_file, verdict)
+    # Even with no new row: a kill may have left it in the private journal only.
+    has_row = after_kill and _ledger_has_cycle(contract, loop_id, iteration)
+    new_rows = [] if has_row else [row]
+    append_cycles(contract.workspace, contract.domain, *new_rows)
+
+
+def append_summary(contract: Contract, summary: LoopRunSummary) -> None:
+    """Append a run's summary to the history, unless a kill has left it there."""
+    status = summary.exit_status
+    if not history_has(contract, loop_id=summary.loop_id, exit_status=status):
+        append_rows(contract.baseline.history_file, summary)
 
 
 def finish_cycle(
@@ -57,13 +79,8 @@ def finish_cycle(
             paths = git.changed_between(progress.start, progress.commit)
             LoopGit(git.at_top(), journal.folder).reset_index(paths)
 
-    if progress.verdict and not (after_kill and _history_has_cycle(contract, progress)):
-        append_rows(contract.baseline.history_file, progress.verdict)
     ledger_row = progress.row or {}
-    # Even with no new row: a kill may have left it in the private journal only.
-    is_recorded = after_kill and _ledger_has_cycle(contract, progress)
-    new_rows = [] if is_recorded else [ledger_row]
-    append_cycles(contract.workspace, contract.domain, *new_rows)
+    append_cycle(contract, ledger_row, progress.verdict, after_kill=after_kill)
 
     if progress.commit:
         commits = progress.commits + 1
@@ -97,8 +114,6 @@ def finish_run(
         commits=progress.commits,
         reason=reason,
     )
-    # A kill just before the journal was deleted has left the summary there already.
-    if not history_has(contract, loop_id=progress.loop_id, exit_status=exit_status):
-        append_rows(contract.baseline.history_file, summary)
+    append_summary(contract, summary)
     journal.delete()
     return summary
