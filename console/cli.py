@@ -28,6 +28,7 @@ _COMMANDS = {
     "withdraw": "inbox",
     "gate": "gate",
     "loop": "loop",
+    "confirm": "confirm",
     "signals": "signals",
     "verify": "verify",
     "claims": "claims",

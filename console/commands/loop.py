@@ -4,10 +4,12 @@ from pathlib import Path
 
 import click
 
-from ...core.base.text import count, number
+from ...core.base.process import command_line
+from ...core.base.text import count, dollars, number
 from ...core.loops.models import HIGHER, LOWER
 from ...core.loops.summary import candidate_text
-from ...core.operations import loops
+from ...core.operations import gains, loops
+from ..confirmation import show_confirmation
 from ..invocation import (
     FINITE,
     current_actor,
@@ -41,23 +43,75 @@ def loop() -> None:
 @click.option(
     "--max-cycles",
     type=click.IntRange(min=1),
-    help="Default: max_cycles in the config, or 10.",
+    help="Default: max_cycles in the config; or 10, and 100 for a search.",
+)
+@click.option(
+    "--fresh",
+    is_flag=True,
+    help="Start a search from HEAD, and not where an unmerged one stopped.",
 )
 @json_option
-def run(domain: str, max_cycles: int | None, as_json: bool) -> None:
-    """Measure, propose, gate and commit until a rule ends it. Exit 1 if it halted."""
-    summary = loops.run_loop(
-        current_workspace(), current_actor(), domain, max_cycles, inform
+def run(domain: str, max_cycles: int | None, fresh: bool, as_json: bool) -> None:
+    """Propose, measure, gate and commit until a rule ends it. Exit 1 if it halted."""
+    result = loops.run_loop(
+        current_workspace(), current_actor(), domain, max_cycles, inform, fresh=fresh
     )
+    summary = result.summary if isinstance(result, loops.SearchOutcome) else result
     if as_json:
-        show_json(summary)
+        show_json(result)
     else:
         before = number(summary.metric_before, 6)
         after = number(summary.metric_after, 6)
         kept = f"{summary.commits} of {count(summary.cycles_ran, 'edit')} kept"
         show(f"{summary.exit_status}: {summary.reason}")
         show(f"{kept} on {summary.branch}, {before} → {after}")
+        if isinstance(result, loops.SearchOutcome):
+            _show_end_of_search(result)
     exit_pass_or_fail(summary.ended_well)
+
+
+def _show_end_of_search(outcome: loops.SearchOutcome) -> None:
+    summary = outcome.summary
+    if summary.usd is not None:
+        cost = f"the agent cost {dollars(summary.usd)}"
+        if summary.tries_of_unknown_cost:
+            tries = count(summary.tries_of_unknown_cost, "try", "tries")
+            cost = f"the cost of {tries} is unknown, and otherwise {cost}"
+        show(cost)
+    if outcome.confirmation:
+        show_confirmation(outcome.confirmation)
+    elif summary.commits:
+        confirm = command_line(["confirm", summary.domain])
+        inform(f"the gain is a claim until it is measured again: {confirm}")
+    if summary.commits:
+        inform(f"to take the edits: {command_line(['loop', 'merge', summary.domain])}")
+
+
+@loop.command()
+@_domain
+@click.argument("text", default="")
+@click.option("--clear", is_flag=True, help="Take back all earlier notes.")
+def note(domain: str, text: str, clear: bool) -> None:
+    """Tell the proposer something, from its next edit on."""
+    loops.add_note(current_workspace(), current_actor(), domain, text, clears=clear)
+    inform("the proposer gets it with its next brief" if text else "notes cleared")
+
+
+@loop.command()
+@_domain
+@json_option
+def merge(domain: str, as_json: bool) -> None:
+    """Merge the loop's branch into yours. Exit 1 if that would disturb your work."""
+    merged = gains.merge(current_workspace(), current_actor(), domain)
+    if as_json:
+        show_json(merged)
+    elif merged.commits:
+        commits = count(merged.commits, "commit")
+        show(f"merged {commits} from {merged.branch} into {merged.into}")
+    else:
+        show(f"{merged.branch} is merged already")
+    if merged.commits and merged.verdict != "confirmed":
+        inform(f"its gain is {merged.verdict or 'untested'}")
 
 
 @loop.command()
@@ -124,7 +178,7 @@ def record(
 @click.option(
     "--window",
     type=click.IntRange(min=1),
-    help="How many small changes make a plateau.",
+    help="How many small changes make a plateau; or a search's patience.",
 )
 @click.option(
     "--ledger",

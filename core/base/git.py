@@ -183,6 +183,10 @@ class Git:
         options = ["--verify", "--quiet", "--end-of-options"]
         return self.try_run("rev-parse", *options, f"{revision}^{{commit}}")
 
+    def is_ancestor(self, commit: str, of: str) -> bool:
+        """Whether `of` is `commit`, or has it in its history."""
+        return self.try_run("merge-base", "--is-ancestor", commit, of) is not None
+
     def hash_files(self, paths: Sequence[str]) -> dict[str, str]:
         """The id that each file would get as a blob. Nothing is stored."""
         ids: list[str] = []

@@ -119,6 +119,10 @@ class _DomainItems:
             holder = health.lock.holder
             detail = f"Lock held by {holder}."
             return self._item("HALTED", "the loop died", detail, holder)
+        if health.domain.unfinished_search and not health.running:
+            loop_id = health.domain.unfinished_search.progress.loop_id
+            detail = "Starting it again carries on where it stopped."
+            return self._item("HALTED", "the search was interrupted", detail, loop_id)
         run = health.last_run
         if run and run.outcome in _ENDINGS_TO_LOOK_AT and not health.running:
             title = f"stopped itself: {run.outcome}"

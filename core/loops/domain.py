@@ -6,6 +6,7 @@ from pathlib import Path
 from ..base.values import as_number, as_text
 from ..config.loops import LoopSettings, Polarity
 from ..workspace.journal import Rewound
+from .confirm.models import Confirmation
 from .layout import DomainLayout
 from .logs.models import LogReading, MetricCandidate
 from .measurements import BoundMeasurement
@@ -16,7 +17,9 @@ from .models import (
     LedgerSummary,
     Measurement,
 )
+from .notes import OperatorNote
 from .readers.snapshots import SnapshotSeries
+from .search.models import UnfinishedSearch
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,10 @@ class Domain:
     measured: tuple[BoundMeasurement, ...] = ()
     # The protected files that git cannot see, and that no longer match their pins.
     changed_pins: tuple[str, ...] = ()
+    # The times that its gain was measured again, the oldest first.
+    confirmations: tuple[Confirmation, ...] = ()
+    operator_notes: tuple[OperatorNote, ...] = ()
+    unfinished_search: UnfinishedSearch | None = None
 
     @property
     def name(self) -> str:

@@ -9,10 +9,13 @@ from ..base import clock
 from ..base.files.source import modified_ns_of
 from ..workspace.journal import PrivateJournal
 from . import noise, rules
+from .confirm.claim import ClaimedGain, claimed_gain
+from .confirm.models import Confirmation
 from .domain import Domain
 from .halts import DomainLock, active_halts, read_lock
 from .models import LOWER, Cycle, HaltMarker, HistoryEntry, LedgerSummary, Measurement
 from .progress import TryCounts, count_tries
+from .search.rules import shape_of_search
 
 _TREND_POINTS = 120
 
@@ -53,6 +56,25 @@ class LoopHealth:
     tries: TryCounts
     # When its log, its ledger or else its latest reading was last written.
     changed_at: datetime | None
+    claim: ClaimedGain | None = None
+
+    @property
+    def confirmation(self) -> Confirmation | None:
+        """The latest confirmation of the gain that it claims now."""
+        for each in reversed(self.domain.confirmations):
+            if self.claim and self.claim.is_tested_by(each):
+                return each
+        return None
+
+    @property
+    def latest_confirmation(self) -> Confirmation | None:
+        """The latest, whichever commits it compared."""
+        return next(reversed(self.domain.confirmations), None)
+
+    @property
+    def gain_is_refuted(self) -> bool:
+        confirmation = self.confirmation
+        return confirmation is not None and confirmation.verdict in ("overfit", "worse")
 
     @property
     def stuck(self) -> bool:
@@ -61,7 +83,8 @@ class LoopHealth:
 
     @property
     def stale(self) -> bool:
-        if self.domain.log and not self.domain.baseline.exists:
+        is_only_a_log = self.domain.log and not self.domain.baseline.exists
+        if is_only_a_log or self.domain.settings.is_search:
             # A search that has ended is not overdue.
             return False
         return self.age_days is not None and self.age_days > rules.STALE_DAYS
@@ -94,6 +117,8 @@ class LoopHealth:
             words.append("stuck")
         if self.domain.guessed:
             words.append("guessed")
+        if self.confirmation and not self.running:
+            words.append(self.confirmation.verdict)
         if words:
             return words
         if self.last_measured is None:
@@ -216,6 +241,8 @@ def _is_regressed(domain: Domain, last: Measurement | None) -> bool:
         return False
     if _is_unsure(domain):
         return False
+    if domain.settings.is_search and domain.baseline.threshold is None:
+        return False  # a noisy start may well fall short of the baseline's one run
     threshold = domain.baseline.threshold or 0
     return rules.exceeds(domain.baseline_value, last.value, domain.polarity, threshold)
 
@@ -247,6 +274,8 @@ def _shape_of_latest_run(domain: Domain) -> str | None:
         return None
     loop_id = recent[-1].loop_id
     run = [cycle for cycle in recent if cycle.loop_id == loop_id]
+    if domain.settings.is_search:
+        return shape_of_search(run, domain.polarity, domain.settings)
     limits = rules.limits_for(domain.baseline, domain.settings)
     return rules.shape_of(run, domain.polarity, limits)
 
@@ -287,4 +316,5 @@ def assess(domain: Domain, now: datetime, journal: PrivateJournal) -> LoopHealth
         lock=read_lock(domain.baseline.lock_file),
         tries=count_tries(domain),
         changed_at=_changed_at(domain),
+        claim=claimed_gain(domain),
     )

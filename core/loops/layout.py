@@ -17,6 +17,9 @@ SNAPSHOT_NAME = re.compile(r"(\d{4}-\d{2}-\d{2}).*\.json", re.IGNORECASE)
 RESULTS_FILE = "results.tsv"
 RESULTS_DOMAIN = "results"
 
+# Holds the worktrees of searches and confirmations, and ignores itself in git.
+WORKTREES = ".gatedeck"
+
 GLOBAL_HALT = "state/.loop-halted"
 HALT_LOG = "state/halts.jsonl"
 SIGNALS = "state/algedonic/inbox.jsonl"

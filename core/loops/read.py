@@ -1,6 +1,7 @@
 """Finding the domains and reading everything that each has left."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from ..config.load import Config
 from ..config.loops import LoopSettings
 from ..workspace.journal import PrivateJournal
 from ..workspace.roots import Workspace, safe_name
+from .confirm.read import read_confirmations
 from .cycle_journal import LEDGERS_IN_JOURNAL, add_to_summary
 from .domain import Domain
 from .layout import (
@@ -30,6 +32,7 @@ from .models import (
     LedgerSummary,
     LoadedLedger,
 )
+from .notes import read_notes
 from .pins import changed_for_viewing
 from .readers.baseline import parse_baseline
 from .readers.history import read_history
@@ -41,6 +44,7 @@ from .readers.snapshots import (
     read_last,
     read_series,
 )
+from .search.journal import read_unfinished, search_folder
 
 _PATHS_IN_NOTE = 12
 
@@ -51,6 +55,7 @@ def _notes(
     series: SnapshotSeries,
     ledger: LedgerSummary,
     paths: Sequence[str],
+    is_search: bool,
 ) -> tuple[str, ...]:
     notes: list[str] = []
     if series.inferred_percent:
@@ -73,7 +78,7 @@ def _notes(
         notes.append("There is no baseline.json, so nothing can count as a regression.")
     elif not baseline.metric and not ledger.cycles:
         notes.append("The baseline names no metric.")
-    elif baseline.threshold is None:
+    elif baseline.threshold is None and not is_search:
         notes.append("The baseline has no regression_threshold, so any loss counts.")
     return tuple(notes)
 
@@ -143,7 +148,9 @@ def _read_domain(
         notes = ("baseline.json is unreadable.",)
     else:
         polarity = baseline.polarity
-        notes = _notes(layout.domain, baseline, series, ledger, paths)
+        notes = _notes(
+            layout.domain, baseline, series, ledger, paths, settings.is_search
+        )
     return Domain(
         layout=layout,
         settings=settings,
@@ -163,6 +170,19 @@ def _read_domain(
         only_in_journal=in_full.only_in_journal,
         measured=tuple(measured or ()),
         changed_pins=changed_pins,
+    )
+
+
+def _with_gain(source: Source, journal: PrivateJournal, domain: Domain) -> Domain:
+    """A domain with its confirmations, its notes and any search that is under way."""
+    search = None
+    if domain.settings.is_search:
+        search = read_unfinished(source, search_folder(journal, domain.name))
+    return replace(
+        domain,
+        confirmations=read_confirmations(source, domain.layout),
+        operator_notes=read_notes(source, domain.layout),
+        unfinished_search=search,
     )
 
 
@@ -217,7 +237,10 @@ def read_domains(
         domain = source.memo(("log", name), read, (settings, path, in_state))
         if domain:
             domains[name] = domain
-    return list(domains.values())
+    return [
+        source.memo(("gain", name), partial(_with_gain, source, journal, each), each)
+        for name, each in domains.items()
+    ]
 
 
 def unknown_domain(workspace: Workspace, name: str) -> BadInput:

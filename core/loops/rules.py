@@ -1,5 +1,6 @@
 """Pure rules about better and worse, and about when a run should stop."""
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -105,7 +106,9 @@ def limits_for(baseline: Baseline, settings: LoopSettings) -> RunLimits:
     constraint = baseline.constraints.get
     window = constraint("plateau_window", _DEFAULT_PLATEAU_WINDOW)
     threshold = constraint("plateau_threshold", PLATEAU)
-    commits = constraint("max_commits_per_session", _DEFAULT_MAX_COMMITS)
+    # A search keeps few of its tries, and their number is capped already.
+    usual_commits = sys.maxsize if settings.is_search else _DEFAULT_MAX_COMMITS
+    commits = constraint("max_commits_per_session", usual_commits)
     minutes = constraint("max_wall_clock_minutes", _DEFAULT_MAX_MINUTES)
     return RunLimits(
         plateau_window=settings.plateau_window or max(1, int(window)),

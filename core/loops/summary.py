@@ -5,6 +5,7 @@ from ..base.process import command_line
 from ..base.text import count, one_line
 from ..base.values import Object, jsonable
 from ..workspace.roots import Workspace
+from .confirm.summary import headline
 from .health import GapReason, LoopHealth
 from .logs.models import ChoiceBasis, LogReading, MetricCandidate
 
@@ -108,6 +109,8 @@ def loop_notes(loop: LoopHealth) -> list[str]:
     progress = progress_text(loop)
     if progress:
         notes.append(f"{progress[0].upper()}{progress[1:]}.")
+    if loop.latest_confirmation:
+        notes.append(f"Its gain is {headline(loop.latest_confirmation)}.")
     if loop.gaps:
         total = count(len(loop.domain.series.snapshots), "snapshot")
         notes.append(f"Of {total}, these measured nothing: {gaps_text(loop)}.")
@@ -127,6 +130,23 @@ def _log_json(loop: LoopHealth) -> Object:
         "kept": sum(each.kept for each in log.tries) if loop.domain.log else None,
         "earlier_segments": log.earlier,
     }
+
+
+def _workers_json(loop: LoopHealth) -> list[Object]:
+    """What each worker of a running search is doing."""
+    search = loop.domain.unfinished_search
+    if search is None or not loop.running:
+        return []
+    return [
+        {
+            "worker": each.worker,
+            "iteration": each.number,
+            "step": each.step,
+            "since": each.since,
+            "description": each.description,
+        }
+        for each in search.under_way
+    ]
 
 
 def loop_json(loop: LoopHealth) -> Object:
@@ -166,5 +186,10 @@ def loop_json(loop: LoopHealth) -> Object:
         "last_exit": loop.last_run.outcome if loop.last_run else None,
         "notes": domain.notes,
         "changed_protected_files": domain.changed_pins,
+        "strategy": domain.settings.strategy,
+        "claimed_gain": loop.claim.gain if loop.claim else None,
+        "confirmation": loop.latest_confirmation,
+        "operator_notes": [note.text for note in domain.operator_notes],
+        "workers": _workers_json(loop),
     }
     return jsonable(fields | _log_json(loop))

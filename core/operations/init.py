@@ -1,4 +1,4 @@
-"""Setting a repository up: a commented config, and the commit-msg hook."""
+"""Setting a repository up: a commented config, a search, and the commit-msg hook."""
 
 import json
 import re
@@ -19,6 +19,9 @@ from ..loops.layout import QUALITY
 from ..loops.logs.models import LogReading
 from ..loops.models import LOWER
 from ..loops.read import read_domains
+from ..loops.search.setup import SearchRequest as SearchRequest
+from ..loops.search.setup import SearchSetup as SearchSetup
+from ..loops.search.setup import set_up_search as set_up_search
 from ..verify.read import read_tree
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace

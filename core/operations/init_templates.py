@@ -11,7 +11,8 @@ INTRO = f"""\
 format = 1
 """
 NEW_LOOP = """\
-# A loop needs state/quality/<domain>/baseline.json, committed, such as:
+# `gatedeck init --loop` sets up a search on one script. Any other loop needs
+# state/quality/<domain>/baseline.json, committed, such as:
 #   {"metric": "accuracy", "primary_baseline": 0.9, "_harness": {"regression_threshold": 0.01},
 #    "scope_boundary": {"allow_edit": ["src/**"], "protected": ["tests/**", "evaluate.py"]}}
 # [loops.accuracy]

@@ -1,17 +1,24 @@
 """Running, halting and resuming loops, and serving one that another tool drives."""
 
 from ..base.errors import Refused
+from ..base.progress import Inform, ignore
 from ..loops.actions import decide, halt, record, resume
 from ..loops.actions.choosing import choose_metric, find_domain
+from ..loops.actions.halting import locate_domain
 from ..loops.health import LoopHealth
 from ..loops.logs.models import MetricCandidate
-from ..loops.models import HaltMarker
-from ..loops.runner.loop import run_loop, unlock
+from ..loops.models import HaltMarker, LoopRunSummary
+from ..loops.notes import append_note
+from ..loops.runner import loop as repair
+from ..loops.search.loop import SearchOutcome, abandon_search, run_search
+from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
 from .preconditions import RefusedWithRemedy
 from .results import Listing
 
 __all__ = [
+    "SearchOutcome",
+    "add_note",
     "can_measure",
     "choose_metric",
     "decide",
@@ -26,6 +33,43 @@ __all__ = [
 ]
 
 
+def run_loop(
+    workspace: Workspace,
+    actor: Actor,
+    domain: str,
+    max_cycles: int | None = None,
+    inform: Inform = ignore,
+    *,
+    fresh: bool = False,
+) -> LoopRunSummary | SearchOutcome:
+    """Run a domain's loop by its strategy, until something ends it."""
+    # A repair that was killed mid-edit may have left any config in the working tree.
+    is_repair_unfinished = repair.interrupted_journal(workspace) is not None
+    config = (
+        workspace.config_for_brakes() if is_repair_unfinished else workspace.config()
+    )
+    if config.loop(domain).is_search:
+        return run_search(workspace, actor, domain, max_cycles, inform, fresh=fresh)
+    return repair.run_loop(workspace, actor, domain, max_cycles, inform)
+
+
+def unlock(workspace: Workspace, actor: Actor, domain: str, *, force: bool) -> bool:
+    """Remove a stale lock. `force` also abandons a run that was interrupted."""
+    removed = repair.unlock(workspace, actor, domain, force=force)
+    abandoned = force and abandon_search(workspace, actor, domain)
+    return removed or abandoned
+
+
+def add_note(
+    workspace: Workspace, actor: Actor, domain: str, text: str, *, clears: bool = False
+) -> None:
+    """Tell a loop's proposer something. With `clears`, take back the earlier notes."""
+    actor.require_writable()
+    actor.require_operator(workspace, "steer a loop")
+    layout, _baseline = locate_domain(workspace, domain)
+    append_note(layout, actor, text, clears=clears)
+
+
 def can_measure(loop: LoopHealth) -> bool:
     """Whether the gate can run this loop's oracle, to find the value after an edit."""
     return bool(loop.domain.settings.oracle)
@@ -34,7 +78,7 @@ def can_measure(loop: LoopHealth) -> bool:
 def require_startable(loop: LoopHealth) -> None:
     """Refuse a loop that `run_loop` would refuse, before a run is launched for it."""
     settings = loop.domain.settings
-    if not (settings.oracle and settings.propose):
+    if not (settings.oracle and (settings.propose or settings.agent)):
         raise Refused(
             "To run this loop here, set oracle and propose under "
             f"[loops.{loop.domain.name}] in gatedeck.toml."

@@ -20,6 +20,7 @@ from ..loops.attention import loop_items, signal_items
 from ..loops.health import LoopHealth, assess
 from ..loops.models import LoadedLedger
 from ..loops.read import read_domains
+from ..loops.search.attention import gain_items
 from ..loops.signals import SEVERITIES, Signal, read_signals
 from ..loops.summary import loop_json
 from ..numeric import summary as numeric_summary
@@ -80,7 +81,10 @@ class Status:
     @property
     def is_contradicted(self) -> bool:
         """Whether there is any disagreement or regression, dismissed or not."""
-        bad_loop = any(loop.regressed or loop.contradictions for loop in self.loops)
+        bad_loop = any(
+            loop.regressed or loop.contradictions or loop.gain_is_refuted
+            for loop in self.loops
+        )
         bad_claim = any(claim.standing == "disagrees" for claim in self.tree.claims)
         bad_golden = any(
             harness.check.state == "diverged" or harness.changed_without_approval
@@ -193,6 +197,7 @@ def collect(
         *checkpoint_items(workspace, checkpoints),
         *verify_items(workspace, tree, stall),
         *loop_items(workspace, loops),
+        *gain_items(workspace, loops),
         *run_items(workspace, runs, config.runs.quiet_minutes),
         *evaluation_items(evaluation),
         *spend_items(books, config.spend),

@@ -15,13 +15,23 @@ from .actor import Actor
 from .roots import Workspace
 
 Subject = Literal[
-    "overview", "inbox", "loops", "claims", "evaluation", "numeric", "runs", "signals"
+    "overview",
+    "inbox",
+    "loops",
+    "claims",
+    "evaluation",
+    "numeric",
+    "runs",
+    "signals",
+    "gain",
 ]
 # Most urgent first: blocked work, then reports that cannot be believed, then the rest.
 Label = Literal[
     "DECIDE",
     "CHANGED",
     "DISAGREES",
+    "OVERFIT",
+    "SUSPECT",
     "REGRESSED",
     "DIVERGED",
     "HALTED",

@@ -20,6 +20,7 @@ from ..layout import DomainLayout
 from ..models import Baseline, LedgerRow
 from ..read import current_baseline
 from ..readers.ledger import parse_cycles
+from ..search.rules import SMALLEST_CHANGE, decide_search
 from .signalling import raise_once
 
 
@@ -128,7 +129,12 @@ def record(
     # The caller does not say why it rejected an edit. If the metric got no worse, it
     # must have been for something else.
     rejected_otherwise = not passed and not _got_worse(before, after, baseline)
-    limits = rules.limits_for(baseline, workspace.config().loop(domain))
+    settings = workspace.config().loop(domain)
+    plateau = rules.limits_for(baseline, settings).plateau_threshold
+    if settings.is_search:
+        plateau = SMALLEST_CHANGE
+        # There, an edit that only ties is rejected for its metric too.
+        rejected_otherwise = rejected_otherwise and before != after
     row = ledger_row(
         domain,
         baseline,
@@ -142,7 +148,7 @@ def record(
         worst_item=worst_item,
         artifact=artifact,
         commit=commit,
-        plateau=limits.plateau_threshold,
+        plateau=plateau,
     )
     append_cycles(workspace, domain, row.as_json())
     return row
@@ -171,8 +177,8 @@ def decide(
 ) -> rules.LoopDecision:
     """Decide whether a run, by default the latest, should go on. Announce a halt.
 
-    `window` overrides the plateau window. `ledger` is a file to judge in place of the
-    domain's own, and then nothing is announced.
+    `window` overrides the plateau window, or a search's patience. `ledger` is a file to
+    judge in place of the domain's own, and then nothing is announced.
     """
     layout, baseline = current_baseline(workspace, domain)
     path = ledger or layout.ledger
@@ -187,10 +193,15 @@ def decide(
         if loop_id:
             problem += f" for {loop_id}"
         raise BadInput(f"{problem}; add one with `gatedeck loop record`")
-    limits = rules.limits_for(baseline, workspace.config().loop(domain))
-    if window:
-        limits = replace(limits, plateau_window=window)
-    result = rules.decide(domain, cycles[-1].loop_id, cycles, limits)
+    settings = workspace.config().loop(domain)
+    loop_id = cycles[-1].loop_id
+    if settings.is_search:
+        settings = settings.model_copy(update={"patience": window or settings.patience})
+        result = decide_search(domain, loop_id, cycles, baseline.polarity, settings)
+    else:
+        limits = rules.limits_for(baseline, settings)
+        limits = replace(limits, plateau_window=window or limits.plateau_window)
+        result = rules.decide(domain, loop_id, cycles, limits)
     if result.is_halt and ledger is None and not actor.read_only:
         announce_halt(workspace, layout, result.loop_id, result.decision, result.reason)
     return result

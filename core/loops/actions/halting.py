@@ -38,7 +38,7 @@ def _is_domain(workspace: Workspace, name: str) -> bool:
     return name in logs_by_domain(source, workspace.config_for_brakes(), names)
 
 
-def _find_domain(workspace: Workspace, name: str) -> tuple[DomainLayout, Baseline]:
+def locate_domain(workspace: Workspace, name: str) -> tuple[DomainLayout, Baseline]:
     """The paths and the baseline of a domain, which must exist.
 
     A halt on a mistyped name would seem to work, and leave the real loop running.
@@ -72,7 +72,7 @@ def _log(
 def _marker_path(workspace: Workspace, domain: str | None) -> Path:
     if domain is None:
         return workspace.root / GLOBAL_HALT
-    _layout, baseline = _find_domain(workspace, domain)
+    _layout, baseline = locate_domain(workspace, domain)
     return baseline.domain_switch
 
 
@@ -140,7 +140,7 @@ def _workspace_markers(workspace: Workspace) -> set[Path]:
     """Each place for a marker that halts every loop: a baseline may name its own."""
     paths = {workspace.root / GLOBAL_HALT}
     for name in domain_names(Source(workspace.root)):
-        _layout, baseline = _find_domain(workspace, name)
+        _layout, baseline = locate_domain(workspace, name)
         paths.add(baseline.global_switch)
     return paths
 
@@ -160,7 +160,7 @@ def resume(
         _remove_existing([in_journal, *_workspace_markers(workspace)])
         _log(workspace, actor, "resume", None, reason)
         return ()
-    layout, baseline = _find_domain(workspace, domain)
+    layout, baseline = locate_domain(workspace, domain)
     if _remove_existing([in_journal, layout.stop_marker, baseline.domain_switch]):
         _log(workspace, actor, "resume", domain, reason)
     return active_halts(journal, layout, baseline)
@@ -179,7 +179,7 @@ def unlock(
 ) -> bool:
     """Remove a stale lock, or with `force` a live one. False when there was none."""
     actor.require_writable()
-    _layout, baseline = _find_domain(workspace, domain)
+    _layout, baseline = locate_domain(workspace, domain)
     lock = read_lock(baseline.lock_file)
     if lock is None:
         return False

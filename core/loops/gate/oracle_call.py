@@ -174,7 +174,7 @@ class _AnswerReader:
             numbers = result.numbers
             if result.value is None:
                 reason = f"the oracle ran, but {result.problem}"
-                return OracleReading(None, reason, numbers=numbers)
+                return OracleReading(None, reason, numbers=numbers, ran_to_its_end=True)
             total += exact(result.value)
         value = float(total * exact(self._contract.settings.scale or 1))
         return OracleReading(value, misfire="", numbers=numbers)

@@ -287,6 +287,8 @@ class OracleReading:
     numbers: dict[str, float] = field(default_factory=dict[str, float])
     # The end of what it printed, if it failed.
     output: str = ""
+    # Whether it exited 0, and failed only in what it reported.
+    ran_to_its_end: bool = False
 
 
 def parse_reading(

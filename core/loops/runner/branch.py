@@ -74,11 +74,11 @@ class LoopBranch:
         return self._git.try_run("symbolic-ref", "--quiet", "HEAD") == self.ref
 
     def contains(self, commit: str) -> bool:
-        return self._is_ancestor(commit, self.ref)
+        return self._git.is_ancestor(commit, self.ref)
 
     def holds_other_work(self) -> bool:
         """Whether it exists, with commits that HEAD lacks."""
-        return self.tip() is not None and not self._is_ancestor(self.ref, "HEAD")
+        return self.tip() is not None and not self._git.is_ancestor(self.ref, "HEAD")
 
     def committers_since(self, start: str) -> set[str]:
         """The committers of what the branch has and `start` lacks."""
@@ -117,9 +117,6 @@ class LoopBranch:
         if not self.is_checked_out():
             self._git.run("symbolic-ref", "HEAD", self.ref)
         return bool(commits)
-
-    def _is_ancestor(self, commit: str, of: str) -> bool:
-        return self._git.try_run("merge-base", "--is-ancestor", commit, of) is not None
 
     def _reflog(self, ref: str) -> list[list[str]]:
         """The commit, the mover and the message of each of its moves, newest first."""

@@ -18,6 +18,7 @@ from ..gate.survey import take_candidate
 from ..gate.verdict import GateVerdict, run_checks
 from ..readers.snapshots import OracleReading
 from .branch import LoopBranch, short_id
+from .brief import make_brief, read_goal, read_verdicts
 from .guard import TamperGuard, require_undoable
 from .journal import LoopJournal
 from .judging import (
@@ -32,7 +33,7 @@ from .judging import (
     verdict_row,
 )
 from .loop_git import LoopGit
-from .proposer import description_of, run_proposer
+from .proposer import Proposal, ProposerCall, run_proposer
 from .readiness import describe_changed_data, require_clean, short_list
 from .recording import finish_cycle
 from .recovery import undo_edit
@@ -77,13 +78,13 @@ class CycleRunner:
             return self._before.misfire
         self._prepare_for_edit(first_run.afterwards)
 
-        proposal = run_proposer(self._contract, self._journal, self._before)
-        self._description = description_of(proposal)
+        proposal = self._propose()
+        self._description = proposal.description
         verdict = self._collect_edit()
         if not verdict.passed:
             self._reject(verdict)
         elif proposal.failure:
-            diagnostic = f"the proposer {proposal.summary}"
+            diagnostic = f"the proposer {proposal.failure}"
             self._reject(self._loop_rejection("proposer_failed", diagnostic))
         elif not self._candidate.paths:
             self._report("the proposer changed nothing")
@@ -114,6 +115,20 @@ class CycleRunner:
             editable=sorted(self._guard.names_of(unedited.editable_unseen())),
             proposed=None,
         )
+
+    def _propose(self) -> Proposal:
+        contract = self._contract
+        journal = self._journal
+        brief = make_brief(
+            contract,
+            journal.progress.loop_id,
+            self._number,
+            self._before,
+            read_goal(contract),
+            read_verdicts(contract),
+        )
+        call = ProposerCall(journal.folder, on_start=journal.remember_child)
+        return run_proposer(contract, brief, call)
 
     def _stop_if_interfered_with(self) -> None:
         """End the run, touching nothing, if someone has moved the branch or left it."""

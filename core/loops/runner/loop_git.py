@@ -56,7 +56,7 @@ class LoopGit:
         arguments = ["commit-tree", tree]
         for parent in parents:
             arguments += ["-p", parent]
-        return self._git.run(*arguments, "-m", message, env=self.identity)
+        return self._git.run(*arguments, "-m", message, env=self._identity)
 
     def reset_index(self, paths: Sequence[str]) -> None:
         """Make the index hold `paths` as HEAD does, and leave the rest of it alone."""
@@ -83,7 +83,7 @@ class LoopGit:
         index = self.write_commit(f"{start}^{{tree}}", [start], f"index for {message}")
         edited_tree = self.write_tree(start, own_paths)
         stash = self.write_commit(edited_tree, [start, index], message)
-        self._git.run("stash", "store", "-m", message, stash, env=self.identity)
+        self._git.run("stash", "store", "-m", message, stash, env=self._identity)
         self._undo_edit(start, own_paths, in_start, stash)
         return stash
 
@@ -152,7 +152,7 @@ class LoopGit:
         return False
 
     @cached_property
-    def identity(self) -> dict[str, str]:
+    def _identity(self) -> dict[str, str]:
         """Variables that give git an identity. Empty if the user has set one up."""
         for variable in ("GIT_COMMITTER_IDENT", "GIT_AUTHOR_IDENT"):
             if not self._git.try_run("var", variable):

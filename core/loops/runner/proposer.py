@@ -1,86 +1,121 @@
 """Running the proposer: the agent or script that makes one edit in each cycle."""
 
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
 from ...base.environment import RUN_VARIABLE
-from ...base.files.lines import ignore_error, read_rows
-from ...base.files.records import FORMAT
-from ...base.files.write import to_json
+from ...base.files.write import to_json, write_atomic
 from ...base.process import CommandResult, fill_placeholders, run_command
 from ...base.text import one_line
 from ...base.values import Object
+from ...llm.agents import PRESETS, AgentReply
 from ..gate.contract import Contract
-from ..readers.snapshots import OracleReading
 from .branch import PROPOSER_COMMITTER
-from .journal import LoopJournal, LoopProgress
+from .brief import SUMMARY_LABEL, prompt_for
 
-_REMEMBERED_REJECTIONS = 20
-# What the proposer is told of each earlier rejection.
-_REJECTION_FIELDS = (
-    "reason",
-    "diagnostic",
-    "description",
-    "paths",
-    "before_metric",
-    "after_metric",
-    "stash",
-)
 _LONGEST_DESCRIPTION = 72
+_LONGEST_ERROR = 300
+_SUMMARY = re.compile(rf"^\W*{SUMMARY_LABEL}[*_ ]*(.+?)[*_ \r]*$", re.MULTILINE)
 
 
-def _recent_rejections(contract: Contract) -> list[Object]:
-    """The domain's last rejected edits, so that the proposer need not repeat them."""
-    rejections: list[Object] = []
-    for _, row in read_rows(contract.baseline.history_file, ignore_error):
-        if row.get("verdict") == "reject":
-            rejections.append({key: row.get(key) for key in _REJECTION_FIELDS})
-    return rejections[-_REMEMBERED_REJECTIONS:]
+@dataclass(frozen=True)
+class ProposerCall:
+    """Where and how one run of the proposer takes place."""
+
+    # The folder for the brief and the prompt as files. It is outside the work tree.
+    folder: Path
+    env: Mapping[str, str] = field(default_factory=dict[str, str])
+    log: Path | None = None
+    on_start: Callable[[int], None] | None = None
+    # The most that an agent may spend, in US dollars.
+    budget: float = 0
 
 
-def _brief(contract: Contract, progress: LoopProgress, before: OracleReading) -> Object:
-    """What the proposer gets on stdin. Users' scripts rely on these keys."""
-    baseline = contract.baseline
-    return {
-        "format": FORMAT,
-        "domain": contract.domain,
-        "loop_id": progress.loop_id,
-        "iteration": progress.cycle_number,
-        "metric": baseline.metric,
-        "metric_polarity": baseline.polarity,
-        "metric_value": before.value,
-        "worst_item": before.worst_item,
-        "worst_item_diagnostic": before.diagnostic,
-        "allow_edit": baseline.allow_edit,
-        "protected": contract.protected_globs,
-        "rejections": _recent_rejections(contract),
-    }
+@dataclass(frozen=True)
+class Proposal:
+    """How a run of the proposer ended. The edit itself is in the work tree."""
+
+    # The proposer's own account of its edit.
+    description: str
+    # Empty if it ended well. Otherwise it completes the sentence "the proposer …".
+    failure: str
+    # The end of what it printed.
+    output: str
+    # What an agent says that it cost. None if that is not known.
+    usd: float | None = None
 
 
-def run_proposer(
-    contract: Contract, journal: LoopJournal, before: OracleReading
-) -> CommandResult:
-    """Let the proposer edit the work tree. `before` is the oracle's latest reading."""
-    progress = journal.progress
-    # Each is both a {placeholder} in the command and a GATEDECK_ variable.
-    values = {
-        "domain": contract.domain,
-        "iteration": str(progress.cycle_number),
-        "worst_item": before.worst_item,
-    }
-    env = {f"GATEDECK_{name.upper()}": value for name, value in values.items()}
-    env["GATEDECK_WORST_ITEM"] = one_line(before.worst_item)
-    env[RUN_VARIABLE] = progress.loop_id
-    # This tells what the proposer does with git from what the operator does.
-    env["GIT_COMMITTER_NAME"] = PROPOSER_COMMITTER
-    return run_command(
-        fill_placeholders(contract.settings.propose or [], values),
-        cwd=contract.workspace.work_tree,
-        timeout=contract.settings.propose_timeout_seconds,
-        stdin=to_json(_brief(contract, progress, before)),
-        env=env,
-        on_start=journal.remember_child,
+def proposer_command(contract: Contract) -> list[str]:
+    """The proposer's command, with its placeholders."""
+    settings = contract.settings
+    if settings.agent:
+        return [*PRESETS[settings.agent].command, *settings.agent_options]
+    return settings.propose or []
+
+
+def _last_line(text: str) -> str:
+    return text.strip().rpartition("\n")[2]
+
+
+def _of_script(outcome: CommandResult) -> Proposal:
+    description = one_line(_last_line(outcome.stdout), _LONGEST_DESCRIPTION)
+    failure = outcome.summary if outcome.failure else ""
+    return Proposal(description, failure, outcome.output)
+
+
+def _of_agent(outcome: CommandResult, reply: AgentReply) -> Proposal:
+    summaries = _SUMMARY.findall(reply.text) or [_last_line(reply.text)]
+    failure = outcome.summary if outcome.failure else ""
+    # With no exit code it was cut off, and what it had said by then is no cause.
+    if reply.error and outcome.exit_code is not None and outcome.stdout.strip():
+        failure = f"failed: {one_line(reply.error, _LONGEST_ERROR)}"
+    return Proposal(
+        description="" if failure else one_line(summaries[-1], _LONGEST_DESCRIPTION),
+        failure=failure,
+        output=outcome.output,
+        usd=reply.usd if outcome.started else 0,
     )
 
 
-def description_of(proposal: CommandResult) -> str:
-    """The proposer's own account of its edit: the last line that it printed."""
-    _, _, last_line = proposal.stdout.strip().rpartition("\n")
-    return one_line(last_line, _LONGEST_DESCRIPTION)
+def run_proposer(contract: Contract, brief: Object, call: ProposerCall) -> Proposal:
+    """Let the proposer edit the work tree."""
+    agent = contract.settings.agent
+    command = proposer_command(contract)
+    prompt = prompt_for(brief)
+    # Each is both a {placeholder} in the command and a GATEDECK_ variable.
+    values = {
+        "domain": contract.domain,
+        "iteration": str(brief["iteration"]),
+        "worst_item": brief["worst_item"],
+        "brief": str(call.folder / "brief.json"),
+        "prompt_file": str(call.folder / "prompt.md"),
+    }
+    write_atomic(Path(values["brief"]), to_json(brief))
+    write_atomic(Path(values["prompt_file"]), prompt)
+    env = {f"GATEDECK_{name.upper()}": value for name, value in values.items()}
+    env["GATEDECK_WORST_ITEM"] = one_line(brief["worst_item"])
+    env[RUN_VARIABLE] = brief["loop_id"]
+    # This tells what the proposer does with git from what the operator does.
+    env["GIT_COMMITTER_NAME"] = PROPOSER_COMMITTER
+    values |= {"prompt": prompt, "budget": f"{call.budget:g}"}
+
+    stdin = to_json(brief)
+    if agent:
+        stdin = "" if "{prompt_file}" in command else prompt
+    outcome = run_command(
+        fill_placeholders(command, values),
+        cwd=contract.workspace.work_tree,
+        timeout=contract.settings.propose_timeout_seconds,
+        stdin=stdin,
+        env={**call.env, **env},
+        on_start=call.on_start,
+        log=call.log,
+        # An agent that gets SIGTERM does not say what it has spent.
+        interrupt_first=agent is not None,
+    )
+    if agent is None:
+        return _of_script(outcome)
+    price = contract.config.spend.prices.get(agent)
+    return _of_agent(outcome, PRESETS[agent].read_reply(outcome.stdout, price))

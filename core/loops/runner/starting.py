@@ -16,6 +16,7 @@ from .. import actions
 from ..cycle_journal import read_cycles
 from ..gate.contract import Contract
 from ..halts import LockHolder, read_lock
+from .brief import read_goal
 from .recording import history_has
 
 _ID_RETRY_SECONDS = 0.2
@@ -40,6 +41,7 @@ def require_runnable(contract: Contract) -> None:
             "and commit it"
         )
     read_cycles(contract.workspace, domain)  # the stop rules cannot pass over damage
+    read_goal(contract)
     halts = contract.halts()
     if halts:
         raise Refused(

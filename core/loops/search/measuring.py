@@ -1,0 +1,137 @@
+"""A search's runs of the oracle: on an edit, on the start, and on the best."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ...base.files.read import read_bytes, read_object
+from ...base.files.write import write_atomic
+from ...base.values import grouped
+from ...workspace.actor import Actor
+from ...workspace.journal import PrivateJournal
+from ..gate.candidate import Candidate
+from ..gate.edit import Edit
+from ..gate.oracle import OracleRun, measure
+from ..gate.oracle_call import require_oracle, run_and_read
+from ..gate.survey import take_candidate
+from ..pins import pins_path
+from ..readers.snapshots import OracleReading
+from ..runner.branch import short_id
+from ..runner.readiness import short_list
+from ..workers.measured import TreeMeasurement, fresh_seeds
+from ..workers.pool import Worker, WorkerPool, add_heading
+from .board import SearchBoard
+from .journal import try_log
+from .paired_test import NOISE_SEEDS, pooled_deviation
+
+_AGAIN = "again "
+# Pins take a line for each file of a data set.
+_MOST_PIN_BYTES = 2**32
+
+
+def tree_of(board: SearchBoard, commit: str) -> str:
+    return board.rules.git.run("rev-parse", f"{commit}^{{tree}}")
+
+
+def run_on_commit(worker: Worker, commit: str, seed: int, log: Path) -> OracleReading:
+    """Run the oracle on a commit as it is."""
+    worker.worktree.show(commit)
+    contract = worker.worktree.contract_at(commit)
+    add_heading(log, f"measuring {short_id(commit)} on seed {seed}")
+    call = worker.oracle_call(seed, log)
+    return run_and_read(contract, require_oracle(contract), contract.metric_names, call)
+
+
+def measure_commit(
+    board: SearchBoard, worker: Worker, commit: str, seed: int, log: Path
+) -> TreeMeasurement:
+    """The same, unless the search has measured that tree on that seed."""
+    run = partial(run_on_commit, worker, commit, seed, log)
+    return board.measured.measure_once(tree_of(board, commit), seed, run)
+
+
+def check_best(board: SearchBoard, worker: Worker) -> str:
+    """Measure the best again. Returns why that failed, or ""."""
+    best = board.best.commit
+    seed = board.rules.settings.seed
+    log = try_log(board.rules.workspace, board.journal.progress.loop_id, 0)
+    run = partial(run_on_commit, worker, best, seed, log)
+    # Under a name of its own, so that the value by which it was kept still stands.
+    return board.measured.measure(f"{_AGAIN}{best}", seed, run).reading.misfire
+
+
+def share_pins(board: SearchBoard, pool: WorkerPool) -> None:
+    """Hold every worktree's linked data to how it was when the search began."""
+    start = board.journal.progress.start
+    contracts = [worker.worktree.contract_at(start) for worker in pool.workers]
+    paths = [
+        pins_path(PrivateJournal.for_reading(each.workspace), each.domain)
+        for each in contracts
+    ]
+    first_pins = board.journal.folder / "pins.jsonl"
+    if not first_pins.exists():
+        pool.workers[0].worktree.show(start)
+        take_candidate(contracts[0], pins="accept")
+        write_atomic(first_pins, read_bytes(paths[0], _MOST_PIN_BYTES))
+    pins = read_bytes(first_pins, _MOST_PIN_BYTES)
+    for path in paths:
+        write_atomic(path, pins)
+
+
+def measure_edit(
+    board: SearchBoard, worker: Worker, actor: Actor, candidate: Candidate, log: Path
+) -> OracleRun:
+    """Measure what a worktree holds, so that the gate's checks can read the outputs."""
+    seed = board.rules.settings.seed
+    add_heading(log, f"measuring on seed {seed}")
+    run = measure(candidate, actor, worker.oracle_call(seed, log))
+    if board.rules.settings.partitions:
+        # The worktree is cleaned before the edits that are to be compared with this.
+        snapshots = Edit(run.afterwards, actor).measured_snapshots
+        if snapshots:
+            board.keep_snapshot(candidate.tree, read_object(snapshots[-1].path))
+    return run
+
+
+def measure_start(board: SearchBoard, worker: Worker, actor: Actor) -> OracleReading:
+    """Measure the commit that the search starts from, and learn what that writes."""
+    progress = board.journal.progress
+    seed = board.rules.settings.seed
+    log = try_log(board.rules.workspace, progress.loop_id, 0)
+    worker.worktree.show(progress.start)
+    candidate = take_candidate(worker.worktree.contract_at(progress.start))
+
+    def run() -> OracleReading:
+        oracle_run = measure_edit(board, worker, actor, candidate, log)
+        if oracle_run.changed:
+            paths = short_list(oracle_run.changed)
+            misfire = f"the oracle writes {paths}, which is protected; protect less"
+            return replace(oracle_run.reading, value=None, misfire=misfire)
+        board.journal.update(outputs=oracle_run.afterwards.paths)
+        return oracle_run.reading
+
+    return board.measured.measure_once(candidate.tree, seed, run).reading
+
+
+def measure_noise(board: SearchBoard, pool: WorkerPool) -> None:
+    """Measure the start on a few more seeds."""
+    progress = board.journal.progress
+    used = {board.rules.settings.seed}
+    seeds = fresh_seeds(NOISE_SEEDS, progress.loop_id, "noise", used=used)
+    log = try_log(board.rules.workspace, progress.loop_id, 0)
+
+    def work(worker: Worker) -> None:
+        for seed in seeds[worker.number - 1 :: len(pool.workers)]:
+            measure_commit(board, worker, progress.start, seed, log)
+
+    pool.run(work)
+
+
+def seed_noise(board: SearchBoard) -> float:
+    """The metric's deviation from seed to seed, over all that has been measured."""
+    by_tree = grouped(board.measured.all(), lambda each: each.tree)
+    return pooled_deviation(
+        [each.reading.value for each in group if each.reading.value is not None]
+        for tree, group in by_tree.items()
+        if not tree.startswith(_AGAIN)
+    )
