@@ -179,7 +179,7 @@ class GatedeckApp(App[None]):
             await self._go_to(link)
 
     async def _go_to(self, link: SubjectLink) -> None:
-        # These three open over the current screen, so that Esc leads back to it.
+        # These four open over the current screen, so that Esc leads back to it.
         context = self.screen_context
         if link.subject == "inbox" and link.target:
             await self._open_checkpoint(link)
@@ -187,6 +187,10 @@ class GatedeckApp(App[None]):
             from ..screens.claims.metrics import MetricsScreen
 
             await self.push_screen(MetricsScreen(context, link.target))
+        elif link.subject == "gain":
+            from ..screens.search.screen import SearchScreen
+
+            await self.push_screen(SearchScreen(context, link.target))
         elif link.subject == "signals":
             from ..screens.loops.signals import SignalsScreen
 

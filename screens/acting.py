@@ -143,14 +143,20 @@ class ActingScreen(Screen[None]):
         make_arguments: Callable[[FormValues], list[str]],
         *,
         message: str = "",
+        watch: Callable[[], None] | None = None,
     ) -> None:
-        """As `launch`, for a command whose arguments the operator fills in."""
+        """As `launch`, for a command whose arguments the operator fills in.
+
+        `watch` shows the work, in place of its log.
+        """
 
         def command(values: FormValues) -> str:
             return command_line(make_arguments(values))
 
         def on_accept(values: FormValues) -> None:
-            self._start_run(make_arguments(values), watch=True)
+            self._start_run(make_arguments(values), watch=watch is None)
+            if watch:
+                watch()
 
         dialog = Dialog(title, "Start", command, message=message, fields=fields)
         self.confirm(dialog, on_accept)

@@ -28,6 +28,9 @@ def _named_things(status: Status) -> Iterator[_JumpEntry]:
     for loop in status.loops:
         name = loop.domain.name
         yield "loop", name, loop.domain.metric or "", SubjectLink("loops", name)
+        if loop.claim or loop.domain.settings.is_search:
+            about = "claimed against confirmed, and its workers"
+            yield "gain", f"{name} gain", about, SubjectLink("gain", name)
     for claim in status.tree.claims:
         yield "claim", claim.id, claim.statement, SubjectLink("claims", claim.id)
     for harness in status.harnesses:

@@ -54,6 +54,7 @@ MARK = _key("space", "mark", "Mark", "Mark or unmark the row")
 METRICS = _key("m", "metrics", "Metrics", "The claim's raw metrics")
 REPORTS = _key("o", "reports", "Reports", "The verification's reports, as written")
 SIGNALS = _key("i", "signals", "Signals", "The alarms that loops have raised")
+REVIEW = _key("V", "review", "Gain", "The loop's gain and kept edits, and its workers")
 NEXT_FIELD = _key("f", "field(1)", "Field", "Chart the next number")
 PREVIOUS_FIELD = _key("F", "field(-1)", "", "Chart the previous number")
 NEXT_SLICE = _key("v", "slice", "Slice", "Show the next slice of the test data")
@@ -78,6 +79,8 @@ JUDGE = _key("J", "judge", "Judge", "Confirm a judgment that is only in prose")
 CHOOSE_METRIC = _key("M", "choose_metric", "Set metric", "Choose the loop's metric")
 UNLOCK = _key("U", "unlock", "Unlock", "Remove the lock that a dead loop left")
 UPDATE = _key("u", "update", "Update", "Ask to replace the golden")
+NOTE = _key("A", "note", "Note", "Add a note for the loop's proposer")
+MERGE = _key("B", "merge", "Merge", "Merge the loop's branch into yours")
 SCORE = _key("p", "score", "Score", "Score a file; a paid scorer is priced first")
 
 JUMP = _app_key("colon", "jump", "Jump", "Jump to anything by name, or to an action")
@@ -89,11 +92,11 @@ WITHIN_A_PANEL = [DOWN, UP, PAGE_DOWN, PAGE_UP, FIRST, LAST, RIGHT, LEFT, OPEN]
 # Each of these opens a confirmation, and read-only mode offers none of them.
 ACTING = [
     *(APPROVE, REJECT, WITHDRAW, CAP, START, RESUME, HALT, CHECK, RUN_AGAIN, DISMISS),
-    *(DISMISS_ALL, SWAP_TEST, JUDGE, CHOOSE_METRIC, UNLOCK, UPDATE, SCORE),
+    *(DISMISS_ALL, SWAP_TEST, JUDGE, CHOOSE_METRIC, UNLOCK, UPDATE, SCORE, NOTE, MERGE),
 ]
 LOOKING = [
     *(MARK, METRICS, REPORTS, SIGNALS, NEXT_FIELD, PREVIOUS_FIELD, NEXT_SLICE),
-    *(OVERLAY, CLOSER, FURTHER, RUN_QUERY, NEXT_TAB, PREVIOUS_TAB),
+    *(OVERLAY, CLOSER, FURTHER, RUN_QUERY, NEXT_TAB, PREVIOUS_TAB, REVIEW),
 ]
 ON_A_PANEL = [FILTER, NEXT_MATCH, PREVIOUS_MATCH, SORT, INVERT, COPY, EDIT, EXPORT]
 BETWEEN_PANELS = [NEXT_PANEL, PREVIOUS_PANEL, ZOOM, BACK]

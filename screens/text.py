@@ -23,21 +23,21 @@ RIGID = Style(meta={"wrap": "never"})
 _STATES_BY_STYLE = {
     theme.GOOD: (
         "pass ok done approved used improving kept agrees matches yes reached holds "
-        "passed committed beats_chance"
+        "passed committed beats_chance confirmed"
     ),
     theme.ALARM: (
         "fail regressed disagrees diverged failed critical lost timed-out "
         "out-of-memory reject crash contradicted misfiring worsening "
-        "unreadable missed unreachable changed refuted below_chance"
+        "unreadable missed unreachable changed refuted below_chance overfit worse"
     ),
     theme.NEEDS_YOU: (
         "warn stale halted pending decide quiet signal spend inconclusive "
         "zero_eligible_variants oscillating preempted unchecked not_checked "
         "unknown unmeasured error couldnt_run degenerate rewound stuck guessed "
         "unconfirmed fragile modified uncommitted within_noise waiting_for_you "
-        "paused_at_its_cap stopped_at_its_cap"
+        "paused_at_its_cap stopped_at_its_cap untested suspect interrupted halting"
     ),
-    theme.ACTIVE: "running queued",
+    theme.ACTIVE: "running queued proposing measuring rebasing testing confirming",
     theme.MUTED: (
         "rejected withdrawn open n/a not_reached not_configured handed_over "
         "not_compared"

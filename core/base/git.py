@@ -12,6 +12,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from .checkout import find_checkout
 from .errors import Unchecked
 
 _ENVIRONMENT = {
@@ -130,6 +131,12 @@ class Git:
         """Where git keeps one of its own files or folders, such as `index`."""
         if (self.root / ".git").is_dir():
             return self.root / ".git" / name
+        # A search asks for these two several times a try, in a linked worktree.
+        checkout = find_checkout(self.root)
+        if checkout and name == "index":
+            return checkout.git_folder / name
+        if checkout and name == "objects":
+            return checkout.common_folder / name
         return (self.root / self.run("rev-parse", "--git-path", name)).resolve()
 
     def at_top(self) -> "Git":

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from ..base import clock
+from ..base.files.locks import is_held
 from ..base.files.source import modified_ns_of
 from ..workspace.journal import PrivateJournal
 from . import noise, rules
@@ -15,6 +16,7 @@ from .domain import Domain
 from .halts import DomainLock, active_halts, read_lock
 from .models import LOWER, Cycle, HaltMarker, HistoryEntry, LedgerSummary, Measurement
 from .progress import TryCounts, count_tries
+from .search.journal import search_lock
 from .search.rules import shape_of_search
 
 _TREND_POINTS = 120
@@ -57,6 +59,8 @@ class LoopHealth:
     # When its log, its ledger or else its latest reading was last written.
     changed_at: datetime | None
     claim: ClaimedGain | None = None
+    # Whether a search holds its own lock, which git cannot clean away.
+    is_searching: bool = False
 
     @property
     def confirmation(self) -> Confirmation | None:
@@ -91,7 +95,7 @@ class LoopHealth:
 
     @property
     def running(self) -> bool:
-        return self.lock is not None and not self.lock.stale
+        return self.is_searching or (self.lock is not None and not self.lock.stale)
 
     @property
     def last_run(self) -> HistoryEntry | None:
@@ -317,4 +321,6 @@ def assess(domain: Domain, now: datetime, journal: PrivateJournal) -> LoopHealth
         tries=count_tries(domain),
         changed_at=_changed_at(domain),
         claim=claimed_gain(domain),
+        is_searching=domain.unfinished_search is not None
+        and is_held(search_lock(journal, domain.name)),
     )

@@ -93,6 +93,8 @@ def progress_text(loop: LoopHealth) -> str:
     """How the tries are going, and when their file was last written."""
     # In a ledger, an edit that the gate refused to measure has no value either.
     unmeasured = "crashed" if loop.domain.lists_tries else "went unmeasured"
+    if loop.domain.settings.is_search:
+        unmeasured = "failed"
     parts = [loop.tries.describe(unmeasured)]
     if loop.tries.total and loop.changed_at:
         parts.append(f"last written {clock.ago(loop.changed_at)}")

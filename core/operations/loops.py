@@ -10,7 +10,8 @@ from ..loops.logs.models import MetricCandidate
 from ..loops.models import HaltMarker, LoopRunSummary
 from ..loops.notes import append_note
 from ..loops.runner import loop as repair
-from ..loops.search.loop import SearchOutcome, abandon_search, run_search
+from ..loops.search.loop import SearchOutcome, abandon_search, run_search, search_rules
+from ..loops.search.starting import require_searchable
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
 from .preconditions import RefusedWithRemedy
@@ -26,6 +27,7 @@ __all__ = [
     "halt_to_lift",
     "metric_candidates",
     "record",
+    "require_ready",
     "require_startable",
     "resume",
     "run_loop",
@@ -87,6 +89,12 @@ def require_startable(loop: LoopHealth) -> None:
         raise RefusedWithRemedy("It is halted", "lift-halt")
     if loop.running:
         raise Refused("It is running already.")
+
+
+def require_ready(workspace: Workspace, loop: LoopHealth) -> None:
+    """Refuse a search whose agent, goal or data is missing."""
+    if loop.domain.settings.is_search:
+        require_searchable(search_rules(workspace, loop.domain.name))
 
 
 def halt_to_lift(loop: LoopHealth) -> HaltMarker | None:

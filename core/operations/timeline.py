@@ -8,6 +8,7 @@ from ..base import clock
 from ..base.text import count, dollars, number
 from ..base.values import as_object, as_texts
 from ..checkpoints.models import Checkpoint
+from ..loops.confirm.summary import headline
 from ..loops.health import LoopHealth
 from ..loops.models import GOOD_ENDINGS, Cycle
 from ..loops.rules import best_of
@@ -80,6 +81,9 @@ def _loop_events(loop: LoopHealth) -> Iterator[TimelineEvent]:
             tone = "neutral" if run.outcome in GOOD_ENDINGS else "needs-you"
             text = f"run ended: {run.outcome}"
             yield TimelineEvent(run.at, "loops", name, name, text, tone)
+    for each in loop.domain.confirmations[-_LATEST_OF_A_KIND:]:
+        tone = "good" if each.verdict == "confirmed" else "needs-you"
+        yield TimelineEvent(each.at, "gain", name, name, headline(each), tone)
     for snapshot in loop.domain.series.snapshots[-_LATEST_OF_A_KIND:]:
         text = f"snapshot measured {number(snapshot.value)}"
         if snapshot.value is None:

@@ -11,10 +11,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
+from ..base.checkout import find_checkout
 from ..base.errors import FileError
 from ..base.files.encoding import decode, encoding_from_start
 from ..base.files.places import line_of
 from ..base.files.read import MAX_BYTES, opened, parse_json, read_bytes, read_text
+from ..base.files.source import stamp_of
 from ..base.git import Git, GitError
 from ..workspace.roots import Workspace
 
@@ -182,3 +184,16 @@ def commit_diff(workspace: Workspace, commit: str, since: str = "") -> str:
     if since:
         return git.diff_between(since, commit)
     return git.show(commit)
+
+
+def commit_id(workspace: Workspace, revision: str) -> str:
+    """The commit that a revision names, or "" if git has none."""
+    return (Git(workspace.root).resolve(revision) or "") if revision else ""
+
+
+def head_stamp(workspace: Workspace) -> object:
+    """A value that changes with each commit, merge or switch. It starts no git."""
+    checkout = find_checkout(workspace.root)
+    if checkout is None:
+        return None
+    return [stamp_of(checkout.git_folder / name) for name in ("logs/HEAD", "index")]

@@ -7,14 +7,19 @@ from ...core.base.errors import Refused
 from ...core.loops.health import LoopHealth
 from ...core.operations import loops
 from .. import keys
+from ..links import OpenLink, SubjectLink
 from ..live import InputsT, LiveScreen, ViewT
 from . import controls
 from .facts import has_stopped_early
 
-CONTROL_KEYS = (
+RUN_KEYS = (
     keys.worded(keys.RESUME, "Resume", "Lift the halt, or restart a loop that stopped"),
     keys.worded(keys.START, "Start", "Start the loop"),
     keys.worded(keys.HALT, "Halt", "Halt this loop, or all"),
+    keys.NOTE,
+)
+CONTROL_KEYS = (
+    *RUN_KEYS,
     keys.worded(keys.CHECK, "Gate", "Run the gate on the working tree"),
     keys.CHOOSE_METRIC,
     keys.UNLOCK,
@@ -30,13 +35,15 @@ def _is_startable(loop: LoopHealth) -> bool:
 
 
 def _is_resumable(loop: LoopHealth) -> bool:
-    return bool(loop.halts) or (has_stopped_early(loop) and _is_startable(loop))
+    has_stopped = has_stopped_early(loop) or loop.domain.unfinished_search is not None
+    return bool(loop.halts) or (has_stopped and _is_startable(loop))
 
 
 _APPLIES_TO: dict[str, Callable[[LoopHealth], bool]] = {
     "resume": _is_resumable,
     "start": _is_startable,
     "halt": lambda loop: not loop.halts and not loop.domain.lists_tries,
+    "note": lambda loop: loop.domain.settings.is_search or loop.running,
     "check": lambda loop: loop.domain.baseline.exists,
     "choose_metric": lambda loop: (
         len(loop.domain.candidates) > 1 or loop.domain.guessed
@@ -46,7 +53,7 @@ _APPLIES_TO: dict[str, Callable[[LoopHealth], bool]] = {
 
 
 class LoopControlScreen(LiveScreen[InputsT, ViewT]):
-    """The base of the explorer, which says what is selected."""
+    """The base of a screen about loops, which says which one is selected."""
 
     def selected_loop(self) -> LoopHealth | None:
         raise NotImplementedError
@@ -90,12 +97,29 @@ class LoopControlScreen(LiveScreen[InputsT, ViewT]):
             return
         with self.errors_as_toasts():
             loops.require_startable(loop)
+            loops.require_ready(self.workspace, loop)
+            watch = None
+            if loop.domain.settings.is_search:
+                watch = partial(self.watch_search, loop.domain.name)
             self.launch_from_form(
                 f"{verb} the {loop.domain.name} loop",
                 controls.start_fields(loop),
                 partial(controls.start_arguments, loop),
                 message=controls.start_message(loop),
+                watch=watch,
             )
+
+    def watch_search(self, domain: str) -> None:
+        """Show the workers of a search that was just started."""
+        self.post_message(OpenLink(SubjectLink("gain", domain)))
+
+    def action_note(self) -> None:
+        loop = self._loop_or_toast()
+        if loop is None:
+            return
+        domain = loop.domain.name
+        add = partial(controls.add_note, self.context, domain)
+        self.confirm_and_run(controls.note_dialog(domain), add)
 
     def action_halt(self) -> None:
         loop = self._loop_or_toast()

@@ -5,6 +5,7 @@ The functions that take a `ScreenContext` run in a thread, and return what to to
 
 from ...core.base.errors import BadInput, Refused
 from ...core.base.process import command_line
+from ...core.base.text import count, dollars
 from ...core.config.loops import Polarity
 from ...core.loops.health import LoopHealth
 from ...core.loops.models import HIGHER, LOWER
@@ -48,21 +49,51 @@ def gate_arguments(loop: LoopHealth, values: FormValues) -> list[str]:
 
 
 def start_fields(loop: LoopHealth) -> list[FormField]:
-    return [FormField("Cycles", default=str(loop.domain.settings.max_cycles))]
+    search = loop.domain.unfinished_search
+    cycles = search.progress.max_cycles if search else loop.domain.settings.cycle_cap
+    return [FormField("Cycles", default=str(cycles))]
 
 
 def start_message(loop: LoopHealth) -> str:
-    """Why it last stopped, if that was not as planned."""
+    """Why it last stopped, if that was not as planned, and what a search will do."""
+    lines: list[str] = []
     run = loop.last_run
-    if run is None or not has_stopped_early(loop):
-        return ""
-    message = f"Its last run ended: {run.outcome}"
-    return f"{message} ({run.reason})" if run.reason else message
+    if loop.domain.unfinished_search:
+        lines.append("It was interrupted, and carries on where it stopped.")
+    elif run and has_stopped_early(loop):
+        reason = f" ({run.reason})" if run.reason else ""
+        lines.append(f"Its last run ended: {run.outcome}{reason}")
+    settings = loop.domain.settings
+    if settings.is_search:
+        workers = count(settings.workers, "worktree")
+        lines.append(f"It works in {workers} of its own, and not in your checkout.")
+    if settings.agent:
+        cap = dollars(settings.max_usd) if settings.max_usd else "the hard limit"
+        lines.append(f"Its agent is {settings.agent}, which may spend up to {cap}.")
+    return "\n".join(lines)
 
 
 def start_arguments(loop: LoopHealth, values: FormValues) -> list[str]:
     max_cycles = option_if_set("--max-cycles", values["Cycles"])
     return ["loop", "run", loop.domain.name, *max_cycles]
+
+
+# Steering.
+
+
+def note_dialog(domain: str) -> Dialog:
+    return Dialog(
+        f"A note for the proposer of {domain}",
+        "Add",
+        lambda values: command_line(["loop", "note", domain, values["Note"]]),
+        message="It is in every brief from the next edit on.",
+        fields=[FormField("Note", hint="what to try, or to leave", required=True)],
+    )
+
+
+def add_note(context: ScreenContext, domain: str, values: FormValues) -> str:
+    loops.add_note(context.workspace, context.actor, domain, values["Note"])
+    return "The proposer gets the note with its next brief."
 
 
 # Halting, and lifting a halt. A domain of None stands for every loop.

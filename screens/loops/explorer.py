@@ -21,7 +21,7 @@ from ..widgets.rows import Row
 from ..widgets.table import Table
 from . import paging, plots, snapshots, tries, try_preview
 from .acting import CONTROL_KEYS, LoopControlScreen
-from .facts import find_loop
+from .facts import find_loop, has_gain_to_review
 from .histories import ListedHistory
 from .paging import Pager, PageRequest
 from .view import ChartChoices, LoopsInputs, LoopsView, loops_view
@@ -31,7 +31,7 @@ _Y_AXIS_WIDTH = 14
 _NO_LOOPS = (
     "No loops. gatedeck looks for state/quality/<domain>/baseline.json, dated "
     "snapshots beside it, state/quality/loops/*.iterations.jsonl and logs such as "
-    "results.tsv or autoresearch.jsonl. `gatedeck init` sets one up."
+    "results.tsv or autoresearch.jsonl. `gatedeck init --loop` sets one up."
 )
 
 
@@ -40,6 +40,7 @@ class LoopsScreen(LoopControlScreen[LoopsInputs, LoopsView]):
 
     KEYS = (
         keys.NEXT_TAB,
+        keys.REVIEW,
         keys.worded(keys.MARK, "Compare", "Mark a try, to compare it with another"),
         *CONTROL_KEYS,
         *(keys.NEXT_FIELD, keys.OVERLAY, keys.CLOSER, keys.SIGNALS),
@@ -271,6 +272,8 @@ class LoopsScreen(LoopControlScreen[LoopsInputs, LoopsView]):
             return self._previews_item and self._selected_try() is not None
         if name == "field":
             return loop is not None and bool(plots.other_columns(loop))
+        if name == "review":
+            return loop is not None and has_gain_to_review(loop)
         if name == "overlay":
             return len(self._loops.rows) > 1
         if name == "magnify":
@@ -318,6 +321,11 @@ class LoopsScreen(LoopControlScreen[LoopsInputs, LoopsView]):
             self.reload()
         else:
             super().leave_tab()
+
+    def action_review(self) -> None:
+        loop = self._loop_or_toast()
+        if loop:
+            self.post_message(OpenLink(SubjectLink("gain", loop.domain.name)))
 
     def action_signals(self) -> None:
         self.post_message(OpenLink(SubjectLink("signals")))

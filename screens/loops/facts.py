@@ -6,6 +6,7 @@ from rich.text import Text
 
 from ...core.base import clock
 from ...core.base.text import count, number
+from ...core.loops.confirm.summary import gain_text, headline
 from ...core.loops.health import GapReason, LoopHealth
 from ...core.loops.models import GOOD_ENDINGS
 from ...core.loops.summary import guess_text, progress_text, reading_text
@@ -15,7 +16,7 @@ from ...store import loop_queries
 from ...store.loop_queries import Frequency
 from .. import theme
 from ..context import ScreenContext
-from ..links import FileLink, file_link, linked
+from ..links import FileLink, SubjectLink, file_link, linked
 from ..text import facts, joined, plain, state_text
 
 _MOST_GAP_REASONS = 8
@@ -34,6 +35,21 @@ def last_ledger_line(loop: LoopHealth) -> int:
 def has_stopped_early(loop: LoopHealth) -> bool:
     run = loop.last_run
     return run is not None and run.outcome not in GOOD_ENDINGS and not loop.running
+
+
+def has_gain_to_review(loop: LoopHealth) -> bool:
+    domain = loop.domain
+    return bool(loop.claim or domain.confirmations or domain.settings.is_search)
+
+
+def _gain_text(loop: LoopHealth) -> Text | None:
+    """What is known of the gain, as a link to its screen."""
+    link = SubjectLink("gain", loop.domain.name)
+    if loop.confirmation:
+        return linked(headline(loop.confirmation), link)
+    if loop.claim and loop.domain.settings.oracle:
+        return linked(f"{gain_text(loop.claim.gain)} claimed, and untested", link)
+    return None
 
 
 def metric_text(loop: LoopHealth) -> str:
@@ -150,6 +166,7 @@ def loop_facts(context: ScreenContext, loop: LoopHealth) -> Text:
         ("Contradicted", plain(contradicted, theme.ALARM)),
         ("Stopped", last_run if has_stopped_early(loop) else None),
         ("Lock", _lock_text(loop)),
+        ("Gain", _gain_text(loop)),
         ("Measured", _measured_text(loop)),
         ("Not measured", _gaps_text(workspace, loop)),
         ("Metric", metric_text(loop)),
@@ -158,6 +175,7 @@ def loop_facts(context: ScreenContext, loop: LoopHealth) -> Text:
         ("Last run", None if has_stopped_early(loop) else last_run),
         ("Last verdict", _last_verdict_text(loop)),
         ("Tries", progress_text(loop)),
+        ("Your notes", joined(*(note.text for note in domain.operator_notes))),
         ("Gate rejected", _tally_text(reasons)),
         ("Often worst", _tally_text(worst_items)),
         ("Read as", reading_text(domain.log) if domain.log else None),

@@ -33,11 +33,12 @@ def try_number(domain: Domain, line: float) -> int:
     return max(1, round(line) - other_lines)
 
 
-def outcome_text(cycle: CycleRow) -> Text:
+def outcome_text(domain: Domain, cycle: CycleRow) -> Text:
     if cycle.contradicted:
         return plain(cell_text(f"≠ {cycle.verdict}"), theme.ALARM)
     if cycle.metric_after is None and not cycle.kept:
-        return state_text("crash" if cycle.verdict == CRASH else "unmeasured")
+        crashed = "couldnt_run" if domain.settings.is_search else CRASH
+        return state_text("crash" if cycle.verdict == crashed else "unmeasured")
     return state_text("kept" if cycle.kept else "rejected")
 
 
@@ -66,7 +67,7 @@ def try_rows(
             try_number(domain, cycle.line),
             cycle.metric_after,
             change_cell(domain, cycle.metric_delta),
-            outcome_text(cycle),
+            outcome_text(domain, cycle),
             described or cycle.artifact_edited or None,
             when,
             Shown(cycle.commit_sha, muted(cell_text(cycle.commit_sha[:7]))),

@@ -3,21 +3,24 @@
 from rich.text import Text
 
 from ...core.base.errors import FileError
-from ...core.base.text import number
-from ...core.base.values import as_list, as_object, as_text
+from ...core.base.text import dollars, number
+from ...core.base.values import Object, as_list, as_number, as_object, as_text
 from ...core.loops.domain import Domain
 from ...core.loops.models import HistoryEntry
+from ...core.loops.search.journal import try_log
 from ...core.operations import viewing
 from ...core.workspace.roots import Workspace
 from ...store.loop_queries import CycleRow
 from .. import theme
 from ..highlight import highlighted
 from ..links import CommitLink, file_link, linked
+from ..runs.logs import log_lines
 from ..text import facts, hanging, joined, muted, paragraphs, plain, state_text, strong
 from ..viewer import commit_text
 from .tries import change_cell, outcome_text, try_number
 
 PANES = ("Diff", "Checks", "Log", "Numbers")
+_LOG_LINES = 200
 _CAUSE_OF_VERDICT = {"couldnt_run": "the measurement command could not run"}
 
 
@@ -31,10 +34,15 @@ def _verdict_on(domain: Domain, cycle: CycleRow) -> HistoryEntry | None:
     return None
 
 
-def commit_of(domain: Domain, cycle: CycleRow) -> str:
-    """A try's commit or, for a rejected edit, the stash that holds it. May be empty."""
+def _fields_of(domain: Domain, cycle: CycleRow) -> Object:
     verdict = _verdict_on(domain, cycle)
-    return cycle.commit_sha or (as_text(verdict.row.get("stash")) if verdict else "")
+    return verdict.row if verdict else {}
+
+
+def commit_of(domain: Domain, cycle: CycleRow) -> str:
+    """A try's commit, or the stash that holds a rejected edit. May be empty."""
+    fields = _fields_of(domain, cycle)
+    return cycle.commit_sha or as_text(fields.get("commit") or fields.get("stash"))
 
 
 def _change_text(domain: Domain, before: float | None, after: float | None) -> Text:
@@ -50,7 +58,7 @@ def _heading(domain: Domain, cycle: CycleRow) -> Text:
     change = _change_text(domain, cycle.metric_before, cycle.metric_after)
     lines = [
         strong(described or cycle.artifact_edited),
-        joined(outcome_text(cycle), change, separator="  "),
+        joined(outcome_text(domain, cycle), change, separator="  "),
     ]
     if cycle.contradicted:
         contradiction = (
@@ -73,7 +81,8 @@ def _diff(workspace: Workspace, domain: Domain, cycle: CycleRow) -> Text:
     if not commit:
         return muted("This try names no commit, so there is no diff.")
     link = CommitLink(commit)
-    verb = "commit" if cycle.commit_sha else "git stash apply"
+    is_stash = not cycle.commit_sha and _fields_of(domain, cycle).get("stash")
+    verb = "git stash apply" if is_stash else "commit"
     name = f"{verb} {commit[:12]}"
     return joined(commit_text(workspace, link, is_brief=True), linked(name, link))
 
@@ -95,6 +104,17 @@ def _checks(domain: Domain, cycle: CycleRow) -> Text:
 
 
 def _log(workspace: Workspace, domain: Domain, cycle: CycleRow) -> Text:
+    """What a search's try printed. For any other, its line of the ledger."""
+    fields = _fields_of(domain, cycle)
+    if "search_id" not in fields or cycle.iteration is None:
+        return _ledger_line(workspace, domain, cycle)
+    log = try_log(workspace, cycle.loop_id, cycle.iteration)
+    if not log.is_file():
+        return plain(fields.get("output") or "Its log is no longer here.")
+    return joined(file_link(workspace.relative(log)), *log_lines(log)[-_LOG_LINES:])
+
+
+def _ledger_line(workspace: Workspace, domain: Domain, cycle: CycleRow) -> Text:
     """The try's line as it was written, under the header if the log is a table."""
     path = workspace.relative(domain.ledger_path)
     try:
@@ -121,6 +141,8 @@ def _numbers(domain: Domain, cycle: CycleRow) -> Text:
         "After": cycle.metric_after,
         "Change": cycle.metric_delta,
     }
+    fields = _fields_of(domain, cycle)
+    numbers |= as_object(fields.get("numbers"))
     log = domain.log
     if log and domain.lists_tries:
         lines = [each.line for each in log.tries]
@@ -130,6 +152,10 @@ def _numbers(domain: Domain, cycle: CycleRow) -> Text:
     return facts(
         *((name, as_text(value)) for name, value in numbers.items()),
         ("Verdict", cycle.verdict),
+        (
+            "Cost",
+            dollars(as_number(fields.get("usd"))) if fields.get("agent") else None,
+        ),
         ("Changed", cycle.artifact_edited),
         ("Worst item", cycle.worst_item),
         ("Run", joined(cycle.loop_id, f"iteration {cycle.iteration}", separator=", ")),

@@ -23,6 +23,7 @@ from ..loops.plots import ChartRequest, history_plot
 from ..loops.signals import signals_preview
 from ..numeric.panes import harness_preview
 from ..runs.facts import run_preview
+from ..search.gain import gain_text_of
 from ..text import facts, joined, paragraphs, plain, rigid
 from ..widgets.rows import Row
 
@@ -48,7 +49,7 @@ def loop_chart(context: ScreenContext, loop: LoopHealth, size: Size) -> Text | N
 
 
 def _subject_preview(
-    context: ScreenContext, status: Status, link: SubjectLink
+    context: ScreenContext, status: Status, link: SubjectLink, width: int
 ) -> Text | None:
     target = link.target
     match link.subject:
@@ -58,6 +59,9 @@ def _subject_preview(
         case "loops":
             loop = find_loop(status, target)
             return loop_facts(context, loop) if loop else None
+        case "gain":
+            loop = find_loop(status, target)
+            return gain_text_of(loop, width) if loop else None
         case "claims":
             return _claim_preview(context, status, target)
         case "runs":
@@ -87,7 +91,7 @@ def _item_text(item: Attention, body: Text) -> Text:
 
 
 def preview_of(
-    context: ScreenContext, status: Status, list_id: str, row: Row
+    context: ScreenContext, status: Status, list_id: str, row: Row, width: int
 ) -> tuple[str, Text]:
     """The title and the text of the preview of a row in one of the lists."""
     if not isinstance(row.link, SubjectLink):
@@ -96,7 +100,7 @@ def preview_of(
         return "Problem", facts(("File", file), ("Problem", str(message)))
 
     title = row.link.target or row.link.subject.capitalize()
-    body = _subject_preview(context, status, row.link) or Text()
+    body = _subject_preview(context, status, row.link, width) or Text()
     lead = None
     if list_id == "timeline":
         _time, title, lead = map(str, row.values())

@@ -147,7 +147,9 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
         title, by_id["timeline"] = inputs.cache.get("news", (status,), news)
         if inputs.row is None:
             return OverviewView(by_id, title)
-        heading, text = preview_of(context, status, inputs.list_id, inputs.row)
+        heading, text = preview_of(
+            context, status, inputs.list_id, inputs.row, inputs.chart_size.width
+        )
         loop = find_loop(status, inputs.row.key) if inputs.list_id == "loops" else None
         if loop:
             draw = partial(loop_chart, context, loop, inputs.chart_size)

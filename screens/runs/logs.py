@@ -1,6 +1,7 @@
 """The end of a run's log, and the progress and the curves that are read from it."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from rich.text import Text
 
@@ -35,21 +36,33 @@ def progress_of(run: Run) -> RunProgress | None:
         return None
 
 
-def read_tail(run: Run) -> LogTail:
-    try:
-        text = read_end(run.log, _TAIL_BYTES)
-    except FileError as error:
-        return LogTail([muted("No log yet." if run.live else error.message)])
+def _shown_lines(text: str) -> list[Text]:
     if not text.strip():
-        return LogTail([muted("It has printed nothing.")])
+        return [muted("It has printed nothing.")]
     # A progress bar redraws its line after a carriage return, so the last part stands.
     lines = [
         line.rstrip("\r").rpartition("\r")[2] for line in text.rstrip().split("\n")
     ]
     shown = printable("\n".join(lines[-_MOST_LINES_SHOWN:])).split("\n")
+    return [Text(line) for line in shown]
+
+
+def log_lines(log: Path) -> list[Text]:
+    """The last lines of a log that may not exist yet."""
+    try:
+        return _shown_lines(read_end(log, _TAIL_BYTES))
+    except FileError:
+        return [muted("No log yet.")]
+
+
+def read_tail(run: Run) -> LogTail:
+    try:
+        text = read_end(run.log, _TAIL_BYTES)
+    except FileError as error:
+        return LogTail([muted("No log yet." if run.live else error.message)])
     # gatedeck's own commands print reports, whose numbers make no series.
     curves = {} if run.is_own_command else read_curves(text.splitlines())
-    return LogTail([Text(line) for line in shown], curves)
+    return LogTail(_shown_lines(text), curves)
 
 
 def curve_plot(tail: LogTail, field_steps: int) -> Plot | None:

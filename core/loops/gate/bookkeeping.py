@@ -9,12 +9,12 @@ from pathlib import Path
 
 from ...base.files.source import Source
 from ...base.values import as_object, dig
-from ..layout import QUALITY
+from ..layout import QUALITY, WORKTREES
 
 # Every such file lies in one of these.
 BOOKKEEPING_FOLDERS = ("state/", "evals/", "verify/", "refine-logs/")
 # Each has a .gitignore of gatedeck's, which covers all that is in it.
-SELF_IGNORING_FOLDERS = ("/state/runs", "/state/numeric")
+SELF_IGNORING_FOLDERS = ("/state/runs", "/state/numeric", f"/{WORKTREES}")
 
 _DOMAIN_FOLDER = rf"{QUALITY}/[^/]+"
 _ALWAYS = (

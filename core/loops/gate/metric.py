@@ -95,6 +95,16 @@ def check_metric(edit: Edit) -> CheckResult:
     return passed(f"{change} is no worse")
 
 
+def check_no_loss(edit: Edit) -> CheckResult:
+    """Fail if the edit makes the metric any worse."""
+    loss = rules.loss(edit.before, edit.after, edit.contract.baseline.polarity)
+    before = number(edit.before, METRIC_DIGITS)
+    change = f"{before} → {number(edit.after, METRIC_DIGITS)}"
+    if loss > 0:
+        return failed(f"{change} is worse")
+    return passed(f"{change} is no worse")
+
+
 def check_gain(edit: Edit) -> CheckResult:
     """Fail unless the edit makes the metric better by more than `min_gain`."""
     least = edit.contract.settings.min_gain

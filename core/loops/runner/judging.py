@@ -1,5 +1,7 @@
 """How a loop has the gate judge an edit, and words the outcome. For any strategy."""
 
+from dataclasses import replace
+
 from ...base.git_changes import SUBMODULE_MODE
 from ...base.text import number
 from ...base.values import Object
@@ -10,25 +12,28 @@ from ..gate.before import ValueBefore
 from ..gate.candidate import Candidate
 from ..gate.edit import Edit
 from ..gate.evidence import MetricEvidence
-from ..gate.metric import check_gain
+from ..gate.metric import check_gain, check_no_loss
 from ..gate.models import failed
 from ..gate.sequence import ALL_CHECKS, METRIC, PROTECTED_PATHS, SCOPE
 from ..gate.verdict import GateCheck, GateVerdict, run_checks
 from .readiness import short_list
 
-# It belongs to the loop. The gate alone lets through a commit that gains nothing.
-GAIN = GateCheck(name="gain", reason="no_gain", run=check_gain)
+# These take the place of the metric's check where a loop keeps only what is better.
+# The gate alone lets through a commit that gains nothing.
+_FOR_A_GAIN = (
+    replace(METRIC, run=check_no_loss),
+    GateCheck(name="gain", reason="no_gain", run=check_gain),
+)
 # An edit may touch thousands of paths, so the history names only the first.
 _PATHS_IN_HISTORY = 50
 _METRIC_DIGITS = 6
 
 
 def checks_for(settings: LoopSettings) -> list[GateCheck]:
-    """The gate's checks, and the one that the keep rule adds."""
-    checks = list(ALL_CHECKS)
-    if settings.keep_rule != "not-worse":
-        checks.insert(checks.index(METRIC) + 1, GAIN)
-    return checks
+    """The gate's checks, as the domain's keep rule has them."""
+    if settings.keep_rule == "not-worse":
+        return list(ALL_CHECKS)
+    return [*_FOR_A_GAIN, *(check for check in ALL_CHECKS if check != METRIC)]
 
 
 def loop_edit(
@@ -98,7 +103,11 @@ def rejection_for_a_change(edit: Edit, changed: list[str]) -> GateVerdict:
 
 def is_rejected_otherwise(verdict: GateVerdict | None) -> bool:
     """Whether an edit was rejected for something other than its metric."""
-    return verdict is not None and verdict.failed_check not in (None, METRIC, GAIN)
+    return verdict is not None and verdict.failed_check not in (
+        None,
+        METRIC,
+        *_FOR_A_GAIN,
+    )
 
 
 def change_text(metric: str | None, before: float, after: float) -> str:

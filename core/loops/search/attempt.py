@@ -20,7 +20,6 @@ from ..rules import loss
 from ..runner import judging
 from ..runner.branch import short_id
 from ..runner.endings import LoopEnding
-from ..runner.loop_git import LoopGit
 from ..runner.proposer import ProposerCall, run_proposer
 from ..runner.readiness import short_list
 from ..workers.measured import fresh_seeds
@@ -28,7 +27,7 @@ from ..workers.pool import Worker, add_heading
 from . import paired_test
 from .board import SearchBoard, TryResult, Turn
 from .journal import try_folder, try_log
-from .measuring import measure_commit, measure_edit, seed_noise, tree_of
+from .measuring import measure_commit, measure_edit, seed_noise
 from .memory import CONFLICT, search_brief
 from .models import MeasuredCommit, TryStep
 from .rules import is_absurd
@@ -61,7 +60,11 @@ class TryRunner:
         self._seconds: float | None = None
 
     def run(self) -> None:
-        rejection = None if self._record.commit else self._propose()
+        rejection = None
+        if self._record.commit:
+            self._take_up_commit()
+        else:
+            rejection = self._propose()
         while not self._decide(rejection or self._judge()):
             rejection = self._rebase()
 
@@ -106,6 +109,12 @@ class TryRunner:
         self._take_step("measuring")
         return None
 
+    def _take_up_commit(self) -> None:
+        """Go on with an edit that was committed before a kill."""
+        parent = self._record.parent.commit
+        self._worktree.show(parent, edit=self._record.commit)
+        self._candidate = take_candidate(self._worktree.contract_at(parent))
+
     def _collect_edit(self) -> Candidate:
         """What the proposer left, without an agent's own files or a run's outputs."""
         parent = self._record.parent.commit
@@ -133,9 +142,8 @@ class TryRunner:
         lines = [change, f"Loop: {self._loop_id}, cycle {record.number}"]
         body = "\n".join(filter(None, lines))
         message = f"loop({self._board.rules.domain}): {subject}\n\n{body}"
-        loop_git = LoopGit(self._board.rules.git, self._board.journal.folder)
         parents = [record.parent.commit]
-        return loop_git.write_commit(self._candidate.tree, parents, message)
+        return self._board.loop_git.write_commit(self._candidate.tree, parents, message)
 
     def _rebase(self) -> GateVerdict | None:
         """Move the edit onto the present best. Returns a rejection if it clashes."""
@@ -170,7 +178,7 @@ class TryRunner:
         """The snapshot that measuring the parent gave, for the checks that compare."""
         if not self._settings.partitions:
             return {}
-        tree = tree_of(self._board, self._record.parent.commit)
+        tree = self._board.tree_of(self._record.parent.commit)
         return self._board.snapshot_of(tree)
 
     def _rejection(self, reason: str, diagnostic: str) -> GateVerdict:
@@ -213,7 +221,6 @@ class TryRunner:
         parent = self._record.parent
         # What is measured is then the commit and nothing else, not an ignored file.
         self._worktree.show(parent.commit, edit=self._record.commit)
-        self._candidate = take_candidate(self._worktree.contract_at(parent.commit))
         changed = self._measure()
         value = self._reading.value
         if changed:

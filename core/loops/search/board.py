@@ -71,6 +71,9 @@ class SearchBoard:
             self.budget = AgentBudget(rules, journal.progress.loop_id)
         self.ending: LoopEnding | None = None
         self._git = rules.git
+        self.loop_git = LoopGit(self._git, journal.folder)
+        self._trees: dict[str, str] = {}
+        self._commit_by_try: dict[int, str] = {}
         self._changed = threading.Condition()
         self._goal = ""
         # The clock reads the seconds used, counted through every restart.
@@ -88,8 +91,7 @@ class SearchBoard:
         progress = self.journal.progress
         records = self.journal.under_way()
         refs = [try_ref(progress.loop_id, record.number) for record in records]
-        loop_git = LoopGit(self._git, self.journal.folder)
-        loop_git.clear_locks_of([f"refs/heads/{progress.branch}", *refs])
+        self.loop_git.clear_locks_of([f"refs/heads/{progress.branch}", *refs])
         if self.budget:
             self.budget.settle_interrupted()
         for record in records:
@@ -290,8 +292,16 @@ class SearchBoard:
         return read_object(path) if path.exists() else {}
 
     def keep_commit(self, number: int, commit: str) -> None:
-        ref = try_ref(self.journal.progress.loop_id, number)
-        self._git.run("update-ref", ref, commit)
+        """Point a try's ref at its commit."""
+        if self._commit_by_try.get(number) != commit:
+            ref = try_ref(self.journal.progress.loop_id, number)
+            self._git.run("update-ref", ref, commit)
+            self._commit_by_try[number] = commit
+
+    def tree_of(self, commit: str) -> str:
+        if commit not in self._trees:
+            self._trees[commit] = self._git.run("rev-parse", f"{commit}^{{tree}}")
+        return self._trees[commit]
 
     def move_branch(self, commit: str) -> None:
         """Put the search's branch at `commit`, or a new one if someone has taken it."""

@@ -29,10 +29,6 @@ _AGAIN = "again "
 _MOST_PIN_BYTES = 2**32
 
 
-def tree_of(board: SearchBoard, commit: str) -> str:
-    return board.rules.git.run("rev-parse", f"{commit}^{{tree}}")
-
-
 def run_on_commit(worker: Worker, commit: str, seed: int, log: Path) -> OracleReading:
     """Run the oracle on a commit as it is."""
     worker.worktree.show(commit)
@@ -47,7 +43,7 @@ def measure_commit(
 ) -> TreeMeasurement:
     """The same, unless the search has measured that tree on that seed."""
     run = partial(run_on_commit, worker, commit, seed, log)
-    return board.measured.measure_once(tree_of(board, commit), seed, run)
+    return board.measured.measure_once(board.tree_of(commit), seed, run)
 
 
 def check_best(board: SearchBoard, worker: Worker) -> str:

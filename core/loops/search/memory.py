@@ -7,7 +7,6 @@ from ...base.values import Object, as_text
 from ..readers.snapshots import OracleReading
 from ..runner.brief import make_brief, read_verdicts
 from .board import SearchBoard
-from .measuring import tree_of
 from .models import TryRecord
 
 # The reason for rejecting a winner that could not be rebased.
@@ -42,7 +41,7 @@ def search_brief(board: SearchBoard, record: TryRecord) -> Object:
     rules = board.rules
     progress = board.journal.progress
     parent = record.parent
-    measured = board.measured.find(tree_of(board, parent.commit), rules.settings.seed)
+    measured = board.measured.find(board.tree_of(parent.commit), rules.settings.seed)
     before = measured.reading if measured else OracleReading(parent.value, misfire="")
     verdicts = read_verdicts(rules)
     of_search = [row for row in verdicts if row.get("search_id") == progress.search_id]

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from ...base.checkout import follow_pointer
 from ...base.errors import BadInput
+from ...base.files.read import read_text
 from ...base.files.write import failing_as, write_once, writing
 from ...base.git import Git
 from ...base.git_changes import SUBMODULE_MODE
@@ -108,6 +109,10 @@ class Worktree:
 
     def reclaim(self, commit: str) -> None:
         """Put HEAD and the index at `commit`, whatever a command has done with git."""
+        self._detach_at(commit)
+        self.git.run("reset", "--quiet")
+
+    def _detach_at(self, commit: str) -> None:
         pointer = self.top / ".git"
         if follow_pointer(pointer) != self._git_folder:
             _delete(pointer)
@@ -116,15 +121,16 @@ class Worktree:
         # Nothing else is at work here, so a lock is that of a command which was ended.
         for lock in self._git_folder.glob("*.lock"):
             _delete(lock)
-        self.git.run("update-ref", "--no-deref", "HEAD", commit)
-        self.git.run("reset", "--quiet")
+        # It is there already for most tries, and looking is quicker than asking git.
+        if read_text(self._git_folder / "HEAD").strip() != commit:
+            self.git.run("update-ref", "--no-deref", "HEAD", commit)
 
     def show(self, commit: str, edit: str = "") -> None:
         """Hold exactly `commit`; or on top of it, uncommitted, the tree of `edit`.
 
         Ignored files go too, so that no checkpoint or cache passes to another try.
         """
-        self.reclaim(commit)
+        self._detach_at(commit)
         self.git.run("read-tree", "--reset", "-u", edit or commit)
         self.git.run("clean", "-ffdxq")
         if (self.top / ".gitmodules").exists():

@@ -1,0 +1,1 @@
+"""The screen of one loop's search: its workers by night, and its gain by morning."""
