@@ -6,7 +6,7 @@ small project in `sample/`.
 
 import json
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from importlib import resources
 from pathlib import Path
 
@@ -16,8 +16,9 @@ from ...core.base.files.write import write_atomic, write_json
 from ...core.base.git import Git
 from ...core.base.process import run_command
 from ...core.base.progress import Inform
+from ...core.loops.confirm.models import ConfirmRequest
 from ...core.loops.layout import DomainLayout
-from ...core.operations import checkpoints, evaluation, goldens, loops
+from ...core.operations import checkpoints, evaluation, gains, goldens, init, loops
 from ...core.operations.evaluation import ScoreRequest
 from ...core.operations.verify import VerifyRequest, verify
 from ...core.workspace.actor import Actor
@@ -35,6 +36,7 @@ _GIT_SETTINGS = {
 _POLARITY_OF_LOOP = {"accuracy": "higher-is-better", "log-loss": "lower-is-better"}
 # The loop whose first runs tune.py drives.
 _TUNED_LOOP = "log-loss"
+_SEARCH = "val_accuracy"
 _REGRESSION_THRESHOLD = 0.01
 _SCRIPT_SECONDS = 300
 
@@ -42,11 +44,15 @@ _SCRIPT_SECONDS = 300
 class _SampleBuilder:
     """The steps that fill a new sample, in the order in which they must run."""
 
-    def __init__(self, workspace: Workspace, actor: Actor) -> None:
+    def __init__(
+        self, workspace: Workspace, actor: Actor, background: ThreadPoolExecutor
+    ) -> None:
         self._workspace = workspace
         self._actor = actor
         self._root = workspace.root
         self._git = Git(workspace.root)
+        self._background = background
+        self._overnight: Future[None]
 
     def _python(self, script: str, *arguments: str) -> str:
         """Run one of the sample's scripts, and return what it printed."""
@@ -145,6 +151,31 @@ class _SampleBuilder:
             self._python("oracle.py", domain, str(layout.last), "--snapshot")
         goldens.check_harness(self._workspace, self._actor, None)
 
+    def start_search(self) -> None:
+        """It has worktrees of its own, so the next steps go on beside it."""
+
+        def python(script: str) -> list[str]:
+            return ["{python}", "-S", script]
+
+        request = init.SearchRequest(
+            name=_SEARCH,
+            polarity="higher-is-better",
+            oracle=python("train.py"),
+            edit=["train.py"],
+            protect=["corpus.py"],
+            propose=python("tweak.py"),
+            holdout=python("final_eval.py"),
+            commit=True,
+        )
+        init.set_up_search(self._workspace, self._actor, request)
+        self._overnight = self._background.submit(self._search_overnight)
+
+    def _search_overnight(self) -> None:
+        """Run the search, and learn which of its edits carry the gain."""
+        loops.run_loop(self._workspace, self._actor, _SEARCH)
+        request = ConfirmRequest(_SEARCH, each=True, workers=2)
+        gains.confirm(self._workspace, self._actor, request)
+
     def evaluate(self) -> None:
         self._python("predict.py")
         evaluation.evaluate(self._workspace, self._actor)
@@ -158,6 +189,7 @@ class _SampleBuilder:
         # One claim gets a second variant, so that there are two to compare.
         widened = {**unattended, "dimensions": ["dataset", "model"]}
         verify(self._workspace, self._actor, VerifyRequest("C1", widened, resume=True))
+        self._overnight.result()
         self._commit("Record the loops, the evaluation and the first verification")
         # This stops at the deploy gate, which is left for the visitor.
         attended = {
@@ -177,17 +209,20 @@ def build(folder: Path, actor: Actor, inform: Inform) -> Workspace:
         if workspace.config().sample_data:
             return workspace
         raise BadInput(f"{folder} is not empty; name a new folder, or none")
-    builder = _SampleBuilder(workspace, actor)
+    background = ThreadPoolExecutor()
+    builder = _SampleBuilder(workspace, actor, background)
     steps = {
         "writing a small project": builder.copy_project,
         "pinning its trainer with a golden": builder.pin_golden,
         "measuring two baselines": builder.measure_baselines,
         "running two searches and the main experiment": builder.run_experiments,
         "running two loops behind the gate": builder.run_loops,
+        "starting an overnight search": builder.start_search,
         "training and comparing three models": builder.evaluate,
         "verifying seven claims": builder.verify_claims,
     }
-    for description, step in steps.items():
-        inform(f"{description}…")
-        step()
+    with background:
+        for description, step in steps.items():
+            inform(f"{description}…")
+            step()
     return workspace

@@ -122,7 +122,7 @@ def search_text(loop: LoopHealth, branch: Text | None, width: int) -> Text:
     notes = loop.domain.operator_notes[-_NOTES_SHOWN:]
     about = facts(
         *(("Halted", plain(halt.reason, theme.NEEDS_YOU)) for halt in loop.halts),
-        ("Run", run),
+        ("Run" if loop.running else "Last run", run),
         ("Agent's cost", cost),
         ("Branch", branch),
         ("Your notes", joined(*(note.text for note in notes))),

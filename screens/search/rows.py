@@ -53,7 +53,7 @@ def _gain_cell(gain: float | None) -> Shown | None:
 def _measured_cells(interval: GainInterval | None) -> tuple[object, ...]:
     if interval is None:
         return None, None, None
-    is_real = muted("not shown")
+    is_real = muted("unclear")
     if interval.ci_lo > 0:
         is_real = plain("yes", theme.GOOD)
     elif interval.ci_hi < 0:

@@ -33,7 +33,7 @@ from . import controls, rows
 from .gain import search_text, shown_confirmation
 
 _RELOAD_SECONDS = 0.5
-_LAYOUT = Above("gain", Beside(Above("workers", "edits"), Above("log", "diff"), 0.55))
+_LAYOUT = Above("gain", Beside(Above("workers", "edits"), Above("log", "diff"), 0.6))
 
 
 @dataclass(frozen=True)
@@ -101,7 +101,7 @@ def _view_of(
     edit = selected_or_first(edits, inputs.edit_key, lambda row: row.key)
     link = edit.link if edit and isinstance(edit.link, CommitLink) else None
     return SearchView(
-        title=f"{loop.domain.name} · {metric_text(loop)}",
+        title=f"The gain of {loop.domain.name} · {metric_text(loop)}",
         gain=search_text(loop, branch, inputs.gain_width),
         workers=workers,
         log_path=worker.path if worker else "",
@@ -164,7 +164,8 @@ class SearchScreen(LoopControlScreen[SearchInputs, SearchView]):
         return find_loop(self.status, self._domain) if self.status else None
 
     def gather(self) -> SearchInputs:
-        width = self.frame.width_of("gain") - FRAME_COLUMNS
+        # One more is for the scroll bar.
+        width = self.frame.width_of("gain") - FRAME_COLUMNS - 1
         worker = self._workers.key
         return SearchInputs(self._domain, worker, self._edits.key, width, self._cache)
 
