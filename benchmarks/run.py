@@ -11,6 +11,7 @@ from pathlib import Path
 import commands
 import interactive
 import resampling
+import search
 
 BENCHMARKS = {
     "launch": interactive.launch,
@@ -21,6 +22,7 @@ BENCHMARKS = {
     "claims": commands.claims,
     "unrelated": commands.unrelated,
     "bootstrap": resampling.bootstrap,
+    "search": search.search,
     "idle": interactive.idle,
 }
 
