@@ -19,6 +19,7 @@ SHOTS = {
     "overview": ((132, 32), "", "GPU-hours left"),
     "deploy": ((132, 26), "enter", "experiment.py, committed"),
     "loops": ((132, 34), "3 j enter" + " j" * 16, "Try 32"),
+    "gain": ((132, 28), "3" + " j" * 6 + " V", "RECIPE"),
     "metrics": ((132, 37), "4 m", "by_train_size"),
     "pairs": ((132, 24), "5 ] j", "b better"),
     "numeric": ((132, 32), "6", "First diverges"),
