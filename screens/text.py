@@ -37,7 +37,9 @@ _STATES_BY_STYLE = {
         "unconfirmed fragile modified uncommitted within_noise waiting_for_you "
         "paused_at_its_cap stopped_at_its_cap untested suspect interrupted halting"
     ),
-    theme.ACTIVE: "running queued proposing measuring rebasing testing confirming",
+    theme.ACTIVE: (
+        "running queued proposing measuring rebasing testing recording confirming"
+    ),
     theme.MUTED: (
         "rejected withdrawn open n/a not_reached not_configured handed_over "
         "not_compared"

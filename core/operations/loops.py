@@ -11,7 +11,7 @@ from ..loops.models import HaltMarker, LoopRunSummary
 from ..loops.notes import append_note
 from ..loops.runner import loop as repair
 from ..loops.search.loop import SearchOutcome, abandon_search, run_search, search_rules
-from ..loops.search.starting import require_searchable
+from ..loops.search.starting import require_searchable, starting_point
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
 from .preconditions import RefusedWithRemedy
@@ -26,8 +26,8 @@ __all__ = [
     "halt",
     "halt_to_lift",
     "metric_candidates",
+    "preview_start",
     "record",
-    "require_ready",
     "require_startable",
     "resume",
     "run_loop",
@@ -91,10 +91,15 @@ def require_startable(loop: LoopHealth) -> None:
         raise Refused("It is running already.")
 
 
-def require_ready(workspace: Workspace, loop: LoopHealth) -> None:
-    """Refuse a search whose agent, goal or data is missing."""
-    if loop.domain.settings.is_search:
-        require_searchable(search_rules(workspace, loop.domain.name))
+def preview_start(workspace: Workspace, loop: LoopHealth) -> str:
+    """What to know of where a search would start. Refuses one that could not."""
+    if not loop.domain.settings.is_search:
+        return ""
+    rules = search_rules(workspace, loop.domain.name)
+    require_searchable(rules)
+    if loop.domain.unfinished_search:
+        return "it was interrupted, and carries on where it stopped"
+    return starting_point(rules).remark
 
 
 def halt_to_lift(loop: LoopHealth) -> HaltMarker | None:

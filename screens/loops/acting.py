@@ -97,7 +97,7 @@ class LoopControlScreen(LiveScreen[InputsT, ViewT]):
             return
         with self.errors_as_toasts():
             loops.require_startable(loop)
-            loops.require_ready(self.workspace, loop)
+            remark = loops.preview_start(self.workspace, loop)
             watch = None
             if loop.domain.settings.is_search:
                 watch = partial(self.watch_search, loop.domain.name)
@@ -105,7 +105,7 @@ class LoopControlScreen(LiveScreen[InputsT, ViewT]):
                 f"{verb} the {loop.domain.name} loop",
                 controls.start_fields(loop),
                 partial(controls.start_arguments, loop),
-                message=controls.start_message(loop),
+                message=controls.start_message(loop, remark),
                 watch=watch,
             )
 

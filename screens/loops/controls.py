@@ -54,19 +54,19 @@ def start_fields(loop: LoopHealth) -> list[FormField]:
     return [FormField("Cycles", default=str(cycles))]
 
 
-def start_message(loop: LoopHealth) -> str:
+def start_message(loop: LoopHealth, remark: str) -> str:
     """Why it last stopped, if that was not as planned, and what a search will do."""
     lines: list[str] = []
     run = loop.last_run
-    if loop.domain.unfinished_search:
-        lines.append("It was interrupted, and carries on where it stopped.")
-    elif run and has_stopped_early(loop):
+    if run and has_stopped_early(loop):
         reason = f" ({run.reason})" if run.reason else ""
         lines.append(f"Its last run ended: {run.outcome}{reason}")
     settings = loop.domain.settings
     if settings.is_search:
         workers = count(settings.workers, "worktree")
         lines.append(f"It works in {workers} of its own, and not in your checkout.")
+    if remark:
+        lines.append(f"Note: {remark}.")
     if settings.agent:
         cap = dollars(settings.max_usd) if settings.max_usd else "the hard limit"
         lines.append(f"Its agent is {settings.agent}, which may spend up to {cap}.")

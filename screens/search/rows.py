@@ -39,7 +39,7 @@ def worker_rows(workspace: Workspace, loop: LoopHealth) -> list[Row]:
             cells = (worker, None, muted("between tries"), None, None)
             rows.append(Row(str(worker), cells, log_of(0)))
             continue
-        step = state_text(record.step)
+        step = state_text("recording" if record.step == "decided" else record.step)
         edit = record.description or None
         cells = (worker, record.number, step, age_cell(record.since), edit)
         rows.append(Row(str(worker), cells, log_of(record.number)))

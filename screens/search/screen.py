@@ -33,6 +33,7 @@ from . import controls, rows
 from .gain import search_text, shown_confirmation
 
 _RELOAD_SECONDS = 0.5
+_WIDTH_FOR_INTERVALS = 70
 _LAYOUT = Above("gain", Beside(Above("workers", "edits"), Above("log", "diff"), 0.6))
 
 
@@ -137,7 +138,6 @@ class SearchScreen(LoopControlScreen[SearchInputs, SearchView]):
             rows.EDIT_COLUMNS,
             id="edits",
             empty="None yet.",
-            optional=("95% interval",),
             min_column_width=18,
             grows=True,
         )
@@ -150,7 +150,9 @@ class SearchScreen(LoopControlScreen[SearchInputs, SearchView]):
         self._log.display = False
         panels = (self._gain, self._workers, self._log, self._edits, self._diff)
         first = "workers" if self._workers.display else "edits"
-        return Frame(_LAYOUT, *panels, favoured=("gain", "log", "diff"), first=first)
+        frame = Frame(_LAYOUT, *panels, favoured=("gain", "log", "diff"), first=first)
+        frame.pinned = "gain"
+        return frame
 
     def on_mount(self) -> None:
         self.set_interval(_RELOAD_SECONDS, self._reload_while_running)
@@ -182,10 +184,15 @@ class SearchScreen(LoopControlScreen[SearchInputs, SearchView]):
         self._merge = view.merge
         self._gain.show(view.gain, title=view.title)
         has_begun = bool(view.workers) and not self._workers.display
+        was_on_workers = self.frame.current in (self._workers, self._log)
         self._workers.set_rows(view.workers)
         self._workers.display = bool(view.workers)
         if has_begun:
             self.frame.go_to_panel(self._workers)
+        elif was_on_workers and not view.workers:
+            self.frame.go_to_panel(self._edits)
+        has_room = self.frame.width_of("edits") >= _WIDTH_FOR_INTERVALS
+        self._edits.optional = () if has_room else ("95% interval",)
         self._edits.set_rows(view.edits)
         # The two share a place, which goes to the one that belongs to the focus.
         is_on_edits = self.frame.current in (self._edits, self._diff)
@@ -210,11 +217,12 @@ class SearchScreen(LoopControlScreen[SearchInputs, SearchView]):
 
     def applies(self, action: str) -> bool:
         loop = self.selected_loop()
+        if loop is None:
+            return False
         if action == "merge":
-            has_commits = self._merge is not None and self._merge.commits > 0
-            return has_commits and loop is not None and not loop.running
+            return bool(self._merge and self._merge.commits) and not loop.running
         if action == "check":
-            return bool(loop and loop.claim and loop.domain.settings.oracle)
+            return bool(loop.claim and loop.domain.settings.oracle) and not loop.running
         return super().applies(action)
 
     def action_check(self) -> None:

@@ -1,6 +1,7 @@
 """What a search needs before it starts, and which commit it starts from."""
 
 import shutil
+from typing import NamedTuple
 
 from ...base import clock
 from ...base.errors import BadInput
@@ -21,6 +22,8 @@ from ..workers.worktree import checked_links
 from .branch import unused_branch
 from .budget import require_known_cost
 from .models import MeasuredCommit, SearchProgress
+
+_PROSE = (".md", ".rst")
 
 
 def require_head(rules: Contract) -> str:
@@ -97,14 +100,43 @@ def _why_not_to_go_on(rules: Contract, earlier: Object, head: str) -> str:
     base = as_text(earlier["base_commit"])
     if rules.git.resolve(base) is None:
         return "has lost its first commit"
-    # Committing state/ changes no code.
-    prefix = rules.git.prefix
-    changed = [
-        each.removeprefix(prefix) for each in rules.git.changed_between(base, head)
-    ]
-    if any(rules.is_content(path) and path != CONFIG_NAME for path in changed):
+    if _has_changed_code(rules, base, head):
         return "lacks your later commits"
     return ""
+
+
+def _has_changed_code(rules: Contract, earlier: str, later: str) -> bool:
+    """Whether anything that a search might run differs, as opposed to being new."""
+    options = ["-r", "-z", "--name-only", "--relative", "--diff-filter=a"]
+    changed = rules.git.run_for_names("diff-tree", *options, earlier, later)
+    # The config and the goal are read from the checkout anyway.
+    return any(
+        rules.is_content(path) and path != CONFIG_NAME and not path.endswith(_PROSE)
+        for path in changed
+    )
+
+
+class StartingPoint(NamedTuple):
+    """Where a new run starts."""
+
+    # The summary of the unmerged search that it goes on from, or None for HEAD.
+    earlier: Object | None
+    # What to tell the operator about that. It may be empty.
+    remark: str
+
+
+def starting_point(rules: Contract) -> StartingPoint:
+    head = require_head(rules)
+    earlier = _unmerged_search(rules, head)
+    if earlier is None:
+        return StartingPoint(None, "")
+    branch = earlier["branch"]
+    objection = _why_not_to_go_on(rules, earlier, head)
+    if objection:
+        remark = f"{branch} {objection}, so this starts from HEAD without its edits"
+        return StartingPoint(None, f"{remark}; merge it first to build on them")
+    remark = f"this goes on from the best of {branch}; --fresh starts from HEAD"
+    return StartingPoint(earlier, remark)
 
 
 def begin_search(
@@ -127,14 +159,10 @@ def begin_search(
         max_cycles=max_cycles or rules.settings.cycle_cap,
         workers=rules.settings.workers,
     )
-    earlier = None if fresh else _unmerged_search(rules, head)
-    objection = _why_not_to_go_on(rules, earlier, head) if earlier else ""
-    if earlier and objection:
-        inform(
-            f"{earlier['branch']} is unmerged and {objection}, so this leaves it out"
-        )
-    elif earlier:
-        inform("going on from the last search's best; --fresh starts from HEAD")
+    earlier, remark = StartingPoint(None, "") if fresh else starting_point(rules)
+    if remark:
+        inform(remark)
+    if earlier:
         base = MeasuredCommit(
             commit=earlier["base_commit"], value=earlier["base_value"]
         )

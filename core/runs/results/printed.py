@@ -3,6 +3,7 @@
 import re
 
 from ...base.files.table import column_name
+from ...base.masking import redact
 from ...base.text import without_controls
 from .models import ScriptResult, absent, number_or_none, result_from
 
@@ -62,7 +63,8 @@ def read_printed(output: str, name: str) -> ScriptResult:
     other split is, and "train accuracy" never does.
     """
     text = without_controls(output[-_SEARCHED_CHARACTERS:].replace("\r", "\n"))
-    numbers = _all_numbers(text)
+    # These are stored, and a token may be all digits.
+    numbers = _all_numbers(redact(text))
     last_by_split = {
         (match["split"] or "").lower(): _value_in(match)
         for match in _pattern(_spellings(name)).finditer(text)
