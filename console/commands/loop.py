@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from ...core.base.process import command_line
-from ...core.base.text import count, dollars, number
+from ...core.base.text import count, number
 from ...core.loops.models import HIGHER, LOWER
-from ...core.loops.summary import candidate_text
+from ...core.loops.summary import candidate_text, cost_text
 from ...core.operations import gains, loops
 from ..confirmation import show_confirmation
 from ..invocation import (
@@ -73,11 +73,7 @@ def run(domain: str, max_cycles: int | None, fresh: bool, as_json: bool) -> None
 def _show_end_of_search(outcome: loops.SearchOutcome) -> None:
     summary = outcome.summary
     if summary.usd is not None:
-        cost = f"the agent cost {dollars(summary.usd)}"
-        if summary.tries_of_unknown_cost:
-            tries = count(summary.tries_of_unknown_cost, "try", "tries")
-            cost = f"the cost of {tries} is unknown, and otherwise {cost}"
-        show(cost)
+        show(cost_text(summary.usd, summary.tries_of_unknown_cost))
     if outcome.confirmation:
         show_confirmation(outcome.confirmation)
     elif summary.commits:

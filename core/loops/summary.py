@@ -2,7 +2,7 @@
 
 from ..base import clock
 from ..base.process import command_line
-from ..base.text import count, one_line
+from ..base.text import count, dollars, one_line
 from ..base.values import Object, jsonable
 from ..workspace.roots import Workspace
 from .confirm.summary import headline
@@ -99,6 +99,14 @@ def progress_text(loop: LoopHealth) -> str:
     if loop.tries.total and loop.changed_at:
         parts.append(f"last written {clock.ago(loop.changed_at)}")
     return "; ".join(part for part in parts if part)
+
+
+def cost_text(usd: float, tries_of_unknown_cost: int) -> str:
+    """What a search's agent has cost. What is not known is never called nothing."""
+    if not tries_of_unknown_cost:
+        return f"the agent cost {dollars(usd)}"
+    text = f"the cost of {count(tries_of_unknown_cost, 'try', 'tries')} is unknown"
+    return f"{text}, and the rest cost {dollars(usd)}" if usd else text
 
 
 def loop_notes(loop: LoopHealth) -> list[str]:

@@ -3,11 +3,12 @@
 from rich.text import Text
 
 from ...core.base import clock
-from ...core.base.text import count, dollars, number
-from ...core.base.values import as_number
+from ...core.base.text import count, number
+from ...core.base.values import Object, as_number
 from ...core.loops.confirm.models import Confirmation, GainInterval
 from ...core.loops.confirm.summary import bounds_text, findings, gain_text
 from ...core.loops.health import LoopHealth
+from ...core.loops.summary import cost_text
 from .. import theme
 from ..charts.bars import bar_lines
 from ..charts.models import Bar, BarChart
@@ -76,21 +77,16 @@ def gain_text_of(loop: LoopHealth, width: int) -> Text:
     )
 
 
-def _tries_of_run(loop: LoopHealth, loop_id: str) -> list[dict[str, object]]:
+def _tries_of_run(loop: LoopHealth, loop_id: str) -> list[Object]:
     history = loop.domain.history
     rows = [entry.row for entry in history if entry.kind == "gate"]
     return [row for row in rows if row.get("loop_id") == loop_id]
 
 
-def _cost_text(tries: list[dict[str, object]]) -> str:
+def _cost_of(tries: list[Object]) -> str:
     costs = [as_number(row.get("usd")) for row in tries if row.get("agent")]
     known = [cost for cost in costs if cost is not None]
-    if not known:
-        return "unknown" if costs else ""
-    text = dollars(sum(known))
-    if len(known) < len(costs):
-        text += f", and unknown for {count(len(costs) - len(known), 'try', 'tries')}"
-    return text
+    return cost_text(sum(known), len(costs) - len(known)) if costs else ""
 
 
 def _run_text(loop: LoopHealth) -> tuple[Text | None, str]:
@@ -107,13 +103,13 @@ def _run_text(loop: LoopHealth) -> tuple[Text | None, str]:
             state = "halting"
         done = f"{len(tries):,} of at most {progress.max_cycles:,} tries"
         began = f"began {clock.ago(progress.began_at)}"
-        return joined(state_text(state), done, began, separator=", "), _cost_text(tries)
+        return joined(state_text(state), done, began, separator=", "), _cost_of(tries)
     if run is None:
         return None, ""
     tries = _tries_of_run(loop, str(run.row.get("loop_id")))
     kept = f"kept {run.row.get('commits')} of {count(len(tries), 'try', 'tries')}"
     ended = f"ended {clock.ago(run.at)}: {run.reason or run.outcome}"
-    return joined(kept if tries else None, ended, separator="; "), _cost_text(tries)
+    return joined(kept if tries else None, ended, separator="; "), _cost_of(tries)
 
 
 def search_text(loop: LoopHealth, branch: Text | None, width: int) -> Text:
@@ -123,7 +119,7 @@ def search_text(loop: LoopHealth, branch: Text | None, width: int) -> Text:
     about = facts(
         *(("Halted", plain(halt.reason, theme.NEEDS_YOU)) for halt in loop.halts),
         ("Run" if loop.running else "Last run", run),
-        ("Agent's cost", cost),
+        ("Cost", cost),
         ("Branch", branch),
         ("Your notes", joined(*(note.text for note in notes))),
     )

@@ -63,6 +63,9 @@ class Edit:
     # The last snapshot before the edit, if the caller read it before the oracle could
     # overwrite it.
     earlier_snapshot: Object | None = None
+    # Whether the caller vouches for the values' scale. A search may get far from its
+    # baseline, and so compares each value with the best instead.
+    is_on_scale: bool = False
 
     @property
     def contract(self) -> Contract:
@@ -81,7 +84,7 @@ class Edit:
     def value_before(self) -> ValueBefore:
         """The metric before the edit: as given, as last kept, or the baseline's."""
         before = self.known_before or find_value_before(self.contract)
-        _require_same_scale(before.value, self.contract.baseline, "the value before")
+        self._check_scale(before.value, "the value before")
         return before
 
     @cached_property
@@ -89,8 +92,12 @@ class Edit:
         """The metric after the edit: as given, else the newest that speaks for it."""
         evidence = self.known_after or find_evidence(self.candidate, self.freshness)
         name = f"the value in {evidence.file}" if evidence.file else "the value after"
-        _require_same_scale(evidence.value, self.contract.baseline, name)
+        self._check_scale(evidence.value, name)
         return evidence
+
+    def _check_scale(self, value: float, description: str) -> None:
+        if not self.is_on_scale:
+            _require_same_scale(value, self.contract.baseline, description)
 
     @property
     def before(self) -> float:

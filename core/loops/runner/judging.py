@@ -52,6 +52,7 @@ def loop_edit(
         known_after=None if after is None else MetricEvidence(after, "measured"),
         enforce_scope=True,
         earlier_snapshot=earlier_snapshot,
+        is_on_scale=candidate.contract.settings.is_search,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ...base.cancelling import raise_if_cancelled
 from ...base.errors import BadInput, Unchecked
 from ...base.git import GitError
+from ...base.git_changes import LINK_MODE, SUBMODULE_MODE
 from ...base.text import count, number
 from ...base.values import Object
 from ...llm.agents import PRESETS
@@ -30,7 +31,7 @@ from .journal import try_folder, try_log
 from .measuring import measure_commit, measure_edit, seed_noise
 from .memory import CONFLICT, search_brief
 from .models import MeasuredCommit, TryStep
-from .rules import is_absurd
+from .rules import absurdity
 
 _MISFIRE = "oracle_misfire"
 _NOT_CONFIRMED = "not_confirmed"
@@ -125,7 +126,9 @@ class TryRunner:
         if litter:
             self._worktree.discard(litter)
             candidate = take_candidate(contract, keep_objects=True)
-        if any(entry.is_overlooked for entry in candidate.entries.values()):
+        # A plain file that git has and does not look at was marked by the proposer.
+        modes = {candidate.mode_of(path) for path in candidate.blind_spots}
+        if modes - {None, LINK_MODE, SUBMODULE_MODE}:
             self._worktree.forget_index()
         return candidate
 
@@ -227,12 +230,13 @@ class TryRunner:
             return judging.rejection_for_a_change(self._edit(), changed)
         if value is None:
             return self._rejection_as_unmeasured(self._reading.misfire)
-        if is_absurd(value, parent.value):
-            return self._rejection_as_unmeasured(f"the value {value:g} is absurd")
+        absurd = absurdity(value, parent.value)
+        if absurd:
+            return self._rejection_as_unmeasured(absurd)
         try:
             verdict = run_checks(self._edit(), judging.checks_for(self._settings))
         except (BadInput, Unchecked) as error:
-            # For example, the oracle's value is on another scale than the baseline.
+            # For example, a snapshot that a check needs cannot be read.
             return self._rejection_as_unmeasured(str(error))
         is_current = parent.commit == self._board.best.commit
         if verdict.passed and is_current and self._settings.keep_rule == "confirmed":

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from ...base.files.read import read_bytes, read_object
 from ...base.files.write import write_atomic
-from ...base.values import grouped
 from ...workspace.actor import Actor
 from ...workspace.journal import PrivateJournal
 from ..gate.candidate import Candidate
@@ -24,7 +23,6 @@ from .board import SearchBoard
 from .journal import try_log
 from .paired_test import NOISE_SEEDS, pooled_deviation
 
-_AGAIN = "again "
 # Pins take a line for each file of a data set.
 _MOST_PIN_BYTES = 2**32
 
@@ -53,7 +51,7 @@ def check_best(board: SearchBoard, worker: Worker) -> str:
     log = try_log(board.rules.workspace, board.journal.progress.loop_id, 0)
     run = partial(run_on_commit, worker, best, seed, log)
     # Under a name of its own, so that the value by which it was kept still stands.
-    return board.measured.measure(f"{_AGAIN}{best}", seed, run).reading.misfire
+    return board.measured.measure(f"again {best}", seed, run).reading.misfire
 
 
 def share_pins(board: SearchBoard, pool: WorkerPool) -> None:
@@ -124,10 +122,13 @@ def measure_noise(board: SearchBoard, pool: WorkerPool) -> None:
 
 
 def seed_noise(board: SearchBoard) -> float:
-    """The metric's deviation from seed to seed, over all that has been measured."""
-    by_tree = grouped(board.measured.all(), lambda each: each.tree)
-    return pooled_deviation(
-        [each.reading.value for each in group if each.reading.value is not None]
-        for tree, group in by_tree.items()
-        if not tree.startswith(_AGAIN)
-    )
+    """The metric's deviation from seed to seed, on the start and the kept commits.
+
+    A rejected edit may be wildly unstable, and would hide every later gain.
+    """
+    commits = [board.journal.progress.start, *(each.commit for each in board.kept)]
+    values: dict[str, list[float]] = {board.tree_of(commit): [] for commit in commits}
+    for each in board.measured.all():
+        if each.tree in values and each.reading.value is not None:
+            values[each.tree].append(each.reading.value)
+    return pooled_deviation(values.values())

@@ -13,6 +13,8 @@ SMALLEST_CHANGE = 1e-15
 _RECENT_DELTAS = 5
 # A value this many times the size of the best is a fault, and not a result.
 _ABSURD_RATIO = 1e6
+# One about a hundred times a fraction is that fraction in per cent.
+_PERCENT_RATIOS = (70, 140)
 # A gain is suspect at this many times the largest before it. One earlier gain says
 # little about their size, so it takes more.
 _LEAP_RATIO = 5
@@ -104,8 +106,14 @@ def shape_of_search(
     return "improving" if has_gained else None
 
 
-def is_absurd(value: float, best: float) -> bool:
-    return abs(value) > _ABSURD_RATIO * max(abs(best), 1)
+def absurdity(value: float, best: float) -> str:
+    """Why a value is a fault and no result, or "" if it could be one."""
+    if abs(value) > _ABSURD_RATIO * max(abs(best), 1):
+        return f"the value {value:g} is absurd"
+    low, high = _PERCENT_RATIOS
+    if 0 < best < 1 < value <= 100 and low * best <= value <= high * best:
+        return f"the value {value:g} looks like a percentage, and {best:g} is none"
+    return ""
 
 
 def too_good(

@@ -1,37 +1,48 @@
 """The numbers that a script writes to a JSON, JSON Lines, CSV or text file."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 from ...base.errors import FileError
 from ...base.files.read import parse_json, read_text
 from ...base.files.table import column_name, parse_table
-from ...base.values import as_text, dig, leaves
+from ...base.values import Object, as_text, dig
 from .models import ScriptResult, absent, name_list, number_or_none, result_from
 from .printed import read_printed
 
 _MOST_NUMBERS = 50
 _JSON_LINES = (".jsonl", ".ndjson")
 _TABLES = (".csv", ".tsv")
+_NAME_COLUMNS = ("metric", "name", "key", "tag")
+_VALUE_COLUMN = "value"
 _POSITION = re.compile(r"-?\d+")
 
 # The last value that a file gives for each of its names, as it is written.
 _LastValues = dict[str, str]
 
 
-def _without_positions(path: str) -> str:
-    """A dotted path for all of a list's items: `log.3.loss` gives `log.loss`."""
-    keys = [key for key in path.split(".") if not _POSITION.fullmatch(key)]
-    return column_name(".".join(keys))
+def _named_values(value: object, path: str = "") -> Iterator[tuple[str, object]]:
+    """Each scalar with its dotted path, less any position in a list."""
+    if isinstance(value, dict):
+        for key, child in cast(Object, value).items():
+            yield from _named_values(child, f"{path}.{key}" if path else key)
+    elif isinstance(value, list):
+        for child in cast(list[object], value):
+            yield from _named_values(child, path)
+    else:
+        yield path, value
 
 
 def _values_in_json(documents: list[object], name: str) -> _LastValues:
-    values: _LastValues = {}
-    for document in documents:
-        for path, value in leaves(document):
-            if value is not None:
-                values[_without_positions(path)] = as_text(value)
-    return values | _at_position(documents, name)
+    # A null counts as the last value, since that is how many libraries write NaN.
+    values = {
+        path: "null" if value is None else as_text(value)
+        for path, value in _named_values(documents)
+    }
+    by_name = {column_name(path): written for path, written in values.items()}
+    return by_name | _at_position(documents, name)
 
 
 def _at_position(documents: list[object], name: str) -> _LastValues:
@@ -57,12 +68,21 @@ def _json_lines(text: str, path: Path, old_lines: int) -> list[object]:
     ]
 
 
+def _with_two_names(text: str, name: str) -> str:
+    """A table whose only named column is `name`, with a header that can be found."""
+    header = text.strip().partition("\n")[0]
+    if column_name(header) == column_name(name):
+        lines = text.split("\n")
+        return "\n".join(f"row\t{line}" if line.strip() else "" for line in lines)
+    # pandas gives its index no name.
+    if header[:1] in ",;" and column_name(header[1:]) == column_name(name):
+        return text.replace(header, f"row{header}", 1)
+    return text
+
+
 def _values_in_table(text: str, path: Path, name: str, old_lines: int) -> _LastValues:
-    lines = text.split("\n")
-    if any(column_name(line) == column_name(name) for line in lines[:1]):
-        # It has that one column, and a table is known by its separators.
-        text = "\n".join(f"row\t{line}" if line.strip() else "" for line in lines)
-    table = parse_table(text, path, known=[column_name(name)])
+    known = [column_name(name), _VALUE_COLUMN]
+    table = parse_table(_with_two_names(text, name), path, known)
     values: _LastValues = {}
     for line, cells in table.rows:
         if line <= old_lines:
@@ -71,8 +91,13 @@ def _values_in_table(text: str, path: Path, name: str, old_lines: int) -> _LastV
             cure = "write numbers with a decimal point, and put text in quotes"
             raise FileError(path, f"has more cells than columns; {cure}", line)
         # Lightning leaves a cell empty where a step did not log that number.
-        row = zip(table.columns, cells, strict=False)
-        values |= {column: cell for column, cell in row if cell.strip()}
+        pairs = zip(table.columns, cells, strict=False)
+        row = {column: cell for column, cell in pairs if cell.strip()}
+        values |= row
+        # Some tables have a row for each number, and not a column.
+        for column in _NAME_COLUMNS:
+            if column in row and _VALUE_COLUMN in row:
+                values[column_name(row[column])] = row[_VALUE_COLUMN]
     return values
 
 
