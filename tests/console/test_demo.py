@@ -85,6 +85,17 @@ def test_a_search_with_its_own_log_is_a_third_loop(demo):
     assert {each["kept"] for each in tries} == {True, False}
 
 
+def test_the_overnight_search_claims_more_than_it_gained(demo):
+    [loop] = [each for each in demo.status().loops if each.domain.settings.is_search]
+    confirmation = loop.confirmation
+    assert confirmation.verdict == "confirmed"
+    assert confirmation.overclaimed
+    assert {each.carries for each in confirmation.commits} == {True, False}
+    assert loop.tries.crashes
+    assert demo.run("loop", "merge", "val_accuracy").code == 0
+    assert "strip_punctuation=True" in demo.read("train.py")
+
+
 def test_a_finished_claim_has_two_variants_whose_sweeps_pair_with_main(demo):
     cells = query(
         demo,

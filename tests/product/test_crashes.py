@@ -12,6 +12,7 @@ import subprocess
 from contextlib import ExitStack
 
 import pytest
+from faults import run_with_fault
 from gatedeck.core.base.process import gatedeck_command
 from helpers import baseline, wait_for
 from predictions import encoded, ladder
@@ -19,28 +20,6 @@ from studies import folder, launches, resume, states, study
 from terminal import console
 from vendor import serving
 
-# At a chosen step of a durable write, the process dies, or the kernel starts refusing
-# every write to a file.
-HOOK = """
-import itertools, os, resource
-steps = itertools.count(1)
-def fault():
-    if next(steps) != {step}:
-        return
-    if {kill}:
-        os.kill(os.getpid(), 9)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
-def around(function):
-    def with_faults(*arguments):
-        fault()
-        result = function(*arguments)
-        fault()
-        return result
-    return with_faults
-os.fsync, os.link, os.replace = map(around, (os.fsync, os.link, os.replace))
-from gatedeck.console.cli import main
-main()
-"""
 OWN_THE_TERMINAL = """
 import fcntl, termios
 fcntl.ioctl(0, termios.TIOCSCTTY)
@@ -55,18 +34,6 @@ faults = pytest.mark.parametrize(
         for s in range(int(os.environ.get("FAULT_SEEDS", 2)))
     ],
 )
-
-
-def run_with_fault(space, fault, step, *arguments):
-    """The exit code, or None when the fault cut the command short."""
-    with space.spawn(
-        *arguments, hook=HOOK.format(step=step, kill=fault == "kill")
-    ) as process:
-        stderr = process.communicate(timeout=120)[1]
-    assert process.returncode in (-9, 0, 1, 2, 3), stderr
-    assert "Traceback" not in stderr, stderr
-    assert not space.status().problems
-    return None if process.returncode in (-9, 2) else process.returncode
 
 
 @faults

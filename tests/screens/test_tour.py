@@ -32,6 +32,11 @@ TOUR = [
     ("]", "LoopsScreen", ["[Numbers]", "Changed recipe.json"]),
     ("enter", "ViewerScreen", ["strip punctuation", '+ "strip_punctuation": true']),
     ("3 i", "SignalsScreen", ["Signals", "Latest of these", "halted itself"]),
+    (
+        "3 colon v a l space g a i n enter",
+        "SearchScreen",
+        ["The gain of val_accuracy", "measured again", "overclaimed", "lowercase=True"],
+    ),
     ("4 g", "ClaimsScreen", ["ZERO_ELIGIBLE", "Why C1", "Reported the same"]),
     ("", "ClaimsScreen", ["Audits of C1", "gt_provenance", "Verification waiting"]),
     (

@@ -66,6 +66,11 @@ PLACES = {
     "loops": [
         (SubjectLink("loops", "accuracy"), "", ["Start the", "Halt", "Run the gate"]),
         (SubjectLink("loops", "results"), "", ["Choose the metric", "Lift the halt"]),
+        (
+            SubjectLink("gain", "val_accuracy"),
+            "",
+            ["Merge the", "Measure the gain", "A note", "Start the", "Halt"],
+        ),
         (SubjectLink("signals"), "", ["Acknowledge"]),
     ],
     "claims": [

@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 
 import pytest
+import searches
 from cluster import running_cluster
 from gatedeck.core.base.errors import BadInput
 from gatedeck.core.runs import actions
@@ -251,3 +252,33 @@ def test_oracles_and_scorers_can_run_there_too(space):
     assert space.exists(scorers[0]["path"])
     runs = [(run.record.backend, run.state) for run in space.status().runs]
     assert runs == [("slurm", "done"), ("slurm", "done")]
+
+
+def test_a_search_and_its_confirmation_run_there(space, slurm):
+    oracle = 'echo $SLURM_JOB_ID >> "$OUTSIDE/jobs"' + searches.ORACLE
+    edits = [searches.CRASH, "echo 2 > src/a", searches.set_value(0)]
+    searches.make_search(space, *edits, oracle=oracle, workers=3, extra=slurm_config())
+    summary = searches.search(space)
+    assert searches.reasons(space) == ["oracle_misfire", None, "metric_regression"]
+    assert "Traceback: boom" in searches.verdicts(space)[0]["output"]
+    assert summary["metric_after"] == 3
+
+    found = space.run("confirm", "score", "--seeds", 2, "--json").json
+    assert (found["verdict"], found["gain"]) == ("confirmed", 2)
+    assert len(set(space.read("../jobs").split())) == 8
+    seeds = {int(line.split()[0]) for line in searches.oracle_runs(space)}
+    assert seeds == {0, *found["seeds"]}
+    assert space.status().attention == []
+
+
+def test_a_killed_search_cancels_its_job_before_it_measures_again(space, slurm):
+    waits = f"{searches.signal('waiting')}; {searches.wait_until('go')}; score=2"
+    searches.make_search(space, f"echo '{waits}' > src/code", extra=slurm_config())
+    with space.spawn("loop", "run", "score"):
+        wait_for(searches.outside(space, "waiting").exists)
+    [left] = space.status().live_runs
+    with space.spawn("loop", "run", "score") as process:
+        assert poll_until(space, left.id, has_ended).state == "stopped"
+        searches.outside(space, "go").touch()
+        assert process.wait(120) == 0
+    assert searches.reasons(space) == [None]

@@ -1,0 +1,97 @@
+"""`gatedeck init --loop`."""
+
+import pytest
+
+COMMANDS = ["--oracle", "sh train.sh", "--propose", "sh -c 'echo 2 > value'"]
+INIT = ["init", "--loop", "score", "--higher", "--edit", "value", *COMMANDS]
+
+
+def project(space, script='echo "score: $(cat value)"; echo seconds=3'):
+    space.write("train.sh", script)
+    space.write("value", "1")
+    space.write(".gitignore", "data/\ncheckpoints/\ncache/\n")
+    space.commit()
+    return space
+
+
+def test_two_commands_give_a_search_and_its_confirmation(space):
+    project(space).write("program.md", "Go far.")
+    space.write("staged", "mine")
+    space.git("add", "staged")
+    result = space.run(*INIT, "--commit")
+    assert result.out.startswith("score = 1\n")
+    assert space.git("show", "--name-only", "--format=").split() == [
+        *("gatedeck.toml", "state/quality/score/baseline.json")
+    ]
+    assert space.git("diff", "--cached", "--name-only") == "staged"
+    [loop] = space.status().loops
+    assert loop.domain.baseline.protected == ("train.sh",)
+    assert loop.domain.settings.goal == "program.md"
+    summary = space.run("loop", "run", "score", "--max-cycles", 1, "--json").json
+    assert summary["confirmation"]["verdict"] == "confirmed"
+    assert space.status().attention == []
+
+
+def test_it_runs_without_being_committed_and_keeps_an_existing_config(space):
+    project(space).write("gatedeck.toml", "# mine\n[spend]\nhard_limit = 9\n")
+    assert space.run(*INIT).code == 0
+    assert space.read("gatedeck.toml").startswith("# mine\n[spend]\nhard_limit = 9\n")
+    assert space.run("loop", "run", "score", "--max-cycles", 1, "--json").json[
+        "commits"
+    ]
+    assert "set up already" in space.run(*INIT).err
+
+
+def test_a_name_that_is_not_printed_gets_those_that_are(space):
+    result = project(space, "echo acc: 0.9 loss=0.2").run(*INIT)
+    assert result.code == 2
+    assert "acc = 0.9, loss = 0.2" in result.err
+    assert not space.exists("gatedeck.toml")
+    assert space.status().loops == []
+
+
+def test_it_links_what_the_oracle_misses_and_offers_the_rest(space):
+    script = "set -e; cat data/train; cat cache/x; date > cache/y; echo score: 1"
+    project(space, script)
+    for name in ("data/train", "cache/x", "checkpoints/old"):
+        space.write(name, "x\n")
+    setup = space.run(*INIT, "--json").json
+    assert setup["settings"]["link"] == ["data", "cache"]
+    assert setup["protected"] == ["train.sh", "data/**"]
+    assert setup["not_linked"] == ["checkpoints"]
+
+
+def test_a_metric_with_a_slash_gets_a_plain_name_and_may_be_in_a_file(space):
+    project(space, r"printf 'step,val/acc\n1,0.5\n' > metrics.csv")
+    arguments = ["--loop", "val/acc", "--higher", "--edit", "value", *COMMANDS]
+    setup = space.run("init", *arguments, "--read", "metrics.csv", "--json").json
+    assert (setup["domain"], setup["value"]) == ("val_acc", 0.5)
+    assert not space.exists("metrics.csv")
+
+
+def test_an_agent_gets_a_cap(space):
+    project(space).run(*INIT[:-2], "--agent", "claude")
+    assert space.workspace.config().loop("score").max_usd == 25
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([*INIT, "--lower"], "--lower or --higher"),
+        (INIT[:-2], "--agent NAME or --propose CMD"),
+        (["init", "--oracle", "x"], "give --loop"),
+        ([*INIT, "--oracle", "sh train.sh > log"], "sh -c"),
+        ([*INIT, "--oracle", "A=1 sh train.sh"], "env A=1"),
+        ([*INIT, "--oracle", "no-such-program"], "could not be started"),
+        ([*INIT, "--protect", "value"], "no committed file"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_set_up(space, arguments, cause):
+    result = project(space).run(*arguments)
+    assert result.code == 2
+    assert cause in result.err
+    assert not space.exists("gatedeck.toml")
+
+
+def test_a_folder_without_a_commit_is_told_what_to_do(space):
+    assert "git init" in space.run(*INIT).err
