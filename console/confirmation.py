@@ -1,7 +1,7 @@
 """Printing a confirmation, for `confirm` and for the end of a search."""
 
 from ..core.base.text import count
-from ..core.loops.confirm.models import CommitGain, Confirmation
+from ..core.loops.confirm.models import CommitGain, GainConfirmation
 from ..core.loops.confirm.summary import bounds_text, findings, gain_text, interval_text
 from .output import show, show_table
 
@@ -17,7 +17,7 @@ def _commit_row(commit: CommitGain) -> tuple[str, ...]:
     )
 
 
-def show_confirmation(confirmation: Confirmation) -> None:
+def show_confirmation(confirmation: GainConfirmation) -> None:
     commits = f"{confirmation.from_commit[:7]} → {confirmation.to_commit[:7]}"
     seeds = count(len(confirmation.seeds), "fresh seed")
     show(f"{confirmation.verdict}: {confirmation.metric}, {commits}, on {seeds}")

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import click
 
 from ...core.base.process import command_line
-from ...core.base.text import number
+from ...core.base.text import number, one_line
 from ...core.config.loops import AgentName
 from ...core.loops.models import HIGHER, LOWER
 from ...core.operations import init as operations
@@ -61,6 +61,15 @@ def _search_request(name: str, options: dict[str, Any]) -> operations.SearchRequ
     )
 
 
+def _may_link(paths: list[str]) -> bool:
+    """Ask a person who is there. A script has asked for a search that works."""
+    question = f"Give each worktree a link to {one_line(', '.join(paths))}?"
+    if current_actor().at_terminal:
+        return click.confirm(question, default=True, err=True)
+    inform(f"linking {', '.join(paths)}")
+    return True
+
+
 def _show_setup(setup: operations.SearchSetup) -> None:
     show(f"{setup.metric} = {number(setup.value, 7)}")
     cap = setup.settings.get("max_usd")
@@ -68,6 +77,7 @@ def _show_setup(setup: operations.SearchSetup) -> None:
     rows = [
         ("committed" if setup.is_committed else "wrote", ", ".join(setup.files)),
         ("linked", ", ".join(setup.settings.get("link", []))),
+        ("made empty", ", ".join(setup.settings.get("folders", []))),
         ("not linked", offered and f"{offered} (add to `link` any that a try needs)"),
         ("protected", ", ".join(setup.protected)),
         ("capped", f"at ${cap} a search, by `max_usd`" if cap else ""),
@@ -134,7 +144,9 @@ def init(
         raise click.UsageError("these options set up a search; give --loop NAME too")
     if loop is not None:
         request = _search_request(loop, options)
-        setup = operations.set_up_search(workspace, current_actor(), request, inform)
+        setup = operations.set_up_search(
+            workspace, current_actor(), request, inform, _may_link
+        )
         if as_json:
             show_json(setup)
         else:

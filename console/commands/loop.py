@@ -79,7 +79,8 @@ def _show_end_of_search(outcome: loops.SearchOutcome) -> None:
     elif summary.commits:
         confirm = command_line(["confirm", summary.domain])
         inform(f"the gain is a claim until it is measured again: {confirm}")
-    if summary.commits:
+    verdict = outcome.confirmation.verdict if outcome.confirmation else None
+    if summary.commits and verdict not in ("overfit", "worse"):
         inform(f"to take the edits: {command_line(['loop', 'merge', summary.domain])}")
 
 

@@ -191,6 +191,9 @@ class LoopSettings(ConfigSection):
     link: list[str] = Field(
         default=[], description="Paths outside git that each worktree needs."
     )
+    folders: list[str] = Field(
+        default=[], description="Empty folders that each worktree needs, for outputs."
+    )
     workers: int = Field(
         default=1, ge=1, le=256, description="How many worktrees are at work at once."
     )
@@ -203,7 +206,9 @@ class LoopSettings(ConfigSection):
         default=None, description="Measures on unseen data. Only `confirm` runs it."
     )
     holdout_metric: str | None = Field(
-        default=None, description="Its number's name, if that is not the metric's."
+        default=None,
+        description="Its number's name, if not the metric's. The direction and the "
+        "scale must be the metric's.",
     )
     confirm_at_end: bool = Field(
         default=True, description="Whether a search ends by confirming its gain."

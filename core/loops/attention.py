@@ -124,6 +124,9 @@ class _DomainItems:
             detail = "Starting it again carries on where it stopped."
             return self._item("HALTED", "the search was interrupted", detail, loop_id)
         run = health.last_run
+        if run and run.row.get("changed_data") and not health.running:
+            title = "stopped itself: protected data changed"
+            return self._item("HALTED", title, run.reason, str(run.line))
         if run and run.outcome in _ENDINGS_TO_LOOK_AT and not health.running:
             title = f"stopped itself: {run.outcome}"
             return self._item("HALTED", title, run.reason, str(run.line))
@@ -165,7 +168,8 @@ def _ended_loop_ids(loops: Sequence[LoopHealth]) -> set[str]:
         for health in loops
         for entry in health.domain.history
         # One that was stopped from outside has no item but its signal.
-        if entry.kind == "run" and entry.outcome != "killed"
+        if entry.kind == "run"
+        and (entry.outcome != "killed" or entry.row.get("changed_data"))
     }
 
 

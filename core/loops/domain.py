@@ -6,7 +6,7 @@ from pathlib import Path
 from ..base.values import as_number, as_text
 from ..config.loops import LoopSettings, Polarity
 from ..workspace.journal import Rewound
-from .confirm.models import Confirmation
+from .confirm.models import GainConfirmation
 from .layout import DomainLayout
 from .logs.models import LogReading, MetricCandidate
 from .measurements import BoundMeasurement
@@ -56,7 +56,7 @@ class Domain:
     # The protected files that git cannot see, and that no longer match their pins.
     changed_pins: tuple[str, ...] = ()
     # The times that its gain was measured again, the oldest first.
-    confirmations: tuple[Confirmation, ...] = ()
+    confirmations: tuple[GainConfirmation, ...] = ()
     operator_notes: tuple[OperatorNote, ...] = ()
     unfinished_search: UnfinishedSearch | None = None
 

@@ -11,7 +11,7 @@ from ..base.files.source import modified_ns_of
 from ..workspace.journal import PrivateJournal
 from . import noise, rules
 from .confirm.claim import ClaimedGain, claimed_gain
-from .confirm.models import Confirmation
+from .confirm.models import GainConfirmation
 from .domain import Domain
 from .halts import DomainLock, active_halts, read_lock
 from .models import LOWER, Cycle, HaltMarker, HistoryEntry, LedgerSummary, Measurement
@@ -63,7 +63,7 @@ class LoopHealth:
     is_searching: bool = False
 
     @property
-    def confirmation(self) -> Confirmation | None:
+    def confirmation(self) -> GainConfirmation | None:
         """The latest confirmation of the gain that it claims now."""
         for each in reversed(self.domain.confirmations):
             if self.claim and self.claim.is_tested_by(each):
@@ -71,13 +71,13 @@ class LoopHealth:
         return None
 
     @property
-    def latest_confirmation(self) -> Confirmation | None:
+    def latest_confirmation(self) -> GainConfirmation | None:
         """The latest, whichever commits it compared."""
         return next(reversed(self.domain.confirmations), None)
 
     @property
     def gain_is_refuted(self) -> bool:
-        confirmation = self.confirmation
+        confirmation = self.confirmation or self.latest_confirmation
         return confirmation is not None and confirmation.verdict in ("overfit", "worse")
 
     @property

@@ -5,7 +5,7 @@ from ..base.process import command_line
 from ..base.text import count, dollars, one_line
 from ..base.values import Object, jsonable
 from ..workspace.roots import Workspace
-from .confirm.summary import headline
+from .confirm.summary import ends_text, headline
 from .health import GapReason, LoopHealth
 from .logs.models import ChoiceBasis, LogReading, MetricCandidate
 
@@ -119,8 +119,11 @@ def loop_notes(loop: LoopHealth) -> list[str]:
     progress = progress_text(loop)
     if progress:
         notes.append(f"{progress[0].upper()}{progress[1:]}.")
-    if loop.latest_confirmation:
-        notes.append(f"Its gain is {headline(loop.latest_confirmation)}.")
+    if loop.confirmation:
+        notes.append(f"Its gain is {headline(loop.confirmation)}.")
+    latest = loop.latest_confirmation
+    if latest and latest != loop.confirmation:
+        notes.append(f"The gain {ends_text(latest)} is {headline(latest)}.")
     if loop.gaps:
         total = count(len(loop.domain.series.snapshots), "snapshot")
         notes.append(f"Of {total}, these measured nothing: {gaps_text(loop)}.")

@@ -19,9 +19,9 @@ from ..loops.layout import QUALITY
 from ..loops.logs.models import LogReading
 from ..loops.models import LOWER
 from ..loops.read import read_domains
-from ..loops.search.setup import SearchRequest as SearchRequest
-from ..loops.search.setup import SearchSetup as SearchSetup
-from ..loops.search.setup import set_up_search as set_up_search
+from ..loops.setup.actions import set_up_search as set_up_search
+from ..loops.setup.models import SearchRequest as SearchRequest
+from ..loops.setup.models import SearchSetup as SearchSetup
 from ..verify.read import read_tree
 from ..workspace.actor import Actor
 from ..workspace.roots import Workspace

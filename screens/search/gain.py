@@ -5,7 +5,7 @@ from rich.text import Text
 from ...core.base import clock
 from ...core.base.text import count, number
 from ...core.base.values import Object, as_number
-from ...core.loops.confirm.models import Confirmation, GainInterval
+from ...core.loops.confirm.models import GainConfirmation, GainInterval
 from ...core.loops.confirm.summary import bounds_text, findings, gain_text
 from ...core.loops.health import LoopHealth
 from ...core.loops.summary import cost_text
@@ -20,7 +20,7 @@ _WIDTH_FOR_BOUNDS = 60
 _NOTES_SHOWN = 3
 
 
-def shown_confirmation(loop: LoopHealth) -> Confirmation | None:
+def shown_confirmation(loop: LoopHealth) -> GainConfirmation | None:
     """The one of the claimed gain; or with no claim, the latest."""
     return loop.confirmation if loop.claim else loop.latest_confirmation
 
@@ -33,7 +33,7 @@ def _bar(label: str, interval: GainInterval, width: int) -> Bar:
     return Bar(label, interval.gain, caption, interval=bounds)
 
 
-def _bars(confirmation: Confirmation, width: int) -> Text:
+def _bars(confirmation: GainConfirmation, width: int) -> Text:
     bars: list[Bar] = []
     claimed = confirmation.claimed_gain
     if claimed is not None:
@@ -45,7 +45,7 @@ def _bars(confirmation: Confirmation, width: int) -> Text:
     return rigid(joined(*lines))
 
 
-def _confirmed_text(confirmation: Confirmation, width: int) -> Text:
+def _confirmed_text(confirmation: GainConfirmation, width: int) -> Text:
     meaning, *cautions = findings(confirmation)
     seeds = count(len(confirmation.seeds), "fresh seed")
     basis = muted(f"{seeds}, 95% intervals, {clock.ago(confirmation.at)}")

@@ -2,7 +2,7 @@
 
 from ...core.base.text import count
 from ...core.loops.confirm.claim import ClaimedGain
-from ...core.loops.confirm.models import Confirmation, GainInterval
+from ...core.loops.confirm.models import GainConfirmation, GainInterval
 from ...core.loops.confirm.rules import gain_of
 from ...core.loops.confirm.summary import bounds_text, gain_text
 from ...core.loops.health import LoopHealth
@@ -71,7 +71,7 @@ def _commit_gain(loop: LoopHealth, commit: str) -> GainInterval | None:
 
 
 def _whole_row(
-    claim: ClaimedGain | None, confirmation: Confirmation | None, since: str
+    claim: ClaimedGain | None, confirmation: GainConfirmation | None, since: str
 ) -> Row:
     title = "the whole change"
     last = confirmation.to_commit if confirmation else ""
@@ -89,7 +89,7 @@ def _whole_row(
 
 
 def edit_rows(
-    loop: LoopHealth, confirmation: Confirmation | None, start: str
+    loop: LoopHealth, confirmation: GainConfirmation | None, start: str
 ) -> list[Row]:
     """The whole change since the commit `start`, and then each kept edit."""
     claim = loop.claim

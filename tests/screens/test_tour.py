@@ -68,7 +68,7 @@ PREVIEWS = [
     ("attention", "Deploy 3", ["Fewer hash collisions", "Budget", "sgd → perceptron"]),
     ("attention", "Score 240", ["judge", "Worst case", "Soft limit"]),
     ("attention", "HALTED", ["stopped itself", "2 cycles regressed"]),
-    ("loops", "accuracy", ["higher is better", "Gate rejected", "● kept"]),
+    ("loops", "accuracy", ["higher is better", "claimed, and untested", "● kept"]),
     ("claims", "C2", ["Longer training", "does not survive the swaps"]),
     ("other", "evaluation", ["pooled_ood", "chance"]),
     ("other", "golden", ["Matches its golden"]),

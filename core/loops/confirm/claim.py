@@ -8,7 +8,7 @@ from ...config.loops import Polarity
 from ..domain import Domain
 from ..models import Cycle
 from ..rules import best_of
-from .models import Confirmation
+from .models import GainConfirmation
 from .rules import gain_of
 
 
@@ -45,7 +45,7 @@ class ClaimedGain:
     def gain(self) -> float:
         return gain_of(self.start_value, self.best.after, self.polarity)
 
-    def is_tested_by(self, confirmation: Confirmation) -> bool:
+    def is_tested_by(self, confirmation: GainConfirmation) -> bool:
         """Whether a confirmation is of this very gain, and not of a part or another."""
         best = self.best.commit.lower()
         if not best or not confirmation.to_commit.startswith(best):

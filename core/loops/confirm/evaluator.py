@@ -14,10 +14,12 @@ from ...base.git import Git
 from ...base.values import digest
 from ..gate.contract import RULE_FILES, Contract, read_contract
 from ..gate.globs import first_match
+from ..workers.links import is_within
 
 # The mode, the type and the id of each file, by its path from the workspace.
 _TreeFiles = dict[str, str]
 _LARGEST_SCRIPT_BYTES = 2**20
+_RECORDS_AND_PROSE = (".md", ".log", "results.tsv", ".gitignore")
 
 
 def _files_of(git: Git, commit: str) -> _TreeFiles:
@@ -58,6 +60,12 @@ class OriginalEvaluator:
             for path, details in self._first.items()
             if first_match(path, self._globs)
         }
+        # Python would import a new package in place of a module of the same name.
+        modules = [path for path in self._files if path.endswith(".py")]
+        self._globs += [f"{path.removesuffix('.py')}/__init__.py" for path in modules]
+        self._protects_code = any(
+            not first_match(path, RULE_FILES) for path in self._files
+        )
         self._from_checkout: list[str] = []
         self._add_scripts()
 
@@ -90,8 +98,7 @@ class OriginalEvaluator:
         # An ignored file may be a secret or an output, and must not get into git.
         listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
         is_visible = path in self._git.run_for_names(*listing, "--", path)
-        links = tuple(f"{link.rstrip('/')}/" for link in self._rules.settings.link)
-        is_linked = f"{path}/".startswith(links)
+        is_linked = is_within(path, tuple(self._rules.settings.link))
         return is_visible and not is_linked and not self._rules.is_result_file(path)
 
     @property
@@ -118,13 +125,21 @@ class OriginalEvaluator:
         )
 
     def unprotected_changed(self) -> list[str]:
-        """The oracle's scripts that changed, where nothing says that they might."""
+        """The changed files that may hold the evaluator, for all that the rules say.
+
+        That is any of them if nothing is protected, and else the oracle's own scripts.
+        """
+        suspects = self._in_oracle
+        if not self._protects_code:
+            suspects = sorted({*self._first, *self._last})
         return [
             path
-            for path in self._in_oracle
-            if path not in self._files
-            and self._first.get(path) != self._last.get(path)
-            and not first_match(path, self._rules.baseline.allow_edit)
+            for path in suspects
+            if self._first.get(path) != self._last.get(path)
+            and path not in self._files
+            and self._rules.is_content(path)
+            and not first_match(path, [*self._globs, *self._rules.baseline.allow_edit])
+            and not path.endswith(_RECORDS_AND_PROSE)
         ]
 
     def laid_over(self, commit: str) -> str:

@@ -19,7 +19,7 @@ from ...base.files.write import append_rows, failing_as
 from ...base.values import digest
 from ...workspace.journal import PrivateJournal
 from ..workers.measured import fresh_seeds
-from .models import Confirmation
+from .models import GainConfirmation
 from .plan import ConfirmPlan
 from .read import read_confirmations
 
@@ -86,7 +86,7 @@ class ConfirmJournal:
         stored = [each.id for each in self._stored if each.holdout]
         return len({self.id, *finished, *stored})
 
-    def finish(self, confirmation: Confirmation) -> Confirmation:
+    def finish(self, confirmation: GainConfirmation) -> GainConfirmation:
         """Store the result, unless a kill came just after that was done."""
         if all(each.id != self.id for each in self._stored):
             append_rows(self._layout.confirmations, confirmation)

@@ -58,7 +58,7 @@ class CommitGain(GainInterval):
     values: list[float]
 
 
-class Confirmation(Record, GainInterval):
+class GainConfirmation(Record, GainInterval):
     """A line of a domain's confirmations.jsonl, and the JSON of `gatedeck confirm`."""
 
     model_config = ConfigDict(validate_by_name=True)
@@ -87,7 +87,7 @@ class Confirmation(Record, GainInterval):
     # A digest of the protected files that were used, and those that a commit changed.
     evaluator_digest: str
     evaluator_changed: list[str]
-    # The scripts that the oracle names, that differ, and that are not protected.
+    # The files that differ and may hold the evaluator, but are not protected.
     unprotected_changed: list[str]
     # The mean time of one commit on one seed.
     run_seconds: float

@@ -130,14 +130,13 @@ def _read_rules(workspace: Workspace, name: str) -> tuple[Contract, Domain | Non
     return operators_contract(workspace, config, baseline, name), domain
 
 
-def _resolve(git: Git, revision: str, option: str) -> str:
+def _resolve(git: Git, revision: str, cure: str) -> str:
     if not revision:
-        raise BadInput(f"the loop's records name no commit for it; give {option} REV")
+        raise BadInput(f"the loop's records name no commit; {cure}")
     commit = git.resolve(revision)
     if commit is None:
         raise BadInput(
-            f"the commit {revision} is not in this repository; "
-            f"fetch it, or name another with {option}"
+            f"the commit {revision} is not in this repository; fetch it, or {cure}"
         )
     return commit
 
@@ -169,7 +168,11 @@ def _between(git: Git, claim: ClaimedGain | None, first: str, last: str) -> list
     ids = [git.resolve(revision) if revision else None for revision in kept]
     if first in ids and last in ids[ids.index(first) :]:
         inner = kept[ids.index(first) + 1 : ids.index(last)]
-        commits = [_resolve(git, revision, "--from") for revision in inner if revision]
+        commits = [
+            _resolve(git, revision, "leave out --each")
+            for revision in inner
+            if revision
+        ]
     else:
         options = ["--first-parent", "--reverse"]
         commits = git.run("rev-list", *options, f"{first}..{last}").split()
@@ -198,11 +201,19 @@ def _workers(rules: Contract, request: ConfirmRequest, jobs: int) -> int:
     return len(gpu_slots(rules, min(request.workers or usual, jobs)))
 
 
-def plan_confirmation(workspace: Workspace, request: ConfirmRequest) -> ConfirmPlan:
+def plan_confirmation(
+    workspace: Workspace, request: ConfirmRequest, rules: Contract | None = None
+) -> ConfirmPlan:
     """Work out what a confirmation would run. Nothing is written."""
     if not 2 <= request.seeds <= MOST_SEEDS:
         raise BadInput(f"an interval takes from 2 to {MOST_SEEDS:,} seeds")
-    rules, domain = _read_rules(workspace, request.domain)
+    if rules is None:
+        rules, domain = _read_rules(workspace, request.domain)
+    else:
+        domains = read_domains(Source(workspace.root), rules.config)
+        domain = next((each for each in domains if each.name == request.domain), None)
+        # The checkout may be on a branch that has no baseline to give the direction.
+        domain = domain and replace(domain, polarity=rules.baseline.polarity)
     git = rules.git
     if git.head() is None:
         raise BadInput("this is no git repository, so there is no commit to measure")
@@ -213,8 +224,8 @@ def plan_confirmation(workspace: Workspace, request: ConfirmRequest) -> ConfirmP
             "to compare two commits, give --from and --to"
         )
     start, best = (claim.start, claim.best.commit) if claim else ("", "")
-    first = _resolve(git, request.from_revision or start, "--from")
-    last = _resolve(git, request.to_revision or best, "--to")
+    first = _resolve(git, request.from_revision or start, "name one with --from")
+    last = _resolve(git, request.to_revision or best, "name one with --to")
     if first == last:
         raise BadInput(
             f"both ends are {short_id(first)}, so there is no gain to measure; "

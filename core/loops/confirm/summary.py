@@ -1,7 +1,7 @@
 """A confirmation in words, for the command, `status`, the console and notifications."""
 
 from ...base.text import count, number
-from .models import Confirmation, GainInterval
+from .models import GainConfirmation, GainInterval
 
 _GAIN_DIGITS = 3
 _PATHS_NAMED = 5
@@ -24,7 +24,11 @@ def interval_text(interval: GainInterval) -> str:
     return f"{gain_text(interval.gain)} (95%: {bounds_text(interval)})"
 
 
-def headline(confirmation: Confirmation) -> str:
+def ends_text(confirmation: GainConfirmation) -> str:
+    return f"from {confirmation.from_commit[:7]} to {confirmation.to_commit[:7]}"
+
+
+def headline(confirmation: GainConfirmation) -> str:
     """The verdict, with the claimed gain against the one measured again."""
     parts = [f"measured again {interval_text(confirmation)}"]
     if confirmation.claimed_gain is not None:
@@ -34,7 +38,7 @@ def headline(confirmation: Confirmation) -> str:
     return f"{confirmation.verdict}: {', '.join(parts)}"
 
 
-def _meaning(confirmation: Confirmation) -> str:
+def _meaning(confirmation: GainConfirmation) -> str:
     match confirmation.verdict:
         case "confirmed" if confirmation.ignores_seed:
             return "The gain is reproducible."
@@ -55,7 +59,7 @@ def _meaning(confirmation: Confirmation) -> str:
             return _what_would_settle(confirmation)
 
 
-def _what_would_settle(confirmation: Confirmation) -> str:
+def _what_would_settle(confirmation: GainConfirmation) -> str:
     doubt = "The gain cannot be told from seed noise."
     if confirmation.ci_lo > 0:
         doubt = "The gain holds on fresh seeds, but the hold-out cannot tell."
@@ -70,7 +74,7 @@ def _paths(paths: list[str]) -> str:
     return ", ".join(paths[:_PATHS_NAMED]) + more
 
 
-def findings(confirmation: Confirmation) -> list[str]:
+def findings(confirmation: GainConfirmation) -> list[str]:
     """What the verdict means, and then each thing to know before trusting it."""
     lines = [_meaning(confirmation)]
     if confirmation.overclaimed:
@@ -82,8 +86,8 @@ def findings(confirmation: Confirmation) -> list[str]:
         )
     if confirmation.unprotected_changed:
         lines.append(
-            f"{_paths(confirmation.unprotected_changed)} changed and is not protected. "
-            "If the score is computed there, check that in the diff."
+            f"Changed, and not protected: {_paths(confirmation.unprotected_changed)}. "
+            "If the score is computed there, set `protected` or check the diff."
         )
     if confirmation.ignores_seed:
         lines.append(
@@ -92,7 +96,15 @@ def findings(confirmation: Confirmation) -> list[str]:
         )
     if confirmation.holdout is None:
         lines.append("There is no hold-out, so overfitting was not tested.")
-    elif confirmation.holdout.uses > 1:
-        uses = count(confirmation.holdout.uses, "time")
+        return lines
+    holdout = confirmation.holdout
+    on_metric = (confirmation.from_values, confirmation.to_values)
+    if (holdout.from_values, holdout.to_values) == on_metric:
+        lines.append(
+            "The hold-out gave exactly the oracle's values, so it may have tested "
+            "nothing. `holdout_metric` names its number."
+        )
+    if holdout.uses > 1:
+        uses = count(holdout.uses, "time")
         lines.append(f"The hold-out has been used {uses}. Each use wears it out.")
     return lines

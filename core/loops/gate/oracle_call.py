@@ -4,6 +4,7 @@ The answer is in last.json, or wherever the domain's `read` says. A run that lea
 usable one is a *misfire*, and an old or broken file is never taken for a measurement.
 """
 
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -95,11 +96,22 @@ def _run_on_cluster(
     )
 
 
+def _in_worktree(contract: Contract, argument: str) -> str:
+    """An argument, or if it is a file of the checkout's, the worktree's copy."""
+    prefix = f"{contract.workspace.root.resolve()}/"
+    copy = contract.workspace.work_tree / argument.removeprefix(prefix)
+    # What is linked, such as a virtual environment, is the checkout's own anyway.
+    is_copy = os.path.isfile(copy) and copy.resolve() == copy  # noqa: PTH113
+    return str(copy) if argument.startswith(prefix) and is_copy else argument
+
+
 def _run(contract: Contract, command: list[str], call: OracleCall) -> CommandResult:
     seed = str(contract.settings.seed if call.seed is None else call.seed)
     last_json = str(contract.tree_layout.last)
     values = {"domain": contract.domain, "last": last_json, "seed": seed}
     command = fill_placeholders(command, values)
+    if call.in_worktree:
+        command = [_in_worktree(contract, argument) for argument in command]
     env = {**call.env, "GATEDECK_SEED": seed}
     if contract.config.runs.oracles != "local":
         return _run_on_cluster(contract, command, replace(call, env=env))

@@ -3,10 +3,10 @@
 Each edit is a *try*. A worker has the proposer make it on top of the *best* commit so
 far, measures it once, and gates it. The operator's checkout takes no part.
 
-    setup      measures the baseline and writes the config, for `init --loop`
     loop       starts or resumes a search, and ends it
     board      what the workers share: who tries next, and what is best
     attempt    one try, from its brief to its verdict
+    recording  carries a verdict out: the refs, the ledger and the history
     rules      when an edit is kept and when a search ends, as pure functions
     journal    how far a search has got, so that it can go on after a kill
 """

@@ -6,10 +6,11 @@ from ...base.cancelling import raise_if_cancelled
 from ...base.errors import BadInput, Unchecked
 from ...base.git import GitError
 from ...base.git_changes import LINK_MODE, SUBMODULE_MODE
-from ...base.text import count, number
+from ...base.text import one_line
 from ...base.values import Object
 from ...llm.agents import PRESETS
 from ...workspace.actor import Actor
+from ..confirm.rules import gain_of
 from ..gate.candidate import Candidate
 from ..gate.edit import Edit
 from ..gate.globs import first_match
@@ -17,20 +18,18 @@ from ..gate.sequence import PROTECTED_PATHS
 from ..gate.survey import take_candidate
 from ..gate.verdict import GateVerdict, run_checks
 from ..readers.snapshots import OracleReading
-from ..rules import loss
 from ..runner import judging
 from ..runner.branch import short_id
-from ..runner.endings import LoopEnding
 from ..runner.proposer import ProposerCall, run_proposer
 from ..runner.readiness import short_list
-from ..workers.measured import fresh_seeds
 from ..workers.pool import Worker, add_heading
-from . import paired_test
-from .board import SearchBoard, TryResult, Turn
+from .board import SearchBoard, Turn
 from .journal import try_folder, try_log
-from .measuring import measure_commit, measure_edit, seed_noise
+from .measuring import measure_edit
 from .memory import CONFLICT, search_brief
 from .models import MeasuredCommit, TryStep
+from .recording import TryResult
+from .retesting import doubt_from_fresh_seeds, doubt_from_noise
 from .rules import absurdity
 
 _MISFIRE = "oracle_misfire"
@@ -90,9 +89,12 @@ class TryRunner:
         self._board.settle(self._reservation, proposal.usd)
         raise_if_cancelled()
 
-        self._candidate = self._collect_edit()
         changes = {"description": proposal.description, "usd": proposal.usd}
         self._record = record.model_copy(update=changes)
+        try:
+            self._candidate = self._collect_edit()
+        except GitError as error:
+            return self._rejection_for_a_broken_worktree(error)
         if self._candidate.paths:
             self._record = self._record.model_copy(update={"commit": self._commit()})
         nested = judging.nested_repositories(self._candidate, submodules=[])
@@ -106,9 +108,19 @@ class TryRunner:
             return self._rejection("proposer_failed", diagnostic)
         if not self._candidate.paths:
             return self._rejection_as_no_change("the proposer changed nothing")
-        self._board.keep_commit(record.number, self._record.commit)
+        self._board.recorder.keep_commit(record.number, self._record.commit)
         self._take_step("measuring")
         return None
+
+    def _rejection_for_a_broken_worktree(self, error: GitError) -> GateVerdict:
+        """Make the worktree anew, so that one wild try does not end the night."""
+        raise_if_cancelled()
+        parent = self._record.parent.commit
+        self._worktree.create(parent)
+        self._worktree.show(parent)
+        self._candidate = take_candidate(self._worktree.contract_at(parent))
+        diagnostic = f"the proposer broke its worktree: {one_line(str(error))}"
+        return self._rejection("proposer_failed", diagnostic)
 
     def _take_up_commit(self) -> None:
         """Go on with an edit that was committed before a kill."""
@@ -164,7 +176,7 @@ class TryRunner:
         if not self._candidate.paths:
             return self._rejection_as_no_change("the same edit was kept meanwhile")
         commit = self._commit()
-        self._board.keep_commit(self._record.number, commit)
+        self._board.recorder.keep_commit(self._record.number, commit)
         self._take_step("measuring", commit=commit)
         return None
 
@@ -182,7 +194,7 @@ class TryRunner:
         if not self._settings.partitions:
             return {}
         tree = self._board.tree_of(self._record.parent.commit)
-        return self._board.snapshot_of(tree)
+        return self._board.journal.snapshot_of(tree)
 
     def _rejection(self, reason: str, diagnostic: str) -> GateVerdict:
         return judging.loop_rejection(self._edit(), reason, diagnostic)
@@ -247,40 +259,20 @@ class TryRunner:
 
     def _doubt_about(self, value: float) -> str:
         """Why an apparent gain may be luck, or "" if it holds on fresh seeds."""
-        board = self._board
-        record = self._record
-        polarity = board.rules.baseline.polarity
-        gain = float(-loss(record.parent.value, value, polarity))
-        noise = seed_noise(board)
-        if not paired_test.passes_screen(gain, noise):
-            return f"it gains {number(gain)}, and seed noise alone is {number(noise)}"
-
+        polarity = self._board.rules.baseline.polarity
+        gain = gain_of(self._record.parent.value, value, polarity)
+        doubt = doubt_from_noise(self._board, gain)
+        if doubt:
+            return doubt
         self._take_step("testing")
-        # The same edit on the same parent gets the same seeds, and so no second chance.
-        purpose = (self._loop_id, record.parent.commit, self._candidate.tree)
-        used = {self._settings.seed}
-        gains: list[float] = []
-        for seed in fresh_seeds(paired_test.MOST_PAIRS, *purpose, used=used):
-            values: list[float] = []
-            for commit in (record.parent.commit, record.commit):
-                made = measure_commit(board, self._worker, commit, seed, self._log)
-                if made.reading.value is None:
-                    return f"on seed {seed}, {made.reading.misfire}"
-                values.append(made.reading.value)
-            gains.append(float(-loss(values[0], values[1], polarity)))
-            outcome = paired_test.paired_outcome(gains, self._settings.min_gain)
-            if outcome == "wins":
-                return ""
-            if outcome == "loses":
-                break
-        mean = number(sum(gains) / len(gains))
-        seeds = count(len(gains), "fresh seed")
-        return f"it gained {number(gain)}, but {mean} on {seeds}, which may be luck"
+        return doubt_from_fresh_seeds(self._board, self._worker, self._record, gain)
 
     # Recording it.
 
     def _decide(self, verdict: GateVerdict) -> bool:
         """Record the verdict. False if it is a pass, and the best has moved on."""
+        if verdict.reason == PROTECTED_PATHS.reason:
+            verdict = self._stop_if_data_changed(verdict)
         record = self._record
         value = self._reading.value
         kept = None
@@ -299,8 +291,6 @@ class TryRunner:
             rejected_otherwise=judging.is_rejected_otherwise(verdict)
             and not is_by_metric,
         )
-        if verdict.reason == PROTECTED_PATHS.reason:
-            self._stop_if_data_changed()
         if not self._board.decide(record, result):
             return False
         add_heading(self._log, outcome)
@@ -330,11 +320,12 @@ class TryRunner:
             "usd": record.usd,
         }
 
-    def _stop_if_data_changed(self) -> None:
-        """End the search if linked data has changed, since it cannot be put back."""
+    def _stop_if_data_changed(self, verdict: GateVerdict) -> GateVerdict:
+        """End the search if the protected file that changed is linked data."""
         parent = self._record.parent.commit
         self._worktree.show(parent)
         changed = take_candidate(self._worktree.contract_at(parent)).pins.changed
-        if changed:
-            reason = f"protected {short_list(changed)} changed during the search"
-            self._board.stop(LoopEnding("killed", reason))
+        if not changed:
+            return verdict
+        ending = self._board.stop_for_changed_data(changed)
+        return self._rejection(PROTECTED_PATHS.reason, ending.reason)

@@ -7,7 +7,7 @@ from ...base.values import Object, as_number, as_text
 from ...workspace.attention import Attention, Label
 from ...workspace.roots import Workspace
 from ..confirm.rules import gain_of
-from ..confirm.summary import findings, gain_text, headline
+from ..confirm.summary import ends_text, findings, gain_text, headline
 from ..health import LoopHealth
 from .rules import edits_with_one_value, too_good
 
@@ -79,6 +79,8 @@ class _GainItems:
             return None
         label = _LABEL_OF_VERDICT[confirmation.verdict]
         title = headline(confirmation).removeprefix(f"{label.lower()}: ")
+        if confirmation != health.confirmation:
+            title = f"{ends_text(confirmation)}, {title}"
         detail = findings(confirmation)[0]
         return self._item("gain", label, title, detail, confirmation.id)
 

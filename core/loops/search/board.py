@@ -11,12 +11,8 @@ from typing import Any
 from ...base import clock
 from ...base.cancelling import raise_if_cancelled
 from ...base.errors import BadInput, Refused
-from ...base.files.read import read_object
-from ...base.files.write import write_json
 from ...base.progress import Inform
-from ...base.values import Object
 from ...spend.journal import SpendEvent
-from .. import actions
 from ..gate.contract import Contract
 from ..models import Cycle
 from ..readers.ledger import parse_cycle
@@ -25,16 +21,16 @@ from ..runner.brief import read_goal
 from ..runner.endings import LoopEnding, RunTally, halted, reached_cap, reached_target
 from ..runner.loop_git import LoopGit
 from ..runner.readiness import short_list
-from ..runner.recording import append_cycle
-from ..runner.starting import branch_name
 from ..workers.measured import MeasuredTrees
-from .branch import move_branch, try_ref, unused_branch
+from .branch import try_ref
 from .budget import AgentBudget
 from .journal import SearchJournal
 from .models import MeasuredCommit, TryRecord
-from .rules import SMALLEST_CHANGE, failures_in_a_row, out_of_patience
+from .recording import SearchRecorder, TryResult
+from .rules import failures_in_a_row, out_of_patience
 
 _WAIT_SECONDS = 0.2
+_PATHS_REMEMBERED = 50
 
 
 @dataclass(frozen=True)
@@ -45,19 +41,6 @@ class Turn:
     reservation: SpendEvent | None = None
 
 
-@dataclass(frozen=True)
-class TryResult:
-    """How a try ended."""
-
-    # Its row for the history.
-    verdict: Object
-    value: float | None
-    kept: MeasuredCommit | None
-    oracle_status: str
-    # Whether it was rejected for something other than its metric.
-    rejected_otherwise: bool
-
-
 class SearchBoard:
     """The state of a running search. Every change goes through its journal."""
 
@@ -66,6 +49,7 @@ class SearchBoard:
         self.journal = journal
         self.inform = inform
         self.measured = MeasuredTrees(journal.folder / "measured.jsonl")
+        self.recorder = SearchRecorder(rules, journal, inform)
         self.budget = None
         if rules.settings.agent:
             self.budget = AgentBudget(rules, journal.progress.loop_id)
@@ -73,7 +57,6 @@ class SearchBoard:
         self._git = rules.git
         self.loop_git = LoopGit(self._git, journal.folder)
         self._trees: dict[str, str] = {}
-        self._commit_by_try: dict[int, str] = {}
         self._changed = threading.Condition()
         self._goal = ""
         # The clock reads the seconds used, counted through every restart.
@@ -121,6 +104,11 @@ class SearchBoard:
         start = MeasuredCommit(commit=progress.start, value=progress.start_value)
         return [start, *self.kept][-1]
 
+    def tree_of(self, commit: str) -> str:
+        if commit not in self._trees:
+            self._trees[commit] = self._git.run("rev-parse", f"{commit}^{{tree}}")
+        return self._trees[commit]
+
     def descriptions_under_way(self) -> list[str]:
         with self._changed:
             records = list(self._under_way.values())
@@ -138,6 +126,18 @@ class SearchBoard:
         """Hand out no more tries."""
         with self._changed:
             self.ending = self.ending or ending
+
+    def stop_for_changed_data(self, paths: list[str]) -> LoopEnding:
+        """Hand out no more tries, since data behind a link cannot be put back."""
+        reason = (
+            f"protected {short_list(paths)} changed; put it back, or accept it with "
+            f"`gatedeck loop run {self.rules.domain} --fresh`"
+        )
+        ending = LoopEnding("killed", reason)
+        with self._changed:
+            self.journal.update(changed_data=paths[:_PATHS_REMEMBERED])
+            self.stop(ending)
+        return ending
 
     def take_check_of_best(self) -> bool:
         """Whether so many tries have failed that the caller must measure the best."""
@@ -239,7 +239,7 @@ class SearchBoard:
                 step="decided",
                 order=len(self._done) + 1,
                 kept=result.kept,
-                row=self._ledger_row(record, result),
+                row=self.recorder.ledger_row(record, result, self.best.value),
                 verdict=result.verdict,
             )
             self._carry_out(record, after_kill=False)
@@ -248,34 +248,8 @@ class SearchBoard:
             self._changed.notify_all()
             return True
 
-    def _ledger_row(self, record: TryRecord, result: TryResult) -> Object:
-        row = actions.ledger_row(
-            self.rules.domain,
-            self.rules.baseline,
-            loop_id=self.journal.progress.loop_id,
-            iteration=record.number,
-            status=result.oracle_status,
-            # Readers take this for what stood after a rejected try, so it is the best
-            # as of now, and not the try's parent.
-            before=self.best.value,
-            after=result.value,
-            passed=result.kept is not None,
-            rejected_otherwise=result.rejected_otherwise,
-            artifact=short_list(result.verdict["paths"]),
-            commit=result.kept.commit if result.kept else "",
-            worst_item=result.verdict["worst_item"],
-            plateau=SMALLEST_CHANGE,
-        )
-        return row.as_json()
-
     def _carry_out(self, record: TryRecord, *, after_kill: bool) -> None:
-        commit = record.verdict["commit"]
-        if commit:
-            self.keep_commit(record.number, commit)
-        if record.kept:
-            self.move_branch(record.kept.commit)
-        append_cycle(self.rules, record.row, record.verdict, after_kill=after_kill)
-        self.journal.mark_done(record)
+        self.recorder.carry_out(record, self._done, after_kill=after_kill)
         self._count(record)
 
     def _count(self, record: TryRecord) -> None:
@@ -283,30 +257,3 @@ class SearchBoard:
         assert cycle is not None
         self._done.append(record)
         self._cycles.append(cycle)
-
-    def keep_snapshot(self, tree: str, snapshot: Object) -> None:
-        write_json(self.journal.folder / "snapshots" / f"{tree}.json", snapshot)
-
-    def snapshot_of(self, tree: str) -> Object:
-        path = self.journal.folder / "snapshots" / f"{tree}.json"
-        return read_object(path) if path.exists() else {}
-
-    def keep_commit(self, number: int, commit: str) -> None:
-        """Point a try's ref at its commit."""
-        if self._commit_by_try.get(number) != commit:
-            ref = try_ref(self.journal.progress.loop_id, number)
-            self._git.run("update-ref", ref, commit)
-            self._commit_by_try[number] = commit
-
-    def tree_of(self, commit: str) -> str:
-        if commit not in self._trees:
-            self._trees[commit] = self._git.run("rev-parse", f"{commit}^{{tree}}")
-        return self._trees[commit]
-
-    def move_branch(self, commit: str) -> None:
-        """Put the search's branch at `commit`, or a new one if someone has taken it."""
-        while not move_branch(self._git, self.journal.progress.branch, commit):
-            taken = self.journal.progress.branch
-            branch = unused_branch(self._git, branch_name(self.rules))
-            self.journal.update(branch=branch)
-            self.inform(f"{taken} is checked out or was moved; going on with {branch}")

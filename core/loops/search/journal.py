@@ -8,9 +8,11 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from ...base.files.read import read_object
 from ...base.files.records import read_record
 from ...base.files.source import Source
 from ...base.files.write import failing_as, move, remove, write_json
+from ...base.values import Object
 from ...workspace.journal import PrivateJournal
 from ...workspace.roots import Workspace
 from .models import SearchProgress, TryRecord, UnfinishedSearch
@@ -105,3 +107,11 @@ class SearchJournal:
 
     def mark_done(self, record: TryRecord) -> None:
         move(self._path(_UNDER_WAY, record), self._path(_DONE, record))
+
+    def keep_snapshot(self, tree: str, snapshot: Object) -> None:
+        """Keep the snapshot that measuring a tree gave, to compare its edits with."""
+        write_json(self.folder / "snapshots" / f"{tree}.json", snapshot)
+
+    def snapshot_of(self, tree: str) -> Object:
+        path = self.folder / "snapshots" / f"{tree}.json"
+        return read_object(path) if path.exists() else {}

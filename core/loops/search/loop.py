@@ -1,5 +1,6 @@
 """A whole search: starting or resuming it, its workers, and its end."""
 
+import time
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,7 +18,7 @@ from ...workspace.roots import Workspace
 from .. import actions
 from ..actions.halting import remember_halts
 from ..confirm.actions import confirm
-from ..confirm.models import Confirmation, ConfirmRequest
+from ..confirm.models import ConfirmRequest, GainConfirmation
 from ..confirm.read import read_confirmations
 from ..confirm.summary import headline
 from ..gate.contract import Contract, operators_contract
@@ -26,12 +27,14 @@ from ..runner.branch import short_id
 from ..runner.endings import LoopEnding
 from ..runner.recording import append_summary
 from ..runner.starting import domain_lock, unused_loop_id
+from ..workers.links import shared_files_warning, written_through_links
 from ..workers.pool import Worker, end_children, remove_worktrees, worker_pool
 from . import measuring
 from .attempt import TryRunner
 from .board import SearchBoard
 from .journal import SearchJournal, clear, search_folder, search_lock, try_log
 from .models import MeasuredCommit, SearchSummary
+from .retesting import measure_noise, seed_noise
 from .starting import begin_search, measured_how, require_searchable
 
 
@@ -40,7 +43,7 @@ class SearchOutcome:
     """How a search ended, and what measuring its gain again showed."""
 
     summary: SearchSummary
-    confirmation: Confirmation | None
+    confirmation: GainConfirmation | None
 
     def as_json(self) -> Object:
         confirmation = self.confirmation.as_json() if self.confirmation else None
@@ -111,15 +114,17 @@ def _search(board: SearchBoard, actor: Actor) -> LoopEnding:
         if len(pool.workers) < size:
             board.inform(f"gpu_ids suffice for {count(len(pool.workers), 'worker')}")
         board.recover()
-        measuring.share_pins(board, pool)
+        changed = measuring.share_pins(board, pool)
+        if changed:
+            return board.stop_for_changed_data(changed)
         if journal.progress.start_value is None:
             misfire = _take_start(board, pool.workers[0], actor)
             if misfire:
                 return LoopEnding("aborted-oracle-unreliable", misfire)
-        board.move_branch(board.best.commit)
+        board.recorder.move_branch(board.best.commit)
         if rules.settings.keep_rule == "confirmed":
-            measuring.measure_noise(board, pool)
-            board.inform(f"seed noise is {number(measuring.seed_noise(board))}")
+            measure_noise(board, pool)
+            board.inform(f"seed noise is {number(seed_noise(board))}")
         pool.run(partial(_work, board, actor))
     assert board.ending is not None
     return board.ending
@@ -128,6 +133,7 @@ def _search(board: SearchBoard, actor: Actor) -> LoopEnding:
 def _take_start(board: SearchBoard, worker: Worker, actor: Actor) -> str:
     """Measure the unedited code. Returns why that failed, or ""."""
     progress = board.journal.progress
+    began_ns = time.time_ns()
     reading = measuring.measure_start(board, worker, actor)
     if reading.value is None:
         workspace = board.rules.workspace
@@ -139,6 +145,9 @@ def _take_start(board: SearchBoard, worker: Worker, actor: Actor) -> str:
     start = MeasuredCommit(commit=progress.start, value=reading.value)
     board.journal.update(start_value=reading.value, base=progress.base or start)
     board.inform(f"{short_id(start.commit)} measures {number(start.value, 6)}")
+    written = written_through_links(board.rules, began_ns)
+    if written:
+        board.inform(shared_files_warning(written))
     return ""
 
 
@@ -181,6 +190,7 @@ def _record_end(board: SearchBoard) -> SearchSummary:
         base_commit=progress.base.commit if progress.base else None,
         base_value=progress.base.value if progress.base else None,
         best_commit=best.commit if best else progress.start,
+        changed_data=progress.changed_data,
         oracle_runs=len(board.measured.all()),
         usd=round(budget.spent(), 6) if budget else None,
         tries_of_unknown_cost=budget.tries_of_unknown_cost() if budget else 0,
@@ -191,7 +201,7 @@ def _record_end(board: SearchBoard) -> SearchSummary:
 
 def _confirm(
     board: SearchBoard, actor: Actor, summary: SearchSummary
-) -> Confirmation | None:
+) -> GainConfirmation | None:
     """Measure the gain again, if there is one and that has not been done."""
     rules = board.rules
     has_gain = summary.base_commit not in (None, summary.best_commit)
@@ -204,7 +214,7 @@ def _confirm(
             return earlier
     request = ConfirmRequest(rules.domain, *commits)
     try:
-        return confirm(rules.workspace, actor, request, board.inform)
+        return confirm(rules.workspace, actor, request, board.inform, rules)
     except GatedeckError as error:
         # The search itself has ended well, and its gain is listed as unconfirmed.
         board.inform(f"the gain could not be confirmed: {error}")
@@ -212,7 +222,7 @@ def _confirm(
 
 
 def _announce(
-    rules: Contract, summary: SearchSummary, confirmation: Confirmation | None
+    rules: Contract, summary: SearchSummary, confirmation: GainConfirmation | None
 ) -> None:
     workspace = rules.workspace
     status = summary.exit_status

@@ -10,6 +10,7 @@ from ...workspace.actor import Actor
 from ...workspace.journal import PrivateJournal
 from ..gate.candidate import Candidate
 from ..gate.edit import Edit
+from ..gate.globs import first_match
 from ..gate.oracle import OracleRun, measure
 from ..gate.oracle_call import require_oracle, run_and_read
 from ..gate.survey import take_candidate
@@ -17,11 +18,10 @@ from ..pins import pins_path
 from ..readers.snapshots import OracleReading
 from ..runner.branch import short_id
 from ..runner.readiness import short_list
-from ..workers.measured import TreeMeasurement, fresh_seeds
+from ..workers.measured import TreeMeasurement
 from ..workers.pool import Worker, WorkerPool, add_heading
 from .board import SearchBoard
 from .journal import try_log
-from .paired_test import NOISE_SEEDS, pooled_deviation
 
 # Pins take a line for each file of a data set.
 _MOST_PIN_BYTES = 2**32
@@ -54,8 +54,11 @@ def check_best(board: SearchBoard, worker: Worker) -> str:
     return board.measured.measure(f"again {best}", seed, run).reading.misfire
 
 
-def share_pins(board: SearchBoard, pool: WorkerPool) -> None:
-    """Hold every worktree's linked data to how it was when the search began."""
+def share_pins(board: SearchBoard, pool: WorkerPool) -> list[str]:
+    """Hold every worktree's linked data to how it was when the search began.
+
+    Returns the files that have changed since the last search, if that is not accepted.
+    """
     start = board.journal.progress.start
     contracts = [worker.worktree.contract_at(start) for worker in pool.workers]
     paths = [
@@ -65,11 +68,20 @@ def share_pins(board: SearchBoard, pool: WorkerPool) -> None:
     first_pins = board.journal.folder / "pins.jsonl"
     if not first_pins.exists():
         pool.workers[0].worktree.show(start)
-        take_candidate(contracts[0], pins="accept")
+        accepts = board.journal.progress.accepts_data
+        report = take_candidate(
+            contracts[0], pins="accept" if accepts else "compare"
+        ).pins
+        if report.changed and not accepts:
+            return report.changed
+        if report.changed:
+            changed = short_list(report.changed)
+            board.inform(f"protected {changed} changed since the last search")
         write_atomic(first_pins, read_bytes(paths[0], _MOST_PIN_BYTES))
     pins = read_bytes(first_pins, _MOST_PIN_BYTES)
     for path in paths:
         write_atomic(path, pins)
+    return []
 
 
 def measure_edit(
@@ -83,7 +95,8 @@ def measure_edit(
         # The worktree is cleaned before the edits that are to be compared with this.
         snapshots = Edit(run.afterwards, actor).measured_snapshots
         if snapshots:
-            board.keep_snapshot(candidate.tree, read_object(snapshots[-1].path))
+            snapshot = read_object(snapshots[-1].path)
+            board.journal.keep_snapshot(candidate.tree, snapshot)
     return run
 
 
@@ -101,34 +114,14 @@ def measure_start(board: SearchBoard, worker: Worker, actor: Actor) -> OracleRea
             paths = short_list(oracle_run.changed)
             misfire = f"the oracle writes {paths}, which is protected; protect less"
             return replace(oracle_run.reading, value=None, misfire=misfire)
-        board.journal.update(outputs=oracle_run.afterwards.paths)
+        # A source file that the oracle rewrites, as a formatter would, stays editable.
+        scope = board.rules.baseline.allow_edit
+        outputs = [
+            path
+            for path in oracle_run.afterwards.paths
+            if not (path in candidate.entries and first_match(path, scope))
+        ]
+        board.journal.update(outputs=outputs)
         return oracle_run.reading
 
     return board.measured.measure_once(candidate.tree, seed, run).reading
-
-
-def measure_noise(board: SearchBoard, pool: WorkerPool) -> None:
-    """Measure the start on a few more seeds."""
-    progress = board.journal.progress
-    used = {board.rules.settings.seed}
-    seeds = fresh_seeds(NOISE_SEEDS, progress.loop_id, "noise", used=used)
-    log = try_log(board.rules.workspace, progress.loop_id, 0)
-
-    def work(worker: Worker) -> None:
-        for seed in seeds[worker.number - 1 :: len(pool.workers)]:
-            measure_commit(board, worker, progress.start, seed, log)
-
-    pool.run(work)
-
-
-def seed_noise(board: SearchBoard) -> float:
-    """The metric's deviation from seed to seed, on the start and the kept commits.
-
-    A rejected edit may be wildly unstable, and would hide every later gain.
-    """
-    commits = [board.journal.progress.start, *(each.commit for each in board.kept)]
-    values: dict[str, list[float]] = {board.tree_of(commit): [] for commit in commits}
-    for each in board.measured.all():
-        if each.tree in values and each.reading.value is not None:
-            values[each.tree].append(each.reading.value)
-    return pooled_deviation(values.values())

@@ -38,6 +38,11 @@ class SearchProgress(Record):
     max_cycles: int
     workers: int
     seconds_used: float = 0
+    # Whether it may start on other protected data than the last search did. Not if
+    # that one ended because of the change, which nobody has looked at yet.
+    accepts_data: bool = True
+    # The protected files whose change has ended it.
+    changed_data: list[str] = []
     # How many tries had ended when the best was last seen to work.
     best_checked_after: int = 0
     # Set once the last try has ended, while the gain is confirmed.
@@ -79,6 +84,7 @@ class SearchSummary(LoopRunSummary):
     # What the agent cost, but for the tries whose cost is unknown. None for a script.
     usd: float | None
     tries_of_unknown_cost: int
+    changed_data: list[str]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from ...base.files.lines import ignore_error, read_rows
 from ...base.files.source import Source
 from ...base.process import fill_placeholders
 from ...base.progress import Inform
-from ...base.values import Object, as_text, digest
+from ...base.values import Object, as_text, dig, digest
 from ...config.load import CONFIG_NAME
 from ..confirm.read import read_confirmations
 from ..gate.contract import Contract
@@ -18,7 +18,7 @@ from ..runner.branch import LoopBranch, short_id
 from ..runner.proposer import proposer_command
 from ..runner.readiness import short_list
 from ..runner.starting import branch_name, require_runnable
-from ..workers.worktree import checked_links
+from ..workers.links import checked_folders, checked_links, is_within
 from .branch import unused_branch
 from .budget import require_known_cost
 from .models import MeasuredCommit, SearchProgress
@@ -42,6 +42,7 @@ def require_searchable(rules: Contract) -> None:
     require_runnable(rules)
     require_known_cost(rules)
     checked_links(rules)
+    checked_folders(rules)
     program = fill_placeholders(proposer_command(rules), {})[0]
     # One with a slash is found from the worktree, which does not exist yet.
     if "/" not in program and shutil.which(program) is None:
@@ -61,20 +62,24 @@ def uncommitted_in_scope(rules: Contract) -> list[str]:
     listing = ["ls-files", "-z", "--others", "--exclude-standard"]
     changed = ["diff", "-z", "--name-only", "--relative", "--no-renames", "HEAD"]
     paths = [*rules.git.run_for_names(*changed), *rules.git.run_for_names(*listing)]
-    links = tuple(f"{link.rstrip('/')}/" for link in rules.settings.link)
+    links = tuple(rules.settings.link)
     return [
         path
         for path in paths
         if first_match(path, globs)
         and rules.is_content(path)
-        and not f"{path}/".startswith(links)
+        and not is_within(path, links)
     ]
+
+
+def _summaries(rules: Contract) -> list[Object]:
+    rows = read_rows(rules.baseline.history_file, ignore_error)
+    return [row for _line, row in rows if row.get("strategy") == "search"]
 
 
 def _unmerged_search(rules: Contract, head: str) -> Object | None:
     """The summary of the last search, if its branch is as it left it and unmerged."""
-    rows = read_rows(rules.baseline.history_file, ignore_error)
-    summaries = [row for _line, row in rows if row.get("base_commit")]
+    summaries = [row for row in _summaries(rules) if row.get("base_commit")]
     if not summaries:
         return None
     summary = summaries[-1]
@@ -158,6 +163,7 @@ def begin_search(
         search_id=loop_id,
         max_cycles=max_cycles or rules.settings.cycle_cap,
         workers=rules.settings.workers,
+        accepts_data=fresh or not dig(_summaries(rules), "-1.changed_data"),
     )
     earlier, remark = StartingPoint(None, "") if fresh else starting_point(rules)
     if remark:

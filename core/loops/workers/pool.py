@@ -21,7 +21,8 @@ from ...workspace.roots import Workspace
 from ..gate.contract import Contract
 from ..gate.oracle_call import OracleCall
 from ..layout import WORKTREES
-from .worktree import Worktree, checked_links
+from .links import checked_links
+from .worktree import Worktree
 
 # Has the mark of the pool's processes, and the id of each of its runs on a cluster.
 _CHILDREN_FILE = "children.jsonl"
@@ -119,7 +120,6 @@ def worker_pool(
     finds what this one leaves, if it is killed.
     """
     workspace = rules.workspace
-    workspace.hide_runs_from_git()
     end_children(workspace, folder)
     links = checked_links(rules)
     children_file = folder / _CHILDREN_FILE

@@ -4,48 +4,20 @@ import os
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from ...base.checkout import follow_pointer
-from ...base.errors import BadInput
 from ...base.files.read import read_text
 from ...base.files.write import failing_as, write_once, writing
 from ...base.git import Git
 from ...base.git_changes import SUBMODULE_MODE
 from ..gate.contract import Contract
 from ..layout import WORKTREES, DomainLayout
+from .links import checked_folders
 
 # By this standard mark, the gate and backup tools know that the folder is disposable.
 _CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"
 _FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
-
-
-def checked_links(rules: Contract) -> tuple[str, ...]:
-    """The domain's `link` paths. Raises for one that cannot be linked."""
-    links: list[str] = []
-    for written in rules.settings.link:
-        path = PurePosixPath(written)
-        cure = f"correct `link` under [loops.{rules.domain}] in gatedeck.toml"
-        if path.is_absolute() or not path.parts or ".." in path.parts:
-            raise BadInput(f"{written} is not a path within the workspace; {cure}")
-        if not (rules.workspace.root / path).exists():
-            raise BadInput(f"{written} does not exist; create it, or {cure}")
-        if path.parts[0] in (".git", WORKTREES) or _is_tracked(rules.git, str(path)):
-            raise BadInput(
-                f"git has {written} or a part of it, so it cannot be linked; "
-                f"name only what git lacks: {cure}"
-            )
-        links.append(str(path))
-    # One within another would be made through the outer link, in the checkout itself.
-    return tuple(
-        link
-        for link in dict.fromkeys(links)
-        if not any(link.startswith(f"{other}/") for other in links)
-    )
-
-
-def _is_tracked(git: Git, path: str) -> bool:
-    return bool(git.run("ls-tree", "HEAD", "--", path))
 
 
 def _delete(path: Path) -> None:
@@ -81,9 +53,7 @@ class Worktree:
 
     def create(self, commit: str) -> None:
         """Make it afresh, with no files yet. A kill may have left one in any state."""
-        all_worktrees = self.top.parents[1]
-        write_once(all_worktrees / ".gitignore", "*\n")
-        write_once(all_worktrees / "CACHEDIR.TAG", _CACHE_TAG)
+        self._hide_from_checkout()
         _delete(self.top)
         # Twice, to take the place of one that git still lists, even as locked.
         options = ["--force", "--force", "--detach", "--no-checkout"]
@@ -91,6 +61,14 @@ class Worktree:
         git_folder = follow_pointer(self.top / ".git")
         assert git_folder is not None
         self._git_folder = git_folder
+
+    def _hide_from_checkout(self) -> None:
+        """Have git ignore the worktrees and the logs. `git clean -x` undoes that."""
+        self._rules.workspace.hide_runs_from_git()
+        for name, text in {".gitignore": "*\n", "CACHEDIR.TAG": _CACHE_TAG}.items():
+            path = self.top.parents[1] / name
+            if not path.exists():
+                write_once(path, text)
 
     def remove(self) -> None:
         shutil.rmtree(self.top, ignore_errors=True)
@@ -130,6 +108,7 @@ class Worktree:
 
         Ignored files go too, so that no checkpoint or cache passes to another try.
         """
+        self._hide_from_checkout()
         self._detach_at(commit)
         self.git.run("read-tree", "--reset", "-u", edit or commit)
         self.git.run("clean", "-ffdxq")
@@ -140,6 +119,9 @@ class Worktree:
             if not os.path.lexists(path):
                 with writing(path):
                     path.symlink_to(self._rules.workspace.root.resolve() / link)
+        for name in checked_folders(self._rules):
+            with failing_as(self.folder / name):
+                (self.folder / name).mkdir(parents=True, exist_ok=True)
 
     def forget_index(self) -> None:
         """Drop any mark by which git would overlook a file's changes."""

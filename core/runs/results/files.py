@@ -84,14 +84,19 @@ def _values_in_table(text: str, path: Path, name: str, old_lines: int) -> _LastV
     known = [column_name(name), _VALUE_COLUMN]
     table = parse_table(_with_two_names(text, name), path, known)
     values: _LastValues = {}
+    columns = table.columns
     for line, cells in table.rows:
+        names = [column_name(cell) for cell in cells]
+        if sorted(names) == sorted(columns):
+            cure = "write the header once, or the same each time"
+            raise FileError(path, f"has its columns in a second order; {cure}", line)
         if line <= old_lines:
             continue
-        if any(cell.strip() for cell in cells[len(table.columns) :]):
+        if any(cell.strip() for cell in cells[len(columns) :]):
             cure = "write numbers with a decimal point, and put text in quotes"
             raise FileError(path, f"has more cells than columns; {cure}", line)
         # Lightning leaves a cell empty where a step did not log that number.
-        pairs = zip(table.columns, cells, strict=False)
+        pairs = zip(columns, cells, strict=False)
         row = {column: cell for column, cell in pairs if cell.strip()}
         values |= row
         # Some tables have a row for each number, and not a column.

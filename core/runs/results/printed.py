@@ -14,6 +14,8 @@ _MOST_NUMBERS = 50
 _TRAINING_SPLITS = ("train", "training")
 _OTHER_SPLITS = ("val", "valid", "validation", "eval", "dev", "test", "holdout")
 _SPLIT = "|".join([*_TRAINING_SPLITS, *_OTHER_SPLITS])
+# A space; or for the training split, which must never be taken, also as in "[train] ".
+_AFTER_SPLIT = r"(?:\ +|(?:(?<=train)|(?<=training))[\]):]+\ +)"
 _NAME = r"[^\W\d][\w/.@-]{0,63}"
 # It goes on over "," "/" and ":" between digits, so that 0,93 or 45/50 is seen whole
 # and is never taken for 0 or 45.
@@ -29,7 +31,8 @@ _VALUE = rf"(?P<value>{_NUMBER}{_MULTIPLIER}|{_NO_VALUE})"
 def _pattern(name: str) -> re.Pattern[str]:
     """Match a name that fits `name`, with its value and any split such as "train"."""
     return re.compile(
-        rf"(?<![\w/.@-])(?:(?P<split>{_SPLIT})(?:\ set)?\ +)?(?P<name>{name})"
+        rf"(?<![\w/.@-])(?:(?P<split>{_SPLIT})(?:\ set)?{_AFTER_SPLIT})?"
+        rf"(?P<name>{name})"
         rf"""["']?[ \t]*[=:][ \t]*["']?{_WRAPPER}{_VALUE}""",
         re.IGNORECASE,
     )

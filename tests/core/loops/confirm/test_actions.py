@@ -1,6 +1,7 @@
 """`gatedeck confirm`, end to end, mostly on the log of another tool's loop."""
 
 import random
+import sys
 
 import pytest
 from faults import run_with_fault
@@ -91,8 +92,31 @@ def test_it_sees_through_an_edited_evaluator(space):
 
 
 def test_an_edited_evaluator_that_nobody_protected_is_named(space):
-    night(space, ({"evaluate.py": "print('accuracy: 0.9')"}, 0.9))
-    assert confirm(space).json["unprotected_changed"] == ["evaluate.py"]
+    night(space, ({"evaluate.py": "print('accuracy: 0.9')", "score.py": ""}, 0.9))
+    assert confirm(space).json["unprotected_changed"] == ["evaluate.py", "score.py"]
+
+
+def test_a_new_package_cannot_stand_in_for_a_protected_module(space):
+    shadow = {"model/__init__.py": model(0.9)["model.py"]}
+    night(space, (shadow, 0.9), settings=['protected = ["model.py"]'])
+    assert confirm(space, "--seeds", 2).json["gain"] == 0
+
+
+@pytest.mark.parametrize(
+    "name", ["test/accuracy", "held_out_accuracy", "accuracy_test"]
+)
+def test_a_holdout_that_prints_the_validation_score_too_is_read_by_its_own(space, name):
+    script = f"{sys.executable} -S evaluate.py; echo {name}: 0.7"
+    night(space, (model(0.9), 0.9), settings=[f'holdout = ["sh", "-c", "{script}"]'])
+    assert confirm(space, "--seeds", 3).json["verdict"] == "overfit"
+
+
+def test_a_holdout_that_only_repeats_the_oracle_is_said_to(space):
+    night(space, (model(0.9), 0.9), settings=[ORACLE.replace("oracle", "holdout")])
+    assert (
+        "exactly the oracle's values"
+        in space.run("confirm", "results", "--seeds", 2).out
+    )
 
 
 def test_it_sees_through_training_on_the_validation_set(space):
@@ -121,6 +145,7 @@ def test_other_ends_can_be_named(space):
     night(space, (model(0.8), 0.8), (model(0.85), 0.85))
     found = confirm(space, "--from", "HEAD^", "--to", "main", "--seeds", 3).json
     assert (found["claimed_gain"], len(found["seeds"])) == (0.05, 3)
+    assert f"The gain from {found['from'][:7]} to" in space.run("status").out
     space.write("model.py", model(0.9)["model.py"])
     space.commit()
     assert confirm(space, "--to", "HEAD", "--seeds", 2).json["claimed_gain"] is None

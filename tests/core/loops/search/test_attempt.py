@@ -128,6 +128,12 @@ def test_whatever_a_proposer_does_with_git_its_edit_is_judged_alone(space, misus
     assert space.read("untracked") == "mine"
 
 
+def test_a_worktree_that_a_proposer_breaks_is_made_anew(space):
+    edit = 'echo junk > "$(git rev-parse --git-dir)/index"'
+    assert search(make_search(space, edit, set_value(2)))["metric_after"] == 2
+    assert reasons(space) == ["proposer_failed", None]
+
+
 def test_no_ignored_file_reaches_a_measurement(space):
     oracle = ORACLE + "if [ -e best.ckpt ]; then echo score: 99; fi; touch best.ckpt"
     edits = [set_value(0), f"{set_value(0.5)}; touch best.ckpt"]

@@ -7,6 +7,7 @@ import psutil
 import pytest
 from helpers import wait_for
 from searches import (
+    CONFIRMATIONS,
     CRASH,
     LEDGER,
     ORACLE,
@@ -75,9 +76,20 @@ def test_the_operator_works_on_and_nothing_of_theirs_is_touched(space):
 
 def test_a_ledger_that_git_cleans_away_loses_nothing(space):
     make_search(space, set_value(2), f"{PAUSE}; {set_value(3)}")
-    assert during_a_pause(space, lambda: space.git("clean", "-fdq")) == 0
+    assert during_a_pause(space, lambda: space.git("clean", "-fdxq")) == 0
+    assert ".gatedeck" not in space.git("status", "--porcelain")
     assert [row["metric_after"] for row in space.rows(LEDGER)] == [2, 3]
+    assert reasons(space) == [None, None]
     assert space.status().loops[0].claim.gain == 2
+
+
+def test_it_confirms_by_its_own_rules_whatever_branch_the_checkout_is_on(space):
+    space.commit("before gatedeck")
+    edit = f"{PAUSE}; {set_value(0.25)}"
+    make_search(space, edit, lower=True, confirm_at_end=True)
+    assert during_a_pause(space, lambda: space.git("switch", "-qd", "HEAD^")) == 0
+    [found] = space.rows(CONFIRMATIONS)
+    assert (found["claimed_gain"], found["gain"]) == (0.75, 0.75)
 
 
 def test_a_branch_that_the_operator_checks_out_is_not_moved_under_them(space):

@@ -23,7 +23,31 @@ def test_a_change_to_protected_data_ends_the_search(space):
     summary = search(make_search(space, *edits, link=["data"]))
     assert reasons(space) == ["protected_path_modified"]
     assert summary["exit_status"] == "killed"
-    assert "data/labels" in summary["reason"]
+    [item] = space.status().attention
+    assert (item.label, "data/labels" in item.detail) == ("HALTED", True)
+
+    assert search(space)["cycles_ran"] == 0
+    space.write("data/labels", "true")
+    assert search(space)["cycles_ran"] == 1
+    assert search(space, "--fresh")["commits"] == 2
+
+
+def test_tries_cannot_be_made_to_share_a_result_file(space):
+    space.write("data/labels", "true")
+    make_search(space, "true", link=["data"], read="./data/*.json")
+    result = space.run("loop", "run", "score")
+    assert result.code == 2
+    assert "would read another's" in result.err
+
+
+def test_a_script_that_is_named_in_full_is_the_worktrees(space):
+    space.write("src/train.sh", "echo score: 1")
+    make_search(space, "echo 'echo score: 2' > src/train.sh")
+    config = space.read("gatedeck.toml")
+    space.write(
+        "gatedeck.toml", config.replace("oracle.sh", f"{space.root}/src/train.sh")
+    )
+    assert search(space)["metric_after"] == 2
 
 
 def test_data_that_changed_between_two_nights_is_no_obstacle(space):

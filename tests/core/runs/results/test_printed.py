@@ -25,6 +25,8 @@ from hypothesis import strategies as st
         "loss: 0.25ms",
         "loss: 0.25\nval_loss: 0.9\ntrain/loss: 0.1\nloss_scale=8",
         "loss: 0.25\ntrain loss: 0.1",
+        "test loss: 0.25\n[train] loss: 0.1",
+        "Test loss: 0.25\nTrain: loss=0.1",
         "Train loss: 0.1, Test loss: 0.25",
         "2026-06-15 18:30:00,123 INFO loss: 0.25",
     ],

@@ -56,6 +56,11 @@ def test_the_last_value_is_read_from_a_file_that_trainers_write(
         ("m.csv", "step,loss\n1,0.5\n2,nan\n", "loss is nan"),
         ("m.csv", "step,loss\n1,0,25\n", "m.csv:2: has more cells"),
         ("m.csv", "step,acc\n1,0.5\n", "has no loss; it has step = 1, acc = 0.5"),
+        (
+            "m.csv",
+            "loss,step\n0.5,1\nstep,loss\n2,0.3\n",
+            "m.csv:3: has its columns in",
+        ),
         ("m.json", '{"loss": NaN}', "loss is NaN"),
         ("m.json", {"loss": [0.5, None]}, "loss is null"),
         ("m.json", '{"loss": 0.', "m.json:1: is not valid JSON"),

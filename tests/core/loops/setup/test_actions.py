@@ -1,6 +1,10 @@
 """`gatedeck init --loop`."""
 
 import pytest
+from gatedeck.core.base.errors import Unchecked
+from gatedeck.core.loops.models import HIGHER
+from gatedeck.core.operations.init import SearchRequest, set_up_search
+from helpers import OPERATOR
 
 COMMANDS = ["--oracle", "sh train.sh", "--propose", "sh -c 'echo 2 > value'"]
 INIT = ["init", "--loop", "score", "--higher", "--edit", "value", *COMMANDS]
@@ -55,10 +59,35 @@ def test_it_links_what_the_oracle_misses_and_offers_the_rest(space):
     project(space, script)
     for name in ("data/train", "cache/x", "checkpoints/old"):
         space.write(name, "x\n")
-    setup = space.run(*INIT, "--json").json
+    result = space.run(*INIT, "--json")
+    setup = result.json
+    assert "writes cache/y through a link" in result.err
     assert setup["settings"]["link"] == ["data", "cache"]
     assert setup["protected"] == ["train.sh", "data/**"]
     assert setup["not_linked"] == ["checkpoints"]
+
+
+def test_a_folder_for_outputs_is_made_empty_and_not_linked(space):
+    project(space, "echo score: 1 > checkpoints/last || exit 1")
+    space.write("checkpoints/last", "mine")
+    setup = space.run(*INIT, "--read", "checkpoints/last", "--json").json
+    assert setup["settings"]["folders"] == ["checkpoints"]
+    assert "link" not in setup["settings"]
+    assert space.read("checkpoints/last") == "mine"
+
+
+def test_a_folder_of_inputs_is_linked_though_an_empty_one_would_run(space):
+    project(space, "cd data || exit 1; echo score: $(ls | wc -l)").write("data/x", "")
+    setup = space.run(*INIT, "--json").json
+    assert (setup["settings"]["link"], setup["value"]) == (["data"], 1)
+    assert "folders" not in setup["settings"]
+
+
+def test_nothing_is_linked_without_consent(space):
+    project(space, "cat data/train").write("data/train", "score: 1")
+    request = SearchRequest("score", HIGHER, ["sh", "train.sh"], ["value"], ["true"])
+    with pytest.raises(Unchecked, match="--link"):
+        set_up_search(space.workspace, OPERATOR, request, consent=lambda paths: False)
 
 
 def test_a_metric_with_a_slash_gets_a_plain_name_and_may_be_in_a_file(space):
