@@ -77,7 +77,7 @@ def _whole_row(
     last = confirmation.to_commit if confirmation else ""
     claimed = confirmation.claimed_gain if confirmation else None
     if claim:
-        title = f"the whole change, {count(len(claim.edits), 'edit')}"
+        title = f"{count(len(claim.edits), 'edit')} in all"
         last = claim.best.commit
         claimed = claim.gain
     *measured, is_real = _measured_cells(confirmation)

@@ -192,7 +192,7 @@ class SearchScreen(LoopControlScreen[SearchInputs, SearchView]):
         elif was_on_workers and not view.workers:
             self.frame.go_to_panel(self._edits)
         has_room = self.frame.width_of("edits") >= _WIDTH_FOR_INTERVALS
-        self._edits.optional = () if has_room else ("95% interval",)
+        self._edits.optional = () if has_room else ("95% interval", "Claimed")
         self._edits.set_rows(view.edits)
         # The two share a place, which goes to the one that belongs to the focus.
         is_on_edits = self.frame.current in (self._edits, self._diff)

@@ -52,7 +52,7 @@ async def test_the_morning_after_confirm_review_and_merge(space):
     search(make_search(space, set_value(2), "echo 3 > src/a"))
     async with console(space.root, size=(120, 36)) as terminal:
         await terminal.sees("UNCONFIRMED", "It claims +4, 1 → 5")
-        await terminal.press("enter", then="the whole change, 2 edits")
+        await terminal.press("enter", then="2 edits in all")
         await terminal.sees_in("diff", "src/a", "+3", "src/value", "+2")
         await terminal.press("B", then="has not been measured again")
         await terminal.press("escape", "c", then="gatedeck confirm score --seeds 5")
