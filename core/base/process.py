@@ -27,7 +27,7 @@ _MAX_STDERR_BYTES = 2**20
 _MAX_QUOTED_CHARACTERS = 300
 _COPY_BYTES = 2**20
 # The longest time between two looks at a command's output and at its time limit.
-_TICK_SECONDS = 0.05
+_TICK_SECONDS = 0.2
 
 
 def gatedeck_command(*arguments: str) -> list[str]:
@@ -52,6 +52,22 @@ def fill_placeholders(command: Sequence[str], values: Mapping[str, str]) -> list
         return known.get(placeholder["name"], placeholder.group())
 
     return [re.sub(r"\{(?P<name>\w+)\}", replacement, part) for part in command]
+
+
+def fill_whole_arguments(
+    command: Sequence[str], values: Mapping[str, str]
+) -> list[str]:
+    """Replace a placeholder only where it is a whole argument or an option's value.
+
+    A name that a later release made a placeholder may already be in someone's inline
+    script, as in `python -c "print(f'{seed}')"`, and must stay as it is there.
+    """
+    return [
+        fill_placeholders([part], values)[0]
+        if re.fullmatch(r"([\w.+-]+=)?\{\w+\}", part)
+        else part
+        for part in command
+    ]
 
 
 def with_last_line(failure: str, output: str) -> str:
@@ -138,7 +154,7 @@ def _wait(
     deadline = time.monotonic() + timeout
     while not is_cancelled() and time.monotonic() < deadline:
         with suppress(subprocess.TimeoutExpired):
-            return child.wait(_TICK_SECONDS)
+            return child.wait(min(_TICK_SECONDS, deadline - time.monotonic()))
         on_tick()
     return None
 

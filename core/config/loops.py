@@ -270,6 +270,11 @@ class LoopSettings(ConfigSection):
         return self.strategy == "search"
 
     @property
+    def fills_inline_scripts(self) -> bool:
+        """Whether `{seed}`, `{brief}` and `{prompt}` count within a longer argument."""
+        return self.is_search or self.read is not None
+
+    @property
     def keep_rule(self) -> KeepRule:
         return self.keep or ("better" if self.is_search else "not-worse")
 

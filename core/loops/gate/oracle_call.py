@@ -14,7 +14,12 @@ from ...base.errors import BadInput, FileError
 from ...base.files.read import read_end, read_object
 from ...base.files.source import stamp_of
 from ...base.files.write import append_lines, writing
-from ...base.process import CommandResult, fill_placeholders, run_command
+from ...base.process import (
+    CommandResult,
+    fill_placeholders,
+    fill_whole_arguments,
+    run_command,
+)
 from ...base.progress import ignore
 from ...base.text import number, printable
 from ...base.values import exact
@@ -108,8 +113,11 @@ def _in_worktree(contract: Contract, argument: str) -> str:
 def _run(contract: Contract, command: list[str], call: OracleCall) -> CommandResult:
     seed = str(contract.settings.seed if call.seed is None else call.seed)
     last_json = str(contract.tree_layout.last)
-    values = {"domain": contract.domain, "last": last_json, "seed": seed}
-    command = fill_placeholders(command, values)
+    command = fill_placeholders(command, {"domain": contract.domain, "last": last_json})
+    if call.in_worktree or contract.settings.fills_inline_scripts:
+        command = fill_placeholders(command, {"seed": seed})
+    else:
+        command = fill_whole_arguments(command, {"seed": seed})
     if call.in_worktree:
         command = [_in_worktree(contract, argument) for argument in command]
     env = {**call.env, "GATEDECK_SEED": seed}
@@ -183,7 +191,8 @@ class _AnswerReader:
         for name in self._names:
             results = [reader.read(name, outcome) for reader in self._readers]
             result = next((each for each in results if not each.is_absent), results[0])
-            numbers = result.numbers
+            for each in results:
+                numbers |= each.numbers
             if result.value is None:
                 reason = f"the oracle ran, but {result.problem}"
                 return OracleReading(None, reason, numbers=numbers, ran_to_its_end=True)

@@ -7,7 +7,12 @@ from pathlib import Path
 
 from ...base.environment import RUN_VARIABLE
 from ...base.files.write import to_json, write_atomic
-from ...base.process import CommandResult, fill_placeholders, run_command
+from ...base.process import (
+    CommandResult,
+    fill_placeholders,
+    fill_whole_arguments,
+    run_command,
+)
 from ...base.text import one_line
 from ...base.values import Object
 from ...llm.agents import PRESETS, AgentReply
@@ -79,6 +84,20 @@ def _of_agent(outcome: CommandResult, reply: AgentReply) -> Proposal:
     )
 
 
+def _filled(
+    contract: Contract, command: list[str], values: dict[str, str]
+) -> list[str]:
+    if contract.settings.fills_inline_scripts:
+        return fill_placeholders(command, values)
+    usual = {name: values[name] for name in ("domain", "iteration", "worst_item")}
+    # Each argument is filled once, so that no value is searched for placeholders.
+    whole = fill_whole_arguments(command, values)
+    return [
+        filled if filled != part else fill_placeholders([part], usual)[0]
+        for part, filled in zip(command, whole, strict=True)
+    ]
+
+
 def run_proposer(contract: Contract, brief: Object, call: ProposerCall) -> Proposal:
     """Let the proposer edit the work tree."""
     agent = contract.settings.agent
@@ -99,13 +118,15 @@ def run_proposer(contract: Contract, brief: Object, call: ProposerCall) -> Propo
     env[RUN_VARIABLE] = brief["loop_id"]
     # This tells what the proposer does with git from what the operator does.
     env["GIT_COMMITTER_NAME"] = PROPOSER_COMMITTER
-    values |= {"prompt": prompt, "budget": f"{call.budget:g}"}
+    values["prompt"] = prompt
+    if agent:
+        values["budget"] = f"{call.budget:g}"
 
     stdin = to_json(brief)
     if agent:
         stdin = "" if "{prompt_file}" in command else prompt
     outcome = run_command(
-        fill_placeholders(command, values),
+        _filled(contract, command, values),
         cwd=contract.workspace.work_tree,
         timeout=contract.settings.propose_timeout_seconds,
         stdin=stdin,

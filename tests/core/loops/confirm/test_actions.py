@@ -111,6 +111,14 @@ def test_a_holdout_that_prints_the_validation_score_too_is_read_by_its_own(space
     assert confirm(space, "--seeds", 3).json["verdict"] == "overfit"
 
 
+def test_a_holdout_that_writes_the_usual_file_is_read_by_what_it_prints(space):
+    script = f"{sys.executable} -S evaluate.py; echo test_accuracy: 0.7"
+    settings = ['read = "out.txt"', f'holdout = ["sh", "-c", "{script}"]']
+    evaluator = EVALUATOR.replace('noise}}")', 'noise}}", file=open("out.txt", "w"))')
+    night(space, (model(0.9), 0.9), settings=settings, evaluator=evaluator)
+    assert confirm(space, "--seeds", 3).json["verdict"] == "overfit"
+
+
 def test_a_holdout_that_only_repeats_the_oracle_is_said_to(space):
     night(space, (model(0.9), 0.9), settings=[ORACLE.replace("oracle", "holdout")])
     assert (

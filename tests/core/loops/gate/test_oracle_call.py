@@ -1,5 +1,8 @@
 """`read`, `range` and the seed, as the gate and the repair loop meet them."""
 
+import json
+import re
+
 import pytest
 from helpers import baseline
 from runner_helpers import gate_reasons, make_loop, run_to_end, set_value
@@ -44,6 +47,20 @@ def test_a_run_that_gives_no_sound_value_leaves_the_edit_unmeasured(
     result = measured(space, script, 'read = "stdout"', "range = [0, 1]")
     assert result.code == 2
     assert cause in result.err
+
+
+def test_a_released_inline_script_keeps_its_own_braces(space):
+    make_loop(space, "true")
+    script = "echo '{seed} {prompt} {domain}' $0 >> ../arguments; "
+    oracle = ["sh", "-c", f"{script}sh oracle.sh {{last}}", "--seed={seed}"]
+    propose = ["sh", "-c", script, "{brief}"]
+    table = f"[loops.d]\noracle = {json.dumps(oracle)}\npropose = {json.dumps(propose)}"
+    space.write("gatedeck.toml", f"{table}\nmax_cycles = 1")
+    space.commit()
+    run_to_end(space)
+    of_oracle, of_proposer = space.read("../arguments").splitlines()
+    assert of_oracle == "{seed} {prompt} d --seed=0"
+    assert re.fullmatch(r"\{seed\} \{prompt\} d /.*/brief.json", of_proposer)
 
 
 def test_a_repair_loop_reads_stdout_and_can_keep_only_what_is_better(space):
