@@ -73,7 +73,7 @@ def _merge_or_none(context: ScreenContext, loop: LoopHealth) -> LoopMerge | None
 
 def _diff(context: ScreenContext, link: CommitLink | None) -> Text:
     if link is None:
-        return muted("The loop's records name no commit, so there is no diff.")
+        return muted("There is no diff, since git has no commit here for this.")
     return commit_text(context.workspace, link, is_brief=True)
 
 
