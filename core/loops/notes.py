@@ -3,8 +3,8 @@
 from datetime import datetime
 
 from ..base import clock
-from ..base.errors import BadInput, FileError
-from ..base.files.records import Record, validate
+from ..base.errors import BadInput
+from ..base.files.records import Record
 from ..base.files.source import Source
 from ..base.files.write import append_rows
 from ..base.text import printable
@@ -28,12 +28,7 @@ class OperatorNote(Record):
 def read_notes(source: Source, layout: DomainLayout) -> tuple[OperatorNote, ...]:
     """The latest notes that still stand, the oldest first."""
     notes: list[OperatorNote] = []
-    for line, row in source.rows(layout.notes):
-        try:
-            note = validate(OperatorNote, row, layout.notes, line)
-        except FileError as error:
-            source.report(error)
-            continue
+    for note in source.records(OperatorNote, layout.notes):
         if note.clears:
             notes.clear()
         if note.text:

@@ -9,8 +9,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Literal
 
-from ..base.errors import FileError
-from ..base.files.records import Record, validate
+from ..base.files.records import Record
 from ..base.files.source import Source
 from ..checkpoints.inputs import hash_inputs
 from . import layout
@@ -36,14 +35,7 @@ class Confirmation(Record):
 
 
 def read_confirmations(source: Source) -> list[Confirmation]:
-    path = source.root / layout.CONFIRMATIONS
-    confirmations: list[Confirmation] = []
-    for line, row in source.rows(path):
-        try:
-            confirmations.append(validate(Confirmation, row, path, line))
-        except FileError as error:
-            source.report(error)
-    return confirmations
+    return source.records(Confirmation, source.root / layout.CONFIRMATIONS)
 
 
 def digests_of(source: Source, variant: Variant) -> dict[str, str]:

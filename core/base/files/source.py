@@ -250,6 +250,16 @@ class Source:
         """
         return self.load(path, self._read_on) or []
 
+    def records(self, model: type[M], path: Path) -> list[M]:
+        """Load a JSON Lines file into models. A row that does not fit is reported."""
+        records: list[M] = []
+        for line, row in self.rows(path):
+            try:
+                records.append(validate(model, row, path, line))
+            except FileError as error:
+                self.report(error)
+        return records
+
     def _read_on(self, path: Path) -> list[NumberedRow]:
         so_far = self._rows_so_far.get(path)
         if so_far is None or so_far.tail.was_rewritten():
