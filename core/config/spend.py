@@ -4,6 +4,8 @@ from pydantic import Field
 
 from .section import ConfigSection, NonNegative
 
+_TOKENS_PER_PRICE = 1e6
+
 
 class Price(ConfigSection):
     """What a model costs. Give both `input` and `output`, or else `call`."""
@@ -15,6 +17,16 @@ class Price(ConfigSection):
         default=0, description="US dollars per million output tokens."
     )
     call: NonNegative = Field(default=0, description="US dollars per call.")
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether it was written in full. A part that is left out would count as 0."""
+        written = self.model_fields_set
+        return written >= {"input", "output"} or written == {"call"}
+
+    def of_tokens(self, tokens_in: float, tokens_out: float) -> float:
+        """What so many tokens cost in US dollars, without the price of the call."""
+        return (tokens_in * self.input + tokens_out * self.output) / _TOKENS_PER_PRICE
 
 
 class SpendSettings(ConfigSection):

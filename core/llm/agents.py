@@ -14,7 +14,6 @@ from ..config.loops import AgentName
 from ..config.spend import Price
 
 _AIDER_COST = re.compile(r"Cost:\s+\$(\d[\d,]*\.?\d*)\s+message")
-_TOKENS_PER_PRICE = 1e6
 
 
 @dataclass(frozen=True)
@@ -77,7 +76,7 @@ def _cost_of_turns(turns: list[Object], price: Price | None) -> float | None:
         tokens_out = as_number(dig(turn, "usage.output_tokens"))
         if tokens_in is None or tokens_out is None:
             return None
-        usd += (tokens_in * price.input + tokens_out * price.output) / _TOKENS_PER_PRICE
+        usd += price.of_tokens(tokens_in, tokens_out)
     return usd
 
 

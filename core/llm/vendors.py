@@ -28,7 +28,6 @@ _KEY_VARIABLES = {
 _LAKERA_URL = "https://api.lakera.ai/v2"
 _MOST_LAKERA_BYTES = 2**20
 
-_TOKENS_PER_PRICE = 1e6
 _TYPICAL_BYTES_PER_TOKEN = 4
 # Room for the tokens that a chat format puts around the messages.
 _FRAMING_TOKENS = 64
@@ -66,9 +65,7 @@ class Vendor:
 
     def cost(self, tokens_in: float, tokens_out: float) -> float:
         """The cost of one call, in US dollars."""
-        price = self.price
-        of_tokens = tokens_in * price.input + tokens_out * price.output
-        return price.call + of_tokens / _TOKENS_PER_PRICE
+        return self.price.call + self.price.of_tokens(tokens_in, tokens_out)
 
     def worst_case(self, prompt: Prompt) -> float:
         """The most that one call can cost."""

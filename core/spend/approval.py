@@ -67,16 +67,10 @@ def approved_cap(plan: SpendPlan, answer: Any) -> float:
     return validate(SpendAnswer, answer, Path("the answer")).cap or plan.cap
 
 
-def _is_complete(price: Price) -> bool:
-    """Whether a price was written in full. A part that is left out would count as 0."""
-    written = price.model_fields_set
-    return written >= {"input", "output"} or written == {"call"}
-
-
 def price_of(workspace: Workspace, model: str) -> Price:
     """A model's price from gatedeck.toml. Without one, no cap could be enforced."""
     price = workspace.config().spend.prices.get(model)
-    if price is None or not _is_complete(price):
+    if price is None or not price.is_complete:
         raise BadInput(
             f'the price of {model} is unknown; add [spend.prices."{model}"] to '
             "gatedeck.toml with input and output in dollars per million tokens, "
