@@ -58,6 +58,14 @@ def snapshot_repeats(
     return repeats
 
 
+def pooled_deviation(repeats: Iterable[Sequence[float]]) -> float:
+    """The standard deviation within each of `repeats`, pooled. 0 if none has two."""
+    usable = [values for values in repeats if len(values) > 1]
+    squares = sum(statistics.variance(each) * (len(each) - 1) for each in usable)
+    degrees_of_freedom = sum(len(each) - 1 for each in usable)
+    return math.sqrt(squares / degrees_of_freedom) if usable else 0
+
+
 def noise_threshold(
     repeats: Sequence[RepeatedValues], settings: NoiseSettings | None
 ) -> float | None:
@@ -69,13 +77,11 @@ def noise_threshold(
     if settings is None or sum(map(len, usable)) < settings.min_measurements:
         return None
     room = settings.window
-    squares = 0.0
-    degrees_of_freedom = 0
+    in_window: list[RepeatedValues] = []
     for values in reversed(usable):
         if room < 2:
             break
         latest = values[-room:]
         room -= len(latest)
-        squares += statistics.variance(latest) * (len(latest) - 1)
-        degrees_of_freedom += len(latest) - 1
-    return settings.sigmas * math.sqrt(squares / degrees_of_freedom)
+        in_window.append(latest)
+    return settings.sigmas * pooled_deviation(in_window)

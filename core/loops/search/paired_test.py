@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
 from ..confirm.rules import t_quantile
@@ -17,14 +17,6 @@ _FEWEST_PAIRS = 3
 _LEVEL_OF_A_LOOK = 0.013
 
 PairedOutcome = Literal["wins", "loses", "undecided"]
-
-
-def pooled_deviation(repeats: Iterable[Sequence[float]]) -> float:
-    """The deviation from seed to seed. Each of `repeats` has one tree's values."""
-    usable = [values for values in repeats if len(values) > 1]
-    squares = sum(statistics.variance(each) * (len(each) - 1) for each in usable)
-    degrees_of_freedom = sum(len(each) - 1 for each in usable)
-    return math.sqrt(squares / degrees_of_freedom) if usable else 0
 
 
 def passes_screen(gain: float, deviation: float) -> bool:

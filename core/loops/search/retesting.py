@@ -4,6 +4,7 @@ import statistics
 
 from ...base.text import count, number
 from ..confirm.rules import gain_of
+from ..noise import pooled_deviation
 from ..workers.measured import fresh_seeds
 from ..workers.pool import Worker, WorkerPool
 from . import paired_test
@@ -37,7 +38,7 @@ def seed_noise(board: SearchBoard) -> float:
     for each in board.measured.all():
         if each.tree in values and each.reading.value is not None:
             values[each.tree].append(each.reading.value)
-    return paired_test.pooled_deviation(values.values())
+    return pooled_deviation(values.values())
 
 
 def doubt_from_noise(board: SearchBoard, gain: float) -> str:

@@ -3,6 +3,7 @@ from functools import partial
 
 import pytest
 from gatedeck.core.loops.models import HIGHER, LOWER
+from gatedeck.core.loops.noise import pooled_deviation
 from gatedeck.core.loops.search import paired_test
 from gatedeck.core.loops.search.rules import too_good
 from helpers import baseline, ledger_line
@@ -85,7 +86,7 @@ def is_kept(chance, true_gain):
     """The whole rule, on a metric whose noise is 1 and must first be estimated."""
     of_best = [chance.gauss(0, 1) for _ in range(1 + paired_test.NOISE_SEEDS)]
     apparent_gain = chance.gauss(true_gain, 1) - of_best[0]
-    noise = paired_test.pooled_deviation([of_best])
+    noise = pooled_deviation([of_best])
     if not paired_test.passes_screen(apparent_gain, noise):
         return False
     return wins_paired_test(chance, true_gain)
