@@ -1,6 +1,6 @@
 """Printing a confirmation, for `confirm` and for the end of a search."""
 
-from ..core.base.text import count
+from ..core.base.text import count, short_id
 from ..core.loops.confirm.models import CommitGain, GainConfirmation
 from ..core.loops.confirm.summary import bounds_text, findings, gain_text, interval_text
 from .output import show, show_table
@@ -8,7 +8,7 @@ from .output import show, show_table
 
 def _commit_row(commit: CommitGain) -> tuple[str, ...]:
     return (
-        commit.commit[:7],
+        short_id(commit.commit),
         gain_text(commit.claimed_gain),
         gain_text(commit.gain),
         bounds_text(commit),
@@ -18,7 +18,9 @@ def _commit_row(commit: CommitGain) -> tuple[str, ...]:
 
 
 def show_confirmation(confirmation: GainConfirmation) -> None:
-    commits = f"{confirmation.from_commit[:7]} → {confirmation.to_commit[:7]}"
+    first = short_id(confirmation.from_commit)
+    last = short_id(confirmation.to_commit)
+    commits = f"{first} → {last}"
     seeds = count(len(confirmation.seeds), "fresh seed")
     show(f"{confirmation.verdict}: {confirmation.metric}, {commits}, on {seeds}")
     rows = [("measured again", interval_text(confirmation))]

@@ -8,6 +8,7 @@ from rich.text import Text
 from ..core.base.checkout import find_checkout
 from ..core.base.errors import GatedeckError
 from ..core.base.files.source import Stamp, stamp_of
+from ..core.base.text import short_id
 from ..core.operations import viewing
 from ..core.operations.status import Status
 from ..core.workspace.roots import Workspace
@@ -122,7 +123,7 @@ class ViewerScreen(LiveScreen[ViewerInputs, ViewedText]):
         link = self._link
         self._place.display = isinstance(link, FileLink)
         if isinstance(link, CommitLink):
-            title = joined(link.since[:7], link.commit[:7], separator=" → ")
+            title = joined(short_id(link.since), short_id(link.commit), separator=" → ")
         else:
             line = f"line {view.cited_line:,}" if view.cited_line else None
             title = joined(strong(PurePath(link.path).name), line, separator=" · ")

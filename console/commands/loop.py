@@ -6,6 +6,7 @@ import click
 
 from ...core.base.process import command_line
 from ...core.base.text import count, number
+from ...core.loops.confirm.models import REFUTING_VERDICTS
 from ...core.loops.models import HIGHER, LOWER
 from ...core.loops.summary import candidate_text, cost_text
 from ...core.operations import gains, loops
@@ -80,7 +81,7 @@ def _show_end_of_search(outcome: loops.SearchOutcome) -> None:
         confirm = command_line(["confirm", summary.domain])
         inform(f"the gain is a claim until it is measured again: {confirm}")
     verdict = outcome.confirmation.verdict if outcome.confirmation else None
-    if summary.commits and verdict not in ("overfit", "worse"):
+    if summary.commits and verdict not in REFUTING_VERDICTS:
         inform(f"to take the edits: {command_line(['loop', 'merge', summary.domain])}")
 
 

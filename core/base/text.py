@@ -79,6 +79,11 @@ def slug(text: str, separator: str = "-", words: int = 12) -> str:
     return name[:_LONGEST_SLUG] or "unnamed"
 
 
+def short_id(commit: str) -> str:
+    """A commit's id as git abbreviates it."""
+    return commit[:7]
+
+
 def number(value: float | None, digits: int = 4) -> str:
     """Format a number to `digits` significant digits. None gives a dash."""
     if value is None:

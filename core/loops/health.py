@@ -11,7 +11,7 @@ from ..base.files.source import modified_ns_of
 from ..workspace.journal import PrivateJournal
 from . import noise, rules
 from .confirm.claim import ClaimedGain, claimed_gain
-from .confirm.models import GainConfirmation
+from .confirm.models import REFUTING_VERDICTS, GainConfirmation
 from .domain import Domain
 from .halts import DomainLock, active_halts, read_lock
 from .models import LOWER, Cycle, HaltMarker, HistoryEntry, LedgerSummary, Measurement
@@ -78,7 +78,7 @@ class LoopHealth:
     @property
     def gain_is_refuted(self) -> bool:
         confirmation = self.confirmation or self.latest_confirmation
-        return confirmation is not None and confirmation.verdict in ("overfit", "worse")
+        return confirmation is not None and confirmation.verdict in REFUTING_VERDICTS
 
     @property
     def stuck(self) -> bool:

@@ -243,6 +243,21 @@ def read_domains(
     ]
 
 
+def unknown_loop(name: str, domains: Sequence[Domain]) -> BadInput:
+    """The error for a name that none of `domains` has. It lists theirs."""
+    known = ", ".join(domain.name for domain in domains) or "none"
+    return BadInput(f"there is no loop {name}; known: {known}")
+
+
+def read_named_domain(workspace: Workspace, config: Config, name: str) -> Domain:
+    """Read one domain, whether it is in `state/` or is only a log."""
+    domains = read_domains(Source(workspace.root), config)
+    for domain in domains:
+        if domain.name == name:
+            return domain
+    raise unknown_loop(name, domains)
+
+
 def unknown_domain(workspace: Workspace, name: str) -> BadInput:
     """The error for a name that is no domain. It lists those that are."""
     known = ", ".join(domain_names(Source(workspace.root))) or "none yet"

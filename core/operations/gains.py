@@ -1,12 +1,11 @@
 """A loop's gain: measuring it again, and merging the edits that make it."""
 
 from ..base import clock
-from ..base.errors import BadInput, Refused
-from ..base.files.source import Source
+from ..base.errors import Refused
 from ..loops.confirm.actions import confirm
 from ..loops.confirm.plan import plan_confirmation
 from ..loops.health import LoopHealth, assess
-from ..loops.read import read_domains
+from ..loops.read import read_named_domain
 from ..loops.search.merging import LoopMerge, merge_loop, plan_merge
 from ..workspace.actor import Actor
 from ..workspace.journal import PrivateJournal
@@ -35,10 +34,6 @@ def require_confirmable(loop: LoopHealth) -> None:
 
 def merge(workspace: Workspace, actor: Actor, name: str) -> LoopMerge:
     """Merge the branch of a loop's latest gain into the operator's."""
-    domains = read_domains(Source(workspace.root), workspace.config())
-    for domain in domains:
-        if domain.name == name:
-            loop = assess(domain, clock.now(), PrivateJournal.for_reading(workspace))
-            return merge_loop(workspace, actor, loop)
-    known = ", ".join(domain.name for domain in domains) or "none"
-    raise BadInput(f"there is no loop {name}; known: {known}")
+    domain = read_named_domain(workspace, workspace.config(), name)
+    loop = assess(domain, clock.now(), PrivateJournal.for_reading(workspace))
+    return merge_loop(workspace, actor, loop)

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from ...core.base import clock
 from ...core.base.files.write import to_json
-from ...core.base.text import one_line
+from ...core.base.text import one_line, short_id
 from ...core.base.values import as_object, as_text, as_texts
 from ...core.checkpoints.models import Checkpoint, Signature
 from ...core.operations.preconditions import stale_message
@@ -77,7 +77,7 @@ def _bound_files(checkpoint: Checkpoint) -> Text | str:
 def _signature_text(signature: Signature) -> str:
     who = f"{signature.by} on {signature.host}"
     if signature.commit:
-        who += f" at {signature.commit[:7]}"
+        who += f" at {short_id(signature.commit)}"
     return f"{who}, {clock.iso(signature.at)}"
 
 

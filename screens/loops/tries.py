@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from rich.text import Text
 
-from ...core.base.text import number
+from ...core.base.text import short_id
+from ...core.loops.confirm.summary import gain_text
 from ...core.loops.domain import Domain
 from ...core.loops.models import CRASH, LOWER
 from ...core.workspace.roots import Workspace
@@ -46,7 +47,7 @@ def change_cell(domain: Domain, change: float | None) -> Shown | None:
     """A signed change, which is muted unless it is a gain."""
     if change is None:
         return None
-    text = ("+" if change > 0 else "") + number(change, 3)
+    text = gain_text(change)
     gain = -change if domain.polarity == LOWER else change
     is_gain = domain.polarity is not None and gain > 0
     return Shown(change, plain(text, theme.GOOD if is_gain else theme.MUTED))
@@ -70,7 +71,7 @@ def try_rows(
             outcome_text(domain, cycle),
             described or cycle.artifact_edited or None,
             when,
-            Shown(cycle.commit_sha, muted(cell_text(cycle.commit_sha[:7]))),
+            Shown(cycle.commit_sha, muted(cell_text(short_id(cycle.commit_sha)))),
         )
         rows.append(Row(str(cycle.line), cells, ledger, cycle.line))
     return rows

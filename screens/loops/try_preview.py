@@ -3,7 +3,7 @@
 from rich.text import Text
 
 from ...core.base.errors import FileError
-from ...core.base.text import dollars, number
+from ...core.base.text import dollars, number, short_id
 from ...core.base.values import Object, as_list, as_number, as_object, as_text
 from ...core.loops.domain import Domain
 from ...core.loops.models import HistoryEntry
@@ -185,5 +185,5 @@ def comparison_text(
             name = f"Try {try_number(domain, cycle.line)}"
             return paragraphs(change, muted(f"{name} names no commit to compare."))
     link = CommitLink(commit_of(domain, later), since=commit_of(domain, earlier))
-    name = linked(f"{link.since[:7]} → {link.commit[:7]}", link)
+    name = linked(f"{short_id(link.since)} → {short_id(link.commit)}", link)
     return paragraphs(change, joined(name, commit_text(workspace, link)))

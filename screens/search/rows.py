@@ -1,6 +1,6 @@
 """A search's workers and its kept edits, as the rows of two tables."""
 
-from ...core.base.text import count
+from ...core.base.text import count, short_id
 from ...core.loops.confirm.claim import ClaimedGain
 from ...core.loops.confirm.models import GainConfirmation, GainInterval
 from ...core.loops.confirm.rules import gain_of
@@ -100,7 +100,7 @@ def edit_rows(
         return rows
     for position, edit in enumerate(claim.edits):
         cells = (
-            edit.description or edit.commit[:7],
+            edit.description or short_id(edit.commit),
             _gain_cell(gain_of(edit.before, edit.after, claim.polarity)),
             *_measured_cells(_commit_gain(loop, edit.commit)),
         )

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from ...base.errors import BadInput
-from ...base.files.source import Source
 from ...base.files.table import column_name
 from ...base.values import JsonFields
 from ...config.edit import set_loop_settings
@@ -12,7 +11,7 @@ from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from ..domain import Domain
 from ..logs.models import MetricCandidate
-from ..read import read_domains
+from ..read import read_named_domain
 
 
 @dataclass(frozen=True)
@@ -30,12 +29,7 @@ def find_domain(workspace: Workspace, name: str) -> Domain:
     cleared = {"metric": None, "polarity": None, "status_column": None}
     unset = config.loop(name).model_copy(update=cleared)
     config = config.model_copy(update={"loops": {**config.loops, name: unset}})
-    domains = read_domains(Source(workspace.root), config)
-    for domain in domains:
-        if domain.name == name:
-            return domain
-    known = ", ".join(domain.name for domain in domains) or "none"
-    raise BadInput(f"there is no loop {name}; known: {known}")
+    return read_named_domain(workspace, config, name)
 
 
 def _candidate(domain: Domain, column: str) -> MetricCandidate:

@@ -14,6 +14,8 @@ DEFAULT_SEEDS = 5
 MOST_SEEDS = 1000
 
 GainVerdict = Literal["confirmed", "overfit", "worse", "unconfirmed"]
+# The verdicts that speak against the edits. "unconfirmed" only leaves them open.
+REFUTING_VERDICTS: tuple[GainVerdict, ...] = ("overfit", "worse")
 
 
 @dataclass(frozen=True)

@@ -10,12 +10,12 @@ from ...base.errors import BadInput
 from ...base.files.records import FORMAT
 from ...base.files.source import Source
 from ...base.git import Git
+from ...base.text import short_id
 from ...base.values import Object, as_number
 from ...workspace.roots import Workspace
 from ..domain import Domain
 from ..gate.contract import Contract, operators_contract
-from ..read import current_baseline, read_domains
-from ..runner.branch import short_id
+from ..read import current_baseline, read_domains, unknown_loop
 from ..workers.pool import gpu_slots
 from .claim import ClaimedGain, claimed_gain
 from .models import MOST_SEEDS, ConfirmRequest
@@ -105,12 +105,11 @@ def _read_rules(workspace: Workspace, name: str) -> tuple[Contract, Domain | Non
     config = workspace.config()
     _layout, baseline = current_baseline(workspace, name)
     source = Source(workspace.root)
-    domains = {each.name: each for each in read_domains(source, config)}
-    domain = domains.get(name)
+    domains = read_domains(source, config)
+    domain = next((each for each in domains if each.name == name), None)
     settings = config.loop(name)
     if domain is None and name not in config.loops:
-        known = ", ".join(domains) or "none"
-        raise BadInput(f"there is no loop {name}; known: {known}")
+        raise unknown_loop(name, domains)
     if settings.oracle is None:
         raise BadInput(
             f"{name} has no command that measures it; add to gatedeck.toml, under "

@@ -8,11 +8,10 @@ from functools import partial
 from ...base.errors import Unchecked
 from ...base.files.table import column_name
 from ...base.progress import Inform
-from ...base.text import number
+from ...base.text import number, short_id
 from ...config.loops import LoopSettings
 from ..gate.oracle_call import require_oracle, run_and_read
 from ..readers.snapshots import OracleReading
-from ..runner.branch import short_id
 from ..workers.measured import MeasuredTrees
 from ..workers.pool import Worker, add_heading, worker_pool
 from .journal import ConfirmJournal

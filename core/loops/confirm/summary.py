@@ -1,6 +1,6 @@
 """A confirmation in words, for the command, `status`, the console and notifications."""
 
-from ...base.text import count, number
+from ...base.text import count, number, short_id
 from .models import GainConfirmation, GainInterval
 
 _GAIN_DIGITS = 3
@@ -25,7 +25,9 @@ def interval_text(interval: GainInterval) -> str:
 
 
 def ends_text(confirmation: GainConfirmation) -> str:
-    return f"from {confirmation.from_commit[:7]} to {confirmation.to_commit[:7]}"
+    first = short_id(confirmation.from_commit)
+    last = short_id(confirmation.to_commit)
+    return f"from {first} to {last}"
 
 
 def headline(confirmation: GainConfirmation) -> str:

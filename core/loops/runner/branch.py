@@ -2,17 +2,13 @@
 
 from ...base.files.locks import hold
 from ...base.git import Git
+from ...base.text import short_id
 
 # The committer's name on whatever a proposer does with git, commits and switches alike.
 PROPOSER_COMMITTER = "gatedeck proposer"
 # Commits that are taken off the loop's branch stay reachable under these refs.
 _UNDONE_COMMITS = "refs/gatedeck/slipped"
 _REFLOG_ENTRIES = 1000
-
-
-def short_id(commit: str) -> str:
-    """A commit's id as git abbreviates it."""
-    return commit[:7]
 
 
 def keep_reachable(git: Git, commit: str, name: str) -> None:

@@ -3,6 +3,7 @@
 from ...base.errors import BadInput, Unchecked
 from ...base.files.read import read_object
 from ...base.progress import Inform
+from ...base.text import short_id
 from ...base.values import Object
 from ...workspace.actor import Actor
 from .. import rules
@@ -17,13 +18,14 @@ from ..gate.sequence import PROTECTED_PATHS, SCOPE
 from ..gate.survey import take_candidate
 from ..gate.verdict import GateVerdict, run_checks
 from ..readers.snapshots import OracleReading
-from .branch import LoopBranch, short_id
+from .branch import LoopBranch
 from .brief import make_brief, read_goal, read_verdicts
 from .guard import TamperGuard, require_undoable
 from .journal import LoopJournal
 from .judging import (
     change_text,
     checks_for,
+    commit_message,
     is_rejected_otherwise,
     judge_paths,
     loop_edit,
@@ -209,10 +211,9 @@ class CycleRunner:
         progress = self._journal.progress
         edit = verdict.edit
         change = change_text(self._contract.baseline.metric, edit.before, edit.after)
-        message = (
-            f"loop({progress.domain}): {self._description or change}\n\n"
-            f"{change}\n"
-            f"Loop: {progress.loop_id}, cycle {self._number}"
+        subject = self._description or change
+        message = commit_message(
+            progress.domain, subject, change, progress.loop_id, self._number
         )
         loop_git = LoopGit(self._contract.git, self._journal.folder)
         parents = [self._contract.commit]

@@ -117,6 +117,14 @@ def change_text(metric: str | None, before: float, after: float) -> str:
     return f"{metric or 'metric'} {' → '.join(values)}"
 
 
+def commit_message(
+    domain: str, subject: str, change: str, loop_id: str, cycle: int
+) -> str:
+    """The message of a loop's commit. `change` is "" for an edit not yet measured."""
+    body = "\n".join(filter(None, [change, f"Loop: {loop_id}, cycle {cycle}"]))
+    return f"loop({domain}): {subject}\n\n{body}"
+
+
 def verdict_row(
     verdict: GateVerdict, loop_id: str, iteration: int, description: str
 ) -> Object:

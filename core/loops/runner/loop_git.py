@@ -14,7 +14,8 @@ from pathlib import Path
 from ...base.files.write import move
 from ...base.git import Git
 from ...base.git_changes import SUBMODULE_MODE
-from .branch import keep_reachable, short_id
+from ...base.text import short_id
+from .branch import keep_reachable
 
 _FALLBACK_IDENTITY = {
     "GIT_AUTHOR_NAME": "gatedeck",

@@ -7,6 +7,7 @@ from ...base.errors import GatedeckError, Refused
 from ...base.family import Family
 from ...base.files.source import stamp_of
 from ...base.progress import Inform
+from ...base.text import short_id
 from ...runs import actions as runs
 from ...workspace.roots import Workspace
 from ..cycle_journal import discard_lost_cycles
@@ -14,7 +15,7 @@ from ..gate.candidate import Candidate
 from ..gate.contract import Contract, read_contract
 from ..gate.globs import first_match
 from ..gate.survey import take_candidate
-from .branch import PROPOSER_COMMITTER, LoopBranch, short_id
+from .branch import PROPOSER_COMMITTER, LoopBranch
 from .guard import TamperGuard
 from .journal import LoopJournal, LoopProgress
 from .loop_git import LoopGit, short_stash_id

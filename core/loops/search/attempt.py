@@ -6,7 +6,7 @@ from ...base.cancelling import raise_if_cancelled
 from ...base.errors import BadInput, Unchecked
 from ...base.git import GitError
 from ...base.git_changes import LINK_MODE, SUBMODULE_MODE
-from ...base.text import one_line
+from ...base.text import one_line, short_id
 from ...base.values import Object
 from ...llm.agents import PRESETS
 from ...workspace.actor import Actor
@@ -19,7 +19,6 @@ from ..gate.survey import take_candidate
 from ..gate.verdict import GateVerdict, run_checks
 from ..readers.snapshots import OracleReading
 from ..runner import judging
-from ..runner.branch import short_id
 from ..runner.proposer import ProposerCall, run_proposer
 from ..runner.readiness import short_list
 from ..workers.pool import Worker, add_heading
@@ -154,9 +153,9 @@ class TryRunner:
         """Store the edit as a commit on its parent. No branch moves."""
         record = self._record
         subject = record.description or change or short_list(self._candidate.paths)
-        lines = [change, f"Loop: {self._loop_id}, cycle {record.number}"]
-        body = "\n".join(filter(None, lines))
-        message = f"loop({self._board.rules.domain}): {subject}\n\n{body}"
+        message = judging.commit_message(
+            self._board.rules.domain, subject, change, self._loop_id, record.number
+        )
         parents = [record.parent.commit]
         return self._board.loop_git.write_commit(self._candidate.tree, parents, message)
 

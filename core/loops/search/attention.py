@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...base.text import count, number
+from ...base.text import count, number, short_id
 from ...base.values import Object, as_number, as_text
 from ...workspace.attention import Attention, Label
 from ...workspace.roots import Workspace
@@ -97,7 +97,7 @@ class _GainItems:
             why = too_good(edit.before, edit.after, gains, claim.polarity)
             gains.append(gain_of(edit.before, edit.after, claim.polarity))
             if why:
-                name = edit.description or edit.commit[:7]
+                name = edit.description or short_id(edit.commit)
                 title = f"one edit gained {gain_text(gains[-1])}, {why}"
                 detail = (
                     f'"{name}" was kept. Read its diff for a leak of the test data or '

@@ -9,7 +9,7 @@ from ...base.errors import GatedeckError, Refused
 from ...base.files.locks import hold
 from ...base.files.source import Source
 from ...base.progress import Inform, ignore
-from ...base.text import count, number
+from ...base.text import count, number, short_id
 from ...base.values import Object
 from ...workspace.actor import Actor
 from ...workspace.journal import PrivateJournal
@@ -23,7 +23,6 @@ from ..confirm.read import read_confirmations
 from ..confirm.summary import headline
 from ..gate.contract import Contract, operators_contract
 from ..read import current_baseline, unknown_domain
-from ..runner.branch import short_id
 from ..runner.endings import LoopEnding
 from ..runner.recording import append_summary
 from ..runner.starting import domain_lock, unused_loop_id

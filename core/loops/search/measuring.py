@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...base.files.read import read_bytes, read_object
 from ...base.files.write import write_atomic
+from ...base.text import short_id
 from ...workspace.actor import Actor
 from ...workspace.journal import PrivateJournal
 from ..gate.candidate import Candidate
@@ -16,7 +17,6 @@ from ..gate.oracle_call import require_oracle, run_and_read
 from ..gate.survey import take_candidate
 from ..pins import pins_path
 from ..readers.snapshots import OracleReading
-from ..runner.branch import short_id
 from ..runner.readiness import short_list
 from ..workers.measured import TreeMeasurement
 from ..workers.pool import Worker, WorkerPool, add_heading

@@ -5,6 +5,7 @@ from itertools import takewhile
 
 from ...base.text import count
 from ...config.loops import LoopSettings, Polarity
+from ..confirm.rules import gain_of
 from ..models import LOWER, Cycle
 from ..rules import DecisionWord, LoopDecision, loss
 
@@ -120,7 +121,7 @@ def too_good(
     before: float, after: float, earlier_gains: Sequence[float], polarity: Polarity
 ) -> str:
     """Why a kept edit's gain is hard to believe, or "" if it is not."""
-    gain = float(-loss(before, after, polarity))
+    gain = gain_of(before, after, polarity)
     gains = [each for each in earlier_gains if each > 0]
     ratio = _LEAP_RATIO if len(gains) > 1 else _LEAP_RATIO_AFTER_ONE
     if gains and gain > ratio * max(gains):

@@ -9,12 +9,14 @@ from ...base.files.lines import ignore_error, read_rows
 from ...base.files.source import Source
 from ...base.process import fill_placeholders
 from ...base.progress import Inform
+from ...base.text import short_id
 from ...base.values import Object, as_text, dig, digest
 from ...config.load import CONFIG_NAME
+from ..confirm.models import REFUTING_VERDICTS
 from ..confirm.read import read_confirmations
 from ..gate.contract import Contract
 from ..gate.globs import first_match
-from ..runner.branch import LoopBranch, short_id
+from ..runner.branch import LoopBranch
 from ..runner.proposer import proposer_command
 from ..runner.readiness import short_list
 from ..runner.starting import branch_name, require_runnable
@@ -100,7 +102,7 @@ def _why_not_to_go_on(rules: Contract, earlier: Object, head: str) -> str:
         each.to_commit: each.verdict
         for each in read_confirmations(source, rules.state_layout)
     }
-    if verdicts.get(best) in ("overfit", "worse"):
+    if verdicts.get(best) in REFUTING_VERDICTS:
         return f"was found to be {verdicts[best]}"
     base = as_text(earlier["base_commit"])
     if rules.git.resolve(base) is None:
