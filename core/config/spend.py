@@ -39,3 +39,8 @@ class SpendSettings(ConfigSection):
         default=200, description="Past this total, nothing is sent."
     )
     prices: dict[str, Price] = {}
+
+    def known_price(self, model: str) -> Price | None:
+        """A model's price, if it has one that was written in full."""
+        price = self.prices.get(model)
+        return price if price and price.is_complete else None

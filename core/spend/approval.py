@@ -69,8 +69,8 @@ def approved_cap(plan: SpendPlan, answer: Any) -> float:
 
 def price_of(workspace: Workspace, model: str) -> Price:
     """A model's price from gatedeck.toml. Without one, no cap could be enforced."""
-    price = workspace.config().spend.prices.get(model)
-    if price is None or not price.is_complete:
+    price = workspace.config().spend.known_price(model)
+    if price is None:
         raise BadInput(
             f'the price of {model} is unknown; add [spend.prices."{model}"] to '
             "gatedeck.toml with input and output in dollars per million tokens, "

@@ -138,5 +138,5 @@ def run_proposer(contract: Contract, brief: Object, call: ProposerCall) -> Propo
     )
     if agent is None:
         return _of_script(outcome)
-    price = contract.config.spend.prices.get(agent)
+    price = contract.config.spend.known_price(agent)
     return _of_agent(outcome, PRESETS[agent].read_reply(outcome.stdout, price))

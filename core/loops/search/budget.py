@@ -17,7 +17,7 @@ def require_known_cost(rules: Contract) -> None:
     agent = rules.settings.agent
     if agent is None or rules.settings.max_usd is None:
         return
-    if not PRESETS[agent].reports_cost and agent not in rules.config.spend.prices:
+    if not PRESETS[agent].reports_cost and not rules.config.spend.known_price(agent):
         raise BadInput(
             f"{agent} reports tokens and no dollars, so max_usd cannot be kept; set "
             f"input and output under [spend.prices.{agent}], or remove max_usd"

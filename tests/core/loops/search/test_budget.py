@@ -129,6 +129,24 @@ def test_a_cap_that_could_not_be_kept_is_refused(space, stand_in):
     assert "[spend.prices.codex]" in result.err
 
 
+@pytest.mark.parametrize("part", ["", "input = 2", "output = 10"])
+def test_a_price_with_a_part_left_out_keeps_no_cap(space, stand_in, part):
+    stand_in("codex", prints(*CODEX), max_usd=5)
+    config = space.read("gatedeck.toml")
+    space.write("gatedeck.toml", f"{config}\n[spend.prices.codex]\n{part}")
+    result = space.run("loop", "run", "score")
+    assert result.code == 2
+    assert "[spend.prices.codex]" in result.err
+
+
+def test_a_price_with_a_part_left_out_gives_an_unknown_cost(space, stand_in):
+    stand_in("codex", prints(*CODEX))
+    config = space.read("gatedeck.toml")
+    space.write("gatedeck.toml", f"{config}\n[spend.prices.codex]\ninput = 2")
+    search(space)
+    assert space.status().books.rows_of_unknown_cost == 2
+
+
 @pytest.mark.parametrize(
     ("agent", "reply", "cause"),
     [
