@@ -28,7 +28,7 @@ def table_for(workspace: Workspace, domain: str, request: SearchRequest) -> Obje
         "read": request.read,
         "agent": request.agent,
         "propose": request.propose,
-        "max_usd": _FIRST_CAP_USD if has_cost else None,
+        "max_usd": _FIRST_CAP_USD if has_cost and existing.max_usd is None else None,
         "goal": goal,
         "link": request.link,
         "folders": request.folders,

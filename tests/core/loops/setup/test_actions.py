@@ -103,6 +103,15 @@ def test_an_agent_gets_a_cap(space):
     assert space.workspace.config().loop("score").max_usd == 25
 
 
+def test_a_cap_that_is_set_already_stays(space):
+    project(space).run(*INIT[:-2], "--agent", "claude")
+    config = space.read("gatedeck.toml")
+    space.write("gatedeck.toml", config.replace("max_usd = 25", "max_usd = 5"))
+    (space.root / "state/quality/score/baseline.json").unlink()
+    assert space.run(*INIT[:-2], "--agent", "claude").code == 0
+    assert space.workspace.config().loop("score").max_usd == 5
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
