@@ -1,10 +1,11 @@
 """Running, halting and resuming loops, and serving one that another tool drives."""
 
-from ..base.errors import Refused
+from ..base.errors import FileError, GatedeckError, Refused
 from ..base.progress import Inform, ignore
 from ..loops.actions import decide, halt, record, resume
 from ..loops.actions.choosing import choose_metric, find_domain
 from ..loops.actions.halting import locate_domain
+from ..loops.gate.contract import read_contract
 from ..loops.health import LoopHealth
 from ..loops.logs.models import MetricCandidate
 from ..loops.models import HaltMarker, LoopRunSummary
@@ -35,6 +36,26 @@ __all__ = [
 ]
 
 
+def _is_committed_as_repair(workspace: Workspace, domain: str) -> bool:
+    try:
+        return not read_contract(workspace, domain).settings.is_search
+    except GatedeckError:
+        return False
+
+
+def _is_search(workspace: Workspace, domain: str) -> bool:
+    try:
+        config = workspace.config()
+    except FileError:
+        # A repair goes by the committed config. It refuses an edit to the file itself,
+        # or undoes one that was left when it was killed.
+        is_repair_unfinished = repair.interrupted_journal(workspace) is not None
+        if not is_repair_unfinished and not _is_committed_as_repair(workspace, domain):
+            raise
+        config = workspace.config_for_brakes()
+    return config.loop(domain).is_search
+
+
 def run_loop(
     workspace: Workspace,
     actor: Actor,
@@ -45,12 +66,7 @@ def run_loop(
     fresh: bool = False,
 ) -> LoopRunSummary | SearchOutcome:
     """Run a domain's loop by its strategy, until something ends it."""
-    # A repair that was killed mid-edit may have left any config in the working tree.
-    is_repair_unfinished = repair.interrupted_journal(workspace) is not None
-    config = (
-        workspace.config_for_brakes() if is_repair_unfinished else workspace.config()
-    )
-    if config.loop(domain).is_search:
+    if _is_search(workspace, domain):
         return run_search(workspace, actor, domain, max_cycles, inform, fresh=fresh)
     return repair.run_loop(workspace, actor, domain, max_cycles, inform)
 
