@@ -6,7 +6,7 @@ askers, the first to write wins.
 
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -137,11 +137,10 @@ def withdraw_others(
             _write_receipt(workspace, actor, other.id, outcome="withdrawn")
 
 
-def _as_stored(
-    workspace: Workspace, question: Question, *, with_hidden: bool = True
-) -> Question:
-    """The question as it will read back from disk, with its bound files hashed."""
-    for name in question.bind:
+def _hash_bound_files(
+    workspace: Workspace, bind: Sequence[str], *, with_hidden: bool = True
+) -> dict[str, str]:
+    for name in bind:
         bound = workspace.root / name
         if not bound.exists():
             raise BadInput(f"cannot bind {name}: there is no such file")
@@ -151,8 +150,13 @@ def _as_stored(
                 "bind scripts and configs"
             )
     source = Source(workspace.root)
-    inputs = hash_inputs(source, question.bind, with_hidden=with_hidden)
+    inputs = hash_inputs(source, bind, with_hidden=with_hidden)
     source.raise_first_problem()
+    return inputs
+
+
+def _as_stored(question: Question, inputs: dict[str, str]) -> Question:
+    """The question as it will read back from disk, with the hashes of its files."""
     # Writing masks secrets. A digest of the unmasked text would never match the file.
     stored = to_json(question.model_copy(update={"inputs": inputs}))
     return Question.model_validate(parse_json(stored, Path("the plan")))
@@ -194,16 +198,25 @@ def _write_request(
 
 
 def join_or_create(
-    workspace: Workspace, actor: Actor, question: Question, collector_id: str
+    workspace: Workspace,
+    actor: Actor,
+    make_question: Callable[[], Question],
+    collector_id: str,
 ) -> Checkpoint:
-    """The checkpoint for `question`, made unless there is one to join.
+    """The checkpoint for a question, made unless there is one to join.
 
     An asker joins an identical request of this clone's that is not closed, or the
-    approval that its own `collector_id` has collected before.
+    approval that its own `collector_id` has collected before. A checkpoint that is
+    made here may be stale or withdrawn by the time it is returned.
     """
+    bind = make_question().bind
     actor.require_writable()
     workspace.hide_runs_from_git()
-    stored = _as_stored(workspace, question)
+    inputs = _hash_bound_files(workspace, bind)
+    # Hashing can take long, so the question is made again after it. Otherwise a plan
+    # from before an edit could be approved for the files as they are after it.
+    question = make_question()
+    stored = _as_stored(question, inputs)
     older = _open_in_older_form(workspace, question, stored, collector_id)
     if older:
         return older
@@ -214,11 +227,15 @@ def join_or_create(
     repeat_ids = (f"{first_id}-{repeat}" for repeat in itertools.count(2))
     checkpoint_id = first_id
     while True:
-        if not read.exists(workspace, checkpoint_id):
+        is_new = not read.exists(workspace, checkpoint_id)
+        if is_new:
             _write_request(workspace, actor, stored, checkpoint_id)
         checkpoint = read.get(workspace, checkpoint_id)
         storage = CheckpointStorage(workspace, checkpoint_id)
         storage.remember()
+        if is_new and checkpoint.state in ("stale", "withdrawn"):
+            # The next id would only repeat a question that is outdated or unwanted.
+            return checkpoint
         is_identical = checkpoint.request.digest == fingerprint
         if is_identical and _can_join(workspace, checkpoint, collector_id):
             storage.restore()  # git may have removed it, or another worktree asked it
@@ -232,7 +249,8 @@ def _open_in_older_form(
     """The same question as an older release asked it, without a folder's dot files."""
     if not any((workspace.root / name).is_dir() for name in question.bind):
         return None
-    older_form = _as_stored(workspace, question, with_hidden=False)
+    visible_inputs = _hash_bound_files(workspace, question.bind, with_hidden=False)
+    older_form = _as_stored(question, visible_inputs)
     if older_form.inputs == stored.inputs:
         return None
     for checkpoint in read.load_all(workspace, Source(workspace.root)):
@@ -307,11 +325,12 @@ def ask(
 
     Raises `Waiting` after `timeout` seconds with no decision. When a bound file
     changes, or another asker collects first, the question is made and asked anew.
+    `make_question` is called more than once even if nothing changes.
     """
     deadline = None if timeout is None else time.monotonic() + timeout
     while True:
-        checkpoint = join_or_create(workspace, actor, make_question(), collector_id)
-        if checkpoint.receipt:
+        checkpoint = join_or_create(workspace, actor, make_question, collector_id)
+        if checkpoint.state == "used":
             return checkpoint  # `collector_id` has collected it before
         if checkpoint.state == "pending":
             title = checkpoint.request.title

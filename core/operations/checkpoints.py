@@ -93,7 +93,7 @@ def ask(
 ) -> Asked:
     """Wait for the operator's decision, for at most `timeout` seconds.
 
-    `make_question` is called again whenever the question goes stale.
+    `make_question` is called more than once, and again whenever the question is stale.
     """
     try:
         checkpoint = actions.ask(

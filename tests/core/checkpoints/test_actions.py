@@ -141,14 +141,14 @@ def test_work_killed_after_its_receipt_gets_the_same_approval(space):
     def question():
         return Question(kind="deploy", title="x")
 
-    first = actions.join_or_create(space.workspace, OPERATOR, question(), "run-1")
+    first = actions.join_or_create(space.workspace, OPERATOR, question, "run-1")
     space.run("approve", first.id)
     assert [
         actions.ask(space.workspace, OPERATOR, question, "run-1", timeout=0).id
         for _ in range(2)
     ] == [first.id] * 2
     assert (
-        actions.join_or_create(space.workspace, OPERATOR, question(), "run-2").state
+        actions.join_or_create(space.workspace, OPERATOR, question, "run-2").state
         == "pending"
     )
 

@@ -31,7 +31,7 @@ UPDATE = {
 
 def checkpoint_with(space, kind, plan):
     question = Question(kind=kind, title="Go on?", plan=plan)
-    return actions.join_or_create(space.workspace, AGENT, question, "run")
+    return actions.join_or_create(space.workspace, AGENT, lambda: question, "run")
 
 
 @pytest.mark.parametrize(
