@@ -14,7 +14,7 @@ from ...workspace.actor import Actor
 from ...workspace.roots import Workspace, safe_name
 from ..confirm.evaluator import named_files
 from ..gate.contract import Contract
-from ..gate.globs import first_match
+from ..gate.globs import first_match, matches, may_match_below
 from ..layout import DomainLayout
 from ..readers.snapshots import OracleReading
 from ..runner.brief import read_goal
@@ -44,6 +44,23 @@ def _require_editable(rules: Contract, tracked: list[str]) -> None:
             f"no committed file that is not protected matches --edit "
             f"{', '.join(rules.baseline.allow_edit)}; correct that, or commit the file"
         )
+
+
+def _matches_nothing(rules: Contract, glob: str, tracked: list[str]) -> bool:
+    """Whether a glob covers no file of the checkout, as when it is misspelt."""
+    untracked = lacking_paths(rules)
+    if any(matches(path, glob) for path in (*tracked, *untracked)):
+        return False
+    # An untracked folder may be huge, so it is not searched.
+    folders = [path for path in untracked if (rules.workspace.root / path).is_dir()]
+    return not any(may_match_below(folder, [glob]) for folder in folders)
+
+
+def _unmatched_glob_warning(rules: Contract, glob: str, baseline: str) -> str:
+    cure = "correct it"
+    if (rules.workspace.root / glob).is_dir():
+        cure = f"write {glob}/ for the folder"
+    return f"--protect {glob} matches no file; {cure} under `protected` in {baseline}"
 
 
 def _protected(
@@ -125,7 +142,12 @@ def set_up_search(
     table = table_for(workspace, domain, request)
     set_loop_settings(workspace.root, domain, table)
     write_json(layout.baseline, baseline_for(request, protected, reading.value))
-    files = [CONFIG_NAME, workspace.relative(layout.baseline)]
+    baseline = workspace.relative(layout.baseline)
+    files = [CONFIG_NAME, baseline]
+    for glob in request.protect:
+        # It is not refused, since it may be meant to keep a file from being added.
+        if _matches_nothing(rules, glob, tracked):
+            inform(_unmatched_glob_warning(rules, glob, baseline))
     if request.commit:
         _commit(rules, files)
     return SearchSetup(

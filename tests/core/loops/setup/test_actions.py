@@ -133,3 +133,24 @@ def test_a_mistake_is_named_and_nothing_is_set_up(space, arguments, cause):
 
 def test_a_folder_without_a_commit_is_told_what_to_do(space):
     assert "git init" in space.run(*INIT).err
+
+
+@pytest.mark.parametrize(
+    ("glob", "warning"),
+    [
+        ("eval/scroe.py", "--protect eval/scroe.py matches no file; correct it"),
+        ("eval", "--protect eval matches no file; write eval/ for the folder"),
+        ("eval/", None),
+        ("Eval/*.py", None),
+        ("data/*.csv", None),
+    ],
+)
+def test_a_protected_glob_that_matches_nothing_is_named(space, glob, warning):
+    space.write("eval/score.py", "")
+    project(space).write("data/train.csv", "ignored by git")
+    result = space.run(*INIT, "--protect", glob)
+    assert result.code == 0
+    if warning:
+        assert warning in result.err
+    else:
+        assert "matches no file" not in result.err
