@@ -13,6 +13,8 @@ HIGHER: Polarity = "higher-is-better"
 LOWER: Polarity = "lower-is-better"
 # The verdict of a log's try that ended without a measurement.
 CRASH = "crash"
+# The reason for rejecting a try whose proposer crashed or timed out.
+PROPOSER_FAILED = "proposer_failed"
 GOOD_ENDINGS = ("converged", "plateau", "max-iter")
 
 HaltScope = Literal["machine", "workspace", "domain"]

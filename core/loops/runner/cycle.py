@@ -17,6 +17,7 @@ from ..gate.oracle_call import OracleCall
 from ..gate.sequence import PROTECTED_PATHS, SCOPE
 from ..gate.survey import take_candidate
 from ..gate.verdict import GateVerdict, run_checks
+from ..models import PROPOSER_FAILED
 from ..readers.snapshots import OracleReading
 from .branch import LoopBranch
 from .brief import make_brief, read_goal, read_verdicts
@@ -87,7 +88,7 @@ class CycleRunner:
             self._reject(verdict)
         elif proposal.failure:
             diagnostic = f"the proposer {proposal.failure}"
-            self._reject(self._loop_rejection("proposer_failed", diagnostic))
+            self._reject(self._loop_rejection(PROPOSER_FAILED, diagnostic))
         elif not self._candidate.paths:
             self._report("the proposer changed nothing")
             self._record(after=self._before.value)

@@ -17,6 +17,7 @@ from ..gate.globs import first_match
 from ..gate.sequence import PROTECTED_PATHS
 from ..gate.survey import take_candidate
 from ..gate.verdict import GateVerdict, run_checks
+from ..models import PROPOSER_FAILED
 from ..readers.snapshots import OracleReading
 from ..runner import judging
 from ..runner.proposer import ProposerCall, run_proposer
@@ -104,7 +105,7 @@ class TryRunner:
             output = proposal.output[-_OUTPUT_CHARACTERS:]
             self._reading = replace(self._reading, output=output)
             diagnostic = f"the proposer {proposal.failure}"
-            return self._rejection("proposer_failed", diagnostic)
+            return self._rejection(PROPOSER_FAILED, diagnostic)
         if not self._candidate.paths:
             return self._rejection_as_no_change("the proposer changed nothing")
         self._board.recorder.keep_commit(record.number, self._record.commit)
@@ -119,7 +120,7 @@ class TryRunner:
         self._worktree.show(parent)
         self._candidate = take_candidate(self._worktree.contract_at(parent))
         diagnostic = f"the proposer broke its worktree: {one_line(str(error))}"
-        return self._rejection("proposer_failed", diagnostic)
+        return self._rejection(PROPOSER_FAILED, diagnostic)
 
     def _take_up_commit(self) -> None:
         """Go on with an edit that was committed before a kill."""

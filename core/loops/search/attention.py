@@ -1,6 +1,7 @@
 """What a loop's gain puts under "Needs you": it is untested, unreal, or too good."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 
 from ...base.text import count, number, short_id
 from ...base.values import Object, as_number, as_text
@@ -9,6 +10,7 @@ from ...workspace.roots import Workspace
 from ..confirm.rules import gain_of
 from ..confirm.summary import ends_text, findings, gain_text, headline
 from ..health import LoopHealth
+from ..models import PROPOSER_FAILED
 from .rules import edits_with_one_value, too_good
 
 _LABEL_OF_VERDICT: dict[str, Label] = {
@@ -18,6 +20,8 @@ _LABEL_OF_VERDICT: dict[str, Label] = {
 }
 # Until so many tries have ended, it is no sign of anything that none was measured.
 _TRIES_TO_MEASURE_ONE = 3
+# A proposer may fail now and then. So many failures in a row have a common cause.
+_PROPOSER_FAILURES_IN_A_ROW = 3
 
 
 class _GainItems:
@@ -39,7 +43,7 @@ class _GainItems:
             self._not_confirmed(),
             self._too_good(),
             self._one_value(),
-            self._nothing_measured(),
+            self._nothing_measured() or self._proposer_failing(),
         ]
         return [item for item in items if item]
 
@@ -135,6 +139,21 @@ class _GainItems:
         title = f"none of {count(len(tries), 'try', 'tries')} was measured"
         detail = f"The last: {as_text(tries[-1].get('diagnostic'))}"
         return self._item("unmeasured", "FAILED", title, detail, self._loop_id)
+
+    def _proposer_failing(self) -> Attention | None:
+        """The proposer has stopped working, which would else look like a plateau."""
+        latest_first = reversed(self._latest_tries)
+        failed = list(
+            takewhile(lambda row: row.get("reason") == PROPOSER_FAILED, latest_first)
+        )
+        if len(failed) < _PROPOSER_FAILURES_IN_A_ROW:
+            return None
+        title = f"the proposer failed in the last {count(len(failed), 'try', 'tries')}"
+        detail = (
+            f"The last: {as_text(failed[0].get('diagnostic'))}. Check its quota and "
+            "its login: such tries count against `patience`."
+        )
+        return self._item("proposer", "FAILED", title, detail, self._loop_id)
 
 
 def gain_items(workspace: Workspace, loops: Sequence[LoopHealth]) -> list[Attention]:

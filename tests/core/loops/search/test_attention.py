@@ -37,3 +37,29 @@ def test_a_gain_is_raised_until_it_is_confirmed_and_again_when_it_grows(space):
     assert needs_you(space) == {}
     search(space)
     assert "+2 is untested" in needs_you(space)["gain:score"].title
+
+
+RATE_LIMITED = "echo rate limit reached >&2; exit 1"
+
+
+def test_a_proposer_that_stops_working_half_way_is_raised(space):
+    search(make_search(space, set_value(0), *[RATE_LIMITED] * 3))
+    [item] = needs_you(space).values()
+    assert item.label == "FAILED"
+    assert item.title == "score: the proposer failed in the last 3 tries"
+    assert "rate limit reached" in item.detail
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [[set_value(0), *[RATE_LIMITED] * 2], [*[RATE_LIMITED] * 3, set_value(0)]],
+    ids=["twice", "it recovered"],
+)
+def test_a_proposer_that_fails_now_and_then_is_not(space, edits):
+    search(make_search(space, *edits))
+    assert needs_you(space) == {}
+
+
+def test_a_proposer_that_never_worked_is_raised_once(space):
+    search(make_search(space, *[RATE_LIMITED] * 3))
+    assert list(needs_you(space)) == ["unmeasured:score"]
