@@ -266,6 +266,19 @@ def cycle_buckets(
     return [Bucket(*row) for row in rows]
 
 
+def first_kept_step(database: Database, domain: str, first: int) -> list[float]:
+    """The known values before and after the first edit kept from line `first` on."""
+    query = """
+        SELECT metric_before, metric_after
+        FROM (FROM ledger_rows UNION ALL FROM log_rows)
+        WHERE domain = ? AND line >= ? AND kept AND metric_after IS NOT NULL
+        ORDER BY line
+        LIMIT 1
+    """
+    rows = database.rows(query, domain, first)
+    return [value for row in rows for value in row if value is not None]
+
+
 def column_buckets(
     database: Database, domain: str, column: str, first: int, last: int, buckets: int
 ) -> list[Bucket]:

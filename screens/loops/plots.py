@@ -171,8 +171,20 @@ def _early_leaps(kept: list[Point], request: ChartRequest) -> int:
     return 0
 
 
+def _progress(database: Database, domain: Domain, best: Series, first: int) -> str:
+    """Such as " · best 0.67 → 0.93", counted from before the first kept edit."""
+    if not best.values:
+        return ""
+    worst_of = max if domain.polarity == LOWER else min
+    first_step = loop_queries.first_kept_step(database, domain.name, first)
+    start = worst_of([*first_step, best.values[0]])
+    if start == best.values[-1]:
+        return ""
+    return f" · best {number(start)} → {number(best.values[-1])}"
+
+
 def _metric_series(
-    loop: LoopHealth, buckets: list[Bucket], request: ChartRequest
+    database: Database, loop: LoopHealth, buckets: list[Bucket], request: ChartRequest
 ) -> tuple[list[Series], str]:
     """The levels and the tries, and a remark on the progress for the title."""
     best, rejected, kept = _try_series(loop.domain.polarity, buckets)
@@ -187,9 +199,7 @@ def _metric_series(
         early,
         kept,
     ]
-    progress = ""
-    if len(set(best.values)) > 1:
-        progress = f" · best {number(best.values[0])} → {number(best.values[-1])}"
+    progress = _progress(database, loop.domain, best, request.first)
     return series, f"{progress} · - shows its start" if leaps else progress
 
 
@@ -215,7 +225,7 @@ def try_plot(database: Database, history: ListedHistory, request: ChartRequest) 
     else:
         title = f"{history.name} · {metric_text(loop)}"
         buckets = loop_queries.cycle_buckets(database, domain.name, *stretch)
-        series, remark = _metric_series(loop, buckets, request)
+        series, remark = _metric_series(database, loop, buckets, request)
         title += remark
     starts = [run.first_line for run in history.runs[1:]]
     boundaries = [line - 0.5 for line in starts if request.first < line <= request.last]

@@ -152,3 +152,22 @@ async def test_a_row_of_the_timeline_opens_its_try(two_runs):
         await terminal.click("new best 0.3")
         await terminal.press("enter", then="newest first")
         await is_on_try(terminal, 2)
+
+
+@pytest.mark.parametrize(
+    ("lower", "steps", "title"),
+    [
+        (False, [(0.1, 0.2), (0.2, 0.3)], "best 0.1 → 0.3"),
+        (True, [(0.9, 0.5)], "best 0.9 → 0.5"),
+        (False, [(0.5, 0.49), (0.49, 0.6)], "best 0.49 → 0.6"),
+    ],
+    ids=["two gains", "one gain", "a small loss that was kept"],
+)
+async def test_the_chart_counts_progress_from_before_the_first_edit(
+    space, lower, steps, title
+):
+    space.write(BASELINE, baseline(steps[0][0], lower=lower))
+    for number, step in enumerate(steps, 1):
+        space.append(LEDGER, ledger_line(number, *step))
+    async with console(space.root, size=WIDE) as terminal:
+        await terminal.press("3", then=title)
