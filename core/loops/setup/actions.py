@@ -46,9 +46,10 @@ def _require_editable(rules: Contract, tracked: list[str]) -> None:
         )
 
 
-def _matches_nothing(rules: Contract, glob: str, tracked: list[str]) -> bool:
+def _matches_nothing(
+    rules: Contract, glob: str, tracked: list[str], untracked: list[str]
+) -> bool:
     """Whether a glob covers no file of the checkout, as when it is misspelt."""
-    untracked = lacking_paths(rules)
     if any(matches(path, glob) for path in (*tracked, *untracked)):
         return False
     # An untracked folder may be huge, so it is not searched.
@@ -131,7 +132,8 @@ def set_up_search(
     provided = list(request.link)
     if reading.value is not None:
         provided += request.folders
-    not_linked = [path for path in lacking_paths(rules) if path not in provided]
+    untracked = lacking_paths(rules)
+    not_linked = [path for path in untracked if path not in provided]
     if reading.value is None:
         raise _unmeasured(reading, not_linked)
 
@@ -146,7 +148,7 @@ def set_up_search(
     files = [CONFIG_NAME, baseline]
     for glob in request.protect:
         # It is not refused, since it may be meant to keep a file from being added.
-        if _matches_nothing(rules, glob, tracked):
+        if _matches_nothing(rules, glob, tracked, untracked):
             inform(_unmatched_glob_warning(rules, glob, baseline))
     if request.commit:
         _commit(rules, files)
