@@ -266,16 +266,18 @@ def cycle_buckets(
     return [Bucket(*row) for row in rows]
 
 
-def first_kept_step(database: Database, domain: str, first: int) -> list[float]:
-    """The known values before and after the first edit kept from line `first` on."""
+def first_kept_step(
+    database: Database, domain: str, first: int, last: int
+) -> list[float]:
+    """The known values before and after the first kept edit in these lines."""
     query = """
         SELECT metric_before, metric_after
         FROM (FROM ledger_rows UNION ALL FROM log_rows)
-        WHERE domain = ? AND line >= ? AND kept AND metric_after IS NOT NULL
+        WHERE domain = ? AND line BETWEEN ? AND ? AND kept AND metric_after IS NOT NULL
         ORDER BY line
         LIMIT 1
     """
-    rows = database.rows(query, domain, first)
+    rows = database.rows(query, domain, first, last)
     return [value for row in rows for value in row if value is not None]
 
 

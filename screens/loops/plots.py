@@ -171,12 +171,16 @@ def _early_leaps(kept: list[Point], request: ChartRequest) -> int:
     return 0
 
 
-def _progress(database: Database, domain: Domain, best: Series, first: int) -> str:
+def _progress(
+    database: Database, domain: Domain, best: Series, request: ChartRequest
+) -> str:
     """Such as " · best 0.67 → 0.93", counted from before the first kept edit."""
     if not best.values:
         return ""
     worst_of = max if domain.polarity == LOWER else min
-    first_step = loop_queries.first_kept_step(database, domain.name, first)
+    first_step = loop_queries.first_kept_step(
+        database, domain.name, request.first, request.last
+    )
     start = worst_of([*first_step, best.values[0]])
     if start == best.values[-1]:
         return ""
@@ -199,7 +203,7 @@ def _metric_series(
         early,
         kept,
     ]
-    progress = _progress(database, loop.domain, best, request.first)
+    progress = _progress(database, loop.domain, best, request)
     return series, f"{progress} · - shows its start" if leaps else progress
 
 
