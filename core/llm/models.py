@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from ..base.errors import Unchecked
 from ..base.text import one_line
+from ..base.values import Object
 
 _LONGEST_MESSAGE = 400
 
@@ -14,6 +15,8 @@ class Prompt:
 
     system: str
     user: str
+    # A JSON Schema for the answer. A server that can hold its model to one is given it.
+    schema: Object | None = None
 
     @property
     def size(self) -> int:
