@@ -185,6 +185,7 @@ def run_command(
     *,
     stdin: str = "",
     env: Mapping[str, str] | None = None,
+    unset: Sequence[str] = (),
     on_start: Callable[[int], None] | None = None,
     hands_off: bool = False,
     log: Path | None = None,
@@ -193,12 +194,16 @@ def run_command(
     """Run a command to its end, or for `timeout` seconds. No shell is involved.
 
     Nothing that it starts outlives it, unless it `hands_off` work that is meant to, as
-    `sbatch` does. `env` is added to the environment, and `on_start` gets the pid.
-    Its output is added to `log` as it comes. With `interrupt_first`, it gets SIGINT
-    before the other signals if it must be ended, and so a chance for last words.
+    `sbatch` does. `env` is added to the environment, `unset` is taken out of it, and
+    `on_start` gets the pid. Its output is added to `log` as it comes. With
+    `interrupt_first`, it gets SIGINT before the other signals if it must be ended, and
+    so a chance for last words.
     """
     mark = new_mark()
     family_variable = NO_FAMILY if hands_off else marked_with(mark)
+    environment = child_environment({**(env or {}), **family_variable})
+    for name in unset:
+        environment.pop(name, None)
     # Files, not pipes: a grandchild that keeps a pipe open would hang the wait.
     with (
         tempfile.TemporaryFile() as stdin_file,
@@ -211,7 +216,7 @@ def run_command(
             child = subprocess.Popen(
                 command,
                 cwd=cwd,
-                env=child_environment({**(env or {}), **family_variable}),
+                env=environment,
                 stdin=stdin_file,
                 stdout=stdout_file,
                 stderr=stderr_file,
