@@ -74,7 +74,8 @@ def poll(
     """Bring runs up to date with their back ends, and record any that ended unseen.
 
     An `owner` is the process that waits for them. Only it retries a submission that
-    did not get through, since looking at a workspace must start nothing.
+    did not get through, or cancels a job that is missing, since looking at a workspace
+    must start and stop nothing.
     """
     runs = [read.get(workspace, run_id) for run_id in run_ids]
     unfinished = [run for run in runs if not run.exit]

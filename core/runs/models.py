@@ -118,13 +118,18 @@ class ClusterJob(Record):
 
     # None from just before `sbatch` is called until its answer is saved.
     job_id: str | None = None
-    # Slurm's word, such as PENDING. The default is our own.
+    # Where it was sent, as `--clusters` takes it: one name, or several until `sbatch`
+    # has answered. Empty for the host's own cluster. Release 0.1.0 left it out.
+    cluster: str | None = None
+    # Slurm's word, such as PENDING. SUBMITTING and MISSING are our own.
     state: str = "SUBMITTING"
     node: str = ""
     # Why it waits.
     reason: str = ""
     # When the job was first seen to be over, or not seen at all, with no exit.json.
     missing_since: datetime | None = None
+    # Once it has been cancelled for being missing: the ending that the run is to get.
+    cancelled_as: Ending | None = None
 
 
 @dataclass(frozen=True)
@@ -171,6 +176,8 @@ class Run:
         if self.job is None:
             return host
         parts = [f"job {self.job.job_id or '?'}"]
+        if self.job.cluster:
+            parts.append(f"on {self.job.cluster}")
         node = self.job.node or host
         if node:
             parts.append(node)
@@ -245,6 +252,7 @@ class Run:
                 "ended_at": self.exit.at if self.exit else None,
                 "exit_code": self.exit.exit_code if self.exit else None,
                 "job_id": self.job.job_id if self.job else None,
+                "cluster": (self.job.cluster or None) if self.job else None,
                 "job_state": self.job.state if self.job and self.live else None,
                 "node": self._node(),
                 "reason": self._reason(),

@@ -3,62 +3,35 @@
 It needs a file system that the nodes share, and does not need Slurm's accounting. A job
 is known by a name that follows from its run, so it can be found even after a crash
 between `sbatch` and the saving of its id.
+
+A job that the queue does not list may be over, or only out of sight. So it is cancelled
+before it counts as lost, which only a process that waits for work may do.
 """
 
-import math
+import os
 import shlex
 import time
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 
 from ..base import clock
 from ..base.errors import BadInput, Unchecked
-from ..base.files.locks import hold
+from ..base.files.locks import hold, is_held
 from ..base.files.source import Source, stamp_of
 from ..base.files.write import write_atomic, write_json
 from ..base.process import CommandResult, run_command
-from ..base.values import digest
-from ..config.runs import SlurmSettings
+from ..base.values import digest, grouped
 from ..workspace.roots import Workspace
+from . import slurm_text
 from .local import supervisor_command
-from .models import JOB_FILE, RUN_FILE, ClusterJob, Ending, Run
+from .models import JOB_FILE, LOCK_FILE, RUN_FILE, ClusterJob, Ending, Run
 from .outcome import OUT_OF_MEMORY, final_output, record_exit, stop_requested
 from .read import load_all
 
 _COMMAND_TIMEOUT_SECONDS = 60
 # For how many polls a supervisor's exit.json is awaited after its job is over.
 _POLLS_TO_AWAIT_EXIT = 3
-# A job's id, state, node, reason and name. The name may hold a "|", so it is last.
-_QUEUE_FIELDS = ("%i", "%T", "%N", "%r", "%j")
-# The states in which a job is over, and what each means if there is no exit.json.
-_ENDING_BY_STATE: dict[str, Ending] = {
-    "TIMEOUT": "timed-out",
-    "DEADLINE": "timed-out",
-    "OUT_OF_MEMORY": "out-of-memory",
-    "CANCELLED": "stopped",
-    "PREEMPTED": "preempted",
-    "NODE_FAIL": "preempted",
-    "BOOT_FAIL": "preempted",
-    "FAILED": "failed",
-    "COMPLETED": "lost",  # a supervisor that completes has written its own exit.json
-}
-# What Slurm writes into a job's log as it ends it, for when the controller has already
-# forgotten the job. "CANCELLED AT" is last, since it is on the line of the others too.
-_ENDING_BY_LOG_TEXT: dict[str, Ending] = {
-    "DUE TO TIME LIMIT": "timed-out",
-    "DUE TO PREEMPTION": "preempted",
-    "DUE TO NODE FAILURE": "preempted",
-    "CANCELLED AT": "stopped",
-}
-# `sbatch` exits 1 whatever went wrong. Only these words tell an outage from a refusal.
-_SIGNS_OF_OUTAGE = (
-    "unable to contact",
-    "timed out",
-    "temporarily",
-    "connect failure",
-    "zero bytes",
-    "standby",
-)
 
 
 def _job_name(workspace: Workspace, run: Run) -> str:
@@ -69,7 +42,12 @@ def _job_name(workspace: Workspace, run: Run) -> str:
 def _call(workspace: Workspace, *command: str, stdin: str = "") -> CommandResult:
     """Run one of Slurm's commands. Raises Unchecked if it is not installed."""
     result = run_command(
-        command, workspace.root, _COMMAND_TIMEOUT_SECONDS, stdin=stdin, hands_off=True
+        command,
+        workspace.root,
+        _COMMAND_TIMEOUT_SECONDS,
+        stdin=stdin,
+        unset=slurm_text.misleading_variables(command[0], os.environ),
+        hands_off=True,
     )
     if not result.started:
         cure = 'run this on a Slurm host, or set backend = "local"'
@@ -82,64 +60,32 @@ def _locked(workspace: Workspace) -> AbstractContextManager[int | None]:
     return hold(workspace.private("slurm.lock"), wait=True)
 
 
+def _cluster_of(workspace: Workspace, run: Run) -> str:
+    """Where the run's job was sent, or if nothing recorded that, would be sent now."""
+    if run.job and run.job.cluster is not None:
+        return run.job.cluster
+    settings = workspace.config_for_brakes().runs.slurm
+    return slurm_text.requested_clusters(settings, os.environ)
+
+
 # Submitting.
-
-
-def _sbatch_arguments(
-    workspace: Workspace, run: Run, settings: SlurmSettings
-) -> list[str]:
-    time_limit = settings.time
-    if not time_limit and run.record.timeout_seconds:
-        # In minutes, with one to spare so that the supervisor's own limit comes first.
-        time_limit = math.ceil(run.record.timeout_seconds / 60) + 1
-    resources = {
-        "partition": settings.partition,
-        "account": settings.account,
-        "gpus": settings.gpus,
-        "mem": settings.memory,
-        "time": time_limit,
-    }
-    log_pattern = str(run.log).replace("%", "%%")  # Slurm would expand a lone %
-    return [
-        *(f"--{name}={value}" for name, value in resources.items() if value),
-        *settings.options,
-        # These come after the user's options, which therefore cannot override them.
-        "--parsable",
-        "--no-requeue",  # a retry is a new run, with its own log and cost
-        f"--job-name={_job_name(workspace, run)}",
-        f"--output={log_pattern}",
-        "--open-mode=append",
-    ]
-
-
-def _parse_job_id(sbatch_output: str) -> str:
-    """The id on the last line that `sbatch --parsable` prints: `id` or `id;cluster`."""
-    _, _, last_line = sbatch_output.strip().rpartition("\n")
-    job_id, _, _cluster = last_line.partition(";")
-    return job_id
-
-
-def _is_outage(result: CommandResult) -> bool:
-    """Whether `sbatch` failed for want of an answer, and so is worth trying again."""
-    if result.exit_code is None:  # it hung until its time was up
-        return True
-    output = result.output.lower()
-    return any(sign in output for sign in _SIGNS_OF_OUTAGE)
 
 
 def _sbatch(workspace: Workspace, run: Run) -> None:
     """Submit the run's job, and record the answer. The caller holds the lock."""
-    arguments = _sbatch_arguments(workspace, run, workspace.config().runs.slurm)
+    settings = workspace.config().runs.slurm
+    arguments = slurm_text.sbatch_arguments(run, _job_name(workspace, run), settings)
     script = f"#!/bin/sh\nexec {shlex.join(supervisor_command(workspace, run.id))}\n"
+    clusters = slurm_text.requested_clusters(settings, os.environ)
     job_file = run.folder / JOB_FILE
-    # Written first, so that after a crash it is known that a job may exist.
-    write_json(job_file, ClusterJob())
+    # Written first, so that after a crash it is known that a job may exist, and where.
+    write_json(job_file, ClusterJob(cluster=clusters))
     result = _call(workspace, "sbatch", *arguments, stdin=script)
     if not result.failure:
-        job_id = _parse_job_id(result.stdout)
-        write_json(job_file, ClusterJob(job_id=job_id, state="PENDING"))
-    elif _is_outage(result):
-        write_json(job_file, ClusterJob(reason="the controller is not answering"))
+        write_json(job_file, slurm_text.parse_submission(result.stdout, clusters))
+    elif slurm_text.is_outage(result):
+        reason = "the controller is not answering"
+        write_json(job_file, ClusterJob(cluster=clusters, reason=reason))
     else:
         # Nothing ran. Forget the run, so that its id can be tried once this is mended.
         job_file.unlink()
@@ -158,40 +104,133 @@ def submit(workspace: Workspace, run: Run) -> None:
             _sbatch(workspace, run)
 
 
+# Stopping.
+
+
+def _scancel(workspace: Workspace, run: Run) -> str:
+    """Cancel the run's job, and return why Slurm did not take that, if it did not.
+
+    It goes by the job's name, which finds one whose id was never saved, and never
+    another job that has the same id.
+    """
+    where = slurm_text.cluster_options(_cluster_of(workspace, run))
+    name = _job_name(workspace, run)
+    # Where there is no scancel at all, no later try would do better.
+    with suppress(Unchecked):
+        result = _call(workspace, "scancel", *where, f"--name={name}")
+        if result.failure:
+            return f"scancel {result.summary}"
+    return ""
+
+
+def cancel(workspace: Workspace, run: Run) -> None:
+    # A failure does no harm, because the supervisor also obeys the stop marker.
+    _scancel(workspace, run)
+    if not run.started:
+        record_exit(workspace, run.record, "stopped", "stopped before it began")
+
+
+# Following one job. Each step returns what job.json is to hold.
+
+
+def _output_of(run: Run) -> str:
+    return final_output(run.log) if run.log.exists() else ""
+
+
+def _record_ending(
+    workspace: Workspace, run: Run, job: ClusterJob, ending: Ending
+) -> None:
+    record_exit(workspace, run.record, ending, f"Slurm job {job.job_id}: {ending}")
+
+
+def _cancel_missing(workspace: Workspace, run: Run, job: ClusterJob) -> ClusterJob:
+    """Cancel a job that the queue has not listed for a while, in case it lives."""
+    failure = _scancel(workspace, run)
+    if failure:
+        return job.model_copy(update={"reason": f"not in the queue, and {failure}"})
+    ending = "out-of-memory" if OUT_OF_MEMORY.search(_output_of(run)) else "lost"
+    return job.model_copy(update={"cancelled_as": ending})
+
+
+def _end_cancelled(
+    workspace: Workspace, run: Run, job: ClusterJob, ending: Ending
+) -> ClusterJob:
+    """Record the end of a missing job that was cancelled, once nothing of it runs."""
+    # Under the run's lock, so that a supervisor which starts now finds exit.json.
+    with hold(run.folder / LOCK_FILE, wait=False) as lock:
+        if lock is None:
+            return job.model_copy(update={"reason": "not in the queue, but at work"})
+        _record_ending(workspace, run, job, ending)
+    return job
+
+
+def _follow_absent(
+    workspace: Workspace, run: Run, job: ClusterJob, *, is_overdue: bool, owner: bool
+) -> ClusterJob:
+    """Take the next step for a job that is over, or that the queue does not list."""
+    if job.cancelled_as and not stop_requested(run.folder):
+        return _end_cancelled(workspace, run, job, job.cancelled_as)
+
+    ending = slurm_text.reported_ending(job, _output_of(run))
+    # Slurm writes to the log as it begins to end a job, or just one step of it.
+    if ending and (slurm_text.is_over(job) or not is_held(run.folder / LOCK_FILE)):
+        # In these cases the supervisor may have written an exit.json that says more,
+        # and a shared file system can take a while to show it.
+        exit_may_come = ending in ("lost", "failed")
+        if is_overdue or not exit_may_come:
+            _record_ending(workspace, run, job, ending)
+    elif is_overdue and stop_requested(run.folder):
+        _record_ending(workspace, run, job, "stopped")
+    elif is_overdue and owner:
+        return _cancel_missing(workspace, run, job)
+    return job
+
+
+def _follow_job(
+    workspace: Workspace,
+    run: Run,
+    listed: ClusterJob | None,
+    *,
+    patience: float,
+    owner: bool,
+) -> None:
+    """Save what the queue says of a submitted job, and record its end if it is over.
+
+    `listed` is None if the queue does not have it. `patience` is how many seconds to
+    wait for the supervisor's own record.
+    """
+    saved = run.job or ClusterJob()
+    if listed and (slurm_text.is_over(listed) or listed.state == "COMPLETING"):
+        # If it was cancelled for being missing, that must not pass for a request.
+        job = listed.model_copy(update={"cancelled_as": saved.cancelled_as})
+    elif listed:
+        job = listed
+    elif slurm_text.is_over(saved) or saved.missing_since:
+        job = saved
+    else:
+        job = saved.model_copy(
+            update={"state": "MISSING", "reason": "not in the queue"}
+        )
+
+    if listed is None or slurm_text.is_over(listed):
+        since = saved.missing_since or clock.now()
+        job = job.model_copy(update={"missing_since": since})
+        is_overdue = (clock.now() - since).total_seconds() > patience
+        job = _follow_absent(workspace, run, job, is_overdue=is_overdue, owner=owner)
+    if job != run.job:
+        write_json(run.folder / JOB_FILE, job)
+
+
 # Polling.
 
 
-def _read_queue(workspace: Workspace) -> dict[str, ClusterJob] | None:
-    """Return all of this user's jobs by name, or None if `squeue` fails."""
-    options = ["--me", "--all", "--noheader", "--states=all"]
-    result = _call(workspace, "squeue", *options, f"--format={'|'.join(_QUEUE_FIELDS)}")
+def _read_queue(workspace: Workspace, cluster: str) -> dict[str, ClusterJob] | None:
+    """Return this user's jobs on a cluster by name, or None if `squeue` fails."""
+    where = slurm_text.cluster_options(cluster)
+    result = _call(workspace, "squeue", *where, *slurm_text.QUEUE_OPTIONS)
     if result.failure:
         return None
-    jobs: dict[str, ClusterJob] = {}
-    for line in result.stdout.splitlines():
-        fields = line.split("|", maxsplit=len(_QUEUE_FIELDS) - 1)
-        if len(fields) != len(_QUEUE_FIELDS):
-            continue
-        job_id, state, node, reason, name = fields
-        if reason == "None":
-            reason = ""
-        jobs[name] = ClusterJob(job_id=job_id, state=state, node=node, reason=reason)
-    return jobs
-
-
-def _ending_of(run: Run, job: ClusterJob) -> Ending:
-    """Work out how a job ended whose supervisor has not said so."""
-    output = final_output(run.log) if run.log.exists() else ""
-    # Without cgroups, Slurm ends a job that is over its memory as if it were cancelled,
-    # and only the log says why.
-    if job.state not in ("TIMEOUT", "PREEMPTED") and OUT_OF_MEMORY.search(output):
-        return "out-of-memory"
-    if job.state in _ENDING_BY_STATE:
-        return _ENDING_BY_STATE[job.state]
-    for text, ending in _ENDING_BY_LOG_TEXT.items():
-        if text in output:
-            return ending
-    return "lost"
+    return slurm_text.parse_queue(result.stdout, cluster)
 
 
 def _has_reached_slurm(run: Run) -> bool:
@@ -200,35 +239,9 @@ def _has_reached_slurm(run: Run) -> bool:
     return has_job_id or run.started is not None
 
 
-def _follow_job(
-    workspace: Workspace, run: Run, listed: ClusterJob | None, patience: float
-) -> None:
-    """Save what the queue says of a submitted job, and record its end if it is over.
-
-    `listed` is None if the queue no longer has it. `patience` is how many seconds to
-    wait for the supervisor's own record.
-    """
-    job = listed or run.job or ClusterJob()
-    if listed is None or job.state in _ENDING_BY_STATE:
-        since = clock.now()
-        if run.job and run.job.missing_since:
-            since = run.job.missing_since
-        job = job.model_copy(update={"missing_since": since})
-        ending = _ending_of(run, job)
-        # In these cases the supervisor may have written an exit.json that says more,
-        # and a shared file system can take a while to show it.
-        exit_may_come = ending in ("lost", "failed")
-        waited = (clock.now() - since).total_seconds()
-        if not exit_may_come or waited > patience:
-            reason = f"Slurm job {job.job_id}: {ending}"
-            record_exit(workspace, run.record, ending, reason)
-    if job != run.job:
-        write_json(run.folder / JOB_FILE, job)
-
-
-def _claim_poll(workspace: Workspace, interval: float) -> bool:
-    """Take the turn to poll, unless some process had it in the last `interval`."""
-    marker = workspace.private("slurm-polled")
+def _claim_turn(workspace: Workspace, name: str, interval: float) -> bool:
+    """Take the turn of this name, unless some process had it in the last `interval`."""
+    marker = workspace.private(name)
     stamp = stamp_of(marker)
     # `abs`, because the file server's clock may be ahead of this host's.
     if stamp and abs(time.time() - stamp.modified_ns / 1e9) < interval:
@@ -237,41 +250,41 @@ def _claim_poll(workspace: Workspace, interval: float) -> bool:
     return True
 
 
-def refresh(workspace: Workspace, runs: Sequence[Run], owner: bool) -> None:
-    """Update all of the workspace's live jobs, and not only `runs`, from one `squeue`.
+def _claim_poll(
+    workspace: Workspace, runs: Sequence[Run], owner: bool, interval: float
+) -> bool:
+    """Take the turn to poll, which all processes share."""
+    has_turn = _claim_turn(workspace, "slurm-polled", interval)
+    if owner and any(run.job and run.job.missing_since for run in runs):
+        # Viewers cannot settle a missing job, so they must not use up every turn.
+        return _claim_turn(workspace, "slurm-polled-by-owner", interval) or has_turn
+    return has_turn
 
-    All processes together call it at most once in `poll_seconds`. For an `owner`, any
-    of `runs` that never reached Slurm is submitted again.
+
+def refresh(workspace: Workspace, runs: Sequence[Run], owner: bool) -> None:
+    """Update all of the workspace's live jobs, and not only `runs`.
+
+    All processes share one `squeue` call for each cluster in `poll_seconds`. An `owner`
+    also cancels missing jobs, and submits any of `runs` that never reached Slurm.
     """
     interval = workspace.config().runs.slurm.poll_seconds
     patience = _POLLS_TO_AWAIT_EXIT * interval
     run_ids = {run.id for run in runs}
     with _locked(workspace):
-        if not _claim_poll(workspace, interval):
+        if not _claim_poll(workspace, runs, owner, interval):
             return
-        queue = _read_queue(workspace)
-        if queue is None:
-            return  # the controller is away, and every job keeps its state
-        for run in load_all(workspace, Source(workspace.root)):
-            if not run.live or run.record.backend != "slurm":
-                continue
-            listed = queue.get(_job_name(workspace, run))
-            if listed or _has_reached_slurm(run):
-                _follow_job(workspace, run, listed, patience)
-            elif stop_requested(run.folder):
-                reason = "stopped before it was submitted"
-                record_exit(workspace, run.record, "stopped", reason)
-            elif owner and run.id in run_ids:
-                _sbatch(workspace, run)
-
-
-# Stopping.
-
-
-def cancel(workspace: Workspace, run: Run) -> None:
-    """Cancel the run's job by its name, which finds one whose id was never saved."""
-    # A failure does no harm, because the supervisor also obeys the stop marker.
-    with suppress(Unchecked):
-        _call(workspace, "scancel", f"--name={_job_name(workspace, run)}")
-    if not run.started:
-        record_exit(workspace, run.record, "stopped", "stopped before it began")
+        all_runs = load_all(workspace, Source(workspace.root))
+        live = [run for run in all_runs if run.live and run.record.backend == "slurm"]
+        for cluster, its_runs in grouped(live, partial(_cluster_of, workspace)).items():
+            queue = _read_queue(workspace, cluster)
+            if queue is None:
+                continue  # its controller is away, and its jobs keep their state
+            for run in its_runs:
+                listed = queue.get(_job_name(workspace, run))
+                if listed or _has_reached_slurm(run):
+                    _follow_job(workspace, run, listed, patience=patience, owner=owner)
+                elif stop_requested(run.folder):
+                    reason = "stopped before it was submitted"
+                    record_exit(workspace, run.record, "stopped", reason)
+                elif owner and run.id in run_ids:
+                    _sbatch(workspace, run)

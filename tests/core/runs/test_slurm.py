@@ -282,3 +282,56 @@ def test_a_killed_search_cancels_its_job_before_it_measures_again(space, slurm):
         searches.outside(space, "go").touch()
         assert process.wait(120) == 0
     assert searches.reasons(space) == [None]
+
+
+def test_filters_in_the_environment_neither_hide_a_job_nor_shield_it(
+    space, cluster, monkeypatch
+):
+    space.write("gatedeck.toml", slurm_config('options = ["--hold"]'))
+    for name in ("SQUEUE_PARTITION", "SCANCEL_PARTITION"):
+        monkeypatch.setenv(name, "urgent")
+    monkeypatch.setenv("SQUEUE_NAMES", "another")
+    monkeypatch.setenv("SCANCEL_STATE", "RUNNING")
+    monkeypatch.setenv("SBATCH_ARRAY_INX", "0-2")
+    submit(space, "held")
+    monkeypatch.setenv("SLURM_CLUSTERS", "elsewhere")
+
+    [run] = actions.poll(space.workspace, ["held"])
+    assert run.job.reason == "JobHeldUser"
+    assert len(cluster.ask("squeue", "--noheader", "--array").splitlines()) == 1
+    assert space.run("runs", "stop", "held").code == 0
+    assert not cluster.ask("squeue", "--noheader")
+
+
+def test_a_variant_that_drops_out_of_sight_is_cancelled_before_its_retry(
+    space, cluster, monkeypatch
+):
+    # This squeue leaves out the jobs that the file "hidden" names.
+    listing = f'{shutil.which("squeue")} "$@" | grep -v -F -f hidden'
+    space.write("bin/squeue", f"#!/bin/sh\n{listing}\nexit 0\n").chmod(0o755)
+    space.write("hidden", "")
+    monkeypatch.setenv("PATH", f"{space.root}/bin:{os.environ['PATH']}")
+    study(space, more=slurm_config())
+    space.write("hold", "")
+    with space.spawn("verify", "--auto-deploy", "--no-sanity-first") as engine:
+        wait_for(lambda: launches(space))
+        first = f"--job={wait_for(lambda: first_job_id(space))}"
+        space.write("hidden", cluster.ask("squeue", first, "-h", "--format=%j"))
+        wait_for(lambda: len(launches(space)) == 2)
+        state = cluster.ask("squeue", first, "-h", "--states=all", "--format=%T")
+        assert state.strip() == "CANCELLED"
+        (space.root / "hold").unlink()
+        assert engine.wait(60) == 0
+    assert sorted(run.state for run in space.status().runs) == ["done", "lost"]
+
+
+def test_a_job_that_slurm_has_forgotten_is_lost(space, cluster):
+    space.write("gatedeck.toml", slurm_config('options = ["--hold"]'))
+    job_id = submit(space, "gone").job.job_id
+    # Under another name, neither squeue nor scancel finds it.
+    cluster.ask("scontrol", "update", f"JobId={job_id}", "JobName=renamed")
+    assert poll_until(space, "gone", has_ended).state == "lost"
+
+    cluster.ask("scontrol", "release", job_id)
+    wait_for(lambda: not cluster.ask("squeue", "--noheader"))
+    assert space.status().runs[0].started is None
