@@ -65,6 +65,18 @@ class ReadError(FileError):
         self.cause = cause
 
 
+class NoFileLocks(FileError):
+    """A folder on a file system that refuses `flock`."""
+
+    def __init__(self, folder: Path, error: OSError) -> None:
+        super().__init__(
+            folder,
+            f"its file system cannot lock files (flock: {error.strerror}); "
+            "move the folder to one that can, or have it mounted with locks "
+            "(Lustre: -o flock; NFS: a running lock service, or version 4)",
+        )
+
+
 @dataclass(frozen=True)
 class Problem:
     """A file, or a line of one, that was left out while everything else loaded."""

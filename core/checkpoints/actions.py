@@ -210,7 +210,7 @@ def join_or_create(
     made here may be stale or withdrawn by the time it is returned.
     """
     bind = make_question().bind
-    actor.require_writable()
+    actor.require_ready(workspace)
     workspace.hide_runs_from_git()
     inputs = _hash_bound_files(workspace, bind)
     # Hashing can take long, so the question is made again after it. Otherwise a plan

@@ -54,6 +54,7 @@ def evaluate(
     # It loads NumPy, which the other operations here do without.
     from ..evaluation.actions import run_battery
 
+    actor.require_ready(workspace)
     given = {"resamples": resamples, "seed": seed}
     overrides = {name: value for name, value in given.items() if value is not None}
     return Evaluated(run_battery(workspace, actor, overrides, on_progress))
@@ -166,6 +167,7 @@ def score(
     inform: Inform = ignore,
 ) -> ScoringResult:
     """Score a file into evals/predictions. Paid scorers wait for an approved cap."""
+    actor.require_ready(workspace)
     try:
         scorers = scoring.score(workspace, actor, request, on_progress, inform)
     except Waiting as waiting:

@@ -82,7 +82,7 @@ def add_note(
     workspace: Workspace, actor: Actor, domain: str, text: str, *, clears: bool = False
 ) -> None:
     """Tell a loop's proposer something. With `clears`, take back the earlier notes."""
-    actor.require_writable()
+    actor.require_ready(workspace)
     actor.require_operator(workspace, "steer a loop")
     layout, _baseline = locate_domain(workspace, domain)
     append_note(layout, actor, text, clears=clears)

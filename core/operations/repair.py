@@ -95,7 +95,7 @@ def repair(workspace: Workspace, actor: Actor, *, discard: bool = False) -> Repa
     from ..spend.account import restore_books
     from ..spend.bookkeeper import Bookkeeper
 
-    actor.require_writable()
+    actor.require_ready(workspace)
     if discard:
         actor.require_operator(workspace, "discard recorded cycles")
     domains, checkpoints, books = _read(workspace)

@@ -35,7 +35,7 @@ def list_runs(workspace: Workspace, actor: Actor) -> Listing[Run]:
 
 def launch(workspace: Workspace, actor: Actor, arguments: Sequence[str]) -> Run:
     """Start a gatedeck command as a detached run, which outlives its caller."""
-    actor.require_writable()
+    actor.require_ready(workspace)
     spec = RunSpec(
         id=actions.new_id(f"gatedeck {arguments[0]}"),
         title=command_line(arguments),

@@ -43,6 +43,7 @@ def verify(
     workspace: Workspace, actor: Actor, request: VerifyRequest, inform: Inform = ignore
 ) -> Verified:
     """Audit claims and stress-test them. Refuses when the operator says no."""
+    actor.require_ready(workspace)
     try:
         result = pipeline.verify(workspace, actor, request, inform)
     except Waiting as waiting:

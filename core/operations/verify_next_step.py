@@ -139,5 +139,5 @@ def start_other_tool(
     """Start `command` detached. Only `force` goes on past the step's warning."""
     if step.warning and not force:
         raise Refused(f"{step.warning} Use --force if it has stopped.")
-    actor.require_writable()
+    actor.require_ready(workspace)
     return resuming.start_resume(workspace, command)

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from ..base import clock
 from ..base.cancelling import raise_if_cancelled
-from ..base.errors import BadInput, Refused
+from ..base.errors import BadInput, NoFileLocks, Refused
 from ..base.files.write import remove, to_json, write_once
 from ..base.masking import redact_credentials
 from ..base.text import slug
@@ -91,7 +91,10 @@ def refresh_cluster(workspace: Workspace, runs: Sequence[Run]) -> list[Run]:
     Only the cluster knows whether its jobs still live. A local run's files say so.
     """
     on_cluster = [run.id for run in runs if run.live and run.record.backend != "local"]
-    polled = {run.id: run for run in poll(workspace, on_cluster, owner=False)}
+    try:
+        polled = {run.id: run for run in poll(workspace, on_cluster, owner=False)}
+    except NoFileLocks:
+        return list(runs)  # an answer could not be saved safely, so none is asked for
     return [polled.get(run.id, run) for run in runs]
 
 

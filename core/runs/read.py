@@ -61,7 +61,8 @@ def _state_without_exit(run: Run) -> RunState:
     """Work out the state of a run that has no exit.json."""
     # A cluster's job is taken to be live until polling the cluster records its end.
     on_cluster = run.record.backend != "local"
-    if on_cluster or is_held(run.folder / LOCK_FILE):
+    # So is a run that has started, to a viewer whose file system cannot test its lock.
+    if on_cluster or is_held(run.folder / LOCK_FILE, if_unknown=bool(run.started)):
         return "running" if run.started else "queued"
     if run.started:
         return "lost"

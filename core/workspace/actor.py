@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from ..base.errors import Refused
+from ..base.files.locks import require_locks
+from .journal import PrivateJournal
 from .roots import Workspace
 
 
@@ -29,6 +31,16 @@ class Actor:
         """Refuse unless this actor may write files and start commands."""
         if self.read_only:
             raise Refused("this is read-only mode; start gatedeck without --read-only")
+
+    def require_ready(self, workspace: Workspace) -> None:
+        """As `require_writable`, and refuse a workspace whose files cannot be locked.
+
+        Work calls this first, or it would find out only when it came to record what it
+        had done or spent. A brake does not, since stopping must work anywhere.
+        """
+        self.require_writable()
+        journal = PrivateJournal.for_reading(workspace)
+        require_locks([*workspace.written_folders, journal.folder])
 
     def require_operator(
         self, workspace: Workspace, action: str, *, is_brake: bool = False

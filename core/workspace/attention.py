@@ -101,7 +101,7 @@ def still_open(
 
 def dismiss(workspace: Workspace, actor: Actor, item: Attention, note: str) -> None:
     """Take `item` off "Needs you" until its evidence changes."""
-    actor.require_writable()
+    actor.require_ready(workspace)
     actor.require_operator(workspace, "dismiss what needs attention")
     if item.label == "DECIDE":
         raise BadInput(

@@ -52,6 +52,12 @@ class Workspace:
     def runs(self) -> Path:
         return self.state / "runs"
 
+    @property
+    def written_folders(self) -> list[Path]:
+        """Where work is recorded. Each may be a link to another file system."""
+        subjects = [self.root / name for name in ("state/quality", "verify", "evals")]
+        return [self.root, self.state, self.private(), *subjects]
+
     def private(self, *parts: str) -> Path:
         """A path for locks and journals, which git never sees. Nothing is created."""
         return self.runs.joinpath(".private", *parts)

@@ -11,7 +11,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..errors import FileError
+from ..errors import FileError, NoFileLocks
 from ..masking import redact, redact_record
 from ..values import jsonable
 from .encoding import encoding_from_start
@@ -49,6 +49,20 @@ def writing(path: Path) -> Generator[None]:
     with failing_as(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         yield
+
+
+def lock_exclusively(descriptor: int, folder: Path, *, wait: bool = True) -> None:
+    """Lock an open file in `folder`. Without `wait`, may raise BlockingIOError."""
+    operation = fcntl.LOCK_EX
+    if not wait:
+        operation |= fcntl.LOCK_NB
+    try:
+        fcntl.flock(descriptor, operation)
+    except BlockingIOError:
+        raise
+    except OSError as error:
+        # File systems do not agree on the code: ENOLCK, ENOSYS, EOPNOTSUPP and others.
+        raise NoFileLocks(folder, error) from error
 
 
 @contextmanager
@@ -113,7 +127,7 @@ def append_lines(path: Path, text: str, header: str = "") -> None:
     """
     with writing(path), path.open("a+b", buffering=0) as handle:
         descriptor = handle.fileno()
-        fcntl.flock(descriptor, fcntl.LOCK_EX)  # closing the file releases it
+        lock_exclusively(descriptor, path.parent)  # closing the file releases it
         size = os.fstat(descriptor).st_size
         encoding = encoding_from_start(descriptor)
         if size == 0:

@@ -108,7 +108,7 @@ def record(
     Without a `loop_id` the cycle joins the latest run, or with `new_run` starts one.
     Without an `iteration` it takes the next number in its run.
     """
-    actor.require_writable()
+    actor.require_ready(workspace)
     _layout, baseline = current_baseline(workspace, domain)
     if status == "ok" and (before is None or after is None):
         raise BadInput(

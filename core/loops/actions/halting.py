@@ -152,7 +152,7 @@ def resume(
 
     For a domain, returns the wider halts that still apply to it.
     """
-    actor.require_writable()
+    actor.require_ready(workspace)
     actor.require_operator(workspace, "lift a halt")
     journal = PrivateJournal.for_reading(workspace)
     in_journal = journal.folder / halt_name(domain)
@@ -178,7 +178,7 @@ def unlock(
     workspace: Workspace, actor: Actor, domain: str, *, force: bool = False
 ) -> bool:
     """Remove a stale lock, or with `force` a live one. False when there was none."""
-    actor.require_writable()
+    actor.require_ready(workspace)
     _layout, baseline = locate_domain(workspace, domain)
     lock = read_lock(baseline.lock_file)
     if lock is None:

@@ -29,7 +29,7 @@ def acknowledge(
 
     If any id is unknown, nothing is written.
     """
-    actor.require_writable()
+    actor.require_ready(workspace)
     inbox = read_signals(workspace, Source(workspace.root))
     by_id = {signal.id: signal for signal in inbox}
     now = clock.iso(clock.now())

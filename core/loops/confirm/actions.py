@@ -103,7 +103,7 @@ def confirm(
     One that was cut short goes on with its seeds, if it is asked for in the same way.
     A search gives the `rules` that it began with, whatever the checkout holds by now.
     """
-    actor.require_writable()
+    actor.require_ready(workspace)
     plan = plan_confirmation(workspace, request, rules)
     rules = plan.rules
     for doubt in plan.doubts:

@@ -39,7 +39,7 @@ def run_gate(
     content changes meanwhile. Any other check that cannot be carried out fails.
     """
     if request.record or (request.measure_first and request.after is None):
-        actor.require_writable()
+        actor.require_ready(workspace)
     contract = read_contract(workspace, request.domain, request.base)
     pins = _pin_mode(actor, request)
     edit = Edit(

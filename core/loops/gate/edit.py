@@ -158,6 +158,7 @@ class Edit:
             raise Unchecked(
                 "this gate has commands to run, and read-only mode runs none"
             )
+        self.actor.require_ready(self.contract.workspace)
         require_on_disk(self.candidate)
 
     def run_command(self, command: list[str]) -> CommandResult:

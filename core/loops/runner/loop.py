@@ -46,7 +46,7 @@ def run_loop(
 
     If an earlier run of the domain was killed in this work tree, that one goes on.
     """
-    actor.require_writable()
+    actor.require_ready(workspace)
     folder = private_folder(Git(workspace.work_tree))
     with hold(folder / _WORK_TREE_LOCK, wait=False) as lock:
         if lock is None:

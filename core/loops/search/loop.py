@@ -70,7 +70,7 @@ def run_search(
 
     One that was killed goes on. With `fresh` it is ended, and a new one starts at HEAD.
     """
-    actor.require_writable()
+    actor.require_ready(workspace)
     rules = search_rules(workspace, domain)
     remember_halts(workspace)
     require_searchable(rules)

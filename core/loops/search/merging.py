@@ -86,7 +86,7 @@ def _require_undisturbed(git: Git, tip: str) -> None:
 
 def merge_loop(workspace: Workspace, actor: Actor, loop: LoopHealth) -> LoopMerge:
     """Merge the branch of a loop's latest gain. If that fails, nothing has changed."""
-    actor.require_writable()
+    actor.require_ready(workspace)
     actor.require_operator(workspace, "merge a loop's branch")
     if loop.running:
         raise Refused(f"{loop.domain.name} is still running; halt it, or let it end")

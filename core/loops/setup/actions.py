@@ -107,7 +107,7 @@ def set_up_search(
 
     `consent` is asked before anything is linked. By default it always agrees.
     """
-    actor.require_writable()
+    actor.require_ready(workspace)
     domain = safe_name(re.sub(r"[^\w-]+", "_", request.name).strip("_"), "loop name")
     layout = DomainLayout(workspace.root, domain)
     if layout.baseline.exists():

@@ -109,7 +109,7 @@ def _read_output(harness: Harness, record_path: Path, folder: Path) -> ProducerO
 
 def produce(harness: Harness, actor: Actor) -> ProducerOutput:
     """Run the producer once. Raises Unchecked if it fails or leaves an output out."""
-    actor.require_writable()
+    actor.require_ready(harness.workspace)
     # The folder is fresh, so that an earlier run's files cannot pass for this one's.
     scratch = tempfile.TemporaryDirectory(
         prefix="gatedeck-", ignore_cleanup_errors=True
