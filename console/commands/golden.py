@@ -179,8 +179,8 @@ def _show_scan(report: ScanReport) -> None:
         architectures = " ".join(artifact.architectures)
         sha256 = artifact.sha256 or ""
         show(f"  {artifact.verdict:<9}  {artifact.path}  {architectures}  {sha256}")
-        examples = [(example,) for example in artifact.examples[:3]]
-        show_table((), examples, indent=" " * 13)
+        details = [*artifact.examples[:3], *artifact.unread[:3]]
+        show_table((), [(detail,) for detail in details], indent=" " * 13)
     for architecture, proof in report.controls.items():
         show(f"  negative control for {architecture}: {proof}")
 
@@ -212,7 +212,7 @@ def fma(
     require_control: bool,
     as_json: bool,
 ) -> None:
-    """Reject fused multiply-adds in binaries, archives, folders and wheels."""
+    """Reject fused multiply-adds in binaries, and in whatever holds them."""
     report = goldens.scan(paths, required, objdump, require_control)
     if as_json:
         show_json(report)

@@ -16,7 +16,7 @@ from pathlib import Path
 from ...base.errors import Unchecked
 
 _TIMEOUT_SECONDS = 3600
-_MOST_EXAMPLES = 20
+MOST_EXAMPLES = 20
 _MOST_STDERR_BYTES = 2**16
 
 _FUSED_ON_X86 = re.compile(r"v4?f[nc]?m(add|sub)\w*")  # FMA3 and FMA4
@@ -49,16 +49,22 @@ _INSTRUCTION_LINE = re.compile(
     r"(?:(?:\{\w+\}|[c-gs]s|addr32|data16|rex[.\w]*)\s+)*"  # x86 prefixes
     r"(?P<mnemonic>\S+)"
 )
+#   1 .text   00000009 0000000000000000 TEXT
+_SECTION_LINE = re.compile(r"^\s*\d+ (?P<section>\S+)\s+[0-9a-f]{8,} ")
 # What the disassemblers print in place of a mnemonic that they do not know.
 _UNDECODED = ("<unknown>", ".inst", "(bad)")
+# What they say, at times with exit 0, of code that they left out.
+_COMPLAINTS = ("can't disassemble", "not recognized", "truncated", "past end of file")
 
 
 @dataclass
 class Disassembly:
-    """The counts from one file's disassembly."""
+    """The counts from the disassembly of one or more object files."""
 
-    # An archive can hold more than one.
+    # How many files the disassembler said that it had opened.
+    files: int = 0
     architectures: set[str] = field(default_factory=set[str])
+    sections: set[str] = field(default_factory=set[str])
     instructions: int = 0
     # Arm instructions that the disassembler did not know. Any of them may be fused.
     undecoded: int = 0
@@ -91,7 +97,7 @@ def _parse(lines: Iterable[str]) -> Disassembly:
                 disassembly.undecoded += 1
             if fused_mnemonics.fullmatch(mnemonic):
                 disassembly.fused += 1
-                if len(disassembly.examples) < _MOST_EXAMPLES:
+                if len(disassembly.examples) < MOST_EXAMPLES:
                     disassembly.examples.append(f"{mnemonic} in {symbol}")
         elif symbol_line := _SYMBOL_LINE.match(line):
             symbol = symbol_line["symbol"]
@@ -99,6 +105,9 @@ def _parse(lines: Iterable[str]) -> Disassembly:
             architecture = _architecture_of(format_line["format"])
             fused_mnemonics = _FUSED_MNEMONICS.get(architecture)
             disassembly.architectures.add(architecture)
+            disassembly.files += 1
+        elif section_line := _SECTION_LINE.match(line):
+            disassembly.sections.add(section_line["section"])
     return disassembly
 
 
@@ -119,12 +128,13 @@ def _skipped_some_code(stderr: str) -> bool:
     """Whether a disassembler said that it passed over code, whatever its exit code."""
     # LLVM's warning about a name in `_LLVM_FEATURES` that it lacks is harmless.
     stderr = stderr.replace("not a recognized feature", "")
-    return "can't disassemble" in stderr or "not recognized" in stderr
+    return any(complaint in stderr for complaint in _COMPLAINTS)
 
 
-def _run(program: str, path: Path, *options: str) -> Disassembly:
-    # The path is absolute, so that a name with a leading dash is not taken for a flag.
-    command = [program, "-d", "--no-show-raw-insn", *options, str(path.absolute())]
+def _run(program: str, paths: Sequence[Path], *options: str) -> Disassembly:
+    # They are absolute, so that a name with a leading dash is not taken for a flag.
+    files = [str(path.absolute()) for path in paths]
+    command = [program, "-d", "-h", "--no-show-raw-insn", *options, *files]
     with (
         # Not a pipe, which could fill up and block the child while stdout is read.
         tempfile.TemporaryFile() as stderr_file,
@@ -154,12 +164,12 @@ def _run(program: str, path: Path, *options: str) -> Disassembly:
     return disassembly
 
 
-def _disassemble_with(program: str, path: Path) -> Disassembly:
+def _disassemble_with(program: str, paths: Sequence[Path]) -> Disassembly:
     name = Path(program).name
-    disassembly = _run(program, path)
+    disassembly = _run(program, paths)
     if disassembly.undecoded and "llvm" in name:
-        disassembly = _run(program, path, _LLVM_FEATURES)
-    if not disassembly.architectures:
+        disassembly = _run(program, paths, _LLVM_FEATURES)
+    if disassembly.files < len(paths):
         raise Unchecked(f"{name} reported no architecture")
 
     # One fused instruction settles it. Finding none counts only if all were understood.
@@ -176,15 +186,15 @@ def _disassemble_with(program: str, path: Path) -> Disassembly:
     return disassembly
 
 
-def disassemble(disassemblers: Sequence[str], path: Path) -> Disassembly:
-    """Disassemble a file with the first program that can, or raise Unchecked.
+def disassemble(disassemblers: Sequence[str], *paths: Path) -> Disassembly:
+    """Disassemble object files with the first program that can, or raise Unchecked.
 
     There are several because GNU objdump often knows only its host's architecture.
     """
     faults: list[str] = []
     for program in disassemblers:
         try:
-            return _disassemble_with(program, path)
+            return _disassemble_with(program, paths)
         except (Unchecked, OSError) as error:
             if str(error) not in faults:
                 faults.append(str(error))

@@ -4,7 +4,6 @@ Whatever could not be scanned is "unchecked", never a pass.
 """
 
 import fnmatch
-import mmap
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -12,17 +11,18 @@ from pathlib import Path
 from typing import Literal
 
 from ...base.errors import FileError, Unchecked
-from ...base.files.read import opened, sha256_of
+from ...base.files.read import sha256_of
 from ...base.files.records import FORMAT
+from ...base.text import count
 from ...base.values import Object, jsonable
 from .artifacts import Artifact, ArtifactFinder
 from .control import ControlOutcome, run_control
-from .disassembly import Disassembly, disassemble, find_disassemblers
+from .disassembly import MOST_EXAMPLES, Disassembly, find_disassemblers
+from .parts import PartFinder
+from .reading import PartsReading, read_parts
+from .scratch import ScanScratch
 
 ScanVerdict = Literal["pass", "reject", "unchecked"]
-
-# GCC's link-time optimisation leaves both in an object that has no machine code yet.
-_LTO_MARKERS = (b"__gnu_lto_slim\0", b".gnu.lto_.")
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,10 @@ class ScannedArtifact:
     examples: list[str]
     # Why it could not be scanned in full. Empty if it was.
     fault: str
+    # As `fault`, for every member or slice that was not read.
+    unread: list[str]
+    # The SHA-256 of each file that a thin archive names but does not hold.
+    outside_sha256: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -75,30 +79,6 @@ class ScanReport:
         return {"format": FORMAT, "verdict": self.verdict, **jsonable(self)}
 
 
-def _has_section_table(elf: mmap.mmap) -> bool:
-    is_64_bit = elf[4:5] == b"\x02"
-    # The header's `e_shoff`, which is zero if there is no table.
-    table_offset = elf[40:48] if is_64_bit else elf[32:36]
-    return any(table_offset)
-
-
-def _why_code_is_hidden(artifact: Artifact) -> str:
-    """Why a disassembler would not see an artifact's code. Empty if it would.
-
-    Such a file lists no instructions, fused or not, so it would otherwise pass.
-    """
-    with (
-        opened(artifact.path) as handle,
-        mmap.mmap(handle.fileno(), 0, access=mmap.ACCESS_READ) as data,
-    ):
-        awaits_linking = all(data.find(marker) >= 0 for marker in _LTO_MARKERS)
-        if artifact.kind == "bitcode" or awaits_linking:
-            return "its code is only generated at link time; scan the linked file"
-        if artifact.kind == "ELF" and not _has_section_table(data):
-            return "has no section table; scan it before stripping"
-    return ""
-
-
 def _all_architectures(parts: Iterable[Disassembly | ScannedArtifact]) -> list[str]:
     return sorted({name for part in parts for name in part.architectures})
 
@@ -111,34 +91,44 @@ def _artifact_verdict(fused: int, fault: str) -> ScanVerdict:
     return "pass"
 
 
+def _first_fault(faults: Sequence[str]) -> str:
+    if len(faults) > 1:
+        return f"{faults[0]} (and {count(len(faults) - 1, 'more unread part')})"
+    return "".join(faults)
+
+
 def _scan_artifact(
-    artifact: Artifact, finder: ArtifactFinder, disassemblers: Sequence[str]
+    artifact: Artifact, scratch: ScanScratch, disassemblers: Sequence[str]
 ) -> ScannedArtifact:
     sha256 = None
-    slices: list[Disassembly] = []
-    fault = artifact.fault
-    if not fault:
+    finder = PartFinder(artifact, scratch)
+    reading = PartsReading(faults=[artifact.fault])
+    if not artifact.fault:
         try:
             sha256 = sha256_of(artifact.path)
-            fault = _why_code_is_hidden(artifact)
-            # Even so, the code that can be seen may be fused, which is a rejection.
-            paths = finder.slices(artifact)
-            slices = [disassemble(disassemblers, path) for path in paths]
-        except (Unchecked, FileError) as error:
-            # Hidden code explains more than the disassembler's complaint about it.
-            fault = fault or str(error)
+            reading = read_parts(finder.find(), disassemblers)
+        except FileError as error:
+            reading = PartsReading(faults=[error.message])
 
-    fused = sum(part.fused for part in slices)
+    seen = reading.disassemblies
+    faults = reading.faults
+    if not seen and not faults:
+        faults = ["holds no object file; leave it out"]
+    fused = sum(part.fused for part in seen)
+    examples = [example for part in seen for example in part.examples]
+    fault = _first_fault(faults)
     return ScannedArtifact(
         path=artifact.name,
         kind=artifact.kind,
         sha256=sha256,
         verdict=_artifact_verdict(fused, fault),
-        architectures=_all_architectures(slices),
-        instructions=sum(part.instructions for part in slices),
+        architectures=_all_architectures(seen),
+        instructions=sum(part.instructions for part in seen),
         fused=fused,
-        examples=[example for part in slices for example in part.examples],
+        examples=examples[:MOST_EXAMPLES],
         fault=fault,
+        unread=faults,
+        outside_sha256=finder.outside_sha256,
     )
 
 
@@ -193,12 +183,13 @@ def scan(
     scanned: list[ScannedArtifact] = []
     controls: dict[str, ControlOutcome] = {}
     with tempfile.TemporaryDirectory(prefix="gatedeck-") as folder:
-        scratch = Path(folder)
+        scratch = ScanScratch(Path(folder))
         finder = ArtifactFinder(scratch)
         for path in paths:
             for artifact in finder.find(path):
-                scanned.append(_scan_artifact(artifact, finder, disassemblers))
+                scanned.append(_scan_artifact(artifact, scratch, disassemblers))
         for architecture in _all_architectures(scanned):
-            controls[architecture] = run_control(architecture, disassemblers, scratch)
+            outcome = run_control(architecture, disassemblers, Path(folder))
+            controls[architecture] = outcome
     faults = _faults_of_scan(scanned, controls, required, require_control)
     return ScanReport(scanned, controls, faults)
