@@ -67,6 +67,8 @@ def _explain(checked: GoldenChecked) -> None:
         _show_mismatches(comparison.differences)
     for invariant in verdict.broken:
         show(f"  broken: {invariant.rule}: {invariant.fault}")
+    if verdict.contraction_text:
+        show(f"  contraction: {verdict.contraction_text}")
     if comparison.new_fields:
         new_fields = ", ".join(comparison.new_fields[:_MOST_LISTED])
         show(f"  new, and not compared: {new_fields}")

@@ -40,6 +40,15 @@ def _normalise_inside(path: str) -> str:
 InsidePath = Annotated[str, AfterValidator(_normalise_inside)]
 
 
+def _require_valid_glob(pattern: str) -> str:
+    if any("**" in part and part != "**" for part in pattern.split("/")):
+        raise ValueError("`**` must stand alone between slashes, as in build/**/*.so")
+    return pattern
+
+
+BinaryPattern = Annotated[InsidePath, AfterValidator(_require_valid_glob)]
+
+
 class Invariant(ConfigSection):
     """A rule that the producer's record must obey, whatever the golden says."""
 
@@ -93,6 +102,13 @@ class HarnessSettings(ConfigSection):
     )
     outputs: list[InsidePath] = Field(
         default=[], description="Files under `{out}` that must reproduce exactly."
+    )
+    binaries: list[BinaryPattern] = Field(
+        default=[],
+        description=(
+            "Files, folders or globs of compiled code. They must hold no fused "
+            'multiply-add while the golden declares `"contraction": "off"`.'
+        ),
     )
     strict: bool = Field(
         default=False, description="Use the strict tier, in the gate too."

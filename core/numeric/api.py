@@ -19,7 +19,15 @@ from ..base.files.read import read_object
 from ..base.files.write import write_atomic
 from ..config.numeric import Schedule
 from . import exclusions
-from .golden import SCHEMA, TOLERANCE_SUFFIX, as_golden, read_golden
+from .golden import (
+    CONTRACTION_KEY,
+    SCHEMA,
+    TOLERANCE_SUFFIX,
+    ContractionPolicy,
+    as_golden,
+    declared_contraction,
+    read_golden,
+)
 from .verdict import judge
 
 __all__ = ["check", "envelope", "excluded", "write_record"]
@@ -73,12 +81,20 @@ def write_record(
     *,
     seed: int,
     tolerances: Mapping[str, tuple[float, float]] | None = None,
+    contraction: ContractionPolicy | None = None,
 ) -> None:
     """Write a record of `stages`, which go in the order in which they run.
 
     `tolerances` maps a tier or a stage to its (rtol, atol), and overrides the defaults.
+    `contraction` declares whether the build lets a compiler fuse `a * b + c`.
     """
     header: dict[str, Any] = {"schema": SCHEMA, "seed": seed}
+    if contraction is not None:
+        header[CONTRACTION_KEY] = contraction
+        if declared_contraction(header) is None:
+            raise ValueError(
+                f'contraction is {contraction!r}; use "off", "on" or "fast"'
+            )
     all_tolerances = {**_DEFAULT_TOLERANCES, **(tolerances or {})}
     for name, (rtol, atol) in all_tolerances.items():
         header[f"{name}{TOLERANCE_SUFFIX}"] = {"rtol": rtol, "atol": atol}

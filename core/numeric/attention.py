@@ -9,11 +9,14 @@ from .read import HarnessState
 
 def _check_item(harness: HarnessState) -> Attention | None:
     check = harness.check
-    producer_failed = check.observation and check.observation.failure
+    observation = check.observation
+    producer_failed = observation and observation.failure
+    scan = observation.scan if observation and check.verdict is None else None
+    scan_failed = scan and scan.verdict == "unchecked"
     if check.state == "diverged":
         label = "DIVERGED"
         title = f"{harness.name} no longer matches its golden"
-    elif producer_failed:
+    elif producer_failed or scan_failed:
         label = "FAILED"
         title = f"{harness.name} is unchecked"
     else:

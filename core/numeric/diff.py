@@ -70,7 +70,7 @@ def _tolerance_changes(old: Golden, new: Golden) -> list[ToleranceChange]:
 
     Comparing the blocks would not do, since a new block can override an unchanged one.
     """
-    stages = [stage for stage in new.stages if stage != "seed"]
+    stages = [stage for stage in new.stages if stage not in new.conditions]
     # Stages whose change reads the same share one sentence.
     stages_by_change: dict[tuple[str, bool], list[str]] = {}
     for tier in get_args(Tier):
@@ -99,6 +99,18 @@ def _summary(comparison: Comparison) -> str:
     return f"{text}."
 
 
+def _policy_remark(old: Golden, new: Golden) -> str:
+    """A sentence on a change of the contraction policy. Empty if there is none."""
+    if old.contraction == new.contraction:
+        return ""
+    before = old.contraction or "undeclared"
+    after = new.contraction or "undeclared"
+    remark = f"The contraction policy goes from {before} to {after}"
+    if old.contraction == "off":
+        remark += ", so no scan will reject a fused instruction"
+    return f"{remark}."
+
+
 def diff_of(plan: UpdatePlan) -> Diff:
     """Work out a plan's diff. Raises FileError if either record is no valid golden."""
     path = Path(plan.golden)
@@ -110,6 +122,7 @@ def diff_of(plan: UpdatePlan) -> Diff:
         old = parse_golden(plan.old, path)
     comparison = compare(old, new.stages, "portable")
     summary = "The first golden." if plan.old is None else _summary(comparison)
+    summary = f"{summary} {_policy_remark(old, new)}".rstrip()
     return Diff(comparison.changes, _tolerance_changes(old, new), summary)
 
 

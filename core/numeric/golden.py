@@ -4,11 +4,14 @@ A record is a JSON object. Besides `schema` it holds tolerance blocks, whose key
 `_tolerance`. Every other key is a *stage*, in the order in which the program runs them.
 A stage that is a list has one entry for each *pass*, such as an epoch. A stage with a
 `sha256` is an *envelope*: the summary of a large array.
+
+`contraction` may declare the build's policy on fusing `a * b + c`, on which the numbers
+depend. It is text, so like any stage it must match exactly.
 """
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import ConfigDict, Field
 
@@ -19,10 +22,19 @@ from ..base.values import Object, as_object, leaves
 
 SCHEMA = 2
 TOLERANCE_SUFFIX = "_tolerance"
+CONTRACTION_KEY = "contraction"
 
 # How closely to compare. `portable` should hold on any machine. `strict` is for the
 # machine that made the golden: it has a tighter tolerance, and compares each SHA-256.
 Tier = Literal["portable", "strict"]
+# The values of a C compiler's `-ffp-contract`.
+ContractionPolicy = Literal["off", "on", "fast"]
+
+
+def declared_contraction(record: Object) -> ContractionPolicy | None:
+    """The policy that a record declares. Any other value there is an ordinary stage."""
+    value = record.get(CONTRACTION_KEY)
+    return value if value in get_args(ContractionPolicy) else None
 
 
 class Tolerance(Model):
@@ -49,6 +61,15 @@ class Golden:
     stages: Object
     # Keyed without the suffix: "portable", "strict", "feature" or a stage's name.
     tolerances: dict[str, Tolerance]
+
+    @property
+    def contraction(self) -> ContractionPolicy | None:
+        return declared_contraction(self.stages)
+
+    @property
+    def conditions(self) -> tuple[str, ...]:
+        """The stages that say how the program was run, and not what it computed."""
+        return ("seed", CONTRACTION_KEY) if self.contraction else ("seed",)
 
     def tolerance(self, stage: str, tier: Tier) -> Tolerance:
         """The tolerance that applies to a stage. Raises FileError if none does."""
@@ -105,7 +126,7 @@ def as_golden(record: Object, path: Path) -> Golden:
 
     golden = Golden(path, stages_of(record), _tolerances_of(record, path))
     # A golden with nothing but a seed would pass whatever the program computed.
-    if all(name == "seed" for name, _ in leaves(golden.stages)):
+    if all(name in golden.conditions for name, _ in leaves(golden.stages)):
         raise FileError(
             path,
             "pins nothing; a record needs a feature, a trajectory or another stage",

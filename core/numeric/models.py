@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
-from ..base.files.records import Record
+from ..base.files.records import Model, Record
 from ..config.numeric import Schedule
 from ..workspace.roots import Workspace
 
@@ -13,6 +13,20 @@ UPDATE_KIND = "golden-update"
 # Who ran the producer. The gate's observation is stored apart from that of `golden
 # check`, because it describes an edit that may since have been put aside.
 Origin = Literal["check", "gate"]
+
+
+class BinaryScan(Model):
+    """What the contraction scan found in a harness's binaries."""
+
+    # The setting `binaries`, as it was then.
+    binaries: list[str]
+    verdict: Literal["pass", "reject", "unchecked"]
+    # The first fused instruction, or else the first thing that was not read.
+    finding: str
+    # Of each artifact, by its path. None if it could not be read.
+    sha256: dict[str, str | None]
+    # The outcome of the negative control, by architecture.
+    controls: dict[str, str]
 
 
 class Observation(Record):
@@ -27,6 +41,7 @@ class Observation(Record):
     # The producer's JSON. It is kept as text, so that a NaN in it survives.
     record: str = ""
     failure: str = ""
+    scan: BinaryScan | None = None
 
 
 class UpdatePlan(Record):

@@ -23,7 +23,7 @@ from .models import UPDATE_KIND, Observation, Origin, observation_path
 
 # Every `status` loads this module, and few workspaces have a golden to read or judge.
 if TYPE_CHECKING:
-    from .golden import Golden
+    from .golden import ContractionPolicy, Golden
     from .verdict import GoldenVerdict
 
 GoldenState = Literal["matches", "diverged", "unchecked"]
@@ -52,6 +52,8 @@ class HarnessState:
 
     name: str
     settings: HarnessSettings
+    # The policy that its golden declares, if it has a golden that does.
+    contraction: ContractionPolicy | None
     check: HarnessResult
     # None until the gate has run this harness.
     gate: HarnessResult | None
@@ -109,6 +111,7 @@ class _HarnessReader:
         return HarnessState(
             name=self.name,
             settings=self.settings,
+            contraction=golden.contraction if golden else None,
             check=check,
             gate=gate if gate.observation else None,
             update=self.update,
@@ -135,22 +138,31 @@ class _HarnessReader:
         elif observation.failure:
             headline = observation.failure
         else:
-            verdict = self._verdict(golden, observation, path)
-            headline = verdict.headline if verdict else "see the problem with its files"
+            verdict, headline = self._judged(golden, observation, path)
         return HarnessResult(origin, observation, verdict, headline)
 
-    def _verdict(
+    def _judged(
         self, golden: Golden, observation: Observation, path: Path
-    ) -> GoldenVerdict | None:
+    ) -> tuple[GoldenVerdict | None, str]:
+        """The verdict and its headline, or None and why there is no verdict."""
+        from .policy import current_scan, missing_evidence
         from .verdict import judge
+
+        scan = current_scan(golden, self.settings, observation.scan)
 
         def judge_record(path: Path) -> GoldenVerdict:
             record = parse_object(observation.record, path)
-            return judge(golden, record, observation.strict, self.settings)
+            return judge(golden, record, observation.strict, self.settings, scan)
 
         # `load` turns a FileError into a problem. The record may not parse, or the
         # golden may have no tolerance for the strict tier.
-        return self.source.load(path, judge_record)
+        verdict = self.source.load(path, judge_record)
+        if verdict is None:
+            return None, "see the problem with its files"
+        missing = missing_evidence(verdict, self.settings)
+        if missing:
+            return None, missing
+        return verdict, verdict.headline
 
 
 def read_harnesses(

@@ -12,6 +12,7 @@ def as_json(harness: HarnessState) -> Object:
     return {
         "harness": harness.name,
         "golden": harness.settings.golden,
+        "contraction": harness.contraction,
         "state": check.state,
         "summary": check.headline,
         "checked_at": check.observation.at if check.observation else None,

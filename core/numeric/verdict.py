@@ -8,8 +8,9 @@ from ..base.values import Object, jsonable
 from ..config.numeric import HarnessSettings
 from . import exclusions, invariants
 from .compare import Comparison, compare
-from .golden import Golden, Tier
+from .golden import Golden, Tier, declared_contraction
 from .invariants import InvariantResult
+from .models import BinaryScan
 
 _MOST_DIFFERENCES_IN_JSON = 1000
 
@@ -22,6 +23,8 @@ class GoldenVerdict:
     observed: Object
     comparison: Comparison
     invariants: list[InvariantResult]
+    # The evidence for the golden's contraction policy, if any was taken.
+    scan: BinaryScan | None = None
 
     @property
     def broken(self) -> list[InvariantResult]:
@@ -50,6 +53,25 @@ class GoldenVerdict:
             text += f", and {count(len(self.invariants), 'invariant')} held"
         return text
 
+    @property
+    def contraction_text(self) -> str:
+        """The declared policies, and what supports them. Empty if there are none."""
+        declared = self.golden.contraction
+        observed = declared_contraction(self.observed)
+        if declared != observed:
+            return (
+                f"{declared or 'undeclared'} in the golden, "
+                f"but {observed or 'undeclared'} in the observation"
+            )
+        if declared is None:
+            return ""
+        if self.scan is None:
+            return f"{declared}, as declared; no binary was scanned"
+        if self.scan.verdict != "pass":
+            return f"declared {declared}, but {self.scan.finding}"
+        scanned = count(len(self.scan.sha256), "scanned file")
+        return f"{declared}, with no fused instruction in {scanned}"
+
     def as_json(self) -> Object:
         comparison = self.comparison
         first = comparison.first_divergence
@@ -68,6 +90,11 @@ class GoldenVerdict:
                 "difference_count": len(comparison.differences),
                 "new_fields": comparison.new_fields,
                 "invariants": invariant_results,
+                "contraction": {
+                    "golden": self.golden.contraction,
+                    "observed": declared_contraction(self.observed),
+                    "scan": self.scan,
+                },
             }
         )
 
@@ -77,16 +104,20 @@ def judge(
     observed: Object,
     strict: bool,
     settings: HarnessSettings | None = None,
+    scan: BinaryScan | None = None,
 ) -> GoldenVerdict:
     """Compare a record with a golden.
 
     A harness's `settings` add its invariants and its exclusion schedule, and may
-    demand the strict tier.
+    demand the strict tier. A `scan` that reached a verdict is one more invariant.
     """
     results: list[InvariantResult] = []
     if settings:
         strict = strict or settings.strict
         results += [invariants.check(rule, observed) for rule in settings.invariants]
         results += exclusions.check(settings.exclusions, observed)
+    if scan and scan.verdict != "unchecked":
+        results.append(InvariantResult("contraction is off", scan.finding))
     tier: Tier = "strict" if strict else "portable"
-    return GoldenVerdict(golden, observed, compare(golden, observed, tier), results)
+    comparison = compare(golden, observed, tier)
+    return GoldenVerdict(golden, observed, comparison, results, scan)

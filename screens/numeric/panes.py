@@ -86,6 +86,8 @@ def golden(workspace: Workspace, harness: HarnessState, result: HarnessResult) -
     path = harness.settings.golden
     pairs.append(("Last commit", last_commit(workspace, path) or "none"))
     pairs.append(("File", file_link(path)))
+    policy = result.verdict.contraction_text if result.verdict else harness.contraction
+    pairs.append(("Contraction", policy or "not declared"))
     if result.verdict:
         for name, tolerance in result.verdict.golden.tolerances.items():
             pairs.append((name.capitalize(), f"tolerance {tolerance}"))

@@ -20,9 +20,15 @@ from ...config.load import Config
 from ...config.numeric import HarnessSettings
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace, safe_name
-from .. import exclusions
+from .. import exclusions, policy
 from ..golden import Golden, read_golden
-from ..models import Observation, Origin, observation_path, observations_folder
+from ..models import (
+    BinaryScan,
+    Observation,
+    Origin,
+    observation_path,
+    observations_folder,
+)
 from ..verdict import GoldenVerdict, judge
 
 # What the record is called among a run's outputs, in messages and in stored plans.
@@ -128,6 +134,7 @@ def save_observation(
     strict: bool,
     record: str = "",
     failure: str = "",
+    scan: BinaryScan | None = None,
 ) -> None:
     """Store the text of a run's record, or its failure, in place of the last one."""
     workspace = harness.workspace
@@ -140,6 +147,7 @@ def save_observation(
         exclusions=harness.settings.exclusions,
         record=record,
         failure=failure,
+        scan=scan,
     )
     write_json(observation_path(workspace, harness.name, origin), observation)
 
@@ -151,6 +159,22 @@ def _current_golden(harness: Harness) -> Golden:
             f"make it with gatedeck golden update {harness.name}"
         )
     return read_golden(harness.golden_path)
+
+
+def judge_output(
+    harness: Harness, golden: Golden, output: ProducerOutput, *, strict: bool
+) -> GoldenVerdict:
+    """Judge a run's record, and the binaries, which that run may have built."""
+    settings = harness.settings
+    scan = policy.scan_binaries(golden, settings, harness.workspace.work_tree)
+    return judge(golden, output.record, strict, settings, scan)
+
+
+def require_evidence(harness: Harness, verdict: GoldenVerdict) -> None:
+    """Raise if a pass would rest on binaries that were not all scanned."""
+    missing = policy.missing_evidence(verdict, harness.settings)
+    if missing:
+        raise Unchecked(f"{harness.name}: {missing}")
 
 
 def check(
@@ -173,8 +197,11 @@ def check(
         # Otherwise `status` would go on showing the last run that worked.
         save_observation(harness, origin, strict=strict, failure=str(error))
         raise
-    verdict = judge(golden, output.record, strict, harness.settings)
-    save_observation(harness, origin, strict=strict, record=output.text)
+    verdict = judge_output(harness, golden, output, strict=strict)
+    save_observation(
+        harness, origin, strict=strict, record=output.text, scan=verdict.scan
+    )
+    require_evidence(harness, verdict)
     return verdict
 
 

@@ -17,26 +17,37 @@ from ...config.load import CONFIG_NAME
 from ...workspace.actor import Actor
 from ..diff import as_markdown
 from ..golden import as_golden
-from ..models import UPDATE_KIND, UpdatePlan
-from ..verdict import judge
-from .harness import Harness, ProducerOutput, reproduce, save_observation
+from ..models import UPDATE_KIND, BinaryScan, UpdatePlan
+from .harness import (
+    Harness,
+    ProducerOutput,
+    judge_output,
+    reproduce,
+    require_evidence,
+    save_observation,
+)
 
 
 def _produce_candidate(harness: Harness, actor: Actor) -> ProducerOutput:
-    """Run the producer twice, and return its output if that is fit to be the golden."""
+    """Run the producer twice, and return its output if both runs agree."""
     runs = reproduce(harness, actor)
     if runs.differing:
         raise Refused(
             f"two fresh runs differ in {', '.join(runs.differing)}; "
             "make the producer deterministic first"
         )
-    candidate = runs.first
+    return runs.first
+
+
+def _vet_candidate(harness: Harness, candidate: ProducerOutput) -> BinaryScan | None:
+    """Refuse a record that cannot be the golden. Returns any scan that it took."""
     # Judged against itself, a record can still fail on a NaN or a broken invariant.
     golden = as_golden(candidate.record, harness.golden_path)
-    verdict = judge(golden, candidate.record, strict=False, settings=harness.settings)
+    verdict = judge_output(harness, golden, candidate, strict=False)
     if not verdict.passed:
         raise Refused(f"the new record cannot be a golden: it {verdict.headline}")
-    return candidate
+    require_evidence(harness, verdict)
+    return verdict.scan
 
 
 def _golden_text(harness: Harness) -> str | None:
@@ -93,6 +104,7 @@ def update(
         raise BadInput("an update needs a reason: what changed on purpose?")
     inform(f"running the producer of {harness.name} twice")
     candidate = _produce_candidate(harness, actor)
+    scan = _vet_candidate(harness, candidate)
     if _golden_text(harness) == candidate.text:
         return None
 
@@ -114,5 +126,5 @@ def update(
     actions.note_use(harness.workspace, checkpoint.id, actions.FINISHED)
     write_once(applied_folder / checkpoint.id, "")
     # The older observation could now look like a divergence from the new golden.
-    save_observation(harness, "check", strict=False, record=candidate.text)
+    save_observation(harness, "check", strict=False, record=candidate.text, scan=scan)
     return checkpoint.id
