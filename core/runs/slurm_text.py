@@ -158,13 +158,19 @@ def parse_queue(squeue_output: str, cluster: str) -> dict[str, ClusterJob]:
     return jobs
 
 
+def _ending_in_log(output: str) -> Ending | None:
+    for text, ending in _ENDING_BY_LOG_TEXT.items():
+        if text in output:
+            return ending
+    return None
+
+
 def reported_ending(job: ClusterJob, output: str) -> Ending | None:
     """How Slurm says that a job ended, in the queue or in its log. None if it has not.
 
     The program's own talk of memory proves no end, since it may have carried on.
     """
-    in_log = (ending for text, ending in _ENDING_BY_LOG_TEXT.items() if text in output)
-    ending = _ENDING_BY_STATE.get(job.state) or next(in_log, None)
+    ending = _ENDING_BY_STATE.get(job.state) or _ending_in_log(output)
     if ending is None or job.state in ("TIMEOUT", "PREEMPTED"):
         return ending
     # Without cgroups, Slurm ends a job that is over its memory as if it were cancelled,
