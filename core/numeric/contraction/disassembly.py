@@ -50,7 +50,7 @@ _INSTRUCTION_LINE = re.compile(
     r"(?P<mnemonic>\S+)"
 )
 #   1 .text   00000009 0000000000000000 TEXT
-_SECTION_LINE = re.compile(r"^\s*\d+ (?P<section>\S+)\s+[0-9a-f]{8,} ")
+_SECTION_LINE = re.compile(r"^\s*\d+ (?P<section>\S+)\s+(?P<size>[0-9a-f]{8,}) ")
 # What the disassemblers print in place of a mnemonic that they do not know.
 _UNDECODED = ("<unknown>", ".inst", "(bad)")
 # What they say, at times with exit 0, of code that they left out.
@@ -64,6 +64,7 @@ class Disassembly:
     # How many files the disassembler said that it had opened.
     files: int = 0
     architectures: set[str] = field(default_factory=set[str])
+    # The names of those that are not empty.
     sections: set[str] = field(default_factory=set[str])
     instructions: int = 0
     # Arm instructions that the disassembler did not know. Any of them may be fused.
@@ -107,7 +108,8 @@ def _parse(lines: Iterable[str]) -> Disassembly:
             disassembly.architectures.add(architecture)
             disassembly.files += 1
         elif section_line := _SECTION_LINE.match(line):
-            disassembly.sections.add(section_line["section"])
+            if int(section_line["size"], 16):
+                disassembly.sections.add(section_line["section"])
     return disassembly
 
 

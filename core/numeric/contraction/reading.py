@@ -24,7 +24,9 @@ _INTERMEDIATE_SECTIONS = (
 )
 # GCC's symbol for an object that has only that. `ld -r` may add other machine code.
 _SLIM_MARKER = b"__gnu_lto_slim\0"
-# Likewise for code that runs on a GPU, which a disassembler takes for data.
+# An object with one of these was compiled, even if its source had no function.
+_DATA_SECTIONS = (".rodata", ".rdata", ".data", ".bss", "__const", "__data")
+# How they start for code that runs on a GPU, which a disassembler takes for data.
 _DEVICE_SECTIONS = (
     ".nv_fatb",  # cut to eight characters on Windows
     "__nv_relfatbin",
@@ -66,7 +68,8 @@ def _why_code_is_hidden(path: Path, disassembly: Disassembly) -> str:
     if not _has_section(disassembly, _INTERMEDIATE_SECTIONS):
         return ""
     # A "fat" object has its machine code too, and is judged by that.
-    if not disassembly.instructions or _is_slim(path):
+    is_compiled = disassembly.instructions or _has_section(disassembly, _DATA_SECTIONS)
+    if not is_compiled or _is_slim(path):
         return AWAITS_LINKING
     return ""
 

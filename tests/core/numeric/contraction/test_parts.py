@@ -132,6 +132,8 @@ def test_gcc_objects_count_only_with_their_machine_code(space):
     fat = ("-flto", "-ffat-lto-objects")
     assert verdict_of(space, compile_c(space, "off", *fat)) == "pass"
     assert verdict_of(space, compile_c(space, "fast", *fat)) == "reject"
+    only_data = compile_c(space, "fast", *fat, source="const int table[] = {1};")
+    assert verdict_of(space, "clean.o", only_data) == "pass"
 
 
 @pytest.mark.parametrize(
