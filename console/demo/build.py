@@ -209,6 +209,7 @@ def build(folder: Path, actor: Actor, inform: Inform) -> Workspace:
         if workspace.config().sample_data:
             return workspace
         raise BadInput(f"{folder} is not empty; name a new folder, or none")
+    actor.require_ready(workspace)
     background = ThreadPoolExecutor()
     builder = _SampleBuilder(workspace, actor, background)
     steps = {

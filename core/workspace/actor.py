@@ -36,7 +36,7 @@ class Actor:
         """As `require_writable`, and refuse a workspace whose files cannot be locked.
 
         Work calls this first, or it would find out only when it came to record what it
-        had done or spent. A brake does not, since stopping must work anywhere.
+        had done or spent. A brake does not, so that it stops what it can.
         """
         self.require_writable()
         journal = PrivateJournal.for_reading(workspace)

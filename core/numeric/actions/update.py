@@ -102,6 +102,7 @@ def update(
     """
     if not reason.strip():
         raise BadInput("an update needs a reason: what changed on purpose?")
+    actor.require_ready(harness.workspace)
     inform(f"running the producer of {harness.name} twice")
     candidate = _produce_candidate(harness, actor)
     scan = _vet_candidate(harness, candidate)

@@ -3,6 +3,8 @@
 test_slurm.py has the tests against a real Slurm.
 """
 
+import errno
+import fcntl
 import os
 import shutil
 
@@ -309,3 +311,14 @@ def test_a_viewer_that_takes_the_turn_does_not_keep_the_owner_from_polling(
     poll_often(space)
     space.write("gatedeck.toml", "[runs.slurm]\npoll_seconds = 1e-9\n")
     assert len(calls_of(space, "squeue")) == 2
+
+
+def test_without_file_locks_a_viewer_shows_the_job_as_it_was_saved(
+    space, missing, monkeypatch
+):
+    def refuse(*_arguments):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(fcntl, "flock", refuse)
+        assert space.run("runs", "--json").json[0]["job_state"] == "PENDING"
