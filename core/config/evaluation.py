@@ -17,6 +17,7 @@ Contamination = Literal[
     "suspected_contamination",
     "vendor_black_box",
 ]
+_THINKING_TOKENS = 2048
 
 
 class ScorerSettings(Endpoint):
@@ -43,7 +44,16 @@ class ScorerSettings(Endpoint):
         description="For a judge: what a positive text is.",
     )
     max_tokens: Count = Field(
-        default=64, description="For a judge: limit for each answer."
+        default=64,
+        description=(
+            "For a judge: limit for each answer, thinking included. With an `effort` "
+            f"other than `none`, the default is {_THINKING_TOKENS}."
+        ),
+    )
+    project_id: str | None = Field(
+        default=None,
+        min_length=1,
+        description="For `lakera`: the project whose policy applies.",
     )
     concurrency: Count = Field(default=4, description="Paid calls in flight at once.")
     contamination_state: Contamination | None = Field(
@@ -55,6 +65,24 @@ class ScorerSettings(Endpoint):
         if not self.model and self.kind not in ("lakera", "stand-in"):
             raise ValueError(f"a scorer of kind {self.kind} needs `model`")
         return self
+
+    @model_validator(mode="after")
+    def _require_lakera_for_project(self) -> Self:
+        if self.project_id and self.kind != "lakera":
+            raise ValueError("only a scorer of kind lakera takes `project_id`")
+        return self
+
+    @property
+    def thinks(self) -> bool:
+        """Whether the model is asked to think before it answers."""
+        return self.effort not in (None, "none")
+
+    @property
+    def answer_limit(self) -> int:
+        """`max_tokens`, whose default leaves a thinking model room to think."""
+        if self.thinks and "max_tokens" not in self.model_fields_set:
+            return _THINKING_TOKENS
+        return self.max_tokens
 
 
 class EvaluationSettings(ConfigSection):

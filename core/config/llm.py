@@ -1,12 +1,15 @@
 """The `[llm]` section, and the endpoint settings that paid scorers share with it."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from .request_fields import require_safe_to_omit, require_safe_to_send
 from .section import ConfigSection, Count, NonNegative, Positive
 
 Provider = Literal["openai", "anthropic"]
+Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
+TokenLimitField = Literal["max_tokens", "max_completion_tokens"]
 
 
 class Endpoint(ConfigSection):
@@ -38,6 +41,34 @@ class Endpoint(ConfigSection):
     retry_seconds: NonNegative = Field(
         default=1, description="The first pause before a retry; it doubles."
     )
+    effort: Effort | None = Field(
+        default=None, description="How much a thinking model may think."
+    )
+    token_limit_field: TokenLimitField | None = Field(
+        default=None,
+        description=(
+            "The name under which an OpenAI-compatible server is sent `max_tokens`. "
+            "By default it follows from the host."
+        ),
+    )
+    request_fields: dict[str, Any] = Field(
+        default={}, description="Fields to add to each request, or to replace in it."
+    )
+    omit_fields: list[str] = Field(
+        default=[], description="Fields to leave out of each request."
+    )
+
+    @field_validator("request_fields")
+    @classmethod
+    def _check_sent(cls, fields: dict[str, Any]) -> dict[str, Any]:
+        require_safe_to_send(fields)
+        return fields
+
+    @field_validator("omit_fields")
+    @classmethod
+    def _check_omitted(cls, names: list[str]) -> list[str]:
+        require_safe_to_omit(names)
+        return names
 
 
 class LlmSettings(Endpoint):
