@@ -169,6 +169,9 @@ def decide(
     checkpoint = read.get(workspace, checkpoint_id)
     if verdict == "approve" and checkpoint.state == "pending":
         kinds.check_approval(workspace, checkpoint, note, answer)
+        spend_plan = kinds.SPEND.plan_of(checkpoint)
+        for warning in spend_plan.key_warnings if spend_plan else ():
+            inform(f"warning: {warning}")
     # Looked up first: an asker that is waiting now collects the decision and leaves,
     # and would then look like one that needs a restart.
     arguments = restart_arguments(workspace, checkpoint)

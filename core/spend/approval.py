@@ -6,14 +6,22 @@ is tried. By it, work that was interrupted finds its approval again.
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import ConfigDict, Field
+from pydantic import (
+    ConfigDict,
+    Field,
+    SerializerFunctionWrapHandler,
+    ValidationError,
+    model_serializer,
+)
 
 from ..base.errors import BadInput, Refused
 from ..base.files.records import Model, Record, validate
 from ..base.files.source import Source
+from ..base.values import Object
 from ..checkpoints import actions, read
 from ..checkpoints.models import Checkpoint, Question
 from ..config.spend import Price
@@ -24,6 +32,7 @@ from .bookkeeper import Bookkeeper
 
 # `checkpoints.actions.ask`, with all but its `make_question` and `collector_id` given.
 Ask = Callable[[Callable[[], Question], str], Checkpoint]
+_WORK_FIELDS = {"name", "model", "price", "rows", "cached", "calls", "stand_in"}
 
 
 class SpendItem(Model):
@@ -41,6 +50,21 @@ class SpendItem(Model):
     worst_case: float | None = None
     # A rehearsal, which reaches no vendor.
     stand_in: bool = False
+    # Where the calls go. None for a stand-in, and in a plan of an older release.
+    host: str | None = None
+    # Set if a key would go to another host than its vendor's, or over plain HTTP.
+    key_warning: str | None = None
+    # How many earlier answers the estimate rests on. None if it is a rule of thumb.
+    observed_calls: int | None = None
+
+    @model_serializer(mode="wrap")
+    def _without_unused_fields(self, dump: SerializerFunctionWrapHandler) -> Object:
+        """Leave the newer fields out when unset, so that a plan keeps its digest."""
+        fields: Object = dump(self)
+        for name in ("host", "key_warning", "observed_calls"):
+            if fields.get(name) is None:
+                fields.pop(name, None)
+        return fields
 
 
 class SpendPlan(Record):
@@ -49,6 +73,28 @@ class SpendPlan(Record):
     items: list[SpendItem] = Field(min_length=1)
     # The cap that is proposed, in US dollars.
     cap: float = Field(gt=0)
+
+    @property
+    def key_warnings(self) -> list[str]:
+        warnings = [item.key_warning for item in self.items if item.key_warning]
+        return list(dict.fromkeys(warnings))
+
+    def covers_keys_of(self, other: "SpendPlan") -> bool:
+        """Whether approving this plan allows for where `other` would send its keys."""
+        if not any(item.host for item in self.items):
+            # An older release recorded no hosts, and its approvals still hold.
+            return True
+        return set(other.key_warnings) <= set(self.key_warnings)
+
+    def is_same_work(self, other: "SpendPlan") -> bool:
+        """Whether both plans make the same calls, whatever their estimates."""
+
+        def work(plan: SpendPlan) -> list[Object]:
+            return [item.model_dump(include=_WORK_FIELDS) for item in plan.items]
+
+        # Without an estimate, the cap is one that the config states.
+        has_estimate = any(item.estimate is not None for item in self.items)
+        return work(self) == work(other) and (has_estimate or self.cap == other.cap)
 
 
 class SpendAnswer(Model):
@@ -79,9 +125,13 @@ def price_of(workspace: Workspace, model: str) -> Price:
     return price
 
 
-def _account_for(workspace: Workspace, checkpoint: Checkpoint) -> Account:
+def _plan_of(workspace: Workspace, checkpoint: Checkpoint) -> SpendPlan:
     folder = read.folder_of(workspace, checkpoint.id)
-    plan = validate(SpendPlan, checkpoint.request.plan, folder)
+    return validate(SpendPlan, checkpoint.request.plan, folder)
+
+
+def _account_for(workspace: Workspace, checkpoint: Checkpoint) -> Account:
+    plan = _plan_of(workspace, checkpoint)
     return Account(workspace, checkpoint.id, approved_cap(plan, checkpoint.answer))
 
 
@@ -115,13 +165,59 @@ def _collected_by(workspace: Workspace, job: str) -> list[Checkpoint]:
     return collected
 
 
-def open_account(workspace: Workspace, job: str) -> Account | None:
-    """Return the account that an interrupted `job` has left open, if there is one."""
+def _left_open_by(workspace: Workspace, job: str) -> Checkpoint | None:
     closed = Bookkeeper(workspace).remember().journal.closed
     for checkpoint in _collected_by(workspace, job):
         if checkpoint.id not in closed:
-            return _account_for(workspace, checkpoint)
+            return checkpoint
     return None
+
+
+def open_account(workspace: Workspace, job: str) -> Account | None:
+    """Return the account that an interrupted `job` has left open, if there is one."""
+    checkpoint = _left_open_by(workspace, job)
+    return _account_for(workspace, checkpoint) if checkpoint else None
+
+
+def _question_to_ask(
+    workspace: Workspace, make_question: Callable[[], Question]
+) -> Question:
+    """The question with its warnings, or an open one that asks for the same work."""
+    question = make_question()
+    plan = SpendPlan.model_validate(question.plan)
+    for checkpoint in read.load_all(workspace, Source(workspace.root)):
+        if _stands_for(checkpoint, question, plan):
+            fields = checkpoint.request.model_dump(include=set(Question.model_fields))
+            return Question.model_validate(fields)
+    if not plan.key_warnings:
+        return question
+    # The title is the one part of a checkpoint that every list and message shows.
+    title = f"{question.title} (warning: {'; '.join(plan.key_warnings)})"
+    return question.model_copy(update={"title": title})
+
+
+def _stands_for(checkpoint: Checkpoint, question: Question, plan: SpendPlan) -> bool:
+    """Whether an open checkpoint differs from a new question in its estimates alone.
+
+    Those move with every answer that is observed, which must not void an approval.
+    """
+    request = checkpoint.request
+    if checkpoint.state not in ("pending", "approved") or checkpoint.is_foreign:
+        return False
+    asker = (question.kind, question.resume, question.bind)
+    if (request.kind, request.resume, request.bind) != asker:
+        return False
+    if not request.title.startswith(question.title):
+        return False
+    try:
+        asked = SpendPlan.model_validate(request.plan)
+    except ValidationError:
+        return False
+    if not asked.is_same_work(plan):
+        return False
+    if checkpoint.approved:
+        return asked.covers_keys_of(plan)
+    return asked.key_warnings == plan.key_warnings
 
 
 def obtain_account(
@@ -131,12 +227,18 @@ def obtain_account(
 
     `job` must change whenever the work does, or new work would use an old approval.
     """
-    account = open_account(workspace, job)
-    if account:
-        return account
+    left_open = _left_open_by(workspace, job)
+    if left_open:
+        account = _account_for(workspace, left_open)
+        plan = SpendPlan.model_validate(make_question().plan)
+        if _plan_of(workspace, left_open).covers_keys_of(plan):
+            return account
+        # The environment now sends a key where the operator was not told that it would.
+        account.close()
     # A run id that was used before would get its old, closed approval again.
     attempt = len(_collected_by(workspace, job)) + 1
-    checkpoint = ask(make_question, f"{job}#{attempt}")
+    question = partial(_question_to_ask, workspace, make_question)
+    checkpoint = ask(question, f"{job}#{attempt}")
     if not checkpoint.approved:
         raise Refused(checkpoint.rejection)
     return _account_for(workspace, checkpoint)

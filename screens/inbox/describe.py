@@ -12,6 +12,7 @@ from ...core.base.values import as_object, as_text, as_texts
 from ...core.checkpoints.models import Checkpoint, Signature
 from ...core.operations.preconditions import stale_message
 from ...core.operations.status import Status
+from ...core.spend.approval import SpendPlan
 from ...core.verify.records import StageHaltPlan
 from .. import theme
 from ..highlight import highlighted
@@ -48,6 +49,11 @@ def ticked_in_answer(
 def well_formed_rows(plan: StageHaltPlan) -> list[list[str]]:
     """Any program may have written the plan, so a row may not fit its columns."""
     return [cells for cells in plan.rows if cells and len(cells) == len(plan.columns)]
+
+
+def key_warnings(plan: SpendPlan) -> Text:
+    """A line for each key that would leave its vendor, or travel unencrypted."""
+    return joined(*(plain(f"⚠ {each}.", theme.ALARM) for each in plan.key_warnings))
 
 
 def state_line(checkpoint: Checkpoint) -> Text:

@@ -107,7 +107,8 @@ def _spend_preview(status: Status, plan: SpendPlan) -> Text:
         ("Cap", dollars(plan.cap)),
         *limit_meters(status.books.total, status.config.spend),
     )
-    return paragraphs(money, grid(("Scorer", "Calls", "Estimate", "Worst case"), rows))
+    table = grid(("Scorer", "Calls", "Estimate", "Worst case"), rows)
+    return paragraphs(joined(describe.key_warnings(plan), money), table)
 
 
 def _brief(cell: str) -> float | str:

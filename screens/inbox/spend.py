@@ -113,6 +113,7 @@ class SpendScreen(DecisionScreen):
 
     def summary(self) -> Text:
         lines = [plain(kinds.SPEND.summarise(self._plan, None))]
+        lines.append(describe.key_warnings(self._plan))
         if approvals.cap_is_below_estimate(self._plan, self._cap):
             warning = "The cap is below the estimate, so the run will stop early."
             lines.append(plain(warning, theme.NEEDS_YOU))
@@ -167,6 +168,10 @@ class SpendScreen(DecisionScreen):
             lines.append(plain(f"The total leaves out {left_out} of unknown cost."))
         if self.needs_note():
             lines.append(self._limit_warning(status))
+        for item in self._plan.items:
+            if item.observed_calls:
+                answers = count(item.observed_calls, "earlier answer")
+                lines.append(muted(f"The estimate for {item.name} rests on {answers}."))
         return joined(*lines, self._progress_text(status))
 
     def _limit_warning(self, status: Status) -> Text:
