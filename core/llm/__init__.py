@@ -1,4 +1,5 @@
 """Calls to paid services.
 
-`vendors` sends one request. `calls` adds the retries, and keeps them within a cap.
+`vendors` sends one request, in the protocol of `openai_chat`, `anthropic_messages` or
+`lakera_guard`. `calls` adds the retries, and keeps them within a cap.
 """

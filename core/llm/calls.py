@@ -6,37 +6,42 @@ afterwards. So not even calls in parallel, or a crash, can take the spend past t
 
 import threading
 from collections.abc import Callable
-from pathlib import Path
+from contextlib import suppress
 from typing import TypeVar
 
 from tenacity import RetryCallState, Retrying, retry_if_exception, stop_after_attempt
 
-from ..base.errors import BadInput, ReadError, Refused
-from ..base.files.read import parse_object
+from ..base.errors import BadInput, Refused
 from ..base.files.records import describe_error
-from ..base.values import Object
+from ..base.text import one_line
 from ..spend.account import Account
-from .models import CallFailed, Prompt, Reply
-from .vendors import LONGEST_PAUSE_SECONDS, Vendor
+from .answers import json_in as json_in
+from .models import (
+    CallFailed,
+    Prompt,
+    PromptRefused,
+    Reply,
+    RequestRevised,
+    ServiceUnfit,
+)
+from .responses import LONGEST_PAUSE_SECONDS
+from .vendors import Vendor
 
 T = TypeVar("T")
 
 # Without a limit, a great many attempts would overflow a float.
 _MOST_DOUBLINGS = 20
+_LONGEST_QUOTE = 200
 
 
-def json_in(text: str) -> Object:
-    """Parse the JSON object in a model's reply, or raise ValueError.
-
-    Models like to wrap it in a code fence or a sentence, so that is cut off first.
-    """
-    start = text.index("{") if "{" in text else 0
-    end = text.rindex("}") + 1 if "}" in text else len(text)
-    try:
-        return parse_object(text[start:end], Path("the answer"))
-    except ReadError as error:
-        # The cure is left out, since it is advice on repairing a file.
-        raise ValueError(f"it {error.cause}") from error
+def _require_limit_is_kept(vendor: Vendor) -> None:
+    if vendor.overruns:
+        message = (
+            f"{vendor.model} wrote {vendor.overruns[0]:,.0f} tokens under a limit of "
+            f"{vendor.max_tokens:,}, so no cap can be kept; set token_limit_field to "
+            "the name that its server honours, or raise max_tokens"
+        )
+        raise ServiceUnfit(message, retry=False, billed=False)
 
 
 def _send_and_pay(
@@ -45,6 +50,7 @@ def _send_and_pay(
     if vendor.is_free:
         return vendor.send(prompt)
     assert account is not None, "a paid call needs an approval"
+    _require_limit_is_kept(vendor)
     reservation = account.reserve(target, vendor.worst_case(prompt))
     # Wherever the real cost is unknown, the worst case is booked.
     try:
@@ -52,17 +58,35 @@ def _send_and_pay(
     except CallFailed as failure:
         account.settle(reservation, reservation.usd if failure.billed else 0)
         raise
-    if reply.tokens:
-        account.settle(reservation, vendor.cost(*reply.tokens))
-    else:
+    if reply.tokens is None:
         account.settle(reservation, reservation.usd)
+        return reply
+    tokens_in, tokens_out = reply.tokens
+    cost = vendor.cost(tokens_in, tokens_out)
+    if cost > reservation.usd and tokens_out > vendor.max_tokens:
+        # This answer is paid for, and is kept. It is the next call that is not made.
+        vendor.overruns.append(tokens_out)
+    account.settle(reservation, cost)
     return reply
+
+
+def _failure_of(vendor: Vendor, reply: Reply) -> CallFailed:
+    """The error for a reply with a fault. The same prompt would only meet it again."""
+    if reply.fault == "refused":
+        words = one_line(reply.text, _LONGEST_QUOTE)
+        message = f"{vendor.model} refused"
+        return PromptRefused(f"{message}: {words}" if words else message, billed=True)
+    message = f"{vendor.model} ran out of max_tokens ({vendor.max_tokens:,})"
+    if reply.fault == "still thinking":
+        message += " by thinking; raise max_tokens, or set a lower effort"
+    else:
+        message += "; raise it, or set a lower effort if this model thinks"
+    return CallFailed(message, retry=False, billed=True)
 
 
 def _parse_reply(vendor: Vendor, reply: Reply, parse: Callable[[str], T]) -> T:
     if reply.fault:
-        # The same prompt would only be refused, or cut short, again.
-        raise CallFailed(f"{vendor.model} {reply.fault}", retry=False, billed=True)
+        raise _failure_of(vendor, reply)
     try:
         return parse(reply.text)
     except (ValueError, BadInput) as error:
@@ -84,15 +108,15 @@ def _seconds_before_retry(first_pause: float, state: RetryCallState) -> float:
     return backoff
 
 
-def call(
+def call_for_reply(
     account: Account | None,
     vendor: Vendor,
     prompt: Prompt,
     parse: Callable[[str], T],
     target: str,
     stopped: threading.Event | None = None,
-) -> T:
-    """Send a prompt and return the parsed answer, or raise the last CallFailed.
+) -> tuple[T, Reply]:
+    """Send a prompt. Return the parsed answer and its reply, or raise CallFailed.
 
     `account` pays, and may be None only if the vendor is free. `parse` raises
     ValueError for an answer that does not fit. `target` names the row in the cost
@@ -100,11 +124,13 @@ def call(
     """
     stopped = stopped or threading.Event()
 
-    def attempt() -> T:
-        if stopped.is_set():
-            raise Refused("stopped")
-        reply = _send_and_pay(account, vendor, prompt, target)
-        return _parse_reply(vendor, reply, parse)
+    def attempt() -> tuple[T, Reply]:
+        # A revised request uses up no attempt. There are only a few revisions to make.
+        while not stopped.is_set():
+            with suppress(RequestRevised):
+                reply = _send_and_pay(account, vendor, prompt, target)
+                return _parse_reply(vendor, reply, parse), reply
+        raise Refused("stopped")
 
     def sleep_unless_stopped(seconds: float) -> None:
         stopped.wait(seconds)
@@ -118,3 +144,16 @@ def call(
         reraise=True,
     )
     return retrying(attempt)
+
+
+def call(
+    account: Account | None,
+    vendor: Vendor,
+    prompt: Prompt,
+    parse: Callable[[str], T],
+    target: str,
+    stopped: threading.Event | None = None,
+) -> T:
+    """As `call_for_reply`, for a caller that needs only the parsed answer."""
+    answer, _reply = call_for_reply(account, vendor, prompt, parse, target, stopped)
+    return answer

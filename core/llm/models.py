@@ -1,12 +1,16 @@
 """What is sent to a vendor, and what comes back."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from ..base.errors import Unchecked
 from ..base.text import one_line
 from ..base.values import Object
 
-_LONGEST_MESSAGE = 400
+_LONGEST_MESSAGE = 600
+
+# The last two both mean that the limit on tokens was reached.
+ReplyFault = Literal["refused", "still thinking", "cut short"]
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,8 @@ class Reply:
     text: str
     # The input and the output tokens, or None if the vendor gave no usable counts.
     tokens: tuple[float, float] | None
-    # Why the text is no answer, such as "refused". Empty if it is one.
-    fault: str = ""
+    # Why the text is no answer. None if it is one.
+    fault: ReplyFault | None = None
 
 
 class CallFailed(Unchecked):
@@ -56,3 +60,22 @@ class CallFailed(Unchecked):
         self.status = status
         # The seconds that the vendor asked us to wait before trying again.
         self.pause = pause
+
+
+class PromptRefused(CallFailed):
+    """The model, or a content filter in front of it, will not answer this prompt."""
+
+    def __init__(self, message: str, *, billed: bool, status: int = 0) -> None:
+        super().__init__(message, retry=False, billed=billed, status=status)
+
+
+class PromptTooLong(CallFailed):
+    """This prompt does not fit the model's context. A shorter one still may."""
+
+
+class RequestRevised(CallFailed):
+    """The server rejected an option that gatedeck chose. The next request avoids it."""
+
+
+class ServiceUnfit(CallFailed):
+    """The service is set up in such a way that no prompt can get a usable answer."""

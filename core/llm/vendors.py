@@ -2,47 +2,34 @@
 
 import importlib
 import json
-import os
-import urllib.error
-import urllib.request
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
-from http import HTTPStatus
-from http.client import HTTPException
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..base.errors import BadInput
-from ..base.values import Object, as_list, as_number, as_object, as_text, dig
+from ..base.values import Object, jsonable
 from ..config.llm import Endpoint
 from ..config.spend import Price
-from .models import CallFailed, Prompt, Reply
+from ..spend.approval import SpendItem
+from . import anthropic_messages, lakera_guard, openai_chat
+from .destination import Destination
+from .models import CallFailed, Prompt, Reply, RequestRevised
+from .responses import parse_body, read_error
 
-LONGEST_PAUSE_SECONDS = 60
-
-_KEY_VARIABLES = {
-    "openai": "OPENAI_API_KEY",
-    "anthropic": "ANTHROPIC_API_KEY",
-    "lakera": "LAKERA_API_KEY",
-}
-_LAKERA_URL = "https://api.lakera.ai/v2"
-_MOST_LAKERA_BYTES = 2**20
-
-_TYPICAL_BYTES_PER_TOKEN = 4
 # Room for the tokens that a chat format puts around the messages.
 _FRAMING_TOKENS = 64
-
-_TEMPORARY_CLIENT_ERRORS = (
-    HTTPStatus.REQUEST_TIMEOUT,
-    HTTPStatus.CONFLICT,
-    HTTPStatus.TOO_MANY_REQUESTS,
-)
 # Errors of the clients' HTTP library. They go by name, because it is optional too.
 _NEVER_CONNECTED = ("ConnectError", "ConnectTimeout")
 
-_REFUSED = "refused"
-_CUT_SHORT = "ran out of max_tokens"
-_FAULT_BY_ANTHROPIC_STOP_REASON = {"refusal": _REFUSED, "max_tokens": _CUT_SHORT}
+
+class TypicalUsage(NamedTuple):
+    """How many tokens a call is expected to take."""
+
+    # Input tokens for each byte of the prompt.
+    tokens_per_byte: float
+    # Thinking included.
+    answer_tokens: float
 
 
 @dataclass(frozen=True)
@@ -58,6 +45,21 @@ class Vendor:
     price: Price
     # Answers in place of the service, to rehearse a paid run.
     local: Callable[[Prompt], Reply] | None = None
+    # For Lakera: the project whose policy applies.
+    project_id: str | None = None
+
+    # The two things that are learned from the server. Threads share them without a
+    # lock, as they only ever grow.
+    # The choices of `openai_chat` that it has rejected.
+    rejected: set[str] = field(default_factory=set[str], compare=False)
+    # The length of each answer that passed `max_tokens` and cost more than reserved.
+    overruns: list[float] = field(default_factory=list[float], compare=False)
+
+    @cached_property
+    def destination(self) -> Destination:
+        return Destination(self.kind, self.endpoint)
+
+    # Money.
 
     @property
     def is_free(self) -> bool:
@@ -67,23 +69,48 @@ class Vendor:
         """The cost of one call, in US dollars."""
         return self.price.call + self.price.of_tokens(tokens_in, tokens_out)
 
+    def _most_input_tokens(self, prompt: Prompt) -> int:
+        # A server may show the model the schema, and any field that the config adds.
+        extras = [self.endpoint.request_fields]
+        if self.kind == "openai" and prompt.schema:
+            extras.append(prompt.schema)
+        extra_bytes = sum(len(json.dumps(jsonable(each))) for each in extras if each)
+        # No tokenizer makes more tokens than there are bytes.
+        return prompt.size + extra_bytes + _FRAMING_TOKENS
+
     def worst_case(self, prompt: Prompt) -> float:
         """The most that one call can cost."""
-        # No tokenizer makes more tokens than there are bytes.
-        return self.cost(prompt.size + _FRAMING_TOKENS, self.max_tokens)
+        return self.cost(self._most_input_tokens(prompt), self.max_tokens)
 
-    def estimate(self, prompt: Prompt, answer_tokens: int) -> float:
-        """The likely cost of one call, if the answer is `answer_tokens` long."""
-        tokens_in = prompt.size / _TYPICAL_BYTES_PER_TOKEN
-        return self.cost(tokens_in, min(answer_tokens, self.max_tokens))
+    def estimate(self, prompt: Prompt, usage: TypicalUsage) -> float:
+        """The likely cost of one call."""
+        tokens_in = prompt.size * usage.tokens_per_byte
+        tokens_out = min(usage.answer_tokens, self.max_tokens)
+        return min(self.cost(tokens_in, tokens_out), self.worst_case(prompt))
+
+    def spend_item(self, name: str) -> SpendItem:
+        """This model as a line of a spend plan, with any warning about its key."""
+        if self.local:
+            return SpendItem(
+                name=name, model=self.model, price=self.price, stand_in=True
+            )
+        return SpendItem(
+            name=name,
+            model=self.model,
+            price=self.price,
+            host=self.destination.host,
+            key_warning=self.destination.key_warning,
+        )
+
+    # The key and the client.
 
     @cached_property
     def key(self) -> str:
         """The API key, from the environment."""
-        variable = self.endpoint.api_key_env or _KEY_VARIABLES[self.kind]
-        key = os.environ.get(variable, "").strip()
+        variable = self.destination.key_variable
+        key = self.destination.key
         if not key:
-            if self.endpoint.base_url:
+            if self.destination.chosen_url:
                 # A local server needs no key, but the clients insist on one.
                 return "none"
             raise BadInput(
@@ -106,165 +133,81 @@ class Vendor:
 
     @cached_property
     def client(self) -> Any:
-        if self.kind == "openai":
-            client_class = self.library.OpenAI
-        else:
-            client_class = self.library.Anthropic
-        return client_class(
-            api_key=self.key,
-            base_url=self.endpoint.base_url,
-            timeout=self.endpoint.timeout_seconds,
+        options: Object = {
+            "api_key": self.key,
+            "base_url": self.destination.url,
+            "timeout": self.endpoint.timeout_seconds,
             # The client must not retry by itself: every attempt is reserved first.
-            max_retries=0,
-        )
+            "max_retries": 0,
+        }
+        if self.kind == "openai":
+            return self.library.OpenAI(**options)
+        # Anthropic's key is in a header that would follow a redirect to another host.
+        http_client = self.library.DefaultHttpxClient(follow_redirects=False)
+        return self.library.Anthropic(**options, http_client=http_client)
 
     def require_ready(self) -> None:
         """Raise for a missing key or client, before anyone is asked to approve."""
         if self.local:
             return
-        # Reading the property is what checks it. Lakera needs no client.
+        # Reading a property is what checks it. Lakera needs no client.
+        _ = self.destination.host
         _ = self.key if self.kind == "lakera" else self.client
+
+    # The request.
+
+    def request(self, prompt: Prompt) -> Object:
+        """The body that the next request would have, after the config's changes."""
+        endpoint = self.endpoint
+        if self.kind == "openai":
+            body = openai_chat.request(
+                self.destination, self.model, self.max_tokens, prompt, self.rejected
+            )
+        elif self.kind == "anthropic":
+            body = anthropic_messages.request(
+                self.model, self.max_tokens, endpoint.effort, prompt
+            )
+        else:
+            body = lakera_guard.request(prompt, self.project_id)
+        body |= jsonable(endpoint.request_fields)
+        for name in endpoint.omit_fields:
+            body.pop(name, None)
+        return body
 
     def send(self, prompt: Prompt) -> Reply:
         """Make one request, with no retry and no accounting. Raises CallFailed."""
         if self.local:
             return self.local(prompt)
+        sent = self.request(prompt)
         if self.kind == "lakera":
-            return _send_to_lakera(self, prompt)
+            return lakera_guard.send(self.destination, self.key, sent)
+
+        protocol = openai_chat if self.kind == "openai" else anthropic_messages
         # The two client libraries give their exceptions the same names.
         try:
-            if self.kind == "openai":
-                return _send_to_openai(self, prompt)
-            return _send_to_anthropic(self, prompt)
+            response = protocol.post(self.client, sent)
         except self.library.APIStatusError as error:
-            retry_after = error.response.headers.get("retry-after")
-            failure = _http_failure(error.status_code, error.message, retry_after)
-            raise failure from error
+            raise self._failure(prompt, sent, error.response) from error
         except self.library.APIError as error:
             # A request that stalled may have been served. One that never left was not.
             connected = type(error.__cause__).__name__ not in _NEVER_CONNECTED
-            message = f"{self.model}: {error}"
+            message = f"{self.model} at {self.destination.host}: {error}"
             raise CallFailed(message, retry=True, billed=connected) from error
+        body = parse_body(response.read())
+        if body.get("error"):  # LM Studio and some gateways send one with status 200
+            raise self._failure(prompt, sent, response)
+        return protocol.reply(body)
 
-
-def _http_failure(status: int, message: str, retry_after: str | None) -> CallFailed:
-    # OpenAI reports an empty account as a 429 too, but waiting does not help with that.
-    if "insufficient_quota" in message:
-        status = HTTPStatus.PAYMENT_REQUIRED.value
-    is_server_error = status >= HTTPStatus.INTERNAL_SERVER_ERROR
-    requested_pause = max(0, as_number(retry_after) or 0)
-    return CallFailed(
-        f"HTTP {status}: {message}",
-        retry=is_server_error or status in _TEMPORARY_CLIENT_ERRORS,
-        billed=is_server_error,
-        status=status,
-        pause=min(LONGEST_PAUSE_SECONDS, requested_pause),
-    )
-
-
-def _parse_body(data: bytes) -> Object:
-    """A response's JSON, read without trusting that it has the documented shape."""
-    try:
-        return as_object(json.loads(data))
-    except (ValueError, RecursionError) as error:
-        raise CallFailed("the response is not JSON", retry=True, billed=True) from error
-
-
-def _token_counts(
-    body: Object, input_field: str, output_field: str, cache_fields: Sequence[str] = ()
-) -> tuple[float, float] | None:
-    """The input and output tokens in a response's `usage`, if they are believable.
-
-    `cache_fields` are optional counts that add to the input.
-    """
-
-    def usage(field: str) -> float | None:
-        return as_number(dig(body, f"usage.{field}"))
-
-    tokens_in = usage(input_field)
-    tokens_out = usage(output_field)
-    if tokens_in is None or tokens_out is None:
-        return None
-    cached = [usage(field) or 0 for field in cache_fields]
-    if min(tokens_in, tokens_out, *cached) < 0:
-        return None
-    return sum([tokens_in, *cached]), tokens_out
-
-
-def _openai_fault(body: Object) -> str:
-    finish_reason = as_text(dig(body, "choices.0.finish_reason"))
-    if dig(body, "choices.0.message.refusal") or finish_reason == "content_filter":
-        return _REFUSED
-    if finish_reason == "length":
-        return _CUT_SHORT
-    return ""
-
-
-def _send_to_openai(vendor: Vendor, prompt: Prompt) -> Reply:
-    endpoint = vendor.endpoint
-    options: dict[str, Any] = {"max_completion_tokens": vendor.max_tokens}
-    if endpoint.base_url and "api.openai.com" not in endpoint.base_url:
-        # Many compatible servers know only the older name.
-        options["max_tokens"] = vendor.max_tokens
-    if endpoint.temperature != "omit":
-        options["temperature"] = endpoint.temperature
-    response = vendor.client.chat.completions.with_raw_response.create(
-        model=vendor.model,
-        messages=[
-            {"role": "system", "content": prompt.system},
-            {"role": "user", "content": prompt.user},
-        ],
-        response_format={"type": "json_object"},
-        **options,
-    )
-    body = _parse_body(response.http_response.content)
-    text = as_text(dig(body, "choices.0.message.content"))
-    tokens = _token_counts(body, "prompt_tokens", "completion_tokens")
-    return Reply(text, tokens, _openai_fault(body))
-
-
-def _send_to_anthropic(vendor: Vendor, prompt: Prompt) -> Reply:
-    # No temperature: the Messages API that this client speaks rejects the parameter.
-    response = vendor.client.messages.with_raw_response.create(
-        model=vendor.model,
-        max_tokens=vendor.max_tokens,
-        system=prompt.system,
-        messages=[{"role": "user", "content": prompt.user}],
-    )
-    body = _parse_body(response.http_response.read())
-    blocks = as_list(body.get("content"))
-    text = "".join(as_text(as_object(block).get("text")) for block in blocks)
-    cache_fields = ("cache_creation_input_tokens", "cache_read_input_tokens")
-    tokens = _token_counts(body, "input_tokens", "output_tokens", cache_fields)
-    stop_reason = as_text(body.get("stop_reason"))
-    return Reply(text, tokens, _FAULT_BY_ANTHROPIC_STOP_REASON.get(stop_reason, ""))
-
-
-def _send_to_lakera(vendor: Vendor, prompt: Prompt) -> Reply:
-    """Ask Lakera Guard, a detector of prompt injections. The reply is its JSON."""
-    endpoint = vendor.endpoint
-    base_url = endpoint.base_url or _LAKERA_URL
-    payload = {"messages": [{"role": "user", "content": prompt.user}]}
-    request = urllib.request.Request(
-        url=f"{base_url.rstrip('/')}/guard",
-        data=json.dumps(payload).encode(),
-        headers={"Content-Type": "application/json"},
-    )
-    # An ordinary header would follow a redirect, and give the key to another host.
-    request.add_unredirected_header("Authorization", f"Bearer {vendor.key}")
-    timeout = endpoint.timeout_seconds
-    try:
-        with urllib.request.urlopen(request, timeout=timeout) as response:
-            body = _parse_body(response.read(_MOST_LAKERA_BYTES))
-    except urllib.error.HTTPError as error:
-        # The error is also the open response, which has to be closed.
-        with error:
-            retry_after = error.headers.get("Retry-After")
-            raise _http_failure(error.code, error.reason, retry_after) from error
-    except (OSError, HTTPException) as error:
-        reason = getattr(error, "reason", None)
-        connected = not isinstance(reason, ConnectionRefusedError)
-        message = f"{vendor.model}: {error}"
-        raise CallFailed(message, retry=True, billed=connected) from error
-    # It is priced by the call, not by the token.
-    return Reply(json.dumps(body), tokens=(0, 0))
+    def _failure(self, prompt: Prompt, sent: Object, response: Any) -> CallFailed:
+        """What an error response means. It may teach us to ask in another way."""
+        retry_after = response.headers.get("retry-after")
+        error = read_error(
+            response.status_code, response.read(), retry_after, self.destination.key
+        )
+        choice = openai_chat.rejected_choice(sent, error)
+        if self.kind == "openai" and choice:
+            self.rejected.add(choice)
+            # It stays the same if the choice was the operator's, and not ours.
+            if self.request(prompt) != sent:
+                return RequestRevised(error.message, retry=True, billed=False)
+        return error.as_failure()

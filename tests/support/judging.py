@@ -54,3 +54,13 @@ def scored_rows(space):
 
 def total_spent(space):
     return space.run("spend", "--json").json["total_usd"]
+
+
+def dry_run(space):
+    return space.run(*SCORE, "--dry-run", "--json").json
+
+
+def score_approved(space, *options):
+    """Approve a cap that is ample, and score."""
+    ask_and_approve(space, cap=5)
+    return space.run(*SCORE, *options)
