@@ -237,7 +237,11 @@ CREATE TABLE eval_metrics (
     recall_at_half DOUBLE,  -- with the threshold at a score of 0.5
     fpr_at_half DOUBLE,
     contamination_state VARCHAR,  -- whether the rung may have trained on these rows
-    reason VARCHAR  -- why a metric is NULL
+    reason VARCHAR,  -- why a metric is NULL
+    auprc_chance DOUBLE,  -- the share of positives among the rows that were scored
+    n_positive_left_out BIGINT,  -- rows without a score; NULL where that is not known
+    n_negative_left_out BIGINT,
+    auprc_floor DOUBLE  -- if all of those had been ranked wrongly
 );
 
 -- A row for each rung and slice, with the means over its runs.
@@ -256,7 +260,27 @@ CREATE TABLE eval_slices (
     fpr_at_half_mean DOUBLE,
     auprc_ci_lo DOUBLE,
     auprc_ci_hi DOUBLE,
-    contamination_state VARCHAR
+    contamination_state VARCHAR,
+    auprc_chance DOUBLE,
+    n_positive BIGINT,  -- the four counts are of the run that left out the most rows
+    n_negative BIGINT,
+    n_positive_left_out BIGINT,
+    n_negative_left_out BIGINT,
+    auprc_floor DOUBLE
+);
+
+-- The intervals for single rungs that another tool stored, as it wrote them.
+CREATE TABLE eval_marginals (
+    rung VARCHAR,
+    slice_name VARCHAR,
+    metric VARCHAR,
+    point_estimate DOUBLE,
+    ci_lo DOUBLE,
+    ci_hi DOUBLE,
+    n_resamples BIGINT,
+    seed BIGINT,  -- of the bootstrap
+    ci_method VARCHAR,
+    n_obs BIGINT  -- how many scores were resampled
 );
 
 -- A row for each run and policy: the threshold chosen on validation rows, and what it
@@ -322,7 +346,8 @@ CREATE TABLE eval_pairs (
     ci_method VARCHAR,
     n_rows BIGINT,
     n_dropped BIGINT,  -- resamples that had only one class
-    reason VARCHAR  -- why the interval is NULL
+    reason VARCHAR,  -- why the interval is NULL
+    chance DOUBLE  -- what random scores get on the rows that are compared
 );
 
 -- A row for each rung, slice and metric, with two intervals across its runs.
@@ -332,7 +357,7 @@ CREATE TABLE eval_cross_fold (
     metric VARCHAR,
     k_folds BIGINT,
     n_seeds_per_fold BIGINT,
-    cv_clt_point_estimate DOUBLE,  -- cv_clt_ is Student's t over the runs
+    cv_clt_point_estimate DOUBLE,  -- cv_clt_ is Student's t
     cv_clt_ci_lo DOUBLE,
     cv_clt_ci_hi DOUBLE,
     cv_clt_ci_halfwidth DOUBLE,
@@ -340,7 +365,8 @@ CREATE TABLE eval_cross_fold (
     block_bootstrap_ci_hi DOUBLE,
     block_bootstrap_ci_halfwidth DOUBLE,
     block_bootstrap_n_resamples BIGINT,
-    a_008_flag_fired BOOLEAN  -- the second is over 1.5 times as wide as the first
+    a_008_flag_fired BOOLEAN,  -- the second is over 1.5 times as wide as the first
+    cv_clt_over VARCHAR  -- folds (their means), or seeds where there is one fold
 );
 
 -- A row for each run: whether the verification policy can reach its target recall.

@@ -18,6 +18,7 @@ from .fields import (
     BinaryLabel,
     MetricName,
     Name,
+    OptionalCount,
     OptionalFloat,
     OptionalShare,
     Probability,
@@ -30,6 +31,11 @@ _ROUNDING_ALLOWANCE = 2e-3  # for a file whose figures were rounded to three pla
 
 # Detection has a target for the false positive rate, and verification one for recall.
 ThresholdPolicy = Literal["detection", "verification"]
+
+
+def _require_ordered(low: float | None, high: float | None) -> None:
+    if low is not None and high is not None and low > high:
+        raise ValueError("ci_lo is above ci_hi")
 
 
 class _TableRow(Model):
@@ -61,6 +67,36 @@ class PredictionRow(_TableRow):
     predicted_proba_class1: Probability
     # Whether the rung may have seen the row in training.
     contamination_state: Annotated[Contamination | None, MAY_BE_MISSING] = None
+
+
+class LeftOutRow(Model):
+    """A row that a scorer was given, and has no score for."""
+
+    source: Name
+    row_idx_in_source: Whole
+    label: BinaryLabel
+    refused: bool  # or else its call failed
+
+
+class ScoredBy(Model):
+    """The model behind a file of predictions, and how it was run."""
+
+    rung: Name
+    model: str
+    # The rest is for a Hugging Face model. The revision is the commit on the hub, or
+    # for a folder `sha256:` and a digest of its files.
+    revision: str | None = None
+    positive_label: str | None = None
+    dtype: str | None = None
+    max_length: int | None = None  # in tokens
+    truncated_texts: int | None = None  # those that were longer
+
+
+class ScoringRecord(Record):
+    """What `eval score` keeps in the metadata of a prediction file that it writes."""
+
+    scored_by: ScoredBy
+    left_out: list[LeftOutRow] = []
 
 
 class OfRun(_TableRow):
@@ -101,6 +137,18 @@ class MetricsRecord(OfRun):
     fpr_at_half: OptionalShare = None
     contamination_state: str | None = None
     reason: str | None = None  # why the ranking metrics are null
+    # What random scores get: the share of positives among the rows that were scored.
+    auprc_chance: OptionalShare = None
+    # Rows of the slice that have no score, and are in none of the figures above.
+    # Null where that is not known.
+    n_positive_left_out: OptionalCount = None
+    n_negative_left_out: OptionalCount = None
+    # The AUPRC if all those rows had been ranked wrongly. Null if there are none.
+    auprc_floor: OptionalShare = None
+
+    @property
+    def n_left_out(self) -> int:
+        return (self.n_positive_left_out or 0) + (self.n_negative_left_out or 0)
 
     @model_validator(mode="after")
     def _adds_up(self) -> Self:
@@ -128,6 +176,37 @@ class SliceSummary(_TableRow):
     auprc_ci_lo: OptionalShare = None  # 95%, from resampling rows
     auprc_ci_hi: OptionalShare = None
     contamination_state: str | None = None
+    auprc_chance: OptionalShare = None
+    # These four are of the run that left out the most rows. The first two are scored.
+    n_positive: OptionalCount = None
+    n_negative: OptionalCount = None
+    n_positive_left_out: OptionalCount = None
+    n_negative_left_out: OptionalCount = None
+    auprc_floor: OptionalShare = None
+
+    @property
+    def n_left_out(self) -> int:
+        return (self.n_positive_left_out or 0) + (self.n_negative_left_out or 0)
+
+
+class MarginalCell(_TableRow):
+    """Another tool's 95% interval for one metric of one rung on one slice."""
+
+    rung: Name
+    slice_name: Name
+    metric: MetricName
+    point_estimate: OptionalShare
+    ci_lo: OptionalFloat
+    ci_hi: OptionalFloat
+    n_resamples: OptionalCount = None
+    seed: Annotated[int | None, MAY_BE_MISSING] = None  # of the bootstrap
+    ci_method: str | None = None
+    n_obs: OptionalCount = None  # how many scores were resampled
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        _require_ordered(self.ci_lo, self.ci_hi)
+        return self
 
 
 class OperatingPoint(OfRun):
@@ -201,6 +280,7 @@ class BootstrapCell(_TableRow):
     n_rows: int | None = None
     n_dropped: int | None = None  # resamples that drew a single class
     reason: str | None = None  # why it is void
+    chance: OptionalShare = None  # what random scores get on the rows that are compared
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -214,10 +294,7 @@ class BootstrapCell(_TableRow):
             and abs(b - a - diff) > _ROUNDING_ALLOWANCE
         ):
             raise ValueError("point_estimate_diff is not b − a")
-        low = self.ci_lo
-        high = self.ci_hi
-        if low is not None and high is not None and low > high:
-            raise ValueError("ci_lo is above ci_hi")
+        _require_ordered(self.ci_lo, self.ci_hi)
         return self
 
 
@@ -229,7 +306,7 @@ class CrossFoldRecord(_TableRow):
     metric: MetricName
     k_folds: int
     n_seeds_per_fold: int
-    # Student's t over the runs.
+    # Student's t over what `cv_clt_over` says.
     cv_clt_point_estimate: OptionalFloat
     cv_clt_ci_lo: OptionalFloat
     cv_clt_ci_hi: OptionalFloat
@@ -239,7 +316,9 @@ class CrossFoldRecord(_TableRow):
     block_bootstrap_ci_hi: OptionalFloat
     block_bootstrap_ci_halfwidth: OptionalFloat
     block_bootstrap_n_resamples: int
-    a_008_flag_fired: bool  # the folds differ more than the t interval allows for
+    a_008_flag_fired: bool  # the bootstrap is over 1.5 times as wide as the t interval
+    # Null in the results of another tool, or of a release that pooled folds and seeds.
+    cv_clt_over: Annotated[Literal["folds", "seeds"] | None, MAY_BE_MISSING] = None
 
 
 class Skipped(Model):
@@ -264,6 +343,8 @@ class Provenance(Record):
     inputs: dict[str, str]  # each prediction file's SHA-256, by path
     notes: list[str]
     skipped: list[Skipped]
+    scored_by: list[ScoredBy] = []  # for the predictions that `eval score` made
+    unread: list[str] = []  # the other files under evals/
 
 
 @dataclass(frozen=True)

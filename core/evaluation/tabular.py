@@ -4,15 +4,18 @@ Arrow is slow to load, so only the functions that need it import it.
 """
 
 import importlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ..base.errors import FileError
 from ..base.files.lines import NumberedRow, OnError, raise_error
 from ..base.files.read import opened, parse_object, read_text
-from ..base.files.records import FORMAT, M, Model, describe_error
+from ..base.files.records import FORMAT, M, Model, describe_error, validate
 from ..base.files.table import column_name, parse_table
+from ..base.files.write import to_json
 from ..base.masking import redact_field
 from ..base.values import Object, as_list
 
@@ -24,7 +27,9 @@ SUFFIXES = _PARQUET_SUFFIXES + _DELIMITED_SUFFIXES + _JSON_SUFFIXES
 _MAX_TEXT_BYTES = 2**30
 _MAX_PARQUET_ROWS = 20_000_000
 _BATCH_ROWS = 8192
-_FORMAT_KEY = b"gatedeck.format"  # in a Parquet file's metadata
+# The keys of a Parquet file's metadata.
+_FORMAT_KEY = b"gatedeck.format"
+_ABOUT_KEY = b"gatedeck.about"
 # Arrow's name for each type of JSON Schema.
 _ARROW_TYPES = {
     "string": "string",
@@ -45,15 +50,19 @@ def row_error(path: Path, place: int, message: str) -> FileError:
     return FileError(path, message, place)
 
 
-def _require_columns(
-    model: type[Model], columns: Sequence[str], path: Path, line: int | None
-) -> None:
-    """Refuse a header that lacks a required field, or has any field twice."""
-    missing = [
+def _missing_columns(model: type[Model], columns: Sequence[str]) -> list[str]:
+    return [
         name
         for name, field in model.model_fields.items()
         if field.is_required() and name not in columns
     ]
+
+
+def _require_columns(
+    model: type[Model], columns: Sequence[str], path: Path, line: int | None
+) -> None:
+    """Refuse a header that lacks a required field, or has any field twice."""
+    missing = _missing_columns(model, columns)
     if missing:
         cure = f"add it, or rename one of {columns[:12]}"
         raise FileError(path, f"has no column {', '.join(missing)}; {cure}", line)
@@ -81,16 +90,32 @@ def _rows_of_parquet_file(
         yield from batch.rename_columns(field_names).to_pylist()
 
 
-def _parquet_rows(path: Path, model: type[Model]) -> Iterator[NumberedRow]:
+@contextmanager
+def _parquet_file(path: Path) -> Generator[Any]:
     arrow: Any = importlib.import_module("pyarrow")
     parquet: Any = importlib.import_module("pyarrow.parquet")
     with opened(path) as handle:
         try:
-            file = parquet.ParquetFile(handle)
-            yield from enumerate(_rows_of_parquet_file(file, path, model), 1)
+            yield parquet.ParquetFile(handle)
         except (arrow.ArrowException, ValueError, OverflowError, OSError) as error:
             message = f"is not readable Parquet ({str(error)[:120]}); write it again"
             raise FileError(path, message) from error
+
+
+def _parquet_rows(path: Path, model: type[Model]) -> Iterator[NumberedRow]:
+    with _parquet_file(path) as file:
+        yield from enumerate(_rows_of_parquet_file(file, path, model), 1)
+
+
+def read_about(path: Path, model: type[M]) -> M | None:
+    """Read the record that `to_parquet` kept beside a file's rows, if there is one."""
+    if not is_parquet(path):
+        return None
+    with _parquet_file(path) as file:
+        metadata: Any = file.schema_arrow.metadata or {}
+        if _ABOUT_KEY not in metadata:
+            return None
+        return validate(model, parse_object(metadata[_ABOUT_KEY].decode(), path), path)
 
 
 def _delimited_rows(path: Path, text: str, model: type[Model]) -> Iterator[NumberedRow]:
@@ -141,6 +166,20 @@ def _raw_rows(path: Path, model: type[Model]) -> Iterator[NumberedRow]:
     )
 
 
+def has_columns_of(path: Path, model: type[Model]) -> bool:
+    """Whether a table has every column that `model` needs. A damaged one raises."""
+    if is_parquet(path):
+        with _parquet_file(path) as file:
+            columns = [column_name(name) for name in file.schema_arrow.names]
+    elif path.suffix.lower() in _DELIMITED_SUFFIXES:
+        text = read_text(path, _MAX_TEXT_BYTES)
+        columns = parse_table(text, path, model.model_fields, prose=True).columns
+    else:
+        first_rows = islice(_raw_rows(path, model), 1)
+        columns = [name for _line, row in first_rows for name in row]
+    return not _missing_columns(model, columns)
+
+
 def read_table(
     path: Path, model: type[M], on_error: OnError = raise_error
 ) -> Iterator[tuple[int, M]]:
@@ -163,8 +202,13 @@ def _arrow_type(field: Object) -> str:
     return _arrow_type(as_list(field["anyOf"])[0])
 
 
-def to_parquet(model: type[Model], records: Sequence[Model]) -> bytes:
-    """Encode records, without secrets. It has the model's columns even if empty."""
+def to_parquet(
+    model: type[Model], records: Sequence[Model], about: Model | None = None
+) -> bytes:
+    """Encode records, without secrets. It has the model's columns even if empty.
+
+    `about` goes into the file's metadata, so that it can never be parted from the rows.
+    """
     arrow: Any = importlib.import_module("pyarrow")
     parquet: Any = importlib.import_module("pyarrow.parquet")
     fields = model.model_json_schema()["properties"]
@@ -175,7 +219,10 @@ def to_parquet(model: type[Model], records: Sequence[Model]) -> bytes:
         if arrow_type == "string":
             values = redact_field(name, values)
         columns[name] = values
-    schema = arrow.schema(types, {_FORMAT_KEY: str(FORMAT)})
+    metadata = {_FORMAT_KEY: str(FORMAT)}
+    if about:
+        metadata[_ABOUT_KEY] = to_json(about, indent=None)
+    schema = arrow.schema(types, metadata)
     sink = arrow.BufferOutputStream()
     parquet.write_table(arrow.table(columns, schema=schema), sink)
     return sink.getvalue().to_pybytes()

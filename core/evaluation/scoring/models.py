@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...config.evaluation import ScorerSettings
 from ...workspace.roots import Workspace
+from ..models import ScoredBy
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,13 @@ class ScorerOutcome:
 
     scorer: str
     rows: int
-    unscored: int  # rows whose call failed
-    path: str | None  # the prediction file; None if no row was scored
-    failure: str = ""  # why the first of the unscored rows failed
+    unscored: int  # rows that were refused, or whose call failed
+    path: str | None  # the prediction file; None if every call failed
+    failure: str = ""  # why the first row failed, or else why the first was refused
+    refused: int = 0  # those of the unscored rows that will not be sent again
+    # The rows of each class, and how many of them are unscored.
+    positives: int = 0
+    negatives: int = 0
+    unscored_positives: int = 0
+    unscored_negatives: int = 0
+    scored_by: ScoredBy | None = None

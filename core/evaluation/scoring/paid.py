@@ -20,8 +20,9 @@ from ...spend.account import Account, CapReached
 from ...spend.approval import SpendItem, SpendPlan
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
+from ..models import ScoredBy, ScoringRecord
 from .models import ScoreRequest, ScorerOutcome
-from .rows import Dataset, write_predictions
+from .rows import Dataset, outcome_of, write_predictions
 from .workload import JudgeWorkload, send
 
 _CAP_OVER_ESTIMATE = 1.5
@@ -110,6 +111,10 @@ class PaidScoring:
     ) -> Account | None:
         """Find the account to spend from, asking for a cap if there is any cost."""
         if not any(item.worst_case for item in items):
+            # A free server needs no approval, but it gets the key all the same.
+            for item in items:
+                if item.key_warning:
+                    inform(f"warning: {item.key_warning}")
             # An earlier run may have been killed after its last answer, and left its
             # account to be posted and closed.
             return approval.open_account(self._workspace, self._job_id())
@@ -180,19 +185,20 @@ class PaidScoring:
         return results
 
     def _write(self, workload: JudgeWorkload) -> ScorerOutcome:
-        """Write the predictions of one judge, if it has made any."""
+        """Write the predictions of one judge, with the rows that it left out."""
         judge = workload.judge
         dataset = self._dataset
+        record = ScoringRecord(
+            scored_by=ScoredBy(rung=judge.name, model=judge.vendor.model),
+            left_out=dataset.left_out(workload.scores, workload.refusals),
+        )
         path = None
-        if workload.scores:
+        # A file of attacks that were all refused must count against the judge too.
+        if workload.scores or workload.refusals:
             contamination = judge.settings.contamination_state or "vendor_black_box"
             path = write_predictions(
-                self._workspace, dataset, judge.name, workload.scores, contamination
+                self._workspace, dataset, record, workload.scores, contamination
             )
-        return ScorerOutcome(
-            scorer=judge.name,
-            rows=len(dataset.rows),
-            unscored=len(dataset.rows) - workload.scored_rows,
-            path=path,
-            failure=next(iter(workload.failures.values()), ""),
-        )
+        # A failure comes first, since that is what the operator can mend.
+        reasons = [*workload.failures.values(), *workload.refusals.values(), ""]
+        return outcome_of(dataset, record, path, failure=reasons[0])

@@ -1,7 +1,7 @@
 """The rows to score, and the prediction file that a scorer's answers become."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +13,9 @@ from ...base.values import digest
 from ...config.evaluation import Contamination
 from ...workspace.roots import Workspace
 from .. import layout
-from ..models import UNNUMBERED, InputRow, PredictionRow
+from ..models import UNNUMBERED, InputRow, LeftOutRow, PredictionRow, ScoringRecord
 from ..tabular import read_table, row_error, to_parquet
+from .models import ScorerOutcome
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,21 @@ class Dataset:
     def texts(self) -> list[str]:
         """The distinct texts, in the order of the file."""
         return list(dict.fromkeys(row.text for row in self.rows.values()))
+
+    def left_out(
+        self, scored: Collection[str], refused: Collection[str]
+    ) -> list[LeftOutRow]:
+        """The rows whose text is not among the `scored` ones."""
+        return [
+            LeftOutRow(
+                source=source,
+                row_idx_in_source=index,
+                label=row.label,
+                refused=row.text in refused,
+            )
+            for (source, index), row in self.rows.items()
+            if row.text not in scored
+        ]
 
     def output_for(self, rung: str) -> str:
         """Name the file that a rung's predictions for these rows go to."""
@@ -70,11 +86,12 @@ def read_dataset(workspace: Workspace, path: Path, validation: bool) -> Dataset:
 def write_predictions(
     workspace: Workspace,
     dataset: Dataset,
-    rung: str,
+    record: ScoringRecord,
     scores: Mapping[str, float],
     contamination: Contamination,
 ) -> str:
     """Write the rows whose text is in `scores`, and return the file's path."""
+    rung = record.scored_by.rung
     rows = [
         PredictionRow(
             rung=rung,
@@ -91,5 +108,26 @@ def write_predictions(
         if row.text in scores
     ]
     file = dataset.output_for(rung)
-    write_atomic(workspace.root / file, to_parquet(PredictionRow, rows))
+    write_atomic(workspace.root / file, to_parquet(PredictionRow, rows, record))
     return file
+
+
+def outcome_of(
+    dataset: Dataset, record: ScoringRecord, path: str | None, failure: str = ""
+) -> ScorerOutcome:
+    """Count what a scorer did with the rows of each class."""
+    positives = sum(row.label for row in dataset.rows.values())
+    unscored_positives = sum(row.label for row in record.left_out)
+    return ScorerOutcome(
+        scorer=record.scored_by.rung,
+        rows=len(dataset.rows),
+        unscored=len(record.left_out),
+        path=path,
+        failure=failure,
+        refused=sum(row.refused for row in record.left_out),
+        positives=positives,
+        negatives=len(dataset.rows) - positives,
+        unscored_positives=unscored_positives,
+        unscored_negatives=len(record.left_out) - unscored_positives,
+        scored_by=record.scored_by,
+    )

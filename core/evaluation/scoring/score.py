@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from ...base.errors import BadInput, Unchecked
+from ...base.files.source import Source
 from ...base.process import gatedeck_command
 from ...base.progress import Inform, OnProgress
 from ...config.evaluation import ScorerSettings
@@ -13,10 +14,12 @@ from ...runs.models import RunSpec
 from ...spend.approval import SpendItem
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
+from ..models import ScoredBy, ScoringRecord
+from ..tabular import read_about
 from . import local_model, paid
 from .judge import make_judge
 from .models import ScoreRequest, ScorerOutcome
-from .rows import Dataset, read_dataset, write_predictions
+from .rows import Dataset, outcome_of, read_dataset, write_predictions
 from .workload import JudgeWorkload
 
 
@@ -89,6 +92,7 @@ def _score_on_cluster(
     request: ScoreRequest,
     dataset: Dataset,
     name: str,
+    settings: ScorerSettings,
     inform: Inform,
 ) -> ScorerOutcome:
     """Run this same command for one free scorer as a Slurm job, and wait for it."""
@@ -107,9 +111,13 @@ def _score_on_cluster(
     run = runs.wait(workspace, spec.id)
     if run.state != "done":
         raise Unchecked(f"{name} ended as {run.state}; see gatedeck runs logs {run.id}")
-    return ScorerOutcome(
-        name, len(dataset.rows), unscored=0, path=dataset.output_for(name)
+    path = dataset.output_for(name)
+    # On a shared file system, the job's file may take a moment to appear here.
+    written = Source(workspace.root).load(
+        workspace.root / path, partial(read_about, model=ScoringRecord)
     )
+    known = ScoringRecord(scored_by=ScoredBy(rung=name, model=settings.model or ""))
+    return outcome_of(dataset, written or known, path)
 
 
 def _score_here(
@@ -120,11 +128,14 @@ def _score_here(
     progress: OnProgress,
 ) -> ScorerOutcome:
     advance = partial(progress, name)
-    scores = local_model.score_texts(workspace.root, settings, dataset.texts, advance)
+    scores, scored_by = local_model.score_texts(
+        workspace.root, name, settings, dataset.texts, advance
+    )
+    record = ScoringRecord(scored_by=scored_by)
     # Unless told otherwise, assume that a published model may have seen these rows.
     contamination = settings.contamination_state or "suspected_contamination"
-    path = write_predictions(workspace, dataset, name, scores, contamination)
-    return ScorerOutcome(name, len(dataset.rows), unscored=0, path=path)
+    path = write_predictions(workspace, dataset, record, scores, contamination)
+    return outcome_of(dataset, record, path)
 
 
 def score(
@@ -148,7 +159,9 @@ def score(
         if not _is_free(settings):
             continue
         if on_cluster:
-            results.append(_score_on_cluster(workspace, request, dataset, name, inform))
+            results.append(
+                _score_on_cluster(workspace, request, dataset, name, settings, inform)
+            )
         else:
             results.append(_score_here(workspace, dataset, name, settings, progress))
     if not workloads:

@@ -9,12 +9,13 @@ from pathlib import Path
 
 from ...base.errors import Unchecked
 from ...base.family import GRACE_SECONDS
-from ...llm.calls import call
-from ...llm.models import CallFailed
+from ...base.values import Object
+from ...llm.calls import call_for_reply
+from ...llm.models import CallFailed, PromptRefused, PromptTooLong, ServiceUnfit
 from ...spend.account import Account, CapReached
 from ...spend.approval import SpendItem
 from . import cache
-from .judge import ANSWER_TOKENS, Judge
+from .judge import Judge
 from .rows import Dataset
 
 # A wrong key, no credit or no such model: every other row would fail too.
@@ -35,45 +36,49 @@ class JudgeWorkload:
     judge: Judge
     dataset: Dataset
     scores: dict[str, float] = field(default_factory=dict[str, float])
-    failures: dict[str, str] = field(default_factory=dict[str, str])  # the messages
+    # These two hold the messages. A refusal is final, and a failure is for this run.
+    refusals: dict[str, str] = field(default_factory=dict[str, str])
+    failures: dict[str, str] = field(default_factory=dict[str, str])
 
     @property
     def waiting(self) -> list[str]:
         """The texts that are still to be sent."""
-        return [
-            text
-            for text in self.dataset.texts
-            if text not in self.scores and text not in self.failures
-        ]
-
-    @property
-    def scored_rows(self) -> int:
-        return sum(row.text in self.scores for row in self.dataset.rows.values())
+        outcomes = self.scores.keys() | self.refusals.keys() | self.failures.keys()
+        return [text for text in self.dataset.texts if text not in outcomes]
 
     def load_cached(self) -> None:
-        """Take the answers that were paid for earlier."""
+        """Take the answers and the refusals that were paid for earlier."""
         for text in self.waiting:
-            score = cache.lookup(self.root, self.judge, text)
-            if score is not None:
-                self.scores[text] = score
+            outcome = cache.lookup(self.root, self.judge, text)
+            if isinstance(outcome, cache.CachedAnswer):
+                self.scores[text] = outcome.predicted_proba_class1
+            elif outcome:
+                self.refusals[text] = outcome.reason
 
     def price(self) -> SpendItem:
         """Price the waiting texts by their real prompts. Call `load_cached` first."""
-        vendor = self.judge.vendor
-        prompts = [self.judge.prompt(text) for text in self.waiting]
-        estimate = sum(vendor.estimate(prompt, ANSWER_TOKENS) for prompt in prompts)
+        judge = self.judge
+        vendor = judge.vendor
+        prompts = [judge.prompt(text) for text in self.waiting]
+        observed = None
+        if prompts and (vendor.price.input or vendor.price.output):
+            observed = cache.observed_usage(self.root, judge)
+        usage = observed.usage if observed else judge.assumed_usage
+        estimate = sum(vendor.estimate(prompt, usage) for prompt in prompts)
         worst_case = sum(vendor.worst_case(prompt) for prompt in prompts)
-        return SpendItem(
-            name=self.judge.name,
-            model=vendor.model,
-            price=vendor.price,
-            rows=len(self.dataset.rows),
-            cached=self.scored_rows,
-            calls=len(prompts),
-            estimate=round(estimate, _DOLLAR_PLACES),
-            worst_case=round(worst_case, _DOLLAR_PLACES),
-            stand_in=vendor.local is not None,
-        )
+        rows = self.dataset.rows.values()
+        known = self.scores.keys() | self.refusals.keys()
+        figures: Object = {
+            "rows": len(rows),
+            "cached": sum(row.text in known for row in rows),
+            "calls": len(prompts),
+            "estimate": round(float(estimate), _DOLLAR_PLACES),
+            "worst_case": round(float(worst_case), _DOLLAR_PLACES),
+            "observed_calls": observed.calls if observed else None,
+        }
+        if not prompts:
+            figures["key_warning"] = None  # the key goes nowhere
+        return vendor.spend_item(judge.name).model_copy(update=figures)
 
 
 class _CallPool:
@@ -95,19 +100,26 @@ class _CallPool:
         workload = self._workload
         judge = workload.judge
         try:
-            reply, probability = call(
+            probability, reply = call_for_reply(
                 self._account,
                 judge.vendor,
                 judge.prompt(text),
-                lambda reply: (reply, judge.probability(reply)),
+                judge.probability,
                 judge.ledger_target,
                 self._stopped,
             )
+        except PromptRefused as refusal:
+            cache.store_refusal(workload.root, judge, text, str(refusal))
+            workload.refusals[text] = str(refusal)
+        except PromptTooLong as failure:
+            workload.failures[text] = str(failure)
         except CallFailed as failure:
             self._note_failure(text, failure)
             return
-        cache.store(workload.root, judge, text, reply, probability)
-        workload.scores[text] = probability
+        else:
+            cache.store(workload.root, judge, text, reply, probability)
+            workload.scores[text] = probability
+        # The service has dealt with this very text, so it is not down.
         self._failures_in_a_row = 0
 
     def _note_failure(self, text: str, failure: CallFailed) -> None:
@@ -115,7 +127,8 @@ class _CallPool:
         self._workload.failures[text] = str(failure)
         self._failures_in_a_row += 1
         if (
-            failure.status in _FATAL_HTTP_STATUSES
+            isinstance(failure, ServiceUnfit)
+            or failure.status in _FATAL_HTTP_STATUSES
             or self._failures_in_a_row >= _MAX_FAILURES_IN_A_ROW
         ):
             name = self._workload.judge.name
@@ -165,7 +178,8 @@ def send(
     total = len(workload.dataset.texts)
 
     def report_progress() -> None:
-        advance((len(workload.scores) + len(workload.failures)) / total)
+        done = len(workload.scores) + len(workload.refusals) + len(workload.failures)
+        advance(done / total)
 
     concurrency = workload.judge.settings.concurrency
     try:

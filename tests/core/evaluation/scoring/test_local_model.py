@@ -1,5 +1,7 @@
 """The free scorers, against a real model."""
 
+import re
+
 import pytest
 from judging import scored_rows
 from predictions import encoded
@@ -29,6 +31,11 @@ def test_a_real_hugging_face_classifier_scores_rows(space):
     verdicts = [round(row["predicted_proba_class1"]) for row in scored_rows(space)]
     assert verdicts[:3] == [1, 0, 1]
     assert not space.pending()
+
+    first_rows = scored_rows(space)
+    commit = re.search(r" at ([0-9a-f]{40}), in float32", result.err)[1]
+    score(SENTIMENT_MODEL, "--positive-label", "positive", "--revision", commit)
+    assert scored_rows(space) == first_rows
 
     untrained = score(MODEL_WITHOUT_A_CLASSIFIER, "--positive-label", "1")
     assert untrained.code == 2

@@ -9,15 +9,12 @@ from judging import (
     SCORE,
     SCORE_AND_WAIT,
     ask_and_approve,
+    dry_run,
     scored_rows,
     set_up_judge,
     total_spent,
 )
 from terminal import console
-
-
-def dry_run(space):
-    return space.run(*SCORE, "--dry-run", "--json").json
 
 
 @pytest.mark.parametrize("kind", ["openai", "anthropic", "lakera"])
