@@ -354,8 +354,12 @@ def _rung_of(record: Model) -> str:
 
 
 def _evaluation_feeds(evaluation: EvaluationResults) -> dict[str, Feed]:
-    # The slices are those that the screens show, which may be worked out, not stored.
-    records_by_name = vars(evaluation.battery) | {"slices": evaluation.summaries}
+    # These are as the screens show them: from every file, or worked out if not stored.
+    records_by_name = vars(evaluation.battery) | {
+        "metrics": evaluation.metrics,
+        "slices": evaluation.summaries,
+        "marginals": evaluation.other_files.marginals,
+    }
     return {
         f"eval_{name}": Feed(grouped(records, _rung_of), _evaluation_rows)
         for name, records in records_by_name.items()

@@ -1,14 +1,22 @@
 """`gatedeck eval`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from ...core.base.text import count, dollars
-from ...core.evaluation import layout
-from ...core.evaluation.rules import interval_text, pair_row, share_text
+from ...core.evaluation import layout, rules
+from ...core.evaluation.files import unread_text
+from ...core.evaluation.models import SliceSummary
+from ...core.evaluation.rules import auprc_text, interval_text, pair_row, share_text
 from ...core.operations import evaluation
-from ...core.operations.evaluation import Quote, ScoreRequest, ScoringResult
+from ...core.operations.evaluation import (
+    Quote,
+    ScoreRequest,
+    ScorerOutcome,
+    ScoringResult,
+)
 from ..invocation import (
     current_actor,
     current_workspace,
@@ -22,6 +30,27 @@ from ..progress import progress_bar
 @click.group("eval")
 def evaluate() -> None:
     """Score and compare binary classifiers."""
+
+
+def _show_slices(summaries: Sequence[SliceSummary]) -> None:
+    header = ["Slice", "Rung", "AUPRC", "Chance", "95% interval", "AUROC"]
+    has_gaps = any(summary.n_left_out for summary in summaries)
+    if has_gaps:
+        header.append(f"{rules.INCOMPLETE} Left out")
+    rows: list[list[str]] = []
+    for summary in summaries:
+        row = [
+            summary.slice_name,
+            summary.rung,
+            auprc_text(summary),
+            share_text(summary.auprc_chance),
+            interval_text(summary.auprc_ci_lo, summary.auprc_ci_hi),
+            share_text(summary.auroc_mean),
+        ]
+        if has_gaps:
+            row.append(rules.left_out_of(summary))
+        rows.append(row)
+    show_table(header, rows)
 
 
 @evaluate.command()
@@ -47,20 +76,14 @@ def run(resamples: int | None, seed: int | None, as_json: bool) -> None:
     computed = result.computed
     for note in computed.notes:
         inform(f"note: {note}")
+    if computed.unread:
+        inform(f"note: {unread_text(computed.unread)}")
     if as_json:
         show_json(result)
     else:
-        rows = [
-            (
-                summary.slice_name,
-                summary.rung,
-                share_text(summary.auprc_mean),
-                interval_text(summary.auprc_ci_lo, summary.auprc_ci_hi),
-                share_text(summary.auroc_mean),
-            )
-            for summary in computed.battery.slices
-        ]
-        show_table(("Slice", "Rung", "AUPRC", "95% interval", "AUROC"), rows)
+        _show_slices(computed.battery.slices)
+    for warning in rules.left_out_warnings(computed.battery.slices).values():
+        inform(f"warning: {warning}")
     wrote = f"wrote {layout.WRITEUP}"
     if computed.skipped:
         skipped = count(len(computed.skipped), "skipped item")
@@ -78,8 +101,19 @@ def compare(a: str, b: str, as_json: bool) -> None:
     if as_json:
         show_json(comparison)
     else:
-        header = ("Slice", "Metric", "A", "B", "B − A", "95% interval", "Conclusion")
+        header = (
+            "Slice",
+            "Metric",
+            "Chance",
+            "A",
+            "B",
+            "B − A",
+            "95% interval",
+            "Conclusion",
+        )
         show_table(header, map(pair_row, comparison.cells))
+    for warning in comparison.left_out:
+        inform(f"warning: {warning} Both are compared on those rows alone.")
     inform(comparison.caveat)
 
 
@@ -104,6 +138,36 @@ def _show_quote(quote: Quote) -> None:
         f"at worst {dollars(quote.worst_case)} before retries. "
         f"{quote.books.describe(quote.limits)}."
     )
+    for scorer in quote.scorers:
+        if scorer.observed_calls:
+            answers = count(scorer.observed_calls, "earlier answer")
+            inform(f"the estimate for {scorer.name} rests on the usage of {answers}")
+
+
+def _inform_of_outcome(scored: ScorerOutcome) -> None:
+    scored_by = scored.scored_by
+    if scored_by and scored_by.revision:
+        inform(
+            f"{scored.scorer} is {rules.model_text(scored_by)}, in {scored_by.dtype}"
+        )
+    if scored_by and scored_by.truncated_texts:
+        texts = count(scored_by.truncated_texts, "text")
+        inform(f"{scored.scorer} read only {scored_by.max_length} tokens of {texts}")
+    if not scored.unscored:
+        return
+    classes = rules.left_out_text(
+        (scored.unscored_positives, scored.positives),
+        (scored.unscored_negatives, scored.negatives),
+    )
+    inform(
+        f"{scored.scorer} left {count(scored.unscored, 'row')} unscored ({classes}), "
+        f"first because {scored.failure}"
+    )
+    if scored.refused:
+        inform(f"{count(scored.refused, 'refused row')} will not be sent again")
+    if scored.unscored > scored.refused:
+        failed = count(scored.unscored - scored.refused, "row")
+        inform(f"run this again to retry the {failed} that failed")
 
 
 def _show_scoring(result: ScoringResult, as_json: bool) -> None:
@@ -117,11 +181,7 @@ def _show_scoring(result: ScoringResult, as_json: bool) -> None:
         ]
         show_table(("Scorer", "Rows", "Unscored", "File"), rows)
     for scored in result.scorers:
-        if scored.unscored:
-            inform(
-                f"{scored.scorer} left {count(scored.unscored, 'row')} unscored, "
-                f"first because {scored.failure}"
-            )
+        _inform_of_outcome(scored)
     inform("compare the scores with: gatedeck eval run")
 
 
@@ -190,6 +250,9 @@ def score(
             show_json(quote)
         else:
             _show_quote(quote)
+        for scorer in quote.scorers:
+            if scorer.key_warning:
+                inform(f"warning: {scorer.key_warning}")
         return
     with progress_bar() as on_progress:
         result = evaluation.score(

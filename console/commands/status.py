@@ -7,6 +7,7 @@ import click
 
 from ...core.base.process import command_line
 from ...core.base.text import markdown_table, markdown_text
+from ...core.evaluation import summary as evaluation_summary
 from ...core.loops.summary import loop_notes
 from ...core.operations import status as operations
 from ...core.operations.status import Status
@@ -104,8 +105,7 @@ def _notes(status: Status) -> _StatusSection:
         for item in status.attention
         if item.remedy
     ]
-    if status.evaluation.warning:
-        notes.append(status.evaluation.warning)
+    notes += evaluation_summary.notes(status.evaluation)
     for loop in status.loops:
         notes += [f"{loop.domain.name}: {note}" for note in loop_notes(loop)]
     for claim in status.tree.claims:

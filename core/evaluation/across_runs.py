@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial, reduce
+from statistics import fmean
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from ..base.values import grouped
 from ..config.evaluation import EvaluationSettings
 from .models import BootstrapCell, CrossFoldRecord, MetricsRecord, OnSkip
 from .predictions import PredictionRun
+from .rules import AUROC_CHANCE
 from .stats.arrays import Floats, Indices
 from .stats.bootstrap import Interval, mean_value, percentile_interval, resample
 from .stats.folds import cross_fold_interval
@@ -24,6 +26,8 @@ class _Resampled:
 
     estimates: dict[str, float]
     draws: dict[str, Floats]
+    # The share of positives among those rows, averaged over the rung's runs.
+    prevalence: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +70,12 @@ def _rankings(runs: Sequence[PredictionRun], rows: Indices) -> list[Ranking]:
         if ranking.has_both_classes:
             rankings.append(ranking)
     return rankings
+
+
+def _prevalence(runs: Sequence[PredictionRun], rows: Indices) -> float:
+    """The mean share of positives among `rows`, in the runs that have both classes."""
+    labels = [run.labels[np.isin(run.rows, rows)] for run in runs]
+    return fmean(float(each.mean()) for each in labels if each.any() and not each.all())
 
 
 class SliceBootstrap:
@@ -127,11 +137,14 @@ class SliceBootstrap:
                 name: mean_value(rankings, metric) for name, metric in METRICS.items()
             }
             draws_by_metric = dict(zip(METRICS, draws, strict=True))
-            row_set.results[rung] = _Resampled(estimates, draws_by_metric)
+            row_set.results[rung] = _Resampled(
+                estimates, draws_by_metric, _prevalence(self._runs[rung], row_set.rows)
+            )
 
     def auprc_interval(self, rung: str) -> Interval | None:
         """A rung's own interval. None if none of its runs has both classes here."""
-        result = self._alone[rung].results.get(rung)
+        row_set = self._alone.get(rung)
+        result = row_set.results.get(rung) if row_set else None
         if result is None:
             return None
         return percentile_interval(result.draws["auprc"])
@@ -182,6 +195,7 @@ class SliceBootstrap:
             n_rows=shared.rows.size,
             n_dropped=interval.dropped,
             reason=reason,
+            chance=of_a.prevalence if metric == "auprc" else AUROC_CHANCE,
         )
 
 
@@ -209,6 +223,7 @@ def _cross_fold_record(
         block_bootstrap_ci_halfwidth=interval.block_halfwidth,
         block_bootstrap_n_resamples=0 if interval.block_low is None else resamples,
         a_008_flag_fired=interval.flagged,
+        cv_clt_over="folds" if len(by_fold) > 1 else "seeds",
     )
 
 

@@ -18,9 +18,10 @@ from ..workspace.actor import Actor
 from ..workspace.roots import Workspace
 from . import layout, writeup
 from .battery import ComputedBattery, compute
+from .files import files_besides, input_hashes
 from .models import TABLES, Battery, Provenance
 from .predictions import read_predictions
-from .read import input_hashes, write_lock
+from .read import write_lock
 from .tabular import to_parquet
 
 
@@ -99,6 +100,7 @@ def run_battery(
         )
 
     computed = compute(test, validation, settings, progress)
+    unread = files_besides(source, inputs)
     provenance = Provenance(
         complete=False,
         at=clock.now(),
@@ -108,6 +110,8 @@ def run_battery(
         inputs=inputs,
         notes=computed.notes,
         skipped=computed.skipped,
+        scored_by=computed.scored_by,
+        unread=unread,
     )
     outputs = _render_outputs(computed.battery, provenance, settings)
 
@@ -119,6 +123,7 @@ def run_battery(
             )
         set_aside = _set_aside_foreign(workspace.root, outputs)
         _write_outputs(workspace.root, outputs, provenance)
+    computed = replace(computed, unread=unread)
     if set_aside is None:
         return computed
     note = f"the results that another tool had written were moved to {set_aside}"

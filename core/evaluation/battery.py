@@ -12,8 +12,9 @@ from ..config.evaluation import EvaluationSettings
 from . import per_run, rules
 from .across_runs import SliceBootstrap, cross_fold_records
 from .layout import IID, POOLED
-from .models import Battery, OnSkip, Skipped, SliceSummary
-from .predictions import PredictionRun, Predictions
+from .left_out import RunOnSlice, runs_on
+from .models import Battery, OnSkip, ScoredBy, Skipped, SliceSummary
+from .predictions import Predictions
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class ComputedBattery:
     battery: Battery
     notes: list[str]  # oddities of the predictions or the settings
     skipped: list[Skipped]
+    scored_by: list[ScoredBy]
+    # The files under evals/ that played no part. Whoever read the others fills it in.
+    unread: Sequence[str] = ()
 
 
 def _slices(sources: list[str], ood_sources: list[str]) -> dict[str, list[str]]:
@@ -36,13 +40,6 @@ def _slices(sources: list[str], ood_sources: list[str]) -> dict[str, list[str]]:
     slices[POOLED] = [source for source in sources if source in ood_sources]
     slices[IID] = [source for source in sources if source not in ood_sources]
     return {name: members for name, members in slices.items() if members}
-
-
-def _runs_on(predictions: Predictions, sources: list[str]) -> list[PredictionRun]:
-    """The runs that scored any row of these sources, cut down to those rows."""
-    wanted = predictions.rows_from(sources)
-    runs = [run.within(wanted) for run in predictions.runs]
-    return [run for run in runs if run.rows.size]
 
 
 def _with_interval(
@@ -61,20 +58,23 @@ def _with_interval(
 def _add_slice(
     battery: Battery,
     name: str,
-    runs: Sequence[PredictionRun],
+    runs: Sequence[RunOnSlice],
     settings: EvaluationSettings,
     skip: OnSkip,
     advance: Callable[[float], None],
 ) -> None:
     """Add one slice's metrics, summaries and comparisons to the battery."""
-    cells = [per_run.metrics_of(run, name, settings.seed) for run in runs]
+    cells = [
+        per_run.metrics_of(run, left_out, name, settings.seed) for run, left_out in runs
+    ]
     battery.metrics.extend(cells)
     undefined = [cell for cell in cells if cell.reason]
     for rung, own in grouped(undefined, lambda cell: cell.rung).items():
         what = f"ranking metrics of {rung} on {name}, in {count(len(own), 'run')}"
         skip(what, own[0].reason or "")
 
-    bootstrap = SliceBootstrap(name, runs, settings)
+    with_scores = [run for run, _left_out in runs if run.rows.size]
+    bootstrap = SliceBootstrap(name, with_scores, settings)
     bootstrap.run(advance)
     for summary in rules.summarise(cells):
         battery.slices.append(_with_interval(summary, bootstrap, skip))
@@ -119,6 +119,27 @@ def _validation_notes(test: Predictions, validation: Predictions) -> Iterator[st
             return
 
 
+def _left_out_of_validation(validation: Predictions) -> Iterator[str]:
+    for run, left_out in runs_on(validation, validation.sources):
+        if left_out.size:
+            positives = int(left_out.sum())
+            yield (
+                f"{run.name} left out {count(positives, 'positive')} and "
+                f"{count(left_out.size - positives, 'negative')} of the validation "
+                "rows, so its calibrators and thresholds rest on the others"
+            )
+
+
+def _revision_notes(scored_by: Sequence[ScoredBy]) -> Iterator[str]:
+    for rung, files in grouped(scored_by, lambda each: each.rung).items():
+        models = sorted({rules.model_text(each) for each in files})
+        if len(models) > 1:
+            yield (
+                f"the predictions of {rung} come from {' and from '.join(models)}; "
+                "score every file with one of them"
+            )
+
+
 def _notes(
     test: Predictions, validation: Predictions, settings: EvaluationSettings
 ) -> list[str]:
@@ -130,6 +151,8 @@ def _notes(
         *rules.near_duplicates("sources", test.sources),
         *_settings_notes(test, settings),
         *_validation_notes(test, validation),
+        *_left_out_of_validation(validation),
+        *_revision_notes(test.scored_by + validation.scored_by),
     ]
 
 
@@ -151,7 +174,7 @@ def compute(
         progress("Metrics and bootstrap", (done + share) / len(slices))
 
     for done, (name, sources) in enumerate(slices.items()):
-        runs = _runs_on(test, sources)
+        runs = runs_on(test, sources)
         _add_slice(battery, name, runs, settings, skip, partial(advance_within, done))
     battery.cross_fold.extend(cross_fold_records(battery.metrics, settings, skip))
 
@@ -161,4 +184,6 @@ def compute(
             battery, run, validation_runs.get(run.key), settings, skip
         )
         progress("Calibration and thresholds", done / len(test.runs))
-    return ComputedBattery(battery, _notes(test, validation, settings), skipped)
+    notes = _notes(test, validation, settings)
+    scored_by = list(dict.fromkeys(test.scored_by))
+    return ComputedBattery(battery, notes, skipped, scored_by)

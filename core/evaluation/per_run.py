@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from ..config.evaluation import EvaluationSettings
 from .layout import POOLED, VALIDATION
 from .models import (
@@ -16,7 +18,7 @@ from .models import (
     ThresholdPolicy,
 )
 from .predictions import PredictionRun
-from .stats.arrays import Floats, tie_groups
+from .stats.arrays import Flags, Floats, tie_groups
 from .stats.bootstrap import volatile_recalls
 from .stats.calibration import (
     brier_score,
@@ -32,6 +34,7 @@ from .stats.thresholds import detection_threshold, rates_at, verification_thresh
 _FPR_TARGETS = {"recall_at_fpr_1": 0.01, "recall_at_fpr_5": 0.05}
 # 0.1% takes a thousand negatives to mean anything, so only the pool is asked for it.
 _POOLED_FPR_TARGETS = {"recall_at_fpr_0_1": 0.001, **_FPR_TARGETS}
+_NOTHING_SCORED = "every row was left out"
 
 
 def _run_fields(run: PredictionRun) -> dict[str, Any]:
@@ -58,31 +61,58 @@ def _recall_fields(
     return fields
 
 
-def metrics_of(run: PredictionRun, slice_name: str, seed: int) -> MetricsRecord:
-    """Measure a run that has been cut down to the rows of one slice."""
+def _auprc_floor(run: PredictionRun, left_out: Flags) -> float | None:
+    """The AUPRC if each negative left out had come first, and each positive last."""
+    if not left_out.size:
+        return None
+    # Scores lie from 0 to 1, and these all differ, since a tie would help a little.
+    beyond = 2.0 + np.arange(left_out.size)
+    scores = np.concatenate([run.scores, np.where(left_out, -beyond, beyond)])
+    labels = np.concatenate([run.labels, left_out])
+    return Ranking(labels, scores).value(METRICS["auprc"])
+
+
+def metrics_of(
+    run: PredictionRun, left_out: Flags, slice_name: str, seed: int
+) -> MetricsRecord:
+    """Measure a run that has been cut down to the rows of one slice.
+
+    `left_out` has the label of each row of the slice that the run has no score for.
+    """
+    positives = int(run.labels.sum())
+    positives_left_out = int(left_out.sum())
+    counts: dict[str, Any] = {
+        **_run_fields(run),
+        "slice_name": slice_name,
+        "n_rows": run.labels.size,
+        "n_positive": positives,
+        "n_negative": run.labels.size - positives,
+        "n_positive_left_out": positives_left_out,
+        "n_negative_left_out": left_out.size - positives_left_out,
+        "contamination_state": run.contamination,
+    }
+    if not run.rows.size:
+        return MetricsRecord(**counts, auprc=None, auroc=None, reason=_NOTHING_SCORED)
+
     ranking = Ranking(run.labels, run.scores)
     fields: dict[str, Any] = {
         name: ranking.value(metric) for name, metric in METRICS.items()
     }
     if run.has_both_classes:
         fields |= _recall_fields(run, ranking, slice_name, seed)
+        fields["auprc_chance"] = positives / run.labels.size
+        fields["auprc_floor"] = _auprc_floor(run, left_out)
     else:
         fields["reason"] = _one_class_reason(run)
-    positives = int(run.labels.sum())
     groups = tie_groups(run.labels, run.scores)
     at_half = rates_at(run.labels, run.scores, 0.5)
     return MetricsRecord(
-        **_run_fields(run),
+        **counts,
         **fields,
-        slice_name=slice_name,
-        n_rows=run.labels.size,
-        n_positive=positives,
-        n_negative=run.labels.size - positives,
         ece_equal_mass=equal_mass_ece(groups),
         brier=brier_score(groups),
         recall_at_half=at_half.recall,
         fpr_at_half=at_half.fpr,
-        contamination_state=run.contamination,
     )
 
 
@@ -170,6 +200,8 @@ def _why_unusable(test: PredictionRun, validation: PredictionRun) -> str | None:
             f"its last validation epoch is {validation.epoch}, but its last test epoch "
             f"is {test.epoch}"
         )
+    if not validation.rows.size:
+        return "every validation row was left out"
     if not validation.has_both_classes:
         return f"its validation rows are {_one_class_reason(validation)}"
     return None
@@ -183,6 +215,9 @@ def add_calibration_and_thresholds(
     skip: OnSkip,
 ) -> None:
     """Fit on a run's validation rows alone, and record the outcome on its test rows."""
+    if not test.rows.size:
+        skip(f"calibration and thresholds of {test.name}", _NOTHING_SCORED)
+        return
     seed = settings.seed
     _add_calibration(battery, test, "raw", test.scores, seed)
 

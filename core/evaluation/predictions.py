@@ -11,10 +11,10 @@ from ..base.errors import FileError
 from ..base.files.source import Source
 from ..base.progress import OnProgress
 from ..base.text import count
-from .models import UNNUMBERED, PredictionRow
-from .read import prediction_files
+from .files import prediction_files
+from .models import UNNUMBERED, PredictionRow, ScoredBy, ScoringRecord
 from .stats.arrays import Flags, Floats, Indices
-from .tabular import is_parquet, read_table, row_error
+from .tabular import is_parquet, read_about, read_table, row_error
 
 # Plain tuples, since one of each is made for every row that is read.
 RowKey = tuple[str, int]  # the source, and the row's index in it
@@ -79,9 +79,13 @@ class PredictionRun:
 class Predictions:
     """The runs in one folder. All is sorted, so the files' order cannot matter."""
 
-    keys: list[RowKey]  # every row that any run scored
+    keys: list[RowKey]  # every row that any run scored, or is known to have left out
+    labels: Flags  # one for each key
     text_hashes: list[int]  # one for each key; comparable only within this process
-    runs: list[PredictionRun]
+    runs: list[PredictionRun]  # one that refused every row has none
+    # The positions in `keys` of the rows that `eval score` gave to a run in vain.
+    unscored: dict[RunKey, Indices]
+    scored_by: list[ScoredBy]
     notes: list[str]  # oddities that did not stop the reading
 
     @property
@@ -110,6 +114,7 @@ class _RunScores:
     def __init__(self) -> None:
         self.by_epoch: dict[int | None, dict[RowKey, float]] = defaultdict(dict)
         self.contamination_states: set[str] = set()
+        self.unscored: set[RowKey] = set()
 
 
 class _FolderReader:
@@ -122,16 +127,30 @@ class _FolderReader:
         self._runs: dict[RunKey, _RunScores] = defaultdict(_RunScores)
         self._rows_with_other_text: set[RowKey] = set()
         self._files_lacking: dict[str, list[str]] = defaultdict(list)  # by column
+        self._labels_of_unscored: dict[RowKey, int] = {}
+        self._scored_by: list[ScoredBy] = []
 
     def add_file(self, path: Path) -> None:
         columns: set[str] = set()
         for place, row in read_table(path, PredictionRow):
             self._add_row(row, path, place)
             columns |= row.model_fields_set
+        record = read_about(path, ScoringRecord)
+        if record:
+            self._add_record(record)
+            if record.left_out and not columns:
+                return
         if not columns:
             raise FileError(path, "has no rows; write it again, or remove it")
         for column in _OPTIONAL_COLUMNS.keys() - columns:
             self._files_lacking[column].append(self._source.relative(path))
+
+    def _add_record(self, record: ScoringRecord) -> None:
+        self._scored_by.append(record.scored_by)
+        for row in record.left_out:
+            key = (row.source, row.row_idx_in_source)
+            self._labels_of_unscored[key] = row.label
+            self._runs[record.scored_by.rung, UNNUMBERED, UNNUMBERED].unscored.add(key)
 
     def _add_row(self, row: PredictionRow, path: Path, place: int) -> None:
         key = (row.source, row.row_idx_in_source)
@@ -177,14 +196,18 @@ class _FolderReader:
                 f"{_run_name(run_key)} has rows both with and without an epoch, so its "
                 "last is unclear; add it",
             )
-        return max(epochs, key=lambda epoch: epoch or 0)
+        return max(epochs, key=lambda epoch: epoch or 0, default=None)
 
-    def predictions(self, notes: list[str]) -> Predictions:
-        """Arrange what was read into runs. The reader's own notes follow `notes`."""
-        keys = sorted(self._rows)
+    def predictions(self) -> Predictions:
+        """Arrange what was read into runs."""
+        label_of = self._labels_of_unscored | {
+            key: row.label for key, row in self._rows.items()
+        }
+        keys = sorted(label_of)
         position_of = {key: position for position, key in enumerate(keys)}
-        labels = np.array([self._rows[key].label for key in keys], dtype=np.bool_)
+        labels = np.array([label_of[key] for key in keys], dtype=np.bool_)
         runs: list[PredictionRun] = []
+        unscored: dict[RunKey, Indices] = {}
         for run_key, gathered in sorted(self._runs.items()):
             epoch = self._last_epoch(run_key)
             scored = sorted(gathered.by_epoch[epoch].items())
@@ -198,11 +221,17 @@ class _FolderReader:
                 epoch=epoch,
             )
             runs.append(run)
+            positions = sorted(position_of[key] for key in gathered.unscored)
+            unscored[run_key] = np.array(positions, dtype=np.intp)
+        hash_of = {key: row.text_hash for key, row in self._rows.items()}
         return Predictions(
             keys=keys,
-            text_hashes=[self._rows[key].text_hash for key in keys],
+            labels=labels,
+            text_hashes=[hash_of.get(key, 0) for key in keys],
             runs=runs,
-            notes=[*notes, *self._epoch_notes(runs), *self._column_notes()],
+            unscored=unscored,
+            scored_by=self._scored_by,
+            notes=[*self._epoch_notes(runs), *self._column_notes()],
         )
 
     def _epoch_notes(self, runs: list[PredictionRun]) -> Iterator[str]:
@@ -238,14 +267,10 @@ def read_predictions(source: Source, folder: str, progress: OnProgress) -> Predi
     """Read every table under `folder`. The first bad row or file raises."""
     files = prediction_files(source, folder)
     reader = _FolderReader(source, folder)
-    for number, path in enumerate(files.tables, 1):
-        progress(f"Reading {folder}", number / len(files.tables))
+    for number, path in enumerate(files, 1):
+        progress(f"Reading {folder}", number / len(files))
         reader.add_file(path)
-    passed_over = [
-        f"{source.relative(path)} was not read: it is not Parquet, CSV or JSON Lines"
-        for path in files.others
-    ]
-    predictions = reader.predictions(passed_over)
+    predictions = reader.predictions()
     # `source` only collects what it could not list or hash, and nothing may be missed.
     source.raise_first_problem()
     return predictions

@@ -7,17 +7,30 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from ..base.errors import FileError
 from ..base.files.locks import is_held
-from ..base.files.records import Model, Record, validate
-from ..base.files.source import ErrorList, Source
+from ..base.files.records import Record, validate
+from ..base.files.source import Source
 from ..base.values import Object, as_object
 from ..workspace.roots import Workspace
 from . import layout, rules
-from .models import TABLES, Battery, Provenance, Reachability, SliceSummary
-from .tabular import SUFFIXES, read_table
+from .files import input_files, input_hashes, read_records
+from .models import (
+    TABLES,
+    Battery,
+    CrossFoldRecord,
+    MetricsRecord,
+    Provenance,
+    Reachability,
+    SliceSummary,
+)
+from .other_files import OtherFiles, read_other_files, with_stored_interval
+
+
+def _pools_seeds(record: CrossFoldRecord) -> bool:
+    has_both = record.k_folds > 1 and record.n_seeds_per_fold > 1
+    return has_both and record.cv_clt_over is None
 
 
 @dataclass(frozen=True)
@@ -29,22 +42,44 @@ class EvaluationResults:
     prediction_files: int
     changed: tuple[str, ...]  # prediction files added, edited or removed since then
     interrupted: bool  # it died while replacing the files
+    other_files: OtherFiles
 
     @property
     def exist(self) -> bool:
-        return any(self.battery.counts().values())
+        others = self.other_files
+        return any([*self.battery.counts().values(), others.metrics, others.marginals])
+
+    @cached_property
+    def metrics(self) -> list[MetricsRecord]:
+        """The metrics of each run on each slice, from every file that has some."""
+        cells = self.battery.metrics + self.other_files.metrics
+        return [rules.with_chance(cell) for cell in cells]
 
     @cached_property
     def summaries(self) -> list[SliceSummary]:
         """Each rung's means on each slice. Per-run metrics outrank stored means."""
-        recomputed = rules.summarise(self.battery.metrics, self.battery.slices)
-        return recomputed or self.battery.slices
+        stored = self.battery.slices
+        summaries = rules.summarise(self.metrics, stored)
+        if not self.battery.metrics:
+            recomputed = {(each.rung, each.slice_name) for each in summaries}
+            summaries += [
+                each
+                for each in stored
+                if (each.rung, each.slice_name) not in recomputed
+            ]
+        marginals = self.other_files.marginals
+        return [with_stored_interval(each, marginals) for each in summaries]
+
+    @cached_property
+    def left_out_warnings(self) -> dict[str, str]:
+        return rules.left_out_warnings(self.summaries)
 
     @cached_property
     def rungs(self) -> list[str]:
         rungs = {summary.rung for summary in self.summaries}
         for cell in self.battery.pairs:
             rungs.update((cell.rung_a, cell.rung_b))
+        rungs.update(cell.rung for cell in self.other_files.marginals)
         return sorted(rungs)
 
     @property
@@ -65,43 +100,17 @@ class EvaluationResults:
                 "Another tool wrote these results. Their intervals were not "
                 "recomputed, and may be too narrow."
             )
+        if any(_pools_seeds(record) for record in self.battery.cross_fold):
+            return (
+                "An older release took the intervals across folds over every seed, "
+                "which makes them too narrow. Run `eval run` again."
+            )
         return ""
 
 
 def write_lock(workspace: Workspace) -> Path:
     """The lock that `eval run` holds while it replaces the results."""
     return workspace.private("evaluation.lock")
-
-
-class PredictionFiles(NamedTuple):
-    """The files in a folder of predictions, sorted out by their suffixes."""
-
-    tables: list[Path]
-    others: list[Path]
-
-
-def prediction_files(source: Source, folder: str) -> PredictionFiles:
-    files = PredictionFiles(tables=[], others=[])
-    for path in source.walk(source.root / folder, layout.FOLDER_DEPTH):
-        if path.suffix.lower() in SUFFIXES:
-            files.tables.append(path)
-        else:
-            files.others.append(path)
-    return files
-
-
-def _input_files(source: Source) -> list[Path]:
-    test = prediction_files(source, layout.PREDICTIONS)
-    validation = prediction_files(source, layout.VALIDATION)
-    return test.tables + validation.tables
-
-
-def input_hashes(source: Source) -> dict[str, str]:
-    """The SHA-256 of each prediction file, by its path in the workspace."""
-    return {
-        source.relative(path): source.sha256(path) or ""
-        for path in _input_files(source)
-    }
 
 
 def _changed_inputs(source: Source, provenance: Provenance) -> tuple[str, ...]:
@@ -112,19 +121,6 @@ def _changed_inputs(source: Source, provenance: Provenance) -> tuple[str, ...]:
         return ()
     paths = sorted(now.keys() | before.keys())
     return tuple(path for path in paths if now.get(path) != before.get(path))
-
-
-def _read_records(source: Source, file: str, model: type[Model]) -> list[Any]:
-    """Read a table's valid rows, and report the others to `source`."""
-    errors = ErrorList()
-
-    def valid_rows(path: Path) -> list[Model]:
-        return [row for _, row in read_table(path, model, errors.add)]
-
-    records = source.load(source.root / file, valid_rows)
-    for error in errors:
-        source.report(error)
-    return records or []
 
 
 def _children(level: object) -> Object:
@@ -164,7 +160,7 @@ def _read_reachability(source: Source) -> Iterator[Reachability]:
 
 def _read_battery(source: Source) -> Battery:
     tables = {
-        name: source.memo(file, partial(_read_records, source, file, model))
+        name: source.memo(file, partial(read_records, source, file, model))
         for name, (file, model) in TABLES.items()
     }
     return Battery(**tables, reachability=list(_read_reachability(source)))
@@ -177,12 +173,14 @@ def _read_results(source: Source, being_written: bool) -> EvaluationResults:
     if provenance:
         changed = _changed_inputs(source, provenance)
         interrupted = not provenance.complete and not being_written
+    battery = source.memo("battery", partial(_read_battery, source))
     return EvaluationResults(
-        battery=source.memo("battery", partial(_read_battery, source)),
+        battery=battery,
         provenance=provenance,
-        prediction_files=len(_input_files(source)),
+        prediction_files=len(input_files(source)),
         changed=changed,
         interrupted=interrupted,
+        other_files=read_other_files(source, battery, is_ours=provenance is not None),
     )
 
 

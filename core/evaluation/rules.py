@@ -9,17 +9,34 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 from unicodedata import normalize
 
-from ..base.values import grouped
+from ..base.text import count
+from ..base.values import Object, grouped
 from .layout import IID, POOLED
-from .models import BootstrapCell, MetricsRecord, OperatingPoint, SliceSummary
+from .models import (
+    BootstrapCell,
+    CrossFoldRecord,
+    MetricsRecord,
+    OperatingPoint,
+    ScoredBy,
+    SliceSummary,
+)
 
 CAVEAT = (
     "The interval resamples rows, so it holds for these runs; variation between runs "
     "is the cross-fold interval."
 )
+AUROC_CHANCE = 0.5
+INCOMPLETE = "†"  # marks a figure for which some rows have no score
 # A share of the interval's width. A bound so near zero might cross with another seed.
 _BORDERLINE = 0.05
 _ROUNDS_TO_ZERO = 5e-5  # at four decimal places
+_CLASS_COUNTS = {
+    "n_positive",
+    "n_negative",
+    "n_positive_left_out",
+    "n_negative_left_out",
+}
+_LEFT_OUT_JSON = {"rung", "slice_name", "auprc_floor", *_CLASS_COUNTS}
 
 
 # Rungs and slices.
@@ -54,6 +71,24 @@ def _mean(cells: Sequence[MetricsRecord], metric: str) -> float | None:
     return statistics.fmean(defined) if defined else None
 
 
+def with_chance(cell: MetricsRecord) -> MetricsRecord:
+    """Fill in the chance level of AUPRC, which other tools do not store."""
+    if cell.auprc is None or cell.auprc_chance is not None or not cell.n_rows:
+        return cell
+    return cell.model_copy(update={"auprc_chance": cell.n_positive / cell.n_rows})
+
+
+def _left_out_fields(runs: Sequence[MetricsRecord]) -> dict[str, Any]:
+    worst = max(runs, key=lambda run: run.n_left_out)
+    fields = worst.model_dump(include=_CLASS_COUNTS)
+    # A run that left nothing out has its own AUPRC for a floor.
+    floors = [run.auprc_floor if run.n_left_out else run.auprc for run in runs]
+    defined = [floor for floor in floors if floor is not None]
+    if worst.n_left_out and defined:
+        fields["auprc_floor"] = statistics.fmean(defined)
+    return fields
+
+
 def summarise(
     cells: Sequence[MetricsRecord], stored: Sequence[SliceSummary] = ()
 ) -> list[SliceSummary]:
@@ -79,10 +114,76 @@ def summarise(
             slice_name=slice_name,
             n_observations=len(runs),
             contamination_state=" + ".join(sorted(states)) or None,
+            auprc_chance=_mean(runs, "auprc_chance"),
+            **_left_out_fields(runs),
             **fields,
         )
         summaries.append(summary)
     return summaries
+
+
+def model_text(scored_by: ScoredBy) -> str:
+    """A model's name, and its revision if it has one."""
+    if scored_by.revision:
+        return f"{scored_by.model} at {scored_by.revision}"
+    return scored_by.model
+
+
+# Rows that a rung has no score for.
+
+
+def left_out_text(positives: tuple[int, int], negatives: tuple[int, int]) -> str:
+    """Each pair is how many rows of that class were left out, and of how many."""
+    return (
+        f"{positives[0]:,} of {count(positives[1], 'positive')} and "
+        f"{negatives[0]:,} of {count(negatives[1], 'negative')}"
+    )
+
+
+def left_out_of(*summaries: SliceSummary) -> str:
+    """What a rung left out of these slices, which share no row. Empty if nothing."""
+    if not any(each.n_left_out for each in summaries):
+        return ""
+    positives = sum(each.n_positive_left_out or 0 for each in summaries)
+    negatives = sum(each.n_negative_left_out or 0 for each in summaries)
+    all_positives = positives + sum(each.n_positive or 0 for each in summaries)
+    all_negatives = negatives + sum(each.n_negative or 0 for each in summaries)
+    return left_out_text((positives, all_positives), (negatives, all_negatives))
+
+
+def left_out_warnings(summaries: Sequence[SliceSummary]) -> dict[str, str]:
+    """A sentence for each rung that has rows without a score."""
+    # Every row is in exactly one of the two pools.
+    pools = [each for each in summaries if each.slice_name in (POOLED, IID)]
+    warnings: dict[str, str] = {}
+    for rung, own in grouped(pools, lambda summary: summary.rung).items():
+        left_out = left_out_of(*own)
+        if left_out:
+            warnings[rung] = (
+                f"{rung} left out {left_out}; its figures cover only the rest."
+            )
+    return warnings
+
+
+def left_out_json(summaries: Sequence[SliceSummary]) -> list[Object]:
+    """The rungs and slices that have rows without a score, with their counts."""
+    return [
+        each.model_dump(include=_LEFT_OUT_JSON) for each in summaries if each.n_left_out
+    ]
+
+
+def class_counts(summary: SliceSummary) -> tuple[str, str]:
+    """The positives and the negatives that were left out, as cells of a table."""
+
+    def cell(left_out: int | None, scored: int | None) -> str:
+        if left_out is None:
+            return "unknown"
+        return f"{left_out:,} of {left_out + (scored or 0):,}"
+
+    return (
+        cell(summary.n_positive_left_out, summary.n_positive),
+        cell(summary.n_negative_left_out, summary.n_negative),
+    )
 
 
 # Comparisons of two rungs.
@@ -144,10 +245,11 @@ def conclusion(cell: BootstrapCell) -> str:
 
 
 def pair_row(cell: BootstrapCell) -> tuple[str, ...]:
-    """Slice, metric, both values, their difference, its interval and the conclusion."""
+    """Slice, metric, chance, both values, b − a, its interval and the conclusion."""
     return (
         cell.slice_name,
         cell.metric,
+        share_text(cell.chance),
         share_text(cell.point_estimate_a),
         share_text(cell.point_estimate_b),
         signed_text(cell.point_estimate_diff),
@@ -204,6 +306,21 @@ def marks(point: OperatingPoint) -> list[str]:
 def share_text(value: float | None) -> str:
     """Format a value from 0 to 1."""
     return "–" if value is None else f"{value:.4f}"
+
+
+def auprc_text(summary: SliceSummary) -> str:
+    """A mean AUPRC, marked if it does not cover every row."""
+    text = share_text(summary.auprc_mean)
+    return f"{text} {INCOMPLETE}" if summary.n_left_out else text
+
+
+def observations_text(record: CrossFoldRecord) -> str:
+    """What a t interval across runs was taken over."""
+    if record.cv_clt_over == "folds":
+        return count(record.k_folds, "fold")
+    if record.cv_clt_over == "seeds":
+        return count(record.n_seeds_per_fold, "seed")
+    return f"{record.k_folds} × {record.n_seeds_per_fold} runs"
 
 
 def signed_text(value: float | None) -> str:

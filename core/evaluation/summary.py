@@ -3,6 +3,7 @@
 from ..base.text import count
 from ..base.values import Object
 from . import rules
+from .files import unread_text
 from .read import EvaluationResults
 
 
@@ -16,7 +17,7 @@ def describe(results: EvaluationResults) -> str:
     battery = results.battery
     counts = [
         count(len(results.rungs), "rung"),
-        count(len(battery.metrics), "metric cell"),
+        count(len(results.metrics), "metric cell"),
         count(len(battery.pairs), "paired cell"),
         count(len(battery.operating_points), "operating point"),
     ]
@@ -24,7 +25,16 @@ def describe(results: EvaluationResults) -> str:
     marked = [point for point in battery.operating_points if rules.marks(point)]
     if marked:
         line += f" ({len(marked)} marked)"
+    if results.left_out_warnings:
+        line += f"; {count(len(results.left_out_warnings), 'rung')} left rows out"
     return line
+
+
+def notes(results: EvaluationResults) -> list[str]:
+    """What to know before believing the results."""
+    unread = unread_text(results.other_files.unread)
+    sentences = [results.warning, *results.left_out_warnings.values(), unread]
+    return [sentence for sentence in sentences if sentence]
 
 
 def as_json(results: EvaluationResults) -> Object:
@@ -35,4 +45,7 @@ def as_json(results: EvaluationResults) -> Object:
         "computed_at": results.provenance.at if results.provenance else None,
         "stale": bool(results.changed or results.interrupted),
         "warning": results.warning,
+        "left_out": rules.left_out_json(results.summaries),
+        "other_files": [each._asdict() for each in results.other_files.read],
+        "unread": results.other_files.unread,
     }

@@ -9,20 +9,62 @@ from collections.abc import Iterator, Sequence
 from ..base.text import count, markdown_table, markdown_text
 from ..base.values import grouped
 from . import rules
-from .models import Battery, BootstrapCell, MetricsRecord, Provenance
-from .rules import interval_text, share_text
+from .models import (
+    Battery,
+    BootstrapCell,
+    CrossFoldRecord,
+    MetricsRecord,
+    Provenance,
+    SliceSummary,
+)
+from .rules import auprc_text, interval_text, share_text
 
-_PAIR_HEADER = ("Slice", "Metric", "a", "b", "b − a", "95% interval", "Conclusion")
+_PAIR_HEADER = (
+    "Slice",
+    "Metric",
+    "Chance",
+    "a",
+    "b",
+    "b − a",
+    "95% interval",
+    "Conclusion",
+)
 _RUNG_HEADER = (
     "Slice",
     "Rung",
     "Runs",
     "AUPRC",
+    "Chance",
     "95% interval",
     "AUROC",
     "ECE",
     "Brier",
     "Contamination",
+)
+_LEFT_OUT_HEADER = (
+    "Slice",
+    "Rung",
+    "Positives left out",
+    "Negatives left out",
+    "AUPRC on the rest",
+    "AUPRC at worst",
+)
+_ACROSS_RUNS_HEADER = (
+    "Slice",
+    "Rung",
+    "Metric",
+    "Over",
+    "Mean",
+    "95% by Student's t",
+    "95% by bootstrap",
+)
+_MODEL_HEADER = (
+    "Rung",
+    "Model",
+    "Revision",
+    "Positive label",
+    "Tokens kept",
+    "Texts cut",
 )
 _POLICY_HEADER = (
     "Rung",
@@ -66,28 +108,103 @@ def _headlines(battery: Battery, pairs: Sequence[tuple[str, str]]) -> Iterator[s
             yield "No slice could compare these two; see the notes below."
 
 
-def _rungs(battery: Battery) -> Iterator[str]:
+def _in_order(battery: Battery) -> list[SliceSummary]:
     order = rules.slice_order(summary.slice_name for summary in battery.slices)
-    summaries = sorted(
+    return sorted(
         battery.slices,
         key=lambda summary: (order.index(summary.slice_name), summary.rung),
     )
+
+
+def _left_out(battery: Battery) -> Iterator[str]:
+    rows = [
+        (
+            summary.slice_name,
+            summary.rung,
+            *rules.class_counts(summary),
+            share_text(summary.auprc_mean),
+            share_text(summary.auprc_floor),
+        )
+        for summary in _in_order(battery)
+        if summary.n_left_out
+    ]
+    if not rows:
+        return
+    yield "## Rows left out"
+    yield from map(markdown_text, rules.left_out_warnings(battery.slices).values())
+    yield (
+        f"Its AUPRC is marked {rules.INCOMPLETE} below, and a comparison with it uses "
+        'only the rows that both rungs scored. "At worst" ranks every missing row '
+        "wrongly."
+    )
+    yield markdown_table(_LEFT_OUT_HEADER, rows)
+
+
+def _rungs(battery: Battery) -> Iterator[str]:
     rows = [
         (
             summary.slice_name,
             summary.rung,
             summary.n_observations,
-            share_text(summary.auprc_mean),
+            auprc_text(summary),
+            share_text(summary.auprc_chance),
             interval_text(summary.auprc_ci_lo, summary.auprc_ci_hi),
             share_text(summary.auroc_mean),
             share_text(summary.ece_equal_mass_mean),
             share_text(summary.brier_mean),
             summary.contamination_state or "unknown",
         )
-        for summary in summaries
+        for summary in _in_order(battery)
     ]
     yield "## Rungs by slice"
+    yield "Chance is the AUPRC of random scores: the share of positives among the rows."
     yield markdown_table(_RUNG_HEADER, rows)
+
+
+def _across_runs_row(record: CrossFoldRecord) -> tuple[str, ...]:
+    return (
+        record.slice_name,
+        record.rung,
+        record.metric.upper(),
+        rules.observations_text(record),
+        share_text(record.cv_clt_point_estimate),
+        interval_text(record.cv_clt_ci_lo, record.cv_clt_ci_hi),
+        interval_text(record.block_bootstrap_ci_lo, record.block_bootstrap_ci_hi),
+    )
+
+
+def _across_runs(battery: Battery) -> Iterator[str]:
+    if not battery.cross_fold:
+        return
+    yield "## Across folds"
+    yield (
+        "The seeds of a fold are averaged first, since they share its data. Quote "
+        "Student's t: over a few folds, a bootstrap is too narrow."
+    )
+    yield markdown_table(_ACROSS_RUNS_HEADER, map(_across_runs_row, battery.cross_fold))
+
+
+def _models(provenance: Provenance) -> Iterator[str]:
+    rows: list[list[object]] = []
+    for each in provenance.scored_by:
+        cells = (
+            each.revision,
+            each.positive_label,
+            each.max_length,
+            each.truncated_texts,
+        )
+        rows.append(
+            [each.rung, each.model, *("–" if cell is None else cell for cell in cells)]
+        )
+    if rows:
+        yield "## Models"
+        yield markdown_table(_MODEL_HEADER, rows)
+
+
+def _unread(provenance: Provenance) -> Iterator[str]:
+    if provenance.unread:
+        yield "## Files that were not read"
+        yield "\n".join(f"- {markdown_text(path)}" for path in provenance.unread)
 
 
 def _operating_points(battery: Battery) -> Iterator[str]:
@@ -145,10 +262,14 @@ def render(
     blocks = [
         f"<!-- gatedeck format {provenance.format} -->\n# Evaluation",
         f"From {files}, with {resamples} and seed {provenance.seed}.",
+        *_left_out(battery),
         *_headlines(battery, pairs),
         *_rungs(battery),
+        *_across_runs(battery),
         *_operating_points(battery),
+        *_models(provenance),
         *_notes(battery, provenance),
         *_skipped(provenance),
+        *_unread(provenance),
     ]
     return "\n\n".join(blocks) + "\n"

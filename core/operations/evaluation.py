@@ -39,6 +39,10 @@ class Evaluated:
             "records": self.computed.battery.counts(),
             "notes": self.computed.notes,
             "skipped": self.computed.skipped,
+            "slices": self.computed.battery.slices,
+            "left_out": rules.left_out_json(self.computed.battery.slices),
+            "scored_by": self.computed.scored_by,
+            "unread": self.computed.unread,
         }
 
 
@@ -66,6 +70,8 @@ class PairComparison:
 
     cells: Sequence[BootstrapCell]
     caveat: str
+    # A sentence for each of the two that has rows without a score.
+    left_out: Sequence[str]
 
     def as_json(self) -> list[Object]:
         return [
@@ -78,7 +84,9 @@ def compare(workspace: Workspace, rung_a: str, rung_b: str) -> PairComparison:
     results = read_results(workspace, Source(workspace.root))
     cells = rules.cells_of(results.battery.pairs, rung_a, rung_b)
     if cells:
-        return PairComparison(cells, results.warning or rules.CAVEAT)
+        warnings = results.left_out_warnings
+        left_out = [warnings[rung] for rung in (rung_a, rung_b) if rung in warnings]
+        return PairComparison(cells, results.warning or rules.CAVEAT, left_out)
     if results.rungs:
         cure = f"the rungs are {', '.join(results.rungs)}"
     else:

@@ -1,5 +1,7 @@
 """The Evaluation screen. All its panes take turns in the same few widgets."""
 
+from rich.text import Text
+
 from ...core.operations import preconditions
 from ...core.operations.status import Status
 from .. import keys, theme
@@ -15,7 +17,7 @@ from ..widgets.frame import Frame
 from ..widgets.panel import FRAME_COLUMNS
 from ..widgets.rows import Row
 from ..widgets.table import Table
-from . import calibration, notes, pairs, rungs, spend, thresholds
+from . import calibration, notes, pairs, ranking, rungs, spend, thresholds
 from .pane import EvaluationInputs, EvaluationView
 
 _VIEW_OF_PANE = {
@@ -93,7 +95,7 @@ class EvaluationScreen(LiveScreen[EvaluationInputs, EvaluationView]):
         table.set_rows(view.rows, view.columns)
         table.set_title(joined(self.pane_tabs(), view.title, separator=" · "))
 
-        summary = joined(plain(self._warning(), theme.NEEDS_YOU), view.summary)
+        summary = joined(self._warning(), view.summary)
         self._summary.display = bool(summary)
         self._summary.show(summary, subject=self.pane, title=view.summary_title)
         self._detail.display = bool(view.detail)
@@ -106,11 +108,13 @@ class EvaluationScreen(LiveScreen[EvaluationInputs, EvaluationView]):
         if view.plot:
             self._chart.show(view.plot)
 
-    def _warning(self) -> str:
+    def _warning(self) -> Text | None:
         """Why the results may mislead. The spend does not come from the results."""
         if self.status is None or self.pane == "Spend":
-            return ""
-        return self.status.evaluation.warning
+            return None
+        results = self.status.evaluation
+        warning = plain(results.warning, theme.NEEDS_YOU)
+        return joined(warning, ranking.left_out_text(results))
 
     def go_to(self, link: SubjectLink) -> None:
         # Of all that leads here, only the spend has a target.

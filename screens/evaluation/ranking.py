@@ -2,15 +2,21 @@
 
 from rich.text import Text
 
+from ...core.base.text import count
 from ...core.evaluation import rules
 from ...core.evaluation.chance import RankedRung, RungRanking, rank_rungs
 from ...core.evaluation.read import EvaluationResults
 from ...core.evaluation.rules import share_text
 from .. import theme
 from ..charts.models import Bar, BarChart
-from ..text import facts, joined, muted, plain, state_text, strong
+from ..text import facts, joined, muted, plain, strong
 
-_STYLE_OF_STANDING = {"below chance": theme.BAD, "within noise": theme.NEEDS_YOU}
+_STYLE_OF_STANDING = {
+    "below chance": theme.BAD,
+    "within noise": theme.NEEDS_YOU,
+    "incomplete": theme.NEEDS_YOU,
+}
+_MOST_WARNINGS = 2
 
 
 def rankings(results: EvaluationResults, field: str) -> list[RungRanking]:
@@ -20,21 +26,38 @@ def rankings(results: EvaluationResults, field: str) -> list[RungRanking]:
 
 
 def style_of(ranked: RankedRung) -> str:
-    """The colour of a rung that is no better than chance. Others have none."""
+    """The colour of a rung that is no better than chance, or that left rows out."""
     return _STYLE_OF_STANDING.get(ranked.standing or "", "")
+
+
+def mean_text(ranked: RankedRung) -> str:
+    text = share_text(ranked.mean)
+    return f"{text} {rules.INCOMPLETE}" if ranked.left_out else text
+
+
+def left_out_text(results: EvaluationResults) -> Text:
+    """A line for each rung that has rows without a score."""
+    warnings = list(results.left_out_warnings.values())
+    lines = [f"{rules.INCOMPLETE} {each}" for each in warnings[:_MOST_WARNINGS]]
+    more = len(warnings) - _MOST_WARNINGS
+    if more > 0:
+        lines.append(
+            f"{rules.INCOMPLETE} So did {count(more, 'other rung')}: see Notes."
+        )
+    return plain("\n".join(lines), theme.NEEDS_YOU)
 
 
 def _verdict(ranking: RungRanking) -> Text:
     if not ranking.rungs:
-        return muted("undefined, since its rows are all of one class")
+        return muted("undefined, since its scored rows are all of one class")
     best = ranking.rungs[0]
-    chance = "" if ranking.chance is None else f", chance {share_text(ranking.chance)}"
-    leader = f"{best.rung} {share_text(best.mean)}{chance}"
+    chance = "" if best.chance is None else f", chance {share_text(best.chance)}"
+    leader = f"{best.rung} {mean_text(best)}{chance}"
     if ranking.none_beats_chance:
         return joined(
             plain("no rung beats chance", theme.ALARM), leader, separator=": "
         )
-    standing = state_text(best.standing) if style_of(best) else None
+    standing = plain(best.standing, style_of(best)) if style_of(best) else None
     return joined(leader, standing, separator=", ")
 
 
@@ -50,7 +73,8 @@ def chance_summary(results: EvaluationResults) -> Text:
     """The same for AUPRC, under a line that says so, for the Overview."""
     verdicts = slice_verdicts(rankings(results, "auprc"))
     heading = strong("The best AUPRC on each slice") if verdicts else None
-    return joined(plain(results.warning, theme.NEEDS_YOU), heading, verdicts)
+    warning = plain(results.warning, theme.NEEDS_YOU)
+    return joined(warning, left_out_text(results), heading, verdicts)
 
 
 def ranking_chart(ranking: RungRanking, metric: str) -> BarChart:
@@ -58,7 +82,7 @@ def ranking_chart(ranking: RungRanking, metric: str) -> BarChart:
         Bar(
             each.rung,
             each.mean,
-            share_text(each.mean),
+            mean_text(each),
             style_of(each) or theme.DATA,
             each.interval,
         )

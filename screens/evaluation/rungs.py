@@ -4,15 +4,15 @@ from rich.text import Text
 
 from ...core.base.values import grouped
 from ...core.evaluation.chance import RungRanking
-from ...core.evaluation.models import CrossFoldRecord, SliceSummary
+from ...core.evaluation.models import SliceSummary
 from ...core.evaluation.read import EvaluationResults
-from ...core.evaluation.rules import interval_text, share_text
+from ...core.evaluation.rules import INCOMPLETE, share_text
 from ...core.operations.status import Status
 from .. import theme
 from ..selection import after_steps, selected_key_or_first
-from ..text import Shown, grid, joined, muted, paragraphs, plain
+from ..text import Shown, paragraphs, plain
 from ..widgets.rows import Row
-from . import ranking
+from . import ranking, rung_detail
 from .pane import EvaluationInputs, EvaluationView, results_file
 
 # Each metric's field in a `MetricsRecord`, in the order in which `f` goes round them.
@@ -38,10 +38,6 @@ _NO_RESULTS = (
     "No results in evals/metrics/. Put prediction files in evals/predictions/, or make "
     "some with `gatedeck eval score` (p), and then run `gatedeck eval run` (s)."
 )
-_LEGEND = (
-    "↓ no better than chance   – undefined   ~ volatile: too few negatives   "
-    "! folds differ more than seeds"
-)
 
 
 def _contamination_text(state: str | None) -> Text:
@@ -57,7 +53,7 @@ def _is_volatile(results: EvaluationResults, summary: SliceSummary, field: str) 
         return False
     return any(
         getattr(record, f"{field}_volatile")
-        for record in results.battery.metrics
+        for record in results.metrics
         if record.rung == summary.rung and record.slice_name == summary.slice_name
     )
 
@@ -71,7 +67,11 @@ def _mean_cell(
         text += "~"
     ranked = next((each for each in on_slice.rungs if each.rung == summary.rung), None)
     style = ranking.style_of(ranked) if ranked else theme.MUTED
-    return Shown(mean, plain(f"{text} ↓" if ranked and style else text, style))
+    if ranked and ranked.is_no_better_than_chance:
+        text += " ↓"
+    if summary.n_left_out:
+        text += f" {INCOMPLETE}"
+    return Shown(mean, plain(text, style))
 
 
 def _rung_row(
@@ -93,65 +93,6 @@ def _rung_row(
         max(summary.n_observations for summary in summaries),
     )
     return Row(first.rung, cells, results_file("metrics"))
-
-
-def _auprc_text(summary: SliceSummary) -> str:
-    # AUPRC is undefined on a slice whose rows all have the same label.
-    if summary.auprc_mean is None:
-        return "one class"
-    return share_text(summary.auprc_mean)
-
-
-def _across_runs_text(record: CrossFoldRecord | None) -> str:
-    if record is None:
-        return "–"
-    text = interval_text(record.cv_clt_ci_lo, record.cv_clt_ci_hi)
-    if record.a_008_flag_fired:
-        text += " !"
-    return text
-
-
-def _intervals_of_rung(
-    results: EvaluationResults, rung: str, summaries: list[SliceSummary]
-) -> Text:
-    """A rung's AUPRC on each slice, with its intervals over rows and across runs."""
-    battery = results.battery
-    across_runs = {
-        record.slice_name: record
-        for record in battery.cross_fold
-        if record.rung == rung and record.metric == "auprc"
-    }
-    row_counts = {
-        record.slice_name: record.n_rows
-        for record in battery.metrics
-        if record.rung == rung
-    }
-    rows = [
-        (
-            summary.slice_name,
-            row_counts.get(summary.slice_name),
-            _auprc_text(summary),
-            interval_text(summary.auprc_ci_lo, summary.auprc_ci_hi),
-            _across_runs_text(across_runs.get(summary.slice_name)),
-        )
-        for summary in summaries
-    ]
-    header = ("Slice", "Rows", "AUPRC", "95% over rows", "95% across runs")
-    return joined(grid(header, rows), muted(_LEGEND))
-
-
-def _runs_of_rung(
-    results: EvaluationResults, rung: str, slices: list[str], metric: str
-) -> Text | None:
-    """The values that a rung's means were taken over. None if it has a single run."""
-    records = [record for record in results.battery.metrics if record.rung == rung]
-    rows: list[list[str]] = []
-    for run, of_run in grouped(records, lambda record: record.run).items():
-        values = {
-            each.slice_name: getattr(each, _FIELD_OF_METRIC[metric]) for each in of_run
-        }
-        rows.append([run, *(share_text(values.get(name)) for name in slices)])
-    return grid((f"{metric} by run", *slices), rows) if len(rows) > 1 else None
 
 
 def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
@@ -186,8 +127,8 @@ def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
         summary=ranking.slice_verdicts(rankings),
         summary_title=f"The best {metric} on each slice",
         detail=paragraphs(
-            _intervals_of_rung(results, rung, summaries_of[rung]),
-            _runs_of_rung(results, rung, list(by_slice), metric),
+            rung_detail.overview(results, summaries_of[rung]),
+            rung_detail.runs(results, rung, list(by_slice), metric, field),
         ),
         detail_title=rung,
         plot=ranking.ranking_chart(charted, metric) if charted.rungs else None,

@@ -1,9 +1,11 @@
 """Ranking rungs against what knowing nothing would score."""
 
+import re
+
 import pytest
 from gatedeck.core.evaluation.chance import chance_level, rank_rungs
 from helpers import REAL, Space, needs_real
-from predictions import put, rows_of
+from predictions import ladder, put, rows_of, table
 
 # Every third row of a slice is positive.
 PREVALENCE = 1 / 3
@@ -78,3 +80,18 @@ def test_no_rung_of_the_real_project_beats_chance_out_of_distribution():
     ranking = rank_rungs(results, "pooled_ood", "auprc")
     assert ranking.chance == pytest.approx(0.374, abs=0.001)
     assert ranking.none_beats_chance
+
+
+def test_the_chance_level_stands_beside_every_auprc(space):
+    ladder(space)
+    output = space.run("eval", "run").out
+    assert re.search(r"far +strong +0\.9\d+ +0\.3333", output)
+    assert re.search(r"\| 0\.9\d+ \| 0\.3333 \|", space.read("evals/WRITEUP.md"))
+    comparison = space.run("eval", "compare", "weak", "strong").out
+    assert re.search(r"far +auprc +0\.3333", comparison)
+    for name in ("metrics/per_cell", "metrics/per_slice"):
+        chance = {
+            each["slice_name"]: each["auprc_chance"] for each in table(space, name)
+        }
+        assert chance["pooled_ood"] == pytest.approx(PREVALENCE / 2)
+        assert chance["benign"] is None

@@ -1,7 +1,7 @@
 """Stored results, as `status` and the console show them."""
 
 from helpers import HOSTILE, REAL, Space, needs_real
-from predictions import ladder, put, rows_of
+from predictions import ladder, put, rows_of, table
 from terminal import console
 
 
@@ -49,3 +49,15 @@ async def test_another_projects_results_open_as_they_are():
         await terminal.press("5", then="Another tool wrote")
         for phrase in ("frozen_probe is better", "No records", "missed", "$17.08"):
             await terminal.press("]", then=phrase)
+
+
+def test_intervals_that_an_older_release_took_over_every_seed_are_warned_of(space):
+    ladder(space).run("eval", "run")
+    assert "| 2 folds |" in space.read("evals/WRITEUP.md")
+    assert not space.status().evaluation.warning
+
+    records = table(space, "audit/cross_fold_ci_audit")
+    for record in records:
+        del record["cv_clt_over"]
+    put(space, "cross_fold_ci_audit.parquet", records, "audit")
+    assert "too narrow" in space.status().evaluation.warning
