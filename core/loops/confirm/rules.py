@@ -3,26 +3,16 @@
 import math
 import statistics
 from collections.abc import Sequence
-from functools import cache
 
+from ...base.intervals import half_width, interval_of_mean
 from ...config.loops import Polarity
 from ..rules import loss
 from .models import MOST_SEEDS, GainInterval, GainVerdict
 
-_UPPER_QUANTILE = 0.975
 # A hold-out that gains less than this share of the gain shows overfitting.
 _HOLDOUT_SHARE = 0.5
 # The error of a float's arithmetic is no difference between two gains.
 _RELATIVE_SLACK = 1e-9
-
-
-@cache
-def t_quantile(probability: float, degrees_of_freedom: int) -> float:
-    """A quantile of Student's t distribution."""
-    # Imported here, because showing a stored result must not wait for SciPy.
-    from scipy import special
-
-    return float(special.stdtrit(degrees_of_freedom, probability))
 
 
 def gain_of(before: float, after: float, polarity: Polarity) -> float:
@@ -37,15 +27,11 @@ def paired_gains(
     return [gain_of(earlier, later, polarity) for earlier, later in pairs]
 
 
-def _half_width(deviation: float, seeds: int) -> float:
-    return t_quantile(_UPPER_QUANTILE, seeds - 1) * deviation / math.sqrt(seeds)
-
-
 def interval_of(gains: Sequence[float]) -> GainInterval:
     """The mean of two or more paired gains, with its 95% Student's t interval."""
     mean = statistics.mean(gains)
-    half_width = _half_width(statistics.stdev(gains), len(gains))
-    return GainInterval(gain=mean, ci_lo=mean - half_width, ci_hi=mean + half_width)
+    low, high = interval_of_mean(gains)
+    return GainInterval(gain=mean, ci_lo=low, ci_hi=high)
 
 
 def verdict_of(metric: GainInterval, holdout: GainInterval | None) -> GainVerdict:
@@ -71,7 +57,7 @@ def _seeds_to_exclude(distance: float, gains: Sequence[float]) -> int | None:
     """The fewest seeds, beyond these, whose interval would stop short of `distance`."""
     deviation = statistics.stdev(gains)
     for seeds in range(len(gains) + 1, MOST_SEEDS + 1):
-        if _half_width(deviation, seeds) < distance:
+        if half_width(deviation, seeds) < distance:
             return seeds
     return None
 

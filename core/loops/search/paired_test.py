@@ -5,7 +5,7 @@ import statistics
 from collections.abc import Sequence
 from typing import Literal
 
-from ..confirm.rules import t_quantile
+from ...base.intervals import t_quantile
 
 # How many further seeds the unedited code is measured on, to learn the noise.
 NOISE_SEEDS = 4
