@@ -1,7 +1,7 @@
 """The numbers that a script writes to a JSON, JSON Lines, CSV or text file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import cast
 
@@ -13,10 +13,11 @@ from .models import ScriptResult, absent, name_list, number_or_none, result_from
 from .printed import read_printed
 
 _MOST_NUMBERS = 50
-_JSON_LINES = (".jsonl", ".ndjson")
-_TABLES = (".csv", ".tsv")
+JSON_LINES_SUFFIXES = (".jsonl", ".ndjson")
+TABLE_SUFFIXES = (".csv", ".tsv")
 _NAME_COLUMNS = ("metric", "name", "key", "tag")
-_VALUE_COLUMN = "value"
+VALUE_COLUMN = "value"
+_ADDED_COLUMN = "added_column"
 _POSITION = re.compile(r"-?\d+")
 
 # The last value that a file gives for each of its names, as it is written.
@@ -60,7 +61,7 @@ def _at_position(documents: list[object], name: str) -> _LastValues:
     return values
 
 
-def _json_lines(text: str, path: Path, old_lines: int) -> list[object]:
+def json_lines(text: str, path: Path, old_lines: int) -> list[object]:
     return [
         parse_json(line, path, number)
         for number, line in enumerate(text.split("\n"), 1)
@@ -73,21 +74,26 @@ def _with_two_names(text: str, name: str) -> str:
     header = text.strip().partition("\n")[0]
     if column_name(header) == column_name(name):
         lines = text.split("\n")
-        return "\n".join(f"row\t{line}" if line.strip() else "" for line in lines)
+        return "\n".join(
+            f"{_ADDED_COLUMN}\t{line}" if line.strip() else "" for line in lines
+        )
     # pandas gives its index no name.
     if header[:1] in ",;" and column_name(header[1:]) == column_name(name):
-        return text.replace(header, f"row{header}", 1)
+        return text.replace(header, f"{_ADDED_COLUMN}{header}", 1)
     return text
 
 
-def _values_in_table(text: str, path: Path, name: str, old_lines: int) -> _LastValues:
-    known = [column_name(name), _VALUE_COLUMN]
-    table = parse_table(_with_two_names(text, name), path, known)
-    values: _LastValues = {}
+def table_rows(
+    text: str, path: Path, names: Sequence[str], old_lines: int
+) -> list[dict[str, str]]:
+    """The filled cells of each row, by column. `names` are columns to expect."""
+    for name in names:
+        text = _with_two_names(text, name)
+    table = parse_table(text, path, [*map(column_name, names), VALUE_COLUMN])
+    rows: list[dict[str, str]] = []
     columns = table.columns
     for line, cells in table.rows:
-        names = [column_name(cell) for cell in cells]
-        if sorted(names) == sorted(columns):
+        if sorted(map(column_name, cells)) == sorted(columns):
             cure = "write the header once, or the same each time"
             raise FileError(path, f"has its columns in a second order; {cure}", line)
         if line <= old_lines:
@@ -98,11 +104,24 @@ def _values_in_table(text: str, path: Path, name: str, old_lines: int) -> _LastV
         # Lightning leaves a cell empty where a step did not log that number.
         pairs = zip(columns, cells, strict=False)
         row = {column: cell for column, cell in pairs if cell.strip()}
+        row.pop(_ADDED_COLUMN, None)
+        rows.append(row)
+    return rows
+
+
+def naming_columns(row: Collection[str]) -> list[str]:
+    """The columns that say what `value` is, in a table with a row for each number."""
+    if VALUE_COLUMN not in row:
+        return []
+    return [column for column in _NAME_COLUMNS if column in row]
+
+
+def _values_in_table(text: str, path: Path, name: str, old_lines: int) -> _LastValues:
+    values: _LastValues = {}
+    for row in table_rows(text, path, [name], old_lines):
         values |= row
-        # Some tables have a row for each number, and not a column.
-        for column in _NAME_COLUMNS:
-            if column in row and _VALUE_COLUMN in row:
-                values[column_name(row[column])] = row[_VALUE_COLUMN]
+        for column in naming_columns(row):
+            values[column_name(row[column])] = row[VALUE_COLUMN]
     return values
 
 
@@ -122,20 +141,25 @@ def _pick(values: _LastValues, name: str, file_name: str) -> ScriptResult:
     return absent(f"{file_name} has no {name}", numbers)
 
 
+def lines_from_before(text: str, earlier_text: str) -> int:
+    """How many lines an earlier run wrote, if the file has only grown since."""
+    has_grown = len(text) > len(earlier_text) and text.startswith(earlier_text)
+    return earlier_text.count("\n") if has_grown else 0
+
+
 def read_result_file(path: Path, name: str, earlier_text: str = "") -> ScriptResult:
     """The last value of a column or a dotted path. Raises FileError.
 
     If the file held `earlier_text` and has only grown since, just the new lines count.
     """
     text = read_text(path)
-    has_grown = len(text) > len(earlier_text) and text.startswith(earlier_text)
-    old_lines = earlier_text.count("\n") if has_grown else 0
+    old_lines = lines_from_before(text, earlier_text)
     suffix = path.suffix.lower()
     if suffix == ".json":
         values = _values_in_json([parse_json(text, path)], name)
-    elif suffix in _JSON_LINES:
-        values = _values_in_json(_json_lines(text, path, old_lines), name)
-    elif suffix in _TABLES:
+    elif suffix in JSON_LINES_SUFFIXES:
+        values = _values_in_json(json_lines(text, path, old_lines), name)
+    elif suffix in TABLE_SUFFIXES:
         values = _values_in_table(text, path, name, old_lines)
     else:
         return read_printed(text.split("\n", old_lines)[-1], name)

@@ -1,5 +1,6 @@
 """What reading a script's result gives."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -28,6 +29,15 @@ def number_or_none(written: str) -> float | None:
         return cell_number(written)
     except ValueError:
         return None
+
+
+def cell_value(text: str) -> object:
+    """A cell as a whole number, a float, text, or None if it is empty."""
+    number = number_or_none(text)
+    if number is None:
+        return text.strip() or None
+    is_whole = re.fullmatch(r"\s*[-+]?\d{1,15}\s*", text)
+    return int(number) if is_whole else number
 
 
 def result_from(name: str, written: str, numbers: dict[str, float]) -> ScriptResult:

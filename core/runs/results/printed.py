@@ -59,15 +59,24 @@ def _all_numbers(text: str) -> dict[str, float]:
     return dict(list(numbers.items())[-_MOST_NUMBERS:])
 
 
+def _searched(output: str) -> str:
+    return without_controls(output[-_SEARCHED_CHARACTERS:].replace("\r", "\n"))
+
+
+def printed_numbers(output: str) -> dict[str, float]:
+    """The last value of each of the last names that `output` gives a number."""
+    # These are stored, and a token may be all digits.
+    return _all_numbers(redact(_searched(output)))
+
+
 def read_printed(output: str, name: str) -> ScriptResult:
     """The last value that `output` gives for `name`.
 
     "test accuracy" counts as "accuracy" only if that is not printed by itself and no
     other split is, and "train accuracy" never does.
     """
-    text = without_controls(output[-_SEARCHED_CHARACTERS:].replace("\r", "\n"))
-    # These are stored, and a token may be all digits.
-    numbers = _all_numbers(redact(text))
+    text = _searched(output)
+    numbers = printed_numbers(output)
     last_by_split = {
         (match["split"] or "").lower(): _value_in(match)
         for match in _pattern(_spellings(name)).finditer(text)

@@ -4,15 +4,15 @@ import csv
 import io
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ...base.errors import FileError
 from ...base.files.read import parse_json, read_text
 from ...base.files.source import Source
-from ...base.files.table import cell_number, parse_table
+from ...base.files.table import parse_table
 from ...base.values import Object, as_list, as_object
+from ...runs.results.models import cell_value
 from ..models import Variant
 from .models import RawMetric, ValuePath
 
@@ -27,23 +27,14 @@ _NOT_NUMBERS = re.compile(r"cost|manifest|^(variant|review)\.json$", re.IGNORECA
 _NOT_NUMBERS_IN_AUDIT = ("checks", "findings", "input_digests")
 
 
-def _cell_value(text: str) -> object:
-    with suppress(ValueError):
-        number = cell_number(text)
-        if number is not None:
-            is_whole = re.fullmatch(r"\s*[-+]?\d{1,15}\s*", text)
-            return int(number) if is_whole else number
-    return text.strip() or None
-
-
 def _records(text: str, path: Path) -> list[object]:
     """The rows of a delimited file as objects, with numbers where they have any."""
     if not re.search(r"[\t,;|]", text):
         name, *cells = [row[0] for row in csv.reader(io.StringIO(text)) if row]
-        return [{name: _cell_value(cell)} for cell in cells]
+        return [{name: cell_value(cell)} for cell in cells]
     table = parse_table(text, path, known=())
     return [
-        dict(zip(table.columns, map(_cell_value, cells), strict=False))
+        dict(zip(table.columns, map(cell_value, cells), strict=False))
         for _line, cells in table.rows
     ]
 

@@ -1,0 +1,180 @@
+"""All that a script reports, as the data of one JSON document.
+
+A JSON object stays as it is. Output and rows are summed up: each name gets its last
+value, as it does for a search.
+"""
+
+import statistics
+from collections.abc import Sequence
+from pathlib import Path
+
+from ...base.files.read import parse_json, read_text
+from ...base.files.table import column_name
+from ...base.values import Object, as_list, as_number, as_object, as_text, grouped
+from ...base.vocabulary import Vocabulary, words_of
+from . import files
+from .models import cell_value
+from .printed import printed_numbers, read_printed
+
+DATA_SUFFIXES = (".json", *files.JSON_LINES_SUFFIXES, *files.TABLE_SUFFIXES)
+# Under this key a summary keeps the rows that it was made from, or else the notice.
+ROWS = "rows"
+_MOST_ROWS_KEPT = 10_000
+TOO_MANY_ROWS = f"over {_MOST_ROWS_KEPT:,} rows, which are not kept"
+
+_STEP = Vocabulary("step epoch iter iteration round")
+_REPEAT = Vocabulary("seed fold run rep repeat")
+_PART_OF_SUCH_A_NAME = Vocabulary("global current random cv id idx index no number")
+# Text that differs from row to row, and does not say what a row is about.
+_NO_LABEL = Vocabulary(
+    r"time\w* date\w* ts elapsed eta path file dir checkpoint ckpt status event "
+    r"notes? message msg comment level"
+)
+_NO_NUMBER = ("nan", "inf", "-inf", "null", "none", "n/a", "na", "-")
+
+
+def _is_called(name: str, meaning: Vocabulary) -> bool:
+    """Whether a name says that and no more: `global_step` does, `step_loss` not."""
+    words = _PART_OF_SUCH_A_NAME.others_in(words_of(name))
+    return bool(words) and not meaning.others_in(words)
+
+
+def is_step(name: str) -> bool:
+    """Whether a column counts the steps of a run, so that its last row is final."""
+    return _is_called(name, _STEP)
+
+
+def is_repeat(name: str) -> bool:
+    """Whether a column tells repeats apart, such as seeds or folds."""
+    return _is_called(name, _REPEAT)
+
+
+def _is_label(value: object) -> bool:
+    if not isinstance(value, str) or value.lower() in _NO_NUMBER:
+        return False
+    return any(character.isalpha() for character in value)
+
+
+def _varying_columns(rows: Sequence[Object]) -> list[str]:
+    """The columns that every row fills, and not with one and the same value."""
+    return [
+        column
+        for column in rows[0]
+        if all(column in row for row in rows)
+        and len({as_text(row[column]) for row in rows}) > 1
+    ]
+
+
+def _with_named_values(row: Object) -> Object:
+    """Turn `{"metric": "loss", "value": 1}` into `{"loss": 1}`."""
+    columns = files.naming_columns(row)
+    if not columns:
+        return row
+    naming = columns[0]
+    others = {
+        column: value
+        for column, value in row.items()
+        if column not in (naming, files.VALUE_COLUMN)
+    }
+    return others | {column_name(as_text(row[naming])): row[files.VALUE_COLUMN]}
+
+
+def _last_values(rows: Sequence[Object]) -> Object:
+    return {column: value for row in rows for column, value in row.items()}
+
+
+def mean_of(results: Sequence[object]) -> object:
+    """The mean of results that have one shape. What they disagree on becomes None."""
+    first = results[0]
+    if all(result == first for result in results):
+        return first
+    if all(isinstance(result, dict) for result in results):
+        objects = [as_object(result) for result in results]
+        keys = _last_values(objects)
+        return {key: mean_of([each.get(key) for each in objects]) for key in keys}
+    lists = [as_list(result) for result in results]
+    if all(lists) and len(set(map(len, lists))) == 1:
+        return [mean_of(items) for items in zip(*lists, strict=True)]
+    numbers = [number for number in map(as_number, results) if number is not None]
+    # A repeat that gave NaN must not be left out unnoticed.
+    return statistics.mean(numbers) if len(numbers) == len(results) else None
+
+
+def _labels_rows(column: str, rows: Sequence[Object]) -> bool:
+    """Whether a column's text says what each row is about."""
+    are_labels = [_is_label(row[column]) for row in rows]
+    if is_repeat(column):
+        # Rows called "mean" and "std" may follow those of the folds.
+        return any(are_labels)
+    return all(are_labels) and not _NO_LABEL.is_in(column)
+
+
+def _mean_of_repeats(rows: Sequence[Object], repeats: Sequence[str]) -> Object:
+    by_repeat = grouped(rows, lambda row: as_text([row[name] for name in repeats]))
+    means = as_object(mean_of([_last_values(each) for each in by_repeat.values()]))
+    return {name: value for name, value in means.items() if name not in repeats}
+
+
+def _summed_up(rows: Sequence[Object]) -> Object:
+    if len(rows) < 2:
+        return _last_values(rows)
+    columns = _varying_columns(rows)
+    label = next((column for column in columns if _labels_rows(column, rows)), None)
+    if label is not None:
+        by_label = grouped(rows, lambda row: as_text(row[label]))
+        return {name: _summed_up(own_rows) for name, own_rows in by_label.items()}
+
+    repeats = [column for column in columns if is_repeat(column)]
+    summary = _mean_of_repeats(rows, repeats) if repeats else _last_values(rows)
+    summary.setdefault(ROWS, rows if len(rows) <= _MOST_ROWS_KEPT else TOO_MANY_ROWS)
+    return summary
+
+
+def summary_of(rows: Sequence[Object]) -> Object:
+    """The last value of each column, with two exceptions where that would mislead.
+
+    Rows that a text column tells apart, such as `method`, are summed up under each of
+    its values. Rows of several seeds or folds give the mean of their last values.
+    """
+    return _summed_up([_with_named_values(row) for row in rows if row])
+
+
+def is_in_rows(path: str) -> bool:
+    """Whether a dotted path leads into the rows of a summary."""
+    return ROWS in path.split(".")[:-1]
+
+
+def printed_content(output: str, names: Sequence[str]) -> Object:
+    """The numbers in a script's output, with those in `names` however it spelt them."""
+    content: Object = dict(printed_numbers(output))
+    for name in names:
+        result = read_printed(output, name)
+        if not result.is_absent:
+            content[name] = result.value
+    return content
+
+
+def read_content(path: Path, names: Sequence[str], earlier_text: str = "") -> object:
+    """What a JSON, JSON Lines, CSV or text file reports. Raises FileError.
+
+    `names` are the numbers to expect. If the file held `earlier_text` and has only
+    grown since, just the new lines count.
+    """
+    text = read_text(path)
+    old_lines = files.lines_from_before(text, earlier_text)
+    suffix = path.suffix.lower()
+    if suffix in files.JSON_LINES_SUFFIXES:
+        return summary_of(list(map(as_object, files.json_lines(text, path, old_lines))))
+    if suffix in files.TABLE_SUFFIXES:
+        rows = files.table_rows(text, path, names, old_lines)
+        return summary_of(
+            [{name: cell_value(cell) for name, cell in row.items()} for row in rows]
+        )
+    # A JSON result may have any name.
+    if suffix == ".json" or _starts_as_json(text):
+        return parse_json(text, path)
+    return printed_content(text.split("\n", old_lines)[-1], names)
+
+
+def _starts_as_json(text: str) -> bool:
+    return "".join(text[:100].split()).startswith(('{"', '[{"'))
