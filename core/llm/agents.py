@@ -4,15 +4,19 @@ They follow the vendors' documentation, and are tested against stand-ins only.
 """
 
 import json
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from ..base.process import CommandResult
+from ..base.text import one_line
 from ..base.values import Object, as_list, as_number, as_object, as_text, dig
 from ..config.loops import AgentName
 from ..config.spend import Price
 
+_LONGEST_ERROR = 300
 _AIDER_COST = re.compile(r"Cost:\s+\$(\d[\d,]*\.?\d*)\s+message")
 
 
@@ -33,12 +37,22 @@ class AgentPreset:
 
     # It may hold {prompt_file} and {budget}. Without the first, stdin has the prompt.
     command: tuple[str, ...]
+    # The same for a question, while it may read files and change none.
+    read_only_command: tuple[str, ...]
     # Gets its stdout, and the price that is configured under its name.
     read_reply: Callable[[str, Price | None], AgentReply]
     # Whether it reports dollars, and so needs no price.
     reports_cost: bool = True
     # Globs of its own files, which it leaves among the user's.
     own_files: tuple[str, ...] = ()
+
+
+def failure_of(outcome: CommandResult, reply: AgentReply) -> str:
+    """What completes the sentence "the agent …" if it failed, and otherwise ""."""
+    # With no exit code it was cut off, and what it had said by then is no cause.
+    if reply.error and outcome.exit_code is not None and outcome.stdout.strip():
+        return f"failed: {one_line(reply.error, _LONGEST_ERROR)}"
+    return outcome.summary if outcome.failure else ""
 
 
 def _json_objects(text: str) -> list[Object]:
@@ -107,10 +121,19 @@ PRESETS: dict[AgentName, AgentPreset] = {
             *("claude", "-p", "--output-format", "json"),
             *("--permission-mode", "acceptEdits", "--max-budget-usd", "{budget}"),
         ),
+        read_only_command=(
+            *("claude", "-p", "--output-format", "json"),
+            *("--tools", "Read,Glob,Grep", "--strict-mcp-config"),
+            *("--max-budget-usd", "{budget}"),
+        ),
         read_reply=_read_claude,
     ),
     "codex": AgentPreset(
         command=("codex", "exec", "-", "--json", "--sandbox", "workspace-write"),
+        read_only_command=(
+            *("codex", "exec", "-", "--json", "--sandbox", "read-only"),
+            "--skip-git-repo-check",
+        ),
         read_reply=_read_codex,
         reports_cost=False,
     ),
@@ -118,6 +141,12 @@ PRESETS: dict[AgentName, AgentPreset] = {
         command=(
             *("aider", "--message-file", "{prompt_file}", "--yes-always"),
             *("--no-auto-commits", "--no-dirty-commits", "--no-gitignore"),
+        ),
+        read_only_command=(
+            *("aider", "--message-file", "{prompt_file}", "--chat-mode", "ask"),
+            *("--dry-run", "--no-git", "--no-pretty", "--no-stream"),
+            *("--no-detect-urls", "--chat-history-file", os.devnull),
+            *("--input-history-file", os.devnull),
         ),
         read_reply=_read_aider,
         own_files=(".aider*", "../*.aider*"),

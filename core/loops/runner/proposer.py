@@ -15,13 +15,12 @@ from ...base.process import (
 )
 from ...base.text import one_line
 from ...base.values import Object
-from ...llm.agents import PRESETS, AgentReply
+from ...llm.agents import PRESETS, AgentReply, failure_of
 from ..gate.contract import Contract
 from .branch import PROPOSER_COMMITTER
 from .brief import SUMMARY_LABEL, prompt_for
 
 _LONGEST_DESCRIPTION = 72
-_LONGEST_ERROR = 300
 _SUMMARY = re.compile(rf"^\W*{SUMMARY_LABEL}[*_ ]*(.+?)[*_ \r]*$", re.MULTILINE)
 
 
@@ -72,10 +71,7 @@ def _of_script(outcome: CommandResult) -> Proposal:
 
 def _of_agent(outcome: CommandResult, reply: AgentReply) -> Proposal:
     summaries = _SUMMARY.findall(reply.text) or [_last_line(reply.text)]
-    failure = outcome.summary if outcome.failure else ""
-    # With no exit code it was cut off, and what it had said by then is no cause.
-    if reply.error and outcome.exit_code is not None and outcome.stdout.strip():
-        failure = f"failed: {one_line(reply.error, _LONGEST_ERROR)}"
+    failure = failure_of(outcome, reply)
     return Proposal(
         description="" if failure else one_line(summaries[-1], _LONGEST_DESCRIPTION),
         failure=failure,

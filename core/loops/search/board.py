@@ -12,6 +12,7 @@ from ...base import clock
 from ...base.cancelling import raise_if_cancelled
 from ...base.errors import BadInput, Refused
 from ...base.progress import Inform
+from ...llm.agent_budget import AgentBudget, AgentLimits
 from ...spend.journal import SpendEvent
 from ..gate.contract import Contract
 from ..models import Cycle
@@ -23,7 +24,6 @@ from ..runner.loop_git import LoopGit
 from ..runner.readiness import short_list
 from ..workers.measured import MeasuredTrees
 from .branch import try_ref
-from .budget import AgentBudget
 from .journal import SearchJournal
 from .models import MeasuredCommit, TryRecord
 from .recording import SearchRecorder, TryResult
@@ -52,7 +52,13 @@ class SearchBoard:
         self.recorder = SearchRecorder(rules, journal, inform)
         self.budget = None
         if rules.settings.agent:
-            self.budget = AgentBudget(rules, journal.progress.loop_id)
+            settings = rules.settings
+            self.budget = AgentBudget(
+                rules.workspace,
+                journal.progress.loop_id,
+                target=f"{settings.agent} in {rules.domain}",
+                limits=AgentLimits(settings.max_usd, settings.max_usd_per_try),
+            )
         self.ending: LoopEnding | None = None
         self._git = rules.git
         self.loop_git = LoopGit(self._git, journal.folder)

@@ -12,6 +12,7 @@ from ...base.progress import Inform
 from ...base.text import short_id
 from ...base.values import Object, as_text, dig, digest
 from ...config.load import CONFIG_NAME
+from ...llm.agent_budget import require_known_cost
 from ..confirm.models import REFUTING_VERDICTS
 from ..confirm.read import read_confirmations
 from ..gate.contract import Contract
@@ -22,7 +23,6 @@ from ..runner.readiness import short_list
 from ..runner.starting import branch_name, require_runnable
 from ..workers.links import checked_folders, checked_links, is_within
 from .branch import unused_branch
-from .budget import require_known_cost
 from .models import MeasuredCommit, SearchProgress
 
 _PROSE = (".md", ".rst")
@@ -42,7 +42,7 @@ def require_searchable(rules: Contract) -> None:
     """Refuse now what would otherwise fail every try, all night."""
     require_head(rules)
     require_runnable(rules)
-    require_known_cost(rules)
+    require_known_cost(rules.config, rules.settings.agent, rules.settings.max_usd)
     checked_links(rules)
     checked_folders(rules)
     program = fill_placeholders(proposer_command(rules), {})[0]
