@@ -30,7 +30,7 @@ GLOSSARY = {
         "holds": "Supported, and the variants agree.",
         "refuted": "Not supported, and the variants agree. That is a PASS too.",
         "fragile": "The finding changes when something is swapped.",
-        "INCONCLUSIVE": "The main experiment failed its audit.",
+        "INCONCLUSIVE": "The main experiment failed its audit or its rerun.",
         "INTEGRITY_ONLY": "Audited, and no variant was run.",
         "ZERO_ELIGIBLE…": "Too few variants survived their audit.",
         "⚑": "A number that a careful reader would circle. It is no verdict.",

@@ -41,6 +41,12 @@ def _parsed_by(parse: Callable[[str], object]) -> Callable[..., object]:
 @click.command()
 @click.argument("claim", required=False)
 @click.option(
+    "--criterion",
+    default="",
+    metavar="TEXT",
+    help="For a claim that no plan lists, such as 'gain >= 0.02'.",
+)
+@click.option(
     "--target-claims",
     type=click.Choice(["all", "passed", "failed"]),
     help="By their main verdict.",
@@ -120,7 +126,7 @@ def _parsed_by(parse: Callable[[str], object]) -> Callable[..., object]:
     "--rerun",
     metavar="TAG",
     multiple=True,
-    help="Set this variant of CLAIM aside and run it again.",
+    help="Set this variant or control of CLAIM aside and run it again.",
 )
 @click.option(
     "--no-wait", is_flag=True, help="Exit 3 at a checkpoint instead of blocking."
@@ -128,6 +134,7 @@ def _parsed_by(parse: Callable[[str], object]) -> Callable[..., object]:
 @json_option
 def verify(
     claim: str | None,
+    criterion: str,
     resume: bool,
     fresh: bool,
     rerun: tuple[str, ...],
@@ -137,13 +144,21 @@ def verify(
 ) -> None:
     """Audit claims and stress-test them with swaps. CLAIM is an id or a phrase.
 
+    With no experiment plan, CLAIM is the claim itself.
+
     Exit 0 when every claim reached a final state, FAIL included; 1 when the operator
     or a crash stopped one.
     """
     # An option that was left out must not override that of the run being resumed.
     given = {name: value for name, value in options.items() if value is not None}
     request = VerifyRequest(
-        claim, given, resume=resume, fresh=fresh, rerun=rerun, wait=not no_wait
+        claim,
+        given,
+        resume=resume,
+        fresh=fresh,
+        rerun=rerun,
+        wait=not no_wait,
+        criterion=criterion,
     )
     result = operations.verify(current_workspace(), current_actor(), request, inform)
     if as_json:

@@ -27,6 +27,8 @@ from .verify import VerifySettings
 CONFIG_NAME = "gatedeck.toml"
 # The first line of a file that `gatedeck init` wrote.
 INIT_HEADER = "# gatedeck's settings. Uncomment what you need, and commit this file."
+# The only keys that `init` sets. None of them has a say in a gate.
+INIT_KEYS = ("format", "verify.rerun_main", "verify.all_swaps")
 _MAX_CONFIG_BYTES = 2**20
 # The sections that hold a table for each domain or harness.
 _SECTIONS_OF_TABLES = ("loops", "numeric")

@@ -4,10 +4,11 @@ Verification tests a claim by running variants of its experiment, each of which 
 the method, the data set or the model for another.
 """
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
+from .loops import AgentName
 from .section import Command, ConfigSection, Count, NonNegative, Positive
 
 Dimension = Literal["method", "dataset", "model"]
@@ -15,11 +16,21 @@ Dimension = Literal["method", "dataset", "model"]
 RoleName = Literal[
     "extract", "audit", "pick", "swaps", "critique", "implement", "review", "judge"
 ]
-RoleBackend = Literal["rules", "llm", "command", "operator"]
+RoleBackend = Literal["rules", "llm", "command", "operator", AgentName]
 # Where an experiment's labels come from.
 GroundTruth = Literal["dataset", "synthetic", "model"]
 # The values for the placeholders in an experiment's command.
 Parameters = dict[str, str | int | float | bool]
+_MOST_SEEDS = 100
+
+
+def _distinct(seeds: list[int]) -> list[int]:
+    if len(set(seeds)) < len(seeds):
+        raise ValueError("names a seed twice; a repeat is no further evidence")
+    return seeds
+
+
+Seeds = Annotated[list[int], Field(max_length=_MOST_SEEDS), AfterValidator(_distinct)]
 
 
 class ClaimSettings(ConfigSection):
@@ -36,6 +47,13 @@ class ClaimSettings(ConfigSection):
     )
     command: Command | None = Field(
         default=None, description="This claim's own experiment command."
+    )
+    read: str | None = Field(
+        default=None, description="Where this claim's command puts its results."
+    )
+    seeds: Seeds | None = Field(default=None, description="This claim's own seeds.")
+    logs: list[str] | None = Field(
+        default=None, description="This claim's own logs and tables."
     )
     parameters: Parameters = Field(
         default={}, description="Laid over `[verify] parameters`."
@@ -99,11 +117,24 @@ class VerifySettings(ConfigSection):
 
     # The main experiment.
     results: str | None = Field(
-        default=None, description="The main experiment's results, as JSON."
+        default=None,
+        description="The main experiment's results: JSON, JSONL, CSV or its output.",
     )
     command: Command | None = Field(
         default=None,
-        description="The experiment; may use `{result}`, `{dir}` and any parameter.",
+        description="The experiment; may use `{result}`, `{dir}`, `{seed}` and any "
+        "parameter.",
+    )
+    read: str | None = Field(
+        default=None,
+        description="`stdout`, or the path or glob of the results that it writes. "
+        "Default: `{result}`, else a file in `{dir}`.",
+    )
+    seeds: Seeds = Field(
+        default=[], description="Main and every variant run once on each of these."
+    )
+    rerun_main: bool = Field(
+        default=False, description="Run the unchanged experiment too, as a control."
     )
     sanity_arguments: list[str] = Field(
         default=[], description="Added to the command for the sanity run."
@@ -115,7 +146,9 @@ class VerifySettings(ConfigSection):
         default={}, description="The main experiment's parameter values."
     )
     inputs: list[str] = Field(
-        default=[], description="Scripts and configs: audited, and bound to approvals."
+        default=[],
+        description="Scripts and configs, as files, folders or globs: audited, and "
+        "bound to approvals.",
     )
     ground_truth: GroundTruth | None = Field(
         default=None,
@@ -125,6 +158,9 @@ class VerifySettings(ConfigSection):
     # Which variants are made, and how many must hold.
     dimensions: list[Dimension] = Field(
         default=["model"], min_length=1, description="One variant for each."
+    )
+    all_swaps: bool = Field(
+        default=False, description="Run every swap of those dimensions, and not one."
     )
     max_claims: Count = Field(default=1, description="How many claims enter Stage 2.")
     threshold: float | None = Field(
@@ -166,7 +202,25 @@ class VerifySettings(ConfigSection):
         default=None, description="The `command` back end; may use `{role}`."
     )
     agent_timeout_seconds: Positive = Field(
-        default=1800, description="Limit for each question to it."
+        default=1800, description="Limit for each question to an agent."
+    )
+    agent_options: list[str] = Field(
+        default=[], description="Further arguments for `claude`, `codex` or `aider`."
+    )
+    max_usd: Positive | None = Field(
+        default=None, description="The most that those may cost in one verification."
+    )
+    max_usd_per_question: Positive = Field(
+        default=1, description="What is set aside for each question to them."
+    )
+    logs: list[str] = Field(
+        default=[],
+        description="The main experiment's logs and tables, for a model that audits. "
+        "Default: those beside `results`.",
+    )
+    audit_characters: Count = Field(
+        default=60_000,
+        description="How much of logs, tables and results one audit question holds.",
     )
 
     claims: dict[str, ClaimSettings] = {}
@@ -175,10 +229,17 @@ class VerifySettings(ConfigSection):
     def claim(self, claim_id: str) -> ClaimSettings:
         """A claim's settings, with this section's filled in where it has none."""
         own = self._written_for(claim_id)
+        seeds = self.seeds if own.seeds is None else own.seeds
+        parameters = self.parameters | own.parameters
+        if seeds:
+            parameters.pop("seed", None)  # `{seed}` stands for each of them instead
         inherited = {
             "results": own.results or self.results,
             "command": own.command or self.command,
-            "parameters": self.parameters | own.parameters,
+            "read": own.read or self.read,
+            "seeds": seeds,
+            "logs": self.logs if own.logs is None else own.logs,
+            "parameters": parameters,
             # An empty list is a choice too: this claim has no inputs.
             "inputs": self.inputs if own.inputs is None else own.inputs,
             "ground_truth": own.ground_truth or self.ground_truth,

@@ -89,7 +89,7 @@ def _domain_section(domain: Domain, source: Source) -> str:
 def config_text(workspace: Workspace) -> str:
     """A gatedeck.toml for what the workspace holds.
 
-    Nothing in it is switched on, so it changes no verdict until someone edits it.
+    It only has verifications run more, and changes no verdict until someone edits it.
     """
     source = Source(workspace.root)
     defaults = Config.model_construct()

@@ -20,12 +20,15 @@ NEW_LOOP = """\
 # propose = ["my-agent", "--fix", "{worst_item}"]
 """
 VERIFY = """\
-# [verify]
+[verify]
+rerun_main = true   # run the unchanged experiment too, as a control
+all_swaps = true    # run every swap of a tested dimension, and not only the first
 # resume_command = ["my-agent", "{prompt}"]   # resumes a verification that another tool drives
-# command = ["python", "experiment.py", "--model", "{model}", "--out", "{result}"]
+# command = ["python", "experiment.py", "--model", "{model}", "--out", "{dir}"]
 # parameters = { model = "small" }
 # inputs = ["experiment.py"]
-# results = "results/main.json"
+# results = "results/main/metrics.csv"
+# seeds = [1, 2, 3]   # as {seed} in the command
 # ground_truth = "dataset"
 
 # [[verify.swaps]]

@@ -73,6 +73,10 @@ def stage_halt(plan: StageHaltPlan, _answer: object) -> str:
 def review_of_checks(plan: ReviewPlan, answer: ReviewAnswer | None) -> str:
     offered = len(plan.items)
     confirmed = offered if answer is None else len(answer.confirmed)
+    if plan.role == "judge":
+        if confirmed < offered:
+            return "An unticked criterion stops the verification until it is mended."
+        return "You will judge each variant of these claims yourself."
     line = f"You vouch for {confirmed} of {offered}"
     if confirmed < offered:
         line += f"; {offered - confirmed} unticked will fail their audit"

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import get_args
 
-from ..base.text import count
+from ..base.text import count, number
 from ..config.verify import Dimension
 from .evidence.aliases import Severity
 from .models import (
@@ -14,6 +14,7 @@ from .models import (
     Evidence,
     LeftOutReason,
     Step,
+    Variant,
     VariantOutcome,
 )
 
@@ -69,7 +70,68 @@ def _outcome_text(outcome: VariantOutcome) -> str:
 
 
 def variant_step(outcome: VariantOutcome) -> Step:
-    return Step(f"{outcome.variant.tag}: {_outcome_text(outcome)}.", outcome.sources)
+    variant = outcome.variant
+    text = f"{variant.tag}: {_outcome_text(outcome)}.{_measured(variant)}"
+    return Step(text, outcome.sources)
+
+
+def measured_text(variant: Variant) -> str:
+    """The numbers that a run of gatedeck's was judged by. Empty for any other."""
+    return "; ".join(map(str, variant.intervals)) or variant.metric
+
+
+def _measured(variant: Variant) -> str:
+    """A sentence to follow another, or else nothing."""
+    numbers = measured_text(variant)
+    return f" It gave {numbers}." if numbers else ""
+
+
+def why_no_verdict(control: Variant) -> str:
+    if control.unticked:
+        return "was unticked at the deploy gate"
+    if control.crashed:
+        return f"never finished ({control.run_status})"
+    return "is not judged" if control.finished else "has not finished"
+
+
+def control_step(control: Variant, evidence: Evidence) -> Step:
+    """Say whether the main experiment came to its verdict again."""
+    support = control.support
+    if support is None or evidence.main_verdict is None:
+        return Step(f"{control.tag} {why_no_verdict(control)}.")
+    is_same = support.value == evidence.main_verdict.value
+    text = (
+        f"{control.tag}: run again, the main experiment finds the claim "
+        f"{support_text(support.value)}, {'as' if is_same else 'unlike'} before."
+    )
+    return Step(text + _measured(control), (support.source,))
+
+
+def swaps_not_run_steps(reasons: Cited[dict[str, str]]) -> list[Step]:
+    return [
+        Step(f"{tag}: not run, since {reason}.", (reasons.source,))
+        for tag, reason in reasons.value.items()
+    ]
+
+
+def seed_doubts(variants: Sequence[Variant]) -> tuple[str, ...]:
+    """Name each run whose interval straddles the criterion, or has no width."""
+    doubts: list[str] = []
+    for variant in variants:
+        doubts += [
+            f"{variant.tag}: {interval}, which straddles the criterion's "
+            f"{number(interval.bound)}"
+            for interval in variant.intervals
+            if interval.straddles
+        ]
+        if variant.intervals and all(
+            each.low == each.high for each in variant.intervals
+        ):
+            doubts.append(
+                f"{variant.tag}: every seed gave the same result; "
+                "does the script use its seed?"
+            )
+    return tuple(doubts)
 
 
 def still_missing(held_up: Sequence[VariantOutcome]) -> str:
@@ -133,7 +195,14 @@ def robustness_headline(
         text += ", robustly negative"
     if unknown:
         text += f", {len(unknown)} unknown"
-    return f"{text}: {_rests_on(eligible)}"
+    counted = [*evidence.controls, *(outcome.variant for outcome in eligible)]
+    noisy = sum(any(each.straddles for each in run.intervals) for run in counted)
+    if noisy:
+        text += f", {count(noisy, 'run')} within seed noise"
+    text += f": {_rests_on(eligible)}"
+    if evidence.swaps_not_run:
+        text += f"; {count(len(evidence.swaps_not_run.value), 'swap')} not run"
+    return text
 
 
 def robustness_step(

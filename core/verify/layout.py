@@ -25,6 +25,9 @@ ANSWERS = "verify/.answers"
 SET_ASIDE = "verify/.set-aside"
 CONFIRMATIONS = "state/judgments.jsonl"
 ENGINE_LOCK = "verify.lock"
+# In a claim's folder: reruns of its main experiment, and the unchanged one's tag.
+CONTROLS_FOLDER = "controls"
+MAIN_CONTROL = "main-control"
 
 # The start of the id of a run that resumes another tool.
 RESUME_RUN = "resume-"

@@ -7,7 +7,9 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Generic, Literal, NamedTuple, TypeVar
 
+from ..base.text import count, number
 from .evidence.aliases import Severity
+from .layout import MAIN_CONTROL
 from .phases import Phase
 
 T = TypeVar("T")
@@ -91,9 +93,35 @@ class Audits:
         return [audit for audit in (self.experiment, self.mechanism) if audit]
 
 
+class SeedInterval(NamedTuple):
+    """The mean over seeds of what a criterion compares, with its 95% interval."""
+
+    # As in `ours - base`, `>=` and 0.02.
+    quantity: str
+    sign: str
+    bound: float
+    mean: float
+    low: float
+    high: float
+    seeds: int
+
+    @property
+    def straddles(self) -> bool:
+        """Whether other seeds could well put the mean on the bound's other side."""
+        return self.low < self.high and self.low <= self.bound <= self.high
+
+    def __str__(self) -> str:
+        ends = f"{number(self.low, 3)} to {number(self.high, 3)}"
+        mean = f"{self.quantity} = {number(self.mean)}"
+        return f"{mean} over {count(self.seeds, 'seed')}, 95% interval {ends}"
+
+
 @dataclass(frozen=True)
 class Variant:
-    """What the files say about one run of the experiment with something swapped."""
+    """What the files say about one run of the experiment with something swapped.
+
+    A *control* is read as one too. It is a run of the main experiment.
+    """
 
     # The name of its folder, such as "model-swap-large".
     tag: str
@@ -132,6 +160,14 @@ class Variant:
     unticked: bool = False
     # Whether gatedeck made or judged it, so that only its verdict.json can judge it.
     is_own: bool = False
+    # The rest is known only of those that gatedeck made.
+    # The deciding numbers as they were judged, such as "gain = 0.05".
+    metric: str = ""
+    intervals: tuple[SeedInterval, ...] = ()
+    # The tag of the control that it is compared with, in place of the main results.
+    control: str = ""
+    # The identical variant of another claim, whose run it shares.
+    shared_with: str = ""
 
     @property
     def results_main_first(self) -> list[Path]:
@@ -188,6 +224,13 @@ class Evidence(NamedTuple):
     skipped: Cited[str] | None = None
     # Why it is unclear which files are the evidence. Nothing is judged then.
     ambiguity: str = ""
+    controls: tuple[Variant, ...] = ()
+    # Why each configured swap that has no variant has none, by its tag.
+    swaps_not_run: Cited[dict[str, str]] | None = None
+
+    def control(self, tag: str = MAIN_CONTROL) -> Variant | None:
+        """The control with this tag. By default, that of the unchanged experiment."""
+        return next((each for each in self.controls if each.tag == tag), None)
 
 
 @dataclass(frozen=True)
@@ -264,16 +307,18 @@ class Assessment(NamedTuple):
     robustness: float | None = None
     # The flags of all its outcomes.
     contradictions: tuple[str, ...] = ()
+    # One sentence for each run whose seeds leave its verdict in doubt.
+    seed_doubts: tuple[str, ...] = ()
 
     @property
     def flags(self) -> tuple[str, ...]:
-        """The contradictions, and each variant that may not have been audited."""
+        """The contradictions and doubts, and each variant that may lack an audit."""
         unnamed = [
             f"{outcome.variant.tag}: the variant audit names others, but not this one"
             for outcome in self.outcomes
             if outcome.variant.unnamed_in_audit and outcome.variant.finished
         ]
-        return (*self.contradictions, *unnamed)
+        return (*self.contradictions, *self.seed_doubts, *unnamed)
 
 
 @dataclass(frozen=True)

@@ -190,6 +190,12 @@ def _settings_and_skip(
     return settings, Cited(_SKIP_REASONS[record.skip_reason], path, "skip_reason")
 
 
+def _swaps_not_run(files: ClaimFiles) -> Cited[dict[str, str]] | None:
+    if files.record is None or not files.record.swaps_not_run:
+        return None
+    return Cited(files.record.swaps_not_run, files.record_path, "swaps_not_run")
+
+
 def _reported_state(
     facts: SharedClaimFacts, robustness: _RobustnessReport
 ) -> Cited[str] | None:
@@ -289,6 +295,8 @@ def read_claim(source: Source, facts: SharedClaimFacts) -> Claim:
         picked=bool(facts.picked),
         skipped=skipped,
         ambiguity=ambiguity,
+        controls=files.controls,
+        swaps_not_run=_swaps_not_run(files),
     )
     statement, rewritten = choose_statement(
         files, facts.planned, facts.ledger_entry, facts.report_statement

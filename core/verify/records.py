@@ -46,6 +46,8 @@ class ClaimRecord(Record):
     skip_reason: SkipReason | None = None
     # The tags of the variants that the operator took out at the deploy gate.
     unticked: list[str] = []
+    # Why each configured swap that has no variant has none, by its tag.
+    swaps_not_run: dict[str, str] = {}
 
 
 # One variant that the operator is asked to launch. `gatedeck schema deploy-plan` would
@@ -139,6 +141,8 @@ class VerificationState(Record):
     pending_plan: DeployPlan | None = Field(default=None, alias="gate")
     gates_answered: int = 0
     grant: LaunchGrant | None = Field(default=None, alias="approval")
+    # Whether a claim's work was set aside, so that no other claim's may stand in.
+    runs_anew: bool = False
     updated_at: datetime
 
     @property

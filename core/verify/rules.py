@@ -16,10 +16,11 @@ from .models import (
     Evidence,
     LeftOutReason,
     Step,
+    Variant,
     VariantOutcome,
     VerdictSettings,
 )
-from .outcomes import integrity, kinds_with_verdict, outcome_of
+from .outcomes import agreement_of, integrity, kinds_with_verdict, outcome_of
 from .phases import Phase
 
 _STATE_ORDER: tuple[ClaimState, ...] = get_args(ClaimState)
@@ -37,10 +38,11 @@ def assess(evidence: Evidence, *, live: bool = False) -> Assessment:
     """Work out a claim's state. The first of these rules that applies decides.
 
     1. PENDING if it is unclear which files count, or the main audit has no verdict.
-    2. INCONCLUSIVE if the main experiment failed its audit.
+    2. INCONCLUSIVE if the main experiment failed its audit, or if its control run
+       came to the other verdict.
     3. INTEGRITY_ONLY if Stage 2 skipped the claim, and it has no variants to run.
     4. PENDING while a verification is at work on it (`live`), or while its variants
-       are still to be run, judged or audited.
+       are still to be run, judged or audited, or its control to be run or judged.
     5. PENDING if a variant finished, and what is unknown of it could change the state.
     6. Otherwise PASS, FAIL or ZERO_ELIGIBLE_VARIANTS, as `verdict` counts it.
     """
@@ -52,6 +54,9 @@ def assess(evidence: Evidence, *, live: bool = False) -> Assessment:
         return _awaiting_main_audit(evidence)
     if main_integrity == "fail":
         return _inconclusive(evidence)
+    control = evidence.control()
+    if control and _contradicts_main(control, evidence):
+        return _not_reproduced(evidence)
 
     nothing_to_run = all(variant.unticked for variant in evidence.variants)
     if evidence.skipped and nothing_to_run:
@@ -60,10 +65,17 @@ def assess(evidence: Evidence, *, live: bool = False) -> Assessment:
     outcomes = [outcome_of(variant, evidence) for variant in evidence.variants]
     if live or not _ready_for_verdict(evidence, outcomes):
         return _awaiting_variants(evidence, outcomes)
+    if control and not control.is_judged and not control.unticked:
+        return _awaiting_control(evidence, outcomes, control)
     states = possible_states(outcomes, evidence.settings)
     if len(states) > 1:
         return _undecided(evidence, outcomes, states)
     return _counted(evidence, outcomes)
+
+
+def _contradicts_main(control: Variant, evidence: Evidence) -> bool:
+    agreement = agreement_of(control, evidence.main_verdict)
+    return agreement is not None and not agreement.value
 
 
 def _ready_for_verdict(evidence: Evidence, outcomes: Sequence[VariantOutcome]) -> bool:
@@ -157,6 +169,31 @@ def _inconclusive(evidence: Evidence) -> Assessment:
         headline=f"the main {kinds} audit failed",
         main_integrity="fail",
         steps=(_main_audit_step(evidence), conclusion),
+    )
+
+
+def _not_reproduced(evidence: Evidence) -> Assessment:
+    conclusion = Step(
+        "Robustness around a result that does not come out again would mean nothing "
+        "→ INCONCLUSIVE."
+    )
+    return _with_variants(
+        evidence,
+        [outcome_of(variant, evidence) for variant in evidence.variants],
+        state="INCONCLUSIVE",
+        headline="the main experiment did not reproduce in its control run",
+        conclusion=conclusion,
+    )
+
+
+def _awaiting_control(
+    evidence: Evidence, outcomes: Sequence[VariantOutcome], control: Variant
+) -> Assessment:
+    phase = Phase.JUDGE if control.finished else Phase.DEPLOY
+    missing = f"{control.tag} {explain.why_no_verdict(control)}"
+    conclusion = Step(f"Phase {phase}: {missing} → PENDING.")
+    return _with_variants(
+        evidence, outcomes, "PENDING", missing, conclusion, phase=phase
     )
 
 
@@ -255,6 +292,9 @@ def _with_variants(
     steps = [_main_audit_step(evidence)]
     if evidence.main_verdict:
         steps.append(explain.main_verdict_step(evidence.main_verdict))
+    steps += [explain.control_step(each, evidence) for each in evidence.controls]
+    if evidence.swaps_not_run:
+        steps += explain.swaps_not_run_steps(evidence.swaps_not_run)
     audits = evidence.variant_audits
     if audits.present:
         steps.append(explain.audits_step("Variants", audits, integrity(audits)))
@@ -268,4 +308,5 @@ def _with_variants(
         outcomes=tuple(outcomes),
         robustness=robustness,
         contradictions=tuple(flag for outcome in outcomes for flag in outcome.flags),
+        seed_doubts=explain.seed_doubts([*evidence.controls, *evidence.variants]),
     )

@@ -2,26 +2,41 @@
 
 from ..base.values import Object, jsonable
 from .explain import support_text
-from .models import Cited, Claim, VariantOutcome
+from .models import Cited, Claim, Variant, VariantOutcome
 
 
 def _text_json(cited: Cited[str]) -> Object:
     return {"text": cited.value, "source": cited.source}
 
 
+def _run_json(variant: Variant) -> Object:
+    """The fields that a variant and a control have in common."""
+    intervals = [
+        {**interval._asdict(), "straddles": interval.straddles}
+        for interval in variant.intervals
+    ]
+    return {
+        "tag": variant.tag,
+        "supports": variant.support.value if variant.support else None,
+        "judged_in": variant.judgment.source if variant.judgment else None,
+        "metric": variant.metric or None,
+        "intervals": intervals,
+        "gpu_hours": variant.gpu_hours.value if variant.gpu_hours else None,
+        "shared_with": variant.shared_with or None,
+    }
+
+
 def _variant_json(outcome: VariantOutcome) -> Object:
     variant = outcome.variant
     return {
-        "tag": variant.tag,
+        **_run_json(variant),
         "agrees": outcome.agrees,
         "integrity": outcome.integrity,
         "left_out": outcome.left_out or None,
         "counted_both_ways": outcome.is_unknown,
-        "supports": variant.support.value if variant.support else None,
-        "judged_in": variant.judgment.source if variant.judgment else None,
         "confirmed_by": variant.confirmed_by or None,
         "passages": [_text_json(passage) for passage in variant.passages],
-        "gpu_hours": variant.gpu_hours.value if variant.gpu_hours else None,
+        "control": variant.control or None,
     }
 
 
@@ -29,6 +44,7 @@ def claim_json(claim: Claim) -> Object:
     assessment = claim.assessment
     evidence = claim.evidence
     reported = claim.reported
+    not_run = evidence.swaps_not_run
     fields = {
         "id": claim.id,
         "state": claim.state,
@@ -48,6 +64,8 @@ def claim_json(claim: Claim) -> Object:
         "why": assessment.steps,
         "reported_in": reported.source if reported else None,
         "variants": [_variant_json(outcome) for outcome in assessment.outcomes],
+        "controls": [_run_json(control) for control in evidence.controls],
+        "swaps_not_run": not_run.value if not_run else {},
         "flags": assessment.flags,
         "stale": claim.stale,
     }

@@ -182,9 +182,12 @@ def test_every_question_of_a_verification_keeps_its_digest(space, monkeypatch):
         assert space.run("approve", checkpoint_id).code == 0
 
     assert result.code == 0, result.err
-    assert digests == RELEASED["verification"]
-    answers = sorted(path.stem for path in space.root.glob("verify/.answers/*.json"))
-    assert answers == RELEASED["remembered answers"]
+    # The release did not ask the last one, though the variant repeats the main result.
+    *released, (last_title, _digest) = digests
+    assert released == RELEASED["verification"]
+    assert last_title == "Confirm what the variant audits could not check"
+    answers = {path.stem for path in space.root.glob("verify/.answers/*.json")}
+    assert answers > set(RELEASED["remembered answers"])
 
 
 def test_a_dismissed_disagreement_stays_dismissed_as_unconfirmed(space):

@@ -10,6 +10,13 @@ from helpers import PROJECT, Space
 from studies import answer, resume, states
 
 
+def vouch_for_the_inert_variant(space):
+    """The stored variant repeats the main result, which the release wrongly let pass."""
+    assert resume(space).code == 3
+    (item,) = answer(space, "review").request.plan["items"]
+    assert item["id"] == "C1/model-swap-large/swap_effect"
+
+
 @pytest.mark.parametrize(
     "stored", sorted((PROJECT / "tests/stored").iterdir()), ids=lambda path: path.name
 )
@@ -31,6 +38,7 @@ def test_a_stored_workspace_opens_whole_and_carries_on(space, stored):
     quote = space.run("eval", "score", "rows.csv", "--dry-run", "--json").json
     assert quote["scorers"][0]["cached"] == 2
     answer(space, "stage-halt")
+    vouch_for_the_inert_variant(space)
     assert resume(space).code == 0
     assert states(space) == {"C1": "PASS"}
 
@@ -81,4 +89,5 @@ def test_an_approved_stage_halt_outlives_a_new_order_of_its_rows(space):
     answer(space, "stage-halt")
     # One more row than the release showed, as a file that it did not read gives.
     space.write("verify/C1_it_helps/variants/model-swap-large/more.csv", "a,b\n1.5,2\n")
+    vouch_for_the_inert_variant(space)
     assert resume(space).code == 0

@@ -228,6 +228,11 @@ def test_exit_codes_and_json_of_checkpoints_and_verification(space):
     verify = "verify --resume --no-wait --json"
     halt = run("verify, while waiting", verify)["checkpoint"]
     run("approve", f"approve {halt} --json")
+    # The stored variant only repeats the main result, which now needs a word.
+    run(
+        "approve",
+        f"approve {run('verify, while waiting', verify)['checkpoint']} --json",
+    )
     run("verify", verify)
     run("verify, over artifacts", "verify")
     run("claims, when done", "claims --json")

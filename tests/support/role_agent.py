@@ -43,7 +43,8 @@ def reply(role, question, behave):
             return {"verdicts": {claim["id"]: verdict for claim in question["claims"]}}
         case "audit":
             fails = question["subject"] == behave.get("fail_audit")
-            return {"overall_verdict": "fail" if fails else "PASS"}
+            checks = {"leakage": {"status": "pass"}}
+            return {"overall_verdict": "fail" if fails else "PASS", "checks": checks}
         case "pick":
             return {"picked": [question["claims"][-1]["id"]]}
         case "swaps":

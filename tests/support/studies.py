@@ -17,9 +17,8 @@ import json, os, sys, time
 result, *names = sys.argv[1:]
 sanity = "GATEDECK_SANITY" in os.environ
 if not sanity:
-    folders = result.split("/")
-    claim = folders[1][:2]
-    tag = folders[-2]
+    _verify, claim, _variants, tag, *_ = os.path.relpath(result).split("/")
+    claim = claim[:2]
     gpus = os.environ.get("CUDA_VISIBLE_DEVICES")
     with open("launches", "a") as log:
         log.write(json.dumps([claim, tag, gpus]) + "\\n")

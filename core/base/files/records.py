@@ -39,6 +39,11 @@ class Record(Model):
         return value
 
 
+def is_empty(value: object) -> bool:
+    """For `exclude_if`: a new field that is not in use must change no stored digest."""
+    return not value
+
+
 def describe_error(error: Exception) -> str:
     """Word an error for the user. For pydantic's, name the first few faulty fields."""
     if not isinstance(error, ValidationError):

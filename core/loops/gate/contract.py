@@ -17,7 +17,7 @@ from ...base.files.encoding import decode
 from ...base.files.read import parse_object, read_text
 from ...base.git import Git, GitObject
 from ...base.values import leaves
-from ...config.load import CONFIG_NAME, INIT_HEADER, Config, parse_config
+from ...config.load import CONFIG_NAME, INIT_HEADER, INIT_KEYS, Config, parse_config
 from ...config.loops import LoopSettings
 from ...workspace.journal import PrivateJournal
 from ...workspace.roots import Workspace, safe_name
@@ -184,7 +184,7 @@ def _rule_file(
 
 
 def _is_init_template(config_path: Path) -> bool:
-    """Whether this is the config that `init` writes, with no setting switched on."""
+    """Whether this is the config that `init` writes, with no loop setting in it."""
     if not config_path.is_file():
         return False
     text = read_text(config_path)
@@ -194,7 +194,7 @@ def _is_init_template(config_path: Path) -> bool:
         settings = tomllib.loads(text)
     except tomllib.TOMLDecodeError:
         return False
-    return all(key == "format" for key, _ in leaves(settings))
+    return all(key in INIT_KEYS for key, _ in leaves(settings))
 
 
 def read_contract(

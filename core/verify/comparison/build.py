@@ -71,6 +71,16 @@ def _main_numbers(
     return pairing.main_numbers(metrics)
 
 
+def _control_numbers(
+    source: Source, claim: Claim, variant: Variant
+) -> list[pairing.MainNumber]:
+    """The numbers of the control that has the variant's seeds and settings, if any."""
+    control = claim.evidence.control(variant.control)
+    if control is None or control.main_result is None:
+        return []
+    return _main_numbers(source, claim.id, [control.main_result])
+
+
 def _text_under(metrics: Iterable[RawMetric], *names: str) -> str:
     for metric in metrics:
         if metric.name.lower() in names and isinstance(metric.value, str):
@@ -103,9 +113,11 @@ def compare(
         )
     main_numbers = _main_numbers(source, claim.id, main_files)
 
-    for metrics in by_tag.values():
+    for variant in variants:
+        metrics = by_tag[variant.tag]
         mark_kinds(metrics, topic)
-        pairing.mark_pairs(metrics, main_numbers)
+        of_control = _control_numbers(source, claim, variant)
+        pairing.mark_pairs(metrics, of_control or main_numbers)
         ranking.mark_repeats(metrics)
         flags.mark_flags(metrics, claim.main_metric)
     flags.mark_copies(by_tag)

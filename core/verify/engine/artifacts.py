@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 
+from pydantic import Field
+
 from ...base import clock
-from ...base.files.records import Record
+from ...base.files.records import Record, is_empty
 from ...base.files.write import move
 from ...workspace.roots import Workspace
 from .. import layout
@@ -16,13 +18,14 @@ PLAN_FILE = "plan.json"
 PLAN_MARKDOWN = "PLAN.md"
 VARIANTS_FOLDER = "variants"
 
-# In a variant's folder.
+# In the folder of a variant or a control.
 VARIANT_FILE = "variant.json"
 CONFIG_FILE = "config.yaml"
 RUN_SCRIPT = "run.sh"
 REVIEW_FILE = "review.json"
 REVIEW_MARKER = ".code_review_passed"
 RESULT_FILE = "result.json"
+LOG_FILE = "run.log"
 COST_FILE = "cost.json"
 VERDICT_FILE = "verdict.json"
 
@@ -42,6 +45,8 @@ class SwapPlan(Record):
     rounds: int = 0
     # The critique's reasons against swaps that are still in the plan, by tag.
     objections: dict[str, str] = {}
+    # The same for the swaps that it has had taken out.
+    rejected: dict[str, str] = {}
     history: list[str] = []
 
 
@@ -57,6 +62,14 @@ class VariantRecord(Record):
     nonce: str
     backend: str
     model: str | None = None
+    # Approvals are bound to this file, so the fields below are left out while empty.
+    seeds: list[int] = Field(default=[], exclude_if=is_empty)
+    # The `read` setting, with the parameters filled in.
+    read: str = Field(default="", exclude_if=is_empty)
+    # The tag of the control that it is compared with, in place of the main results.
+    control: str = Field(default="", exclude_if=is_empty)
+    # Whether an approval also covers the local modules that its inputs import.
+    binds_imports: bool = Field(default=False, exclude_if=is_empty)
 
 
 class CodeReview(Record):

@@ -20,7 +20,7 @@ from ..roles.questions import AuditAnswer, AuditCheck, AuditQuestion
 # An audit's checks: by variant tag, and then by the name of the check.
 _ChecksByTag = dict[str, dict[str, AuditCheck]]
 # In place of a tag, for the checks that hold for everything that was audited.
-_ALL = ""
+ALL = ""
 
 # What the operator vouches for by confirming each check.
 _TO_CONFIRM = {
@@ -29,7 +29,15 @@ _TO_CONFIRM = {
     "result_existence": "the numbers in the report exist in the result files",
     "dead_code": "the metric code is really called",
     "steering_coefficient_sweep": "the steering coefficient was tuned, with controls",
+    "experiment_audit": "the experiment is sound",
+    "mechanism_audit": "any intervention in the model was tuned, with controls",
+    "arms": "the proposed arm and the baseline are not swapped",
+    "swap_effect": "the swap really took effect",
+    "fair_comparison": "the setting that the swap forced does not decide the outcome",
 }
+_NO_CHECKS = AuditCheck(
+    status="not_checked", details="the auditor gave a verdict, and reported no check"
+)
 
 
 @dataclass(frozen=True)
@@ -42,11 +50,49 @@ class AuditDraft:
     folder: Path
     # The SHA-256 of each audited file, by which a later edit shows the audit as stale.
     digests: dict[str, str]
+    # The engine's own checks, which no auditor can overrule.
+    added: _ChecksByTag
+
+    @property
+    def _auditors_checks(self) -> _ChecksByTag:
+        answer = self.answered.answer
+        return {ALL: answer.checks, **answer.variants}
+
+    @property
+    def unexplained_verdict(self) -> Severity | None:
+        """The auditor's overall verdict, if it is worse than any of its checks."""
+        stated = self.answered.answer.overall_verdict
+        by_tag = self._auditors_checks.values()
+        statuses = [check.status for checks in by_tag for check in checks.values()]
+        of_checks = _worst_or_not_applicable(statuses)
+        is_worse = _worst_or_not_applicable([stated, of_checks]) != of_checks
+        return stated if is_worse else None
+
+    def _lacks_checks(self, tag: str) -> bool:
+        """Whether the auditor lets something pass of which it has checked nothing."""
+        stated = self.answered.answer.overall_verdict
+        # A failure needs no proof, and the operator would only be asked again.
+        if stated == "fail" or self.answered.backend == "operator":
+            return False
+        given = self._auditors_checks
+        checks = [*given[ALL].values(), *given[tag].values()]
+        if any(check.status != "n/a" for check in checks):
+            return False
+        if self.question.audit == "experiment":
+            return True
+        # Many claims involve no steering, and then there is nothing to check.
+        calls_it_inapplicable = bool(checks) or stated == "n/a"
+        return not calls_it_inapplicable or self.question.claim.steering is not None
 
     @property
     def checks(self) -> _ChecksByTag:
-        answer = self.answered.answer
-        return {_ALL: answer.checks, **answer.variants}
+        by_tag = {tag: dict(checks) for tag, checks in self._auditors_checks.items()}
+        for tag in self.answered.answer.variants or [ALL]:
+            if self._lacks_checks(tag):
+                by_tag[tag][f"{self.question.audit}_audit"] = _NO_CHECKS
+        for tag, checks in self.added.items():
+            by_tag[tag] = by_tag.get(tag, {}) | checks
+        return by_tag
 
     def item_id(self, tag: str, name: str) -> str:
         """The id of one check in the operator's review, such as `C1/dead_code`."""
@@ -125,27 +171,28 @@ def _merge(settled: _ChecksByTag, name: str) -> RecordedCheck:
     return RecordedCheck(name, status, "; ".join(parts))
 
 
-def _variant_verdicts(settled: _ChecksByTag) -> dict[str, Severity]:
-    """Each variant's verdict, from its own checks and those that hold for all."""
+def _variant_verdicts(
+    settled: _ChecksByTag, for_all: Severity | None
+) -> dict[str, Severity]:
+    """Each variant's verdict, from its own checks and whatever holds for all."""
     verdicts: dict[str, Severity] = {}
     for tag, own_checks in settled.items():
-        if tag != _ALL:
-            checks = [*settled[_ALL].values(), *own_checks.values()]
-            verdicts[tag] = _worst_or_not_applicable(check.status for check in checks)
+        if tag != ALL:
+            checks = [*settled[ALL].values(), *own_checks.values()]
+            statuses = [check.status for check in checks]
+            verdicts[tag] = _worst_or_not_applicable([for_all, *statuses])
     return verdicts
 
 
 def _checks_json(
-    checks: list[RecordedCheck], settled: _ChecksByTag, overall: Severity
+    checks: list[RecordedCheck], settled: _ChecksByTag, for_all: Severity | None
 ) -> Object:
     document: Object = {
         check.name: {"status": check.status, "details": check.details}
         for check in checks
     }
-    # If the overall verdict is worse than any variant's, it is about the whole claim.
-    # Leaving the breakdown out then makes it hold for every variant.
-    verdicts = _variant_verdicts(settled)
-    if verdicts and _worst_or_not_applicable(verdicts.values()) == overall:
+    verdicts = _variant_verdicts(settled, for_all)
+    if verdicts:
         document["per_variant"] = verdicts
     return document
 
@@ -198,7 +245,7 @@ def write_audit(draft: AuditDraft, confirmed_ids: set[str]) -> None:
         "linked_milestones": claim.milestones,
         "audited": [sample.name for sample in draft.question.samples],
         "overall_verdict": overall,
-        "checks": _checks_json(checks, settled, overall),
+        "checks": _checks_json(checks, settled, draft.unexplained_verdict),
         "input_digests": draft.digests,
     }
     write_json(draft.folder / f"{stem}.json", document)

@@ -6,6 +6,7 @@ one, was tuned with proper controls.
 """
 
 import re
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -14,12 +15,11 @@ from .. import layout
 from ..evidence.aliases import MAIN_AUDIT_FOLDERS, VARIANT_AUDIT_FOLDERS
 from ..models import Audit, Audits, Variant
 from ..phases import Phase
-from ..records import ReviewItem
 from ..roles import builtin, prose, table
-from ..roles.questions import AuditQuestion, AuditSample
-from . import audit_files, audit_log
+from ..roles.questions import AuditCheck, AuditQuestion, AuditSample
+from . import attachments, audit_files, audit_log, main_verdicts, variant_checks
 from .artifacts import RESULT_FILE, set_aside
-from .audit_files import AuditDraft
+from .audit_files import ALL, AuditDraft
 from .variant_jobs import load_job
 from .verification import Verification
 
@@ -64,14 +64,16 @@ def _prepare_audits(
 def _write_audits(
     verification: Verification, drafts: list[AuditDraft], review_title: str
 ) -> None:
-    """Write the complete drafts, then take the rest to the operator in one review."""
+    """Write the complete drafts, then take the rest to the operator in one review.
+
+    A claim's two audits wait for each other, or one alone would give it a verdict.
+    """
+    items = [item for draft in drafts for item in draft.items_to_confirm()]
+    waiting = {draft.folder for draft in drafts if draft.items_to_confirm()}
     incomplete: list[AuditDraft] = []
-    items: list[ReviewItem] = []
     for draft in drafts:
-        to_confirm = draft.items_to_confirm()
-        if to_confirm:
+        if draft.folder in waiting:
             incomplete.append(draft)
-            items += to_confirm
         else:
             audit_files.write_audit(draft, confirmed_ids=set())
     if incomplete:
@@ -98,7 +100,9 @@ def _tracker_lines(verification: Verification, claim_id: str) -> list[str]:
 def _report_excerpt(verification: Verification, claim_id: str) -> str:
     """What the study's own write-up says of a claim, for the auditor to check."""
     report = verification.markdown(layout.RESULTS)
-    excerpt = "\n".join(prose.sentences_about(report, claim_id))
+    is_only_claim = len(verification.tree.claims) == 1
+    passage = prose.passage_about(report, claim_id, is_only_claim=is_only_claim)
+    excerpt = "\n".join(passage)
     if verification.backends.backend(table.AUDIT) == "rules":
         # The tracker's numbers are hours and costs, which rules would take for results.
         return excerpt
@@ -107,7 +111,7 @@ def _report_excerpt(verification: Verification, claim_id: str) -> str:
 
 def _main_sample(verification: Verification, claim_id: str) -> AuditSample:
     settings = verification.settings.claim(claim_id)
-    result = verification.load_result(settings.results)
+    result = verification.main_result(claim_id)
     return AuditSample(
         name="main",
         result_path=settings.results or "",
@@ -119,9 +123,24 @@ def _main_sample(verification: Verification, claim_id: str) -> AuditSample:
     )
 
 
+def _audits_that_stand(
+    verification: Verification, claim_id: str, verdict_check: AuditCheck | None
+) -> Audits:
+    """The stored audits, less one that lets a contradicted verdict through."""
+    stored = verification.claim(claim_id).evidence.main_audits
+    audit = stored.experiment
+    is_contradicted = verdict_check is not None and verdict_check.status == "fail"
+    if audit is None or audit.verdict.value == "fail" or not is_contradicted:
+        return stored
+    path = verification.root / audit.verdict.path
+    set_aside(verification.workspace, path, path.with_suffix(".md"))
+    return replace(stored, experiment=None)
+
+
 def _draft_main_audits(verification: Verification, claim_id: str) -> list[AuditDraft]:
     folder = verification.claim_folder(claim_id) / _MAIN_AUDIT_FOLDER
-    stored = verification.claim(claim_id).evidence.main_audits
+    verdict_check = main_verdicts.audit_check(verification, claim_id)
+    stored = _audits_that_stand(verification, claim_id, verdict_check)
     kinds = _prepare_audits(verification, Phase.AUDIT_MAIN, claim_id, stored, folder)
     if not kinds:
         return []
@@ -129,8 +148,12 @@ def _draft_main_audits(verification: Verification, claim_id: str) -> list[AuditD
     results = verification.settings.claim(claim_id).results
     if results:
         audited_files.append(results)
-    digests = verification.digests([*audited_files, layout.RESULTS])
     sample = _main_sample(verification, claim_id)
+    digests = verification.digests([*audited_files, *sample.sources, layout.RESULTS])
+    if verification.backends.is_a_model(table.AUDIT):
+        files = attachments.main_files(verification, claim_id)
+        budget = verification.settings.audit_characters
+        sample = attachments.attach(verification, sample, files, budget)
     brief = verification.brief(claim_id)
     report = _report_excerpt(verification, claim_id)
 
@@ -140,7 +163,10 @@ def _draft_main_audits(verification: Verification, claim_id: str) -> list[AuditD
             audit=kind, subject="main", claim=brief, samples=[sample], report=report
         )
         answered = verification.backends.ask(table.AUDIT, question, claim_id)
-        drafts.append(AuditDraft(question, answered, folder, digests))
+        added = {}
+        if kind == "experiment" and verdict_check:
+            added = {ALL: {"main_verdict": verdict_check}}
+        drafts.append(AuditDraft(question, answered, folder, digests, added))
     return drafts
 
 
@@ -166,7 +192,7 @@ def _variant_sample(
 ) -> AuditSample:
     workspace = verification.workspace
     ground_truth = verification.settings.claim(claim_id).ground_truth
-    inputs = list(verification.main_inputs(claim_id))
+    inputs = verification.main_inputs(claim_id)
     parameters = {}
     job = load_job(variant.folder)
     if job:  # of a variant that another tool made, only the result is known
@@ -174,7 +200,7 @@ def _variant_sample(
         ground_truth = swap.ground_truth or ground_truth
         parameters = builtin.parameters_of(verification.brief(claim_id), swap)
         folder = workspace.relative(variant.folder)
-        inputs += swap.inputs
+        inputs = verification.inputs_with(claim_id, swap)
         inputs += [f"{folder}/{name}" for name in job.record.implementation.files]
 
     result_path = workspace.relative(
@@ -212,6 +238,20 @@ def _draft_variant_audits(
         audited_files += [sample.result_path, *sample.sources]
     digests = verification.digests(audited_files)
     brief = verification.brief(claim_id)
+    own_checks = {
+        variant.tag: variant_checks.checks_of(
+            verification, evidence, variant, each.result
+        )
+        for variant, each in zip(judged, samples, strict=True)
+    }
+    if verification.backends.is_a_model(table.AUDIT):
+        budget = verification.settings.audit_characters // len(samples)
+        samples = [
+            attachments.attach(
+                verification, each, attachments.variant_files(variant), budget
+            )
+            for variant, each in zip(judged, samples, strict=True)
+        ]
 
     drafts: list[AuditDraft] = []
     for kind in kinds:
@@ -223,7 +263,8 @@ def _draft_variant_audits(
             confirmed=audit_files.confirmed_checks(evidence.main_audits),
         )
         answered = verification.backends.ask(table.AUDIT, question, claim_id)
-        drafts.append(AuditDraft(question, answered, folder, digests))
+        added = own_checks if kind == "experiment" else {}
+        drafts.append(AuditDraft(question, answered, folder, digests, added))
     return drafts
 
 

@@ -11,7 +11,8 @@ from pathlib import Path
 from ...base.files.write import write_atomic, write_json, write_prose
 from ...base.masking import redact_credentials
 from ...base.text import markdown_text
-from ...base.values import digest
+from ...base.values import Object, digest
+from ...config.verify import Parameters
 from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
 from ..phases import Phase
 from ..roles import builtin, table
@@ -24,10 +25,13 @@ from .artifacts import (
     VariantRecord,
     set_aside,
 )
-from .variant_jobs import VariantJob, load_job
+from .control_settings import control_tag
+from .variant_jobs import VariantJob, VariantTask, load_job
 from .verification import Verification
 
 _SHORTEST_FENCE = 3
+# No argument of a command can hold this.
+_ROOT = "\0"
 
 
 def diff_from_main(brief: ClaimBrief, job: VariantJob) -> str:
@@ -62,8 +66,15 @@ def _diff_markdown(brief: ClaimBrief, job: VariantJob) -> str:
     )
 
 
-def _config_yaml(brief: ClaimBrief, record: VariantRecord) -> str:
-    parameters = builtin.parameters_of(brief, record.swap)
+def _parameters_of(brief: ClaimBrief, job: VariantJob) -> Parameters:
+    if job.is_control:
+        return brief.parameters | job.record.swap.parameters
+    return builtin.parameters_of(brief, job.record.swap)
+
+
+def _config_yaml(brief: ClaimBrief, job: VariantJob) -> str:
+    record = job.record
+    parameters = _parameters_of(brief, job)
     changed = {
         name: value
         for name, value in parameters.items()
@@ -80,43 +91,76 @@ def _config_yaml(brief: ClaimBrief, record: VariantRecord) -> str:
     return "".join(f"{key}: {json.dumps(value)}\n" for key, value in config.items())
 
 
-def write_run_script(
-    verification: Verification, job: VariantJob, gpu_ids: Sequence[str] = ()
-) -> None:
-    """Write run.sh, with which a person can repeat the variant."""
-    workspace = verification.workspace
-    to_root = os.path.relpath(verification.root, job.folder)
-    result = workspace.relative(job.folder / RESULT_FILE)
-    variables = f"GATEDECK_RESULT={shlex.quote(result)}"
+def _shell_word(text: str) -> str:
+    """Quote one argument, in which `_ROOT` stands for the workspace's path."""
+    parts = [shlex.quote(part) if part else "" for part in text.split(_ROOT)]
+    return '"$PWD"'.join(parts) or "''"
+
+
+def _shell_line(task: VariantTask, folder: str, gpu_ids: Sequence[str]) -> str:
+    variables = {"GATEDECK_RESULT": f"{folder}/{RESULT_FILE}"}
+    if task.seed is not None:
+        variables["GATEDECK_SEED"] = str(task.seed)
     if gpu_ids:
-        devices = shlex.quote(",".join(gpu_ids))
-        variables = f"CUDA_VISIBLE_DEVICES={devices} {variables}"
-    script = (
-        "#!/bin/sh\n"
-        "# For running this variant by hand. "
-        f"gatedeck runs the command in {VARIANT_FILE}.\n"
-        f'cd "$(dirname "$0")/{to_root}" || exit\n'
-        f"{variables} {shlex.join(job.command(workspace))}\n"
-    )
-    write_atomic(job.folder / RUN_SCRIPT, redact_credentials(script))
+        variables = {"CUDA_VISIBLE_DEVICES": ",".join(gpu_ids)} | variables
+    words = [f"{name}={_shell_word(value)}" for name, value in variables.items()]
+    command = task.fill(task.job.record.implementation.command, folder)
+    return " ".join([*words, *map(_shell_word, command)])
 
 
-def _write_variant(
-    verification: Verification, brief: ClaimBrief, job: VariantJob
+def write_run_script(
+    verification: Verification,
+    job: VariantJob,
+    gpu_ids: Sequence[str] = (),
+    *,
+    as_launched: bool = False,
 ) -> None:
+    """Write run.sh, with which a person can repeat the variant.
+
+    Until it has run, the script has the short paths of the plan that is approved.
+    """
+    to_root = os.path.relpath(verification.root, job.folder)
+    lines = [
+        "#!/bin/sh",
+        "# For running this variant by hand. "
+        f"gatedeck runs the command in {VARIANT_FILE}.",
+        f'cd "$(dirname "$0")/{to_root}" || exit',
+    ]
+    for task in job.tasks:
+        folder = verification.workspace.relative(task.folder)
+        if as_launched:
+            folder = f"{_ROOT}/{folder}"
+        lines.append(_shell_line(task, folder, gpu_ids))
+    write_atomic(job.folder / RUN_SCRIPT, redact_credentials("\n".join(lines) + "\n"))
+
+
+def write_job(verification: Verification, brief: ClaimBrief, job: VariantJob) -> None:
+    """Write the folder of a variant or a control."""
     for name, text in job.record.implementation.files.items():
         write_atomic(job.folder / name, redact_credentials(text))
-    config = _config_yaml(brief, job.record)
-    write_atomic(job.folder / CONFIG_FILE, redact_credentials(config))
+    write_atomic(job.folder / CONFIG_FILE, redact_credentials(_config_yaml(brief, job)))
     write_prose(job.folder / "DIFF.md", _diff_markdown(brief, job))
     write_run_script(verification, job)
     # Last, because it is what marks the variant as implemented.
     write_json(job.folder / VARIANT_FILE, job.record)
 
 
-def _recipe(brief: ClaimBrief, swap: Swap) -> str:
+def recipe_of(verification: Verification, brief: ClaimBrief, swap: Swap) -> str:
     """A digest of the settings from which a variant is made."""
-    return digest([swap, brief.command, brief.parameters])
+    terms: list[object] = [swap, brief.command, brief.parameters]
+    read = verification.settings.claim(brief.id).read
+    if brief.seeds or read:  # without either, it is the digest that was released
+        terms += [brief.seeds, read]
+    return digest(terms)
+
+
+def run_settings(
+    verification: Verification, brief: ClaimBrief, parameters: Parameters
+) -> Object:
+    """The fields of a variant.json that say how the job is run and read."""
+    settings = verification.settings.claim(brief.id)
+    (read,) = builtin.fill_parameters([settings.read or ""], parameters)
+    return {"seeds": brief.seeds, "read": read, "binds_imports": bool(settings.inputs)}
 
 
 def _implement(
@@ -129,7 +173,7 @@ def _implement(
 ) -> VariantJob:
     """Ask the implement role for a variant's command and files, and write them."""
     brief = verification.brief(claim_id)
-    inputs = [*verification.main_inputs(claim_id), *swap.inputs]
+    inputs = verification.inputs_with(claim_id, swap)
     question = ImplementQuestion(
         claim=brief,
         swap=swap,
@@ -143,12 +187,14 @@ def _implement(
         claim=claim_id,
         swap=swap,
         implementation=answered.answer,
-        recipe=_recipe(brief, swap),
+        recipe=recipe_of(verification, brief, swap),
+        control=control_tag(brief, swap),
         nonce=previous.nonce if previous else os.urandom(3).hex(),
         **answered.author,
+        **run_settings(verification, brief, builtin.parameters_of(brief, swap)),
     )
     job = VariantJob(folder, record)
-    _write_variant(verification, brief, job)
+    write_job(verification, brief, job)
     return job
 
 
@@ -172,7 +218,9 @@ def _is_obsolete(
         return planned is not None
     if job.is_launched(verification.workspace):
         return False
-    return planned is None or _recipe(brief, planned) != job.record.recipe
+    if planned is None:
+        return True
+    return recipe_of(verification, brief, planned) != job.record.recipe
 
 
 def implement_plan(verification: Verification, claim_id: str) -> None:

@@ -36,7 +36,7 @@ def _review_once(
 ) -> CodeReview:
     record = job.record
     brief = verification.brief(job.claim_id)
-    inputs = [*verification.main_inputs(job.claim_id), *record.swap.inputs]
+    inputs = verification.inputs_with(job.claim_id, record.swap)
     question = ReviewQuestion(
         claim=brief,
         swap=record.swap,

@@ -34,7 +34,7 @@ def _revised(swaps: list[Swap], critique: Critique) -> list[Swap]:
             revised.append(objection.replacement)
         else:
             revised.append(swap)
-    return revised
+    return planning.without_repeats(revised)
 
 
 def _choose_again(
@@ -53,7 +53,7 @@ def _choose_again(
     chosen, _chosen_by = planning.choose_swaps(
         verification, claim_id, [swap.dimension for swap in rejected], reasons
     )
-    return [*kept, *chosen]
+    return planning.without_repeats([*kept, *chosen])
 
 
 def _critiqued(
@@ -99,8 +99,10 @@ def _critiqued(
         swaps = _choose_again(verification, claim_id, swaps, critique, reasons)
 
     tags = [tag_of(swap) for swap in swaps]
+    taken_out = {tag: reason for tag, reason in reasons.items() if tag not in tags}
     update = {
-        "swaps": [*launched, *swaps],
+        "swaps": planning.without_repeats([*launched, *swaps]),
+        "rejected": plan.rejected | taken_out,
         "reviewed_by": reviewer,
         "rounds": rounds,
         "objections": {tag: reasons[tag] for tag in tags if tag in reasons},

@@ -27,6 +27,7 @@ from ...checkpoints.models import Checkpoint, Question
 from ...checkpoints.read import was_used_for
 from ...runs.models import Run
 from ...workspace.journal import PrivateJournal
+from .. import layout
 from ..asking import RESUME_ARGUMENTS, Aborted
 from ..records import DeployAnswer, DeployPlan, LaunchGrant
 from . import deploy_plan, gpus
@@ -113,6 +114,13 @@ def _announce(verification: Verification, plan: DeployPlan) -> None:
     verification.inform(f"Variants ready to deploy: {variants}; GPU-hours: {hours}")
 
 
+def _amount(jobs: Sequence[VariantJob]) -> str:
+    """Such as "2 variants and 1 control"."""
+    controls = sum(job.is_control for job in jobs)
+    amounts = {"variant": len(jobs) - controls, "control": controls}
+    return " and ".join(count(amounts[noun], noun) for noun in amounts if amounts[noun])
+
+
 def _ask_operator(
     verification: Verification,
     plan: DeployPlan,
@@ -122,7 +130,7 @@ def _ask_operator(
     """Put the plan to the operator, and return the checkpoint once it is decided."""
     _announce(verification, plan)
     claims = ", ".join(dict.fromkeys(variant.claim for variant in plan.variants))
-    title = f"Deploy {count(len(plan.variants), 'variant')} for {claims}"
+    title = f"Deploy {_amount(_jobs_in(plan, all_jobs))} for {claims}"
 
     def make_question() -> Question:
         # This is called again whenever the checkpoint goes stale. The edit may have
@@ -200,7 +208,11 @@ def _record_unticked(
         record = verification.claim_record(claim_id)
         if record:
             tags.update(record.unticked)
-        planned_tags = {job.tag for job in all_jobs if job.claim_id == claim_id}
+        planned_tags = {
+            job.tag
+            for job in all_jobs
+            if job.claim_id == claim_id and not job.is_control
+        }
         none_left = planned_tags <= tags
         verification.update_record(
             claim_id,
@@ -281,6 +293,12 @@ def was_launched(verification: Verification, grant: LaunchGrant, run_id: str) ->
     return was_used_for(verification.workspace, grant.checkpoint, run_id)
 
 
+def _has_vanished(verification: Verification, path: str) -> bool:
+    """Whether one of the study's files is gone, and so no glob or import finds it."""
+    is_the_studys = not Path(path).is_relative_to(layout.VERIFY)
+    return is_the_studys and not (verification.root / path).exists()
+
+
 def changed_input(
     verification: Verification, grant: LaunchGrant, job: VariantJob
 ) -> str | None:
@@ -292,6 +310,7 @@ def changed_input(
         path: sha256
         for path, sha256 in grant.inputs.items()
         if any(Path(path).is_relative_to(name) for name in names)
+        or _has_vanished(verification, path)
     }
     for path in sorted(current.keys() | approved.keys()):
         if current.get(path) != approved.get(path):

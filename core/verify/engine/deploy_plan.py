@@ -6,10 +6,11 @@ different question, to which an answer that was already given does not apply.
 
 from collections.abc import Sequence
 
-from ...base.values import total
+from ...base.text import count
+from ...base.values import grouped, total
 from ..records import NO_FINDINGS, DeployPlan, DeployVariant
-from ..roles.questions import ClaimBrief, ReviewFinding, Swap
-from . import building, code_review, gpus, sanity
+from ..roles.questions import ClaimBrief, ReviewFinding
+from . import building, code_review, controls, gpus, sanity, sharing
 from .planning import PENDING_REVIEW
 from .variant_jobs import VariantJob
 from .verification import Verification
@@ -39,6 +40,8 @@ def has_critical_finding(verification: Verification, job: VariantJob) -> bool:
 
 def _finding_lines(verification: Verification, job: VariantJob) -> list[str]:
     """The findings as text. A review that never happened is said to be missing."""
+    if job.is_control:
+        return [f"{NO_FINDINGS}it runs the main experiment's own code)."]
     lines: list[str] = []
     if not verification.swap_plan(job.claim_id).reviewed_by:
         lines.append(f"The plan is {PENDING_REVIEW}.")
@@ -53,7 +56,10 @@ def _finding_lines(verification: Verification, job: VariantJob) -> list[str]:
     return lines
 
 
-def _swap_text(brief: ClaimBrief, swap: Swap) -> str:
+def _swap_text(brief: ClaimBrief, job: VariantJob) -> str:
+    if job.is_control:
+        return controls.describe(job)
+    swap = job.record.swap
     replaced = brief.parameters.get(swap.dimension)
     if replaced is None:
         return f"{swap.dimension}: {swap.name}"
@@ -61,20 +67,27 @@ def _swap_text(brief: ClaimBrief, swap: Swap) -> str:
 
 
 def _describe(
-    verification: Verification, job: VariantJob, gpu_count: int
+    verification: Verification, job: VariantJob, leader: VariantJob, gpu_count: int
 ) -> DeployVariant:
-    swap = job.record.swap
+    """One row of the plan. `leader` is the job that runs on its behalf, or itself."""
     brief = verification.brief(job.claim_id)
+    swap = _swap_text(brief, job)
+    if job.record.seeds:
+        swap += f", {count(len(job.record.seeds), 'seed')}"
+    hours = sanity.projected_hours(verification, job, gpu_count)
+    if leader != job:
+        swap += f", run once with {leader.id}"
+        hours = 0
     return DeployVariant(
         id=job.id,
         claim=brief.id,
-        swap=_swap_text(brief, swap),
-        justification=swap.justification,
+        swap=swap,
+        justification=job.record.swap.justification,
         command=job.command(verification.workspace),
         diff=building.diff_from_main(brief, job),
         findings=_finding_lines(verification, job),
         gpus=gpu_count,
-        gpu_hours=sanity.projected_hours(verification, job, gpu_count),
+        gpu_hours=hours,
     )
 
 
@@ -86,14 +99,14 @@ def projected_total(variants: Sequence[DeployVariant]) -> float | None:
 def _suggested_cap(
     verification: Verification,
     variants: Sequence[DeployVariant],
+    gpus_of_all_runs: int,
     remaining_budget: float | None,
 ) -> float:
     """The GPU-hours after which work pauses, unless the operator names another cap."""
     projected = projected_total(variants)
     if projected is None:
-        # All that is known is that each variant ends at its time limit.
-        gpu_count = sum(variant.gpus or 1 for variant in variants)
-        gpu_seconds = gpu_count * verification.settings.timeout_seconds
+        # All that is known is that each run ends at its time limit.
+        gpu_seconds = gpus_of_all_runs * verification.settings.timeout_seconds
         cap = gpu_seconds / gpus.SECONDS_PER_HOUR
     else:
         cap = max(_LEAST_CAP_HOURS, _CAP_HEADROOM * projected)
@@ -103,11 +116,31 @@ def _suggested_cap(
     return float(f"{cap:.3g}")
 
 
+def _notes_on_swaps_not_run(
+    verification: Verification, jobs: Sequence[VariantJob]
+) -> list[str]:
+    """A line for each swap and reason, with the claims that it holds for."""
+    left_out: list[tuple[str, str, str]] = []
+    for claim_id in dict.fromkeys(job.claim_id for job in jobs):
+        record = verification.claim_record(claim_id)
+        for tag, reason in record.swaps_not_run.items() if record else ():
+            left_out.append((tag, reason, claim_id))
+    return [
+        f"{tag} is not run for {', '.join(each[-1] for each in alike)}, since {reason}."
+        for (tag, reason), alike in grouped(left_out, lambda each: each[:2]).items()
+    ]
+
+
 def make_plan(verification: Verification, jobs: Sequence[VariantJob]) -> DeployPlan:
     """The plan for launching these variants, as things stand on disk."""
-    slot = gpus.slots(verification, len(jobs))[0]  # all slots are of one size
+    leader_of = sharing.leaders(verification, jobs)
+    to_launch = [job for job in jobs if leader_of[job.id] == job]
+    slot = gpus.slots(verification, to_launch)[0]  # all slots are of one size
     gpu_count = gpus.gpus_charged(verification, slot)
-    variants = [_describe(verification, job, gpu_count) for job in jobs]
+    variants = [
+        _describe(verification, job, leader_of[job.id], gpu_count) for job in jobs
+    ]
+    gpus_of_all_runs = gpu_count * sum(len(job.tasks) for job in to_launch)
     remaining_budget = gpus.remaining_budget(verification)
 
     if projected_total(variants) is None:
@@ -119,8 +152,10 @@ def make_plan(verification: Verification, jobs: Sequence[VariantJob]) -> DeployP
     return DeployPlan(
         variants=variants,
         gpu_hours_remaining=remaining_budget,
-        gpu_hour_cap=_suggested_cap(verification, variants, remaining_budget),
-        notes=notes,
+        gpu_hour_cap=_suggested_cap(
+            verification, variants, gpus_of_all_runs, remaining_budget
+        ),
+        notes=[*notes, *_notes_on_swaps_not_run(verification, jobs)],
     )
 
 

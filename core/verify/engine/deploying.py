@@ -6,7 +6,7 @@ from ...runs import actions as runs
 from ..asking import Aborted
 from ..phases import Phase
 from ..records import LaunchGrant
-from . import deploy_gate, launching, sanity
+from . import deploy_gate, finishing, outputs, sanity, sharing
 from .scheduler import VariantScheduler
 from .variant_jobs import VariantJob, planned_jobs
 from .verification import Verification
@@ -16,20 +16,20 @@ def _stop(verification: Verification, jobs: Sequence[VariantJob]) -> None:
     """End those of the variants that were launched, and record what they cost."""
     workspace = verification.workspace
     for job in jobs:
-        attempts = job.attempts(workspace)
-        if not attempts or job.is_finished:
+        by_task = [task.attempts(workspace) for task in job.tasks]
+        if not any(by_task) or job.is_finished:
             continue
-        last = attempts[-1]
-        if last.live:
-            runs.stop(workspace, last.id)
-        attempts[-1] = runs.wait(workspace, last.id)
-        launching.finish_variant(verification, job, attempts)
+        for attempts in filter(None, by_task):
+            if attempts[-1].live:
+                runs.stop(workspace, attempts[-1].id)
+            attempts[-1] = runs.wait(workspace, attempts[-1].id)
+        finishing.finish_job(verification, job, by_task)
 
 
-def _stop_unticked(
+def _still_to_finish(
     verification: Verification, picked: Sequence[str], all_jobs: Sequence[VariantJob]
 ) -> list[VariantJob]:
-    """Stop the variants that the operator unticked. Returns those still to finish."""
+    """The open jobs, once the unticked are stopped and finished runs are shared."""
     unticked_ids: set[str] = set()
     for claim_id in picked:
         record = verification.claim_record(claim_id)
@@ -37,6 +37,7 @@ def _stop_unticked(
             unticked_ids.update(f"{claim_id}/{tag}" for tag in record.unticked)
     _stop(verification, [job for job in all_jobs if job.id in unticked_ids])
     ticked = [job for job in all_jobs if job.id not in unticked_ids]
+    sharing.share_finished(verification, ticked)
     return [job for job in ticked if not job.is_finished]
 
 
@@ -51,25 +52,27 @@ def _covers(
 def deploy(verification: Verification, picked: Sequence[str]) -> None:
     """Run the picked claims' variants until each has ended or has been unticked."""
     all_jobs = planned_jobs(verification, picked)
-    unfinished = _stop_unticked(verification, picked, all_jobs)
+    unfinished = _still_to_finish(verification, picked, all_jobs)
     for job in all_jobs:
         if job.is_finished:
             verification.log_skip(Phase.DEPLOY, f"{job.id} has run")
+    outputs.require_main_results_safe(verification, unfinished)
     if verification.options.sanity_first:
-        sanity.check(verification, unfinished)
+        sanity.check(verification, sharing.to_launch(verification, unfinished))
 
     # Why the scheduler could not go on under the last grant.
     reason_to_ask = ""
     while True:
         # Read afresh: the sanity check may repair a variant, and the gate untick some.
         all_jobs = planned_jobs(verification, picked)
-        unfinished = _stop_unticked(verification, picked, all_jobs)
+        unfinished = _still_to_finish(verification, picked, all_jobs)
         if not unfinished:
             return
 
         grant = verification.state.grant
         if grant and _covers(verification, grant, unfinished) and not reason_to_ask:
-            scheduler = VariantScheduler(verification, grant, all_jobs, unfinished)
+            to_launch = sharing.to_launch(verification, unfinished)
+            scheduler = VariantScheduler(verification, grant, all_jobs, to_launch)
             reason_to_ask = scheduler.run_until_blocked()
             continue
 

@@ -13,7 +13,7 @@ from ...runs.gpu_slots import divide_gpus
 from ...runs.models import Run
 from .. import layout
 from .artifacts import COST_FILE
-from .variant_jobs import SANITY_RUN_PREFIX, VARIANT_RUN_PREFIX
+from .variant_jobs import SANITY_RUN_PREFIX, VARIANT_RUN_PREFIX, VariantJob
 from .verification import Verification
 
 SECONDS_PER_HOUR = 3600
@@ -23,13 +23,14 @@ def on_cluster(verification: Verification) -> bool:
     return verification.config.runs.backend != "local"
 
 
-def slots(verification: Verification, variant_count: int) -> list[list[str]]:
-    """A slot for each variant that may run at once. No GPU is in two of them."""
+def slots(verification: Verification, jobs: Sequence[VariantJob]) -> list[list[str]]:
+    """A slot for each of the jobs' runs that may go at once. No GPU is in two."""
+    run_count = sum(len(job.tasks) for job in jobs)
     if on_cluster(verification):
         # The cluster does its own queueing, so all are submitted at once.
-        return [[] for _ in range(variant_count)]
+        return [[] for _ in range(run_count)]
     options = verification.options
-    return divide_gpus(options.gpu_ids, min(options.parallel, variant_count))
+    return divide_gpus(options.gpu_ids, min(options.parallel, run_count))
 
 
 def gpus_charged(verification: Verification, slot: Sequence[str]) -> int:
@@ -64,7 +65,7 @@ def _hours_spent(verification: Verification) -> float:
         if cost.get("run_id") not in run_ids:
             spent += as_number(cost.get("gpu_hours")) or 0
     for claim in verification.reread().claims:
-        for variant in claim.evidence.variants:
+        for variant in (*claim.evidence.variants, *claim.evidence.controls):
             cost = as_object(source.object(variant.folder / COST_FILE))
             if variant.gpu_hours and cost.get("run_id") not in run_ids:
                 spent += variant.gpu_hours.value

@@ -1,7 +1,7 @@
 """Phase 8: whether each variant's result supports its claim, kept in verdict.json.
 
-The judgment is made once. The file's other fields follow from the main verdict and the
-variant audit, and are brought up to date whenever those may have changed.
+The judgment is made once for a criterion. The file's other fields follow from the main
+verdict and the variant audit, and are brought up to date whenever those may change.
 """
 
 from pathlib import Path
@@ -14,11 +14,13 @@ from .. import outcomes
 from ..comparison.models import RawMetric
 from ..evidence.aliases import Severity
 from ..explain import support_text
-from ..models import Claim, Variant
+from ..models import Claim, SeedInterval, Variant
 from ..phases import Phase
 from ..roles import table
 from ..roles.questions import ClaimBrief, JudgeQuestion
+from . import seeds
 from .artifacts import VERDICT_FILE, set_aside
+from .variant_jobs import load_job
 from .verification import Verification
 
 
@@ -60,6 +62,14 @@ def _delta(
     return None
 
 
+def _seed_intervals(brief: ClaimBrief, variant: Variant) -> list[SeedInterval]:
+    job = load_job(variant.folder)
+    if job is None or not job.record.seeds:
+        return []
+    results = [read_json(task.result) for task in job.tasks]
+    return seeds.intervals(brief.criterion, results)
+
+
 def _judge_variant(
     verification: Verification,
     claim_id: str,
@@ -68,6 +78,7 @@ def _judge_variant(
     result: Path,
 ) -> None:
     variant_id = f"{claim_id}/{variant.tag}"
+    intervals = _seed_intervals(brief, variant)
     digests = verification.digests([verification.workspace.relative(result)])
     question = JudgeQuestion(
         claim_id=claim_id,
@@ -86,26 +97,38 @@ def _judge_variant(
         "claim_id": claim_id,
         "claim_statement": brief.statement,
         "main_experiment_metric": brief.main_metric,
+        "criterion": brief.criterion,
         "delta": _delta(verification, brief, variant),
         **judgment.model_dump(),
+        "intervals": [interval._asdict() for interval in intervals],
         **_agreement_fields(verification.claim(claim_id), supported=supported),
         **answered.author,
         "input_digests": digests,
     }
     path = variant.folder / VERDICT_FILE
-    set_aside(verification.workspace, path)  # any that is there holds no judgment
+    set_aside(verification.workspace, path)  # any that is there no longer serves
     write_json(path, verdict)
     verification.inform(
         f"[verify] {variant_id} claim_supported={judgment.claim_supported}"
     )
+    for interval in intervals:
+        verification.inform(f"[verify] {variant_id} {interval}")
+
+
+def _was_judged_otherwise(brief: ClaimBrief, variant: Variant) -> bool:
+    """Whether it was judged by a criterion that has been edited since."""
+    path = variant.folder / VERDICT_FILE
+    stored = read_object(path) if variant.is_own and path.is_file() else {}
+    return stored.get("criterion", brief.criterion) != brief.criterion
 
 
 def judge(verification: Verification, claim_id: str) -> None:
-    """Judge each of the claim's variants that has a result and no judgment."""
+    """Judge each of the claim's variants and controls with a result and no judgment."""
     brief = verification.brief(claim_id)
-    for variant in verification.claim(claim_id).evidence.variants:
+    evidence = verification.claim(claim_id).evidence
+    for variant in (*evidence.variants, *evidence.controls):
         result = variant.main_result
-        if variant.is_judged:
+        if variant.is_judged and not _was_judged_otherwise(brief, variant):
             reason = f"{claim_id}/{variant.tag} has its verdict"
             verification.log_skip(Phase.JUDGE, reason)
         elif result and not variant.unticked and not variant.crashed:
@@ -123,7 +146,8 @@ def _refresh_verdict(claim: Claim, variant: Variant) -> None:
         key: value for key, value in stored.items() if not key.startswith("integrity_")
     }
     verdict |= _agreement_fields(claim, supported=variant.support.value)
-    verdict |= _integrity_fields(claim, variant)
+    if variant in claim.evidence.variants:  # a control is not audited
+        verdict |= _integrity_fields(claim, variant)
     if verdict != stored:
         write_json(path, verdict)
 
@@ -131,6 +155,6 @@ def _refresh_verdict(claim: Claim, variant: Variant) -> None:
 def refresh_verdicts(verification: Verification) -> None:
     """Bring the agreement and integrity in every verdict.json up to date."""
     for claim in verification.reread().claims:
-        for variant in claim.evidence.variants:
+        for variant in (*claim.evidence.variants, *claim.evidence.controls):
             _refresh_verdict(claim, variant)
     verification.reread()

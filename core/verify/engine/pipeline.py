@@ -1,7 +1,7 @@
 """The order of the phases, and how a run ends."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...base.errors import GatedeckError, Refused, Waiting
 from ...base.files.locks import hold
@@ -22,8 +22,10 @@ from . import (
     audits,
     building,
     code_review,
+    controls,
     critique,
     deploying,
+    free_form,
     judging,
     picking,
     planning,
@@ -31,7 +33,7 @@ from . import (
     startup,
     targets,
 )
-from .variant_jobs import planned_jobs
+from .variant_jobs import variant_jobs
 from .verification import Verification
 from .writeup.integrity import write_integrity
 from .writeup.report import write_report
@@ -77,11 +79,12 @@ def _stage_2(verification: Verification, target_ids: list[str]) -> list[str]:
     verification.enter(Phase.IMPLEMENT)
     for claim_id in picked:
         building.implement_plan(verification, claim_id)
+        controls.plan_controls(verification, claim_id)
 
     verification.enter(Phase.REVIEW_CODE)
     if verification.options.code_review:
         for claim_id in picked:
-            for job in planned_jobs(verification, [claim_id]):
+            for job in variant_jobs(verification, claim_id):
                 code_review.review(verification, job)
 
     verification.enter(Phase.DEPLOY)
@@ -204,7 +207,8 @@ def _require_claims(source: Source, settings: VerifySettings) -> None:
             raise targets.no_targets(f"{problem.place}: {problem.message}")
     raise targets.no_targets(
         f"list the claims in {layout.PLAN}, "
-        "in a table with the columns Claim, Tests and Pass criterion"
+        "in a table with the columns Claim, Tests and Pass criterion, or state one: "
+        'gatedeck verify "Scaling helps" --criterion "gain >= 0.02"'
     )
 
 
@@ -221,7 +225,9 @@ def verify(
     """
     config = workspace.config()
     source = Source(workspace.root)
-    _require_claims(source, config.verify)  # before anything at all is written
+    new_claim = free_form.stated_in(source, config.verify, request)
+    if new_claim is None:
+        _require_claims(source, config.verify)  # before anything at all is written
     actor.require_writable()
     workspace.hide_runs_from_git()
     with hold(workspace.private(layout.ENGINE_LOCK), wait=False) as lock:
@@ -230,6 +236,9 @@ def verify(
                 "another verification is running in this workspace; "
                 "`gatedeck status` shows it"
             )
+        if new_claim:
+            free_form.add_to_plan(workspace, new_claim, inform)
+            request = replace(request, claim=new_claim.id)
         # Read again, since another engine may have written before we got the lock.
         source.begin()
         tree = read_tree(source, config.verify)

@@ -3,15 +3,21 @@
 The dimensions are what can be swapped: the method, the dataset and the model.
 """
 
-from ...base.files.write import write_json, write_prose
+from collections.abc import Iterable
+
+from ...base.files.write import write_json
 from ...base.text import markdown_table, markdown_text
+from ...base.values import grouped
+from ...config.load import CONFIG_NAME
 from ...config.verify import Dimension
 from ..phases import Phase
 from ..roles import table
 from ..roles.questions import ClaimBrief, Swap, SwapsQuestion, tag_of
+from . import unused_swaps
 from .artifacts import PLAN_FILE, PLAN_MARKDOWN, VARIANT_FILE, SwapPlan, set_aside
 from .variant_jobs import load_job
 from .verification import Verification
+from .writeup.common import write_if_changed
 
 # Marks a plan that has had no critique, wherever the plan is shown.
 PENDING_REVIEW = "[pending external review]"
@@ -20,14 +26,16 @@ PENDING_REVIEW = "[pending external review]"
 def catalogue(verification: Verification, claim_id: str) -> list[Swap]:
     """The swaps in gatedeck.toml that apply to this claim."""
     brief = verification.brief(claim_id)
-    swaps: list[Swap] = []
-    for swap in verification.settings.swaps:
-        only_for = [name.lower() for name in swap.claims]
-        if only_for and claim_id.lower() not in only_for:
-            continue
-        if brief.admits(swap):
-            swaps.append(swap)
-    return swaps
+    return [
+        swap
+        for swap in verification.settings.swaps
+        if unused_swaps.is_meant_for(swap, claim_id) and brief.admits(swap)
+    ]
+
+
+def without_repeats(swaps: Iterable[Swap]) -> list[Swap]:
+    """The first swap of each tag, since a tag names one folder."""
+    return [alike[0] for alike in grouped(swaps, tag_of).values()]
 
 
 def choose_swaps(
@@ -67,15 +75,22 @@ def _swap_table(brief: ClaimBrief, plan: SwapPlan) -> str:
     return markdown_table(header, rows)
 
 
-def _plan_markdown(claim_id: str, brief: ClaimBrief, plan: SwapPlan) -> str:
+def _not_run_section(not_run: dict[str, str]) -> list[str]:
+    if not not_run:
+        return []
+    return ["### Swaps not run", markdown_table(("Swap", "Why"), not_run.items())]
+
+
+def _plan_markdown(brief: ClaimBrief, plan: SwapPlan, not_run: dict[str, str]) -> str:
     setup = ", ".join(f"{name}: {value}" for name, value in brief.parameters.items())
     main_experiment = f"{setup} → {brief.main_metric} ({brief.main_verdict})"
     paragraphs = [
-        f"## Claim {claim_id}: {markdown_text(brief.statement)}",
+        f"## Claim {brief.id}: {markdown_text(brief.statement)}",
         "### Main experiment",
         f"- {markdown_text(main_experiment)}",
         "### Variants",
         _swap_table(brief, plan),
+        *_not_run_section(not_run),
         "### Success Criterion (per variant)",
         markdown_text(brief.criterion or "None is stated."),
         "### Critique",
@@ -89,6 +104,16 @@ def _plan_markdown(claim_id: str, brief: ClaimBrief, plan: SwapPlan) -> str:
     return "\n\n".join(paragraphs) + "\n"
 
 
+def _describe_plan(verification: Verification, claim_id: str, plan: SwapPlan) -> None:
+    """Write PLAN.md, and record the configured swaps that the plan leaves out."""
+    not_run = unused_swaps.reasons(verification, claim_id, plan)
+    verification.update_record(claim_id, swaps_not_run=not_run)
+    folder = verification.claim_folder(claim_id)
+    if (folder / PLAN_FILE).exists():  # or else any PLAN.md is another tool's
+        markdown = _plan_markdown(verification.brief(claim_id), plan, not_run)
+        write_if_changed(folder / PLAN_MARKDOWN, markdown)
+
+
 def save_plan(verification: Verification, claim_id: str, plan: SwapPlan) -> None:
     """Write plan.json and PLAN.md, noting which swaps come from the catalogue."""
     folder = verification.claim_folder(claim_id)
@@ -100,8 +125,7 @@ def save_plan(verification: Verification, claim_id: str, plan: SwapPlan) -> None
     tags.update(tag_of(swap) for swap in plan.swaps if swap in offered)
     plan = plan.model_copy(update={"from_catalogue": sorted(tags)})
     write_json(folder / PLAN_FILE, plan)
-    markdown = _plan_markdown(claim_id, verification.brief(claim_id), plan)
-    write_prose(folder / PLAN_MARKDOWN, markdown)
+    _describe_plan(verification, claim_id, plan)
 
 
 def _still_planned(
@@ -134,20 +158,40 @@ def _uncovered_dimensions(
     return [name for name in verification.options.dimensions if name not in covered]
 
 
+def _with_all_swaps(
+    verification: Verification, claim_id: str, plan: SwapPlan, swaps: list[Swap]
+) -> list[Swap]:
+    """`swaps`, and every other one in the catalogue whose dimension is to be tested."""
+    further = [
+        swap
+        for swap in catalogue(verification, claim_id)
+        if swap.dimension in verification.options.dimensions
+        and tag_of(swap) not in plan.rejected
+    ]
+    return without_repeats([*swaps, *further])
+
+
 def plan_swaps(verification: Verification, claim_id: str) -> None:
-    """Bring the claim's plan to one swap for each dimension that is to be tested."""
+    """Bring the claim's plan to one swap for each tested dimension, or to them all."""
     plan = verification.swap_plan(claim_id)
     swaps = _still_planned(verification, claim_id, plan)
+    chosen_by = plan.chosen_by
+    if verification.settings.all_swaps:
+        swaps = _with_all_swaps(verification, claim_id, plan, swaps)
+        chosen_by = chosen_by or CONFIG_NAME
     missing = _uncovered_dimensions(verification, claim_id, swaps)
     if not missing and swaps == plan.swaps:
         verification.log_skip(Phase.PICK_AND_PLAN, f"{claim_id} has its plan")
+        _describe_plan(verification, claim_id, plan)
         return
-    chosen_by = plan.chosen_by
     if missing:
         chosen, chosen_by = choose_swaps(verification, claim_id, missing, rejected={})
         swaps += chosen
     # The old critique is left behind, since it was about other swaps.
     new_plan = SwapPlan(
-        swaps=swaps, chosen_by=chosen_by, from_catalogue=plan.from_catalogue
+        swaps=swaps,
+        chosen_by=chosen_by,
+        from_catalogue=plan.from_catalogue,
+        rejected=plan.rejected,
     )
     save_plan(verification, claim_id, new_plan)

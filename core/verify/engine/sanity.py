@@ -5,7 +5,6 @@ command works, and its duration is what the deploy gate projects GPU-hours from.
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from ...base.errors import Refused
 from ...base.files.read import read_end
@@ -15,9 +14,8 @@ from ...runs import read as run_files
 from ...runs.models import Run
 from ..roles import table
 from ..roles.questions import ReviewFinding
-from . import building, code_review, gpus, launching
-from .artifacts import RESULT_FILE
-from .variant_jobs import SANITY_RUN_PREFIX, VariantJob
+from . import building, code_review, gpus, launching, outputs
+from .variant_jobs import SANITY_RUN_PREFIX, VariantJob, VariantTask
 from .verification import Verification
 
 _MAX_REPAIRS = 2
@@ -32,12 +30,16 @@ def _experiment_key(verification: Verification, job: VariantJob) -> str:
     settings = verification.settings
     command = settings.claim(job.claim_id).command
     inputs = verification.digests(verification.main_inputs(job.claim_id))
-    return digest([command, settings.sanity_arguments, inputs])[:12]
+    terms: list[object] = [command, settings.sanity_arguments, inputs]
+    read = settings.claim(job.claim_id).read
+    if read:
+        terms.append(read)
+    return digest(terms)[:12]
 
 
-def _result_path(job: VariantJob) -> Path:
-    """Where a sanity run writes: hidden, so that it is never read as evidence."""
-    return job.folder / ".sanity" / RESULT_FILE
+def _sanity_task(job: VariantJob) -> VariantTask:
+    """The job on its first seed, in a hidden folder that is never read as evidence."""
+    return VariantTask(job, job.folder / ".sanity", job.tasks[0].seed)
 
 
 def _run_to_end(
@@ -45,14 +47,14 @@ def _run_to_end(
 ) -> tuple[Run, str]:
     """Make or pick up the variant's sanity run. Returns it, and its fault if any."""
     workspace = verification.workspace
-    result = _result_path(job)
+    task = _sanity_task(job)
     version = digest([_experiment_key(verification, job), job.record.implementation])
     stem = f"{SANITY_RUN_PREFIX}{job.record.nonce}-{version[:6]}"
 
     # Pass over the attempts that failed, since the user may have mended the cause.
     attempt = 1
     earlier = run_files.find(workspace, f"{stem}-{attempt}")
-    while earlier and earlier.exit and launching.fault_of(earlier, result):
+    while earlier and earlier.exit and outputs.collect(verification, task, earlier):
         attempt += 1
         earlier = run_files.find(workspace, f"{stem}-{attempt}")
 
@@ -62,14 +64,16 @@ def _run_to_end(
         run = launching.reattach(verification, earlier)
     else:
         run_id = f"{stem}-{attempt}"
-        run = launching.start_sanity_run(verification, job, run_id, slot, result)
+        run = launching.start_sanity_run(verification, task, run_id, slot)
     run = runs.wait(workspace, run.id)
-    return run, launching.fault_of(run, result)
+    return run, outputs.collect(verification, task, run)
 
 
-def _can_repair(verification: Verification, run: Run) -> bool:
+def _can_repair(verification: Verification, job: VariantJob, run: Run) -> bool:
     if run.state == "stopped":
         return False  # somebody meant it to end
+    if job.is_control:
+        return False  # it must stay the main experiment
     # The rules would only give the same command again.
     return verification.backends.backend(table.IMPLEMENT) != "rules"
 
@@ -94,7 +98,7 @@ def _passing_run(
     """A sanity run that passed, if need be after repairs. Refuses if none does."""
     run, fault = _run_to_end(verification, job, slot)
     repairs = 0
-    while fault and repairs < _MAX_REPAIRS and _can_repair(verification, run):
+    while fault and repairs < _MAX_REPAIRS and _can_repair(verification, job, run):
         job = _repair(verification, job, run, fault)
         repairs += 1
         run, fault = _run_to_end(verification, job, slot)
@@ -114,7 +118,7 @@ def check(verification: Verification, unfinished: Sequence[VariantJob]) -> None:
     """See that the experiment of each `unfinished` variant has passed a sanity run."""
     if not unfinished:
         return
-    slot = gpus.slots(verification, len(unfinished))[0]
+    slot = gpus.slots(verification, unfinished)[0]
     for job in unfinished:
         key = _experiment_key(verification, job)
         if key in verification.state.sanity or job.attempts(verification.workspace):
@@ -133,5 +137,5 @@ def projected_hours(
     run = run_files.find(verification.workspace, run_id)
     if run is None:
         return None
-    full_seconds = run.seconds / verification.settings.sanity_fraction
+    full_seconds = len(job.tasks) * run.seconds / verification.settings.sanity_fraction
     return full_seconds * gpu_count / gpus.SECONDS_PER_HOUR

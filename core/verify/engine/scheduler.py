@@ -8,8 +8,8 @@ from ...base.text import count, number
 from ...runs import actions as runs
 from ...runs.models import Run
 from ..records import LaunchGrant
-from . import deploy_gate, gpus, launching
-from .variant_jobs import VariantJob
+from . import deploy_gate, finishing, gpus, launching, outputs
+from .variant_jobs import VariantJob, VariantTask
 from .verification import Verification
 
 # The endings that may be the machine's fault and not the variant's.
@@ -32,10 +32,11 @@ class VariantScheduler:
         self._verification = verification
         self._grant = grant
         self._unfinished = list(unfinished)
-        self._slots = gpus.slots(verification, len(unfinished))
-        # By job id. Finished variants are here too, since they count towards the cap.
+        self._slots = gpus.slots(verification, unfinished)
+        self._tasks = [task for job in all_jobs for task in job.tasks]
+        # By task id. Finished variants are here too, since they count towards the cap.
         self._attempts = {
-            job.id: job.attempts(verification.workspace) for job in all_jobs
+            task.id: task.attempts(verification.workspace) for task in self._tasks
         }
 
     def run_until_blocked(self) -> str:
@@ -46,10 +47,8 @@ class VariantScheduler:
         self._pick_up_earlier_runs()
         while True:
             self._poll()
-            steps = {job.id: self._next_step(job) for job in self._unfinished}
-            for job in list(self._unfinished):
-                if steps[job.id] == "finish":
-                    self._finish(job)
+            steps = {task.id: self._next_step(task) for task in self._open_tasks()}
+            self._finish({name for name, step in steps.items() if step == "finish"})
             if not self._unfinished:
                 return ""
 
@@ -57,37 +56,61 @@ class VariantScheduler:
             if self._grant.hours is not None and used >= self._grant.hours:
                 return self._pause_at_cap(used)
 
-            due = [job for job in self._unfinished if steps[job.id] == "launch"]
-            for job in due:
-                slot = self._free_slot()
-                if slot is None:
-                    break
-                obstacle = self._obstacle_to_launch(job)
-                if obstacle:
-                    return obstacle
-                self._launch(job, slot)
+            due = [task for task in self._open_tasks() if steps[task.id] == "launch"]
+            obstacle = self._launch_what_fits(due)
+            if obstacle:
+                return obstacle
             runs.sleep_between_polls(self._live_runs())
 
-    def _obstacle_to_launch(self, job: VariantJob) -> str:
-        """Why the grant does not serve for the job's next attempt. Empty if it does."""
-        changed = deploy_gate.changed_input(self._verification, self._grant, job)
+    def _open_tasks(self) -> list[VariantTask]:
+        return [task for job in self._unfinished for task in job.tasks]
+
+    def _launch_what_fits(self, due: Sequence[VariantTask]) -> str:
+        """Launch as many as there is room for. Returns any obstacle in the grant."""
+        for task in due:
+            slot = self._free_slot()
+            if slot is None:
+                break
+            if self._would_clash(task):
+                continue
+            obstacle = self._obstacle_to_launch(task)
+            if obstacle:
+                return obstacle
+            self._launch(task, slot)
+        return ""
+
+    def _would_clash(self, task: VariantTask) -> bool:
+        """Whether a live run writes its results to the place where this one would."""
+        place = outputs.shared_place(self._verification, task)
+        if not place:
+            return False
+        live = self._live_runs()
+        return any(
+            outputs.shared_place(self._verification, other) == place
+            for other in self._tasks
+            if any(run in live for run in self._attempts[other.id])
+        )
+
+    def _obstacle_to_launch(self, task: VariantTask) -> str:
+        """Why the grant does not serve for a task's next attempt. Empty if it does."""
+        changed = deploy_gate.changed_input(self._verification, self._grant, task.job)
         if changed:
             return f"{changed} changed after the last approval."
-        run_id = job.run_id(len(self._attempts[job.id]) + 1)
+        run_id = task.run_id(len(self._attempts[task.id]) + 1)
         if deploy_gate.was_launched(self._verification, self._grant, run_id):
-            return f"{job.id} ran under the last approval, but its run is not here."
+            return f"{task.id} ran under the last approval, but its run is not here."
         return ""
 
     def _pick_up_earlier_runs(self) -> None:
-        for job in self._unfinished:
-            attempts = self._attempts[job.id]
+        for task in self._open_tasks():
+            attempts = self._attempts[task.id]
             if not attempts:
                 continue
             run = launching.reattach(self._verification, attempts[-1])
             deploy_gate.note_launch(self._verification, self._grant, run)
             attempts[-1] = run
             runs.set_paused(run, False)  # in case the last approval's cap paused it
-            self._verification.inform(f"[resume] picked up {job.id} as run {run.id}")
+            self._verification.inform(f"[resume] picked up {task.id} as run {run.id}")
 
     def _live_runs(self) -> list[Run]:
         latest = [attempts[-1] for attempts in self._attempts.values() if attempts]
@@ -97,12 +120,12 @@ class VariantScheduler:
         live_ids = [run.id for run in self._live_runs()]
         polled = runs.poll(self._verification.workspace, live_ids)
         by_id = {run.id: run for run in polled}
-        for job_id, attempts in self._attempts.items():
-            self._attempts[job_id] = [by_id.get(run.id, run) for run in attempts]
+        for task_id, attempts in self._attempts.items():
+            self._attempts[task_id] = [by_id.get(run.id, run) for run in attempts]
 
-    def _next_step(self, job: VariantJob) -> Literal["launch", "wait", "finish"]:
+    def _next_step(self, task: VariantTask) -> Literal["launch", "wait", "finish"]:
         settings = self._verification.settings
-        attempts = self._attempts[job.id]
+        attempts = self._attempts[task.id]
         if not attempts:
             return "launch"
         ended = attempts[-1].exit
@@ -119,15 +142,24 @@ class VariantScheduler:
             return "wait"
         return "launch"
 
-    def _finish(self, job: VariantJob) -> None:
-        launching.finish_variant(self._verification, job, self._attempts[job.id])
-        self._unfinished.remove(job)
+    def _finish(self, ended_ids: set[str]) -> None:
+        """Read the results of the tasks that have ended, and finish their jobs."""
+        for task in self._open_tasks():
+            if task.id in ended_ids:
+                # At once, since the next launch may write to the same place.
+                outputs.collect(self._verification, task, self._attempts[task.id][-1])
+        for job in list(self._unfinished):
+            if all(task.id in ended_ids for task in job.tasks):
+                by_task = [self._attempts[task.id] for task in job.tasks]
+                finishing.finish_job(self._verification, job, by_task)
+                self._unfinished.remove(job)
 
     def _hours_used(self) -> float:
         """The GPU-hours of the variants that the approval covers."""
         covered: list[Run] = []
-        for job_id in self._grant.variants:
-            covered += self._attempts.get(job_id, [])
+        for task in self._tasks:
+            if task.job.id in self._grant.variants:
+                covered += self._attempts[task.id]
         return gpus.hours_used(covered)
 
     def _pause_at_cap(self, used: float) -> str:
@@ -164,10 +196,10 @@ class VariantScheduler:
                 return slot
         return None
 
-    def _launch(self, job: VariantJob, slot: list[str]) -> None:
-        attempts = self._attempts[job.id]
-        run = launching.start_variant(self._verification, job, len(attempts) + 1, slot)
+    def _launch(self, task: VariantTask, slot: list[str]) -> None:
+        attempts = self._attempts[task.id]
+        run = launching.start_variant(self._verification, task, len(attempts) + 1, slot)
         # Afterwards, since a kill in between leaves a run that the next engine notes.
         deploy_gate.note_launch(self._verification, self._grant, run)
         attempts.append(run)
-        self._verification.inform(f"[verify] launched {job.id} as run {run.id}")
+        self._verification.inform(f"[verify] launched {task.id} as run {run.id}")

@@ -59,6 +59,8 @@ class VerifyRequest:
     rerun: tuple[str, ...] = ()
     # Whether to block at a checkpoint, as opposed to raising `Waiting`.
     wait: bool = True
+    # For a `claim` that is stated in words, since no plan lists it.
+    criterion: str = ""
 
     @property
     def carries_on(self) -> bool:
@@ -66,7 +68,7 @@ class VerifyRequest:
         return self.resume or bool(self.rerun)
 
 
-def _claims_matching(tree: VerifyTree, phrase: str) -> list[Claim]:
+def claims_matching(tree: VerifyTree, phrase: str) -> list[Claim]:
     """The claims that state the whole phrase, or failing that all of its words."""
     phrase = phrase.strip().lower()
     words = re.findall(r"\w+", phrase)
@@ -85,7 +87,7 @@ def _resolve_claim(tree: VerifyTree, name: str) -> str:
     claim = tree.claim(name.strip())
     if claim:
         return claim.id
-    matches = _claims_matching(tree, name)
+    matches = claims_matching(tree, name)
     if len(matches) == 1:
         return matches[0].id
     if not tree.claims:
@@ -124,7 +126,10 @@ def _rerun_artifacts(
             "--rerun needs the claim that the variant belongs to: "
             "gatedeck verify CLAIM --rerun TAG"
         )
-    folders = {variant.tag: variant.folder for variant in claim.evidence.variants}
+    evidence = claim.evidence
+    folders = {
+        each.tag: each.folder for each in (*evidence.variants, *evidence.controls)
+    }
     paths = [claim.evidence.folder / name for name in VARIANT_AUDIT_FOLDERS]
     for tag in tags:
         if tag not in folders:
@@ -239,6 +244,7 @@ def choose_run(
         options=_options(settings, given),
         given=given,
         working=left_in_progress,
+        runs_anew=bool(displaced),
         updated_at=clock.now(),
     )
     return state, displaced

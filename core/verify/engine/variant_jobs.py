@@ -1,6 +1,8 @@
-"""A variant that the engine has made and can run, and the runs that it has had.
+"""A variant or a control that the engine has made and can run, and its runs.
 
-`models.Variant` is the other side: the evidence in a variant's folder, whoever made it.
+A *job* is one variant or control. It has a *task* for each seed, or a single one, and
+a task has a run for each attempt. `models.Variant` is the other side: the evidence in a
+variant's folder, whoever made it.
 """
 
 from collections.abc import Sequence
@@ -13,6 +15,7 @@ from ...base.text import slug
 from ...runs import read as run_files
 from ...runs.models import Run
 from ...workspace.roots import Workspace
+from .. import layout
 from .artifacts import (
     CONFIG_FILE,
     COST_FILE,
@@ -30,7 +33,7 @@ SANITY_RUN_PREFIX = "sanity-"
 
 @dataclass(frozen=True)
 class VariantJob:
-    """A variant's folder, and the variant.json in it."""
+    """The folder of a variant or a control, and the variant.json in it."""
 
     folder: Path
     record: VariantRecord
@@ -48,21 +51,73 @@ class VariantJob:
         return f"{self.claim_id}/{self.tag}"
 
     @property
+    def is_control(self) -> bool:
+        return self.folder.parent.name == layout.CONTROLS_FOLDER
+
+    @property
     def is_finished(self) -> bool:
         """Whether it has ended, well or badly. cost.json is written last either way."""
         return (self.folder / COST_FILE).exists()
 
+    @property
+    def tasks(self) -> list["VariantTask"]:
+        seeds = self.record.seeds
+        if not seeds:
+            return [VariantTask(self, self.folder)]
+        return [VariantTask(self, self._seed_folder(seed), seed) for seed in seeds]
+
+    def _seed_folder(self, seed: int | str) -> Path:
+        return self.folder / f"seed-{seed}"
+
     def is_launched(self, workspace: Workspace) -> bool:
-        first_run = workspace.runs / self.run_id(attempt=1) / "run.json"
-        return self.is_finished or first_run.exists()
+        first_runs = [workspace.runs / task.run_id(attempt=1) for task in self.tasks]
+        return self.is_finished or any(
+            (run / "run.json").exists() for run in first_runs
+        )
+
+    def attempts(self, workspace: Workspace) -> list[Run]:
+        """The runs of all its tasks so far."""
+        return [run for task in self.tasks for run in task.attempts(workspace)]
+
+    def command(self, workspace: Workspace) -> list[str]:
+        """Its command as a plan shows it: with short paths, and for any `{seed}`."""
+        folder = self._seed_folder("{seed}") if self.record.seeds else self.folder
+        placeholders = _path_placeholders(workspace.relative(folder))
+        return fill_placeholders(self.record.implementation.command, placeholders)
+
+
+def _path_placeholders(folder: str) -> dict[str, str]:
+    return {"dir": folder, "result": f"{folder}/{RESULT_FILE}"}
+
+
+@dataclass(frozen=True)
+class VariantTask:
+    """A job on one seed, and the folder that its output goes to."""
+
+    job: VariantJob
+    folder: Path
+    # None if the job has no seeds.
+    seed: int | None = None
+
+    @property
+    def id(self) -> str:
+        if self.seed is None:
+            return self.job.id
+        return f"{self.job.id} seed {self.seed}"
+
+    @property
+    def result(self) -> Path:
+        return self.folder / RESULT_FILE
 
     def run_id(self, attempt: int) -> str:
         """The id of the run for this attempt, counted from 1.
 
         It is known before the launch, so a resume finds the run and starts no second.
         """
-        label = slug(f"{self.claim_id} {self.record.swap.name}", words=4)
-        return f"{VARIANT_RUN_PREFIX}{label}-{self.record.nonce}-{attempt}"
+        record = self.job.record
+        label = slug(f"{record.claim} {record.swap.name}", words=4)
+        seed = "" if self.seed is None else f"-s{self.seed}"
+        return f"{VARIANT_RUN_PREFIX}{label}-{record.nonce}{seed}-{attempt}"
 
     def attempts(self, workspace: Workspace) -> list[Run]:
         """Its runs so far, oldest first."""
@@ -71,13 +126,16 @@ class VariantJob:
             runs.append(run)
         return runs
 
-    def command(self, workspace: Workspace, result: Path | None = None) -> list[str]:
-        """Its command, with `{dir}` and `{result}` filled in."""
-        placeholders = {
-            "dir": workspace.relative(self.folder),
-            "result": workspace.relative(result or self.folder / RESULT_FILE),
-        }
-        return fill_placeholders(self.record.implementation.command, placeholders)
+    def fill(self, parts: Sequence[str], folder: str) -> list[str]:
+        """Fill in `{dir}`, `{result}` and `{seed}`, with its folder spelt like this."""
+        placeholders = _path_placeholders(folder)
+        if self.seed is not None:
+            placeholders["seed"] = str(self.seed)
+        return fill_placeholders(parts, placeholders)
+
+    def command(self) -> list[str]:
+        """Its command. The paths are absolute, since a script may change folder."""
+        return self.fill(self.job.record.implementation.command, str(self.folder))
 
 
 def load_job(folder: Path) -> VariantJob | None:
@@ -88,22 +146,41 @@ def load_job(folder: Path) -> VariantJob | None:
     return VariantJob(folder, record)
 
 
+def variant_jobs(verification: Verification, claim_id: str) -> list[VariantJob]:
+    """The claim's implemented swaps, in the order that the critique gave."""
+    swaps = verification.swap_plan(claim_id).swaps
+    jobs = [load_job(verification.variant_folder(claim_id, swap)) for swap in swaps]
+    return [job for job in jobs if job]
+
+
+def control_jobs(verification: Verification, claim_id: str) -> list[VariantJob]:
+    parent = verification.claim_folder(claim_id) / layout.CONTROLS_FOLDER
+    jobs = [load_job(folder) for folder in sorted(parent.glob("*/"))]
+    return [job for job in jobs if job]
+
+
 def planned_jobs(
     verification: Verification, claim_ids: Sequence[str]
 ) -> list[VariantJob]:
-    """The implemented swaps of these claims, in the order that the critique gave."""
+    """All that these claims are to run: for each, its variants, then its controls."""
     jobs: list[VariantJob] = []
     for claim_id in claim_ids:
-        for swap in verification.swap_plan(claim_id).swaps:
-            job = load_job(verification.variant_folder(claim_id, swap))
-            if job:
-                jobs.append(job)
+        jobs += variant_jobs(verification, claim_id)
+        jobs += control_jobs(verification, claim_id)
     return jobs
+
+
+def shared_inputs(verification: Verification, job: VariantJob) -> list[str]:
+    """The study's own scripts and configs that the job runs."""
+    names = verification.inputs_with(job.claim_id, job.record.swap)
+    if job.record.binds_imports:
+        names += verification.imports_of(names)
+    return names
 
 
 def code_inputs(verification: Verification, job: VariantJob) -> list[str]:
     """The scripts and configs that decide the variant's result."""
-    names = [*verification.main_inputs(job.claim_id), *job.record.swap.inputs]
+    names = shared_inputs(verification, job)
     for name in (VARIANT_FILE, *job.record.implementation.files):
         names.append(verification.workspace.relative(job.folder / name))
     return names

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ...base import clock
-from ...base.errors import BadInput, ReadError
-from ...base.files.read import read_bytes, read_json, read_text
+from ...base.errors import BadInput, FileError, ReadError
+from ...base.files.read import read_bytes, read_text
 from ...base.files.records import read_record
-from ...base.files.source import Source
+from ...base.files.source import Source, stamp_of
 from ...base.files.write import write_json
 from ...base.progress import Inform
 from ...base.text import slug
@@ -17,11 +17,15 @@ from ...checkpoints import actions as checkpoints
 from ...checkpoints.inputs import hash_inputs
 from ...checkpoints.models import Checkpoint, Question
 from ...config.load import Config
+from ...runs.results.content import read_content
 from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from .. import layout
 from ..comparison.build import compare
 from ..comparison.models import RawMetric
+from ..criteria.models import CriterionResult
+from ..criteria.rules import outcome_or_none
+from ..criteria.syntax import field_names
 from ..evidence.shared_files import markdown_at
 from ..explain import support_text
 from ..models import Claim, Variant
@@ -30,6 +34,7 @@ from ..read import VerifyTree, read_tree
 from ..records import ClaimRecord, VerificationState, VerifyOptions
 from ..roles.backends import RoleBackends
 from ..roles.questions import ClaimBrief, Swap, tag_of
+from . import input_files
 from .artifacts import CLAIM_FILE, PLAN_FILE, VARIANTS_FOLDER, SwapPlan
 
 _MAX_SOURCE_BYTES = 256 * 2**10
@@ -43,7 +48,7 @@ _BACKGROUND_FILES = (
 
 @dataclass(frozen=True)
 class LoadedResult:
-    """The JSON of a result file, or the reason that it could not be read."""
+    """The data of a result file, or the reason that it could not be read."""
 
     content: Any = None
     fault: str = ""
@@ -51,6 +56,15 @@ class LoadedResult:
 
 def _is_small_text(path: Path) -> bool:
     return path.stat().st_size <= _MAX_SOURCE_BYTES and b"\0" not in read_bytes(path)
+
+
+def _load_result(path: Path, names: list[str]) -> LoadedResult:
+    try:
+        return LoadedResult(content=read_content(path, names))
+    except ReadError as error:
+        return LoadedResult(fault=error.cause)
+    except FileError as error:
+        return LoadedResult(fault=f"line {error.line} {error.message}")
 
 
 class Verification:
@@ -80,6 +94,7 @@ class Verification:
         self.backends = RoleBackends(workspace, config, state.run_id, self.ask)
         self._wait = wait
         self._source = Source(workspace.root)
+        self._results: dict[str, tuple[object, LoadedResult]] = {}
         self.tree: VerifyTree = self.reread()
 
     # The run's own state.
@@ -192,7 +207,33 @@ class Verification:
 
     def main_inputs(self, claim_id: str) -> list[str]:
         """The scripts and configs of the claim's main experiment."""
-        return self.settings.claim(claim_id).inputs or []
+        return input_files.expand(self.root, self.settings.claim(claim_id).inputs or [])
+
+    def inputs_with(self, claim_id: str, swap: Swap) -> list[str]:
+        """The scripts and configs of the claim's experiment with this swap."""
+        return self.main_inputs(claim_id) + input_files.expand(self.root, swap.inputs)
+
+    def imports_of(self, names: Iterable[str]) -> list[str]:
+        """The further files of the workspace that these files and folders import."""
+        return input_files.local_imports(self.root, self.digests(names))
+
+    def criterion(self, claim_id: str) -> str:
+        """What a result must satisfy. gatedeck.toml overrides the experiment plan."""
+        return self.settings.claim(claim_id).criterion or self.claim(claim_id).criterion
+
+    def result_names(self) -> list[str]:
+        """The numbers that any claim's criterion needs, since claims share runs."""
+        criteria = dict.fromkeys(self.criterion(claim.id) for claim in self.tree.claims)
+        names = [name for criterion in criteria for name in field_names(criterion)]
+        return list(dict.fromkeys(names))
+
+    def main_result(self, claim_id: str) -> LoadedResult:
+        return self.load_result(self.settings.claim(claim_id).results)
+
+    def main_outcome(self, claim_id: str) -> CriterionResult | None:
+        """What the criterion gives on the main results. None if it does not apply."""
+        result = self.main_result(claim_id).content
+        return outcome_or_none(self.criterion(claim_id), result)
 
     # Material for the roles' questions.
 
@@ -208,13 +249,12 @@ class Verification:
         fields["statement"] = record.statement if record else claim.statement
         fields["main_metric"] = claim.main_metric
         fields["command"] = settings.command or []
+        fields["seeds"] = settings.seeds or []
+        fields["criterion"] = self.criterion(claim_id)
 
         planned = self.tree.shared.plan.get(claim_id.lower())
         if planned:
-            fields["criterion"] = planned.criterion
             fields["milestones"] = planned.milestones
-        if settings.criterion:  # gatedeck.toml overrides the experiment plan
-            fields["criterion"] = settings.criterion
         if claim.evidence.main_verdict:
             fields["main_verdict"] = support_text(claim.evidence.main_verdict.value)
         return ClaimBrief.model_validate(fields)
@@ -243,7 +283,7 @@ class Verification:
         return hash_inputs(self._source, list(names), with_hidden=with_hidden)
 
     def source_texts(self, names: Iterable[str]) -> dict[str, str]:
-        """The text of input files, without the data files that are large or binary."""
+        """The text of input files and their imports, less large or binary data."""
         names = list(names)
         for name in names:
             if not (self.root / name).exists():
@@ -252,7 +292,8 @@ class Verification:
                     "correct it"
                 )
         texts: dict[str, str] = {}
-        for name in self.digests(names):  # which lists the files inside folders
+        # `digests` lists the files inside folders.
+        for name in self.digests([*names, *self.imports_of(names)]):
             path = self.root / name
             if name.endswith(".py") or _is_small_text(path):
                 texts[name] = read_text(path)
@@ -262,7 +303,10 @@ class Verification:
         """Read a result file. With no `name` there is neither content nor a fault."""
         if not name:
             return LoadedResult()
-        try:
-            return LoadedResult(content=read_json(self.root / name))
-        except ReadError as error:
-            return LoadedResult(fault=error.cause)
+        path = self.root / name
+        names = self.result_names()
+        # Each claim asks several times, and a result may be large.
+        key = (stamp_of(path), names)
+        if name not in self._results or self._results[name][0] != key:
+            self._results[name] = (key, _load_result(path, names))
+        return self._results[name][1]

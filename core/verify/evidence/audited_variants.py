@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ...base.text import slug
 from ...base.values import as_text
-from ..layout import folder_id
+from ..layout import CONTROLS_FOLDER, folder_id
 from ..models import Variant
 from .documents import Document, DocumentReader, first_named
 from .judgments import FoundJudgment, SearchSubject, find_judgments, named_variant
@@ -119,3 +119,16 @@ def read_variants(
             variant = replace(variant, dimension=_dimension(audits))
         variants.append(with_judgment(variant, found))
     return variants
+
+
+def read_claim_controls(
+    reader: DocumentReader, claim_folder: Path, unticked: Collection[str]
+) -> list[Variant]:
+    """The runs of the main experiment that gatedeck has made for a claim."""
+    folders = reader.source.folders(claim_folder / CONTROLS_FOLDER)
+    subject = _subject(claim_folder, [folder.name for folder in folders])
+    read = [
+        read_variant(reader, folder, subject, unticked=folder.name in unticked)
+        for folder in folders
+    ]
+    return [with_judgment(*each) for each in read if each.variant.is_own]

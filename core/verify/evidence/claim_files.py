@@ -15,7 +15,7 @@ from ...checkpoints.inputs import hash_inputs
 from ..models import Audits, Cited, Variant
 from . import aliases
 from .audit_files import find_audits, parse_audits
-from .audited_variants import read_variants
+from .audited_variants import read_claim_controls, read_variants
 from .documents import Document, DocumentReader
 from .judgments import main_verdict_in
 
@@ -31,6 +31,7 @@ class ClaimFiles:
     main_audits: Audits = field(default_factory=Audits)
     variant_audits: Audits = field(default_factory=Audits)
     variants: tuple[Variant, ...] = ()
+    controls: tuple[Variant, ...] = ()
     # The main experiment's verdict, as a judgment or a main audit repeats it.
     main_verdict: Cited[bool] | None = None
     # The claim as it was worded when it was judged, and any short name for it.
@@ -107,12 +108,14 @@ def read_claim_files(source: Source, folder: Path) -> ClaimFiles:
     audits = [*main_audits.values(), *variant_audits.values()]
     unticked = record.unticked if record else []
     variants = read_variants(reader, folder, list(variant_audits.values()), unticked)
+    controls = read_claim_controls(reader, folder, unticked) if record else []
 
     return ClaimFiles(
         folder=folder,
         main_audits=parse_audits(main_audits),
         variant_audits=parse_audits(variant_audits),
         variants=tuple(variants),
+        controls=tuple(controls),
         main_verdict=_repeated_main_verdict(variants, main_audits.values()),
         statement=_judged_statement(record, variants, audits),
         title=_first_text(audits, "claim_short"),

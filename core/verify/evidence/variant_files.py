@@ -18,6 +18,7 @@ from .cost import cost_documents, gpu_hours_in
 from .documents import Document, DocumentReader
 from .judgments import FoundJudgment, SearchSubject, find_judgments, settle
 from .keys import KeyMeaning, is_set_aside
+from .own_variants import with_own_details
 
 # How many folders deep a variant's files are looked for.
 _SEARCH_DEPTH = 4
@@ -184,6 +185,8 @@ def read_variant(
         unticked=unticked,
         is_own=is_own,
     )
+    if folder / _OWN_RECORD in json_files:
+        variant = with_own_details(reader, variant)
     if is_own:
         searched = [path for path in judgments if path == folder / _VERDICT_FILE]
     else:

@@ -3,12 +3,14 @@
 What it cannot decide is `not_checked`, which the engine takes to the operator.
 """
 
-import re
 from dataclasses import dataclass
 
-from ...base.values import as_list, as_number, as_object
-from . import code_checks
-from .cited_numbers import result_existence
+from .checks import arms, arms_in_report, code, flow, tracing
+from .checks.cited_numbers import result_existence
+from .checks.code import SyntaxTrees
+from .checks.findings import gravest
+from .checks.scope import scope
+from .checks.steering import steering_sweep
 from .questions import (
     AuditAnswer,
     AuditCheck,
@@ -16,13 +18,11 @@ from .questions import (
     AuditQuestion,
     AuditSample,
 )
-from .steering import steering_sweep
 
-_SWEEPING_WORD = re.compile(
-    r"\b(comprehensive|extensive|universal|always|across all|consistently|robustly)\w*",
-    re.IGNORECASE,
+_ORDER = (
+    *("gt_provenance", "score_normalization", "result_existence", "dead_code"),
+    *("scope", "eval_type", "arms", "leakage"),
 )
-_SEEDS_FOR_A_SWEEPING_WORD = 3
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class _LabelOrigin:
     eval_type: str
 
 
-# The rules take the declared `ground_truth` on trust.
+# The declared `ground_truth` is taken on trust, unless the code shows otherwise.
 _LABEL_ORIGINS: dict[str | None, _LabelOrigin] = {
     "dataset": _LabelOrigin(
         provenance_status="pass",
@@ -64,51 +64,58 @@ _LABEL_ORIGINS: dict[str | None, _LabelOrigin] = {
 }
 
 
-def _recorded_seeds(sample: AuditSample) -> int:
-    """Return how many seeds the result or the parameters record. One by default."""
-    fields = {**sample.parameters, **as_object(sample.result)}
-    seeds = as_list(fields.get("seeds"))
-    if seeds:
-        return len(seeds)
-    return int(as_number(fields.get("n_seeds")) or 1)
+def _declared_labels(sample: AuditSample) -> dict[str, AuditCheck]:
+    labels = _LABEL_ORIGINS[sample.ground_truth]
+    return {
+        "gt_provenance": AuditCheck(
+            status=labels.provenance_status, details=labels.provenance
+        ),
+        "eval_type": AuditCheck(
+            status=labels.eval_type_status, details=labels.eval_type
+        ),
+    }
 
 
-def _scope(question: AuditQuestion, sample: AuditSample) -> AuditCheck:
-    """Check that a word such as "always" has enough seeds behind it."""
-    word = _SWEEPING_WORD.search(f"{question.claim.statement} {question.report}")
-    if word is None:
-        return AuditCheck(status="pass", details="the wording claims no breadth")
-    seeds = _recorded_seeds(sample)
-    noun = "seed" if seeds == 1 else "seeds"
-    details = f'"{word[0]}" rests on {seeds} recorded {noun}'
-    if seeds < _SEEDS_FOR_A_SWEEPING_WORD:
-        return AuditCheck(status="warn", details=details)
-    return AuditCheck(status="pass", details=details)
+def _code_checks(trees: SyntaxTrees, provenance: AuditCheck) -> dict[str, AuditCheck]:
+    trace = tracing.trace(trees)
+    return {
+        # What the code shows beats what `ground_truth` declares.
+        "gt_provenance": gravest(flow.made_up_labels(trace), provenance),
+        "score_normalization": flow.score_normalization(trace, list(trees)),
+        "dead_code": code.dead_code(trees),
+        "leakage": flow.leakage(trace),
+    }
+
+
+def _swapped_arms(
+    question: AuditQuestion, sample: AuditSample, trees: SyntaxTrees
+) -> list[AuditCheck]:
+    statement = question.claim.statement
+    return [
+        *arms.in_code(trees, statement),
+        *arms.in_results(sample.result, statement),
+        *arms_in_report.in_report(question.report, sample.result),
+    ]
 
 
 def _experiment_checks(
     question: AuditQuestion, sample: AuditSample
 ) -> dict[str, AuditCheck]:
+    checks = _declared_labels(sample)
+    trees: SyntaxTrees = {}
     try:
-        trees = code_checks.parse_sources(sample.sources)
-    except code_checks.UncheckableCode as error:
-        normalization = AuditCheck(status="not_checked", details=str(error))
-        dead_code = normalization
-    else:
-        normalization = code_checks.score_normalization(trees)
-        dead_code = code_checks.dead_code(trees)
-
-    labels = _LABEL_ORIGINS[sample.ground_truth]
-    provenance = AuditCheck(status=labels.provenance_status, details=labels.provenance)
-    eval_type = AuditCheck(status=labels.eval_type_status, details=labels.eval_type)
-    return {
-        "gt_provenance": provenance,
-        "score_normalization": normalization,
-        "result_existence": result_existence(question, sample),
-        "dead_code": dead_code,
-        "scope": _scope(question, sample),
-        "eval_type": eval_type,
-    }
+        trees = code.parse_sources(sample.sources)
+        checks |= _code_checks(trees, checks["gt_provenance"])
+    except (code.UncheckableCode, RecursionError) as error:
+        unread = AuditCheck(status="not_checked", details=str(error))
+        checks |= {"score_normalization": unread, "dead_code": unread}
+    checks["result_existence"] = result_existence(question, sample)
+    checks["scope"] = scope(question, sample, trees)
+    swapped = _swapped_arms(question, sample, trees)
+    # Finding none proves little, since the arms may have any names.
+    if swapped:
+        checks["arms"] = gravest(swapped, swapped[0])
+    return {name: checks[name] for name in _ORDER if name in checks}
 
 
 def _checks(question: AuditQuestion, sample: AuditSample) -> dict[str, AuditCheck]:

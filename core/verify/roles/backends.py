@@ -7,7 +7,7 @@ verification therefore never asks the same thing twice.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Generic
+from typing import Any, Generic, cast, get_args
 
 from ...base.errors import BadInput, Unchecked
 from ...base.files.records import FORMAT, Record, describe_error, read_record
@@ -16,6 +16,8 @@ from ...base.process import fill_placeholders, run_command
 from ...base.values import Object, digest, jsonable
 from ...checkpoints.models import Checkpoint, Question
 from ...config.load import Config
+from ...config.loops import AgentName
+from ...config.verify import RoleName
 from ...spend import approval
 from ...workspace.roots import Workspace
 from .. import layout
@@ -28,6 +30,7 @@ from .table import A, Q, Role
 
 _DIGEST_CHARACTERS = 32
 _LONGEST_AGENT_NAME = 120
+_ON_AUDIT_CHECKS = "Tick what you can vouch for. A check left unticked fails its audit."
 
 
 class RoleFailed(Unchecked):
@@ -75,6 +78,7 @@ class RoleBackends:
         ask: approval.Ask,
     ) -> None:
         self._workspace = workspace
+        self._config = config
         self._settings = config.verify
         self._verification_id = verification_id
         self._ask_operator = ask
@@ -85,6 +89,10 @@ class RoleBackends:
     def backend(self, role: Role[Any, Any]) -> str:
         """Return the name of the back end that is configured for a role."""
         return self._settings.roles.get(role.name, self._settings.backend)
+
+    def is_a_model(self, role: Role[Any, Any]) -> bool:
+        """Whether a model or an agent answers for a role."""
+        return self.backend(role) not in ("rules", "operator")
 
     def ask(self, role: Role[Q, A], question: Q, about: str) -> Answered[A]:
         """Get a checked answer. `about` names the claim or variant, for messages.
@@ -107,6 +115,9 @@ class RoleBackends:
         elif backend == "command":
             answerer = self._settings.agent
             fetch = partial(self._from_command, role, question)
+        elif backend in get_args(AgentName):
+            answerer = self._settings.agent_options
+            fetch = partial(self._from_agent, cast(AgentName, backend), role, question)
         else:
             answerer = None
             fetch = partial(self._from_operator, role, question, about, undecided)
@@ -119,9 +130,16 @@ class RoleBackends:
             raise RoleFailed(f"{failure}: {describe_error(error)}") from error
         return Answered(answer, stored.backend, stored.model)
 
-    def confirm(self, title: str, items: list[ReviewItem]) -> set[str]:
-        """Put many audit checks to the operator at once. Return the confirmed ids."""
-        fetch = partial(self._confirmation, title, items)
+    def confirm(
+        self,
+        title: str,
+        items: list[ReviewItem],
+        role: RoleName = "audit",
+        detail: str = _ON_AUDIT_CHECKS,
+    ) -> set[str]:
+        """Put many items to the operator at once. Return the confirmed ids."""
+        plan = ReviewPlan(role=role, items=items)
+        fetch = partial(self._confirmation, title, detail, plan)
         return set(self._recall_or(["confirm", title, items], fetch).answer)
 
     def finish(self, *, for_good: bool) -> None:
@@ -157,11 +175,9 @@ class RoleBackends:
             raise Aborted(checkpoint)
         return checkpoint
 
-    def _confirmation(self, title: str, items: list[ReviewItem]) -> _StoredAnswer:
-        detail = "Tick what you can vouch for. A check left unticked fails its audit."
-        plan = ReviewPlan(role="audit", items=items)
+    def _confirmation(self, title: str, detail: str, plan: ReviewPlan) -> _StoredAnswer:
         answer: Any = self._approved_review(title, detail, plan).answer or {}
-        all_ids = [item.id for item in items]
+        all_ids = [item.id for item in plan.items]
         confirmed = answer.get("confirmed", all_ids)
         return _StoredAnswer(backend="operator", answer=confirmed)
 
@@ -205,7 +221,7 @@ class RoleBackends:
         request = {
             "format": FORMAT,
             "role": role.name,
-            "instructions": role.instructions,
+            "instructions": role.model_instructions,
             "question": question,
             "answer_schema": answer_schema(role.answer),
         }
@@ -220,6 +236,16 @@ class RoleBackends:
         answer = role.accept(question, json_in(result.stdout))
         agent_name = " ".join(agent)[:_LONGEST_AGENT_NAME]
         return _StoredAnswer(backend="command", model=agent_name, answer=answer)
+
+    def _from_agent(
+        self, agent: AgentName, role: Role[Q, A], question: Q
+    ) -> _StoredAnswer:
+        from .agent_backend import AgentBackend
+
+        backend = AgentBackend(self._workspace, self._config, self._verification_id)
+        answer = backend.answer(agent, role, question)
+        options = " ".join(self._settings.agent_options)[:_LONGEST_AGENT_NAME]
+        return _StoredAnswer(backend=agent, model=options or None, answer=answer)
 
     def _from_llm(self, role: Role[Q, A], question: Q) -> _StoredAnswer:
         from ...llm.models import CallFailed

@@ -7,9 +7,11 @@ import re
 
 from ...base.process import fill_placeholders
 from ...config.verify import Dimension, Parameters
+from ..criteria.models import CriterionError
+from ..criteria.rules import evaluate, outcome_or_none
 from ..layout import natural_order
-from . import code_checks, criterion, prose
-from .criterion import CriterionResult
+from . import prose
+from .checks import code
 from .questions import (
     ClaimBrief,
     Confidence,
@@ -75,17 +77,26 @@ def _changed_parameters(claim: ClaimBrief, parameters: Parameters) -> Parameters
     }
 
 
-def _measure(claim: ClaimBrief, result: object) -> CriterionResult | None:
-    try:
-        return criterion.evaluate(claim.criterion, result)
-    except Undecided:
-        return None
+def forced_settings(claim: ClaimBrief, swap: Swap) -> Parameters | None:
+    """The settings that a swap changes besides the one that it is about.
+
+    None if it changes several, and nothing tells which of them that is.
+    """
+    changed = _changed_parameters(claim, parameters_of(claim, swap))
+    others = {
+        name: value
+        for name, value in changed.items()
+        if name != swap.dimension and str(value) != swap.name
+    }
+    if len(others) < len(changed) or swap.command:
+        return others
+    return None if len(changed) > 1 else {}
 
 
 def _main_verdict(question: ExtractQuestion, claim: ClaimBrief) -> MainVerdict:
     sentences = prose.sentences_about(question.report, claim.id)
     supported = prose.stated_verdict(sentences, claim.id)
-    measured = _measure(claim, question.results.get(claim.id))
+    measured = outcome_or_none(claim.criterion, question.results.get(claim.id))
     if supported is None:
         if measured is None:
             raise Undecided(
@@ -202,6 +213,8 @@ def _command_findings(question: ReviewQuestion) -> list[ReviewFinding]:
         )
         findings.append(ReviewFinding(severity="critical", text=text))
     unfilled = set(re.findall(r"\{(\w+)\}", " ".join(command))) - _LAUNCH_PLACEHOLDERS
+    if question.claim.seeds:
+        unfilled.discard("seed")
     if unfilled:
         names = ", ".join(_placeholder(name) for name in sorted(unfilled))
         text = f"no value is given for {names}"
@@ -212,7 +225,7 @@ def _command_findings(question: ReviewQuestion) -> list[ReviewFinding]:
 def _swap_findings(claim: ClaimBrief, swap: Swap) -> list[ReviewFinding]:
     findings: list[ReviewFinding] = []
     changed = _changed_parameters(claim, swap.parameters)
-    if len(changed) > 1:
+    if len(changed) > 1 and not forced_settings(claim, swap):
         names = ", ".join(changed)
         text = f"more than one parameter differs from the main experiment: {names}"
         findings.append(ReviewFinding(severity="major", text=text))
@@ -226,8 +239,8 @@ def _syntax_findings(files: dict[str, str]) -> list[ReviewFinding]:
     if not any(name.endswith(".py") for name in files):
         return []
     try:
-        code_checks.parse_sources(files)
-    except code_checks.UncheckableCode as error:
+        code.parse_sources(files)
+    except code.UncheckableCode as error:
         return [ReviewFinding(severity="critical", text=str(error))]
     return []
 
@@ -242,7 +255,10 @@ def review(question: ReviewQuestion) -> Review:
 
 def judge(question: JudgeQuestion) -> Judgment:
     """Apply the claim's criterion to a variant's result."""
-    outcome = criterion.evaluate(question.criterion, question.result)
+    try:
+        outcome = evaluate(question.criterion, question.result)
+    except CriterionError as error:
+        raise Undecided(str(error)) from error
     verb = "meets" if outcome.met else "misses"
     return Judgment(
         claim_supported="pass" if outcome.met else "fail",

@@ -16,12 +16,15 @@ _SENTENCE_END = r"(?<=[.;!])\s+|\n|,\s+(?=(?:\w+ )?C\d)"
 _ABOUT_A_VERDICT = re.compile(
     r"\b(verdict|claim|conclusion)\b|^\W*\w+\W*$", re.IGNORECASE
 )
-_NOT_SUPPORTED = re.compile(
+_DENIAL = (
     r"(?:not|n't|never|no longer)[ -](?:\w+ ){0,2}support"
-    r"|unsupported|falsified|rejected|refuted|mixed\b(?!-)|inconclusive"
-    r"|(?:partial|partly|weak)\w*[ -]support|supported (?:only|in part)",
-    re.IGNORECASE,
+    r"|unsupported|falsified|rejected|refuted"
 )
+_RESERVATION = (
+    r"mixed\b(?!-)|inconclusive"
+    r"|(?:partial|partly|weak)\w*[ -]support|supported (?:only|in part)"
+)
+_NOT_SUPPORTED = re.compile(f"{_DENIAL}|{_RESERVATION}", re.IGNORECASE)
 _HEDGE = re.compile(
     r"\b(if|whether|would|might|may|could|should|unless|but|except|not|no|cannot)\b",
     re.IGNORECASE,
@@ -85,6 +88,27 @@ def sentences_about(report: str, claim_id: str) -> list[str]:
     return sentences
 
 
+def passage_about(report: str, claim_id: str, *, is_only_claim: bool) -> list[str]:
+    """Return the sentences and rows whose numbers a claim must answer for.
+
+    Besides `sentences_about`, that is all of a paragraph that names no other claim,
+    since numbers often come before the verdict. For a study's only claim it is all.
+    """
+    passages = [
+        paragraph
+        for paragraph in re.split(r"\n\s*\n", report)
+        if _mentions(paragraph, claim_id) and not _mentions_another(paragraph, claim_id)
+    ]
+    if is_only_claim and not _mentions_another(report, claim_id):
+        passages = [report]
+    sentences = sentences_about(report, claim_id)
+    for section in markdown.sections("\n\n".join(passages)):
+        further = _rows_about(section, claim_id, own=True)
+        further += _prose_about(section, claim_id, own=True)
+        sentences += [each for each in further if each not in sentences]
+    return sentences
+
+
 def _verdicts_in(sentence: str) -> set[bool | None]:
     """Return the verdicts that a sentence gives. None stands for an unclear one."""
     negative = _NOT_SUPPORTED.search(sentence)
@@ -104,6 +128,16 @@ def _verdicts_in(sentence: str) -> set[bool | None]:
     return {True}
 
 
+def _in_plain_words(sentence: str, claim_id: str) -> str:
+    """Say "supported" for the likes of "C1 holds" and "this bears out C1"."""
+    claim = re.escape(claim_id)
+    pattern = (
+        rf"(?<={claim} )holds\b|(?<=not )hold\b|\b(upheld|borne out|confirmed)\b"
+        rf"|\b(supports?|confirms?|bears? out|upholds?)(?= {claim}\b)"
+    )
+    return re.sub(pattern, "supported", sentence, flags=re.IGNORECASE)
+
+
 def stated_verdict(sentences: list[str], claim_id: str) -> bool | None:
     """Return whether the sentences call a claim supported.
 
@@ -113,6 +147,16 @@ def stated_verdict(sentences: list[str], claim_id: str) -> bool | None:
     for sentence in sentences:
         if _mentions(sentence, claim_id) or _ABOUT_A_VERDICT.search(sentence):
             verdicts |= _verdicts_in(sentence)
+    if not verdicts:
+        for sentence in sentences:
+            if _mentions(sentence, claim_id):
+                verdicts |= _verdicts_in(_in_plain_words(sentence, claim_id))
     if len(verdicts) != 1:
         return None
     return verdicts.pop()
+
+
+def is_only_reserved(sentences: list[str]) -> bool:
+    """Whether the sentences call the support partial or mixed, and never deny it."""
+    text = " ".join(sentences).lower()
+    return bool(re.search(_RESERVATION, text)) and not re.search(_DENIAL, text)

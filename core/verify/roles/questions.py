@@ -2,8 +2,9 @@
 
 A question's `check` raises ValueError for an answer that does not fit it, whichever
 back end gave that. The fields and their descriptions go into prompts and into the
-digests of checkpoints and stored answers, so they must stay as they are. A model that
-occurs in an answer must be listed in `schema.RELEASED_NAMES`.
+digests of checkpoints and stored answers, so they must stay as they are. A new field is
+left out while it is empty. A model that occurs in an answer must be listed in
+`schema.RELEASED_NAMES`.
 """
 
 import re
@@ -11,7 +12,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from ...base.files.records import Model
+from ...base.files.records import Model, is_empty
 from ...base.text import slug
 from ...config.section import Command
 from ...config.verify import Dimension, GroundTruth, Parameters, SwapSettings
@@ -63,12 +64,13 @@ class ClaimBrief(Model):
     milestones: list[str] = []
     main_verdict: Support | None = None
     main_metric: str = ""
-    # The last five are the claim's settings in gatedeck.toml.
+    # The rest are the claim's settings in gatedeck.toml.
     command: list[str] = []
     parameters: Parameters = {}
     family: str | None = None
     steering: str | None = None
     priority: float = 0
+    seeds: list[int] = Field(default=[], exclude_if=is_empty)
 
     def admits(self, swap: Swap) -> bool:
         """Whether a swap tests this claim. A method of another family would not."""
@@ -157,6 +159,8 @@ class AuditSample(Model):
     parameters: Parameters = {}
     # The text of its scripts and configs, by path.
     sources: dict[str, str] = {}
+    # For a model or an agent: the text of its logs and tables, by path.
+    attachments: dict[str, str] = Field(default={}, exclude_if=is_empty)
 
 
 class AuditQuestion(Model):

@@ -28,6 +28,12 @@ class Role(Generic[Q, A]):
     rules: Callable[[Q], A]
     # What a model, an agent or the operator is told to do.
     instructions: str
+    # What only a model or an agent is told, since only they are given attachments.
+    further_instructions: str = ""
+
+    @property
+    def model_instructions(self) -> str:
+        return f"{self.instructions} {self.further_instructions}".rstrip()
 
     def accept(self, question: Q, data: object) -> A:
         """Return `data` as an answer, or raise ValueError if it does not fit."""
@@ -69,6 +75,14 @@ AUDIT = Role(
         "and a consistent sign. Only a run that missed its criterion must also have "
         "swept 5 or more values, 0 included, over a 30-fold range. Cite file and line. "
         "Where the material does not let you decide, say not_checked and never pass."
+    ),
+    further_instructions=(
+        "Give every check: a verdict without checks counts as not checked. An "
+        "experiment audit has a seventh, leakage: fail if test data or its labels "
+        "reach training, preprocessing, feature selection or the choice of a model or "
+        "threshold, or if the same item is on both sides of the split. `attachments` "
+        "has the runs' logs and tables. See that they bear out the results. A long "
+        "text is cut in its middle to fit a budget, and says so there."
     ),
 )
 PICK = Role(
@@ -116,6 +130,9 @@ IMPLEMENT = Role(
         "arguments that writes the main experiment's JSON fields to {result}. Change "
         "no existing file: put new code in `files`, and refer to it as {dir}/NAME. "
         "Mend any findings."
+    ),
+    further_instructions=(
+        "If the claim has `seeds`, the command runs once for each: use {seed} in it."
     ),
 )
 REVIEW = Role(

@@ -106,7 +106,7 @@ def _variant_section(verification: Verification, claims: Sequence[Claim]) -> str
     if not verdicts:
         if not verification.options.swap_variants:
             return "[skipped — SWAP_VARIANTS=false]"
-        if all(claim.state == "INCONCLUSIVE" for claim in claims):
+        if all(claim.assessment.main_integrity == "fail" for claim in claims):
             return "[skipped — all main-experiment audits FAIL]"
         return "No variant has been audited."
     tally = Counter(verdicts)

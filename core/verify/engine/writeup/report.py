@@ -22,6 +22,7 @@ from .common import (
     write_if_changed,
 )
 from .integrity import integrity_markdown
+from .runs import measurements_section, swaps_section
 
 _SUMMARY_COLUMNS = (
     "Claim",
@@ -53,7 +54,7 @@ _NEXT_STEPS: dict[ClaimState, str] = {
         "Narrow the claim, or find what it depends on."
     ),
     "INCONCLUSIVE": (
-        "Mend the main experiment's failed audit, not the claim; "
+        "Mend what failed in the main experiment's audit or control, not the claim; "
         "then `gatedeck verify ID --fresh`."
     ),
     "ZERO_ELIGIBLE_VARIANTS": (
@@ -95,6 +96,7 @@ def _notes(claim: Claim) -> str:
     if assessment.main_integrity == "warn":
         kinds = kinds_text(claim.evidence.main_audits, "warn")
         notes.append(f"[MAIN-EXPERIMENT INTEGRITY: WARN — {kinds}]")
+    notes += assessment.seed_doubts
     if claim.stale:
         notes.append(claim.stale[0])
     return "; ".join(notes)
@@ -161,6 +163,8 @@ def write_report(verification: Verification, *, partial: bool = False) -> None:
         "## Summary",
         markdown_table(_SUMMARY_COLUMNS, [_summary_row(claim) for claim in claims]),
         _HOW_TO_READ,
+        *measurements_section(claims),
+        *swaps_section(verification, claims),
         "## Stage-2 selection",
         _selection(verification.root / layout.PICK),
         "## Next steps",

@@ -61,8 +61,10 @@ def _fields(claim: Claim, record: ClaimRecord) -> dict[str, str | None]:
     }
     if claim.state == "INTEGRITY_ONLY":
         fields["stage2_skip_reason"] = record.skip_reason
-    elif claim.state == "INCONCLUSIVE":
+    elif claim.assessment.main_integrity == "fail":
         fields["inconclusive_reason"] = _inconclusive_reason(audits)
+    elif claim.state == "INCONCLUSIVE":
+        fields["inconclusive_reason"] = claim.assessment.headline
     elif claim.state == "ZERO_ELIGIBLE_VARIANTS":
         fields["zero_eligible_reason"] = _zero_eligible_reason(claim)
     return fields

@@ -81,7 +81,7 @@ def test_narrowing_away_a_claim_defers_it_until_it_is_named(space):
 
     assert resume(space, "trick number1", "--auto-deploy").code == 0
     assert states(space) == {"C1": "PASS", "C2": "PASS"}
-    assert len(launches(space)) == 2
+    assert launches(space) == ["C2/model-swap-big"]  # and C1 shares that run
 
 
 def test_work_pauses_at_the_cap_and_asks_again(space):

@@ -45,7 +45,8 @@ def test_all_five_states_for_real_reasons(space):
         "C3": "is supported: the gain is 0.31",
         "C6": "is only partially supported",
     }
-    study(space, 6, swaps, verdicts=verdicts, more="[verify.claims.C5]\npriority = -1")
+    more = '[verify.claims]\nC5.priority = -1\nC6.criterion = "gain >= 0.06"'
+    study(space, 6, swaps, verdicts=verdicts, more=more)
     result = space.run("verify", "--max-claims", 4, "--auto-deploy")
     assert result.code == 0, result.err
     assert list(states(space).items()) == [
@@ -128,13 +129,14 @@ def test_a_kill_in_any_phase_changes_nothing_in_the_end(space, phase):
     states(space)  # what it left must be readable, and contradict nothing
     assert resume(space).code == 0
     assert states(space) == {"C1": "FAIL", "C2": "FAIL", "C3": "INCONCLUSIVE"}
-    assert len(launches(space)) == 4
-    assert len(set(launches(space))) == 4
+    # C2's variants are those of C1 again.
+    assert launches(space) == ["C1/dataset-swap-weak", "C1/model-swap-big"]
 
 
 def test_a_changed_main_verdict_is_carried_into_the_agreement(space):
     study(space).run("verify", "--auto-deploy")
     space.write("refine-logs/EXPERIMENT_RESULTS.md", "C1 is not supported.")
+    space.write("main.json", {"gain": 0.01})
     assert resume(space).code == 0
     assert states(space) == {"C1": "FAIL"}
 

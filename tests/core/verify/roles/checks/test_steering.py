@@ -1,6 +1,6 @@
 import pytest
+from gatedeck.core.verify.roles.checks.steering import steering_sweep
 from gatedeck.core.verify.roles.questions import AuditSample, ClaimBrief
-from gatedeck.core.verify.roles.steering import steering_sweep
 
 CLAIM = ClaimBrief(id="C1", statement="", criterion="gain > 0.5", steering="sweep")
 # Gains that meet and miss the claim's criterion.

@@ -1,9 +1,9 @@
 import pytest
-from gatedeck.core.verify.roles import code_checks
+from gatedeck.core.verify.roles.checks import code, flow, tracing
 
 
 @pytest.mark.parametrize(
-    ("code", "normalization", "dead"),
+    ("source", "normalization", "dead"),
     [
         ("out = [s / max(scores) for s in scores]", "fail", "pass"),
         ("top = np.max(preds)\npreds /= top", "fail", "pass"),
@@ -13,10 +13,11 @@ from gatedeck.core.verify.roles import code_checks
         ("def accuracy(): pass\nprint(accuracy())", "pass", "pass"),
     ],
 )
-def test_code_checks(code, normalization, dead):
-    trees = code_checks.parse_sources({"a.py": code})
-    assert code_checks.score_normalization(trees).status == normalization
-    assert code_checks.dead_code(trees).status == dead
+def test_code_checks(source, normalization, dead):
+    trees = code.parse_sources({"a.py": source})
+    trace = tracing.trace(trees)
+    assert flow.score_normalization(trace, ["a.py"]).status == normalization
+    assert code.dead_code(trees).status == dead
 
 
 @pytest.mark.parametrize(
@@ -24,8 +25,9 @@ def test_code_checks(code, normalization, dead):
     [
         ({"run.sh": "true"}, "no Python source"),
         ({"a.py": "pass", "b.py": "("}, "b.py does not parse"),
+        ({"a.py": "x = " + "+".join("1" * 400)}, "a.py is nested over"),
     ],
 )
 def test_code_that_cannot_be_checked_says_why(sources, message):
-    with pytest.raises(code_checks.UncheckableCode, match=message):
-        code_checks.parse_sources(sources)
+    with pytest.raises(code.UncheckableCode, match=message):
+        code.parse_sources(sources)

@@ -9,9 +9,9 @@ the experiment. Each point of a sweep gives the *effect* that is wanted, and the
 import re
 from dataclasses import dataclass
 
-from ...base.values import Object, as_flag, as_list, as_number, as_object, dig
-from . import criterion
-from .questions import AuditCheck, AuditSample, ClaimBrief, Undecided
+from ....base.values import Object, as_flag, as_list, as_number, as_object, dig
+from ...criteria.rules import outcome_or_none
+from ..questions import AuditCheck, AuditSample, ClaimBrief
 
 # A wide sweep has this many points, and its largest is this many times its smallest.
 _WIDE_POINTS = 5
@@ -50,10 +50,10 @@ def _points_of(sweep: Object) -> _SteeringPoints:
 
 def _met_criterion(claim: ClaimBrief, sample: AuditSample, sweep: Object) -> bool:
     """Apply the claim's criterion, and only failing that take the run's own word."""
-    try:
-        return criterion.evaluate(claim.criterion, sample.result).met
-    except Undecided:
-        return bool(as_flag(sweep.get("met_criteria")))
+    outcome = outcome_or_none(claim.criterion, sample.result)
+    if outcome:
+        return outcome.met
+    return bool(as_flag(sweep.get("met_criteria")))
 
 
 def _is_wide(points: _SteeringPoints) -> bool:

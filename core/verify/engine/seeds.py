@@ -1,0 +1,61 @@
+"""A job's result over several seeds: the means, and their intervals. All pure."""
+
+import statistics
+from collections.abc import Sequence
+
+from ...base.intervals import interval_of_mean
+from ...base.values import Object, as_object
+from ...runs.results.content import mean_of
+from ..criteria.models import CriterionResult
+from ..criteria.rules import outcome_or_none
+from ..models import SeedInterval
+
+
+def _outcomes(criterion: str, results: Sequence[object]) -> list[CriterionResult]:
+    """What the criterion gives on each seed. Empty unless it applies to them all."""
+    outcomes = [outcome_or_none(criterion, result) for result in results]
+    known = [outcome for outcome in outcomes if outcome]
+    return known if len(known) == len(results) else []
+
+
+def mean_result(
+    criterion: str, results: Sequence[object], seeds: Sequence[int]
+) -> Object:
+    """One result with the mean of each number.
+
+    The criterion's fields stand at its top, each with its interval. They are looked up
+    on each seed first, since the last epoch of one need not be that of another.
+    """
+    means = mean_of(results)
+    combined = dict(as_object(means)) or {"results": means}
+    outcomes = _outcomes(criterion, results)
+    for name in outcomes[0].values if outcomes else ():
+        values = [outcome.values[name] for outcome in outcomes]
+        combined[name] = statistics.mean(values)
+        if len(values) > 1:
+            combined[f"{name}_ci95"] = interval_of_mean(values)
+    combined.pop("seed", None)  # the mean of the seeds themselves
+    return combined | {"seeds": list(seeds)}
+
+
+def intervals(criterion: str, results: Sequence[object]) -> list[SeedInterval]:
+    """An interval for each of the criterion's comparisons, with arms paired by seed."""
+    outcomes = _outcomes(criterion, results)
+    if len(outcomes) < 2:
+        return []
+    found: list[SeedInterval] = []
+    for by_seed in zip(*(outcome.conditions for outcome in outcomes), strict=True):
+        values = [condition.value for condition in by_seed]
+        low, high = interval_of_mean(values)
+        found.append(
+            SeedInterval(
+                quantity=by_seed[0].quantity,
+                sign=by_seed[0].sign,
+                bound=by_seed[0].bound,
+                mean=statistics.mean(values),
+                low=low,
+                high=high,
+                seeds=len(values),
+            )
+        )
+    return found
