@@ -1,6 +1,5 @@
 """How much a metric varies between runs, which the row bootstrap cannot see."""
 
-import importlib
 import math
 import statistics
 from collections.abc import Mapping, Sequence
@@ -8,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...base.intervals import half_width
 from .bootstrap import BOUNDS_95
 
 _SUSPECT_RATIO = 1.5
@@ -18,8 +18,9 @@ _ROUNDING_SLACK = 1e-12
 class FoldInterval:
     """Two 95% intervals for a metric's mean over runs, the second a check on the first.
 
-    `mean ± halfwidth` is Student's t over the runs. The block bounds come from
-    resampling the means of whole folds, and are None if there is only one fold.
+    `mean ± halfwidth` is Student's t over the folds' means, or over the seeds if there
+    is only one fold. The block bounds come from resampling those means, and are None
+    with one fold.
     """
 
     mean: float
@@ -35,15 +36,13 @@ class FoldInterval:
 
     @property
     def flagged(self) -> bool:
-        """Whether the folds differ so much that the t interval is too narrow."""
+        """Whether the bootstrap is so much wider that the t interval is in doubt."""
         limit = _SUSPECT_RATIO * self.halfwidth + _ROUNDING_SLACK
         return (self.block_halfwidth or 0) > limit
 
 
 def _student_halfwidth(values: Sequence[float]) -> float:
-    special = importlib.import_module("scipy.special")  # slow to load
-    t = float(special.stdtrit(len(values) - 1, 0.975))  # two-sided 95%
-    return t * statistics.stdev(values) / math.sqrt(len(values))
+    return half_width(statistics.stdev(values), len(values))
 
 
 def cross_fold_interval(
@@ -57,16 +56,19 @@ def cross_fold_interval(
         raise ValueError("an interval across runs needs finite values")
     if resamples < 1:
         raise ValueError("resamples must be at least 1")
-    mean = statistics.fmean(values)
-    halfwidth = _student_halfwidth(values)
 
     # Sorted, so that the draws do not depend on the order of the folds.
-    fold_means = np.array(
-        sorted(statistics.fmean(fold) for fold in by_fold.values() if len(fold))
+    fold_means = sorted(
+        statistics.fmean(fold) for fold in by_fold.values() if len(fold)
     )
-    folds = fold_means.size
+    folds = len(fold_means)
     if folds < 2:
-        return FoldInterval(mean, halfwidth, None, None)
+        halfwidth = _student_halfwidth(values)
+        return FoldInterval(statistics.fmean(values), halfwidth, None, None)
+
+    # The seeds of a fold share its data, so together they are one observation.
+    mean = statistics.fmean(fold_means)
+    halfwidth = _student_halfwidth(fold_means)
     drawn = np.random.default_rng(seed).integers(0, folds, (resamples, folds))
-    low, high = np.percentile(fold_means[drawn].mean(axis=1), BOUNDS_95)
+    low, high = np.percentile(np.array(fold_means)[drawn].mean(axis=1), BOUNDS_95)
     return FoldInterval(mean, halfwidth, float(low), float(high))
