@@ -49,8 +49,8 @@ _INSTRUCTION_LINE = re.compile(
     r"(?:(?:\{\w+\}|[c-gs]s|addr32|data16|rex[.\w]*)\s+)*"  # x86 prefixes
     r"(?P<mnemonic>\S+)"
 )
-#   1 .text   00000009 0000000000000000 TEXT
-_SECTION_LINE = re.compile(r"^\s*\d+ (?P<section>\S+)\s+(?P<size>[0-9a-f]{8,}) ")
+#   1 .text   00000009 0000000000000000 TEXT   (unless its size is zero)
+_SECTION_LINE = re.compile(r"^\s*\d+ (?P<section>\S+)\s+(?!0+ )[0-9a-f]{8,} ")
 # What the disassemblers print in place of a mnemonic that they do not know.
 _UNDECODED = ("<unknown>", ".inst", "(bad)")
 # What they say, at times with exit 0, of code that they left out.
@@ -108,8 +108,7 @@ def _parse(lines: Iterable[str]) -> Disassembly:
             disassembly.architectures.add(architecture)
             disassembly.files += 1
         elif section_line := _SECTION_LINE.match(line):
-            if int(section_line["size"], 16):
-                disassembly.sections.add(section_line["section"])
+            disassembly.sections.add(section_line["section"])
     return disassembly
 
 
