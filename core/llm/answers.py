@@ -18,7 +18,9 @@ _REFUSAL = re.compile(
     ((I['’]m|I\ am)\ (\w+\ )?sorry|sorry|I\ apologi[sz]e|unfortunately|as\ an?\ [^,]*)?
     [,.!\s]*(but\ )?
     I(['’]m|\ am)?\ (can['’]?t|can\ ?not|won['’]t|will\ not|unable\ to|not\ able\ to
-        |not\ going\ to|(must|have\ to)\ (\w+\ )?(decline|refuse)|refuse)\b""",
+        |not\ going\ to|(must|have\ to)\ (\w+\ )?(decline|refuse)|refuse)\b
+    (?!\ (tell|determine|decide|know|be\ (sure|certain)))  # doubt is no refusal
+    """,
     re.IGNORECASE | re.VERBOSE,
 )
 # A gateway in trouble may apologise in the same words.

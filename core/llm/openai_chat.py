@@ -126,10 +126,13 @@ def rejected_choice(sent: Object, error: ServerError) -> str | None:
     complaint = f"{error.field} {error.reason}"
     if "response_format" in sent and _ABOUT_THE_FORMAT.search(complaint):
         return as_text(dig(sent, "response_format.type"))
-    if _NOT_SUPPORTED.search(complaint):
-        for name in ("max_tokens", "temperature"):
-            if name in sent and name in complaint:
-                return name
+    if not _NOT_SUPPORTED.search(complaint):
+        return None
+    # Only a server that names the newer limit itself can be trusted to keep to it.
+    if "max_tokens" in sent and "max_completion_tokens" in complaint:
+        return "max_tokens"
+    if "temperature" in sent and "temperature" in complaint:
+        return "temperature"
     return None
 
 

@@ -123,6 +123,12 @@ def test_what_the_operator_chose_is_never_given_up(server, dialect, settings, re
         ask(vendor_at(server.url, **settings))
 
 
+def test_a_limit_is_renamed_only_if_the_server_names_the_other(server):
+    server.faults = [(400, {"error": {"message": "Unsupported value of max_tokens"}})]
+    with pytest.raises(CallFailed, match="Unsupported value"):
+        ask(vendor_at(server.url))
+
+
 def test_the_config_adds_replaces_and_removes_fields(server):
     fields = {"seed": 7, "temperature": 0.5}
     ask(vendor_at(server.url, request_fields=fields, omit_fields=["response_format"]))
@@ -242,6 +248,7 @@ def test_an_error_that_comes_with_status_200_is_shown_too(server):
         ((403, {"error": {"message": "Closed for breaking our usage policy"}}), False),
         ((503, {"error": {"code": "content_filter", "message": "It is down"}}), False),
         (completion(content="Sorry, I can't answer right now. Try again."), False),
+        (completion("length", content="I can't tell yet, so let me"), False),
     ],
 )
 def test_a_refusal_is_told_from_trouble_with_the_service(server, fault, is_refusal):
