@@ -1,7 +1,7 @@
 """Listing the files under `evals/`, so that none is passed over in silence."""
 
-from collections.abc import Collection, Sequence
-from pathlib import Path
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..base.files.records import Model
@@ -30,8 +30,9 @@ _NAMES_OF_NO_CONTENT = (
     ".DS_Store",
     "__pycache__",
 )
-# Below this depth a folder is named in place of its files.
+# A folder that lies deeper, or holds more, is named in place of its files.
 _DEEPEST_LISTED = 8
+_MOST_LISTED_IN_A_FOLDER = 200
 _MOST_NAMED_IN_A_SENTENCE = 10
 
 
@@ -76,27 +77,29 @@ def _is_accounted_for(source: Source, path: Path) -> bool:
     return source.relative(path) in _OWN_PATHS
 
 
+def _is_worth_listing(source: Source, folder: Path, depth: int) -> bool:
+    # A link could lead in a circle, or out of the workspace.
+    if folder.is_symlink() or folder.name.startswith(".") or depth > _DEEPEST_LISTED:
+        return False
+    entries = len(source.files(folder)) + len(source.folders(folder))
+    return entries <= _MOST_LISTED_IN_A_FOLDER
+
+
 def _files_in(
-    source: Source, folder: Path, depth: int, read: Collection[str]
-) -> list[str]:
-    names = [
-        source.relative(path)
-        for path in source.files(folder, with_hidden=True)
-        if not _is_accounted_for(source, path)
-    ]
+    source: Source, folder: Path, depth: int, in_use: Collection[PurePosixPath]
+) -> Iterator[str]:
+    """`in_use` are the folders that something is read from. All of those are listed."""
+    for path in source.files(folder, with_hidden=True):
+        if not _is_accounted_for(source, path):
+            yield source.relative(path)
     for child in source.folders(folder, with_hidden=True):
         if _is_accounted_for(source, child):
             continue
-        name = f"{source.relative(child)}/"
-        # A link could lead in a circle, so it is followed only as far as a reader did.
-        is_closed = child.is_symlink() or child.name.startswith(".") or not depth
-        if is_closed and not any(
-            file.startswith(name) for file in (*read, *_OWN_PATHS)
-        ):
-            names.append(name)
+        name = source.relative(child)
+        if PurePosixPath(name) in in_use or _is_worth_listing(source, child, depth):
+            yield from _files_in(source, child, depth + 1, in_use)
         else:
-            names += _files_in(source, child, depth - 1, read)
-    return names
+            yield f"{name}/"
 
 
 def files_besides(source: Source, read: Collection[str]) -> list[str]:
@@ -104,7 +107,12 @@ def files_besides(source: Source, read: Collection[str]) -> list[str]:
 
     A folder that is not looked into is named in place of its files.
     """
-    names = _files_in(source, source.root / layout.EVALS, _DEEPEST_LISTED, read)
+    in_use = {
+        folder
+        for file in (*read, *_OWN_PATHS)
+        for folder in PurePosixPath(file).parents
+    }
+    names = _files_in(source, source.root / layout.EVALS, 1, in_use)
     return sorted(set(names).difference(read))
 
 

@@ -22,6 +22,7 @@ from .fields import (
     OptionalFloat,
     OptionalShare,
     Probability,
+    RowCount,
     Share,
     Whole,
 )
@@ -118,9 +119,9 @@ class MetricsRecord(OfRun):
     """One run's metrics on one slice."""
 
     slice_name: Name
-    n_rows: int = Field(ge=0)
-    n_positive: int = Field(ge=0)
-    n_negative: int = Field(ge=0)
+    n_rows: RowCount
+    n_positive: RowCount
+    n_negative: RowCount
     auprc: OptionalShare
     auroc: OptionalShare
     # The best recall at a false positive rate of 0.1%, 1% and 5%.

@@ -17,7 +17,7 @@ def describe(results: EvaluationResults) -> str:
     battery = results.battery
     counts = [
         count(len(results.rungs), "rung"),
-        count(len(results.metrics), "metric cell"),
+        count(len(battery.metrics), "metric cell"),
         count(len(battery.pairs), "paired cell"),
         count(len(battery.operating_points), "operating point"),
     ]
@@ -25,6 +25,9 @@ def describe(results: EvaluationResults) -> str:
     marked = [point for point in battery.operating_points if rules.marks(point)]
     if marked:
         line += f" ({len(marked)} marked)"
+    further = sum(table.records for table in results.other_files.read)
+    if further:
+        line += f", {count(further, 'record')} in other files"
     if results.left_out_warnings:
         line += f"; {count(len(results.left_out_warnings), 'rung')} left rows out"
     return line

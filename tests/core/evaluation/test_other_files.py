@@ -54,6 +54,13 @@ async def test_a_file_that_is_not_read_is_named_everywhere(space):
         await terminal.press("5", "[", then="evals/notes.txt")
 
 
+def test_a_crowded_or_linked_folder_is_named_in_place_of_its_files(space):
+    for number in range(201):
+        space.write(f"evals/transcripts/{number}.txt", "")
+    (space.root / "evals/again").symlink_to(".")
+    assert evaluation(space)["unread"] == ["evals/again/", "evals/transcripts/"]
+
+
 @pytest.mark.parametrize("suffix", ["parquet", "csv", "jsonl"])
 def test_further_metrics_and_intervals_are_known_by_their_columns(space, suffix):
     put_table(space, f"metrics/ablation.{suffix}", CELL)
@@ -64,6 +71,12 @@ def test_further_metrics_and_intervals_are_known_by_their_columns(space, suffix)
     assert summary.n_positive_left_out is None
     assert evaluation(space)["unread"] == []
     assert space.run("sql", "FROM eval_marginals", "--json").json[0]["ci_hi"] == 0.7
+
+
+def test_a_spreadsheets_export_of_metrics_is_read(space):
+    export = encoded("a.csv", [CELL], delimiter=";").replace(";0.", ";0,")
+    space.write("evals/metrics/a.csv", export)
+    assert space.status().evaluation.summaries[0].auprc_mean == 0.5
 
 
 def test_a_copy_of_a_run_is_counted_once(space):
