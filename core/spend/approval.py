@@ -192,7 +192,7 @@ def _question_to_ask(
     if not plan.key_warnings:
         return question
     # The title is the one part of a checkpoint that every list and message shows.
-    title = f"{question.title} (warning: {'; '.join(plan.key_warnings)})"
+    title = f"{question.title} · warning: {'; '.join(plan.key_warnings)}"
     return question.model_copy(update={"title": title})
 
 

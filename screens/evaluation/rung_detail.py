@@ -14,8 +14,8 @@ from .. import theme
 from ..text import facts, grid, joined, muted, paragraphs, plain
 
 _LEGEND = (
-    f"↓ no better than chance   {rules.INCOMPLETE} rows left out   – undefined   "
-    "~ volatile: too few negatives"
+    f"↓ no better than chance  {rules.INCOMPLETE} rows left out  – undefined  "
+    "~ too few negatives"
 )
 
 
@@ -109,7 +109,7 @@ def _marginals(results: EvaluationResults, rung: str) -> Text | None:
     if all(stacked_runs(cell, results.metrics) == 1 for cell in cells):
         return table
     caveat = "Runs that share their rows make a pooled interval too narrow."
-    return joined(table, muted(caveat))
+    return joined(plain(caveat, theme.NEEDS_YOU), table)
 
 
 def _models(results: EvaluationResults, rung: str) -> Text:
