@@ -107,6 +107,10 @@ def test_fifteen_variants_reach_the_report_through_a_kill_and_a_cancellation(
         'memory = "900M"',
         'options = ["--comment=study"]',
     )
+    # Each claim differs in every setting, since identical variants would run once.
+    for n in range(1, 6):
+        parameters = f'{{method = "m{n}", dataset = "d{n}", model = "small{n}"}}'
+        config += f"[verify.claims.C{n}]\nparameters = {parameters}\n"
     study(space, 5, THREE, more=config)
     space.write("hold", "")
     asked = space.run("verify", "--max-claims", 5, "--gpu-ids", "9", "--no-wait")
