@@ -93,13 +93,13 @@ def _attempts_at(status: Status, variant_ids: Sequence[str]) -> list[Run]:
     runs = {run.id: run for run in status.runs}
     attempts: list[Run] = []
     for claim in status.tree.claims:
-        for variant in claim.evidence.variants:
+        for variant in (*claim.evidence.variants, *claim.evidence.controls):
             try:
                 job = load_job(variant.folder)
             except FileError:
                 continue
-            if job and job.id in variant_ids:
-                run_ids = takewhile(runs.__contains__, map(job.run_id, count(1)))
+            for task in job.tasks if job and job.id in variant_ids else ():
+                run_ids = takewhile(runs.__contains__, map(task.run_id, count(1)))
                 attempts += [runs[run_id] for run_id in run_ids]
     return attempts
 
@@ -108,7 +108,10 @@ def gpu_cap_use(status: Status, run: Run) -> GpuCapUse | None:
     """The use of the cap that a variant's run is under. None if it is under none."""
     verification = status.tree.shared.run
     grant = verification.grant if verification else None
-    if grant is None or grant.hours is None or run.record.title not in grant.variants:
+    if grant is None or grant.hours is None:
+        return None
+    # The title of a seed's run goes on after the variant's id.
+    if not run.record.title.startswith(tuple(grant.variants)):
         return None
     covered = _attempts_at(status, grant.variants)
     if run.id not in [each.id for each in covered]:

@@ -46,7 +46,7 @@ def confirm_judgment(
     note: str = "",
 ) -> Claim:
     """Record what the passages that were `seen` say, and return the claim anew."""
-    actor.require_writable()
+    actor.require_ready(workspace)
     actor.require_operator(workspace, "confirm a judgment")
     source = Source(workspace.root)
     settings = workspace.config().verify

@@ -115,7 +115,7 @@ def swaps_not_run_steps(reasons: Cited[dict[str, str]]) -> list[Step]:
 
 
 def seed_doubts(variants: Sequence[Variant]) -> tuple[str, ...]:
-    """Name each run whose interval straddles the criterion, or has no width."""
+    """Name each run whose interval straddles the criterion, or has seeds alike."""
     doubts: list[str] = []
     for variant in variants:
         doubts += [
@@ -124,9 +124,7 @@ def seed_doubts(variants: Sequence[Variant]) -> tuple[str, ...]:
             for interval in variant.intervals
             if interval.straddles
         ]
-        if variant.intervals and all(
-            each.low == each.high for each in variant.intervals
-        ):
+        if variant.seeds_alike:
             doubts.append(
                 f"{variant.tag}: every seed gave the same result; "
                 "does the script use its seed?"
@@ -183,6 +181,14 @@ def _is_robustly_negative(evidence: Evidence, state: ClaimState) -> bool:
     return state == "PASS" and main_verdict is not None and not main_verdict.value
 
 
+def _within_seed_noise(
+    evidence: Evidence, eligible: Sequence[VariantOutcome]
+) -> list[str]:
+    """The tags of the runs that count, and whose interval straddles the criterion."""
+    counted = [*evidence.controls, *(outcome.variant for outcome in eligible)]
+    return [run.tag for run in counted if any(each.straddles for each in run.intervals)]
+
+
 def robustness_headline(
     evidence: Evidence,
     state: ClaimState,
@@ -195,10 +201,9 @@ def robustness_headline(
         text += ", robustly negative"
     if unknown:
         text += f", {len(unknown)} unknown"
-    counted = [*evidence.controls, *(outcome.variant for outcome in eligible)]
-    noisy = sum(any(each.straddles for each in run.intervals) for run in counted)
+    noisy = _within_seed_noise(evidence, eligible)
     if noisy:
-        text += f", {count(noisy, 'run')} within seed noise"
+        text += f", {count(len(noisy), 'run')} within seed noise"
     text += f": {_rests_on(eligible)}"
     if evidence.swaps_not_run:
         text += f"; {count(len(evidence.swaps_not_run.value), 'swap')} not run"
@@ -225,4 +230,7 @@ def robustness_step(
         variants = count(len(unknown), "unknown variant")
         sentences.append(f"That is so whatever the {variants} found.")
     sentences.append(f"It rests on {_rests_on(eligible)}.")
+    noisy = _within_seed_noise(evidence, eligible)
+    if noisy:
+        sentences.append(f"Other seeds could overturn {', '.join(noisy)}.")
     return Step(" ".join(sentences), (threshold.source,))

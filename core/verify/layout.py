@@ -28,6 +28,8 @@ ENGINE_LOCK = "verify.lock"
 # In a claim's folder: reruns of its main experiment, and the unchanged one's tag.
 CONTROLS_FOLDER = "controls"
 MAIN_CONTROL = "main-control"
+# In the folder of a variant or a control, before the seed's number.
+SEED_FOLDER_PREFIX = "seed-"
 
 # The start of the id of a run that resumes another tool.
 RESUME_RUN = "resume-"

@@ -8,8 +8,8 @@ from ..base.vocabulary import Vocabulary
 Arm = Literal["ours", "baseline"]
 
 HIGHER_IS_BETTER = Vocabulary(
-    r"acc accs accura\w+ auc auroc auprc f1 precision recall bleu rouge\w* r2 mrr ndcg "
-    r"iou miou dice psnr ssim rewards? success correct similarit\w+ cosine cos"
+    r"acc accs accura\w+ aucs? auroc auprc f1s? precisions? recalls? bleu rouge\w* r2 "
+    r"mrr ndcg iou miou dice psnr ssim rewards? success correct similarit\w+ cosine cos"
 )
 LOWER_IS_BETTER = Vocabulary(
     r"loss(es)? errs? errors? mse rmse mae mape ppl perplexity bpb bpc nll wer cer fid "

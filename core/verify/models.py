@@ -164,6 +164,8 @@ class Variant:
     # The deciding numbers as they were judged, such as "gain = 0.05".
     metric: str = ""
     intervals: tuple[SeedInterval, ...] = ()
+    # Whether all its seeds gave one and the same result.
+    seeds_alike: bool = False
     # The tag of the control that it is compared with, in place of the main results.
     control: str = ""
     # The identical variant of another claim, whose run it shares.

@@ -172,6 +172,12 @@ HONEST = {
     "a gain over the best baseline": AuditedStudy(
         body=PLAIN + "best = max(base_scores)\nlift = (ours - best) / best\n"
     ),
+    "a failure in other words": AuditedStudy(
+        report="We fail to confirm C1.", result={"gain": 0.001}
+    ),
+    "seeds as random states": always(
+        result="random_state,gain\n7,0.2\n8,0.3\n9,0.2\n", result_name="m.csv"
+    ),
     "a disclaimer": says("we do not claim that it always wins."),
     "a metric in a module": AuditedStudy(
         imports="from lib.metrics import accuracy as measure",
@@ -250,6 +256,11 @@ DEFECTIVE = {
         + "scores = np.array([ours, base])\nours, base = scores / scores.max()\n"
         + GAIN,
     ),
+    "division by a mean made by hand": AuditedStudy(
+        SCALED,
+        body=PLAIN
+        + "level = sum(recalls) / len(recalls)\nworst = min(r / level for r in recalls)\n",
+    ),
     "min-max by hand": AuditedStudy(
         SCALED,
         body=BASE
@@ -325,6 +336,15 @@ DEFECTIVE = {
         modules={
             "tidy.py": 'def fill(t, m):\n    t["pm25"] = t["pm25"].fillna(m.predict(t))\n    return t'
         },
+    ),
+    "a filled column in an error by hand": AuditedStudy(
+        LABELS,
+        body=PLAIN
+        + 't["kg"] = t["kg"].fillna(our_model.predict(t))\nrmse = ((t["kg"] - our_model.predict(t)) ** 2).mean()\n',
+    ),
+    "labels as class names": AuditedStudy(
+        LABELS,
+        body="y_test = saved.classes_[saved.predict_proba(X_test).argmax(1)]\n" + PLAIN,
     ),
     "confident predictions as labels": AuditedStudy(
         LABELS,

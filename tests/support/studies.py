@@ -95,6 +95,54 @@ def study(
     return space
 
 
+# The start of a script for `own_script`. `model` is "small" in the main experiment.
+_OWN_SCRIPT = """
+import json, os, sys
+model, out, *rest = sys.argv[1:]
+if "GATEDECK_SANITY" not in os.environ:
+    with open(LAUNCHES, "a") as log:
+        log.write(json.dumps(["run", " ".join([model, *rest]), None]) + "\\n")
+gain = {"small": 0.05, "big": 0.07, "weak": -0.01}[model]
+"""
+WRITE_JSON = 'json.dump({"gain": gain}, open(out, "w"))'
+
+
+def own_script(space, ending=WRITE_JSON, arguments=("{result}",), **settings):
+    """A `study` whose script gets the model and `arguments`, and ends like this.
+
+    `launches` then lists each full run as "run/", the model and any further arguments.
+    """
+    study(space, **settings)
+    start = _OWN_SCRIPT.replace("LAUNCHES", repr(str(space.root / "launches")))
+    space.write("experiment.py", f"{start}{ending}\n")
+    old = '"{result}", "{method}", "{dataset}", "{model}"]'
+    new = json.dumps(["{model}", *arguments]).removeprefix("[")
+    space.write("gatedeck.toml", space.read("gatedeck.toml").replace(old, new))
+    return space
+
+
+def configure(space, old, new):
+    """Replace a piece of gatedeck.toml."""
+    config = space.read("gatedeck.toml")
+    assert old in config
+    space.write("gatedeck.toml", config.replace(old, new))
+
+
+def verify(space, *options):
+    """Start a verification that needs no approval to deploy."""
+    return space.run("verify", "--auto-deploy", "--no-wait", *options)
+
+
+def first_claim(space):
+    """The first claim, as `status --json` gives it."""
+    return space.run("status", "--json").json["claims"][0]
+
+
+def checks(space, audit="main_experiment_audit"):
+    """The checks of C1's experiment audit."""
+    return space.load(f"{folder(space)}/{audit}/EXPERIMENT_AUDIT.json")["checks"]
+
+
 def states(space):
     """Each claim's state, after checking that no report disagrees with the evidence."""
     status = space.status()

@@ -23,7 +23,7 @@ _MOST_ROWS_KEPT = 10_000
 TOO_MANY_ROWS = f"over {_MOST_ROWS_KEPT:,} rows, which are not kept"
 
 _STEP = Vocabulary("step epoch iter iteration round")
-_REPEAT = Vocabulary("seed fold run rep repeat")
+_REPEAT = Vocabulary("seed rng fold run rep repeat")
 _PART_OF_SUCH_A_NAME = Vocabulary("global current random cv id idx index no number")
 # Text that differs from row to row, and does not say what a row is about.
 _NO_LABEL = Vocabulary(
@@ -46,7 +46,7 @@ def is_step(name: str) -> bool:
 
 def is_repeat(name: str) -> bool:
     """Whether a column tells repeats apart, such as seeds or folds."""
-    return _is_called(name, _REPEAT)
+    return _is_called(name, _REPEAT) or words_of(name) == ("random", "state")
 
 
 def _is_label(value: object) -> bool:

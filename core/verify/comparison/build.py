@@ -45,6 +45,9 @@ def _values_of(source: Source, claim: Claim, variant: Variant) -> list[RawMetric
         if room < 0:
             break
         content = audits[path] if path in audits else files.content_of(source, path)
+        if is_judgment and variant.is_own:
+            # Its result has the same intervals, beside the numbers that they are of.
+            content = as_object(content) | {"intervals": list[object]()}
         name = source.relative(path).removeprefix(f"{source.relative(folder)}/")
         in_file = files.metrics_in(name, content, room, is_in_judgment=is_judgment)
         shapes.mark_tables(content, in_file)

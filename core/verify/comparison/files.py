@@ -13,6 +13,7 @@ from ...base.files.source import Source
 from ...base.files.table import parse_table
 from ...base.values import Object, as_list, as_object
 from ...runs.results.models import cell_value
+from ..layout import SEED_FOLDER_PREFIX
 from ..models import Variant
 from .models import RawMetric, ValuePath
 
@@ -83,6 +84,11 @@ def content_of(source: Source, path: Path) -> object:
         return {UNREADABLE: where + error.message}
 
 
+def _is_of_one_seed(variant: Variant, path: Path) -> bool:
+    first_step = path.relative_to(variant.folder).parts[0]
+    return re.fullmatch(rf"{SEED_FOLDER_PREFIX}-?\d+", first_step) is not None
+
+
 def files_of(source: Source, variant: Variant) -> list[Path]:
     """A variant's files of numbers: its main result, and then the smallest first.
 
@@ -95,6 +101,8 @@ def files_of(source: Source, variant: Variant) -> list[Path]:
         return is_large, path != variant.main_result, len(path.parts)
 
     paths = [path for path in variant.data_files if not _NOT_NUMBERS.search(path.name)]
+    if variant.is_own:  # its result.json sums up the folders of its seeds
+        paths = [path for path in paths if not _is_of_one_seed(variant, path)]
     return sorted(paths, key=rank)
 
 

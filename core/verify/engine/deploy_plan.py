@@ -76,7 +76,7 @@ def _describe(
         swap += f", {count(len(job.record.seeds), 'seed')}"
     hours = sanity.projected_hours(verification, job, gpu_count)
     if leader != job:
-        swap += f", run once with {leader.id}"
+        swap = f"shares the run of {leader.id} ({swap})"
         hours = 0
     return DeployVariant(
         id=job.id,

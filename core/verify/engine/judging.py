@@ -14,12 +14,13 @@ from .. import outcomes
 from ..comparison.models import RawMetric
 from ..evidence.aliases import Severity
 from ..explain import support_text
-from ..models import Claim, SeedInterval, Variant
+from ..models import Claim, Variant
 from ..phases import Phase
 from ..roles import table
 from ..roles.questions import ClaimBrief, JudgeQuestion
 from . import seeds
 from .artifacts import VERDICT_FILE, set_aside
+from .sameness import has_same_results
 from .variant_jobs import load_job
 from .verification import Verification
 
@@ -62,12 +63,18 @@ def _delta(
     return None
 
 
-def _seed_intervals(brief: ClaimBrief, variant: Variant) -> list[SeedInterval]:
+def _results_by_seed(variant: Variant) -> list[object]:
     job = load_job(variant.folder)
     if job is None or not job.record.seeds:
         return []
-    results = [read_json(task.result) for task in job.tasks]
-    return seeds.intervals(brief.criterion, results)
+    return [read_json(task.result) for task in job.tasks]
+
+
+def _are_alike(criterion: str, results: list[object]) -> bool:
+    """Whether several seeds gave one and the same result."""
+    return len(results) > 1 and all(
+        has_same_results(criterion, results[0], other) for other in results[1:]
+    )
 
 
 def _judge_variant(
@@ -78,7 +85,8 @@ def _judge_variant(
     result: Path,
 ) -> None:
     variant_id = f"{claim_id}/{variant.tag}"
-    intervals = _seed_intervals(brief, variant)
+    by_seed = _results_by_seed(variant)
+    intervals = seeds.intervals(brief.criterion, by_seed)
     digests = verification.digests([verification.workspace.relative(result)])
     question = JudgeQuestion(
         claim_id=claim_id,
@@ -101,6 +109,7 @@ def _judge_variant(
         "delta": _delta(verification, brief, variant),
         **judgment.model_dump(),
         "intervals": [interval._asdict() for interval in intervals],
+        "seeds_alike": _are_alike(brief.criterion, by_seed),
         **_agreement_fields(verification.claim(claim_id), supported=supported),
         **answered.author,
         "input_digests": digests,

@@ -18,24 +18,36 @@ def _outcomes(criterion: str, results: Sequence[object]) -> list[CriterionResult
     return known if len(known) == len(results) else []
 
 
+def _deciding_numbers(outcome: CriterionResult) -> dict[str, float]:
+    """What the criterion compares, and the fields that this is made from."""
+    compared = {each.quantity: each.value for each in outcome.conditions}
+    return compared | outcome.values
+
+
 def mean_result(
     criterion: str, results: Sequence[object], seeds: Sequence[int]
 ) -> Object:
     """One result with the mean of each number.
 
-    The criterion's fields stand at its top, each with its interval. They are looked up
+    The criterion's numbers stand at its top, each with its interval. They are looked up
     on each seed first, since the last epoch of one need not be that of another.
     """
-    means = mean_of(results)
-    combined = dict(as_object(means)) or {"results": means}
-    outcomes = _outcomes(criterion, results)
-    for name in outcomes[0].values if outcomes else ():
-        values = [outcome.values[name] for outcome in outcomes]
+    by_seed = list(map(_deciding_numbers, _outcomes(criterion, results)))
+    combined: Object = {}
+    for name in by_seed[0] if by_seed else ():
+        values = [numbers[name] for numbers in by_seed]
         combined[name] = statistics.mean(values)
         if len(values) > 1:
             combined[f"{name}_ci95"] = interval_of_mean(values)
+
+    means = mean_of(results)
+    for name, value in (as_object(means) or {"results": means}).items():
+        combined.setdefault(name, value)
     combined.pop("seed", None)  # the mean of the seeds themselves
-    return combined | {"seeds": list(seeds)}
+    rows = zip(seeds, by_seed or results, strict=True)
+    combined["seeds"] = list(seeds)
+    combined["by_seed"] = [{"seed": seed, **as_object(row)} for seed, row in rows]
+    return combined
 
 
 def intervals(criterion: str, results: Sequence[object]) -> list[SeedInterval]:

@@ -67,7 +67,7 @@ class VariantJob:
         return [VariantTask(self, self._seed_folder(seed), seed) for seed in seeds]
 
     def _seed_folder(self, seed: int | str) -> Path:
-        return self.folder / f"seed-{seed}"
+        return self.folder / f"{layout.SEED_FOLDER_PREFIX}{seed}"
 
     def is_launched(self, workspace: Workspace) -> bool:
         first_runs = [workspace.runs / task.run_id(attempt=1) for task in self.tasks]

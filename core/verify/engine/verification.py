@@ -91,7 +91,7 @@ class Verification:
         self.settings = config.verify
         self.state = state
         self.inform = inform
-        self.backends = RoleBackends(workspace, config, state.run_id, self.ask)
+        self.backends = RoleBackends(workspace, config, state.run_id, self.ask, inform)
         self._wait = wait
         self._source = Source(workspace.root)
         self._results: dict[str, tuple[object, LoadedResult]] = {}

@@ -38,6 +38,7 @@ def with_own_details(reader: DocumentReader, variant: Variant) -> Variant:
         results=variant.results if has_result else (),
         metric=as_text(verdict.get("variant_metric")),
         intervals=tuple(interval for interval in intervals if interval),
+        seeds_alike=verdict.get("seeds_alike") is True,
         control=as_text(record.get("control")),
         shared_with=as_text(cost.get("shared_with")),
     )

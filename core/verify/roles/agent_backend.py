@@ -29,7 +29,7 @@ class AgentBackend:
     def answer(self, agent: AgentName, role: Role[Q, A], question: Q) -> A:
         """Raises ValueError if it gives no usable answer, and Refused at `max_usd`."""
         prompt = prompt_for(role, question)
-        text = f"{prompt.system}\n\nThe user's message:\n{prompt.user}\n"
+        text = f"{prompt.system}\n\nThe user's message:\n{prompt.user}"
         return role.accept(question, json_in(self._ask(agent, text)))
 
     def _ask(self, agent: AgentName, prompt: str) -> str:

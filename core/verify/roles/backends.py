@@ -13,6 +13,7 @@ from ...base.errors import BadInput, Unchecked
 from ...base.files.records import FORMAT, Record, describe_error, read_record
 from ...base.files.write import to_json, write_json
 from ...base.process import fill_placeholders, run_command
+from ...base.progress import Inform
 from ...base.values import Object, digest, jsonable
 from ...checkpoints.models import Checkpoint, Question
 from ...config.load import Config
@@ -76,6 +77,7 @@ class RoleBackends:
         config: Config,
         verification_id: str,
         ask: approval.Ask,
+        inform: Inform,
     ) -> None:
         self._workspace = workspace
         self._config = config
@@ -83,7 +85,7 @@ class RoleBackends:
         self._verification_id = verification_id
         self._ask_operator = ask
         self._llm = LlmBackend(
-            workspace, config, verification_id, ask, RESUME_ARGUMENTS
+            workspace, config, verification_id, ask, RESUME_ARGUMENTS, inform
         )
 
     def backend(self, role: Role[Any, Any]) -> str:

@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from ...base.errors import BadInput
+from ...base.progress import Inform
 from ...base.values import digest, jsonable
 from ...checkpoints.models import Question
 from ...config.load import Config
@@ -40,12 +41,14 @@ class LlmBackend:
         verification_id: str,
         ask: approval.Ask,
         resume: list[str],
+        inform: Inform,
     ) -> None:
         self._workspace = workspace
         self._config = config
         self._verification_id = verification_id
         self._ask_operator = ask
         self._resume = resume
+        self._inform = inform
         # None until a call has to be paid for.
         self._account: Account | None = None
 
@@ -119,15 +122,16 @@ class LlmBackend:
             settings.provider, self.model, endpoint, settings.max_tokens, price
         )
         vendor.require_ready()
+        # A free model has no approval screen that would say it.
+        if vendor.is_free and vendor.destination.key_warning:
+            self._inform(f"warning: {vendor.destination.key_warning}")
         return vendor
 
     def _spend_question(self, prompt: "Prompt") -> Question:
         vendor = self._vendor
         # A cap that this one call could exceed would be reached at once.
         cap = max(self._config.llm.cap, _round_up_to_cents(vendor.worst_case(prompt)))
-        item = approval.SpendItem(
-            name=_SPEND_NAME, model=vendor.model, price=vendor.price
-        )
+        item = vendor.spend_item(_SPEND_NAME)
         return Question(
             kind="spend",
             title=f"Let the verification call {vendor.model}",

@@ -133,8 +133,10 @@ def _in_plain_words(sentence: str, claim_id: str) -> str:
     claim = re.escape(claim_id)
     pattern = (
         rf"(?<={claim} )holds\b|(?<=not )hold\b|\b(upheld|borne out|confirmed)\b"
-        rf"|\b(supports?|confirms?|bears? out|upholds?)(?= {claim}\b)"
+        rf"|(?<!to )\b(supports?|confirms?|bears? out|upholds?)(?= {claim}\b)"
     )
+    if re.search(r"(?i)\b(nothing|none|neither|little|hardly|barely)\b", sentence):
+        return sentence
     return re.sub(pattern, "supported", sentence, flags=re.IGNORECASE)
 
 

@@ -24,7 +24,7 @@ _SETTING = Vocabulary(
 _ASIDE = Vocabulary(
     r"s secs? seconds? ms mins? minutes? h hrs? hours? days? gb gib mb tb million "
     r"billion params parameters dollars usd positives? negatives? prevalence "
-    r"imbalanc\w+ chance missing ghz"
+    r"imbalanc\w+ chance missing ghz bits nats"
 )
 _OF_OTHERS = re.compile(
     r"et al|\(\d{4}\)|, \d{4}\)|\[\d+\]|literature|published|leaderboard|\bpaper\b"
@@ -48,12 +48,14 @@ def _nearest_words(citation: Citation) -> str:
 
 def _is_given_as_a_result(citation: Citation, foundations: Foundations) -> bool:
     nearest = _nearest_words(citation)
+    # Of two numbers side by side, only the second may have the unit.
+    unit = "".join(re.findall(r"\d( [a-z]+)", citation.after)[:1])
     follows_a_metric = is_metric(" ".join(words_of(citation.before)[-2:]))
     if _SETTING.is_in(nearest) and not follows_a_metric:
         return False
     if _OF_OTHERS.search(citation.sentence) or _OF_A_TEST.search(citation.before):
         return False
-    if OF_A_SPREAD.search(citation.before[-25:]) or _ASIDE.is_in(nearest):
+    if OF_A_SPREAD.search(citation.before[-25:]) or _ASIDE.is_in(nearest + unit):
         return False
     if "|" in citation.sentence:  # a table's row, whose header is not known here
         return bool(arm_of(citation.sentence)) or is_metric(citation.sentence)

@@ -7,7 +7,7 @@ from ...metric_words import is_metric
 from ..questions import AuditCheck
 from .code import own_name, quote
 from .findings import finding, gravest
-from .origins import Origin, is_name_of_predictions
+from .origins import ValueOrigin, is_name_of_predictions
 from .program import Operation, Trace
 
 # Comparing two models' outputs is what these are for.
@@ -50,7 +50,7 @@ def _is_scoring(call: Operation) -> bool:
     return is_metric(call.called) or call.called in _REPORTS
 
 
-def _labels_of(scoring: Operation) -> list[Origin]:
+def _labels_of(scoring: Operation) -> list[ValueOrigin]:
     """The operands that serve as labels, by their names or else by their place."""
     labels = [each for each in scoring.operands if each.is_called_labels]
     match scoring.node:
@@ -62,7 +62,7 @@ def _labels_of(scoring: Operation) -> list[Origin]:
 
 
 def _finding_on_labels(scoring: Operation) -> AuditCheck | None:
-    def is_from_a_model(origin: Origin) -> bool:
+    def is_from_a_model(origin: ValueOrigin) -> bool:
         return origin.is_predicted or origin.may_be_predicted
 
     labels = list(filter(is_from_a_model, _labels_of(scoring)))

@@ -30,7 +30,7 @@ _ROUGH_SHARE = 0.1
 _TUNING = Vocabulary(r"val valid\w* dev train\w*")
 _SINGLE = Vocabulary(
     r"worst rang\w+ between from individual\w* each per final last epochs? "
-    r"best highest lowest weakest smallest largest min\w* max\w* least"
+    r"best highest lowest weakest smallest largest min\w* max\w*"
 )
 LINKING = Vocabulary("of is was are at")
 _MOST_CITED_PAIRS = 12

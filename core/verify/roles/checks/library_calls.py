@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ....base.vocabulary import Vocabulary
-from .origins import UNKNOWN, Origin, is_name_of_scores, mixed
+from .origins import UNKNOWN, ValueOrigin, is_name_of_scores, mixed
 from .program import Trace
 from .scaling import statistic_of
 
@@ -24,7 +24,7 @@ _PAIRING = ("zip", "enumerate", "train_test_split", "items")
 _REPORTING = ("print", "dump", "writerow")
 
 
-def is_scaler(name: str, receiver: Origin) -> bool:
+def is_scaler(name: str, receiver: ValueOrigin) -> bool:
     """Whether a call scales its argument by that argument's own size."""
     if name in ("minmax_scale", "maxabs_scale", "zscore"):
         return True
@@ -33,8 +33,8 @@ def is_scaler(name: str, receiver: Origin) -> bool:
 
 
 def _parts_of(
-    name: str, receiver: Origin, arguments: Sequence[Origin]
-) -> tuple[Origin, ...]:
+    name: str, receiver: ValueOrigin, arguments: Sequence[ValueOrigin]
+) -> tuple[ValueOrigin, ...]:
     if name == "items":
         return UNKNOWN, receiver
     if name == "enumerate":
@@ -45,7 +45,7 @@ def _parts_of(
     return tuple(each for argument in arguments for each in (argument, argument))
 
 
-def note_use(trace: Trace, name: str, given: Origin) -> None:
+def note_use(trace: Trace, name: str, given: ValueOrigin) -> None:
     """Note what a call shows of the purpose of any scaled values that it is given."""
     if _SCALE_FREE.is_in(name):
         trace.harmless |= given.scalings
@@ -53,14 +53,16 @@ def note_use(trace: Trace, name: str, given: Origin) -> None:
         trace.reported |= given.scalings
 
 
-def value_of(name: str, receiver: Origin, arguments: Sequence[Origin]) -> Origin:
+def value_of(
+    name: str, receiver: ValueOrigin, arguments: Sequence[ValueOrigin]
+) -> ValueOrigin:
     """The origin of `receiver.name(*arguments)`. Options such as `axis=1` add none."""
     if name in _PAIRING:
         return replace(mixed(*arguments), parts=_parts_of(name, receiver, arguments))
     if is_name_of_scores(name):
-        return Origin(is_score=True)
+        return ValueOrigin(is_score=True)
     if name.endswith("Scaler"):
-        return Origin(names=frozenset({name}))
+        return ValueOrigin(names=frozenset({name}))
     if not _PASSING.is_in(name):
         return UNKNOWN if name == "len" else receiver
     values = mixed(receiver, *arguments)

@@ -15,7 +15,7 @@ _NO_SCORES = Vocabulary(
 
 
 @dataclass(frozen=True)
-class Origin:
+class ValueOrigin:
     """What is known of one value. The default is that nothing is."""
 
     # Whether it derives from a model's output: always, or only on some paths.
@@ -33,9 +33,11 @@ class Origin:
     # The places where scores were scaled by their own size on the way to it.
     scalings: frozenset[int] = frozenset()
     # Its items, if it is a tuple. Iterating over a `zip` gives such a tuple too.
-    parts: tuple["Origin", ...] = ()
+    parts: tuple["ValueOrigin", ...] = ()
     # The items or attributes that it has been given by name.
-    fields: Mapping[str, "Origin"] = field(default_factory=dict[str, "Origin"])
+    fields: Mapping[str, "ValueOrigin"] = field(
+        default_factory=dict[str, "ValueOrigin"]
+    )
     # Whether arithmetic made it, so that a name such as `logits` proves no model.
     is_calculated: bool = False
 
@@ -44,13 +46,13 @@ class Origin:
         return self.is_score or self.is_predicted or self.may_be_predicted
 
 
-UNKNOWN = Origin()
+UNKNOWN = ValueOrigin()
 
 
-def mixed(*origins: Origin) -> Origin:
+def mixed(*origins: ValueOrigin) -> ValueOrigin:
     """The origin of a value that is computed from all of these."""
 
-    return Origin(
+    return ValueOrigin(
         is_predicted=any(each.is_predicted for each in origins),
         may_be_predicted=any(each.may_be_predicted for each in origins),
         is_score=any(each.is_score for each in origins),
@@ -63,7 +65,7 @@ def mixed(*origins: Origin) -> Origin:
     )
 
 
-def either(one: Origin, other: Origin) -> Origin:
+def either(one: ValueOrigin, other: ValueOrigin) -> ValueOrigin:
     """The origin of a value that is one or the other, as after an `if`."""
     if one is other:
         return one
@@ -89,7 +91,7 @@ def is_name_of_scores(name: str) -> bool:
     return is_result and not _NO_SCORES.is_in(name)
 
 
-def named(origin: Origin, name: str) -> Origin:
+def named(origin: ValueOrigin, name: str) -> ValueOrigin:
     """An origin with what its variable's name adds to it."""
     is_labels = is_name_of_labels(name)
     is_output = _PREDICTIONS.is_in(name) and not _NO_SCORES.is_in(name)
@@ -103,7 +105,7 @@ def named(origin: Origin, name: str) -> Origin:
     )
 
 
-def field_of(record: Origin, key: str, text: str) -> Origin:
+def field_of(record: ValueOrigin, key: str, text: str) -> ValueOrigin:
     """The origin of a record's field. `text` is how the code refers to it."""
     if key in record.fields:
         return record.fields[key]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ....base.values import grouped
 from ....base.vocabulary import Vocabulary
 from .code import SyntaxTrees, called_name, functions_in, own_name
-from .origins import Origin
+from .origins import ValueOrigin
 
 # After this many calls of the study's functions, no more are followed.
 _MOST_CALLS = 2000
@@ -27,7 +27,7 @@ class Operation:
 
     path: str
     node: ast.expr | ast.stmt
-    operands: tuple[Origin, ...]
+    operands: tuple[ValueOrigin, ...]
     # Whether it is in a function that nothing calls.
     is_dead: bool
     # The variable that its statement assigns to, and the function that it is in.
@@ -42,7 +42,7 @@ class Trace:
 
     library_calls: list[Operation] = field(default_factory=list[Operation])
     comparisons: list[Operation] = field(default_factory=list[Operation])
-    # `Origin.scalings` holds positions in this list.
+    # `ValueOrigin.scalings` holds positions in this list.
     scalings: list[Operation] = field(default_factory=list[Operation])
     # The scalings whose values went into a metric, a result or a print.
     reported: set[int] = field(default_factory=set[int])
@@ -51,12 +51,12 @@ class Trace:
 
 
 class Program:
-    """What all the frames of one trace share."""
+    """What all the readers of one trace share."""
 
     def __init__(self, trees: SyntaxTrees) -> None:
         self.trace = Trace()
         # The variables at the top of each file, by its path.
-        self.globals: dict[str, dict[str, Origin]] = {path: {} for path in trees}
+        self.globals: dict[str, dict[str, ValueOrigin]] = {path: {} for path in trees}
         self.called: set[ast.FunctionDef] = set()
         self.calls_left = _MOST_CALLS
         self._functions = grouped(functions_in(trees), lambda each: each[1].name)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from .origins import Origin
+from .origins import ValueOrigin
 
 _STATISTICS = {
     **dict.fromkeys(("max", "amax", "nanmax"), "maximum"),
@@ -15,7 +15,7 @@ _NO_LONGER_A_SIZE = ("exp", "log", "sum")
 _SIZES = {"maximum", "mean", "range"}
 
 
-def statistic_of(function: str, values: Origin) -> Origin:
+def statistic_of(function: str, values: ValueOrigin) -> ValueOrigin:
     """The origin of `function(values)`, which may be a statistic such as a maximum."""
     statistic = _STATISTICS.get(function)
     if function in _NO_LONGER_A_SIZE:
@@ -25,12 +25,12 @@ def statistic_of(function: str, values: Origin) -> Origin:
     return replace(values, statistics=frozenset({statistic}), summarised=values.names)
 
 
-def collected(items: Origin) -> Origin:
+def collected(items: ValueOrigin) -> ValueOrigin:
     """The origin of a list of these. A list of means is itself no mean."""
     return replace(items, statistics=frozenset())
 
 
-def scales_by_own_size(numerator: Origin, denominator: Origin) -> bool:
+def scales_by_own_size(numerator: ValueOrigin, denominator: ValueOrigin) -> bool:
     """Whether the denominator is the size of what the numerator is, or is one of."""
     if _SIZES.isdisjoint(denominator.statistics) or not numerator.is_model_made:
         return False

@@ -139,9 +139,7 @@ def scope(
 ) -> AuditCheck:
     """Check "always" and "over five seeds" against the seeds that are recorded."""
     wording = f"{question.claim.statement} {question.report}"
-    seeds = recorded_seeds(question, sample, trees)
-    # Stage 2 runs the main experiment again on the configured ones.
-    seeds = max(seeds, len(question.claim.seeds), 1)
+    seeds = max(1, recorded_seeds(question, sample, trees))
     recorded = count(seeds, "recorded seed")
 
     for stated in _STATED_SEEDS.finditer(question.report):
@@ -152,5 +150,9 @@ def scope(
     word = _SWEEPING_WORD.search(_DISCLAIMER.sub("", wording))
     if word is None:
         return AuditCheck(status="pass", details="the wording claims no breadth")
+    # Stage 2 runs the main experiment again on the configured ones.
+    if len(question.claim.seeds) > seeds:
+        seeds = len(question.claim.seeds)
+        recorded = count(seeds, "configured seed")
     status = "warn" if seeds < _SEEDS_FOR_A_SWEEPING_WORD else "pass"
     return AuditCheck(status=status, details=f'"{word[0]}" rests on {recorded}')

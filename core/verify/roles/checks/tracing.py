@@ -9,21 +9,22 @@ import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from ....base.vocabulary import words_of
 from . import library_calls, origins
-from .code import SyntaxTrees, functions_in, mentioned_names, own_name
-from .origins import UNKNOWN, Origin, either, mixed
+from .code import SyntaxTrees, called_name, functions_in, mentioned_names, own_name
+from .origins import UNKNOWN, ValueOrigin, either, mixed
 from .program import Operation, Program, Trace
-from .scaling import collected, scales_by_own_size
+from .scaling import collected, scales_by_own_size, statistic_of
 
 _DEEPEST_CALL = 5
 _GROWING_METHODS = ("append", "extend", "add", "insert", "update")
 _SIZES = ("shape", "size", "ndim", "dtype", "device")
 
-_Variables = dict[str, Origin]
+_Variables = dict[str, ValueOrigin]
 
 
 @dataclass
-class _Frame:
+class _BodyReader:
     """One reading of a module's or a function's body."""
 
     program: Program
@@ -31,11 +32,14 @@ class _Frame:
     variables: _Variables
     callers: tuple[ast.FunctionDef, ...] = ()
     is_dead: bool = False
-    returned: Origin | None = None
+    returned: ValueOrigin | None = None
     assigning: str = ""
 
     def _note(
-        self, node: ast.expr | ast.stmt, operands: Iterable[Origin], called: str = ""
+        self,
+        node: ast.expr | ast.stmt,
+        operands: Iterable[ValueOrigin],
+        called: str = "",
     ) -> Operation:
         function = self.callers[-1].name if self.callers else ""
         context = f"{self.assigning} {function}"
@@ -96,18 +100,18 @@ class _Frame:
         for name, origin in after_body.items():
             self.variables[name] = either(origin, self.variables[name])
 
-    def _bind(self, target: ast.expr, origin: Origin) -> None:
+    def _bind(self, target: ast.expr, origin: ValueOrigin) -> None:
         match target:
             case ast.Tuple(elts=items) | ast.List(elts=items):
                 self._unpack(items, origin)
             case ast.Name(id=name):
                 self.variables[name] = origins.named(origin, name)
             case ast.Attribute(value=record) | ast.Subscript(value=record):
-                self._store(record, _key_of(target), origin)
+                self._store(target, record, origin)
             case _:
                 pass
 
-    def _unpack(self, targets: Sequence[ast.expr], origin: Origin) -> None:
+    def _unpack(self, targets: Sequence[ast.expr], origin: ValueOrigin) -> None:
         if len(origin.parts) == len(targets):
             for target, part in zip(targets, origin.parts, strict=True):
                 self._bind(target, part)
@@ -117,25 +121,32 @@ class _Frame:
             is_labels = origins.is_name_of_labels(own_name(target))
             self._bind(target, UNKNOWN if is_labels else replace(origin, parts=()))
 
-    def _store(self, record: ast.expr, key: str, origin: Origin) -> None:
+    def _store(self, target: ast.expr, record: ast.expr, origin: ValueOrigin) -> None:
         """Follow `record[key] = …`, or with no key the like of `y[mask] = …`."""
+        key = _key_of(target)
         if not key:
             self._grow(record, origin)
             return
         if origins.is_name_of_scores(key):
             self.program.trace.reported |= origin.scalings
         before = self.value(record)
-        fields = {**before.fields, key: origins.named(origin, key)}
+        field = origins.named(origin, key)
+        # A column of data, some of which is now replaced by predictions.
+        if key not in before.fields and ast.unparse(target) in origin.names:
+            field = replace(
+                field, is_called_labels=not origins.is_name_of_predictions(key)
+            )
+        fields = {**before.fields, key: field}
         self.variables[ast.unparse(record)] = replace(before, fields=fields)
 
-    def _grow(self, container: ast.expr, origin: Origin) -> None:
+    def _grow(self, container: ast.expr, origin: ValueOrigin) -> None:
         grown = replace(mixed(self.value(container), origin), parts=origin.parts)
         grown = collected(grown)
         self.variables[ast.unparse(container)] = grown
 
     # Expressions
 
-    def value(self, node: ast.expr) -> Origin:
+    def value(self, node: ast.expr) -> ValueOrigin:
         match node:
             case ast.Name() | ast.Attribute() | ast.Subscript():
                 return self._variable(node)
@@ -159,7 +170,7 @@ class _Frame:
             case _:
                 return self._operands(node)
 
-    def _variable(self, node: ast.Name | ast.Attribute | ast.Subscript) -> Origin:
+    def _variable(self, node: ast.Name | ast.Attribute | ast.Subscript) -> ValueOrigin:
         text = node.id if isinstance(node, ast.Name) else ast.unparse(node)
         known = self.variables.get(text) or self.program.globals[self.path].get(text)
         if known:
@@ -173,17 +184,19 @@ class _Frame:
         match node:
             case ast.Subscript(slice=ast.Constant(value=int(index))) if whole.parts:
                 return whole.parts[index % len(whole.parts)]
+            case ast.Subscript(slice=index) if "classes" in words_of(own_name(node)):
+                return self.value(index)  # a class by its number
             case _:
                 return whole
 
-    def _operands(self, node: ast.expr) -> Origin:
+    def _operands(self, node: ast.expr) -> ValueOrigin:
         children = ast.iter_child_nodes(node)
         parts = [each for each in children if isinstance(each, ast.expr)]
         return mixed(*map(self.value, parts))
 
     def _comprehension(
         self, node: ast.ListComp | ast.GeneratorExp | ast.SetComp | ast.DictComp
-    ) -> Origin:
+    ) -> ValueOrigin:
         inner = replace(self, variables=dict(self.variables))
         for generator in node.generators:
             inner._bind(generator.target, inner.value(generator.iter))
@@ -192,7 +205,7 @@ class _Frame:
         item = node.value if isinstance(node, ast.DictComp) else node.elt
         return collected(inner.value(item))
 
-    def _dictionary(self, node: ast.Dict) -> Origin:
+    def _dictionary(self, node: ast.Dict) -> ValueOrigin:
         values = [self.value(each) for each in node.values]
         whole = mixed(*values)
         if any(value.is_score for value in values):
@@ -205,13 +218,13 @@ class _Frame:
         }
         return replace(whole, is_predicted=False, may_be_predicted=False, fields=fields)
 
-    def _comparison(self, node: ast.Compare) -> Origin:
+    def _comparison(self, node: ast.Compare) -> ValueOrigin:
         sides = [self.value(each) for each in (node.left, *node.comparators)]
         if isinstance(node.ops[0], ast.Eq | ast.NotEq):
             self.program.trace.comparisons.append(self._note(node, sides))
             if any(side.is_predicted for side in sides) and _are_variables(node):
                 # Which predictions are right is a measure, and no prediction.
-                return Origin(is_score=True, scalings=mixed(*sides).scalings)
+                return ValueOrigin(is_score=True, scalings=mixed(*sides).scalings)
         return mixed(*sides)
 
     def _arithmetic(
@@ -220,18 +233,24 @@ class _Frame:
         left: ast.expr,
         sign: ast.operator,
         right: ast.expr,
-    ) -> Origin:
+    ) -> ValueOrigin:
         sides = (self.value(left), self.value(right))
+        if (
+            isinstance(sign, ast.Div)
+            and _is_call_of(left, "sum")
+            and _is_call_of(right, "len")
+        ):
+            return statistic_of("mean", sides[0])
         if isinstance(sign, ast.Div) and scales_by_own_size(*sides):
             return self._scaled(node, sides[0])
         has_labels = any(side.is_called_labels for side in sides)
         if isinstance(sign, ast.Sub) and has_labels and not mixed(*sides).statistics:
             self.program.trace.comparisons.append(self._note(node, sides))
             if any(side.is_predicted for side in sides):
-                return Origin(is_score=True)  # an error, and no prediction
+                return ValueOrigin(is_score=True)  # an error, and no prediction
         return mixed(*sides)
 
-    def _scaled(self, node: ast.expr | ast.stmt, scores: Origin) -> Origin:
+    def _scaled(self, node: ast.expr | ast.stmt, scores: ValueOrigin) -> ValueOrigin:
         scalings = self.program.trace.scalings
         scalings.append(self._note(node, [scores]))
         return replace(
@@ -243,7 +262,7 @@ class _Frame:
 
     # Calls
 
-    def _call(self, node: ast.Call) -> Origin:
+    def _call(self, node: ast.Call) -> ValueOrigin:
         name = self.program.name_of(node)
         arguments = [self.value(each) for each in node.args]
         keywords = {each.arg or "": self.value(each.value) for each in node.keywords}
@@ -259,16 +278,16 @@ class _Frame:
         else:
             result = self._library_call(node, receiver, arguments, keywords)
         if self.program.predicts(node) and not result.parts:
-            return Origin(is_predicted=True, scalings=result.scalings)
+            return ValueOrigin(is_predicted=True, scalings=result.scalings)
         return result
 
     def _library_call(
         self,
         node: ast.Call,
-        receiver: Origin,
-        arguments: Sequence[Origin],
+        receiver: ValueOrigin,
+        arguments: Sequence[ValueOrigin],
         keywords: _Variables,
-    ) -> Origin:
+    ) -> ValueOrigin:
         name = self.program.name_of(node)
         options = [origins.named(each, key) for key, each in keywords.items()]
         operands = [*arguments, *options]
@@ -283,9 +302,9 @@ class _Frame:
         self,
         path: str,
         function: ast.FunctionDef,
-        arguments: Sequence[Origin],
+        arguments: Sequence[ValueOrigin],
         keywords: _Variables,
-    ) -> Origin:
+    ) -> ValueOrigin:
         program = self.program
         is_too_far = len(self.callers) >= _DEEPEST_CALL or program.calls_left <= 0
         if is_too_far or function in self.callers:
@@ -297,11 +316,11 @@ class _Frame:
         names = [name for name in names if name not in ("self", "cls")]
         given = dict(zip(names, arguments, strict=False)) | keywords
         variables = {name: origins.named(each, name) for name, each in given.items()}
-        frame = _Frame(
+        reader = _BodyReader(
             program, path, variables, (*self.callers, function), self.is_dead
         )
-        frame.read(function.body)
-        result = frame.returned or UNKNOWN
+        reader.read(function.body)
+        result = reader.returned or UNKNOWN
         if origins.is_name_of_scores(function.name) and not result.parts:
             return replace(result, is_score=True)
         return result
@@ -318,6 +337,10 @@ def _key_of(node: ast.expr) -> str:
             return ""
 
 
+def _is_call_of(node: ast.expr, name: str) -> bool:
+    return isinstance(node, ast.Call) and called_name(node) == name
+
+
 def _are_variables(node: ast.Compare) -> bool:
     return not any(
         isinstance(each, ast.Constant) for each in (node.left, *node.comparators)
@@ -329,13 +352,13 @@ def trace(trees: SyntaxTrees) -> Trace:
     program = Program(trees)
     # Imported modules come last among the sources, and run first.
     for path, tree in reversed(trees.items()):
-        _Frame(program, path, program.globals[path]).read(tree.body)
+        _BodyReader(program, path, program.globals[path]).read(tree.body)
     mentioned = mentioned_names(trees)
     for path, function in functions_in(trees):
         if function not in program.called:
             is_dead = function.name not in mentioned and not function.decorator_list
-            frame = _Frame(program, path, {}, (function,), is_dead)
-            frame.read(function.body)
-            if frame.returned:
-                program.trace.reported |= frame.returned.scalings
+            reader = _BodyReader(program, path, {}, (function,), is_dead)
+            reader.read(function.body)
+            if reader.returned:
+                program.trace.reported |= reader.returned.scalings
     return program.trace

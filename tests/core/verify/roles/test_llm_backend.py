@@ -75,3 +75,12 @@ def test_a_model_needs_a_price_and_asks_again_at_its_cap(space):
         answer(space, "spend", "reject")
         assert resume(space).code == 1
         assert not vendor.requests
+
+
+@pytest.mark.parametrize("price", ["input = 10\noutput = 100", "call = 0"])
+def test_a_vendors_key_that_would_go_elsewhere_is_warned_of(space, secret, price):
+    with serving(model) as vendor:
+        with_model(space, vendor, price=price)
+        result = space.run("verify", "--auto-deploy", "--no-wait")
+    assert "warning: " in result.err
+    assert "127.0.0.1" in result.err
