@@ -11,8 +11,9 @@ demo: $(VENV)/.product
 test: $(VENV)/.dev
 	$(BIN)/pytest -n auto
 
-test-integration: $(VENV)/.hf
+test-integration: $(VENV)/.integration
 	.ci/install-tools
+	.ci/install-llama-cpp $(VENV)/llama.cpp
 	$(BIN)/pytest -m integration -n 2 --dist loadfile
 
 lint: $(VENV)/.lint
@@ -36,6 +37,6 @@ $(VENV)/.product: pyproject.toml constraints.txt
 	$(INSTALL) --editable .
 	touch $@
 
-$(VENV)/.dev $(VENV)/.lint $(VENV)/.hf: $(VENV)/.%: $(VENV)/.product
+$(VENV)/.dev $(VENV)/.lint $(VENV)/.integration: $(VENV)/.%: $(VENV)/.product
 	$(INSTALL) --editable '.[dev,$*]'
 	touch $@
