@@ -5,14 +5,22 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 
 import pytest
 from gatedeck.core.base.process import gatedeck_command
 from helpers import PROJECT, Space, baseline, wait_for
 
 
+def lowest_versions():
+    """Constraints that pin each dependency, and each vendor's client, to its bound."""
+    project = tomllib.loads((PROJECT / "pyproject.toml").read_text())["project"]
+    declared = [*project["dependencies"], *project["optional-dependencies"]["llm"]]
+    return "\n".join(each.partition(",")[0].replace(">=", "==") for each in declared)
+
+
 @pytest.mark.integration
-@pytest.mark.parametrize("route", ["wheel", "git"])
+@pytest.mark.parametrize("route", ["wheel", "git, with the lowest versions"])
 def test_an_install_runs_the_demo(tmp_path, route):
     def run(*command, **options):
         done = subprocess.run(
@@ -41,14 +49,12 @@ def test_an_install_runs_the_demo(tmp_path, route):
         if route == "wheel"
         else f"git+file://{source.root}"
     )
-    run(
-        "env/bin/pip",
-        "install",
-        "--quiet",
-        "--constraint",
-        PROJECT / "constraints.txt",
-        package,
-    )
+    constraints = PROJECT / "constraints.txt"
+    if route != "wheel":
+        constraints = tmp_path / "lowest.txt"
+        constraints.write_text(lowest_versions())
+        package = f"gatedeck[llm] @ {package}"
+    run("env/bin/pip", "install", "--quiet", "--constraint", constraints, package)
     for name in ("core", "store", "screens", "console"):
         Space(tmp_path / "theirs").write(
             f"{name}/__init__.py", "raise SystemExit('the wrong package')"
@@ -62,6 +68,7 @@ def test_an_install_runs_the_demo(tmp_path, route):
 
     claims = json.loads(installed("sql", "FROM claims", "--json"))
     assert claims[0]["state"] == "PASS"
+    run("env/bin/python", "-c", "import gatedeck.console.app")
     installed("approve", sample.pending("deploy").id)
     wait_for(lambda: sample.pending("stage-halt"))
     installed("runs", "stop", sample.status().live_runs[0].id)
