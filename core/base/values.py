@@ -74,6 +74,11 @@ def exact(value: float) -> Decimal:
     return Decimal(repr(value))
 
 
+def exact_mean(values: Sequence[float]) -> float:
+    """The mean of the decimals that were written, so that 0.8 and 0.9 give 0.85."""
+    return float(sum(map(exact, values)) / len(values))
+
+
 def total(values: Sequence[float | None]) -> float | None:
     """Add up values. The sum is unknown (None) as soon as one of them is."""
     if None in values:

@@ -4,13 +4,22 @@ A JSON object stays as it is. Output and rows are summed up: each name gets its 
 value, as it does for a search.
 """
 
-import statistics
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
 from ...base.files.read import parse_json, read_text
 from ...base.files.table import column_name
-from ...base.values import Object, as_list, as_number, as_object, as_text, grouped
+from ...base.text import without_controls
+from ...base.values import (
+    Object,
+    as_list,
+    as_number,
+    as_object,
+    as_text,
+    exact_mean,
+    grouped,
+)
 from ...base.vocabulary import Vocabulary, words_of
 from . import files
 from .models import cell_value
@@ -61,7 +70,7 @@ def _varying_columns(rows: Sequence[Object]) -> list[str]:
         column
         for column in rows[0]
         if all(column in row for row in rows)
-        and len({as_text(row[column]) for row in rows}) > 1
+        and any(row[column] != rows[0][column] for row in rows)
     ]
 
 
@@ -97,16 +106,26 @@ def mean_of(results: Sequence[object]) -> object:
         return [mean_of(items) for items in zip(*lists, strict=True)]
     numbers = [number for number in map(as_number, results) if number is not None]
     # A repeat that gave NaN must not be left out unnoticed.
-    return statistics.mean(numbers) if len(numbers) == len(results) else None
+    return exact_mean(numbers) if len(numbers) == len(results) else None
 
 
 def _labels_rows(column: str, rows: Sequence[Object]) -> bool:
     """Whether a column's text says what each row is about."""
+    if not any(isinstance(row[column], str) for row in rows):
+        return False
+    if len({_plain_label(row[column]) for row in rows}) < 2:
+        return False
     are_labels = [_is_label(row[column]) for row in rows]
     if is_repeat(column):
         # Rows called "mean" and "std" may follow those of the folds.
         return any(are_labels)
     return all(are_labels) and not _NO_LABEL.is_in(column)
+
+
+def _plain_label(value: object) -> str:
+    """One spelling for "ours", "Ours" and "ours.", so that no row is left behind."""
+    text = unicodedata.normalize("NFKC", without_controls(as_text(value)))
+    return column_name(text.strip(" .*`"))
 
 
 def _mean_of_repeats(rows: Sequence[Object], repeats: Sequence[str]) -> Object:
@@ -121,8 +140,8 @@ def _summed_up(rows: Sequence[Object]) -> Object:
     columns = _varying_columns(rows)
     label = next((column for column in columns if _labels_rows(column, rows)), None)
     if label is not None:
-        by_label = grouped(rows, lambda row: as_text(row[label]))
-        return {name: _summed_up(own_rows) for name, own_rows in by_label.items()}
+        by_label = grouped(rows, lambda row: _plain_label(row[label])).values()
+        return {as_text(own[0][label]).strip(): _summed_up(own) for own in by_label}
 
     repeats = [column for column in columns if is_repeat(column)]
     summary = _mean_of_repeats(rows, repeats) if repeats else _last_values(rows)

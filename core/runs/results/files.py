@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import cast
 
@@ -18,6 +19,7 @@ TABLE_SUFFIXES = (".csv", ".tsv")
 _NAME_COLUMNS = ("metric", "name", "key", "tag")
 VALUE_COLUMN = "value"
 _ADDED_COLUMN = "added_column"
+_TITLE_LINES = 10
 _POSITION = re.compile(r"-?\d+")
 
 # The last value that a file gives for each of its names, as it is written.
@@ -69,11 +71,22 @@ def json_lines(text: str, path: Path, old_lines: int) -> list[object]:
     ]
 
 
+def _is_only_column(text: str, name: str) -> bool:
+    """Whether a line near the top is just `name`, with one value on the next."""
+    top = text.strip().split("\n", _TITLE_LINES)[:_TITLE_LINES]
+    cells = [line.strip(",;\t ") for line in top if line.strip()]
+    return any(
+        column_name(cell) == column_name(name)
+        and (position == 0 or number_or_none(below) is not None)
+        for position, (cell, below) in enumerate(pairwise([*cells, ""]))
+    )
+
+
 def _with_two_names(text: str, name: str) -> str:
     """A table whose only named column is `name`, with a header that can be found."""
     header = text.strip().partition("\n")[0]
-    if column_name(header) == column_name(name):
-        lines = text.split("\n")
+    if _is_only_column(text, name):
+        lines = [line.rstrip(",;\t ") for line in text.split("\n")]
         return "\n".join(
             f"{_ADDED_COLUMN}\t{line}" if line.strip() else "" for line in lines
         )

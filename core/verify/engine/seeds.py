@@ -1,10 +1,9 @@
 """A job's result over several seeds: the means, and their intervals. All pure."""
 
-import statistics
 from collections.abc import Sequence
 
 from ...base.intervals import interval_of_mean
-from ...base.values import Object, as_object
+from ...base.values import Object, as_object, exact_mean
 from ...runs.results.content import mean_of
 from ..criteria.models import CriterionResult
 from ..criteria.rules import outcome_or_none
@@ -36,7 +35,7 @@ def mean_result(
     combined: Object = {}
     for name in by_seed[0] if by_seed else ():
         values = [numbers[name] for numbers in by_seed]
-        combined[name] = statistics.mean(values)
+        combined[name] = exact_mean(values)
         if len(values) > 1:
             combined[f"{name}_ci95"] = interval_of_mean(values)
 
@@ -64,7 +63,7 @@ def intervals(criterion: str, results: Sequence[object]) -> list[SeedInterval]:
                 quantity=by_seed[0].quantity,
                 sign=by_seed[0].sign,
                 bound=by_seed[0].bound,
-                mean=statistics.mean(values),
+                mean=exact_mean(values),
                 low=low,
                 high=high,
                 seeds=len(values),

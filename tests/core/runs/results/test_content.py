@@ -22,7 +22,9 @@ def holds(tmp_path, text, criterion, name="m.csv"):
     [
         (BY_EPOCH, "val_loss == 2 and train_loss == 7"),
         (BY_EPOCH, "val_loss[-2] == 1 and val_loss[0] == 3 and min(val_loss) == 1"),
-        (BY_ARM, "abs(ours.acc - base.acc - 0.25) < 1e-9"),
+        (BY_ARM, "ours.acc - base.acc == 0.25"),
+        (BY_ARM.replace("ours,2", "Ours.,2"), "ours.acc == 0.85"),
+        ("Run 7, final\n\nacc,\n0.5,\n", "acc == 0.5"),
         (BY_ARM, "min(ours.acc) == 0.8"),
         ("seed,epoch,acc\n1,1,0\n1,2,0.25\n2,1,0\n2,2,0.75\n", "acc == 0.5"),
         ("fold,acc\n1,0.25\n2,0.75\nmean,0.5\nstd,0.3\n", "mean.acc == 0.5"),
