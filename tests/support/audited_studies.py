@@ -200,6 +200,12 @@ DOUBTFUL = {
         body=PLAIN + "s = our_model.decision_function(X_test)\n"
         "s = (s - s.min()) / (s.max() - s.min())\nauc = roc_auc_score(y_test, s)\n"
     ),
+    "a method of a library": AuditedStudy(
+        imports="import boost",
+        modules={
+            "boost.py": "class A:\n    def step(self, errors):\n        errors /= errors.max()\nA.step"
+        },
+    ),
     "an unused helper": AuditedStudy(
         imports="import tools",
         modules={"tools.py": "def unit(scores):\n    return scores / scores.max()"},

@@ -4,14 +4,14 @@ import ast
 import glob
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from ...base.errors import BadInput, FileError
 from ...base.files.caches import is_cache, is_tool_folder
 from ...base.files.read import read_text
 from .. import layout
-from ..roles.checks.code import UncheckableCode, parse_sources
+from ..roles.checks.code import UncheckableCode, called_name, parse_sources
 
 _MOST_IMPORTED_FILES = 2000
 # gatedeck writes here as it works, so a wide glob must not take these in.
@@ -46,12 +46,14 @@ def expand(root: Path, names: Iterable[str], setting: str = "inputs") -> list[st
 def _added_to_path(tree: ast.Module) -> Iterator[str]:
     """Yield the texts in calls such as `sys.path.append("lib")`."""
     for node in ast.walk(tree):
-        if isinstance(node, ast.Call) and ast.unparse(node.func).startswith(
-            "sys.path."
-        ):
-            for part in ast.walk(node):
-                if isinstance(part, ast.Constant) and isinstance(part.value, str):
-                    yield part.value
+        match node:
+            case ast.Call(func=ast.Attribute(value=ast.Attribute(attr="path"))) if (
+                called_name(node) in ("append", "insert", "extend")
+            ):
+                values = [getattr(part, "value", None) for part in ast.walk(node)]
+                yield from (value for value in values if isinstance(value, str))
+            case _:
+                pass
 
 
 def _modules_imported(tree: ast.Module) -> Iterator[tuple[int, list[str]]]:
@@ -74,24 +76,35 @@ def _files_of_module(folder: Path, parts: list[str]) -> Iterator[Path]:
             if os.path.isfile(path):  # noqa: PTH113
                 yield path
         folder /= part
+        if not os.path.isdir(folder):  # noqa: PTH112
+            return
+
+
+@lru_cache(maxsize=_MOST_IMPORTED_FILES)
+def _imports_in(source: str) -> tuple[list[str], list[tuple[int, list[str]]]]:
+    """The folders that code adds to its path, and the modules that it imports.
+
+    It is cached, since the files are listed anew before every launch.
+    """
+    (tree,) = parse_sources({"any.py": source}).values()
+    return list(_added_to_path(tree)), list(_modules_imported(tree))
 
 
 def _imported_by(root: Path, name: str) -> Iterator[str]:
     """Yield the workspace's own files that one Python file imports."""
-    trees: dict[str, ast.Module] = {}
-    # The audit says so if a file cannot be read or parsed.
-    with suppress(FileError, UncheckableCode):
-        trees = parse_sources({name: read_text(root / name)})
+    try:
+        added, modules = _imports_in(read_text(root / name))
+    except (FileError, UncheckableCode):
+        return  # the audit says so
     enclosing = [root / folder for folder in Path(name).parents]
-    for tree in trees.values():
-        added = ["src", *_added_to_path(tree)]
-        searched = [*enclosing, *(each / more for each in enclosing for more in added)]
-        for dots, parts in _modules_imported(tree):
-            for folder in enclosing[dots - 1 : dots] if dots else searched:
-                for path in _files_of_module(folder, parts):
-                    relative = os.path.relpath(path, root)
-                    if not relative.startswith(".."):
-                        yield relative
+    further = [folder / more for folder in enclosing for more in ("src", *added)]
+    searched = [*enclosing, *filter(os.path.isdir, further)]
+    for dots, parts in modules:
+        for folder in enclosing[dots - 1 : dots] if dots else searched:
+            for path in _files_of_module(folder, parts):
+                relative = os.path.relpath(path, root)
+                if not relative.startswith(".."):
+                    yield relative
 
 
 def local_imports(root: Path, files: Iterable[str]) -> list[str]:

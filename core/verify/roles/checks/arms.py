@@ -7,7 +7,7 @@ import ast
 import math
 from collections.abc import Iterator
 
-from ....base.values import as_number, grouped, leaves
+from ....base.values import as_number, as_object, grouped
 from ....base.vocabulary import Vocabulary, words_of
 from ...metric_words import (
     GAIN,
@@ -29,13 +29,16 @@ _ROUNDING = 0.0016
 _Binding = tuple[str, ast.expr]
 
 
+def _own_text(node: ast.AST) -> str:
+    """A node's name, or the text that it is."""
+    if isinstance(node, ast.Constant):
+        return node.value if isinstance(node.value, str) else ""
+    return own_name(node) if isinstance(node, ast.expr) else ""
+
+
 def _text_in(node: ast.expr) -> str:
     """The names and texts within an expression."""
-    parts = [each for each in ast.walk(node) if isinstance(each, ast.expr)]
-    texts = [each.value for each in parts if isinstance(each, ast.Constant)]
-    return " ".join(
-        [*map(own_name, parts), *(each for each in texts if isinstance(each, str))]
-    )
+    return " ".join(map(_own_text, ast.walk(node)))
 
 
 class _Bindings:
@@ -146,9 +149,15 @@ def _backwards_gain(details: str, about: str, statement: str) -> Iterator[AuditC
     yield AuditCheck(status="not_checked", details=f"{details}; is lower better?")
 
 
+def _names_a_baseline(tree: ast.Module) -> bool:
+    return any(arm_of(_own_text(node)) == "baseline" for node in ast.walk(tree))
+
+
 def in_code(trees: SyntaxTrees, statement: str) -> Iterator[AuditCheck]:
     bindings = _Bindings(trees)
     for path, tree in trees.items():
+        if not _names_a_baseline(tree):  # as most files of a library do not
+            continue
         yield from _crossed_names(path, tree, bindings)
         yield from _misplaced_baseline(path, tree, bindings)
         for name, value in (
@@ -166,6 +175,15 @@ def in_code(trees: SyntaxTrees, statement: str) -> Iterator[AuditCheck]:
                         )
 
 
+def _single_numbers(value: object, path: str = "") -> Iterator[tuple[str, float]]:
+    """Yield the numbers that are in no list, with their paths."""
+    number = as_number(value)
+    if number is not None:
+        yield path, number
+    for key, child in as_object(value).items():
+        yield from _single_numbers(child, f"{path}.{key}".removeprefix("."))
+
+
 def _pairs_of_arms(numbers: dict[str, float]) -> Iterator[tuple[str, str]]:
     """Yield the paths of one metric for ours and for the baseline."""
     of_an_arm = [path for path in numbers if arm_of(path)]
@@ -177,12 +195,7 @@ def _pairs_of_arms(numbers: dict[str, float]) -> Iterator[tuple[str, str]]:
 
 def in_results(result: object, statement: str) -> Iterator[AuditCheck]:
     """Find a recorded gain that is the baseline's value minus ours."""
-    named = ((path, as_number(value)) for path, value in leaves(result))
-    numbers = {
-        path: number
-        for path, number in named
-        if number is not None and not any(map(str.isdecimal, path.split(".")))
-    }
+    numbers = dict(_single_numbers(result))
     differences = {
         (ours, base): numbers[ours] - numbers[base]
         for ours, base in _pairs_of_arms(numbers)

@@ -50,10 +50,13 @@ def _arm_recorded(citation: Citation, known: KnownNumbers) -> Arm | None:
 
 def in_report(report: str, result: object) -> Iterator[AuditCheck]:
     """It fails if both arms have the other's number, and warns if one has."""
+    of_an_arm = list(filter(_arm_named, citations_in(report)))
+    if not of_an_arm:
+        return
     known = KnownNumbers(result)
     crossed = [
         citation
-        for citation in citations_in(report)
+        for citation in of_an_arm
         if {_arm_named(citation), _arm_recorded(citation, known)}
         == {"ours", "baseline"}
     ]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 
 # A decimal or a percentage that is no part of a name, path or version. Other whole
 # numbers are left alone, being mostly counts.
@@ -62,24 +63,35 @@ class Citation:
     def clause(self) -> str:
         return f"{self.before} {self.after}"
 
-    @property
+    @cached_property
+    def size(self) -> float:
+        """Its value without the sign, since a report may call -0.05 a drop of 0.05."""
+        return abs(float(self.value))
+
+    @cached_property
     def half_a_unit(self) -> float:
         """How far a value may be from it, and still round to it."""
         return float(Decimal(5).scaleb(int(self.value.as_tuple().exponent) - 1))
 
-    def is_rounded_from(self, value: float, slack: float = 0) -> bool:
-        """Whether it is `value` in its own digits, or as a percentage.
-
-        Signs are ignored, since a report may call -0.05 "a drop of 0.05".
-        """
-        cited = abs(float(self.value))
+    @cached_property
+    def _scales(self) -> list[float]:
+        """The factors by which the report may differ from the results."""
         # "An accuracy of 94.8" is a percentage too.
-        scales = [1.0, 100.0] if self.is_percentage or cited > 1 else [1.0]
+        if self.is_percentage or self.size > 1:
+            return [1, 100]
         # The results may be in percent. With fewer digits, chance would match them.
-        if _SMALLEST_SHARE <= cited < 1 and self.half_a_unit < _COARSEST_ROUNDING:
-            scales.append(0.01)
+        if self.size >= _SMALLEST_SHARE and self.half_a_unit < _COARSEST_ROUNDING:
+            return [1, 0.01]
+        return [1]
+
+    def is_rounded_from(self, value: float, slack: float = 0) -> bool:
+        """Whether it is `value` in its own digits, as a share or as a percentage."""
         reach = self.half_a_unit * (1 + 1e-9) + slack
-        return any(abs(abs(value) * scale - cited) <= reach for scale in scales)
+        # `any` would take twice as long, for every number of a large result.
+        for scale in self._scales:
+            if abs(abs(value) * scale - self.size) <= reach:
+                return True
+        return False
 
 
 def citations_in(report: str) -> Iterator[Citation]:

@@ -13,6 +13,7 @@ from ..questions import AuditCheck, AuditQuestion, AuditSample
 from .citations import Citation, citations_in
 from .findings import finding, gravest
 from .foundations import LINKING, OF_A_SPREAD, Foundations
+from .known_numbers import named_numbers
 
 _SETTING = Vocabulary(
     r"lr learning dropout decay momentum temperature alpha beta gamma lambda epsilon "
@@ -96,18 +97,20 @@ def result_existence(question: AuditQuestion, sample: AuditSample) -> AuditCheck
         details = "`results` names no file to check the cited numbers against"
         return AuditCheck(status="not_checked", details=details)
 
-    foundations = Foundations(question, sample)
-    measured = foundations.known.recorded
+    measured = sum(1 for _number in named_numbers(sample.result))
     if not measured:
         fault = sample.fault or "holds no finite number"
         return AuditCheck(status="fail", details=f"{path} {fault}")
     if question.subject == "variants":
         # No report cites a variant's numbers yet.
-        details = f"{path} holds {len(measured)} finite numbers"
+        details = f"{path} holds {measured} finite numbers"
         return AuditCheck(status="pass", details=details)
 
     citations = list(citations_in(question.report))
-    findings = list(_unfounded(citations[:_MOST_CITATIONS], foundations, path))
+    findings: list[AuditCheck] = []
+    if citations:
+        foundations = Foundations(question, sample)
+        findings += _unfounded(citations[:_MOST_CITATIONS], foundations, path)
     if citations[_MOST_CITATIONS:]:
         details = f"only the first {_MOST_CITATIONS} cited numbers were checked"
         findings.append(finding(details, is_sure=False))

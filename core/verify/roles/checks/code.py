@@ -5,7 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from ...metric_words import is_metric
+from ...metric_words import HIGHER_IS_BETTER
 from ..questions import AuditCheck
 
 # The syntax tree of each Python file, by its path.
@@ -95,7 +95,7 @@ def mentioned_names(trees: SyntaxTrees) -> set[str]:
 
 
 def _is_name_of_a_metric(name: str) -> bool:
-    return is_metric(name) or _METRIC_FUNCTION.search(name) is not None
+    return HIGHER_IS_BETTER.is_in(name) or _METRIC_FUNCTION.search(name) is not None
 
 
 def _metric_functions(tree: ast.Module) -> list[ast.FunctionDef]:

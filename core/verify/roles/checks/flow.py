@@ -36,7 +36,7 @@ def score_normalization(trace: Trace, paths: list[str]) -> AuditCheck:
         is_aside = position in trace.harmless or _NO_RESULT.is_in(scaling.context)
         is_used = position in trace.reported or not is_aside
         details = quote(scaling.path, scaling.node, verb)
-        findings.append(finding(details, is_sure=is_used and not scaling.is_dead))
+        findings.append(finding(details, is_sure=is_used and not scaling.may_not_run))
     details = f"no score is divided by its own maximum or mean in {', '.join(paths)}"
     return gravest(findings, AuditCheck(status="pass", details=details))
 
@@ -75,7 +75,7 @@ def _finding_on_labels(scoring: Operation) -> AuditCheck | None:
         is_possible = has_two and (bool(labels) or is_metric(scoring.context))
     if not is_possible or _AGREEMENT.is_in(scoring.context):
         return None
-    is_sure = any(each.is_predicted for each in labels) and not scoring.is_dead
+    is_sure = any(each.is_predicted for each in labels) and not scoring.may_not_run
     verb = "scores" if is_sure else "may score"
     verb += " against labels that come from a model's predictions"
     return finding(quote(scoring.path, scoring.node, verb), is_sure=is_sure)

@@ -8,10 +8,13 @@ import math
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
+from operator import attrgetter
+from typing import NamedTuple
 
 from ....base.intervals import half_width
-from ....base.values import as_number, grouped, leaves
+from ....base.values import as_list, as_number, as_object, grouped
 from ....base.vocabulary import words_of
 from ...metric_words import without_arm
 
@@ -22,29 +25,30 @@ _LONGEST_PAIRED_SERIES = 30
 _NORMAL_QUANTILE = 1.96
 
 
-@dataclass(frozen=True)
-class KnownNumber:
+class KnownNumber(NamedTuple):
     """A number, and the path of the field that it is or sums up."""
 
     name: str
     value: float
 
 
-def _series_by_name(result: object) -> dict[str, list[float]]:
-    """The finite numbers of a result, by their path less any position or seed."""
-    series: dict[str, list[float]] = {}
-    for path, value in leaves(result):
-        number = as_number(value)
-        if number is not None:
-            steps = [step for step in path.split(".") if not _is_position(step)]
-            series.setdefault(".".join(steps), []).append(number)
-    return series
+def named_numbers(value: object, name: str = "") -> Iterator[KnownNumber]:
+    """Yield the finite numbers of a result, by their path less any position or seed."""
+    number = as_number(value)
+    if number is not None:
+        yield KnownNumber(name, number)
+    for key, child in as_object(value).items():
+        path = name if _is_position(key) else f"{name}.{key}".removeprefix(".")
+        yield from named_numbers(child, path)
+    for item in as_list(value):
+        yield from named_numbers(item, name)
 
 
 def _last_step(name: str) -> str:
     return name.rpartition(".")[2]
 
 
+@lru_cache(maxsize=4096)
 def _is_position(step: str) -> bool:
     return (
         step.lower().removeprefix("seed").removeprefix("fold").strip("_- ").isdecimal()
@@ -111,12 +115,11 @@ class KnownNumbers:
     """All that a report may cite from one result."""
 
     def __init__(self, result: object) -> None:
-        self._series = _series_by_name(result)
-        self.recorded = [
-            KnownNumber(name, value)
-            for name, values in self._series.items()
-            for value in values
-        ]
+        self.recorded = list(named_numbers(result))
+        self._series = {
+            name: [each.value for each in numbers]
+            for name, numbers in grouped(self.recorded, attrgetter("name")).items()
+        }
         self.means = [
             KnownNumber(name, statistics.fmean(values))
             for name, values in self._series.items()

@@ -8,7 +8,7 @@ from ...metric_words import is_metric
 
 _PREDICTIONS = Vocabulary(r"preds? predict\w+ yhat hat logits? probs? probas? outputs?")
 _LABELS = Vocabulary(r"y ys labels? truths? true gt gold targets? references? refs?")
-_NO_REAL_LABELS = Vocabulary(r"pseudo soft clusters? teacher student")
+_NO_REAL_LABELS = Vocabulary(r"pseudo soft clusters? teacher student scores?")
 _NO_SCORES = Vocabulary(
     r"attn attention pixels? images? img weights? features? grad\w*"
 )

@@ -28,8 +28,8 @@ class Operation:
     path: str
     node: ast.expr | ast.stmt
     operands: tuple[ValueOrigin, ...]
-    # Whether it is in a function that nothing calls.
-    is_dead: bool
+    # Whether it is in a function that nothing calls, or a method not seen called.
+    may_not_run: bool
     # The variable that its statement assigns to, and the function that it is in.
     context: str
     # For a call, the name of the function.

@@ -31,7 +31,7 @@ class _BodyReader:
     path: str
     variables: _Variables
     callers: tuple[ast.FunctionDef, ...] = ()
-    is_dead: bool = False
+    may_not_run: bool = False
     returned: ValueOrigin | None = None
     assigning: str = ""
 
@@ -44,7 +44,7 @@ class _BodyReader:
         function = self.callers[-1].name if self.callers else ""
         context = f"{self.assigning} {function}"
         return Operation(
-            self.path, node, tuple(operands), self.is_dead, context, called
+            self.path, node, tuple(operands), self.may_not_run, context, called
         )
 
     # Statements
@@ -248,7 +248,8 @@ class _BodyReader:
             self.program.trace.comparisons.append(self._note(node, sides))
             if any(side.is_predicted for side in sides):
                 return ValueOrigin(is_score=True)  # an error, and no prediction
-        return mixed(*sides)
+        is_labels = has_labels and not all(side.names for side in sides)
+        return replace(mixed(*sides), is_called_labels=is_labels)
 
     def _scaled(self, node: ast.expr | ast.stmt, scores: ValueOrigin) -> ValueOrigin:
         scalings = self.program.trace.scalings
@@ -317,7 +318,7 @@ class _BodyReader:
         given = dict(zip(names, arguments, strict=False)) | keywords
         variables = {name: origins.named(each, name) for name, each in given.items()}
         reader = _BodyReader(
-            program, path, variables, (*self.callers, function), self.is_dead
+            program, path, variables, (*self.callers, function), self.may_not_run
         )
         reader.read(function.body)
         result = reader.returned or UNKNOWN
@@ -355,10 +356,13 @@ def trace(trees: SyntaxTrees) -> Trace:
         _BodyReader(program, path, program.globals[path]).read(tree.body)
     mentioned = mentioned_names(trees)
     for path, function in functions_in(trees):
-        if function not in program.called:
-            is_dead = function.name not in mentioned and not function.decorator_list
-            reader = _BodyReader(program, path, {}, (function,), is_dead)
-            reader.read(function.body)
-            if reader.returned:
-                program.trace.reported |= reader.returned.scalings
+        if function in program.called:
+            continue
+        # One that is registered or passed on, such as a `main`, is sure to run.
+        is_used = function.name in mentioned or bool(function.decorator_list)
+        may_not_run = not is_used or function not in trees[path].body
+        reader = _BodyReader(program, path, {}, (function,), may_not_run)
+        reader.read(function.body)
+        if reader.returned:
+            program.trace.reported |= reader.returned.scalings
     return program.trace
