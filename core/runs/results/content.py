@@ -24,15 +24,20 @@ from ...base.vocabulary import Vocabulary, words_of
 from . import files
 from .models import cell_value
 from .printed import printed_numbers, read_printed
+from .printed_rows import rows_of
 
 DATA_SUFFIXES = (".json", *files.JSON_LINES_SUFFIXES, *files.TABLE_SUFFIXES)
-# Under this key a summary keeps the rows that it was made from, or else the notice.
+# Under this key a summary keeps the rows that it was made from, or else a notice.
 ROWS = "rows"
+# And under this one the last values of each seed, if its rows are their mean curve.
+BY_SEED = "by_seed"
 _MOST_ROWS_KEPT = 10_000
-TOO_MANY_ROWS = f"over {_MOST_ROWS_KEPT:,} rows, which are not kept"
+_TOO_MANY_ROWS = f"over {_MOST_ROWS_KEPT:,} rows, which are not kept"
+_UNEVEN_ROWS = "another number of rows for each seed"
+NOTICES_FOR_ROWS = (_TOO_MANY_ROWS, _UNEVEN_ROWS)
 
 _STEP = Vocabulary("step epoch iter iteration round")
-_REPEAT = Vocabulary("seed rng fold run rep repeat")
+_REPEAT = Vocabulary("seed rng fold run rep repeat trial")
 _PART_OF_SUCH_A_NAME = Vocabulary("global current random cv id idx index no number")
 # Text that differs from row to row, and does not say what a row is about.
 _NO_LABEL = Vocabulary(
@@ -128,10 +133,27 @@ def _plain_label(value: object) -> str:
     return column_name(text.strip(" .*`"))
 
 
+def _kept(rows: Sequence[object]) -> object:
+    return list(rows) if len(rows) <= _MOST_ROWS_KEPT else _TOO_MANY_ROWS
+
+
+def _with_rows(summary: Object, rows: Object) -> Object:
+    """The summary and then its rows. A column of the same name as those wins."""
+    return summary | rows | summary
+
+
 def _mean_of_repeats(rows: Sequence[Object], repeats: Sequence[str]) -> Object:
     by_repeat = grouped(rows, lambda row: as_text([row[name] for name in repeats]))
-    means = as_object(mean_of([_last_values(each) for each in by_repeat.values()]))
-    return {name: value for name, value in means.items() if name not in repeats}
+    finals = [_last_values(each) for each in by_repeat.values()]
+    means = as_object(mean_of(finals))
+    summary = {name: value for name, value in means.items() if name not in repeats}
+    if len(finals) == len(rows):
+        return _with_rows(summary, {ROWS: _kept(rows)})
+    # One seed's curve after another's would make the last seed the last value.
+    curve = as_list(mean_of(list(by_repeat.values())))
+    steps = [{key: row[key] for key in row if key not in repeats} for row in curve]
+    kept = {ROWS: _kept(steps) if steps else _UNEVEN_ROWS, BY_SEED: finals}
+    return _with_rows(summary, kept)
 
 
 def _summed_up(rows: Sequence[Object]) -> Object:
@@ -144,9 +166,9 @@ def _summed_up(rows: Sequence[Object]) -> Object:
         return {as_text(own[0][label]).strip(): _summed_up(own) for own in by_label}
 
     repeats = [column for column in columns if is_repeat(column)]
-    summary = _mean_of_repeats(rows, repeats) if repeats else _last_values(rows)
-    summary.setdefault(ROWS, rows if len(rows) <= _MOST_ROWS_KEPT else TOO_MANY_ROWS)
-    return summary
+    if repeats:
+        return _mean_of_repeats(rows, repeats)
+    return _with_rows(_last_values(rows), {ROWS: _kept(rows)})
 
 
 def summary_of(rows: Sequence[Object]) -> Object:
@@ -160,7 +182,19 @@ def summary_of(rows: Sequence[Object]) -> Object:
 
 def is_in_rows(path: str) -> bool:
     """Whether a dotted path leads into the rows of a summary."""
-    return ROWS in path.split(".")[:-1]
+    return not {ROWS, BY_SEED}.isdisjoint(path.split(".")[:-1])
+
+
+def _merge_into(content: Object, summary: Object) -> None:
+    """Add one number's summary to those of the others. Rows are joined side by side."""
+    for key, value in summary.items():
+        rows = as_list(content.get(key))
+        if as_object(value) and as_object(content.get(key)):
+            _merge_into(content[key], value)
+        elif rows and len(rows) == len(as_list(value)):
+            content[key] = [one | other for one, other in zip(rows, value, strict=True)]
+        else:
+            content[key] = value
 
 
 def printed_content(output: str, names: Sequence[str]) -> Object:
@@ -170,6 +204,12 @@ def printed_content(output: str, names: Sequence[str]) -> Object:
         result = read_printed(output, name)
         if not result.is_absent:
             content[name] = result.value
+    # `ours.acc` is printed as `acc`, on a line that says whose it is.
+    for name in dict.fromkeys(name.rpartition(".")[2] for name in names):
+        rows = [row for row in rows_of(output, name) if len(row) > 1]
+        if set(_varying_columns(rows) if rows else ()) - {name}:
+            content.pop(name, None)
+            _merge_into(content, summary_of(rows))
     return content
 
 

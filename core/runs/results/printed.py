@@ -59,14 +59,15 @@ def _all_numbers(text: str) -> dict[str, float]:
     return dict(list(numbers.items())[-_MOST_NUMBERS:])
 
 
-def _searched(output: str) -> str:
+def searched_text(output: str) -> str:
+    """The end of an output, as plain lines."""
     return without_controls(output[-_SEARCHED_CHARACTERS:].replace("\r", "\n"))
 
 
 def printed_numbers(output: str) -> dict[str, float]:
     """The last value of each of the last names that `output` gives a number."""
     # These are stored, and a token may be all digits.
-    return _all_numbers(redact(_searched(output)))
+    return _all_numbers(redact(searched_text(output)))
 
 
 def read_printed(output: str, name: str) -> ScriptResult:
@@ -75,7 +76,7 @@ def read_printed(output: str, name: str) -> ScriptResult:
     "test accuracy" counts as "accuracy" only if that is not printed by itself and no
     other split is, and "train accuracy" never does.
     """
-    text = _searched(output)
+    text = searched_text(output)
     numbers = printed_numbers(output)
     last_by_split = {
         (match["split"] or "").lower(): _value_in(match)

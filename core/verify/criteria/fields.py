@@ -12,7 +12,14 @@ from functools import cached_property
 from ...base.files.table import cell_number, column_name
 from ...base.text import one_line
 from ...base.values import as_list, as_number, as_object, as_text, dig, grouped
-from ...runs.results.content import ROWS, TOO_MANY_ROWS, is_in_rows, is_repeat, is_step
+from ...runs.results.content import (
+    BY_SEED,
+    NOTICES_FOR_ROWS,
+    ROWS,
+    is_in_rows,
+    is_repeat,
+    is_step,
+)
 from ...runs.results.models import name_list
 from .models import CriterionError
 
@@ -103,8 +110,9 @@ class ResultFields:
         steps = series[0].name.split(".")
         for depth in range(len(steps)):
             rows = ".".join([*steps[:depth], ROWS])
-            if any(leaf.value == TOO_MANY_ROWS for leaf in self._by_name.get(rows, [])):
-                raise CriterionError(f"{name} has {TOO_MANY_ROWS}; use its last value")
+            for leaf in self._by_name.get(rows, []):
+                if leaf.value in NOTICES_FOR_ROWS:
+                    raise CriterionError(f"{name} has {leaf.value}; use its last value")
             series = self._by_name.get(".".join([rows, *steps[depth:]]), series)
         return series
 
@@ -150,6 +158,16 @@ class ResultFields:
     def numbers(self, name: str) -> list[float]:
         """All the numbers that a name means. Raises CriterionError."""
         return [_number(name, leaf.value) for leaf in self._column(name)]
+
+    def unordered_rows(self, name: str) -> int:
+        """How many rows a plain name is the last of, if they are no steps or seeds."""
+        parent = name.rpartition(".")[0]
+        rows = as_list(dig(self._result, f"{parent}.{ROWS}".removeprefix(".")))
+        if self._exactly(name) is None or dig(self._result, BY_SEED):
+            return 0
+        columns = {column for row in rows for column in as_object(row)}
+        is_ordered = any(is_step(each) or is_repeat(each) for each in columns)
+        return 0 if is_ordered else len(rows)
 
     def is_stored(self, text: str) -> bool:
         """Whether the result has a key with this very text, such as `max(loss)`."""

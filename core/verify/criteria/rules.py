@@ -8,6 +8,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from ...base.values import exact
+from ..metric_words import HIGHER_IS_BETTER
 from .fields import ResultFields
 from .models import CriterionCondition, CriterionError, CriterionResult
 from .syntax import ParsedCriterion, parse
@@ -130,6 +131,24 @@ def evaluate(criterion: str, result: object) -> CriterionResult:
             f"the criterion {criterion!r} divides by zero, or gives too large a number"
         ) from error
     return CriterionResult(met, calculation.values, tuple(calculation.conditions))
+
+
+def doubts(outcome: CriterionResult, result: object) -> list[str]:
+    """Why the numbers that a criterion was applied to may not be those it means."""
+    fields = ResultFields(result)
+    found = [
+        f"{name} is the last of {fields.unordered_rows(name)} rows, which are no steps"
+        for name in outcome.values
+        if fields.unordered_rows(name)
+    ]
+    for condition in outcome.conditions:
+        is_one_score = condition.quantity in outcome.values
+        is_one_score &= HIGHER_IS_BETTER.is_in(condition.quantity)
+        if is_one_score and 0 < condition.bound < 1 < condition.value:
+            found.append(
+                f"{condition.quantity} seems to be in percent, unlike its bound"
+            )
+    return found
 
 
 def outcome_or_none(criterion: str, result: object) -> CriterionResult | None:

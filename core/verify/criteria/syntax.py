@@ -26,7 +26,10 @@ _SIGN = r"[<>=!]=|[-+*/<>(),]"
 _TOKEN = re.compile(rf"\s*(?:(?P<number>{_NUMBER})|(?P<field>{_FIELD})|({_SIGN}))")
 # Where a name such as `ours-base` may instead be two names and a sign.
 _JOINT = re.compile(r"(?<![.\[])[/-]")
-_HINTS = {"%": "; write a share as the result does, such as 0.02", "=": "; write =="}
+_HINTS = {
+    "%": "; write a share as the result does, such as 0.02",
+    "=": "; write >=, <= or ==",
+}
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,11 @@ def holds(tmp_path, text, criterion, name="m.csv"):
         ("Run 7, final\n\nacc,\n0.5,\n", "acc == 0.5"),
         (BY_ARM, "min(ours.acc) == 0.8"),
         ("seed,epoch,acc\n1,1,0\n1,2,0.25\n2,1,0\n2,2,0.75\n", "acc == 0.5"),
+        (
+            "seed,epoch,acc\n1,1,0\n1,2,0.25\n2,1,0.5\n2,2,0.75\n",
+            "acc[-1] == 0.5 and acc[0] == 0.25 and max(acc) == 0.5",
+        ),
+        ("trial,acc\n1,0.25\n2,0.75\n", "acc == 0.5"),
         ("fold,acc\n1,0.25\n2,0.75\nmean,0.5\nstd,0.3\n", "mean.acc == 0.5"),
         ("metric,value\nacc,0.5\nF1,0.25\n", "acc - f1 == 0.25"),
         ("checkpoint;acc\na.pt;0,1\nb.pt;0,5\n", "acc == 0.5"),
@@ -44,13 +49,40 @@ def test_what_a_name_means_in_a_table(tmp_path, text, criterion):
         ("epoch,acc\n1,0.9\n2,nan\n", "acc > 0", "no finite number"),
         ("seed,acc\n1,nan\n2,0.9\n", "acc > 0", "no finite number"),
         ("seed,acc\n1,\n2,0.9\n3,0.8\n", "acc > 0", "no finite number"),
+        ("seed,acc\n1,0\n1,0.5\n2,0.9\n", "acc[-1] > 0", "another number of rows"),
         ("step,acc\n" + "1,2\n" * 10_001, "max(acc) > 0", "over 10,000 rows"),
     ],
-    ids=["arms", "last NaN", "a NaN seed", "an empty seed", "too long"],
+    ids=["arms", "last NaN", "a NaN seed", "an empty seed", "uneven seeds", "too long"],
 )
 def test_what_would_be_a_guess_is_refused(tmp_path, text, criterion, cause):
     with pytest.raises(CriterionError, match=cause):
         holds(tmp_path, text, criterion)
+
+
+@pytest.mark.parametrize(
+    ("output", "criterion"),
+    [
+        (
+            "Ours: acc=0.5 val_loss=1\nBaseline: acc=0.9 val_loss=2",
+            "ours.acc == 0.5 and baseline.val_loss == 2",
+        ),
+        ("loading\nmodel=ours acc=0.5\nmodel=base acc=0.9", "ours.acc == 0.5"),
+        ("[knn] test acc: 0.5\n[svm] test acc: 0.9", "knn.acc == 0.5"),
+        ("seed 1 acc: 0.25\nseed 2 acc: 0.75", "acc == 0.5"),
+        (
+            "Epoch 1: acc=0.1\nEpoch 2: acc=0.2\nFinal test acc: 0.5\nDone, acc=0.5",
+            "acc == 0.5",
+        ),
+        ("INFO best acc=0.9\nINFO final acc=0.5", "acc == 0.5"),
+    ],
+)
+def test_what_a_name_means_in_an_output(tmp_path, output, criterion):
+    assert holds(tmp_path, output, criterion, "m.log")
+
+
+def test_the_last_arm_that_is_printed_is_not_the_result(tmp_path):
+    with pytest.raises(CriterionError, match=r"could be ours\.acc, baseline\.acc"):
+        holds(tmp_path, "Ours: acc=0.5\nBaseline: acc=0.9", "acc > 0.8", "m.log")
 
 
 @given(

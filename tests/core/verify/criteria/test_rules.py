@@ -94,7 +94,7 @@ def test_criteria_that_miss(text):
         ("1 < 2", "names no field"),
         ("", "no criterion"),
         ("ours >= 2%", "such as 0.02"),
-        ("ours = 1", "write =="),
+        ("ours = 1", "write >=, <= or =="),
         ("min(ours - base) > 0", "must compare"),
         ("-" * 300 + "ours > 0", "200 parts"),
         ("nan >= 0", "no finite number"),
