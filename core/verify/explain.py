@@ -201,10 +201,15 @@ def robustness_headline(
         text += ", robustly negative"
     if unknown:
         text += f", {len(unknown)} unknown"
+    left_out = len(evidence.variants) - len(eligible) - len(unknown)
+    if left_out:
+        text += f", {left_out} left out"
     noisy = _within_seed_noise(evidence, eligible)
     if noisy:
         text += f", {count(len(noisy), 'run')} within seed noise"
     text += f": {_rests_on(eligible)}"
+    if any(control.unticked for control in evidence.controls):
+        text += "; a control was unticked"
     if evidence.swaps_not_run:
         text += f"; {count(len(evidence.swaps_not_run.value), 'swap')} not run"
     return text

@@ -1,7 +1,7 @@
 """The evidence about one claim, and what follows from it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from pathlib import Path
 from types import MappingProxyType
@@ -170,6 +170,10 @@ class Variant:
     control: str = ""
     # The identical variant of another claim, whose run it shares.
     shared_with: str = ""
+    # What it was made from, for `recipes`, and the criterion that it was judged by.
+    swap: object = field(default=None, compare=False)
+    recipe: str = ""
+    criterion: str = ""
 
     @property
     def results_main_first(self) -> list[Path]:

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..base.files.source import Source
 from ..base.values import as_number
-from . import layout, outcomes, rules
+from ..config.verify import ClaimSettings
+from . import layout, outcomes, recipes, rules
 from .confirmations import Confirmation, with_confirmation
 from .evidence import aliases, markdown
 from .evidence.claim_files import ClaimFiles, read_claim_files
@@ -63,6 +64,7 @@ class SharedClaimFacts(NamedTuple):
     report_settings: dict[str, Cited[str]]
     configured_threshold: float | None
     configured_min_variants: int | None
+    configured: ClaimSettings
     # Whether an unfinished verification has taken it on, and whether that is running.
     in_progress: bool
     live: bool
@@ -215,11 +217,14 @@ def _stale_inputs(facts: SharedClaimFacts, files: ClaimFiles) -> tuple[str, ...]
         wordings = [facts.planned.statement, facts.planned.heading]
     if facts.ledger_entry:
         wordings.append(facts.ledger_entry.text(("statement",)))
+    stale = list(files.stale)
     record = files.record
     if record and any(wordings) and record.statement not in wordings:
-        reworded = f"{files.record_path} is stale: the plan rewords the claim"
-        return (*files.stale, reworded)
-    return files.stale
+        stale.append(f"{files.record_path} is stale: the plan rewords the claim")
+    planned_criterion = facts.planned.criterion if facts.planned else ""
+    criterion = facts.configured.criterion or planned_criterion
+    runs = [*files.variants, *files.controls]
+    return (*stale, *recipes.outdated(runs, facts.configured, criterion))
 
 
 def _main_verdict(facts: SharedClaimFacts, files: ClaimFiles) -> Cited[bool] | None:

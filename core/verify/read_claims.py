@@ -54,6 +54,7 @@ def read_claims(
             report_settings=shared.report.settings,
             configured_threshold=settings.threshold,
             configured_min_variants=settings.min_variants,
+            configured=settings.claim(key),
             in_progress=key in in_progress,
             live=live and worked_on,
         )

@@ -143,6 +143,8 @@ class VerificationState(Record):
     grant: LaunchGrant | None = Field(default=None, alias="approval")
     # Whether a claim's work was set aside, so that no other claim's may stand in.
     runs_anew: bool = False
+    # While anything runs: the SHA-256 of each main results file, which has been copied.
+    kept_results: dict[str, str] = {}
     updated_at: datetime
 
     @property

@@ -33,6 +33,7 @@ _TO_CONFIRM = {
     "mechanism_audit": "any intervention in the model was tuned, with controls",
     "arms": "the proposed arm and the baseline are not swapped",
     "swap_effect": "the swap really took effect",
+    "judgment": "the judge is right, and not the criterion",
     "fair_comparison": "the setting that the swap forced does not decide the outcome",
 }
 _NO_CHECKS = AuditCheck(

@@ -11,10 +11,11 @@ from pathlib import Path
 from ...base.files.write import write_atomic, write_json, write_prose
 from ...base.masking import redact_credentials
 from ...base.text import markdown_text
-from ...base.values import Object, digest
+from ...base.values import Object
 from ...config.verify import Parameters
 from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
 from ..phases import Phase
+from ..recipes import recipe_of
 from ..roles import builtin, table
 from ..roles.questions import ClaimBrief, ImplementQuestion, ReviewFinding, Swap
 from .artifacts import (
@@ -145,15 +146,6 @@ def write_job(verification: Verification, brief: ClaimBrief, job: VariantJob) ->
     write_json(job.folder / VARIANT_FILE, job.record)
 
 
-def recipe_of(verification: Verification, brief: ClaimBrief, swap: Swap) -> str:
-    """A digest of the settings from which a variant is made."""
-    terms: list[object] = [swap, brief.command, brief.parameters]
-    read = verification.settings.claim(brief.id).read
-    if brief.seeds or read:  # without either, it is the digest that was released
-        terms += [brief.seeds, read]
-    return digest(terms)
-
-
 def run_settings(
     verification: Verification, brief: ClaimBrief, parameters: Parameters
 ) -> Object:
@@ -187,7 +179,7 @@ def _implement(
         claim=claim_id,
         swap=swap,
         implementation=answered.answer,
-        recipe=recipe_of(verification, brief, swap),
+        recipe=recipe_of(swap, verification.settings.claim(claim_id)),
         control=control_tag(brief, swap),
         nonce=previous.nonce if previous else os.urandom(3).hex(),
         **answered.author,
@@ -220,7 +212,8 @@ def _is_obsolete(
         return False
     if planned is None:
         return True
-    return recipe_of(verification, brief, planned) != job.record.recipe
+    settings = verification.settings.claim(brief.id)
+    return recipe_of(planned, settings) != job.record.recipe
 
 
 def implement_plan(verification: Verification, claim_id: str) -> None:

@@ -9,6 +9,7 @@ import os
 
 from ...config.verify import Parameters
 from .. import layout
+from ..recipes import recipe_of
 from ..roles.questions import ClaimBrief, Implementation, Swap
 from . import building
 from .artifacts import VariantRecord, set_aside
@@ -48,7 +49,7 @@ def _record(
         implementation=Implementation(
             command=main_command(brief, settings), summary=summary
         ),
-        recipe=building.recipe_of(verification, brief, swap),
+        recipe=recipe_of(swap, verification.settings.claim(brief.id)),
         nonce=os.urandom(3).hex(),
         backend="rules",
         **building.run_settings(verification, brief, parameters),
@@ -78,12 +79,9 @@ def plan_controls(verification: Verification, claim_id: str) -> None:
     for job in control_jobs(verification, claim_id):
         wanted = missing.get(job.tag)
         if job.is_launched(workspace):
-            # It stays, as a variant does, unless variants are to be paired with others.
-            has_other_seeds = wanted is not None and wanted.seeds != job.record.seeds
-            is_obsolete = has_other_seeds and job.is_finished
-        else:
-            is_obsolete = wanted is None or wanted.recipe != job.record.recipe
-        if is_obsolete:
+            # It stays, as a variant does, and is marked stale if the settings change.
+            missing.pop(job.tag, None)
+        elif wanted is None or wanted.recipe != job.record.recipe:
             set_aside(workspace, job.folder)
         else:
             missing.pop(job.tag, None)

@@ -6,7 +6,7 @@ from ...runs import actions as runs
 from ..asking import Aborted
 from ..phases import Phase
 from ..records import LaunchGrant
-from . import deploy_gate, finishing, outputs, sanity, sharing
+from . import deploy_gate, finishing, main_results, outputs, sanity, sharing
 from .scheduler import VariantScheduler
 from .variant_jobs import VariantJob, planned_jobs
 from .verification import Verification
@@ -56,7 +56,9 @@ def deploy(verification: Verification, picked: Sequence[str]) -> None:
     for job in all_jobs:
         if job.is_finished:
             verification.log_skip(Phase.DEPLOY, f"{job.id} has run")
-    outputs.require_main_results_safe(verification, unfinished)
+    tasks = [task for job in unfinished for task in job.tasks]
+    places = [outputs.shared_place(verification, task) for task in tasks]
+    main_results.require_elsewhere(verification, places)
     if verification.options.sanity_first:
         sanity.check(verification, sharing.to_launch(verification, unfinished))
 
@@ -66,6 +68,9 @@ def deploy(verification: Verification, picked: Sequence[str]) -> None:
         # Read afresh: the sanity check may repair a variant, and the gate untick some.
         all_jobs = planned_jobs(verification, picked)
         unfinished = _still_to_finish(verification, picked, all_jobs)
+        workspace = verification.workspace
+        if not any(run.live for job in unfinished for run in job.attempts(workspace)):
+            main_results.release(verification)
         if not unfinished:
             return
 
@@ -73,6 +78,7 @@ def deploy(verification: Verification, picked: Sequence[str]) -> None:
         if grant and _covers(verification, grant, unfinished) and not reason_to_ask:
             to_launch = sharing.to_launch(verification, unfinished)
             scheduler = VariantScheduler(verification, grant, all_jobs, to_launch)
+            main_results.keep(verification)
             reason_to_ask = scheduler.run_until_blocked()
             continue
 
@@ -81,6 +87,7 @@ def deploy(verification: Verification, picked: Sequence[str]) -> None:
         except Aborted:
             # Variants from an earlier grant may be running, or paused at its cap.
             _stop(verification, unfinished)
+            main_results.release(verification)
             raise
         # After a narrowing there is no grant yet, and the reason still holds.
         if verification.state.grant is not None:

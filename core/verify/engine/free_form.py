@@ -55,8 +55,9 @@ def stated_in(
     if " " not in statement or not _takes_new_claims(source, tree):
         if criterion:
             raise BadInput(
-                "--criterion goes with a claim in words, in a study that has no plan; "
-                f"otherwise put it in {layout.PLAN}, or under [verify.claims.ID]"
+                "--criterion goes with a claim of two or more words, in a study with "
+                f"no plan; otherwise put it in {layout.PLAN}, "
+                "or under [verify.claims.ID]"
             )
         return None
     if _is_listed(tree, statement, criterion):

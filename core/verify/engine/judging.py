@@ -124,20 +124,14 @@ def _judge_variant(
         verification.inform(f"[verify] {variant_id} {interval}")
 
 
-def _was_judged_otherwise(brief: ClaimBrief, variant: Variant) -> bool:
-    """Whether it was judged by a criterion that has been edited since."""
-    path = variant.folder / VERDICT_FILE
-    stored = read_object(path) if variant.is_own and path.is_file() else {}
-    return stored.get("criterion", brief.criterion) != brief.criterion
-
-
 def judge(verification: Verification, claim_id: str) -> None:
     """Judge each of the claim's variants and controls with a result and no judgment."""
     brief = verification.brief(claim_id)
     evidence = verification.claim(claim_id).evidence
     for variant in (*evidence.variants, *evidence.controls):
         result = variant.main_result
-        if variant.is_judged and not _was_judged_otherwise(brief, variant):
+        is_outdated = variant.criterion not in ("", brief.criterion)
+        if variant.is_judged and not is_outdated:
             reason = f"{claim_id}/{variant.tag} has its verdict"
             verification.log_skip(Phase.JUDGE, reason)
         elif result and not variant.unticked and not variant.crashed:

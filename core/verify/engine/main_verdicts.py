@@ -12,6 +12,7 @@ from ...base.files.records import FORMAT
 from ...base.files.write import write_atomic, write_json
 from ...base.values import Object, as_object, digest
 from .. import layout
+from ..criteria.rules import doubts
 from ..explain import support_text
 from ..roles import prose, table
 from ..roles.questions import AuditCheck, ClaimBrief, ExtractQuestion
@@ -194,7 +195,9 @@ def audit_check(verification: Verification, claim_id: str) -> AuditCheck | None:
     finding = f"{measured.metric} {verb} `{verification.brief(claim_id).criterion}`"
     reported = _stored_entry(verification, claim_id).get(_REPORTED)
     if reported is None:
-        return AuditCheck(status="pass", details=finding)
+        unsure = doubts(measured, verification.main_result(claim_id).content)
+        details = "; ".join([finding, *unsure])
+        return AuditCheck(status="warn" if unsure else "pass", details=details)
     if measured.met and prose.is_only_reserved(_sentences(verification, claim_id)):
         # To claim less than the criterion allows is caution, and no false report.
         details = f"{finding}, while the report calls the support partial or mixed"

@@ -10,18 +10,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...base.errors import BadInput, FileError
-from ...base.files.read import read_bytes, read_end, read_json
+from ...base.errors import FileError
+from ...base.files.read import read_end, read_json
 from ...base.files.records import Record, read_record
-from ...base.files.write import move, remove, write_json, write_once, writing
+from ...base.files.write import move, remove, write_json, writing
 from ...base.values import as_number, leaves
 from ...runs.models import Run
 from ...runs.results.content import DATA_SUFFIXES, printed_content, read_content
 from ...runs.results.reader import STDOUT, EarlierFiles, ResultReader
-from .. import layout
 from ..criteria.rules import outcome_or_none
+from . import main_results
 from .artifacts import RESULT_FILE
-from .variant_jobs import VariantJob, VariantTask
+from .variant_jobs import VariantTask
 from .verification import Verification
 
 _NOTE_FILE = ".output.json"
@@ -66,42 +66,11 @@ def shared_place(verification: Verification, task: VariantTask) -> str:
     return os.path.normpath(verification.root / _place(verification, task))
 
 
-def _main_result_paths(verification: Verification) -> list[Path]:
-    settings = verification.settings
-    names = [settings.results, *(each.results for each in settings.claims.values())]
-    return [Path(os.path.normpath(verification.root / name)) for name in names if name]
-
-
-def require_main_results_safe(
-    verification: Verification, jobs: Sequence[VariantJob]
-) -> None:
-    """Refuse to run what is known to overwrite the main experiment's results."""
-    main_results = _main_result_paths(verification)
-    for task in (task for job in jobs for task in job.tasks):
-        place = Path(shared_place(verification, task))
-        if place in main_results:
-            name = verification.workspace.relative(place)
-            raise BadInput(
-                f"{task.id} would overwrite {name}, the main experiment's results; "
-                "copy that file, and give the copy as `results` in gatedeck.toml"
-            )
-
-
-def _keep_main_results(verification: Verification, earlier: EarlierFiles) -> None:
-    """Set a copy aside of main results that a glob in `read` matches."""
-    folder = verification.root / layout.SET_ASIDE / verification.state.run_id
-    for path in _main_result_paths(verification):
-        if str(path) in earlier.stamps:
-            name = verification.workspace.relative(path).replace("/", "_")
-            write_once(folder / name, read_bytes(path))
-
-
 def prepare(verification: Verification, task: VariantTask, run_id: str) -> None:
     """See that nothing from before can pass for the results of this run."""
     with writing(task.result):
         remove(task.result)
     earlier = ResultReader(verification.root, _place(verification, task)).earlier
-    _keep_main_results(verification, earlier)
     write_json(task.folder / _NOTE_FILE, _OutputNote(run_id=run_id, earlier=earlier))
 
 
@@ -154,7 +123,9 @@ def _best_output(
 ) -> _Output:
     """The file with the run's results, of all that it wrote at its place."""
     read = task.job.record.read
+    main_paths = main_results.paths(verification)
     paths = [path for path in reader.written_files() if path.is_file()]
+    paths = [path for path in paths if Path(os.path.normpath(path)) not in main_paths]
     if not read:
         paths = [path for path in paths if path.suffix.lower() in DATA_SUFFIXES]
     if not paths:

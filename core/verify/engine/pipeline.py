@@ -27,6 +27,7 @@ from . import (
     deploying,
     free_form,
     judging,
+    main_results,
     picking,
     planning,
     stage_halts,
@@ -181,6 +182,8 @@ def _end_failed(verification: Verification, error: GatedeckError) -> None:
 
 def _run(verification: Verification) -> VerifyResult:
     try:
+        # A run may have overwritten them while no engine was watching.
+        main_results.restore(verification)
         target_ids = _run_stages(verification)
         _end_done(verification)
     except Aborted as aborted:

@@ -182,7 +182,10 @@ def plan_swaps(verification: Verification, claim_id: str) -> None:
     missing = _uncovered_dimensions(verification, claim_id, swaps)
     if not missing and swaps == plan.swaps:
         verification.log_skip(Phase.PICK_AND_PLAN, f"{claim_id} has its plan")
-        _describe_plan(verification, claim_id, plan)
+        record = verification.claim_record(claim_id)
+        not_run = unused_swaps.reasons(verification, claim_id, plan)
+        if record and record.swaps_not_run != not_run:
+            _describe_plan(verification, claim_id, plan)
         return
     if missing:
         chosen, chosen_by = choose_swaps(verification, claim_id, missing, rejected={})

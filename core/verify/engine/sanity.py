@@ -14,7 +14,7 @@ from ...runs import read as run_files
 from ...runs.models import Run
 from ..roles import table
 from ..roles.questions import ReviewFinding
-from . import building, code_review, gpus, launching, outputs
+from . import building, code_review, gpus, launching, main_results, outputs
 from .variant_jobs import SANITY_RUN_PREFIX, VariantJob, VariantTask
 from .verification import Verification
 
@@ -60,13 +60,21 @@ def _run_to_end(
 
     limit = verification.settings.sanity_timeout_seconds
     verification.inform(f"[verify] sanity run of {job.id}, for at most {limit:g} s")
+    was_kept = bool(verification.state.kept_results)
+    main_results.keep(verification)
     if earlier:
         run = launching.reattach(verification, earlier)
     else:
         run_id = f"{stem}-{attempt}"
         run = launching.start_sanity_run(verification, task, run_id, slot)
     run = runs.wait(workspace, run.id)
-    return run, outputs.collect(verification, task, run)
+    fault = outputs.collect(verification, task, run)
+    # If they were kept before, other runs may still be going.
+    put_back = main_results.restore if was_kept else main_results.release
+    overwritten = ", ".join(put_back(verification))
+    if fault and overwritten:
+        fault += f". It overwrote {overwritten}, now put back: {main_results.CURE}"
+    return run, fault
 
 
 def _can_repair(verification: Verification, job: VariantJob, run: Run) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...base.intervals import interval_of_mean
 from ...base.values import Object, as_object, exact_mean
-from ...runs.results.content import mean_of
+from ...runs.results.content import BY_SEED, mean_of
 from ..criteria.models import CriterionResult
 from ..criteria.rules import outcome_or_none
 from ..models import SeedInterval
@@ -45,7 +45,7 @@ def mean_result(
     combined.pop("seed", None)  # the mean of the seeds themselves
     rows = zip(seeds, by_seed or results, strict=True)
     combined["seeds"] = list(seeds)
-    combined["by_seed"] = [{"seed": seed, **as_object(row)} for seed, row in rows]
+    combined[BY_SEED] = [{"seed": seed, **as_object(row)} for seed, row in rows]
     return combined
 
 

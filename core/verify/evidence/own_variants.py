@@ -39,6 +39,9 @@ def with_own_details(reader: DocumentReader, variant: Variant) -> Variant:
         metric=as_text(verdict.get("variant_metric")),
         intervals=tuple(interval for interval in intervals if interval),
         seeds_alike=verdict.get("seeds_alike") is True,
+        swap=record.get("swap"),
+        recipe=as_text(record.get("recipe")),
+        criterion=as_text(verdict.get("criterion")),
         control=as_text(record.get("control")),
         shared_with=as_text(cost.get("shared_with")),
     )

@@ -170,6 +170,14 @@ def _replacement(question: CritiqueQuestion, dimension: Dimension) -> Swap | Non
     return None
 
 
+def _unused_parameters(claim: ClaimBrief, swap: Swap) -> str:
+    """Name what a swap changes to no effect, since that may be a slip of the pen."""
+    names = _changed_parameters(claim, parameters_of(claim, swap))
+    if not names:
+        return ""
+    return f" (the command has no {' or '.join(map(_placeholder, names))})"
+
+
 def critique(question: CritiqueQuestion) -> Critique:
     """Reject each swap that leaves the experiment's command as it is."""
     reason = "it runs the very command of the main experiment, so it tests nothing"
@@ -177,7 +185,8 @@ def critique(question: CritiqueQuestion) -> Critique:
     for tag, swap in question.swaps.items():
         if _changes_nothing(question.claim, swap):
             better = _replacement(question, swap.dimension)
-            objections.append(Objection(tag=tag, reason=reason, replacement=better))
+            why = reason + _unused_parameters(question.claim, swap)
+            objections.append(Objection(tag=tag, reason=why, replacement=better))
     return Critique(rejected=objections)
 
 

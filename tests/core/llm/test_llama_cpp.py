@@ -49,7 +49,8 @@ def test_the_servers_own_reason_is_shown(space, server):
 def test_a_role_is_answered_within_its_schema(space, server):
     llm = f'[llm]\nmodel = "m"\nbase_url = "{server.url}"\n[spend.prices.m]\ncall = 0'
     result = verify(study(space, verify='roles = {judge = "llm"}', more=llm))
-    assert result.code == 0, result.err
+    # If the model has judged against the criterion, the operator is now asked.
+    assert result.code in (0, 3), result.err
     verdict = space.load(f"{folder(space)}/variants/model-swap-big/verdict.json")
     assert verdict["backend"] == "llm"
     assert verdict["claim_supported"] in ("pass", "fail")

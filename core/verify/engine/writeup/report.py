@@ -45,6 +45,10 @@ _PICK_LABELS = {
     "stage2_deferred": "Deferred",
     "rejected_pool": "Not admitted",
 }
+_IF_STALE = (
+    "Its inputs have changed, so the state below is that of the old ones. "
+    "`gatedeck verify ID --fresh` checks it again."
+)
 _NEXT_STEPS: dict[ClaimState, str] = {
     "PASS": (
         "The main verdict holds under the swaps, in its own direction. Nothing to do."
@@ -137,6 +141,9 @@ def _next_steps(claims: Sequence[Claim]) -> str:
         claim_ids = [claim.id for claim in claims if claim.state == state]
         if claim_ids:
             bullets.append(f"- **{state}** ({', '.join(claim_ids)}): {advice}")
+    stale_ids = ", ".join(claim.id for claim in claims if claim.stale)
+    if stale_ids:
+        bullets.insert(0, f"- **Stale** ({stale_ids}): {_IF_STALE}")
     return "\n".join(bullets)
 
 

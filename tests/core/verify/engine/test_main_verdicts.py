@@ -1,5 +1,6 @@
 """The main verdict follows from the criterion, whatever the report says."""
 
+import pytest
 from studies import (
     checks,
     configure,
@@ -66,3 +67,22 @@ def test_an_edited_criterion_judges_main_and_variants_anew(space):
     assert states(space) == {"C1": "PASS"}
     assert first_claim(space)["conclusion"] == "refuted"
     assert len(launches(space)) == 1
+
+
+@pytest.mark.parametrize(
+    ("table", "criterion", "doubt"),
+    [
+        ("lr,gain\n0.1,0\n0.2,0.0501\n", "gain > 0", "the last of 2 rows"),
+        ("acc,gain\n45.2,0.0501\n", "acc > 0.8", "seems to be in percent"),
+    ],
+)
+def test_a_number_that_may_not_be_the_one_meant_is_warned_of(
+    space, table, criterion, doubt
+):
+    study(space, more=f'[verify.claims.C1]\ncriterion = "{criterion}"').write(
+        "m.csv", table
+    )
+    configure(space, "main.json", "m.csv")
+    verify(space, "--no-swap-variants")
+    assert checks(space)["main_verdict"]["status"] == "warn"
+    assert doubt in checks(space)["main_verdict"]["details"]

@@ -3,12 +3,14 @@
 import subprocess
 
 import pytest
+from helpers import kill, wait_for
 from studies import (
     WRITE_JSON,
     configure,
     first_claim,
     folder,
     own_script,
+    resume,
     states,
     verify,
 )
@@ -136,10 +138,32 @@ def test_the_main_results_are_not_overwritten(space):
     assert not space.status().runs
 
 
-def test_main_results_that_a_glob_matches_are_kept(space):
-    verify(study_with(space, WRITE_JSON, "main.json", "m*.json"))
-    (copy,) = space.root.glob("verify/.set-aside/*/main.json")
-    assert "0.0501" in copy.read_text()
+@pytest.mark.parametrize("read", ["", "m*.json"])
+def test_main_results_that_the_sanity_run_overwrites_are_put_back(space, read):
+    result = verify(study_with(space, WRITE_JSON, "main.json", read))
+    assert result.code == 1
+    assert "It overwrote main.json, now put back" in result.err
+    assert "0.0501" in space.read("main.json")
+
+
+def test_main_results_are_put_back_before_a_resume_reads_them(space):
+    clobbering = 'open("main.json", "w").write(\'{"gain": -1}\')'
+    holding = 'import time\nwhile os.path.exists("hold"): time.sleep(0.05)'
+    own_script(space, f"{clobbering}\n{holding}\n{WRITE_JSON}").write("hold", "")
+    with space.spawn("verify", "--auto-deploy", "--no-sanity-first") as engine:
+        wait_for(lambda: "-1" in space.read("main.json"))
+        kill(engine)
+    (space.root / "hold").unlink()
+    assert "is put back" in resume(space).err
+    assert states(space) == {"C1": "PASS"}
+    assert list(space.root.glob("verify/.set-aside/*/main.json"))
+
+
+def test_an_edit_of_the_main_results_at_the_gate_stays(space):
+    own_script(space).run("verify", "--no-wait")
+    space.write("main.json", {"gain": 0.0502})
+    resume(space)
+    assert space.load("main.json") == {"gain": 0.0502}
 
 
 def test_run_sh_repeats_a_script_that_changes_folder(space):

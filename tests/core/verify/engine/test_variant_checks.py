@@ -2,7 +2,16 @@
 
 import pytest
 from gatedeck.core.verify.engine.sameness import has_same_results
-from studies import WRITE_JSON, answer, own_script, resume, states, study, verify
+from studies import (
+    WRITE_JSON,
+    answer,
+    checks,
+    own_script,
+    resume,
+    states,
+    study,
+    verify,
+)
 
 MAIN = {"gain": 0.2524, "acc": 0.9, "seconds": 3.2, "width": 64}
 
@@ -68,3 +77,19 @@ def test_an_audit_without_checks_is_not_checked(space, given):
     assert items[0]["id"] == "C1/experiment_audit"
     resume(space)
     assert states(space) == {"C1": "INCONCLUSIVE"}
+
+
+def test_variants_that_equal_each_other_are_warned_of(space):
+    verify(study(space, swaps={"dataset": "shifted", "model": "big"}))
+    check = checks(space, "variant_audit")["swap_effect"]
+    assert check["status"] == "warn"
+    assert "equal those of model-swap-big" in check["details"]
+
+
+def test_a_judge_cannot_overrule_the_criterion_unasked(space):
+    judge = 'roles = {judge = "command"}\nagent = ["cat", "answer.json"]'
+    study(space, swaps={"model": "weak"}, verify=judge)
+    space.write("answer.json", {"claim_supported": "pass"})
+    assert verify(space).code == 3
+    (item,) = space.pending("review").request.plan["items"]
+    assert "judged supported, but gain = -0.01 misses" in item["text"]
