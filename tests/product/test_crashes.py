@@ -57,7 +57,8 @@ def test_a_verification(space, fault, seed):
         space.run("approve", space.pending().id)
     assert code == 0
     assert states(space) == {"C1": "FAIL", "C2": "FAIL"}
-    assert len(launches(space)) == len(set(launches(space))) == 4
+    # C2 shares the runs of C1.
+    assert launches(space) == ["C1/dataset-swap-weak", "C1/model-swap-big"]
     assert (
         space.load(f"{folder(space)}/variants/model-swap-big/cost.json")["status"]
         == "done"

@@ -36,10 +36,11 @@ _ALWAYS = (
     r"state/runs/\.private/.*",
     r"state/numeric/[^/]+/(check|gate)\.json",
     r"evals/cost_ledger\.csv",
-    r"evals/audit/llm_judge_cache/[^/]+__[0-9a-f]{16}(\.\d+)?\.json",
+    r"evals/audit/llm_judge_cache/[^/]+__[0-9a-f]{16}(\.\d+|\.refused){0,2}\.json",
 )
 
 _VERIFY = r"verify(/\.set-aside/[^/]+)?"
+_JOB = rf"{_VERIFY}/[^/]+/(variants|controls)/[^/]+"
 _EVALS = r"evals(/\.set-aside/[^/]+)?"
 # These count only once the marker file shows that gatedeck has written there.
 _BY_MARKER = {
@@ -48,12 +49,13 @@ _BY_MARKER = {
         rf"{_VERIFY}/(RUN\.json|STAGE2_PICK\.json|VERIFY_REPORT\.md|INTEGRITY_AUDIT\.md)",
         rf"{_VERIFY}/VERIFY_REPORT_\d{{8}}_\d{{6}}\.md",
         rf"{_VERIFY}/\.answers/[0-9a-f]+\.json",
-        r"verify/\.set-aside/[^/]+/.*\.(md|json)",
+        r"verify/\.set-aside/[^/]+/.*\.(md|json|jsonl|csv|tsv|log)",
         rf"{_VERIFY}/[^/]+/(claim\.json|plan\.json|PLAN\.md|ROBUSTNESS\.md)",
         rf"{_VERIFY}/[^/]+/\w+_audit/(EXPERIMENT|MECHANISM)_AUDIT\.(md|json)",
-        rf"{_VERIFY}/[^/]+/variants/[^/]+/("
-        r"(variant|review|result|cost|verdict|\.sanity/result)\.json|result\.partial"
-        r"|config\.yaml|run\.sh|run\.log|DIFF\.md|\.code_review_passed)",
+        rf"{_JOB}/(run\.sh|DIFF\.md|\.code_review_passed)",
+        rf"{_JOB}(/seed-[-\d]+|/\.sanity)?/(config\.yaml|result\.partial)",
+        # Our records, and the results that a script writes into its `{dir}`.
+        rf"{_JOB}/.*\.(json|jsonl|csv|tsv|log)",
     ),
     "evals/RUN.json": (
         rf"{_EVALS}/(RUN\.json|WRITEUP\.md|audit/verification_reachability\.json)",
@@ -72,7 +74,10 @@ def _generated_code(work_tree: Path) -> list[str]:
     for folders in _VARIANT_RECORDS:
         for record in work_tree.glob(f"{folders}/variant.json"):
             files = as_object(dig(source.object(record), "implementation.files"))
-            names += [source.relative(record.parent / name) for name in files]
+            # Each seed and the sanity run has a copy.
+            job = record.parent
+            for folder in (job, job / ".sanity", *job.glob("seed-*")):
+                names += [source.relative(folder / name) for name in files]
     return names
 
 

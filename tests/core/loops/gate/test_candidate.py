@@ -6,7 +6,7 @@ from gatedeck.core.evaluation.models import TABLES
 from gatedeck.core.loops.gate.contract import read_contract
 from gatedeck.core.loops.gate.survey import take_candidate
 from helpers import Space, baseline
-from studies import study
+from studies import folder, own_script, study
 from trust import add_submodule
 
 
@@ -139,6 +139,22 @@ def test_all_that_a_verification_writes_is_bookkeeping(repo):
     assert repo.run("verify", "--auto-deploy", "--fresh").code == 0
     repo.write("verify/check.py", "")
     assert candidate_of(repo).paths == ["verify/check.py"]
+
+
+def test_seeds_controls_and_a_scripts_tables_are_bookkeeping_but_code_is_not(repo):
+    ending = 'open(out + "/metrics.csv", "w").write(f"gain\\n{gain}\\n")'
+    own_script(repo, ending, ["{dir}"], verify="seeds = [1, 2]")
+    repo.write(".gitignore", "launches")
+    repo.commit()
+    assert repo.run("verify", "--auto-deploy").code == 0
+    code = f"{folder(repo)}/controls/main-control/seed-1/hook.py"
+    repo.write(code, "")
+    assert candidate_of(repo).paths == [code]
+
+
+def test_a_remembered_refusal_is_bookkeeping(repo):
+    repo.write(f"evals/audit/llm_judge_cache/judge__{'0' * 16}.refused.json", "{}")
+    assert candidate_of(repo).paths == []
 
 
 def test_the_dated_copy_of_an_earlier_report_is_bookkeeping(repo):
