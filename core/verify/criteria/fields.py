@@ -12,7 +12,8 @@ from functools import cached_property
 from ...base.files.table import cell_number, column_name
 from ...base.text import one_line
 from ...base.values import as_list, as_number, as_object, as_text, dig, grouped
-from ...runs.results.content import (
+from ...runs.results.models import name_list
+from ...runs.results.rows import (
     BY_SEED,
     NOTICES_FOR_ROWS,
     ROWS,
@@ -20,7 +21,6 @@ from ...runs.results.content import (
     is_repeat,
     is_step,
 )
-from ...runs.results.models import name_list
 from .models import CriterionError
 
 _POSITION = re.compile(r"-?\d{1,9}")

@@ -59,9 +59,9 @@ def _record(
 def describe(job: VariantJob) -> str:
     """What a control runs, in place of a variant's swap."""
     settings = job.record.swap.parameters
-    return (
-        f"control: main with {settings_text(settings)}" if settings else "control: main"
-    )
+    if settings:
+        return f"control: main with {settings_text(settings)}"
+    return "control: main"
 
 
 def plan_controls(verification: Verification, claim_id: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...base.intervals import interval_of_mean
 from ...base.values import Object, as_object, exact_mean
-from ...runs.results.content import BY_SEED, mean_of
+from ...runs.results.rows import BY_SEED, mean_of
 from ..criteria.models import CriterionResult
 from ..criteria.rules import outcome_or_none
 from ..models import SeedInterval

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from ....base.text import count
 from ....base.values import as_list, as_number, as_object, as_text
 from ....base.vocabulary import Vocabulary, words_of
-from ....runs.results.content import is_repeat
+from ....runs.results.rows import is_repeat
 from ..questions import AuditCheck, AuditQuestion, AuditSample
 from .code import SyntaxTrees, called_name, own_name
 

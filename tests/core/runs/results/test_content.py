@@ -80,6 +80,11 @@ def test_what_a_name_means_in_an_output(tmp_path, output, criterion):
     assert holds(tmp_path, output, criterion, "m.log")
 
 
+def test_a_line_of_settings_does_not_hide_the_arms(tmp_path):
+    lines = '{"lr": 1}\n{"arm": "ours", "acc": 0.5}\n{"arm": "base", "acc": 0.9}\n'
+    assert holds(tmp_path, lines, "ours.acc == 0.5 and lr == 1", "m.jsonl")
+
+
 def test_the_last_arm_that_is_printed_is_not_the_result(tmp_path):
     with pytest.raises(CriterionError, match=r"could be ours\.acc, baseline\.acc"):
         holds(tmp_path, "Ours: acc=0.5\nBaseline: acc=0.9", "acc > 0.8", "m.log")
