@@ -1,5 +1,6 @@
 """The sentences that explain a claim's state. `rules` decides, and this words it."""
 
+import re
 from collections.abc import Sequence
 from typing import get_args
 
@@ -19,6 +20,7 @@ from .models import (
 )
 
 _DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
+_LONG_NUMBER = re.compile(r"(?<![\w.])\d{1,15}\.\d{8,}(?![\w.])")
 
 
 def support_text(supports: bool | None) -> str:
@@ -75,9 +77,14 @@ def variant_step(outcome: VariantOutcome) -> Step:
     return Step(text, outcome.sources)
 
 
+def shortened(metric: str) -> str:
+    """Cut the tails off numbers such as 0.06444444444444442. The files keep them."""
+    return _LONG_NUMBER.sub(lambda match: number(float(match[0]), 6), metric)
+
+
 def measured_text(variant: Variant) -> str:
     """The numbers that a run of gatedeck's was judged by. Empty for any other."""
-    return "; ".join(map(str, variant.intervals)) or variant.metric
+    return "; ".join(map(str, variant.intervals)) or shortened(variant.metric)
 
 
 def _measured(variant: Variant) -> str:

@@ -34,7 +34,7 @@ def _measurement_rows(claim: Claim) -> list[list[str]]:
             rows.append([run.tag, explain.measured_text(run), finding, _notes(run)])
     if rows:
         finding = explain.support_text(claim.main_supports)
-        rows.insert(0, ["main", claim.main_metric, finding, ""])
+        rows.insert(0, ["main", explain.shortened(claim.main_metric), finding, ""])
     return [[claim.id, *row] for row in rows]
 
 

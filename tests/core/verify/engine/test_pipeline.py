@@ -163,3 +163,10 @@ def test_another_tools_tree_is_carried_on(space):
     assert states(space) == {"C1": "PASS", "C2": "PASS"}
     dated_copy = next((space.root / "verify").glob("VERIFY_REPORT_2*"))
     assert "| C1 | FAIL |" in dated_copy.read_text()
+
+
+def test_the_report_gives_each_runs_numbers_without_their_tails(space):
+    study(space).run("verify", "--auto-deploy")
+    report = space.read("verify/VERIFY_REPORT.md")
+    assert "| C1 | main | gain = 0.0501 | supported |" in report
+    assert "| C1 | model-swap-big | gain = 0.0512346 | supported |" in report
