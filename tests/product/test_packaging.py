@@ -50,11 +50,12 @@ def test_an_install_runs_the_demo(tmp_path, route):
         else f"git+file://{source.root}"
     )
     constraints = PROJECT / "constraints.txt"
+    packages = [package]
     if route != "wheel":
         constraints = tmp_path / "lowest.txt"
         constraints.write_text(lowest_versions())
-        package = f"gatedeck[llm] @ {package}"
-    run("env/bin/pip", "install", "--quiet", "--constraint", constraints, package)
+        packages += ["anthropic", "openai"]
+    run("env/bin/pip", "install", "--quiet", "--constraint", constraints, *packages)
     for name in ("core", "store", "screens", "console"):
         Space(tmp_path / "theirs").write(
             f"{name}/__init__.py", "raise SystemExit('the wrong package')"
