@@ -25,6 +25,7 @@ def test_it_is_raised_before_any_role_or_run(space, criterion, cause):
 
 def test_once_mended_the_question_is_withdrawn(space):
     verify(with_criterion(space, "gian >= 0.02"))
+    assert space.pending("review").request.title.startswith("Mend a criterion")
     configure(space, "gian", "gain")
     assert resume(space).code == 0
     assert not space.pending()
