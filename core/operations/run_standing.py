@@ -93,7 +93,7 @@ def _attempts_at(status: Status, variant_ids: Sequence[str]) -> list[Run]:
     runs = {run.id: run for run in status.runs}
     attempts: list[Run] = []
     for claim in status.tree.claims:
-        for variant in (*claim.evidence.variants, *claim.evidence.controls):
+        for variant in claim.evidence.variants_and_controls:
             try:
                 job = load_job(variant.folder)
             except FileError:

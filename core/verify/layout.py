@@ -16,6 +16,12 @@ INTEGRITY = "verify/INTEGRITY_AUDIT.md"
 PICK = "verify/STAGE2_PICK.json"
 AUDIT_FILES = {"experiment": "EXPERIMENT_AUDIT", "mechanism": "MECHANISM_AUDIT"}
 
+# In a variant's folder. Only gatedeck writes the first.
+VARIANT_FILE = "variant.json"
+RESULT_FILE = "result.json"
+COST_FILE = "cost.json"
+VERDICT_FILE = "verdict.json"
+
 # Only other tools write this one.
 CLAIMS_LEDGER = "claims_ledger.json"
 

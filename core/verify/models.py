@@ -9,7 +9,7 @@ from typing import Generic, Literal, NamedTuple, TypeVar
 
 from ..base.text import count, number
 from .evidence.aliases import Severity
-from .layout import MAIN_CONTROL
+from .layout import MAIN_CONTROL, RESULT_FILE
 from .phases import Phase
 
 T = TypeVar("T")
@@ -31,7 +31,6 @@ Standing = Literal["agrees", "disagrees", "unconfirmed", "unreported"]
 Conclusion = Literal["holds", "refuted", "fragile", "open"]
 
 _TROUBLE = ("warn", "fail")
-_MAIN_RESULT = "result.json"
 _BAD_ENDINGS = ("failed", "timed-out", "out-of-memory", "stopped", "preempted", "lost")
 
 
@@ -177,7 +176,7 @@ class Variant:
 
     @property
     def results_main_first(self) -> list[Path]:
-        return sorted(self.results, key=lambda path: path.name != _MAIN_RESULT)
+        return sorted(self.results, key=lambda path: path.name != RESULT_FILE)
 
     @property
     def main_result(self) -> Path | None:
@@ -233,6 +232,10 @@ class Evidence(NamedTuple):
     controls: tuple[Variant, ...] = ()
     # Why each configured swap that has no variant has none, by its tag.
     swaps_not_run: Cited[dict[str, str]] | None = None
+
+    @property
+    def variants_and_controls(self) -> tuple[Variant, ...]:
+        return (*self.variants, *self.controls)
 
     def control(self, tag: str = MAIN_CONTROL) -> Variant | None:
         """The control with this tag. By default, that of the unchanged experiment."""

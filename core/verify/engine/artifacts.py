@@ -18,16 +18,12 @@ PLAN_FILE = "plan.json"
 PLAN_MARKDOWN = "PLAN.md"
 VARIANTS_FOLDER = "variants"
 
-# In the folder of a variant or a control.
-VARIANT_FILE = "variant.json"
+# In the folder of a variant or a control, besides those that `layout` names.
 CONFIG_FILE = "config.yaml"
 RUN_SCRIPT = "run.sh"
 REVIEW_FILE = "review.json"
 REVIEW_MARKER = ".code_review_passed"
-RESULT_FILE = "result.json"
 LOG_FILE = "run.log"
-COST_FILE = "cost.json"
-VERDICT_FILE = "verdict.json"
 
 
 class SwapPlan(Record):

@@ -13,12 +13,13 @@ from typing import Literal
 from ...base.errors import Unchecked
 from .. import layout
 from ..evidence.aliases import MAIN_AUDIT_FOLDERS, VARIANT_AUDIT_FOLDERS
+from ..layout import RESULT_FILE
 from ..models import Audit, Audits, Variant
 from ..phases import Phase
 from ..roles import builtin, prose, table
 from ..roles.questions import AuditCheck, AuditQuestion, AuditSample
 from . import attachments, audit_files, audit_log, main_verdicts, variant_checks
-from .artifacts import RESULT_FILE, set_aside
+from .artifacts import set_aside
 from .audit_files import ALL, AuditDraft
 from .variant_jobs import load_job
 from .verification import Verification

@@ -14,18 +14,12 @@ from ...base.text import markdown_text
 from ...base.values import Object
 from ...config.verify import Parameters
 from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
+from ..layout import RESULT_FILE, VARIANT_FILE
 from ..phases import Phase
 from ..recipes import recipe_of
 from ..roles import builtin, table
 from ..roles.questions import ClaimBrief, ImplementQuestion, ReviewFinding, Swap
-from .artifacts import (
-    CONFIG_FILE,
-    RESULT_FILE,
-    RUN_SCRIPT,
-    VARIANT_FILE,
-    VariantRecord,
-    set_aside,
-)
+from .artifacts import CONFIG_FILE, RUN_SCRIPT, VariantRecord, set_aside
 from .control_settings import control_tag
 from .variant_jobs import VariantJob, VariantTask, load_job
 from .verification import Verification

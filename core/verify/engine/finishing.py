@@ -7,8 +7,9 @@ from ...base.files.records import FORMAT
 from ...base.files.write import move, write_json, write_prose
 from ...base.values import Object
 from ...runs.models import Run
+from ..layout import COST_FILE, RESULT_FILE
 from . import building, gpus, launching, outputs, seeds
-from .artifacts import COST_FILE, LOG_FILE, RESULT_FILE
+from .artifacts import LOG_FILE
 from .variant_jobs import VariantJob, VariantTask, code_inputs
 from .verification import Verification
 

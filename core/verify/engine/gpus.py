@@ -12,7 +12,7 @@ from ...runs import read as run_files
 from ...runs.gpu_slots import divide_gpus
 from ...runs.models import Run
 from .. import layout
-from .artifacts import COST_FILE
+from ..layout import COST_FILE
 from .variant_jobs import SANITY_RUN_PREFIX, VARIANT_RUN_PREFIX, VariantJob
 from .verification import Verification
 
@@ -65,7 +65,7 @@ def _hours_spent(verification: Verification) -> float:
         if cost.get("run_id") not in run_ids:
             spent += as_number(cost.get("gpu_hours")) or 0
     for claim in verification.reread().claims:
-        for variant in (*claim.evidence.variants, *claim.evidence.controls):
+        for variant in claim.evidence.variants_and_controls:
             cost = as_object(source.object(variant.folder / COST_FILE))
             if variant.gpu_hours and cost.get("run_id") not in run_ids:
                 spent += variant.gpu_hours.value

@@ -14,12 +14,13 @@ from .. import outcomes
 from ..comparison.models import RawMetric
 from ..evidence.aliases import Severity
 from ..explain import support_text
+from ..layout import VERDICT_FILE
 from ..models import Claim, Variant
 from ..phases import Phase
 from ..roles import table
 from ..roles.questions import ClaimBrief, JudgeQuestion
 from . import seeds
-from .artifacts import VERDICT_FILE, set_aside
+from .artifacts import set_aside
 from .sameness import has_same_results
 from .variant_jobs import load_job
 from .verification import Verification
@@ -128,7 +129,7 @@ def judge(verification: Verification, claim_id: str) -> None:
     """Judge each of the claim's variants and controls with a result and no judgment."""
     brief = verification.brief(claim_id)
     evidence = verification.claim(claim_id).evidence
-    for variant in (*evidence.variants, *evidence.controls):
+    for variant in evidence.variants_and_controls:
         result = variant.main_result
         is_outdated = variant.criterion not in ("", brief.criterion)
         if variant.is_judged and not is_outdated:
@@ -158,6 +159,6 @@ def _refresh_verdict(claim: Claim, variant: Variant) -> None:
 def refresh_verdicts(verification: Verification) -> None:
     """Bring the agreement and integrity in every verdict.json up to date."""
     for claim in verification.reread().claims:
-        for variant in (*claim.evidence.variants, *claim.evidence.controls):
+        for variant in claim.evidence.variants_and_controls:
             _refresh_verdict(claim, variant)
     verification.reread()

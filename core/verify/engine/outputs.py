@@ -19,8 +19,8 @@ from ...runs.models import Run
 from ...runs.results.content import DATA_SUFFIXES, printed_content, read_content
 from ...runs.results.reader import STDOUT, EarlierFiles, ResultReader
 from ..criteria.rules import outcome_or_none
+from ..layout import RESULT_FILE
 from . import main_results
-from .artifacts import RESULT_FILE
 from .variant_jobs import VariantTask
 from .verification import Verification
 

@@ -10,11 +10,12 @@ from ...base.text import markdown_table, markdown_text
 from ...base.values import grouped
 from ...config.load import CONFIG_NAME
 from ...config.verify import Dimension
+from ..layout import VARIANT_FILE
 from ..phases import Phase
 from ..roles import table
 from ..roles.questions import ClaimBrief, Swap, SwapsQuestion, tag_of
 from . import unused_swaps
-from .artifacts import PLAN_FILE, PLAN_MARKDOWN, VARIANT_FILE, SwapPlan, set_aside
+from .artifacts import PLAN_FILE, PLAN_MARKDOWN, SwapPlan, set_aside
 from .variant_jobs import load_job
 from .verification import Verification
 from .writeup.common import write_if_changed

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from ...base.files.read import read_bytes, read_object
 from ...base.files.write import write_atomic, write_json
 from ...base.values import as_object, digest, grouped
+from ..layout import COST_FILE
 from . import finishing
-from .artifacts import COST_FILE, LOG_FILE
+from .artifacts import LOG_FILE
 from .variant_jobs import VariantJob, code_inputs, load_job, shared_inputs
 from .verification import Verification
 
@@ -96,7 +97,7 @@ def _finished_jobs(verification: Verification) -> list[VariantJob]:
     jobs = [
         load_job(variant.folder)
         for claim in verification.tree.claims
-        for variant in (*claim.evidence.variants, *claim.evidence.controls)
+        for variant in claim.evidence.variants_and_controls
     ]
     return [job for job in jobs if job and job.is_finished]
 

@@ -18,10 +18,11 @@ from ...workspace.roots import Workspace
 from .. import layout
 from ..asking import RESUME_ARGUMENTS
 from ..evidence.aliases import VARIANT_AUDIT_FOLDERS
+from ..layout import VARIANT_FILE
 from ..models import Claim
 from ..read import VerifyTree
 from ..records import VerificationState, VerifyOptions
-from .artifacts import VARIANT_FILE, set_aside
+from .artifacts import set_aside
 from .variant_jobs import load_job
 from .verification import Verification
 
@@ -127,9 +128,7 @@ def _rerun_artifacts(
             "gatedeck verify CLAIM --rerun TAG"
         )
     evidence = claim.evidence
-    folders = {
-        each.tag: each.folder for each in (*evidence.variants, *evidence.controls)
-    }
+    folders = {each.tag: each.folder for each in evidence.variants_and_controls}
     paths = [claim.evidence.folder / name for name in VARIANT_AUDIT_FOLDERS]
     for tag in tags:
         if tag not in folders:

@@ -16,14 +16,8 @@ from ...runs import read as run_files
 from ...runs.models import Run
 from ...workspace.roots import Workspace
 from .. import layout
-from .artifacts import (
-    CONFIG_FILE,
-    COST_FILE,
-    RESULT_FILE,
-    RUN_SCRIPT,
-    VARIANT_FILE,
-    VariantRecord,
-)
+from ..layout import COST_FILE, RESULT_FILE, VARIANT_FILE
+from .artifacts import CONFIG_FILE, RUN_SCRIPT, VariantRecord
 from .verification import Verification
 
 # How the ids of the engine's runs begin. The GPU budget finds its runs by these.

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from ...base.values import Object, as_list, as_number, as_object, as_text, total
 from ...base.vocabulary import words_of
+from ..layout import COST_FILE
 from ..models import Cited
 from .documents import Document, DocumentReader
 
-_COST_FILE = "cost.json"
 _SECONDS_IN = {
     **dict.fromkeys(("s", "sec", "secs", "seconds"), 1),
     **dict.fromkeys(("min", "minutes"), 60),
@@ -26,7 +26,7 @@ def cost_documents(
     reader: DocumentReader, folder: Path, files: Sequence[Path]
 ) -> list[Document]:
     """The variant's own cost files, or else that of the run with its name."""
-    own = [path for path in files if path.name.lower() == _COST_FILE]
+    own = [path for path in files if path.name.lower() == COST_FILE]
     folders = {path.parent for path in own}
     # A nested file repeats its parent's, while those side by side are separate steps.
     outermost = [path for path in own if not folders.intersection(path.parents[1:])]
@@ -35,7 +35,7 @@ def cost_documents(
         return [document for document in documents if document]
     runs = reader.source.root / "runs"
     for parent in (runs, runs / "verify"):
-        cost = reader.read(parent / folder.name / _COST_FILE)
+        cost = reader.read(parent / folder.name / COST_FILE)
         if cost:
             return [cost]
     return []

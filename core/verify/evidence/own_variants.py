@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from ...base.values import Object, as_list, as_number, as_object, as_text
+from ..layout import COST_FILE, RESULT_FILE, VARIANT_FILE, VERDICT_FILE
 from ..models import SeedInterval, Variant
 from .documents import DocumentReader
-
-_MAIN_RESULT = "result.json"
 
 
 def _interval_in(fields: Object) -> SeedInterval | None:
@@ -23,16 +22,16 @@ def _interval_in(fields: Object) -> SeedInterval | None:
 
 def with_own_details(reader: DocumentReader, variant: Variant) -> Variant:
     """Add what variant.json, verdict.json and cost.json say besides the usual."""
-    record = reader.object(variant.folder / "variant.json") or {}
+    record = reader.object(variant.folder / VARIANT_FILE) or {}
     if "format" not in record:
         return variant
-    verdict = reader.object(variant.folder / "verdict.json") or {}
-    cost = reader.object(variant.folder / "cost.json") or {}
+    verdict = reader.object(variant.folder / VERDICT_FILE) or {}
+    cost = reader.object(variant.folder / COST_FILE) or {}
     intervals = [
         _interval_in(as_object(each)) for each in as_list(verdict.get("intervals"))
     ]
     # Until there is a result.json, the other files are those of a run under way.
-    has_result = variant.folder / _MAIN_RESULT in variant.results
+    has_result = variant.folder / RESULT_FILE in variant.results
     return replace(
         variant,
         results=variant.results if has_result else (),

@@ -12,6 +12,7 @@ from ...base.files.encoding import decode
 from ...base.files.read import parse_json, read_bytes
 from ...base.files.source import Source
 from ...base.values import as_object, lower_keys
+from ..layout import VARIANT_FILE, VERDICT_FILE
 from ..models import Variant
 from . import aliases
 from .cost import cost_documents, gpu_hours_in
@@ -23,8 +24,6 @@ from .own_variants import with_own_details
 # How many folders deep a variant's files are looked for.
 _SEARCH_DEPTH = 4
 _DATA_SUFFIXES = (".json", ".jsonl", ".csv", ".tsv")
-_OWN_RECORD = "variant.json"
-_VERDICT_FILE = "verdict.json"
 _NO_FINDING = re.compile(r"cost|config|plan|manifest", re.IGNORECASE)
 # A larger result file is raw output, and is not searched for a judgment.
 _LARGEST_SEARCHED_BYTES = 4 * 2**20
@@ -117,7 +116,7 @@ def _search(
         with source.noting_problems() as problems:
             if is_judgment:
                 document = reader.read(
-                    path, alias=path != variant.folder / _VERDICT_FILE
+                    path, alias=path != variant.folder / VERDICT_FILE
                 )
             else:
                 document = source.load(path, partial(_result_with_judgment, source))
@@ -142,7 +141,7 @@ def _is_judged_by_us(
 ) -> bool:
     """Whether gatedeck made or judged a variant. Its results then judge nothing."""
     for path in files:
-        if path.name in (_OWN_RECORD, _VERDICT_FILE) and path.parent == folder:
+        if path.name in (VARIANT_FILE, VERDICT_FILE) and path.parent == folder:
             data = reader.object(path) or {}
             if isinstance(data.get("format"), int):
                 return True
@@ -185,10 +184,10 @@ def read_variant(
         unticked=unticked,
         is_own=is_own,
     )
-    if folder / _OWN_RECORD in json_files:
+    if folder / VARIANT_FILE in json_files:
         variant = with_own_details(reader, variant)
     if is_own:
-        searched = [path for path in judgments if path == folder / _VERDICT_FILE]
+        searched = [path for path in judgments if path == folder / VERDICT_FILE]
     else:
         others = [path for path in json_files if path not in judgments]
         searched = [
