@@ -32,3 +32,7 @@ class CriterionResult:
     def metric(self) -> str:
         """The values as text, such as `gain = 0.05`."""
         return ", ".join(f"{name} = {value!r}" for name, value in self.values.items())
+
+    def against(self, criterion: str) -> str:
+        """Such as "gain = 0.05 meets " and then the criterion, as it is given."""
+        return f"{self.metric} {'meets' if self.met else 'misses'} {criterion}"

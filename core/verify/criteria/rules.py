@@ -136,11 +136,11 @@ def evaluate(criterion: str, result: object) -> CriterionResult:
 def doubts(outcome: CriterionResult, result: object) -> list[str]:
     """Why the numbers that a criterion was applied to may not be those it means."""
     fields = ResultFields(result)
-    found = [
-        f"{name} is the last of {fields.unordered_rows(name)} rows, which are no steps"
-        for name in outcome.values
-        if fields.unordered_rows(name)
-    ]
+    found: list[str] = []
+    for name in outcome.values:
+        rows = fields.unordered_rows(name)
+        if rows:
+            found.append(f"{name} is the last of {rows} rows, which are no steps")
     for condition in outcome.conditions:
         is_one_score = condition.quantity in outcome.values
         is_one_score &= HIGHER_IS_BETTER.is_in(condition.quantity)

@@ -70,7 +70,7 @@ def write_mean_result(verification: Verification, job: VariantJob) -> None:
     """Give a job whose every seed has a result the mean of them as its own."""
     if not job.record.seeds:
         return
-    criterion = verification.brief(job.claim_id).criterion
+    criterion = verification.criterion(job.claim_id)
     results = [read_json(task.result) for task in job.tasks]
     mean = seeds.mean_result(criterion, results, job.record.seeds)
     write_json(job.folder / RESULT_FILE, mean)

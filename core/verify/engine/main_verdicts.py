@@ -191,8 +191,7 @@ def audit_check(verification: Verification, claim_id: str) -> AuditCheck | None:
     measured = verification.main_outcome(claim_id)
     if measured is None:
         return None
-    verb = "meets" if measured.met else "misses"
-    finding = f"{measured.metric} {verb} `{verification.brief(claim_id).criterion}`"
+    finding = measured.against(f"`{verification.criterion(claim_id)}`")
     reported = _stored_entry(verification, claim_id).get(_REPORTED)
     if reported is None:
         unsure = doubts(measured, verification.main_result(claim_id).content)

@@ -74,6 +74,11 @@ def prepare(verification: Verification, task: VariantTask, run_id: str) -> None:
     write_json(task.folder / _NOTE_FILE, _OutputNote(run_id=run_id, earlier=earlier))
 
 
+def _main_file(verification: Verification, task: VariantTask) -> Path:
+    """The claim's main results, which a run's own are likely to resemble."""
+    return Path(verification.settings.claim(task.job.claim_id).results or "")
+
+
 def _check_own_result(verification: Verification, task: VariantTask) -> None:
     """Check what the script wrote to `{result}`. A table there is made JSON."""
     if not task.result.exists():
@@ -81,9 +86,7 @@ def _check_own_result(verification: Verification, task: VariantTask) -> None:
     try:
         content = read_json(task.result)
     except FileError as error:
-        suffix = Path(
-            verification.settings.claim(task.job.claim_id).results or ""
-        ).suffix
+        suffix = _main_file(verification, task).suffix
         if suffix.lower() == ".json" or suffix.lower() not in DATA_SUFFIXES:
             raise _NoResult(f"{RESULT_FILE} {error.message}") from error
         # It has the format of the main results, whatever its name says.
@@ -135,12 +138,11 @@ def _best_output(
             "wrote no result to {result} or {dir}; "
             "if it goes to stdout or elsewhere, set `read` under [verify]"
         )
-    claim_id = task.job.claim_id
-    main_name = Path(verification.settings.claim(claim_id).results or "").name
+    main_name = _main_file(verification, task).name
     paths = [path for path in paths if path.name == main_name] or paths
 
     outputs = _readable_outputs(verification, reader, paths)
-    criterion = verification.brief(claim_id).criterion
+    criterion = verification.criterion(task.job.claim_id)
     fitting = [each for each in outputs if outcome_or_none(criterion, each.content)]
     outputs = fitting or outputs
     if len(outputs) > 1 and not read:

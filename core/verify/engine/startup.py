@@ -69,7 +69,7 @@ class VerifyRequest:
         return self.resume or bool(self.rerun)
 
 
-def claims_matching(tree: VerifyTree, phrase: str) -> list[Claim]:
+def _claims_matching(tree: VerifyTree, phrase: str) -> list[Claim]:
     """The claims that state the whole phrase, or failing that all of its words."""
     phrase = phrase.strip().lower()
     words = re.findall(r"\w+", phrase)
@@ -88,7 +88,7 @@ def _resolve_claim(tree: VerifyTree, name: str) -> str:
     claim = tree.claim(name.strip())
     if claim:
         return claim.id
-    matches = claims_matching(tree, name)
+    matches = _claims_matching(tree, name)
     if len(matches) == 1:
         return matches[0].id
     if not tree.claims:

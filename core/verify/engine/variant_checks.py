@@ -53,15 +53,13 @@ def _judgment(
 ) -> AuditCheck | None:
     """A finding if a judge has gone against the criterion's arithmetic."""
     outcome = outcome_or_none(criterion, result)
-    if (
-        outcome is None
-        or variant.support is None
-        or outcome.met == variant.support.value
-    ):
+    if outcome is None or variant.support is None:
         return None
-    verb = "meets" if outcome.met else "misses"
+    if outcome.met == variant.support.value:
+        return None
+    arithmetic = outcome.against(f"`{criterion}`")
     finding = explain.support_text(variant.support.value)
-    details = f"it was judged {finding}, but {outcome.metric} {verb} `{criterion}`"
+    details = f"it was judged {finding}, but {arithmetic}"
     return AuditCheck(
         status="warn" if backend == "operator" else "not_checked", details=details
     )

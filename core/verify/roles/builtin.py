@@ -268,10 +268,9 @@ def judge(question: JudgeQuestion) -> Judgment:
         outcome = evaluate(question.criterion, question.result)
     except CriterionError as error:
         raise Undecided(str(error)) from error
-    verb = "meets" if outcome.met else "misses"
     return Judgment(
         claim_supported="pass" if outcome.met else "fail",
         variant_metric=outcome.metric,
         confidence="high",
-        reasoning=f"{outcome.metric} {verb} the criterion {question.criterion}",
+        reasoning=outcome.against(f"the criterion {question.criterion}"),
     )
