@@ -10,16 +10,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pydantic import (
-    ConfigDict,
-    Field,
-    SerializerFunctionWrapHandler,
-    ValidationError,
-    model_serializer,
-)
+from pydantic import ConfigDict, Field, ValidationError
 
 from ..base.errors import BadInput, Refused
-from ..base.files.records import Model, Record, validate
+from ..base.files.records import Model, Record, is_empty, validate
 from ..base.files.source import Source
 from ..base.values import Object
 from ..checkpoints import actions, read
@@ -50,21 +44,13 @@ class SpendItem(Model):
     worst_case: float | None = None
     # A rehearsal, which reaches no vendor.
     stand_in: bool = False
+    # The fields below are left out while unset, so that a plan keeps its digest.
     # Where the calls go. None for a stand-in, and in a plan of an older release.
-    host: str | None = None
+    host: str | None = Field(default=None, exclude_if=is_empty)
     # Set if a key would go to another host than its vendor's, or over plain HTTP.
-    key_warning: str | None = None
+    key_warning: str | None = Field(default=None, exclude_if=is_empty)
     # How many earlier answers the estimate rests on. None if it is a rule of thumb.
-    observed_calls: int | None = None
-
-    @model_serializer(mode="wrap")
-    def _without_unused_fields(self, dump: SerializerFunctionWrapHandler) -> Object:
-        """Leave the newer fields out when unset, so that a plan keeps its digest."""
-        fields: Object = dump(self)
-        for name in ("host", "key_warning", "observed_calls"):
-            if fields.get(name) is None:
-                fields.pop(name, None)
-        return fields
+    observed_calls: int | None = Field(default=None, exclude_if=is_empty)
 
 
 class SpendPlan(Record):
