@@ -226,6 +226,7 @@ async def test_filtering_the_deploy_screen_filters_it(demo):
 
 async def test_ctrl_y_does_decide_after_the_same_typing(demo):
     async with console(demo.root) as terminal:
+        await terminal.sees("Deploy 3 variants", "x Reject")
         await terminal.press("x", then="Reject?")
         await Typist(terminal, seed="control").burst()
         await terminal.press("ctrl+y")
