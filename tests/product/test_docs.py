@@ -1,60 +1,56 @@
 """The manual's examples are run in the sample, in the order of each page."""
 
-import os
 import re
 import runpy
-import subprocess
-import sys
+import shlex
 import textwrap
-from pathlib import Path
 
 import pytest
 from gatedeck.console.cli import gatedeck
 from gatedeck.core.config.load import parse_config
 from gatedeck.store.database import Database
-from helpers import PROJECT
+from helpers import PROJECT, Space
+from transcripts import Shell, is_shown_by
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\s*)?```(\w+)\n(.*?)\n *```", re.DOTALL)
 
 
-def with_checkpoint_ids(space, line):
-    """`ID` is the newest pending checkpoint, and `SPEND_ID` the newest of that kind."""
-
-    def checkpoint_id(match):
-        kind = match[1] and match[1].lower().replace("_", "-")
-        return space.pending(kind).id
-
-    return re.sub(r"\b(?:(\w+)_)?ID\b", checkpoint_id, line)
-
-
 @pytest.mark.parametrize(
     "page",
-    [p for p in PAGES if re.search("```(sh|toml)", p.read_text())],
+    [p for p in PAGES if re.search("```(console|sh|toml)", p.read_text())],
     ids=lambda p: p.name,
 )
 def test_examples(demo, page):
-    env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
-
-    def run(*command):
-        return subprocess.run(
-            command, cwd=demo.root, env=env, capture_output=True, text=True, timeout=180
-        )
-
+    shell = Shell(demo.root, PROJECT)
     for name, language, block in BLOCK.findall(page.read_text()):
         text = textwrap.dedent(block)
         if name:
-            demo.write(name, text)
+            Space(shell.folder).write(name, text + "\n")
         elif language == "toml":
             parse_config(text, page)
         elif language == "python":
-            assert not run(sys.executable, "-c", text).stderr
+            shell.run(shlex.join(["python", "-W", "error", "-c", text]))
+        elif language == "console":
+            shell.follow(text)
         if language == "sh":
             for line in text.splitlines():
-                done = run("bash", "-c", with_checkpoint_ids(demo, line))
-                _, _, stated_code = line.partition("# exits ")
-                output = f"{line}\n{done.stdout}{done.stderr}"
-                assert done.returncode == int(stated_code or 0), output
+                shell.run(line)
+
+
+@pytest.mark.parametrize(
+    ("shown", "is_true"),
+    [
+        ("kept 7b1b580 in 3 s\n  gain +0.25\ndone", True),
+        ("kept…\n…\ndone", True),
+        ("kept 7b1b580 in 3 s\n  gain +0.26\ndone", False),
+        ("kept 7b1b580 in 3 s\ndone", False),
+        ("", False),
+    ],
+)
+def test_an_example_must_show_what_is_printed(shown, is_true):
+    printed = "kept 0123abc in 12 s\ngain   +0.25\n\ndone\n"
+    assert is_shown_by(printed, shown) == is_true
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
