@@ -27,7 +27,7 @@ _PLATEAU = 0.8
 class _SteeringPoint:
     """What was measured at one coefficient."""
 
-    effect: float
+    effect: float | None
     capability: float | None
 
 
@@ -42,7 +42,7 @@ def _points_of(sweep: Object) -> _SteeringPoints:
         alpha = as_number(fields.get("alpha"))
         if alpha is not None:
             points[alpha] = _SteeringPoint(
-                effect=as_number(fields.get("effect")) or 0,
+                effect=as_number(fields.get("effect")),
                 capability=as_number(fields.get("capability")),
             )
     return points
@@ -63,18 +63,26 @@ def _is_wide(points: _SteeringPoints) -> bool:
     return max(sizes) >= _WIDE_RATIO * min(sizes) * (1 - _FLOAT_TOLERANCE)
 
 
-def _is_off_plateau(points: _SteeringPoints, locked: float) -> bool:
-    largest_effect = max(abs(point.effect) for point in points.values())
-    return abs(points[locked].effect) < _PLATEAU * largest_effect
+def _is_off_plateau(effects: dict[float, float], locked: float) -> bool:
+    largest_effect = max(map(abs, effects.values()))
+    return abs(effects[locked]) < _PLATEAU * largest_effect
 
 
-def _ignores_sign(points: _SteeringPoints) -> bool:
+def _ignores_sign(effects: dict[float, float]) -> bool:
     """Whether some coefficient and its negative have effects of the same sign."""
-    for alpha, point in points.items():
-        opposite = points.get(-alpha)
-        if alpha > 0 and opposite and point.effect * opposite.effect > 0:
-            return True
-    return False
+    return any(
+        alpha > 0 and effect * effects.get(-alpha, 0) > 0
+        for alpha, effect in effects.items()
+    )
+
+
+def _has_control(sweep: Object) -> bool:
+    control = sweep.get("random_control")
+    # A control whose effect is 0 is a control all the same.
+    if as_number(control) is not None:
+        return True
+    is_nan = isinstance(control, float)
+    return bool(control) and not is_nan and as_flag(control) is not False
 
 
 def _faults(points: _SteeringPoints, locked: float, *, met: bool) -> list[str]:
@@ -102,17 +110,22 @@ def _doubts(
 ) -> list[str]:
     """List what earns a warning."""
     doubts: list[str] = []
+    effects = {
+        alpha: point.effect
+        for alpha, point in points.items()
+        if point.effect is not None
+    }
+    if locked not in effects:
+        doubts.append("no effect is logged at the locked coefficient")
     # A run that met its criterion need not go further: the smallest coefficient that
     # is enough is the right one.
-    if not met and _is_off_plateau(points, locked):
+    elif not met and _is_off_plateau(effects, locked):
         doubts.append("the locked coefficient is off the plateau of the effect")
-    if _ignores_sign(points):
+    if _ignores_sign(effects):
         doubts.append("opposite coefficients move the effect the same way")
     if not sweep.get("unit"):
         doubts.append("the coefficient's unit is not stated")
-    # A control whose effect is 0 is a control all the same.
-    control = sweep.get("random_control")
-    if control is None or control is False:
+    if not _has_control(sweep):
         doubts.append("there is no random-direction control")
     return doubts
 

@@ -7,6 +7,7 @@ CLAIM = ClaimBrief(id="C1", statement="", criterion="gain > 0.5", steering="swee
 MET = 1
 MISSED = 0
 CAPABILITY_COLLAPSES = [{"alpha": 0, "capability": 1}, {"alpha": 1, "capability": 0.2}]
+NO_EFFECT_LOGGED = [{"alpha": 0, "capability": 1}, {"alpha": 1, "capability": 1}]
 
 
 @pytest.mark.parametrize(
@@ -19,6 +20,11 @@ CAPABILITY_COLLAPSES = [{"alpha": 0, "capability": 1}, {"alpha": 1, "capability"
         (MISSED, [0.5, 1, 3, 10, 30], {}, "fail"),
         (MET, [0, 1], {"unit": None}, "warn"),
         (MET, [0, 1], {"random_control": None}, "warn"),
+        (MET, [0, 1], {"random_control": "no"}, "warn"),
+        (MET, [0, 1], {"random_control": []}, "warn"),
+        (MET, [0, 1], {"random_control": 0}, "pass"),
+        (MET, [0, 1], {"random_control": "0"}, "pass"),
+        (MET, [0, 1], {"points": NO_EFFECT_LOGGED}, "warn"),
         (MET, [0, 1], {"locked_alpha": 7}, "fail"),
         (MET, [0, 1], {"points": CAPABILITY_COLLAPSES}, "fail"),
     ],
