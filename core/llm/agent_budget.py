@@ -81,7 +81,7 @@ class AgentBudget:
 
     def settle_interrupted(self) -> None:
         """Book the tries that a kill cut short. Nobody heard what they cost."""
-        for reservation in self._account.open_reservations(self._target):
+        for reservation in self._account.open_reservations():
             self.settle(reservation, None)
 
     def post(self) -> None:

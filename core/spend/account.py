@@ -77,9 +77,11 @@ class Account:
                 f"{CAP_REACHED}"
             )
 
-    def settle(self, reservation: SpendEvent, usd: float) -> None:
+    def settle(self, reservation: SpendEvent, usd: float, note: str = "") -> None:
         """Replace a reservation with what the call really cost."""
-        settlement = reservation.model_copy(update={"event": "settle", "usd": usd})
+        settlement = reservation.model_copy(
+            update={"event": "settle", "usd": usd, "note": note}
+        )
         with self._bookkeeper.locked():
             self._bookkeeper.write(settlement)
 
@@ -95,23 +97,23 @@ class Account:
             # A kill may have come between the row and the settlement.
             if all(entry.notes != note for entry in books.ledger.entries):
                 self._append([row], books.ledger)
-        self.settle(reservation, 0)
+        # The ledger may have no column for the note, and git may rewind it.
+        self.settle(reservation, 0, note)
 
     def unknown_calls(self) -> int:
         """How many of this approval's calls are settled with an unknown cost."""
-        prefix = f"{_UNKNOWN_NOTE_PREFIX}{self._id_prefix}"
         with self._bookkeeper.locked() as books:
-            return sum(each.notes.startswith(prefix) for each in books.ledger.entries)
+            call_ids = books.journal.of_unknown_cost
+            return sum(call_id.startswith(self._id_prefix) for call_id in call_ids)
 
-    def open_reservations(self, target: str) -> list[SpendEvent]:
+    def open_reservations(self) -> list[SpendEvent]:
         """This approval's reservations that nobody has settled, as after a kill."""
         with self._bookkeeper.locked() as books:
             return [
-                SpendEvent(
-                    event="reserve", approval=self.approval, id=id, target=target
-                )
-                for id in books.journal.unsettled
-                if id.startswith(self._id_prefix)
+                # Without the field that only the private journal's copy has.
+                SpendEvent.model_validate(reservation.model_dump())
+                for reservation in books.journal.unsettled.values()
+                if reservation.approval == self.approval
             ]
 
     def spent(self) -> float:

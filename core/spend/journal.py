@@ -41,7 +41,8 @@ class SpendEvent(Record):
     # What is paid for, such as a scorer.
     target: str = ""
     usd: float = Field(default=0.0, ge=0)
-    # Only on a `close`, and only if the work was left unfinished.
+    # A `close` has one if the work was left unfinished, and a `settle` if the call's
+    # cost is unknown.
     note: str = ""
 
 
@@ -68,8 +69,10 @@ class SpendJournal:
     """The journal, added up. A reservation counts in full until it is settled."""
 
     tallies: dict[TallyKey, Tally] = field(default_factory=dict[TallyKey, Tally])
-    # The dollars reserved for each call that is not settled, by the event's id.
-    unsettled: dict[str, float] = field(default_factory=dict[str, float])
+    # The reservation of each call that is not settled, by its id.
+    unsettled: dict[str, SpendEvent] = field(default_factory=dict[str, SpendEvent])
+    # The ids of the calls that were settled with an unknown cost.
+    of_unknown_cost: set[str] = field(default_factory=set[str])
     # The approvals under which nothing more may be sent.
     closed: set[str] = field(default_factory=set[str])
     # The last `close` that left work unfinished, until another call is reserved.
@@ -85,6 +88,7 @@ class SpendJournal:
         return SpendJournal(
             tallies={key: tally.copy() for key, tally in self.tallies.items()},
             unsettled=dict(self.unsettled),
+            of_unknown_cost=set(self.of_unknown_cost),
             closed=set(self.closed),
             cut_short=self.cut_short,
             counted=set(self.counted),
@@ -141,14 +145,17 @@ class SpendJournal:
             return
         tally = self.tallies.setdefault((event.approval, event.target), Tally())
         if event.event == "settle":
-            tally.usd += event.usd - self.unsettled.pop(event.id, 0)
+            reservation = self.unsettled.pop(event.id, None)
+            tally.usd += event.usd - (reservation.usd if reservation else 0)
+            if event.note:
+                self.of_unknown_cost.add(event.id)
             return
         tally.calls += 1
         self.cut_short = None
         # A merge of two files may put the settlement first.
         if ("settle", event.approval, event.id) not in self.counted:
             tally.usd += event.usd
-            self.unsettled[event.id] = event.usd
+            self.unsettled[event.id] = event
 
     def under(self, approval: str) -> Tally:
         """Add up what was spent under one approval, on all of its targets."""
