@@ -20,7 +20,8 @@ _OWN_FOLDERS = (layout.VERIFY, "state")
 
 def _is_the_users(root: Path, name: str) -> bool:
     path = Path(name)
-    if path.parts[0] in _OWN_FOLDERS or is_cache(name):
+    # The workspace as a whole, which `./**` matches, holds those folders too.
+    if not path.parts or path.parts[0] in _OWN_FOLDERS or is_cache(name):
         return False
     return not any(is_tool_folder(root / each) for each in (path, *path.parents[:-1]))
 

@@ -1,7 +1,7 @@
 """`inputs` as globs and folders, and the local modules that they import."""
 
 import pytest
-from gatedeck.core.verify.engine.input_files import local_imports
+from gatedeck.core.verify.engine.input_files import expand, local_imports
 from studies import answer, configure, launches, resume, study, verify
 
 
@@ -57,3 +57,9 @@ def test_every_way_of_importing_is_followed(space):
         "src/pkg/sub/leaf.py",
         "src/pkg/util.py",
     ]
+
+
+def test_a_glob_may_match_the_workspace_itself(space):
+    space.write("train.py", "")
+    space.write("state/spend.jsonl", "")
+    assert expand(space.root, ["./**"]) == ["train.py"]
