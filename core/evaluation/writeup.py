@@ -218,6 +218,14 @@ def _operating_points(battery: Battery) -> Iterator[str]:
     if rows:
         yield "## Operating points"
         yield markdown_table(_POLICY_HEADER, rows)
+    unchecked = sum(
+        "unchecked" in rules.marks(point) for point in battery.operating_points
+    )
+    if unchecked:
+        yield (
+            f"{count(unchecked, 'threshold')} could not be checked, since the test "
+            "rows lack the class that the target is about."
+        )
 
 
 def _has_volatile_recall(cell: MetricsRecord) -> bool:

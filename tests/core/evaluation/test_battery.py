@@ -35,3 +35,10 @@ def test_a_run_that_skips_hard_rows_or_validates_another_epoch_gains_nothing(spa
     assert {cell["point_estimate_diff"] for cell in cells} == {0}
     assert "some runs did not score them" in skipped
     assert "last validation epoch is 1" in skipped
+
+
+def test_the_write_up_names_thresholds_that_no_test_row_could_check(space):
+    put(space, "t.csv", [row for row in rows_of("r", 1) if row["label"]])
+    put(space, "v.csv", rows_of("r", 1, start=500), "predictions_val")
+    space.run("eval", "run", "--resamples", 20)
+    assert "1 threshold could not be checked" in space.read("evals/WRITEUP.md")
