@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from ...base.errors import Unchecked
-from .. import layout
+from .. import layout, outcomes
 from ..evidence.aliases import MAIN_AUDIT_FOLDERS, VARIANT_AUDIT_FOLDERS
 from ..layout import RESULT_FILE
 from ..models import Audit, Audits, Variant
@@ -78,7 +78,9 @@ def _write_audits(
         else:
             audit_files.write_audit(draft, confirmed_ids=set())
     if incomplete:
-        confirmed_ids = verification.backends.confirm(review_title, items)
+        confirmed_ids = verification.backends.confirm(
+            review_title, items, file_digests=[draft.digests for draft in incomplete]
+        )
         for draft in incomplete:
             audit_files.write_audit(draft, confirmed_ids)
     verification.reread()
@@ -220,6 +222,26 @@ def _variant_sample(
     )
 
 
+def _audits_that_cover(
+    verification: Verification, stored: Audits, judged: list[Variant]
+) -> Audits:
+    """The stored audits, or none if one of the engine's variants has run since."""
+    own_tags = [variant.tag for variant in judged if variant.is_own]
+    verdicts = [
+        outcomes.for_variant(audit, tag)
+        for audit in stored.present
+        if audit.per_variant is not None
+        for tag in own_tags
+    ]
+    if None not in verdicts:
+        return stored
+    # Both go, since one without a breakdown would be taken to cover that variant too.
+    paths = [verification.root / audit.verdict.path for audit in stored.present]
+    write_ups = [path.with_suffix(".md") for path in paths]
+    set_aside(verification.workspace, *paths, *write_ups)
+    return Audits()
+
+
 def _draft_variant_audits(
     verification: Verification, claim_id: str
 ) -> list[AuditDraft]:
@@ -228,8 +250,9 @@ def _draft_variant_audits(
     if not judged:
         return []
     folder = verification.claim_folder(claim_id) / _VARIANT_AUDIT_FOLDER
+    stored = _audits_that_cover(verification, evidence.variant_audits, judged)
     kinds = _prepare_audits(
-        verification, Phase.AUDIT_VARIANTS, claim_id, evidence.variant_audits, folder
+        verification, Phase.AUDIT_VARIANTS, claim_id, stored, folder
     )
     if not kinds:
         return []

@@ -4,7 +4,7 @@ Every answer but those of the rules is stored under a digest of its question. A 
 verification therefore never asks the same thing twice.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, cast, get_args
@@ -139,11 +139,16 @@ class RoleBackends:
         items: list[ReviewItem],
         role: RoleName = "audit",
         detail: str = _ON_AUDIT_CHECKS,
+        file_digests: Sequence[dict[str, str]] = (),
     ) -> set[str]:
-        """Put many items to the operator at once. Return the confirmed ids."""
+        """Put many items to the operator at once. Return the confirmed ids.
+
+        An earlier answer stands only while the `file_digests` are the same.
+        """
         plan = ReviewPlan(role=role, items=items)
         fetch = partial(self._confirmation, title, detail, plan)
-        return set(self._recall_or(["confirm", title, items], fetch).answer)
+        key = ["confirm", title, items, *file_digests]
+        return set(self._recall_or(key, fetch).answer)
 
     def finish(self, *, for_good: bool) -> None:
         """Post the model's costs. `for_good` also gives up the rest of the cap."""

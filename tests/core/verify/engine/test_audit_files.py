@@ -1,6 +1,6 @@
 """What an audit's stored files say, and what later audits read back from them."""
 
-from studies import answer, folder, resume, states, study
+from studies import answer, checks, first_claim, folder, resume, states, study, verify
 
 
 def test_an_audit_to_which_no_check_applies_is_not_called_a_pass(space):
@@ -28,3 +28,26 @@ def test_the_audit_of_an_unreadable_result_gives_the_whole_cause(space):
     assert "is ambiguous JSON" in audit
     assert "a;b" in audit
     assert "repair it" not in audit
+
+
+def test_a_confirmation_does_not_cover_code_that_was_edited_since(space):
+    verify(study(space, truth=""), "--no-swap-variants")
+    answer(space, "review")
+    assert resume(space).code == 0
+
+    space.append("experiment.py", "# edited\n")
+    assert verify(space, "C1", "--fresh", "--no-swap-variants").code == 3
+    assert space.pending("review")
+
+
+def test_a_variant_that_runs_after_the_others_is_audited_too(space):
+    study(space, swaps={"model": "big", "dataset": "weak"}).run("verify", "--no-wait")
+    answer(space, "deploy", variants=["C1/model-swap-big"])
+    resume(space)
+    answer(space, "deploy")
+    assert resume(space).code == 0
+    assert states(space) == {"C1": "PASS"}
+
+    assert resume(space, "C1", "--auto-deploy").code == 0
+    assert "dataset-swap-weak" in checks(space, "variant_audit")["per_variant"]
+    assert first_claim(space)["robustness"] == 0.5
