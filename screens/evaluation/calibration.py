@@ -37,13 +37,13 @@ _NO_BINS = (
 def _run_row(key: str, records: list[CalibrationRecord]) -> Row:
     """A run's expected calibration error (ECE) under each calibrator."""
     errors = {record.calibrator: record.ece_equal_mass for record in records}
-    raw = records[0]  # `eval run` writes the raw record first
+    raw = next((record for record in records if record.calibrator == "raw"), None)
     cells = (
-        raw.rung,
-        raw.run,
+        records[0].rung,
+        records[0].run,
         *(share_cell(errors.get(calibrator)) for calibrator in _CALIBRATORS),
-        share_cell(raw.ece_l1_debiased),
-        share_cell(raw.brier),
+        share_cell(raw.ece_l1_debiased if raw else None),
+        share_cell(raw.brier if raw else None),
     )
     return Row(key, cells, results_file("calibration"))
 
