@@ -2,39 +2,25 @@
 
 It restates in SQL what `core.loops.readers.ledger` does, and is tested against that.
 Only regular rows are loaded here. A chunk with anything else in it, such as a broken
-line, a quoted number or an unknown verdict, is left whole to the core reader.
+line, a quoted number or a verdict in capitals, is left whole to the core reader.
 
 Arrow has no type annotations, so it is imported by name and its objects are `Any`.
 """
 
 import importlib
-import os
 from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from datetime import UTC
 from typing import Any, NamedTuple
 
 from ..core.base.files.lines import Chunk
 from ..core.loops.models import Cycle, LedgerSummary
 from ..core.loops.readers.ledger import RECENT_CYCLES, SEED
+from ..core.loops.readers.ledger_table import PARSERS, parse_table
 from .database import Database
 
 # For a smaller chunk, importing Arrow costs more than it saves.
 MIN_BYTES = 2**20
-_MAX_PARSER_THREADS = 4
-_PARSERS = ThreadPoolExecutor(min(_MAX_PARSER_THREADS, os.cpu_count() or 1))
-
-_TEXT_FIELDS = (
-    "loop_id",
-    "domain",
-    "oracle_status",
-    "metric_name",
-    "verdict",
-    "worst_item",
-    "artifact_edited",
-    "commit_sha",
-)
-_NUMBER_FIELDS = ("metric_before", "metric_after", "metric_delta")
 
 # `chunk` is the Arrow table. The values are in the order of the columns in schema.sql.
 _INSERT = f"""
@@ -42,27 +28,30 @@ INSERT INTO ledger_rows
 SELECT
     ? AS domain,
     line,
-    loop_id,
+    coalesce(loop_id, ''),
     iteration,
     ts,
-    oracle_status,
+    status,
     coalesce(metric_name, ''),
     before,
     after,
     delta,
     -- One irregular row fails the whole statement, so that nothing is inserted.
     CASE
-        WHEN oracle_status IN ('ok', 'couldnt_run', 'error')
-        AND verdict IN ('improved', 'regressed', 'plateau', 'error', 'couldnt_run')
-        THEN verdict
+        WHEN status IN ('ok', 'couldnt_run', 'error')
+        AND word IN ('improved', 'regressed', 'plateau', 'error', 'couldnt_run', '')
+        THEN word
+        WHEN regexp_full_match(status, '[a-z_-]+')
+        AND regexp_full_match(word, '[a-z_-]*')
+        THEN word
         ELSE error('an irregular row')
     END,
     coalesce(worst_item, ''),
     coalesce(artifact_edited, ''),
     coalesce(commit_sha, ''),
     (
-        oracle_status = 'ok'
-        AND coalesce(roundtrip_passed, verdict IN ('improved', 'plateau'))
+        status = 'ok'
+        AND coalesce(roundtrip_passed, word IN ('improved', 'plateau'))
     ) AS kept,
     coalesce(
         (verdict = 'improved' AND change <= 0)
@@ -77,15 +66,17 @@ SELECT
 FROM (
     SELECT
         *,
+        coalesce(oracle_status, 'ok') AS status,
+        coalesce(verdict, '') AS word,
         CASE WHEN isfinite(metric_before)
             THEN metric_before END AS before,
-        CASE WHEN oracle_status = 'ok' AND isfinite(metric_after)
+        CASE WHEN status = 'ok' AND isfinite(metric_after)
             THEN metric_after END AS after,
-        CASE WHEN oracle_status = 'ok' AND isfinite(metric_delta)
+        CASE WHEN status = 'ok' AND isfinite(metric_delta)
             THEN metric_delta END AS delta,
         coalesce(after - before, delta) AS change
     FROM chunk
-    WHERE loop_id <> '{SEED}' AND domain IS DISTINCT FROM '{SEED}'
+    WHERE loop_id IS DISTINCT FROM '{SEED}' AND domain IS DISTINCT FROM '{SEED}'
 )
 """
 
@@ -146,45 +137,12 @@ class BulkLoad(NamedTuple):
     left_over: list[Chunk]
 
 
-def _arrow_schema(arrow: Any) -> Any:
-    return arrow.schema(
-        {
-            **dict.fromkeys(_TEXT_FIELDS, arrow.string()),
-            **dict.fromkeys(_NUMBER_FIELDS, arrow.float64()),
-            "iteration": arrow.int32(),
-            "ts": arrow.timestamp("us"),
-            "roundtrip_passed": arrow.bool_(),
-        }
-    )
-
-
 def _parse(chunk: Chunk) -> Any:
-    """An Arrow table with a row for each line, or None if any line is irregular."""
+    """What `parse_table` gives, with the number of each row's line."""
+    table = parse_table(chunk)
+    if table is None:
+        return None
     arrow: Any = importlib.import_module("pyarrow")
-    arrow_json: Any = importlib.import_module("pyarrow.json")
-    # The chunks are parsed side by side already.
-    read_options = arrow_json.ReadOptions(use_threads=False)
-    parse_options = arrow_json.ParseOptions(
-        explicit_schema=_arrow_schema(arrow), unexpected_field_behavior="infer"
-    )
-    try:
-        stream = arrow.BufferReader(chunk.data)
-        table = arrow_json.read_json(stream, read_options, parse_options)
-        # Only the full check finds invalid UTF-8, and it is slow.
-        table.validate(full=not chunk.data.isascii())
-    except arrow.ArrowException:
-        return None
-    # Core reads keys in any letter case, where Arrow takes them for other fields.
-    known = _arrow_schema(arrow).names
-    other_keys = set(table.column_names).difference(known)
-    if any(key.strip().lower() in known for key in other_keys):
-        return None
-    if table["loop_id"].null_count:
-        return None
-    table = table.select(known)
-    # Arrow skips blank lines, which would put the line numbers out.
-    if table.num_rows != chunk.lines:
-        return None
     line_numbers = arrow.arange(chunk.first_line, chunk.first_line + table.num_rows)
     return table.append_column("line", line_numbers)
 
@@ -215,7 +173,7 @@ def begin(chunks: Iterable[Chunk]) -> Batch:
     for chunk in chunks:
         parsing = None
         if len(chunk.data) >= MIN_BYTES:
-            parsing = _PARSERS.submit(_parse, chunk)
+            parsing = PARSERS.submit(_parse, chunk)
         batch.append(_PendingChunk(chunk, parsing))
     return batch
 

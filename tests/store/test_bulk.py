@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -18,6 +19,11 @@ REGULAR = [
     {"ts": "2026-01-01T05:00:00.25+02:00"},
     {"worst_item": None},
     {"worst_item": "é"},
+    {"loop_id": None},
+    {"oracle_status": None},
+    {"oracle_status": "timed_out"},
+    {"verdict": None},
+    {"verdict": "no-change"},
 ]
 # Changes that it must either read as core does, or leave to core.
 ODD = [
@@ -27,8 +33,10 @@ ODD = [
     {"commit_sha": 123},
     {"iteration": 1.5},
     {"metric_after": float("nan")},
+    {"oracle_status": ""},
+    {"verdict": None, "oracle_status": None, "metric_after": None},
 ]
-BROKEN_LINES = ["\n", "{bad\n", "[1]\n"]
+BROKEN_LINES = ["\n", "{bad\n", "[1]\n", '{"loop_id": "d-1"}\n']
 
 
 def random_ledger(seed):
@@ -81,3 +89,26 @@ def test_the_bulk_path_agrees_with_the_core_reader(space, monkeypatch, seed):
     from_core = space.status()
     assert status.loops[0].domain.ledger == from_core.loops[0].domain.ledger
     assert status.problems == from_core.problems
+
+
+def test_rows_that_leave_keys_out_take_the_fast_path(space, monkeypatch):
+    rng = random.Random(0)
+    lines = []
+    for number in range(300):
+        row = json.loads(ledger_line(number, verdict=rng.choice(["improved", "error"])))
+        keys = {rng.choice(["verdict", "metric_after", "oracle_status"])}
+        keys.update(rng.sample(sorted(row), rng.randrange(len(row))))
+        lines.append(json.dumps({key: row[key] for key in sorted(keys)}) + "\n")
+    space.write(LEDGER, "".join(lines))
+    slow = Index(space.workspace)
+    slow.load()
+
+    loads = record_bulk_loads(monkeypatch)
+    monkeypatch.setattr(bulk, "MIN_BYTES", 1)
+    fast = Index(space.workspace)
+    status = fast.load()
+
+    assert loads[0] == (1, [])
+    query = "SELECT * FROM ledger_rows ORDER BY line"
+    assert fast.database.rows(query) == slow.database.rows(query)
+    assert status.loops[0].domain.ledger == space.status().loops[0].domain.ledger
