@@ -19,16 +19,14 @@ from ..base.files.lines import (
     parse_chunk,
     raise_error,
 )
-from ..base.files.records import FORMAT, Record, validate
+from ..base.files.records import Record, validate
 from ..base.files.source import Source
-from ..base.files.write import append_rows, remove, to_json, write_atomic
-from ..base.git import Git
 from ..base.text import count
 from ..base.values import Object, as_text
 from ..workspace.journal import PrivateJournal, Rewound
 from ..workspace.roots import Workspace
 from .layout import DomainLayout
-from .models import Cycle, LedgerSummary
+from .models import Cycle, LedgerSummary, RecordedCycle
 from .readers.ledger import combine, parse_cycle, parse_cycles, summarise
 
 LEDGERS_IN_JOURNAL = "ledgers"
@@ -45,36 +43,20 @@ class _JournalLine(Record):
     work_tree: str
 
 
-@dataclass(frozen=True)
-class RecordedCycle:
-    """A cycle, with what is known of where it was recorded."""
-
-    cycle: Cycle
-    # These are set only for one that the ledger lacks.
-    row: Object | None = None
-    head: str | None = None
-    is_from_elsewhere: bool = False
-
-    @property
-    def is_lost(self) -> bool:
-        """Whether this working tree's ledger should have it, and does not."""
-        return self.row is not None and not self.is_from_elsewhere
-
-
-def _name(domain: str) -> str:
+def name_in_journal(domain: str) -> str:
     return f"{LEDGERS_IN_JOURNAL}/{domain}.jsonl"
 
 
-def _identity(cycle: Cycle) -> object:
+def identity_of(cycle: Cycle) -> object:
     """What makes two rows the same cycle, even if someone has corrected its numbers."""
     return cycle.loop_id, cycle.iteration, cycle.ts
 
 
-def _time(cycle: Cycle) -> datetime:
+def time_of(cycle: Cycle) -> datetime:
     return cycle.ts or _LONG_AGO
 
 
-def _parse_journal(
+def parse_journal(
     journal: PrivateJournal, path: Path, rows: Iterable[NumberedRow], on_error: OnError
 ) -> list[RecordedCycle]:
     recorded: list[RecordedCycle] = []
@@ -106,20 +88,20 @@ def _absent_from(
     for chunk in Tail(ledger).chunks(ignore_error):
         if any(hour in chunk.data for hour in hours):
             rows = parse_chunk(chunk, ledger, ignore_error)
-            present.update(map(_identity, parse_cycles(rows, ledger, ignore_error)))
-    return [each for each in recorded if _identity(each.cycle) not in present]
+            present.update(map(identity_of, parse_cycles(rows, ledger, ignore_error)))
+    return [each for each in recorded if identity_of(each.cycle) not in present]
 
 
 def _not_among(
     recorded: Sequence[RecordedCycle], latest: Sequence[Cycle], *, is_whole: bool
 ) -> list[RecordedCycle]:
     """Those that are not among a ledger's `latest` cycles, though they should be."""
-    present = set(map(_identity, latest))
-    since = _LONG_AGO if is_whole or not latest else _time(latest[0])
+    present = set(map(identity_of, latest))
+    since = _LONG_AGO if is_whole or not latest else time_of(latest[0])
     return [
         each
         for each in recorded
-        if _identity(each.cycle) not in present and _time(each.cycle) >= since
+        if identity_of(each.cycle) not in present and time_of(each.cycle) >= since
     ]
 
 
@@ -140,9 +122,9 @@ def add_to_summary(
     source: Source, journal: PrivateJournal, layout: DomainLayout, ledger: LedgerSummary
 ) -> LedgerInFull:
     """Count in the cycles that only the journal has, and say if the ledger lost any."""
-    path = journal.folder / _name(layout.domain)
-    recorded = _parse_journal(journal, path, source.rows(path), source.report)
-    is_being_copied = journal.is_being_copied(source, _name(layout.domain))
+    path = journal.folder / name_in_journal(layout.domain)
+    recorded = parse_journal(journal, path, source.rows(path), source.report)
+    is_being_copied = journal.is_being_copied(source, name_in_journal(layout.domain))
     is_whole = ledger.cycles == len(ledger.recent)
     missing = _not_among(recorded, ledger.recent, is_whole=is_whole)
     # The ledger was summed up before the journal was read, so look at it again.
@@ -154,9 +136,9 @@ def add_to_summary(
     last = ledger.recent[-1] if ledger.recent else None
     # They are on no line, and the screens take the last cycle's for the ledger's end.
     cycles = [each.cycle._replace(line=last.line if last else 0) for each in missing]
-    last_time = _time(last) if last else _LONG_AGO
-    earlier = summarise([cycle for cycle in cycles if _time(cycle) < last_time])
-    later = summarise([cycle for cycle in cycles if _time(cycle) >= last_time])
+    last_time = time_of(last) if last else _LONG_AGO
+    earlier = summarise([cycle for cycle in cycles if time_of(cycle) < last_time])
+    later = summarise([cycle for cycle in cycles if time_of(cycle) >= last_time])
     summary = combine(combine(earlier, ledger), later)
 
     lost = sum(each.is_lost for each in missing)
@@ -166,17 +148,13 @@ def add_to_summary(
     return LedgerInFull(summary, tuple(cycles), rewound)
 
 
-# For deciding.
+# For the gate, which looks back over all runs. `cycles_on_record` answers the rest.
 
 
 def read_cycles(
-    workspace: Workspace,
-    domain: str,
-    on_error: OnError = raise_error,
-    *,
-    only_latest: bool = False,
+    workspace: Workspace, domain: str, *, only_latest: bool = False
 ) -> list[RecordedCycle]:
-    """Read a domain's cycles, oldest first.
+    """Read a domain's cycles, oldest first. Raises at a damaged line.
 
     With `only_latest`, just the end of a long ledger is read, and lines are miscounted.
     """
@@ -187,85 +165,15 @@ def read_cycles(
         if not path.exists():
             return (), True
         tail = Tail.near_end(path) if only_latest else Tail(path)
-        return tail.rows(on_error), tail.offset == 0
+        return tail.rows(raise_error), tail.offset == 0
 
-    path = journal.folder / _name(domain)
+    path = journal.folder / name_in_journal(domain)
     journal_rows, _ = rows_of(path)
-    recorded = _parse_journal(journal, path, journal_rows, on_error)
+    recorded = parse_journal(journal, path, journal_rows, raise_error)
     ledger_rows, is_whole = rows_of(ledger)
-    in_ledger = list(parse_cycles(ledger_rows, ledger, on_error))
+    in_ledger = list(parse_cycles(ledger_rows, ledger, raise_error))
     missing = _not_among(recorded, in_ledger, is_whole=is_whole)
     merged = heapq.merge(
-        map(RecordedCycle, in_ledger), missing, key=lambda each: _time(each.cycle)
+        map(RecordedCycle, in_ledger), missing, key=lambda each: time_of(each.cycle)
     )
     return list(merged)
-
-
-def cycles_of_run(
-    recorded: Sequence[RecordedCycle], loop_id: str | None
-) -> list[Cycle]:
-    """The cycles of one run. With None, of the latest in this working tree."""
-    here = [each.cycle for each in recorded if not each.is_from_elsewhere]
-    if loop_id is None and here:
-        loop_id = here[-1].loop_id
-    # Two worktrees that begin a run in the same second give it the same id.
-    return [cycle for cycle in here if cycle.loop_id == loop_id] or [
-        each.cycle for each in recorded if each.cycle.loop_id == loop_id
-    ]
-
-
-# Writing.
-
-
-def _lost_cycles(journal: PrivateJournal, domain: str) -> list[RecordedCycle]:
-    """The cycles that this working tree's ledger should have. None if it is damaged.
-
-    A damaged line may well be one of them, and would be there twice once mended.
-    """
-    if not (journal.folder / _name(domain)).exists():
-        return []
-    errors: list[FileError] = []
-    recorded = read_cycles(journal.workspace, domain, errors.append)
-    return [] if errors else [each for each in recorded if each.is_lost]
-
-
-def append_cycles(workspace: Workspace, domain: str, *rows: Object) -> None:
-    """Record cycles, and put back before them any that the ledger has lost."""
-    journal = PrivateJournal.for_writing(workspace)
-    head = Git(workspace.work_tree).head() if rows else None
-    lines = [
-        {"format": FORMAT, "row": row, "head": head, "work_tree": journal.work_tree}
-        for row in rows
-    ]
-    with journal.locked():
-        lost_rows = [each.row for each in _lost_cycles(journal, domain)]
-        with journal.copying(_name(domain)):
-            journal.append(_name(domain), *lines)
-            if lost_rows or rows:
-                ledger = DomainLayout(workspace.root, domain).ledger
-                append_rows(ledger, *lost_rows, *rows)
-
-
-def discard_lost_cycles(
-    workspace: Workspace, domain: str, loop_id: str | None = None
-) -> None:
-    """Make the journal forget the cycles that the ledger has lost, or one run's."""
-    journal = PrivateJournal.for_writing(workspace)
-    path = journal.folder / _name(domain)
-    with journal.locked():
-        lost_lines = {
-            each.cycle.line
-            for each in _lost_cycles(journal, domain)
-            if loop_id in (None, each.cycle.loop_id)
-        }
-        if not lost_lines:
-            return
-        kept = [
-            to_json(fields, indent=None)
-            for line, fields in Tail(path).rows(raise_error)
-            if line not in lost_lines
-        ]
-        if kept:
-            write_atomic(path, "".join(kept))
-        else:
-            remove(path)

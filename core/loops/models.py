@@ -101,6 +101,22 @@ class Cycle(NamedTuple):
 
 
 @dataclass(frozen=True)
+class RecordedCycle:
+    """A cycle, with what is known of where it was recorded."""
+
+    cycle: Cycle
+    # These are set only for one that the ledger lacks.
+    row: Object | None = None
+    head: str | None = None
+    is_from_elsewhere: bool = False
+
+    @property
+    def is_lost(self) -> bool:
+        """Whether this working tree's ledger should have it, and does not."""
+        return self.row is not None and not self.is_from_elsewhere
+
+
+@dataclass(frozen=True)
 class LedgerRow(JsonFields):
     """A cycle as it is written. Other tools share this format and its order of keys."""
 

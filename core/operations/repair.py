@@ -11,7 +11,7 @@ from ..base.values import Object, jsonable
 from ..checkpoints import read as checkpoint_files
 from ..checkpoints.models import Checkpoint
 from ..checkpoints.storage import CheckpointStorage, remember_older
-from ..loops import cycle_journal
+from ..loops import cycles_on_record
 from ..loops.domain import Domain
 from ..loops.halts import rewound_halts
 from ..loops.read import read_domains
@@ -109,9 +109,9 @@ def repair(workspace: Workspace, actor: Actor, *, discard: bool = False) -> Repa
 
     for domain in domains:
         if domain.rewound and discard:
-            cycle_journal.discard_lost_cycles(workspace, domain.name)
+            cycles_on_record.discard_lost_cycles(workspace, domain.name)
         elif domain.rewound:
-            cycle_journal.append_cycles(workspace, domain.name)
+            cycles_on_record.append_cycles(workspace, domain.name)
     for checkpoint in checkpoints:
         if not checkpoint.rewound_files:
             continue

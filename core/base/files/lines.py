@@ -89,10 +89,17 @@ def _after_last_newline(data: bytes) -> int:
     return data.rfind(b"\n") + 1
 
 
-def _has_only_carriage_returns(start: bytes) -> bool:
-    """Whether the lines at the start of a file end in CR alone, as on old Macs."""
+def splits_at_newlines(descriptor: int) -> bool:
+    """Whether each newline byte ends a line. Not so in UTF-16, or from an old Mac."""
+    start = os.pread(descriptor, _START_BYTES, 0)
     # A CR in the very last place may be the first half of a CR LF.
-    return b"\r" in start[:-1] and b"\n" not in start
+    has_only_carriage_returns = b"\r" in start[:-1] and b"\n" not in start
+    return encoding_from_start(descriptor) == UTF_8 and not has_only_carriage_returns
+
+
+def chunk_of(data: bytes, first_line: int) -> Chunk:
+    """The chunk for some whole lines, as they are in a file."""
+    return Chunk(first_line, data.removeprefix(codecs.BOM_UTF8), _count_newlines(data))
 
 
 class Tail:
@@ -102,14 +109,14 @@ class Tail:
     and if so, drop the earlier rows and start again with a new Tail.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, offset: int = 0, line: int = 1) -> None:
         self.path = path
         # How many bytes have been read.
-        self.offset = 0
+        self.offset = offset
         # How many the file had when the latest read began.
         self.size = 0
         # The number of the line at `offset`.
-        self._line = 1
+        self._line = line
         # What `_checksum_of` gave when `offset` last moved.
         self._checksum = 0
 
@@ -136,18 +143,12 @@ class Tail:
         A chunk counts as read once it is yielded, so a caller may stop after any.
         """
         with opened(self.path) as handle:
-            start = handle.read(_START_BYTES)
             self.size = os.fstat(handle.fileno()).st_size
-            encoding = encoding_from_start(handle.fileno())
-            if encoding != UTF_8 or _has_only_carriage_returns(start):
-                yield from self._whole_file(encoding)
+            if not splits_at_newlines(handle.fileno()):
+                yield from self._whole_file(encoding_from_start(handle.fileno()))
                 return
             while data := self._next_lines(handle, on_error):
-                chunk = Chunk(
-                    first_line=self._line,
-                    data=data.removeprefix(codecs.BOM_UTF8),
-                    lines=_count_newlines(data),
-                )
+                chunk = chunk_of(data, self._line)
                 self._advance(handle, self.offset + len(data), chunk.lines)
                 yield chunk
 

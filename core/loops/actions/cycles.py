@@ -10,16 +10,16 @@ from pathlib import Path
 
 from ...base import clock
 from ...base.errors import BadInput
-from ...base.files.lines import ignore_error, raise_error, read_rows
+from ...base.files.lines import raise_error, read_rows
 from ...base.values import exact
 from ...workspace.actor import Actor
 from ...workspace.announcement import Announcement
 from ...workspace.notify import notify
 from ...workspace.roots import Workspace
 from .. import rules, signals
-from ..cycle_journal import RecordedCycle, append_cycles, cycles_of_run, read_cycles
+from ..cycles_on_record import CyclesOnRecord, append_cycles
 from ..layout import DomainLayout
-from ..models import Baseline, LedgerRow
+from ..models import Baseline, Cycle, LedgerRow
 from ..read import current_baseline
 from ..readers.ledger import parse_cycles
 from ..search.announcing import announce_stop
@@ -121,14 +121,14 @@ def record(
     if new_run and not loop_id:
         loop_id = new_loop_id(domain)
     # A damaged line stops whatever decides, but must not cost this cycle its record.
-    recorded = read_cycles(workspace, domain, ignore_error)
-    earlier_cycles = cycles_of_run(recorded, loop_id)
-    if earlier_cycles:
-        loop_id = earlier_cycles[-1].loop_id
-    elif not loop_id:
+    on_record = CyclesOnRecord.of(workspace, domain)
+    if loop_id is None:
+        loop_id = on_record.latest_loop_id()
+    earlier_cycles = 0 if loop_id is None else on_record.length_of_run(loop_id)
+    if loop_id is None or not (loop_id or earlier_cycles):
         loop_id = new_loop_id(domain)
     if iteration is None:
-        iteration = len(earlier_cycles) + 1
+        iteration = earlier_cycles + 1
     # The caller does not say why it rejected an edit. If the metric got no worse, it
     # must have been for something else.
     rejected_otherwise = not passed and not _got_worse(before, after, baseline)
@@ -174,6 +174,14 @@ def announce_halt(
     notify(workspace, Announcement("loop-halted", loop_id, summary, [details, *facts]))
 
 
+def _run_in_file(ledger: Path, loop_id: str | None) -> list[Cycle]:
+    """The cycles of one run in any ledger. With None, of its last."""
+    cycles = list(parse_cycles(read_rows(ledger), ledger, raise_error))
+    if loop_id is None and cycles:
+        loop_id = cycles[-1].loop_id
+    return [cycle for cycle in cycles if cycle.loop_id == loop_id]
+
+
 def decide(
     workspace: Workspace,
     actor: Actor,
@@ -191,11 +199,9 @@ def decide(
     layout, baseline = current_baseline(workspace, domain)
     path = ledger or layout.ledger
     if ledger:
-        in_file = parse_cycles(read_rows(ledger), ledger, raise_error)
-        recorded = [RecordedCycle(cycle) for cycle in in_file]
+        cycles = _run_in_file(ledger, loop_id)
     else:
-        recorded = read_cycles(workspace, domain)
-    cycles = cycles_of_run(recorded, loop_id)
+        cycles = CyclesOnRecord.checked(workspace, domain).cycles_of_run(loop_id)
     if not cycles:
         problem = f"{workspace.relative(path)} has no rows"
         if loop_id:

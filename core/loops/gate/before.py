@@ -11,7 +11,8 @@ from typing import Literal
 
 from ...base.errors import FileError, Unchecked
 from .. import rules
-from ..cycle_journal import RecordedCycle, read_cycles
+from ..cycle_journal import read_cycles
+from ..models import RecordedCycle
 from .contract import Contract
 
 _COMMIT_ID = re.compile(r"[0-9a-fA-F]{4,64}")

@@ -8,7 +8,7 @@ from ...base.values import Object
 from ...workspace.actor import Actor
 from .. import rules
 from ..actions import ledger_row
-from ..cycle_journal import append_cycles
+from ..cycles_on_record import append_cycles
 from ..gate.candidate import Candidate
 from ..gate.contract import Contract
 from ..gate.edit import Edit

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .. import rules
-from ..cycle_journal import cycles_of_run, read_cycles
+from ..cycles_on_record import CyclesOnRecord
 from ..gate.contract import Contract
 from .journal import LoopProgress
 
@@ -55,8 +55,8 @@ def _stopped_by_rule(
     """An ending if the run's cycles have misfired, oscillated or reached a plateau."""
     if not progress.cycles:
         return None
-    recorded = read_cycles(contract.workspace, contract.domain)
-    cycles = cycles_of_run(recorded, progress.loop_id)
+    on_record = CyclesOnRecord.checked(contract.workspace, contract.domain)
+    cycles = on_record.cycles_of_run(progress.loop_id)
     decision = rules.decide(progress.domain, progress.loop_id, cycles, limits)
     if decision.decision == "continue":
         return None

@@ -8,7 +8,7 @@ from ...base import clock
 from ...base.files.lines import ignore_error, read_rows
 from ...base.files.write import append_rows
 from ...base.values import Object
-from ..cycle_journal import append_cycles, cycles_of_run, read_cycles
+from ..cycles_on_record import CyclesOnRecord, append_cycles
 from ..gate.contract import Contract
 from ..models import LoopRunSummary
 from .branch import LoopBranch, keep_reachable
@@ -25,8 +25,8 @@ def history_has(contract: Contract, **fields: object) -> bool:
 
 
 def _ledger_has_cycle(contract: Contract, loop_id: str, iteration: int) -> bool:
-    recorded = read_cycles(contract.workspace, contract.domain, ignore_error)
-    cycles = cycles_of_run(recorded, loop_id)
+    on_record = CyclesOnRecord.of(contract.workspace, contract.domain)
+    cycles = on_record.cycles_of_run(loop_id)
     return any(cycle.iteration == iteration for cycle in cycles)
 
 

@@ -10,7 +10,7 @@ from ...base.progress import Inform
 from ...base.text import short_id
 from ...runs import actions as runs
 from ...workspace.roots import Workspace
-from ..cycle_journal import discard_lost_cycles
+from ..cycles_on_record import discard_lost_cycles
 from ..gate.candidate import Candidate
 from ..gate.contract import Contract, read_contract
 from ..gate.globs import first_match

@@ -13,7 +13,7 @@ from ...base.text import slug
 from ...workspace.actor import Actor
 from ...workspace.journal import PrivateJournal
 from .. import actions
-from ..cycle_journal import read_cycles
+from ..cycles_on_record import CyclesOnRecord
 from ..gate.contract import Contract
 from ..halts import LockHolder, read_lock
 from .brief import read_goal
@@ -50,7 +50,8 @@ def require_runnable(contract: Contract) -> None:
 def require_able_to_go_on(contract: Contract) -> None:
     """Refuse a domain that is halted, or whose ledger or goal cannot be read."""
     domain = contract.domain
-    read_cycles(contract.workspace, domain)  # the stop rules cannot pass over damage
+    # The stop rules cannot pass over damage.
+    CyclesOnRecord.checked(contract.workspace, domain)
     read_goal(contract)
     halts = contract.halts()
     if halts:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from ...base import clock
 from ...base.files.records import Record, read_record
 from ...base.files.write import write_json
-from ..cycle_journal import cycles_of_run, read_cycles
+from ..cycles_on_record import CyclesOnRecord
 from ..gate.contract import Contract
 from ..halts import read_lock
 from ..models import Cycle
@@ -29,7 +29,8 @@ def cycles_of_open_run(contract: Contract) -> list[Cycle]:
 
     It may use `loop step`, or `loop record` and `loop decide`.
     """
-    cycles = cycles_of_run(read_cycles(contract.workspace, contract.domain), None)
+    on_record = CyclesOnRecord.checked(contract.workspace, contract.domain)
+    cycles = on_record.cycles_of_run(None)
     last = cycles[-1] if cycles else None
     if last is None or last.ts is None or clock.now() - last.ts > _ABANDONED_AFTER:
         return []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...base.errors import Unchecked
 from ...base.text import short_id
 from .. import rules
-from ..cycle_journal import cycles_of_run, read_cycles
+from ..cycles_on_record import CyclesOnRecord
 from ..gate.before import ValueBefore, find_value_before
 from ..gate.contract import Contract
 from ..gate.globs import first_match
@@ -60,8 +60,8 @@ def recorded_value(contract: Contract) -> ValueBefore | None:
 
 
 def cycles_of(contract: Contract, progress: LoopProgress) -> list[Cycle]:
-    recorded = read_cycles(contract.workspace, contract.domain)
-    return cycles_of_run(recorded, progress.loop_id)
+    on_record = CyclesOnRecord.checked(contract.workspace, contract.domain)
+    return on_record.cycles_of_run(progress.loop_id)
 
 
 def decision_on(contract: Contract, cycles: Sequence[Cycle]) -> StepDecision:
