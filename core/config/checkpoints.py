@@ -18,7 +18,8 @@ class CheckpointSettings(ConfigSection):
     continue_after_decision: bool = Field(
         default=False,
         description=(
-            "`approve` and `reject` restart the gatedeck command that asked and left."
+            "After `approve` or `reject`, restart the gatedeck command that asked, if "
+            "it has exited."
         ),
     )
     ask_before: list[CommandGlob] = Field(

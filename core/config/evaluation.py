@@ -25,8 +25,8 @@ class ScorerSettings(Endpoint):
 
     kind: Literal["hf", "openai", "anthropic", "lakera", "stand-in"] = Field(
         description=(
-            "`hf` is free. `stand-in` rehearses a paid run locally and reaches no "
-            "vendor."
+            "`hf` is a local Hugging Face model. `stand-in` rehearses a paid run "
+            "locally."
         ),
     )
     revision: str | None = Field(
@@ -57,7 +57,7 @@ class ScorerSettings(Endpoint):
     )
     concurrency: Count = Field(default=4, description="Paid calls in flight at once.")
     contamination_state: Contamination | None = Field(
-        default=None, description="Recorded in every row."
+        default=None, description="Whether the model may have trained on the test rows."
     )
 
     @model_validator(mode="after")
@@ -89,17 +89,26 @@ class EvaluationSettings(ConfigSection):
     """How the predictions of several models are sliced, measured and compared."""
 
     ood_slices: list[str] = Field(
-        default=[], description="Sources that form `pooled_ood`; the rest form `iid`."
+        default=[],
+        description=(
+            "Out-of-distribution sources, pooled as `pooled_ood`; the rest form `iid`."
+        ),
     )
     headline_pairs: list[tuple[str, str]] = Field(
-        default=[], description="Pairs of rungs for the write-up."
+        default=[], description="Pairs of models for the write-up."
     )
     resamples: Count = Field(default=10_000, description="Bootstrap resamples.")
     seed: int = Field(default=1, ge=0, description="Seeds every random draw.")
     target_fpr: float = Field(
-        default=0.01, gt=0, lt=1, description="The detection policy's target."
+        default=0.01,
+        gt=0,
+        lt=1,
+        description="The false-positive rate for the detection threshold.",
     )
     target_recall: float = Field(
-        default=0.99, gt=0, le=1, description="The verification policy's target."
+        default=0.99,
+        gt=0,
+        le=1,
+        description="The recall for the verification threshold.",
     )
     scorers: dict[str, ScorerSettings] = {}

@@ -16,7 +16,7 @@ class Endpoint(ConfigSection):
     """How to reach a model over HTTP, and how often to try."""
 
     model: str | None = Field(
-        default=None, description="The model's name, which is also its price's key."
+        default=None, description="The model's name, as in `[spend.prices]`."
     )
     base_url: str | None = Field(
         default=None,
@@ -27,7 +27,7 @@ class Endpoint(ConfigSection):
     api_key_env: str | None = Field(
         default=None,
         pattern=r"^\w*(KEY|TOKEN|SECRET)$",
-        description="The key's variable, ending in KEY, TOKEN or SECRET.",
+        description="The API key's variable, ending in KEY, TOKEN or SECRET.",
     )
     temperature: NonNegative | Literal["omit"] = Field(
         default=0, description='`"omit"` for a model that refuses the parameter.'
@@ -79,5 +79,5 @@ class LlmSettings(Endpoint):
     )
     max_tokens: Count = Field(default=4096, description="Limit for each answer.")
     cap: Positive = Field(
-        default=5, description="The cap, in US dollars, proposed to the operator."
+        default=5, description="The cap in US dollars that you are asked to approve."
     )

@@ -67,7 +67,7 @@ class NoiseSettings(ConfigSection):
 class CrossSettings(ConfigSection):
     """A gate check that has another domain's gate judge the edit too."""
 
-    domain: str = Field(description="The other domain, whose oracle and gate also run.")
+    domain: str = Field(description="The other loop, which is measured and gated too.")
     paths: list[str] = Field(
         min_length=1, description="Globs; a change under one triggers the check."
     )
@@ -87,18 +87,24 @@ class LoopSettings(ConfigSection):
     """One domain: how its metric is read, what its gate checks, how its loop runs."""
 
     strategy: Literal["repair", "search"] = Field(
-        default="repair", description="Whether most edits should work, or most fail."
+        default="repair",
+        description="`repair` expects most edits to work, and `search` most to fail.",
     )
 
     # Reading the metric.
     metric: str | list[str] | None = Field(
         default=None,
-        description="A dotted path, a list of paths to add up, or a log's column.",
+        description=(
+            "The number to improve: a dotted path, a list of paths to add up, or a "
+            "log's column."
+        ),
     )
     read: str | None = Field(
         default=None,
-        description="`stdout`, or the path or glob of a JSON, JSONL or CSV file that "
-        "the oracle writes. Default: `last.json`.",
+        description=(
+            "Where the measurement appears: `stdout`, or a JSON, JSONL or CSV file's "
+            "path or glob. Default: `last.json`."
+        ),
     )
     range: tuple[float, float] | None = Field(
         default=None, description="`[low, high]`. A value outside is no measurement."
@@ -110,16 +116,16 @@ class LoopSettings(ConfigSection):
         default=None, description="The log's column that says which tries were kept."
     )
     scale: Positive | None = Field(
-        default=None, description="Multiplies every snapshot and oracle value."
+        default=None, description="Multiplies every measured value."
     )
     polarity: Polarity | None = Field(
         default=None, description="Overrides the baseline's or the log's direction."
     )
     threshold: NonNegative | None = Field(
-        default=None, description="Overrides the baseline's threshold."
+        default=None, description="The largest loss allowed. Default: the baseline's."
     )
     required_fields: list[str] = Field(
-        default=[], description="Paths that today's snapshot must have."
+        default=[], description="Dotted paths that today's snapshot must have."
     )
 
     # The gate's checks.
@@ -128,19 +134,26 @@ class LoopSettings(ConfigSection):
         description="Accept only a value that gatedeck measured on the same content.",
     )
     traces: bool | Command = Field(
-        default=False, description="`true` for the built-in sweep, or a command."
+        default=False,
+        description=(
+            "Compare traces with their references: `true`, or your own command."
+        ),
     )
     protected: list[str] = Field(
         default=[], description="Globs protected as well as the baseline's."
     )
     scope: bool = Field(
-        default=False, description="Enforce `allow_edit` outside `loop run` too."
+        default=False,
+        description=(
+            "Reject edits outside the baseline's `allow_edit`, as `loop run` always "
+            "does."
+        ),
     )
     build: list[Command] = Field(
         default=[], description="Commands that must all exit 0."
     )
     command_timeout_seconds: Positive = Field(
-        default=1800, description="Limit for each gate command."
+        default=1800, description="Limit for each command that the gate runs."
     )
     drift: DriftSettings | None = None
     partitions: list[PartitionSettings] = []
@@ -151,25 +164,25 @@ class LoopSettings(ConfigSection):
     cross: list[CrossSettings] = []
     latency: list[BandSettings] = []
     goldens: list[str] | None = Field(
-        default=None,
-        description="The `[numeric]` harnesses that must pass. Default: all.",
+        default=None, description="The `[numeric]` checks that must pass. Default: all."
     )
 
     # The commands of a cycle.
     oracle: Command | None = Field(
-        default=None, description="Measures the tree. It may use `{seed}`."
+        default=None, description="The measurement command; may use `{seed}`."
     )
     seed: int = Field(
         default=0, ge=0, description="The seed on which every edit is measured."
     )
     oracle_timeout_seconds: Positive = Field(
-        default=3600, description="Limit for each oracle run."
+        default=3600, description="Limit for each measurement."
     )
     propose: Command | None = Field(
-        default=None, description="Makes one edit; gets a JSON brief on stdin."
+        default=None,
+        description="The command that makes one edit. It gets a JSON brief on stdin.",
     )
     propose_timeout_seconds: Positive = Field(
-        default=3600, description="Limit for each proposal."
+        default=3600, description="Limit for making each edit."
     )
     agent: AgentName | None = Field(
         default=None, description="A coding agent, in place of `propose`."
@@ -177,21 +190,23 @@ class LoopSettings(ConfigSection):
     agent_options: list[str] = Field(
         default=[], description="Further arguments for the agent, such as its model."
     )
-    goal: str = Field(default="", description="Text, or a file, for the proposer.")
+    goal: str = Field(
+        default="", description="What the edits should aim for: text, or a file."
+    )
 
     # For an agent that drives the loop itself.
     keep_going: bool = Field(
         default=False,
-        description="The hook sends a connected agent back to work while its run is "
-        "open.",
+        description="Send a connected agent back to work while its run is open.",
     )
 
     # Which edits a loop keeps.
     keep: KeepRule | None = Field(
-        default=None, description="Default: `not-worse`, or `better` for a search."
+        default=None,
+        description="Which edits stay. Default: `not-worse`, or `better` for a search.",
     )
     min_gain: NonNegative = Field(
-        default=0, description="By how much more than this an edit must be better."
+        default=0, description="An edit must gain more than this."
     )
 
     # The worktrees of a search and of a confirmation.
@@ -201,45 +216,56 @@ class LoopSettings(ConfigSection):
     folders: list[str] = Field(
         default=[], description="Empty folders that each worktree needs, for outputs."
     )
-    workers: int = Field(
-        default=1, ge=1, le=256, description="How many worktrees are at work at once."
-    )
+    workers: int = Field(default=1, ge=1, le=256, description="Edits tried at once.")
     gpu_ids: list[int | str] = Field(
         default=[], description="This machine's GPUs, to divide among the workers."
     )
 
     # Measuring a gain again.
     holdout: Command | None = Field(
-        default=None, description="Measures on unseen data. Only `confirm` runs it."
+        default=None,
+        description="A measurement command for unseen data. Only `confirm` runs it.",
     )
     holdout_metric: str | None = Field(
         default=None,
-        description="Its number's name, if not the metric's. The direction and the "
-        "scale must be the metric's.",
+        description=(
+            "The hold-out number's name, if it differs. Its direction and scale must "
+            "be the metric's."
+        ),
     )
     confirm_at_end: bool = Field(
-        default=True, description="Whether a search ends by confirming its gain."
+        default=True, description="End a search by measuring its gain again."
     )
 
     # When a run of the loop ends.
     max_cycles: Count = Field(
-        default=10, description="Cycles in one run. A search's default is 100."
+        default=10, description="Edits tried in one run. A search's default is 100."
     )
     max_commits: Count | None = Field(
         default=None,
-        description="Default: the baseline's, else 50, or no limit for a search.",
+        description=(
+            "Edits kept in one run. Default: the baseline's, else 50 (no limit for a "
+            "search)."
+        ),
     )
     max_minutes: Positive | None = Field(
-        default=None, description="Default: the baseline's, else 480."
+        default=None, description="A run's length. Default: the baseline's, else 480."
     )
     max_regressions: Count = Field(
-        default=2, description="This many `regressed` rows halt a run."
+        default=2, description="This many regressions halt a repair loop."
     )
     plateau_window: Count | None = Field(
-        default=None, description="Default: the baseline's, else 5."
+        default=None,
+        description=(
+            "This many small changes in a row end a repair loop. Default: the "
+            "baseline's, else 5."
+        ),
     )
     plateau_threshold: Positive | None = Field(
-        default=None, description="Default: the baseline's, else 0.005."
+        default=None,
+        description=(
+            "A change under this is small. Default: the baseline's, else 0.005."
+        ),
     )
     target: float | None = Field(
         default=None, description="Reaching this value ends a run as `converged`."
@@ -249,13 +275,16 @@ class LoopSettings(ConfigSection):
     )
     max_crashes: Count = Field(
         default=8,
-        description="After this many failed tries in a row, a search checks its best.",
+        description=(
+            "After this many failed tries in a row, a search checks that its best "
+            "still runs."
+        ),
     )
     max_usd: Positive | None = Field(
         default=None, description="The most that the agent may cost in one search."
     )
     max_usd_per_try: Positive = Field(
-        default=5, description="What is set aside for each of the agent's edits."
+        default=5, description="US dollars reserved for each of the agent's edits."
     )
 
     @model_validator(mode="after")

@@ -59,12 +59,7 @@ class Invariant(ConfigSection):
             "Checked on this stage, or each of its passes. Default: the record."
         ),
     )
-    field: str = Field(
-        description=(
-            "The dotted path checked: the whole, the input count, the rows, "
-            "or the zero."
-        ),
-    )
+    field: str = Field(description="The dotted path that the rule checks.")
     parts: list[str] = Field(
         default=[], description="For `sum` and `accounting`: the paths to add up."
     )
@@ -96,9 +91,14 @@ class Invariant(ConfigSection):
 class HarnessSettings(ConfigSection):
     """A command whose numbers must match an approved record, called the golden."""
 
-    golden: InsidePath = Field(description="The golden record. It is a protected path.")
+    golden: InsidePath = Field(
+        description="The reference record's path. It is protected."
+    )
     producer: Command = Field(
-        description="Writes a record to `{record}`, and other outputs under `{out}`."
+        description=(
+            "The command that writes a record to `{record}`, and other outputs under "
+            "`{out}`."
+        ),
     )
     outputs: list[InsidePath] = Field(
         default=[], description="Files under `{out}` that must reproduce exactly."
@@ -111,12 +111,16 @@ class HarnessSettings(ConfigSection):
         ),
     )
     strict: bool = Field(
-        default=False, description="Use the strict tier, in the gate too."
+        default=False,
+        description="Use the tight tolerance and compare digests, in the gate too.",
     )
     timeout_seconds: Positive = Field(
         default=1800, description="Limit for each producer run."
     )
     invariants: list[Invariant] = []
     exclusions: Schedule = Field(
-        default={}, description='Stage, then pass number or `"*"`, then item ids.'
+        default={},
+        description=(
+            'Ids of items to leave out, by stage and then by pass number or `"*"`.'
+        ),
     )

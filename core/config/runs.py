@@ -31,7 +31,9 @@ class RunSettings(ConfigSection):
     """Where detached work runs: on this machine, or on a Slurm cluster."""
 
     backend: RunBackend = Field(default="local", description="Where variants run.")
-    oracles: RunBackend = Field(default="local", description="Where loop oracles run.")
+    oracles: RunBackend = Field(
+        default="local", description="Where loops' measurements run."
+    )
     scorers: RunBackend = Field(
         default="local", description="Where Hugging Face scorers run."
     )

@@ -37,35 +37,29 @@ class ClaimSettings(ConfigSection):
     """The settings of one claim, where they differ from those in `[verify]`."""
 
     priority: float = Field(
-        default=0, description="The highest is picked first for Stage 2."
+        default=0, description="The highest is picked first to run variants."
     )
     criterion: str | None = Field(
-        default=None, description="Such as `gain >= 0.02`. Default: the plan's."
+        default=None,
+        description=(
+            "When the claim holds, such as `gain >= 0.02`. Default: the plan's."
+        ),
     )
-    results: str | None = Field(
-        default=None, description="This claim's own main results file."
-    )
-    command: Command | None = Field(
-        default=None, description="This claim's own experiment command."
-    )
-    read: str | None = Field(
-        default=None, description="Where this claim's command puts its results."
-    )
-    seeds: Seeds | None = Field(default=None, description="This claim's own seeds.")
-    logs: list[str] | None = Field(
-        default=None, description="This claim's own logs and tables."
-    )
+    results: str | None = Field(default=None, description="As in `[verify]`.")
+    command: Command | None = Field(default=None, description="As in `[verify]`.")
+    read: str | None = Field(default=None, description="As in `[verify]`.")
+    seeds: Seeds | None = Field(default=None, description="As in `[verify]`.")
+    logs: list[str] | None = Field(default=None, description="As in `[verify]`.")
     parameters: Parameters = Field(
         default={}, description="Laid over `[verify] parameters`."
     )
-    inputs: list[str] | None = Field(
-        default=None, description="This claim's own input files."
-    )
+    inputs: list[str] | None = Field(default=None, description="As in `[verify]`.")
     ground_truth: GroundTruth | None = Field(
-        default=None, description="This claim's own ground truth."
+        default=None, description="As in `[verify]`."
     )
     family: str | None = Field(
-        default=None, description="Its mechanism family; method swaps must share it."
+        default=None,
+        description="The family of methods that a method swap must stay within.",
     )
     steering: str | None = Field(
         default=None,
@@ -131,43 +125,59 @@ class VerifySettings(ConfigSection):
         "Default: `{result}`, else a file in `{dir}`.",
     )
     seeds: Seeds = Field(
-        default=[], description="Main and every variant run once on each of these."
+        default=[],
+        description="The main experiment and every variant run once on each.",
     )
     rerun_main: bool = Field(
         default=False, description="Run the unchanged experiment too, as a control."
     )
     sanity_arguments: list[str] = Field(
-        default=[], description="Added to the command for the sanity run."
+        default=[],
+        description="Added to the command for the sanity run, a short trial.",
     )
     sanity_fraction: float = Field(
-        default=1, gt=0, le=1, description="The share of a full run it does."
+        default=1,
+        gt=0,
+        le=1,
+        description="The sanity run's share of a full run, to estimate cost.",
     )
     parameters: Parameters = Field(
         default={}, description="The main experiment's parameter values."
     )
     inputs: list[str] = Field(
         default=[],
-        description="Scripts and configs, as files, folders or globs: audited, and "
-        "bound to approvals.",
+        description=(
+            "Scripts and configs (files, folders or globs) that are audited, and that "
+            "an approval covers."
+        ),
     )
     ground_truth: GroundTruth | None = Field(
-        default=None,
-        description="Where labels come from. Undeclared, the operator is asked.",
+        default=None, description="Where labels come from. If unset, you are asked."
     )
 
     # Which variants are made, and how many must hold.
     dimensions: list[Dimension] = Field(
-        default=["model"], min_length=1, description="One variant for each."
+        default=["model"],
+        min_length=1,
+        description="What to swap, with one variant for each.",
     )
     all_swaps: bool = Field(
         default=False, description="Run every swap of those dimensions, and not one."
     )
-    max_claims: Count = Field(default=1, description="How many claims enter Stage 2.")
+    max_claims: Count = Field(
+        default=1, description="How many claims get variants (Stage 2)."
+    )
     threshold: float | None = Field(
-        default=None, ge=0, le=1, description="Default: the report's, else 0.5."
+        default=None,
+        ge=0,
+        le=1,
+        description=(
+            "The share of variants that must agree. Default: the report's, else 0.5."
+        ),
     )
     min_variants: Count | None = Field(
-        default=None, description="Default: the report's, else 1."
+        default=None,
+        description="The variants that a verdict needs. Default: the report's, else 1.",
     )
 
     # Running them.
@@ -176,7 +186,7 @@ class VerifySettings(ConfigSection):
         default=[], description="Divided among local variants without overlap."
     )
     gpu_hours_budget: NonNegative | None = Field(
-        default=None, description="For the whole workspace."
+        default=None, description="GPU-hours for the whole workspace."
     )
     sanity_timeout_seconds: Positive = Field(
         default=600, description="Limit for the sanity run."
@@ -193,13 +203,14 @@ class VerifySettings(ConfigSection):
 
     # Who answers for the roles.
     backend: RoleBackend = Field(
-        default="rules", description="The back end of every role not in `roles`."
+        default="rules", description="Who does the steps that need judgment (roles)."
     )
     roles: dict[RoleName, RoleBackend] = Field(
-        default={}, description="A back end for each named role."
+        default={}, description="A different `backend` for each role named."
     )
     agent: Command | None = Field(
-        default=None, description="The `command` back end; may use `{role}`."
+        default=None,
+        description="The program for the `command` back end; may use `{role}`.",
     )
     agent_timeout_seconds: Positive = Field(
         default=1800, description="Limit for each question to an agent."
@@ -208,10 +219,11 @@ class VerifySettings(ConfigSection):
         default=[], description="Further arguments for `claude`, `codex` or `aider`."
     )
     max_usd: Positive | None = Field(
-        default=None, description="The most that those may cost in one verification."
+        default=None,
+        description="The most that those agents may cost in one verification.",
     )
     max_usd_per_question: Positive = Field(
-        default=1, description="What is set aside for each question to them."
+        default=1, description="US dollars reserved for each question to them."
     )
     logs: list[str] = Field(
         default=[],
@@ -220,7 +232,7 @@ class VerifySettings(ConfigSection):
     )
     audit_characters: Count = Field(
         default=60_000,
-        description="How much of logs, tables and results one audit question holds.",
+        description="Characters of logs, tables and results in one audit question.",
     )
 
     claims: dict[str, ClaimSettings] = {}
