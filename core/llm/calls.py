@@ -15,7 +15,6 @@ from ..base.errors import BadInput, Refused
 from ..base.files.records import describe_error
 from ..base.text import one_line
 from ..spend.account import Account
-from .answers import json_in as json_in
 from .models import (
     CallFailed,
     Prompt,

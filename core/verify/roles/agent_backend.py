@@ -9,7 +9,7 @@ from ...config.load import Config
 from ...config.loops import AgentName
 from ...llm.agent_budget import AgentBudget, AgentLimits, require_known_cost
 from ...llm.agents import PRESETS, failure_of
-from ...llm.calls import json_in
+from ...llm.answers import json_in
 from ...workspace.roots import Workspace
 from .prompts import prompt_for
 from .table import A, Q, Role

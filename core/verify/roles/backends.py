@@ -85,9 +85,7 @@ class RoleBackends:
         self._settings = config.verify
         self._verification_id = verification_id
         self._ask_operator = ask
-        self._llm = LlmBackend(
-            workspace, config, verification_id, ask, RESUME_ARGUMENTS, inform
-        )
+        self._llm = LlmBackend(workspace, config, verification_id, ask, inform)
 
     def backend(self, role: Role[Any, Any]) -> str:
         """Return the name of the back end that is configured for a role."""
@@ -219,7 +217,7 @@ class RoleBackends:
         return _StoredAnswer(backend="operator", model=operator, answer=answer)
 
     def _from_command(self, role: Role[Q, A], question: Q) -> _StoredAnswer:
-        from ...llm.calls import json_in
+        from ...llm.answers import json_in
 
         agent = self._settings.agent
         if agent is None:

@@ -16,6 +16,7 @@ from ...config.load import Config
 from ...spend import approval
 from ...spend.account import Account, CapReached
 from ...workspace.roots import Workspace
+from ..asking import RESUME_ARGUMENTS
 from .table import A, Q, Role
 
 if TYPE_CHECKING:
@@ -40,14 +41,12 @@ class LlmBackend:
         config: Config,
         verification_id: str,
         ask: approval.Ask,
-        resume: list[str],
         inform: Inform,
     ) -> None:
         self._workspace = workspace
         self._config = config
         self._verification_id = verification_id
         self._ask_operator = ask
-        self._resume = resume
         self._inform = inform
         # None until a call has to be paid for.
         self._account: Account | None = None
@@ -62,7 +61,8 @@ class LlmBackend:
 
         Raises CallFailed if the model gives no usable answer.
         """
-        from ...llm.calls import call, json_in
+        from ...llm.answers import json_in
+        from ...llm.calls import call
         from .prompts import prompt_for
 
         def parse(text: str) -> A:
@@ -140,5 +140,5 @@ class LlmBackend:
                 "At the cap, the verification asks again."
             ),
             plan=jsonable(approval.SpendPlan(items=[item], cap=cap)),
-            resume=self._resume,
+            resume=RESUME_ARGUMENTS,
         )

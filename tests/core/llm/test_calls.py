@@ -1,5 +1,5 @@
 import pytest
-from gatedeck.core.llm.calls import json_in
+from gatedeck.core.llm.answers import json_in
 
 
 @pytest.mark.parametrize(

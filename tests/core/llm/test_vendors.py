@@ -4,7 +4,8 @@ import pytest
 from gatedeck.core.base.masking import secrets
 from gatedeck.core.config.llm import Endpoint
 from gatedeck.core.config.spend import Price
-from gatedeck.core.llm.calls import call, json_in
+from gatedeck.core.llm.answers import json_in
+from gatedeck.core.llm.calls import call
 from gatedeck.core.llm.models import CallFailed, Prompt, PromptRefused
 from gatedeck.core.llm.vendors import Vendor
 from pydantic import BaseModel
