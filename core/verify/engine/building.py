@@ -32,7 +32,7 @@ _ROOT = "\0"
 def diff_from_main(brief: ClaimBrief, job: VariantJob) -> str:
     """How the variant differs from the main experiment: its command and new files."""
     implementation = job.record.implementation
-    main_command = builtin.fill_parameters(brief.command, brief.parameters)
+    main_command = builtin.main_command(brief)
     command = implementation.command
     if command == main_command:
         lines = [f" {shlex.join(command)}"]
@@ -70,16 +70,11 @@ def _parameters_of(brief: ClaimBrief, job: VariantJob) -> Parameters:
 def _config_yaml(brief: ClaimBrief, job: VariantJob) -> str:
     record = job.record
     parameters = _parameters_of(brief, job)
-    changed = {
-        name: value
-        for name, value in parameters.items()
-        if brief.parameters.get(name) != value
-    }
     config = {
         "format": 1,
         "claim": record.claim,
         "swap": record.swap.name,
-        "changed": changed,
+        "changed": builtin.changed_parameters(brief, parameters),
         "parameters": parameters,
     }
     # A JSON value is valid YAML, and quotes any name safely.

@@ -1,4 +1,4 @@
-"""Which control a swap needs: its settings, its command and its tag. All pure."""
+"""Which control a swap needs: its settings and its tag. All pure."""
 
 from ...base.text import slug
 from ...base.values import digest
@@ -11,17 +11,13 @@ _DIGEST_CHARACTERS = 4
 _LONGEST_PLAIN_TAG = 50
 
 
-def main_command(brief: ClaimBrief, settings: Parameters) -> list[str]:
-    return builtin.fill_parameters(brief.command, brief.parameters | settings)
-
-
 def settings_for(brief: ClaimBrief, swap: Swap) -> Parameters:
     """The forced settings that the main experiment's command can be given."""
     forced = builtin.forced_settings(brief, swap) or {}
     return {
         name: value
         for name, value in forced.items()
-        if main_command(brief, {name: value}) != main_command(brief, {})
+        if builtin.main_command(brief, {name: value}) != builtin.main_command(brief)
     }
 
 

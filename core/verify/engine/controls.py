@@ -10,10 +10,11 @@ import os
 from ...config.verify import Parameters
 from .. import layout
 from ..recipes import recipe_of
+from ..roles import builtin
 from ..roles.questions import ClaimBrief, Implementation, Swap
 from . import building
 from .artifacts import VariantRecord, set_aside
-from .control_settings import main_command, settings_for, settings_text, tag_with
+from .control_settings import settings_for, settings_text, tag_with
 from .variant_jobs import VariantJob, control_jobs, variant_jobs
 from .verification import Verification
 
@@ -47,7 +48,7 @@ def _record(
         claim=brief.id,
         swap=swap,
         implementation=Implementation(
-            command=main_command(brief, settings), summary=summary
+            command=builtin.main_command(brief, settings), summary=summary
         ),
         recipe=recipe_of(swap, verification.settings.claim(brief.id)),
         nonce=os.urandom(3).hex(),

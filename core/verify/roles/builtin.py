@@ -60,15 +60,16 @@ def fill_parameters(command: list[str], parameters: Parameters) -> list[str]:
     return fill_placeholders(command, values)
 
 
-def _main_command(claim: ClaimBrief) -> list[str]:
-    return fill_parameters(claim.command, claim.parameters)
+def main_command(claim: ClaimBrief, settings: Parameters | None = None) -> list[str]:
+    """Return the main experiment's command, with `settings` over its parameters."""
+    return fill_parameters(claim.command, claim.parameters | (settings or {}))
 
 
 def _variant_command(claim: ClaimBrief, swap: Swap) -> list[str]:
     return fill_parameters(swap.command or claim.command, parameters_of(claim, swap))
 
 
-def _changed_parameters(claim: ClaimBrief, parameters: Parameters) -> Parameters:
+def changed_parameters(claim: ClaimBrief, parameters: Parameters) -> Parameters:
     """Return those of `parameters` that differ from the main experiment's."""
     return {
         name: value
@@ -82,7 +83,7 @@ def forced_settings(claim: ClaimBrief, swap: Swap) -> Parameters | None:
 
     None if it changes several, and nothing tells which of them that is.
     """
-    changed = _changed_parameters(claim, parameters_of(claim, swap))
+    changed = changed_parameters(claim, parameters_of(claim, swap))
     others = {
         name: value
         for name, value in changed.items()
@@ -160,7 +161,7 @@ def swaps(question: SwapsQuestion) -> Swaps:
 def _changes_nothing(claim: ClaimBrief, swap: Swap) -> bool:
     if not claim.command:
         return False
-    return _variant_command(claim, swap) == _main_command(claim)
+    return _variant_command(claim, swap) == main_command(claim)
 
 
 def _replacement(question: CritiqueQuestion, dimension: Dimension) -> Swap | None:
@@ -172,7 +173,7 @@ def _replacement(question: CritiqueQuestion, dimension: Dimension) -> Swap | Non
 
 def _unused_parameters(claim: ClaimBrief, swap: Swap) -> str:
     """Name what a swap changes to no effect, since that may be a slip of the pen."""
-    names = _changed_parameters(claim, parameters_of(claim, swap))
+    names = changed_parameters(claim, parameters_of(claim, swap))
     if not names:
         return ""
     return f" (the command has no {' or '.join(map(_placeholder, names))})"
@@ -198,7 +199,7 @@ def implement(question: ImplementQuestion) -> Implementation:
         raise Undecided("[verify] has no `command`, and the swap has none of its own")
 
     changes: list[str] = []
-    for name, value in _changed_parameters(claim, parameters_of(claim, swap)).items():
+    for name, value in changed_parameters(claim, parameters_of(claim, swap)).items():
         before = claim.parameters.get(name, "unset")
         changes.append(f"{name} from {before} to {value}")
     if swap.command:
@@ -215,7 +216,7 @@ def _placeholder(name: str) -> str:
 def _command_findings(question: ReviewQuestion) -> list[ReviewFinding]:
     command = question.implementation.command
     findings: list[ReviewFinding] = []
-    if command == _main_command(question.claim):
+    if command == main_command(question.claim):
         text = (
             "the command is the main experiment's own; does it use "
             f"{_placeholder(question.swap.dimension)} or the swap's parameters?"
@@ -233,7 +234,7 @@ def _command_findings(question: ReviewQuestion) -> list[ReviewFinding]:
 
 def _swap_findings(claim: ClaimBrief, swap: Swap) -> list[ReviewFinding]:
     findings: list[ReviewFinding] = []
-    changed = _changed_parameters(claim, swap.parameters)
+    changed = changed_parameters(claim, swap.parameters)
     if len(changed) > 1 and not forced_settings(claim, swap):
         names = ", ".join(changed)
         text = f"more than one parameter differs from the main experiment: {names}"
