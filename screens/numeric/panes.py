@@ -51,10 +51,8 @@ def harness_preview(status: Status, name: str) -> Text | None:
     for harness in status.harnesses:
         if harness.name == name:
             verdict = harness.check.verdict
-            differences = verdict.comparison.differences if verdict else []
-            return difference_text(
-                harness, harness.check, next(iter(differences), None)
-            )
+            first = verdict.comparison.first_divergence if verdict else None
+            return difference_text(harness, harness.check, first)
     return None
 
 

@@ -9,6 +9,7 @@ from ...base.errors import Unchecked
 from ...base.files.table import column_name
 from ...base.progress import Inform
 from ...base.text import number, short_id
+from ...base.vocabulary import words_of
 from ...config.loops import LoopSettings
 from ..gate.oracle_call import require_oracle, run_and_read
 from ..readers.snapshots import OracleReading
@@ -148,9 +149,9 @@ class ConfirmRunner:
         )
 
 
-def _words(name: str) -> list[str]:
-    joined = re.sub(r"(hold|held)[\W_]out", r"\1out", column_name(name))
-    return re.findall(r"[^\W_]+", joined)
+def _words(name: str) -> tuple[str, ...]:
+    """The words of a name, in which "hold-out" and "held out" are one."""
+    return words_of(re.sub(r"(hold|held)[\W_]out", r"\1out", column_name(name)))
 
 
 def _under_holdouts_name(

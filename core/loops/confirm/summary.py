@@ -1,7 +1,7 @@
 """A confirmation in words, for the command, `status`, the console and notifications."""
 
 from ...base.text import count, number, short_id
-from .models import GainConfirmation, GainInterval
+from .models import MOST_SEEDS, GainConfirmation, GainInterval
 
 _GAIN_DIGITS = 3
 _PATHS_NAMED = 5
@@ -67,7 +67,8 @@ def _what_would_settle(confirmation: GainConfirmation) -> str:
         doubt = "The gain holds on fresh seeds, but the hold-out cannot tell."
     needed = confirmation.seeds_needed
     if needed is None:
-        return f"{doubt} It is so small that even 1,000 seeds would not settle it."
+        seeds = count(MOST_SEEDS, "seed")
+        return f"{doubt} It is so small that even {seeds} would not settle it."
     return f"{doubt} About {needed:,} seeds would settle it: --seeds {needed}"
 
 
