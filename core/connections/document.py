@@ -88,12 +88,12 @@ class SettingsDocument(ABC):
         """Put a value in an unused place, and make what is missing around it."""
 
     @abstractmethod
-    def remove(self, place: SettingPath, found: Mapping[str, str]) -> None:
-        """Undo `add`. What that leaves empty goes too, unless it is in `found`."""
+    def remove(self, place: SettingPath, kept: Mapping[str, str]) -> None:
+        """Undo `add`. What that leaves empty goes too, unless it is in `kept`."""
 
     @abstractmethod
     def containers(self, places: list[SettingPath]) -> dict[str, str]:
-        """The `found` that lets `remove` leave these places as they are now."""
+        """The `kept` that lets `remove` leave these places as they are now."""
 
     @abstractmethod
     def spell(self, value: object) -> str:

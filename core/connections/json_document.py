@@ -152,7 +152,7 @@ class JsonDocument(SettingsDocument):
 
     # Removing.
 
-    def remove(self, place: SettingPath, found: Mapping[str, str]) -> None:
+    def remove(self, place: SettingPath, kept: Mapping[str, str]) -> None:
         if not place:
             self._become("")
             return
@@ -165,22 +165,22 @@ class JsonDocument(SettingsDocument):
             self._splice(siblings[position - 1].end, span.end, "")
         elif len(siblings) > 1:
             self._splice(span.start, siblings[1].start, "")
-        elif dotted(parent_place) in found:
-            inside = found[dotted(parent_place)]
+        elif dotted(parent_place) in kept:
+            inside = kept[dotted(parent_place)]
             self._splice(parent.value_start + 1, parent.end - 1, inside)
         else:
-            self.remove(parent_place, found)
+            self.remove(parent_place, kept)
 
     def containers(self, places: list[SettingPath]) -> dict[str, str]:
         """Those of `places` that exist, each with the blanks in it if it is empty."""
-        found: dict[str, str] = {}
+        kept: dict[str, str] = {}
         for place in places:
             if not self.text.strip() or self.get(place) is None:
                 continue
             span = self._span(place)
             inside = self.text[span.value_start + 1 : span.end - 1]
-            found[dotted(place)] = "" if inside.strip() else inside
-        return found
+            kept[dotted(place)] = "" if inside.strip() else inside
+        return kept
 
     # Replacing.
 

@@ -144,7 +144,7 @@ class TomlDocument(SettingsDocument):
         for pattern in (f" ?{inline},", f", ?{inline}", f" ?{inline}"):
             yield re.sub(pattern, "", self.text, count=1)
 
-    def remove(self, place: SettingPath, found: Mapping[str, str]) -> None:
+    def remove(self, place: SettingPath, kept: Mapping[str, str]) -> None:
         self._take_first_right(self._tries_to_remove(place), place, None)
 
     def containers(self, places: list[SettingPath]) -> dict[str, str]:

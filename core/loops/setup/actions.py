@@ -96,16 +96,20 @@ def _commit(rules: Contract, files: list[str]) -> None:
         ) from error
 
 
+def _always_agree(_paths: list[str]) -> bool:
+    return True
+
+
 def set_up_search(
     workspace: Workspace,
     actor: Actor,
     request: SearchRequest,
     inform: Inform = ignore,
-    consent: AskToLink = bool,
+    consent: AskToLink = _always_agree,
 ) -> SearchSetup:
     """Measure HEAD, and write a baseline and a table. If it cannot, write neither.
 
-    `consent` is asked before anything is linked. By default it always agrees.
+    `consent` is asked before anything is linked.
     """
     actor.require_ready(workspace)
     domain = safe_name(re.sub(r"[^\w-]+", "_", request.name).strip("_"), "loop name")

@@ -136,19 +136,19 @@ def evaluate(criterion: str, result: object) -> CriterionResult:
 def doubts(outcome: CriterionResult, result: object) -> list[str]:
     """Why the numbers that a criterion was applied to may not be those it means."""
     fields = ResultFields(result)
-    found: list[str] = []
+    reasons: list[str] = []
     for name in outcome.values:
         rows = fields.unordered_rows(name)
         if rows:
-            found.append(f"{name} is the last of {rows} rows, which are no steps")
+            reasons.append(f"{name} is the last of {rows} rows, which are no steps")
     for condition in outcome.conditions:
-        is_one_score = condition.quantity in outcome.values
-        is_one_score &= HIGHER_IS_BETTER.is_in(condition.quantity)
+        is_one_field = condition.quantity in outcome.values
+        is_one_score = is_one_field and HIGHER_IS_BETTER.is_in(condition.quantity)
         if is_one_score and 0 < condition.bound < 1 < condition.value:
-            found.append(
+            reasons.append(
                 f"{condition.quantity} seems to be in percent, unlike its bound"
             )
-    return found
+    return reasons
 
 
 def outcome_or_none(criterion: str, result: object) -> CriterionResult | None:

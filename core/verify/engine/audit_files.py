@@ -150,7 +150,7 @@ def _settle(draft: AuditDraft, confirmed_ids: set[str]) -> _ChecksByTag:
 def _worst_or_not_applicable(statuses: Iterable[str | None]) -> Severity:
     """The worst status, or n/a if none applies.
 
-    `rules.worst` alone would call that a pass, and hide that nothing was checked.
+    `outcomes.worst` alone would call that a pass, and hide that nothing was checked.
     """
     applicable: list[Severity] = [
         status for status in statuses if status in ("pass", "warn", "fail")

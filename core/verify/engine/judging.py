@@ -26,7 +26,7 @@ from .variant_jobs import load_job
 from .verification import Verification
 
 
-def short_name(metric: RawMetric) -> str:
+def _short_name(metric: RawMetric) -> str:
     """The name that a criterion would use: `gain` for `metrics.gain`."""
     return metric.name.split(".")[-1]
 
@@ -59,7 +59,7 @@ def _delta(
     """How far the variant is from the main experiment, in the criterion's metric."""
     metrics = verification.raw_metrics(brief.id, variant)
     for metric in metrics:
-        if metric.difference is not None and short_name(metric) in brief.criterion:
+        if metric.difference is not None and _short_name(metric) in brief.criterion:
             return f"{metric.difference:+.4g} in {metric.name}"
     return None
 

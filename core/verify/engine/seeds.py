@@ -54,11 +54,11 @@ def intervals(criterion: str, results: Sequence[object]) -> list[SeedInterval]:
     outcomes = _outcomes(criterion, results)
     if len(outcomes) < 2:
         return []
-    found: list[SeedInterval] = []
+    per_condition: list[SeedInterval] = []
     for by_seed in zip(*(outcome.conditions for outcome in outcomes), strict=True):
         values = [condition.value for condition in by_seed]
         low, high = interval_of_mean(values)
-        found.append(
+        per_condition.append(
             SeedInterval(
                 quantity=by_seed[0].quantity,
                 sign=by_seed[0].sign,
@@ -69,4 +69,4 @@ def intervals(criterion: str, results: Sequence[object]) -> list[SeedInterval]:
                 seeds=len(values),
             )
         )
-    return found
+    return per_condition

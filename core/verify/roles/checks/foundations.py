@@ -103,7 +103,8 @@ class Foundations:
         """What a recorded number is, if not what the report calls it. Else empty."""
         known = (*self.known.recorded, *self.known.means)
         fields = [each.name for each in known if citation.is_rounded_from(each.value)]
-        *_, word = "", *LINKING.others_in(words_of(citation.before))
+        words_before = LINKING.others_in(words_of(citation.before))
+        word = words_before[-1] if words_before else ""
         sentence = citation.sentence
 
         def has(name: str, word: str) -> bool:

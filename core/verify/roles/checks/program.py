@@ -79,9 +79,9 @@ class Program:
 
     def function(self, name: str, path: str) -> tuple[str, ast.FunctionDef] | None:
         """The study's function of this name: the file's own, or else the only one."""
-        found = self._functions.get(name, [])
-        found = [each for each in found if each[0] == path] or found
-        return found[0] if len(found) == 1 else None
+        namesakes = self._functions.get(name, [])
+        candidates = [each for each in namesakes if each[0] == path] or namesakes
+        return candidates[0] if len(candidates) == 1 else None
 
     def predicts(self, call: ast.Call) -> bool:
         """Whether it is `m.predict(x)` or `model(x)`, as opposed to `make_model(x)`."""

@@ -112,7 +112,7 @@ def _amounts_in_code(trees: SyntaxTrees) -> Iterator[int]:
                 pass
 
 
-def recorded_seeds(
+def _recorded_seeds(
     question: AuditQuestion, sample: AuditSample, trees: SyntaxTrees
 ) -> int:
     """How many seeds or repeats lie behind a result. 0 if nothing tells.
@@ -139,7 +139,7 @@ def scope(
 ) -> AuditCheck:
     """Check "always" and "over five seeds" against the seeds that are recorded."""
     wording = f"{question.claim.statement} {question.report}"
-    seeds = max(1, recorded_seeds(question, sample, trees))
+    seeds = max(1, _recorded_seeds(question, sample, trees))
     recorded = count(seeds, "recorded seed")
 
     for stated in _STATED_SEEDS.finditer(question.report):
