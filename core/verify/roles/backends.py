@@ -9,8 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Generic, cast, get_args
 
+from pydantic import Field
+
 from ...base.errors import BadInput, Unchecked
-from ...base.files.records import FORMAT, Record, describe_error, read_record
+from ...base.files.records import FORMAT, Record, describe_error, is_empty, read_record
 from ...base.files.write import to_json, write_json
 from ...base.process import fill_placeholders, run_command
 from ...base.progress import Inform
@@ -45,6 +47,8 @@ class _StoredAnswer(Record):
     backend: str
     model: str | None = None
     answer: Any
+    # Of the files that the operator vouched for. An older release recorded none.
+    files_digest: str = Field(default="", exclude_if=is_empty)
 
 
 @dataclass(frozen=True)
@@ -145,8 +149,9 @@ class RoleBackends:
         """
         plan = ReviewPlan(role=role, items=items)
         fetch = partial(self._confirmation, title, detail, plan)
-        key = ["confirm", title, items, *file_digests]
-        return set(self._recall_or(key, fetch).answer)
+        files_digest = digest(file_digests) if file_digests else ""
+        stored = self._recall_or(["confirm", title, items], fetch, files_digest)
+        return set(stored.answer)
 
     def finish(self, *, for_good: bool) -> None:
         """Post the model's costs. `for_good` also gives up the rest of the cap."""
@@ -156,14 +161,14 @@ class RoleBackends:
             self._llm.post_costs()
 
     def _recall_or(
-        self, key: object, fetch: Callable[[], _StoredAnswer]
+        self, key: object, fetch: Callable[[], _StoredAnswer], files_digest: str = ""
     ) -> _StoredAnswer:
         """Return the answer that is stored under `key`, or fetch one and store it."""
         name = digest(key)[:_DIGEST_CHARACTERS]
         path = self._workspace.root / layout.ANSWERS / f"{name}.json"
         stored = read_record(_StoredAnswer, path)
-        if stored is None:
-            stored = fetch()
+        if stored is None or stored.files_digest not in ("", files_digest):
+            stored = fetch().model_copy(update={"files_digest": files_digest})
             write_json(path, stored)
         return stored
 
