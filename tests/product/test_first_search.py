@@ -1,4 +1,4 @@
-"""The manual's first search, on real scikit-learn, while its owner goes on working."""
+"""The manual's longer search, on real scikit-learn, while its owner goes on working."""
 
 import os
 import re
@@ -19,7 +19,9 @@ def test_two_commands_give_sixty_tries_and_a_confirmation(space, monkeypatch):
     shutil.copytree(PROJECT / "docs/examples/digits", space.root, dirs_exist_ok=True)
     space.commit()
     page = (PROJECT / "docs/search.md").read_text()
-    init, run = map(shlex.split, re.findall(r"^\$ gatedeck (.*)", page, re.MULTILINE))
+    # The page's quick example, which test_docs.py runs, has another metric.
+    commands = re.findall(r"^\$ gatedeck (.* val_loss .*)", page, re.MULTILINE)
+    init, run = map(shlex.split, commands)
     assert space.run(*init).code == 0
 
     with space.spawn(*run) as process:
