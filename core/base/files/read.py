@@ -8,11 +8,13 @@ import stat
 from collections.abc import Generator
 from contextlib import contextmanager
 from io import BufferedReader
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from ..errors import ReadError
-from ..values import Object, as_list, as_object
+from ..nested import levels
+from ..values import Object
 from .encoding import decode, decode_as, encoding_from_start
 
 MAX_BYTES = 64 * 2**20
@@ -92,16 +94,8 @@ def read_end(path: Path, size: int = 64 * 2**10) -> str:
 
 def _is_too_deep(value: object) -> bool:
     """Whether `value` is nested over MAX_DEPTH levels, found without recursion."""
-    level = [value]
-    for _ in range(MAX_DEPTH + 1):
-        next_level: list[object] = []
-        for item in level:
-            next_level += as_object(item).values()
-            next_level += as_list(item)
-        if not next_level:
-            return False
-        level = next_level
-    return True
+    deepest_allowed = next(islice(levels(value), MAX_DEPTH, None), [])
+    return any(deepest_allowed)  # an empty list or object there adds no level
 
 
 def _object_without_conflicts(pairs: list[tuple[str, Any]]) -> Object:

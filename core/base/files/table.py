@@ -9,6 +9,7 @@ import io
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from ..errors import FileError
@@ -40,6 +41,7 @@ class DelimitedTable:
     header_line: int
 
 
+@lru_cache(maxsize=4096)
 def column_name(cell: str) -> str:
     """Normalise a header cell: "Val Loss", "val-loss" and "valLoss" are `val_loss`."""
     name = cell.strip().strip('"#').strip()

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 
 from ...base.files.table import column_name
 from ...base.text import without_controls
@@ -37,6 +38,7 @@ _NO_LABEL = Vocabulary(
 _NO_NUMBER = ("nan", "inf", "-inf", "null", "none", "n/a", "na", "-")
 
 
+@lru_cache(maxsize=4096)
 def _is_called(name: str, meaning: Vocabulary) -> bool:
     """Whether a name says that and no more: `global_step` does, `step_loss` not."""
     words = _PART_OF_SUCH_A_NAME.others_in(words_of(name))

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from ...base.errors import FileError
 from ...base.files.read import parse_json, read_text
 from ...base.files.source import Source
 from ...base.files.table import parse_table
+from ...base.nested import outline
 from ...base.values import Object, as_list, as_object
 from ...runs.results.models import cell_value
 from ..layout import SEED_FOLDER_PREFIX
@@ -40,11 +42,22 @@ def _records(text: str, path: Path) -> list[object]:
     ]
 
 
-def read_content(path: Path) -> object:
+def shown_part(content: object) -> object:
+    """All of a JSON file's data, or an outline of too much that says so."""
+    part = outline(content, MAX_VALUES - 1)
+    if part is content:
+        return content
+    notice = {CUT: f"it has over {MAX_VALUES:,} values, so its long lists are cut"}
+    if isinstance(part, dict):
+        return as_object(part) | notice
+    return [*as_list(part), notice]
+
+
+def _read_content(path: Path) -> object:
     """The data in a JSON, JSON Lines or delimited file. Raises FileError."""
     text = read_text(path)
     if path.suffix.lower() == ".json":
-        return parse_json(text, path)
+        return shown_part(parse_json(text, path))
     # One record too many shows that there are more.
     lines = text.split("\n", _MAX_RECORDS + 2)[: _MAX_RECORDS + 2]
     if not text.strip():
@@ -74,14 +87,28 @@ def values_in(content: object, path: ValuePath = ()) -> Iterator[tuple[ValuePath
         yield from values_in(child, (*path, str(index)))
 
 
-def content_of(source: Source, path: Path) -> object:
-    """A file's data, or else an object whose one value says why it has none."""
+def _content_or_cause(source: Source, path: Path) -> object:
     source.stamp(path)
     try:
-        return read_content(path)
+        return _read_content(path)
     except FileError as error:
         where = f"line {error.line}: " if error.line else ""
         return {UNREADABLE: where + error.message}
+
+
+def content_of(source: Source, path: Path) -> object:
+    """A file's data, or else an object whose one value says why it has none."""
+    return source.memo(("content", path), partial(_content_or_cause, source, path))
+
+
+def remember_content(source: Source, path: Path, content: object) -> None:
+    """Spare `content_of` the parsing of a JSON file that has just been read."""
+
+    def part_as_of_now() -> object:
+        source.stamp(path)
+        return shown_part(content)
+
+    source.memo(("content", path), part_as_of_now)
 
 
 def _is_of_one_seed(variant: Variant, path: Path) -> bool:

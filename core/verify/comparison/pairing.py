@@ -141,6 +141,8 @@ def _pair(metric: RawMetric, candidates: Sequence[MainNumber]) -> None:
 
 def _pair_by_name(metrics: Sequence[RawMetric], mains: Sequence[MainNumber]) -> None:
     """Pair by path, and then by a leaf name that has one value on each side."""
+    if not mains:
+        return
     by_path = grouped(mains, lambda main: main.key)
     for metric in metrics:
         candidates = by_path.get(_plain_path(metric), [])

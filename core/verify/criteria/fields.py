@@ -5,11 +5,12 @@ several numbers, it is refused: the last of several seeds is not the result.
 """
 
 import re
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterator, Sized
 from dataclasses import dataclass
-from functools import cached_property
 
 from ...base.files.table import cell_number, column_name
+from ...base.nested import keys_within, outline
 from ...base.text import one_line
 from ...base.values import as_list, as_number, as_object, as_text, dig, grouped
 from ...runs.results.models import name_list
@@ -25,6 +26,11 @@ from .models import CriterionError
 
 _POSITION = re.compile(r"-?\d{1,9}")
 _LONGEST_QUOTE = 40
+# A longer list or object is searched for a key in bulk, before it is walked.
+_ITEMS_WORTH_A_LOOK = 50
+# How much of a result is looked through for the names to offer in an error.
+_MOST_VALUES_NAMED = 100_000
+_RESULTS_REMEMBERED = 4
 
 
 @dataclass(frozen=True)
@@ -38,16 +44,43 @@ class _Leaf:
     is_of_a_step: bool
 
 
-def _leaves(value: object, name: str = "", of_a_step: bool = False) -> Iterator[_Leaf]:
+def _last_step(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _is_a_step(item: object) -> bool:
+    keys = as_object(item)
+    return any(map(is_step, keys)) and not any(map(is_repeat, keys))
+
+
+def _may_hold(container: Sized, name: str, last_step: str) -> bool:
+    """False only if no path within a list or an object ends in `last_step`."""
+    if len(container) < _ITEMS_WORTH_A_LOOK or _last_step(name) == last_step:
+        return True
+    # However a key is spelt, it has the first word of its `column_name`.
+    first_word = last_step.partition("_")[0]
+    return first_word in "\n".join(keys_within(container)).lower()
+
+
+def _leaves(
+    value: object, last_step: str | None, name: str = "", of_a_step: bool = False
+) -> Iterator[_Leaf]:
+    """Yield the scalars whose path ends in `last_step`, or with None all of them."""
     if type(value) not in (dict, list):
-        yield _Leaf(name, value, of_a_step)
+        if last_step in (None, _last_step(name)):
+            yield _Leaf(name, value, of_a_step)
+        return
+    if last_step and not _may_hold(as_object(value) or as_list(value), name, last_step):
+        return
     for key, child in as_object(value).items():
         child_name = f"{name}.{column_name(key)}".removeprefix(".")
-        yield from _leaves(child, child_name, of_a_step)
+        yield from _leaves(child, last_step, child_name, of_a_step)
     for item in as_list(value):
-        keys = as_object(item)
-        is_a_step = any(map(is_step, keys)) and not any(map(is_repeat, keys))
-        yield from _leaves(item, name, is_a_step)
+        yield from _leaves(item, last_step, name, _is_a_step(item))
+
+
+def _by_name(leaves: Iterator[_Leaf]) -> dict[str, list[_Leaf]]:
+    return grouped(leaves, lambda leaf: leaf.name)
 
 
 def _number(name: str, value: object) -> float:
@@ -72,37 +105,48 @@ class ResultFields:
     """The numbers of one result, by the names that a criterion may give them."""
 
     def __init__(self, result: object) -> None:
-        self._result = result
+        self.result = result
+        self._by_last_step: dict[str, dict[str, list[_Leaf]]] = {}
 
-    @cached_property
-    def _by_name(self) -> dict[str, list[_Leaf]]:
-        return grouped(_leaves(self._result), lambda leaf: leaf.name)
+    def _ending_like(self, path: str) -> dict[str, list[_Leaf]]:
+        """The values of each path that has the same last step as this one."""
+        step = _last_step(path)
+        if step not in self._by_last_step:
+            self._by_last_step[step] = _by_name(_leaves(self.result, step))
+        return self._by_last_step[step]
+
+    def _at(self, path: str) -> list[_Leaf]:
+        return self._ending_like(path).get(path, [])
 
     def _matches(self, name: str) -> list[str]:
         """The paths that a name is, or else those that it ends."""
         wanted = ".".join(map(column_name, name.split(".")))
-        if wanted in self._by_name:
+        if self._at(wanted):
             return [wanted]
-        ending = [path for path in self._by_name if path.endswith(f".{wanted}")]
+        paths = self._ending_like(wanted)
+        ending = [path for path in paths if path.endswith(f".{wanted}")]
         # A table's summary speaks for its rows.
         return [path for path in ending if not is_in_rows(path)] or ending
+
+    def _names_of_numbers(self) -> list[str]:
+        leaves = _leaves(outline(self.result, _MOST_VALUES_NAMED), last_step=None)
+        return [
+            path
+            for path, series in _by_name(leaves).items()
+            if as_number(series[-1].value) is not None and not is_in_rows(path)
+        ]
 
     def _series(self, name: str) -> list[_Leaf]:
         """The values of the one path that a name means."""
         matches = self._matches(name)
         if not matches:
-            names = [
-                path
-                for path, leaves in self._by_name.items()
-                if as_number(leaves[-1].value) is not None and not is_in_rows(path)
-            ]
-            others = name_list(names) or "no number"
+            others = name_list(self._names_of_numbers()) or "no number"
             raise CriterionError(f"the result has no {name}; it has {others}")
         if len(matches) > 1:
             raise CriterionError(
                 f"{name} could be {name_list(matches)}; name one of them"
             )
-        return self._by_name[matches[0]]
+        return self._at(matches[0])
 
     def _column(self, name: str) -> list[_Leaf]:
         """As `_series`, but every row of a table in place of its summary."""
@@ -110,17 +154,17 @@ class ResultFields:
         steps = series[0].name.split(".")
         for depth in range(len(steps)):
             rows = ".".join([*steps[:depth], ROWS])
-            for leaf in self._by_name.get(rows, []):
+            for leaf in self._at(rows):
                 if leaf.value in NOTICES_FOR_ROWS:
                     raise CriterionError(f"{name} has {leaf.value}; use its last value")
-            series = self._by_name.get(".".join([rows, *steps[depth:]]), series)
+            series = self._at(".".join([rows, *steps[depth:]])) or series
         return series
 
     def _exactly(self, name: str) -> object:
         """The scalar at this very path, or None."""
-        value = dig(self._result, name)
+        value = dig(self.result, name)
         if value is None:
-            value = dig(self._result, _dotted(name))
+            value = dig(self.result, _dotted(name))
         return None if type(value) in (dict, list) else value
 
     def _without_positions(self, name: str) -> tuple[str, list[int]]:
@@ -162,8 +206,8 @@ class ResultFields:
     def unordered_rows(self, name: str) -> int:
         """How many rows a plain name is the last of, if they are no steps or seeds."""
         parent = name.rpartition(".")[0]
-        rows = as_list(dig(self._result, f"{parent}.{ROWS}".removeprefix(".")))
-        if self._exactly(name) is None or dig(self._result, BY_SEED):
+        rows = as_list(dig(self.result, f"{parent}.{ROWS}".removeprefix(".")))
+        if self._exactly(name) is None or dig(self.result, BY_SEED):
             return 0
         columns = {column for row in rows for column in as_object(row)}
         is_ordered = any(is_step(each) or is_repeat(each) for each in columns)
@@ -171,4 +215,16 @@ class ResultFields:
 
     def is_stored(self, text: str) -> bool:
         """Whether the result has a key with this very text, such as `max(loss)`."""
-        return text in as_object(self._result)
+        return text in as_object(self.result)
+
+
+_latest_fields: deque[ResultFields] = deque(maxlen=_RESULTS_REMEMBERED)
+
+
+def fields_of(result: object) -> ResultFields:
+    """The fields of a result that nobody changes. Each step of a verification asks."""
+    for fields in list(_latest_fields):
+        if fields.result is result:
+            return fields
+    _latest_fields.append(ResultFields(result))
+    return _latest_fields[-1]

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from ...base.values import exact
 from ..metric_words import HIGHER_IS_BETTER
-from .fields import ResultFields
+from .fields import ResultFields, fields_of
 from .models import CriterionCondition, CriterionError, CriterionResult
 from .syntax import ParsedCriterion, parse
 
@@ -121,7 +121,7 @@ class _Calculation:
 
 def evaluate(criterion: str, result: object) -> CriterionResult:
     """Apply a criterion to a result, or raise CriterionError if that cannot be done."""
-    fields = ResultFields(result)
+    fields = fields_of(result)
     parsed = parse(criterion, fields.has)
     calculation = _Calculation(parsed, fields)
     try:
@@ -135,7 +135,7 @@ def evaluate(criterion: str, result: object) -> CriterionResult:
 
 def doubts(outcome: CriterionResult, result: object) -> list[str]:
     """Why the numbers that a criterion was applied to may not be those it means."""
-    fields = ResultFields(result)
+    fields = fields_of(result)
     reasons: list[str] = []
     for name in outcome.values:
         rows = fields.unordered_rows(name)

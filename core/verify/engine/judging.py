@@ -94,7 +94,7 @@ def _judge_variant(
         statement=brief.statement,
         criterion=brief.criterion,
         variant=variant.tag,
-        result=read_json(result),
+        result=verification.read_result(result),
     )
     answered = verification.backends.ask(table.JUDGE, question, variant_id)
     judgment = answered.answer

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import FileError
-from ...base.files.read import read_end, read_json
+from ...base.files.read import read_end
 from ...base.files.records import Record, read_record
 from ...base.files.write import move, remove, write_json, writing
 from ...base.values import as_number, leaves
@@ -84,7 +84,7 @@ def _check_own_result(verification: Verification, task: VariantTask) -> None:
     if not task.result.exists():
         raise _NoResult("wrote no result to {result}")
     try:
-        content = read_json(task.result)
+        content = verification.read_result(task.result)
     except FileError as error:
         suffix = _main_file(verification, task).suffix
         if suffix.lower() == ".json" or suffix.lower() not in DATA_SUFFIXES:

@@ -3,6 +3,7 @@
 import math
 
 from ...base.files.table import column_name
+from ...base.nested import outline
 from ...base.values import as_number, exact, leaves
 from ...base.vocabulary import Vocabulary
 from ..criteria.rules import outcome_or_none
@@ -15,10 +16,13 @@ _INCIDENTAL = Vocabulary(
 )
 # A number with fewer decimals than this is taken to be exact, and not rounded.
 _FEWEST_ROUNDED_DECIMALS = 3
+# Results that agree on this many are taken to be the same, which passes nothing.
+_MOST_VALUES_COMPARED = 20_000
 
 
 def _numbers(result: object) -> dict[str, float]:
-    named = ((column_name(path), as_number(value)) for path, value in leaves(result))
+    values = leaves(outline(result, _MOST_VALUES_COMPARED))
+    named = ((column_name(path), as_number(value)) for path, value in values)
     return {
         name: number
         for name, number in named

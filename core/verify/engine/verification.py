@@ -7,7 +7,7 @@ from typing import Any
 
 from ...base import clock
 from ...base.errors import BadInput, FileError, ReadError
-from ...base.files.read import read_bytes, read_text
+from ...base.files.read import read_bytes, read_json, read_text
 from ...base.files.records import read_record
 from ...base.files.source import Source, stamp_of
 from ...base.files.write import write_json
@@ -22,6 +22,7 @@ from ...workspace.actor import Actor
 from ...workspace.roots import Workspace
 from .. import layout
 from ..comparison.build import compare
+from ..comparison.files import remember_content
 from ..comparison.models import RawMetric
 from ..criteria.models import CriterionResult
 from ..criteria.rules import outcome_or_none
@@ -308,5 +309,14 @@ class Verification:
         # Each claim asks several times, and a result may be large.
         key = (stamp_of(path), names)
         if name not in self._results or self._results[name][0] != key:
-            self._results[name] = (key, _load_result(path, names))
+            loaded = _load_result(path, names)
+            self._results[name] = (key, loaded)
+            is_unchanged = stamp_of(path) == key[0]
+            if is_unchanged and path.suffix == ".json" and not loaded.fault:
+                remember_content(self._source, path, loaded.content)
         return self._results[name][1]
+
+    def read_result(self, path: Path) -> object:
+        """The data in a run's result.json. Raises FileError."""
+        loaded = self.load_result(self.workspace.relative(path))
+        return read_json(path) if loaded.fault else loaded.content

@@ -7,6 +7,7 @@ import ast
 import math
 from collections.abc import Iterator
 
+from ....base.nested import outline
 from ....base.values import as_number, as_object, grouped
 from ....base.vocabulary import Vocabulary, words_of
 from ...metric_words import (
@@ -23,6 +24,8 @@ from .findings import finding
 
 _LOWERING = Vocabulary(r"reduc\w+ lower\w* decreas\w+ cuts? fewer less faster")
 # Results are often rounded to three decimals.
+# More than these are raw output, in which no gain is recorded.
+_MOST_VALUES_SEARCHED = 20_000
 _ROUNDING = 0.0016
 
 # A name, and the value that is given to it.
@@ -195,7 +198,7 @@ def _pairs_of_arms(numbers: dict[str, float]) -> Iterator[tuple[str, str]]:
 
 def in_results(result: object, statement: str) -> Iterator[AuditCheck]:
     """Find a recorded gain that is the baseline's value minus ours."""
-    numbers = dict(_single_numbers(result))
+    numbers = dict(_single_numbers(outline(result, _MOST_VALUES_SEARCHED)))
     differences = {
         (ours, base): numbers[ours] - numbers[base]
         for ours, base in _pairs_of_arms(numbers)

@@ -6,6 +6,7 @@ theirs. One that is not fails the check only if it is plainly given as a result.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from ....base.vocabulary import Vocabulary, words_of
 from ...metric_words import arm_of, is_metric
@@ -40,6 +41,7 @@ _RESULT_VERB = Vocabulary(
     r"rais\w+ lifts? scores? fell falls? better worse higher lower supported"
 )
 _ASSIGNED = re.compile(r"=\s*$")
+_MOST_COUNTED = 20_000
 _MOST_CITATIONS = 200
 
 
@@ -97,13 +99,14 @@ def result_existence(question: AuditQuestion, sample: AuditSample) -> AuditCheck
         details = "`results` names no file to check the cited numbers against"
         return AuditCheck(status="not_checked", details=details)
 
-    measured = sum(1 for _number in named_numbers(sample.result))
+    measured = len(list(islice(named_numbers(sample.result), _MOST_COUNTED + 1)))
     if not measured:
         fault = sample.fault or "holds no finite number"
         return AuditCheck(status="fail", details=f"{path} {fault}")
     if question.subject == "variants":
         # No report cites a variant's numbers yet.
-        details = f"{path} holds {measured} finite numbers"
+        amount = f"over {_MOST_COUNTED:,}" if measured > _MOST_COUNTED else measured
+        details = f"{path} holds {amount} finite numbers"
         return AuditCheck(status="pass", details=details)
 
     citations = list(citations_in(question.report))

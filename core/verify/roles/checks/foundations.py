@@ -3,7 +3,8 @@
 import re
 from itertools import combinations
 
-from ....base.values import as_number, leaves
+from ....base.nested import texts_within
+from ....base.values import as_number
 from ....base.vocabulary import Vocabulary, words_of
 from ...metric_words import is_metric
 from ..questions import AuditQuestion, AuditSample
@@ -60,9 +61,7 @@ class Foundations:
         self.known = KnownNumbers(sample.result)
         self._in_claim = _numbers_in(claim.statement, claim.criterion)
         self._in_claim += _numbers_in(*map(str, claim.parameters.values()))
-        texts = [
-            value for _path, value in leaves(sample.result) if isinstance(value, str)
-        ]
+        texts = texts_within(sample.result)
         keys = [name.replace("_", " ") for name in self.known.names]
         self._settings = _numbers_in(
             *claim.command, *sample.sources.values(), *texts, *keys

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ....base.intervals import half_width
-from ....base.values import as_list, as_number, as_object, grouped
+from ....base.values import Object, as_number, grouped
 from ....base.vocabulary import words_of
 from ...metric_words import without_arm
 
@@ -34,14 +34,16 @@ class KnownNumber(NamedTuple):
 
 def named_numbers(value: object, name: str = "") -> Iterator[KnownNumber]:
     """Yield the finite numbers of a result, by their path less any position or seed."""
-    number = as_number(value)
-    if number is not None:
-        yield KnownNumber(name, number)
-    for key, child in as_object(value).items():
-        path = name if _is_position(key) else f"{name}.{key}".removeprefix(".")
-        yield from named_numbers(child, path)
-    for item in as_list(value):
-        yield from named_numbers(item, name)
+    if isinstance(value, dict):
+        for key, child in cast(Object, value).items():
+            yield from named_numbers(child, _path_to(name, key))
+    elif isinstance(value, list):
+        for item in cast(list[object], value):
+            yield from named_numbers(item, name)
+    else:
+        number = as_number(value)
+        if number is not None:
+            yield KnownNumber(name, number)
 
 
 def _last_step(name: str) -> str:
@@ -49,10 +51,10 @@ def _last_step(name: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def _is_position(step: str) -> bool:
-    return (
-        step.lower().removeprefix("seed").removeprefix("fold").strip("_- ").isdecimal()
-    )
+def _path_to(name: str, key: str) -> str:
+    """The path of a field within `name`. A key such as `seed_2` adds nothing to it."""
+    position = key.lower().removeprefix("seed").removeprefix("fold").strip("_- ")
+    return name if position.isdecimal() else f"{name}.{key}".removeprefix(".")
 
 
 def _summaries(values: Sequence[float]) -> list[float]:

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
 from ....base.text import count
 from ....base.values import as_list, as_number, as_object, as_text
@@ -19,6 +20,8 @@ _SWEEPING_WORD = re.compile(
 # As in "we do not claim that it always holds".
 _DISCLAIMER = re.compile(r"(\b(not|no|cannot|whether)\b|n't)[^,;.\n]*", re.IGNORECASE)
 _SEEDS_FOR_A_SWEEPING_WORD = 3
+# A longer list is raw output, whose further items say nothing new about seeds.
+_MOST_ITEMS_SEARCHED = 1000
 _NUMBER_WORDS = {
     word: value
     for value, word in enumerate(
@@ -67,12 +70,11 @@ def _amounts_in_data(data: object) -> Iterator[int]:
     fields = as_object(data)
     items = as_list(data)
     yield len({match[0] for key in fields if (match := _ONE_OF_SEVERAL.search(key))})
-    rows = [as_object(item) for item in items]
-    for column in filter(is_repeat, rows[0]) if rows else ():
-        yield len({as_text(row.get(column)) for row in rows})
-    for name, value in fields.items():
+    for column in filter(is_repeat, as_object(items[0])) if items else ():
+        yield len({str(as_object(item).get(column)) for item in items})
+    for name, value in islice(fields.items(), _MOST_ITEMS_SEARCHED):
         yield _amount_in(name, value) or 0
-    for child in (*fields.values(), *items):
+    for child in islice(chain(fields.values(), items), _MOST_ITEMS_SEARCHED):
         if type(child) in (dict, list):
             yield from _amounts_in_data(child)
 
