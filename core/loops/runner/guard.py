@@ -82,9 +82,19 @@ class TamperGuard:
         is_separate = contract.workspace.has_separate_work_tree
         self._tree_prefix = "work-tree:" if is_separate else ""
 
-    def take_fingerprints(self, candidate: Candidate) -> dict[str, str]:
-        """Fingerprint the watched files as they are now, and keep a copy of each."""
-        names = self._frozen_names(candidate) | self._operator_names()
+    def take_fingerprints(
+        self, candidate: Candidate, *, with_records: bool = True
+    ) -> dict[str, str]:
+        """Fingerprint the watched files as they are now, and keep a copy of each.
+
+        Only a proposer's changes to the records are ever undone. Where none runs, they
+        can be left out, which spares copying a ledger that may be very long.
+        """
+        names = self._frozen_names(candidate)
+        if with_records:
+            names |= self._operator_names()
+        else:
+            names = {name for name in names if not self.is_record(name)}
         names.update(self.names_of(_small_protected(candidate)))
         fingerprints = {
             name: _fingerprint(self._path_of(name)) for name in sorted(names)

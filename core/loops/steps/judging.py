@@ -89,7 +89,7 @@ class StepJudge:
         """So that what measuring an edit writes can be undone along with it."""
         guard = TamperGuard(self._contract, self._journal.folder)
         self._journal.update(
-            fingerprints=guard.take_fingerprints(self._candidate),
+            fingerprints=guard.take_fingerprints(self._candidate, with_records=False),
             proposed=dict.fromkeys(self._candidate.paths, ""),
         )
 
