@@ -175,7 +175,9 @@ class GatedeckApp(BaseApp):
             return
         if self._announced is not None and waiting - self._announced:
             self.bell()
-        self._announced = waiting
+        # What turns up while a large workspace first loads is not new.
+        if self._announced is not None or self.screen_context.index.progress is None:
+            self._announced = waiting
         self.show_in_title(self.screen_context.workspace.root.name, len(waiting))
 
     # Switching screens. Each is imported on first use, which shortens start-up.

@@ -32,6 +32,7 @@ class Index:
         # refresh that succeeds clears it.
         self.failure = ""
         self._source = Source(workspace.root)
+        self._lacks_the_past = False
         self._ledgers = LedgerLoader(workspace.root, self.database)
         # For each table, the `Feed.by_owner` that its rows were made from.
         self._indexed: dict[str, Mapping[str, object]] = {}
@@ -42,15 +43,19 @@ class Index:
 
     @property
     def progress(self) -> float | None:
-        """How far a large ledger has loaded, from 0 to 1. None when everything has."""
+        """How far a large workspace has loaded, from 0 to 1. None once it all has."""
+        if self._ledgers.progress is None and self._lacks_the_past:
+            return 0.5
         return self._ledgers.progress
 
-    def refresh(self) -> bool:
+    def refresh(self, *, without_the_past: bool = False) -> bool:
         """Read what has changed, and return whether anything has.
 
         A large ledger is loaded a slice at a time: while `progress` is set, call again.
+        So too after leaving out old checkpoints and runs, for a quick first screen.
         """
         with self._refreshing:
+            self._source.puts_off_the_past = without_the_past
             # The ledgers come first, so that core need not read them a second time.
             ledgers = self._ledgers.refresh()
             status = collect(self.workspace, self._source, ledgers)
@@ -60,6 +65,7 @@ class Index:
                 if self._update_table(table, feed):
                     tables_changed = True
             # Only now, since the next refresh takes the tables to be in step with it.
+            self._lacks_the_past = self._source.has_put_off
             self.status = status
             recovered = bool(self.failure)
             self.failure = ""

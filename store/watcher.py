@@ -74,7 +74,7 @@ class Watcher:
 
     @property
     def _is_loading(self) -> bool:
-        """Whether a large ledger has more slices to load."""
+        """Whether a large ledger, or the past, is still to load."""
         return self._index.progress is not None
 
     def _run(self) -> None:
@@ -99,7 +99,7 @@ class Watcher:
     def _refresh(self) -> bool:
         """Refresh the index, and return whether it changed. An error is reported."""
         try:
-            changed = self._index.refresh()
+            changed = self._index.refresh(without_the_past=not self._announced_at)
             # Once the first screen has its data, get DuckDB ready for the others.
             if self._announced_at:
                 self._index.database.start()
@@ -113,7 +113,7 @@ class Watcher:
         if not (changed or self._is_loading or redraw_is_due):
             return
         self._on_change()
-        if not self._announced_at and not self._is_loading:
+        if not self._announced_at:
             self._wait_for_first_paint()
         self._announced_at = time.monotonic()
 

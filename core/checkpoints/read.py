@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from ..base.errors import BadInput, FileError
 from ..base.files.locks import is_held
+from ..base.files.past import Past, change_times, optional_record, read_past, small_file
 from ..base.files.source import Source
 from ..base.values import digest
 from ..workspace.journal import PrivateJournal, Rewound
@@ -191,18 +192,50 @@ def _load(
     return source.memo(("checkpoint", checkpoint_id), read, (journal, journal.clone))
 
 
+def _read_closed(
+    journal: PrivateJournal, in_state: Path, in_journal: Path, checkpoint_id: str
+) -> Checkpoint:
+    """Read a closed checkpoint of which the journal says no more, for `read_past`."""
+    files = [small_file(f"{in_state}/{checkpoint_id}/{name}") for name in FILES]
+    kept = [small_file(f"{in_journal}/{checkpoint_id}/{name}") for name in FILES]
+    request = Request.model_validate_json(files[0] or "")
+    decision = optional_record(Decision, files[1])
+    receipt = Receipt.model_validate_json(files[2] or "")
+    if request.id != checkpoint_id or kept not in (files, [None] * len(FILES)):
+        raise ValueError(f"{checkpoint_id} is not as it was left")
+    is_foreign = not journal.is_this_clone(request.clone or receipt.clone)
+    return Checkpoint(request, decision, receipt, tuple(receipt.changes), is_foreign)
+
+
+def _past(source: Source, journal: PrivateJournal) -> Past[Checkpoint]:
+    in_state = folder_of(journal.workspace)
+    in_journal = journal.folder / name_in_journal()
+    times_in_journal = cache(partial(change_times, in_journal))
+    return read_past(
+        source,
+        in_state,
+        RECEIPT_FILE,
+        partial(_read_closed, journal, in_state, in_journal),
+        version_of=lambda name: (journal.clone, times_in_journal().get(name)),
+    )
+
+
 def load_all(
     workspace: Workspace, source: Source, *, of_all_work_trees: bool = False
 ) -> list[Checkpoint]:
     """Every readable checkpoint: those that wait first, and then the newest."""
     journal = PrivateJournal.for_reading(workspace)
-    ids = {folder.name for folder in source.folders(folder_of(workspace))}
-    for folder in source.folders(journal.folder / name_in_journal()):
-        if folder.name in ids:
+    ids = set(source.folder_names(folder_of(workspace)))
+    for name in source.folder_names(journal.folder / name_in_journal()):
+        if name in ids:
             continue
-        if of_all_work_trees or _is_in_custody(source, journal, folder.name):
-            ids.add(folder.name)
-    loaded = [_load(source, journal, checkpoint_id) for checkpoint_id in sorted(ids)]
+        if of_all_work_trees or _is_in_custody(source, journal, name):
+            ids.add(name)
+    past = _past(source, journal)
+    loaded = [
+        past.by_name.get(name) if past.covers(name) else _load(source, journal, name)
+        for name in sorted(ids)
+    ]
     return sorted(
         (checkpoint for checkpoint in loaded if checkpoint),
         key=lambda each: (each.state == "pending", each.request.asked.at),

@@ -2,12 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from ..base import clock
 from ..base.errors import BadInput
 from ..base.family import Family
 from ..base.files.locks import is_held
+from ..base.files.past import optional_record, read_past, small_file
 from ..base.files.source import Source
 from ..workspace.roots import Workspace, safe_name
 from .models import (
@@ -88,11 +90,26 @@ def load(source: Source, folder: Path) -> Run | None:
     return replace(run, state=state)
 
 
+def _read_ended(runs_folder: Path, run_id: str) -> Run:
+    """Read a run that has ended, for `read_past`."""
+    folder = runs_folder / run_id
+    started = optional_record(Started, small_file(f"{folder}/{STARTED_FILE}"))
+    record = RunRecord.model_validate_json(small_file(f"{folder}/{RUN_FILE}") or "")
+    ended = Exit.model_validate_json(small_file(f"{folder}/{EXIT_FILE}") or "")
+    job = optional_record(ClusterJob, small_file(f"{folder}/{JOB_FILE}"))
+    pause = optional_record(Pause, small_file(f"{folder}/{PAUSE_FILE}"))
+    return Run(folder, record, ended.ending, started, ended, job, pause)
+
+
 def load_all(workspace: Workspace, source: Source) -> list[Run]:
     """Read every run: the live ones first, and then the newest first."""
+    folder = workspace.runs
+    past = read_past(source, folder, EXIT_FILE, partial(_read_ended, folder))
     runs: list[Run] = []
-    for folder in source.folders(workspace.runs):
-        run = load(source, folder)
+    for name in source.folder_names(folder):
+        run = (
+            past.by_name.get(name) if past.covers(name) else load(source, folder / name)
+        )
         if run:
             runs.append(run)
     return sorted(runs, key=lambda run: (run.live, run.record.created_at), reverse=True)

@@ -121,10 +121,14 @@ class Source:
         # The work in progress. The first entry stands for the pass itself, and each
         # `memo` that is computing adds one. Stamps and problems go to the last.
         self._stack = [_Memo()]
+        # Whether passes leave out work that is long over, and whether this one has.
+        self.puts_off_the_past = False
+        self.has_put_off = False
 
     def begin(self) -> None:
         """Start another pass over the workspace, with no problems so far."""
         self._stack = [_Memo()]
+        self.has_put_off = False
 
     # Problems.
 
@@ -274,11 +278,17 @@ class Source:
 
     def folders(self, folder: Path, *, with_hidden: bool = False) -> list[Path]:
         """List the folders directly inside `folder`."""
-        return self._entries(folder, with_hidden, folders=True)
+        names = self._names(folder, with_hidden, folders=True)
+        return [folder / name for name in names]
+
+    def folder_names(self, folder: Path) -> list[str]:
+        """As `folders`, for a listing too long to make a Path of every entry."""
+        return self._names(folder, with_hidden=False, folders=True)
 
     def files(self, folder: Path, *, with_hidden: bool = False) -> list[Path]:
         """List everything directly inside `folder` that is not a folder."""
-        return self._entries(folder, with_hidden, folders=False)
+        names = self._names(folder, with_hidden, folders=False)
+        return [folder / name for name in names]
 
     def walk(self, folder: Path, depth: int) -> Iterator[Path]:
         """Yield the files down to `depth` folders below `folder`, shallowest first."""
@@ -290,7 +300,7 @@ class Source:
             # A linked folder could lead in a circle, or out of the workspace.
             level = [child for child in children if not child.is_symlink()]
 
-    def _entries(self, folder: Path, with_hidden: bool, *, folders: bool) -> list[Path]:
+    def _names(self, folder: Path, with_hidden: bool, *, folders: bool) -> list[str]:
         # A folder's stamp changes when an entry is added, removed or renamed.
         self.stamp(folder)
         try:
@@ -307,7 +317,7 @@ class Source:
             message = f"cannot be listed: {error.strerror}; check its access"
             self.report(FileError(folder, message))
             return []
-        return [folder / name for name in sorted(names)]
+        return sorted(names)
 
 
 def _is_folder(entry: os.DirEntry[str]) -> bool:
