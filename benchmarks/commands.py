@@ -1,4 +1,4 @@
-"""The gate, loading a long ledger, many claims, and many unrelated files."""
+"""The gate, many claims, and many unrelated files."""
 
 import json
 import subprocess
@@ -11,33 +11,14 @@ from measure import (
     Figure,
     alternating,
     gatedeck,
-    memory,
-    peak_megabytes,
     python,
     ratio,
-    seconds,
-    terminal,
     timed,
 )
 
 _IMPORTS = (
     "import click, git, pydantic\nclass Model(pydantic.BaseModel):\n    value: int"
 )
-_READ_JSON = """
-import sys, time, duckdb
-began = time.perf_counter()
-duckdb.connect().execute("CREATE TABLE rows AS FROM read_json(?)", [sys.argv[1]])
-print(time.perf_counter() - began)
-"""
-_LOAD = """
-import pathlib, sys, time
-from gatedeck.core.workspace.roots import Workspace
-from gatedeck.store.index import Index
-began = time.perf_counter()
-status = Index(Workspace(pathlib.Path(sys.argv[1]))).load()
-print(time.perf_counter() - began)
-assert status.loops[0].domain.ledger.cycles == 1_000_000
-"""
 
 
 def gate(folder: Path) -> Iterator[Figure]:
@@ -48,39 +29,6 @@ def gate(folder: Path) -> Iterator[Figure]:
         *alternating(21, lambda: timed(command), lambda: timed(python(_IMPORTS))),
         1.25,
     )
-
-
-def _reported(code: str, path: Path) -> float:
-    return float(
-        subprocess.run(
-            python(code, path), check=True, capture_output=True
-        ).stdout.split()[-1]
-    )
-
-
-def load(folder: Path) -> Iterator[Figure]:
-    workspaces.with_ledger(folder, 1_000_000)
-    times = alternating(
-        5,
-        lambda: _reported(_LOAD, folder),
-        lambda: _reported(_READ_JSON, folder / workspaces.LEDGER),
-    )
-    yield ratio("load 1,000,000 rows", *times, 2.5)
-    with terminal(gatedeck(folder)) as console:
-        console.shows("loading")
-        answered = console.press("7").shows("No runs")
-        console.press("1").shows("1000000")
-        yield Figure(
-            "a key during that load",
-            seconds(answered),
-            "",
-            "",
-            "progress, and a live screen",
-            answered < 1,
-        )
-        yield memory(
-            "the console's peak memory in that load", peak_megabytes(console.pid), 600
-        )
 
 
 def claims(folder: Path) -> Iterator[Figure]:

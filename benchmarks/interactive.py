@@ -1,13 +1,12 @@
 """The console, in a 160×48 pseudo-terminal."""
 
-import os
 import statistics
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-import psutil
+import histories
 import workspaces
 from measure import (
     Figure,
@@ -18,6 +17,8 @@ from measure import (
     ratio,
     seconds,
     terminal,
+    timed,
+    untargeted,
 )
 
 _EMPTY_APP = """
@@ -39,16 +40,24 @@ _ENTER = "\r"
 _ESCAPE = "\x1b"
 
 
-def launch(folder: Path) -> Iterator[Figure]:
-    def until_data(command: list[str]) -> float:
-        with terminal(command) as screen:
-            return screen.shows("0.6049")
+def _until_data(command: list[str]) -> float:
+    with terminal(command) as screen:
+        return screen.shows("0.6049")
 
-    ours = gatedeck(workspaces.with_snapshots(folder))
-    times = alternating(
-        11, lambda: until_data(ours), lambda: until_data(python(_EMPTY_APP))
-    )
-    yield ratio("launch to data, 250 snapshots", *times, 2.5)
+
+def launch(folder: Path) -> Iterator[Figure]:
+    commands = [gatedeck(workspaces.with_snapshots(folder)), python(_EMPTY_APP)]
+    times = alternating(21, *(partial(_until_data, command) for command in commands))
+    yield ratio("launch to data, 250 snapshots", *times, 2)
+
+
+def old_work(folder: Path) -> Iterator[Figure]:
+    roots = [histories.with_old_work(folder / str(n), n) for n in (5000, 0)]
+    times = alternating(9, *(partial(_until_data, gatedeck(root)) for root in roots))
+    yield ratio("opening with 5,000 old checkpoints and 5,000 old runs", *times, 2)
+    commands = [gatedeck(root, "status") for root in roots]
+    times = alternating(9, *(partial(timed, command) for command in commands))
+    yield untargeted("`status`, which reads them all first", *times)
 
 
 @contextmanager
@@ -127,36 +136,29 @@ def keys(folder: Path) -> Iterator[Figure]:
         )
 
 
-def idle(folder: Path) -> Iterator[Figure]:
-    duration = float(os.environ.get("IDLE_SECONDS", 600))
+def _moving(root: Path, tries: int) -> float:
+    """The median time from a key until the next try's diff is on screen."""
+    with terminal(gatedeck(root)) as console:
+        console.shows(f" {tries} ")
+        console.press("3").shows(f"{tries:,} tries")
+        console.settles(1)
+        console.press(_ENTER).shows("RATE")
+        times = []
+        for _ in range(25):
+            console.settles(0.3)
+            times.append(console.press("j").shows("RATE"))
+    return statistics.median(times)
 
-    def rest(period: float) -> tuple[float, float]:
-        """Leave the console alone, then return its CPU seconds and its megabytes."""
-        until = time.monotonic() + period
-        while time.monotonic() < until:
-            console.read(1)
-        return sum(process.cpu_times()[:4]), process.memory_info().rss / 1e6
 
-    with terminal(gatedeck(workspaces.with_snapshots(folder))) as console:
-        process = psutil.Process(console.pid)
-        console.shows("0.6049")
-        cpu_before, size_before = rest(10)
-        (cpu, size) = rest(duration)
-    share = (cpu - cpu_before) / duration
-    growth = size / size_before - 1
-    yield Figure(
-        f"idle for {duration:.0f} s: CPU",
-        f"{share:.2%}",
-        "",
-        "",
-        "< 1% of a core",
-        share < 0.01,
-    )
-    yield Figure(
-        "idle: memory",
-        f"{size:.1f} MB",
-        f"{size_before:.1f} MB",
-        f"{growth:+.1%}",
-        "flat (< +2%)",
-        growth < 0.02,
-    )
+def preview(folder: Path) -> Iterator[Figure]:
+    makers = {
+        "a ledger": histories.with_tries_in_ledger,
+        "a results.tsv": histories.with_tries_in_log,
+    }
+    for name, make in makers.items():
+        times = [
+            _moving(make(folder / f"{name} {tries}", tries), tries)
+            for tries in (100_000, 100)
+        ]
+        work = f"a move with its preview at 100,000 tries against 100, in {name}"
+        yield ratio(work, *times, 1.5)

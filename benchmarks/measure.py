@@ -12,7 +12,7 @@ import termios
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import psutil
@@ -29,7 +29,8 @@ class Figure:
     baseline: str
     result: str
     target: str
-    met: bool
+    # None for a figure that has no target.
+    met: bool | None
 
     def __str__(self) -> str:
         cells = (
@@ -38,7 +39,7 @@ class Figure:
             self.baseline,
             self.result,
             self.target,
-            "yes" if self.met else "**no**",
+            {True: "yes", False: "**no**", None: ""}[self.met],
         )
         return f"| {' | '.join(cells)} |"
 
@@ -56,6 +57,10 @@ def ratio(work: str, ours: float, baseline: float, limit: float) -> Figure:
         f"≤ {limit:g}×",
         ours <= limit * baseline,
     )
+
+
+def untargeted(work: str, ours: float, baseline: float) -> Figure:
+    return replace(ratio(work, ours, baseline, limit=1), target="none", met=None)
 
 
 def memory(work: str, megabytes: float, limit: int) -> Figure:
@@ -90,6 +95,11 @@ def timed(command: Sequence[str]) -> float:
     began = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - began
+
+
+def reported(command: Sequence[str]) -> float:
+    """The seconds that a program says its work took, which leave its start-up out."""
+    return float(subprocess.check_output(command).split()[-1])
 
 
 def peak_megabytes(pid: int) -> float:

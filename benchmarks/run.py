@@ -10,7 +10,10 @@ from pathlib import Path
 
 import commands
 import hook
+import idling
 import interactive
+import large_result
+import long_ledger
 import resampling
 import search
 
@@ -18,15 +21,31 @@ BENCHMARKS = {
     "launch": interactive.launch,
     "gate": commands.gate,
     "hook": hook.hook,
-    "load": commands.load,
+    "old": interactive.old_work,
+    "load": long_ledger.load,
+    "loop": long_ledger.loop_commands,
+    "result": large_result.result,
     "append": interactive.append,
     "keys": interactive.keys,
+    "preview": interactive.preview,
     "claims": commands.claims,
     "unrelated": commands.unrelated,
     "bootstrap": resampling.bootstrap,
     "search": search.search,
-    "idle": interactive.idle,
+    "idle": idling.console,
+    "fleet": idling.fleet,
 }
+# Git's settings for the generated repositories, in place of the user's.
+_GIT_SETTINGS = "[user]\nname = bench\nemail = bench@localhost\n"
+
+
+def _use_home(home: Path) -> None:
+    """Keep the benchmarks out of the user's own state, fleet and git settings."""
+    home.mkdir()
+    (home / ".gitconfig").write_text(_GIT_SETTINGS)
+    os.environ["HOME"] = str(home)
+    os.environ.pop("XDG_STATE_HOME", None)
+    os.environ.pop("XDG_CONFIG_HOME", None)
 
 
 def main(names: list[str]) -> None:
@@ -39,7 +58,10 @@ def main(names: list[str]) -> None:
     print("|---|---|---|---|---|---|")
     for name in names or BENCHMARKS:
         with tempfile.TemporaryDirectory(prefix="gatedeck-bench-") as folder:
-            for figure in BENCHMARKS[name](Path(folder)):
+            _use_home(Path(folder, "home"))
+            work = Path(folder, "work")
+            work.mkdir()
+            for figure in BENCHMARKS[name](work):
                 print(figure, flush=True)
 
 

@@ -1,10 +1,10 @@
 """What a search adds to its commands' own time, and what four workers gain."""
 
-import subprocess
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
 
+import workspaces
 from measure import Figure, alternating, gatedeck, ratio, seconds, timed
 
 _TRIES = 20
@@ -37,9 +37,9 @@ def _project(folder: Path, workers: int) -> Path:
     (folder / "oracle.sh").write_text(_ORACLE)
     settings = "[loops.score]\nconfirm_at_end = false\n"
     (folder / "gatedeck.toml").write_text(settings)
-    identity = ["-c", "user.name=bench", "-c", "user.email=bench@localhost"]
-    for arguments in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "start"]):
-        subprocess.run(["git", "-C", str(folder), *identity, *arguments], check=True)
+    workspaces.git(folder, "init")
+    workspaces.git(folder, "add", "-A")
+    workspaces.git(folder, "commit", "-m", "start")
     options = ["--oracle", "sh oracle.sh", "--propose", "sh propose.sh"]
     timed(
         gatedeck(

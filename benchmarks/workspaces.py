@@ -3,6 +3,7 @@
 import json
 import random
 import subprocess
+from collections.abc import Sequence
 from datetime import date, timedelta
 from pathlib import Path
 
@@ -12,6 +13,10 @@ LEDGER = "state/quality/loops/search.iterations.jsonl"
 def write(path: Path, content: object) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(content))
+
+
+def git(root: Path, *arguments: str) -> None:
+    subprocess.run(["git", *arguments], cwd=root, check=True, capture_output=True)
 
 
 def _baseline(root: Path, domain: str) -> None:
@@ -30,22 +35,15 @@ def with_snapshots(root: Path) -> Path:
                 root / "state/quality" / domain / f"{day}.json",
                 {"score": 0.6049 - age / 1000, "items": items},
             )
-    identity = [
-        "-c",
-        "user.name=bench",
-        "-c",
-        "user.email=bench@localhost",
-        "-c",
-        "commit.gpgsign=false",
-    ]
-    for arguments in (["init"], ["add", "."], ["commit", "-m", "snapshots"]):
-        subprocess.run(
-            ["git", *identity, *arguments], cwd=root, check=True, capture_output=True
-        )
+    git(root, "init")
+    git(root, "add", ".")
+    git(root, "commit", "-m", "snapshots")
     return root
 
 
-def ledger_line(number: int, after: float, edited: str) -> str:
+def ledger_line(
+    number: int, after: float, edited: str, left_out: Sequence[str] = ()
+) -> str:
     row = {
         "loop_id": f"search-{number // 50}",
         "domain": "search",
@@ -62,17 +60,20 @@ def ledger_line(number: int, after: float, edited: str) -> str:
         "commit_sha": f"{number * 2654435761 % 2**28:07x}",
         "roundtrip_passed": after > 0.5,
     }
+    for key in left_out:
+        del row[key]
     return json.dumps(row) + "\n"
 
 
-def with_ledger(root: Path, rows: int) -> Path:
+def with_ledger(root: Path, rows: int, left_out: Sequence[str] = ()) -> Path:
     _baseline(root, "search")
     (root / LEDGER).parent.mkdir()
     chance = random.Random(0)
     with (root / LEDGER).open("w") as ledger:
         for number in range(rows):
             after = round(chance.uniform(0.4, 0.7), 6) + 1e-7
-            ledger.write(ledger_line(number, after, f"src/part{number % 300}.py"))
+            edited = f"src/part{number % 300}.py"
+            ledger.write(ledger_line(number, after, edited, left_out))
     return root
 
 
