@@ -63,6 +63,7 @@ class GatedeckApp(BaseApp):
     `start_at` is the id of a checkpoint, or of an item under "Needs you", to open.
     """
 
+    DEFAULT_MODE = "overview"
     BINDINGS: ClassVar[list[BindingType]] = [*_TAB_KEYS, *keys.EVERYWHERE]
 
     def __init__(
@@ -77,9 +78,8 @@ class GatedeckApp(BaseApp):
         super().__init__(theme)
         # Empty once it has been opened.
         self._start_at = start_at
-        last_visit = visits.last_visit(workspace)
         self.screen_context = ScreenContext(
-            workspace, actor, Index(workspace), last_visit, is_in_fleet
+            workspace, actor, Index(workspace), is_in_fleet
         )
         # When the operator last did anything, until that is saved.
         self._unsaved_look: datetime | None = clock.now()
@@ -104,7 +104,6 @@ class GatedeckApp(BaseApp):
         self._watcher.start(patience=_FIRST_READING_SECONDS)
 
     def on_mount(self) -> None:
-        self.switch_mode("overview")
         self.set_interval(_SAVE_VISIT_SECONDS, self._save_visit)
 
     def on_unmount(self) -> None:

@@ -28,6 +28,8 @@ class BaseApp(App[None]):
 
     def __init__(self, theme: str) -> None:
         super().__init__()
+        # None once the operator has switched.
+        self._only_theme: str | None = theme
         self._choose_theme(theme)
         self.animation_level = "none"
 
@@ -40,6 +42,16 @@ class BaseApp(App[None]):
             themes = ", ".join(sorted(self.available_themes))
             raise BadInput(f"there is no theme {name}; use one of {themes}")
         self.theme = name
+        self.stylesheet.set_variables(self.get_css_variables())
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Parse every stylesheet again, if the theme has ever been another.
+
+        Textual asks for that several times at the start, and for each tab that opens.
+        """
+        if self.theme != self._only_theme:
+            self._only_theme = None
+            super().refresh_css(animate)
 
     def action_switch_theme(self) -> None:
         self.theme = "light" if self.current_theme.dark else "dark"

@@ -124,6 +124,13 @@ class BarredScreen(PanelScreen):
         if event.table.current:
             self.open_row(event.table, event.table.current)
 
+    def _compositor_refresh(self) -> None:
+        # At the start Textual holds updates back, yet renders one and throws it away.
+        if self.app._batch_count:  # pyright: ignore[reportPrivateUsage]
+            self.refresh()
+        else:
+            super()._compositor_refresh()
+
     def can_draw(self) -> bool:
         # A screen that is closing loses its widgets before it is detached.
         return self.is_mounted and self.is_attached and self._top_bar.is_attached

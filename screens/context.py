@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 
 from textual.message import Message
 
 from ..core.runs.models import Run
 from ..core.workspace.actor import Actor
 from ..core.workspace.roots import Workspace
-from ..core.workspace.visits import Visit
+from ..core.workspace.visits import Visit, last_visit
 from ..store.database import Database
 from ..store.index import Index
 
@@ -20,12 +21,15 @@ class ScreenContext:
     workspace: Workspace
     actor: Actor
     index: Index
-    # As it was when the console opened.
-    last_visit: Visit
     # Whether a fleet has opened the console, so that quitting leads back there.
     is_in_fleet: bool = False
     # By checkpoint, so that a look elsewhere does not tick them all again.
     unticked: dict[str, set[str]] = field(default_factory=dict[str, set[str]])
+
+    @cached_property
+    def last_visit(self) -> Visit:
+        """As it was when the console opened. The first frame need not wait for it."""
+        return last_visit(self.workspace)
 
     @property
     def database(self) -> Database:

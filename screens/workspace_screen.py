@@ -7,7 +7,6 @@ from rich.text import Text
 from textual.binding import Binding
 
 from ..core.base.process import command_line
-from ..core.operations import runs
 from ..core.runs.models import Run
 from . import keys
 from .arrangement import STACKED_WIDTH
@@ -101,6 +100,8 @@ class WorkspaceScreen(BarredScreen):
         self.confirm(dialog, on_accept)
 
     def _start_run(self, arguments: list[str], *, watch: bool) -> None:
+        from ..core.operations import runs  # looking needs no back end
+
         start = partial(runs.launch, self.workspace, self.actor, arguments)
         self.start_and_watch(start, watch=watch)
 

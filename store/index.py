@@ -2,16 +2,19 @@
 
 import threading
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from ..core.base.files.source import Source
-from ..core.operations.claims import compare_claim
 from ..core.operations.status import Status, collect
-from ..core.verify.comparison.models import MetricComparison
 from ..core.verify.models import Claim
 from ..core.workspace.roots import Workspace
 from .database import Database, QueryResult
 from .ledgers import LedgerLoader
-from .tables import Feed, feeds, raw_metrics_feed, timeline_feed
+from .tables import Feed, feeds
+
+# The first screen needs no raw metrics and no query, so those load on first use.
+if TYPE_CHECKING:
+    from ..core.verify.comparison.models import MetricComparison
 
 
 def _is_unchanged(before: object, now: object) -> bool:
@@ -79,8 +82,10 @@ class Index:
         assert self.status is not None
         return self.status
 
-    def comparison(self, status: Status, claim: Claim) -> MetricComparison:
+    def comparison(self, status: Status, claim: Claim) -> "MetricComparison":
         """A claim's raw metrics, which are read again only if their files change."""
+        from ..core.operations.claims import compare_claim
+
         with self._comparing:
             self._metrics_source.begin()
             return compare_claim(self._metrics_source, status, claim)
@@ -90,6 +95,8 @@ class Index:
 
         The raw metrics and the timeline are made only for a query that needs them.
         """
+        from .on_demand import raw_metrics_feed, timeline_feed
+
         if self.status and "raw_metrics" in query.lower():
             with self._comparing:
                 self._metrics_source.begin()

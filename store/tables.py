@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from ..core.base import clock
 from ..core.base.errors import Problem
 from ..core.base.files.records import Model
-from ..core.base.files.source import Source
 from ..core.base.values import as_text, dig, grouped
 from ..core.checkpoints.models import Checkpoint
 from ..core.evaluation.read import EvaluationResults
@@ -23,12 +22,9 @@ from ..core.loops.models import Cycle, HistoryEntry, Snapshot
 from ..core.loops.signals import Signal, SignalState
 from ..core.loops.summary import log_file
 from ..core.numeric.read import HarnessState
-from ..core.operations.claims import compare_claim
 from ..core.operations.status import Status
-from ..core.operations.timeline import TimelineEvent, timeline
 from ..core.runs.models import Run
 from ..core.spend.cost_ledger import CostRow
-from ..core.verify.comparison.models import MetricComparison, number_in
 from ..core.verify.models import Claim
 from .database import SqlRow
 from .ledgers import cycle_rows
@@ -211,43 +207,6 @@ def _variant_rows(claim_id: str, claim: Claim) -> Iterable[SqlRow]:
         )
 
 
-def _raw_metric_rows(claim_id: str, comparison: MetricComparison) -> Iterable[SqlRow]:
-    for numbers in comparison.variants:
-        for rank, metric in enumerate(numbers.metrics, start=1):
-            text = as_text(metric.value) if metric.number is None else ""
-            place = (None, None, None)
-            if metric.place:
-                place = (metric.place.table, metric.place.row, metric.place.column)
-            yield (
-                claim_id,
-                numbers.variant.tag,
-                rank,
-                metric.file,
-                metric.name,
-                metric.number,
-                text or None,
-                number_in(metric.main),
-                metric.main_source or None,
-                metric.difference,
-                metric.group,
-                metric.is_shown,
-                metric.deviation,
-                *(metric.interval or (None, None)),
-                *place,
-                "; ".join(metric.flags) or None,
-            )
-
-
-def raw_metrics_feed(source: Source, status: Status) -> Feed:
-    """The feed of `raw_metrics`, for which the variants' result files are read."""
-    comparisons = {
-        claim.id: compare_claim(source, status, claim)
-        for claim in status.tree.claims
-        if claim.evidence.variants
-    }
-    return Feed(comparisons, _raw_metric_rows)
-
-
 def _checkpoint_rows(checkpoint_id: str, checkpoint: Checkpoint) -> Iterable[SqlRow]:
     request = checkpoint.request
     decided_at = None
@@ -396,14 +355,3 @@ def feeds(status: Status, previous: Status | None) -> dict[str, Feed]:
     if previous is None or status.evaluation is not previous.evaluation:
         by_table |= _evaluation_feeds(status.evaluation)
     return by_table
-
-
-def _event_rows(subject: str, events: Sequence[TimelineEvent]) -> Iterable[SqlRow]:
-    for event in events:
-        yield (subject, event.at, event.name, event.text, event.tone, event.target)
-
-
-def timeline_feed(status: Status) -> Feed:
-    return Feed(
-        grouped(timeline(status), lambda event: str(event.subject)), _event_rows
-    )

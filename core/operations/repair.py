@@ -10,8 +10,6 @@ from ..base.text import count
 from ..base.values import Object, jsonable
 from ..checkpoints import read as checkpoint_files
 from ..checkpoints.models import Checkpoint
-from ..checkpoints.storage import CheckpointStorage, remember_older
-from ..loops import cycles_on_record
 from ..loops.domain import Domain
 from ..loops.halts import rewound_halts
 from ..loops.read import read_domains
@@ -91,6 +89,8 @@ def repair(workspace: Workspace, actor: Actor, *, discard: bool = False) -> Repa
     Spend, halts and the use of an approval are never forgotten.
     """
     # Every `status` loads this module, to look, and need not load what writes.
+    from ..checkpoints.storage import CheckpointStorage, remember_older
+    from ..loops import cycles_on_record
     from ..loops.actions.halting import remember_halts, restore_halts
     from ..spend.account import restore_books
     from ..spend.bookkeeper import Bookkeeper

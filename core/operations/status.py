@@ -42,7 +42,7 @@ from ..workspace.attention import Attention
 from ..workspace.attention import dismiss as dismiss
 from ..workspace.journal import PrivateJournal
 from ..workspace.roots import Workspace
-from . import kinds, recent, repair
+from . import recent, repair
 
 
 @dataclass(frozen=True)
@@ -131,6 +131,8 @@ class Status:
         return counts
 
     def as_json(self) -> Object:
+        from . import kinds  # it loads every kind of plan, which no first screen needs
+
         return jsonable(
             {
                 "format": FORMAT,

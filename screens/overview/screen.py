@@ -140,11 +140,12 @@ class OverviewScreen(LiveScreen[OverviewInputs, OverviewView]):
     ) -> OverviewView:
         # It needs much of every other screen, which the first frame must not wait for.
         from ..loops.facts import find_loop
+        from .news import news
         from .previews import loop_chart, preview_of
 
         by_id = lists.lists(context.workspace, status)
-        news = partial(lists.news, status, context.last_visit)
-        title, by_id["timeline"] = inputs.cache.get("news", (status,), news)
+        make_news = partial(news, status, context.last_visit)
+        title, by_id["timeline"] = inputs.cache.get("news", (status,), make_news)
         if inputs.row is None:
             return OverviewView(by_id, title)
         heading, text = preview_of(

@@ -181,7 +181,9 @@ class Detail(Panel):
 
     def render_line(self, y: int) -> Strip:
         number = int(self.scroll_y) + y
-        line = self._lines[number].copy() if number < len(self._lines) else Text()
+        if number >= len(self._lines):
+            return self.blank_strip()
+        line = self._lines[number].copy()
         if self.filter_text:
             style = "reverse" if number == self._found_line else theme.MARKED
             line.highlight_words([self.filter_text], style, case_sensitive=False)

@@ -78,6 +78,10 @@ class Panel(ScrollView, can_focus=True, inherit_bindings=False):
         self.filter_text = text
         self.set_title(self._title)
 
+    def blank_strip(self) -> Strip:
+        """A line below the content, as most of a panel's often are."""
+        return Strip.blank(self.size.width, self.rich_style)
+
     def strip_of(self, line: Text, style: Style | None = None) -> Strip:
         """A line of text, ready to draw."""
         # Joined, because `render` ignores the style of a text that has no spans.

@@ -303,6 +303,8 @@ class Table(Panel):
     def render_line(self, y: int) -> Strip:
         self._measure()
         index = self._row_index_at(y)
+        if self.rows and y >= self._header_lines and index >= len(self.rows):
+            return self.blank_strip()
         style = self.rich_style
         mark = " "
         line = Text()
@@ -311,7 +313,7 @@ class Table(Panel):
             line = lines[y] if y < len(lines) else line
         elif y < self._header_lines:
             line = fitting.table_line(list(map(muted, self._headings())), self._fitted)
-        elif index < len(self.rows):
+        else:
             cells = self.rows[index].cells
             if self._wrapped:
                 cells = self._wrapped[y - self._header_lines].cells
