@@ -97,7 +97,9 @@ class LiveScreen(WorkspaceScreen, Generic[InputsT, ViewT]):
         status = self.status
         if status and not self._is_fetching:
             self._is_fetching = True
-            self.run_worker(partial(self._fetch_in_thread, status, self.gather()))
+            fetch = partial(self._fetch_in_thread, status, self.gather())
+            # Or Textual would describe it by a `repr` of the whole workspace.
+            self.run_worker(fetch, description="fetch")
 
     async def _fetch_in_thread(self, status: Status, inputs: InputsT) -> None:
         view = await asyncio.to_thread(self.fetch, self.context, status, inputs)

@@ -1,6 +1,7 @@
 """A domain: all that its files say, once read."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ..base.values import as_number, as_text
@@ -64,6 +65,7 @@ class Domain:
     def name(self) -> str:
         return self.layout.domain
 
+    @cached_property
     def descriptions(self) -> dict[tuple[object, object], str]:
         """How the proposer described each edit, by its run and its iteration."""
         descriptions: dict[tuple[object, object], str] = {}
@@ -72,6 +74,19 @@ class Domain:
             iteration = as_number(entry.row.get("iteration"))
             descriptions[run, iteration] = as_text(entry.row.get("description"))
         return descriptions
+
+    @cached_property
+    def _verdicts(self) -> dict[tuple[str, str], HistoryEntry]:
+        verdicts: dict[tuple[str, str], HistoryEntry] = {}
+        for entry in self.history:
+            if entry.kind == "gate":
+                run = as_text(entry.row.get("loop_id"))
+                verdicts[run, as_text(entry.row.get("iteration"))] = entry
+        return verdicts
+
+    def verdict_on(self, loop_id: str, iteration: int | None) -> HistoryEntry | None:
+        """The gate's last verdict on a try, if the history has one."""
+        return self._verdicts.get((loop_id, str(iteration)))
 
     @property
     def lists_tries(self) -> bool:

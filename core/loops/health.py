@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from ..base import clock
 from ..base.files.locks import is_held
@@ -97,7 +98,7 @@ class LoopHealth:
     def running(self) -> bool:
         return self.is_searching or (self.lock is not None and not self.lock.stale)
 
-    @property
+    @cached_property
     def last_run(self) -> HistoryEntry | None:
         """The summary of the last run that ended."""
         for entry in reversed(self.domain.history):

@@ -161,6 +161,11 @@ def _config_for_viewing(source: Source) -> Config:
     return config or Config.model_construct()
 
 
+def _same_if_equal(source: Source, loop: LoopHealth) -> LoopHealth:
+    """The last pass's object if it is equal, which spares screens a long comparison."""
+    return source.memo(("health", loop.domain.name), lambda: loop, loop)
+
+
 def _is_being_verified(workspace: Workspace, runs: list[Run]) -> bool:
     if engine_is_live(workspace):
         return True
@@ -190,7 +195,7 @@ def collect(
         tree = read_tree(source, config.verify, live=is_live)
         harnesses = read_harnesses(workspace, source, config, checkpoints)
     now = clock.now()
-    loops = [assess(domain, now, journal) for domain in domains]
+    loops = [_same_if_equal(source, assess(each, now, journal)) for each in domains]
     stall = find_stall(workspace.root, tree)
     evaluation = read_results(workspace, source)
     books = source.memo("books", partial(read_books, source), journal)

@@ -58,7 +58,7 @@ def _record_tries(loop: LoopHealth) -> Iterator[Cycle]:
 def _try_events(loop: LoopHealth) -> Iterator[TimelineEvent]:
     domain = loop.domain
     name = domain.name
-    descriptions = domain.descriptions()
+    descriptions = domain.descriptions
     for cycle in _record_tries(loop):
         if cycle.ts:
             edit = descriptions.get((cycle.loop_id, cycle.iteration))

@@ -45,12 +45,14 @@ class TryPage:
 
 
 def _filter_for(domain: Domain, text: str) -> CycleFilter:
+    if not text:
+        return CycleFilter(text, {})
     described = {
         f"{run} {iteration:.0f}": description
-        for (run, iteration), description in domain.descriptions().items()
+        for (run, iteration), description in domain.descriptions.items()
         if description and isinstance(iteration, int | float)
     }
-    return CycleFilter(text, described if text else {})
+    return CycleFilter(text, described)
 
 
 def load_page(

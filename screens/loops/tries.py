@@ -57,7 +57,7 @@ def try_rows(
     workspace: Workspace, domain: Domain, cycles: Sequence[CycleRow]
 ) -> list[Row]:
     """A row for each try. Its key is its line in the ledger."""
-    descriptions = domain.descriptions()
+    descriptions = domain.descriptions
     ledger = workspace.relative(domain.ledger_path)
     rows: list[Row] = []
     for cycle in cycles:

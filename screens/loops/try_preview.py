@@ -1,12 +1,13 @@
 """The preview of a try, with a function for each tab; and of two tries together."""
 
+from bisect import bisect_left
+
 from rich.text import Text
 
 from ...core.base.errors import FileError
 from ...core.base.text import dollars, number, short_id
 from ...core.base.values import Object, as_list, as_number, as_object, as_text
 from ...core.loops.domain import Domain
-from ...core.loops.models import HistoryEntry
 from ...core.loops.search.journal import try_log
 from ...core.operations import viewing
 from ...core.workspace.roots import Workspace
@@ -24,18 +25,8 @@ _LOG_LINES = 200
 _CAUSE_OF_VERDICT = {"couldnt_run": "the measurement command could not run"}
 
 
-def _verdict_on(domain: Domain, cycle: CycleRow) -> HistoryEntry | None:
-    """The gate's last verdict on a try, if the history has one."""
-    for entry in reversed(domain.history):
-        row = entry.row
-        is_of_run = entry.kind == "gate" and row.get("loop_id") == cycle.loop_id
-        if is_of_run and as_text(row.get("iteration")) == str(cycle.iteration):
-            return entry
-    return None
-
-
 def _fields_of(domain: Domain, cycle: CycleRow) -> Object:
-    verdict = _verdict_on(domain, cycle)
+    verdict = domain.verdict_on(cycle.loop_id, cycle.iteration)
     return verdict.row if verdict else {}
 
 
@@ -54,7 +45,7 @@ def _change_text(domain: Domain, before: float | None, after: float | None) -> T
 
 
 def _heading(domain: Domain, cycle: CycleRow) -> Text:
-    described = domain.descriptions().get((cycle.loop_id, cycle.iteration))
+    described = domain.descriptions.get((cycle.loop_id, cycle.iteration))
     change = _change_text(domain, cycle.metric_before, cycle.metric_after)
     lines = [
         strong(described or cycle.artifact_edited),
@@ -66,7 +57,7 @@ def _heading(domain: Domain, cycle: CycleRow) -> Text:
             f"the metric is {domain.polarity}."
         )
         lines.append(plain(contradiction, theme.ALARM))
-    verdict = _verdict_on(domain, cycle)
+    verdict = domain.verdict_on(cycle.loop_id, cycle.iteration)
     if verdict and not cycle.kept:
         reason = joined(verdict.reason, verdict.diagnostic, separator=": ")
         lines.append(joined(muted("Gate"), reason, separator=" "))
@@ -88,7 +79,7 @@ def _diff(workspace: Workspace, domain: Domain, cycle: CycleRow) -> Text:
 
 
 def _checks(domain: Domain, cycle: CycleRow) -> Text:
-    verdict = _verdict_on(domain, cycle)
+    verdict = domain.verdict_on(cycle.loop_id, cycle.iteration)
     if verdict is None:
         return muted("No verdict of gatedeck's gate is recorded for this try.")
     checks = [as_object(check) for check in as_list(verdict.row.get("checks"))]
@@ -145,9 +136,8 @@ def _numbers(domain: Domain, cycle: CycleRow) -> Text:
     numbers |= as_object(fields.get("numbers"))
     log = domain.log
     if log and domain.lists_tries:
-        lines = [each.line for each in log.tries]
-        if cycle.line in lines:
-            position = lines.index(cycle.line)
+        position = bisect_left(log.tries, cycle.line, key=lambda each: each.line)
+        if position < len(log.tries) and log.tries[position].line == cycle.line:
             numbers |= {name: values[position] for name, values in log.numbers.items()}
     return facts(
         *((name, as_text(value)) for name, value in numbers.items()),

@@ -76,7 +76,7 @@ def _of_cycles(
     elif start:
         start += "^"
     assert start_value is not None
-    descriptions = domain.descriptions()
+    descriptions = domain.descriptions
     edits: list[KeptEdit] = []
     for cycle in kept:
         before = edits[-1].after if edits else start_value
