@@ -64,10 +64,8 @@ def parse_table(chunk: Chunk) -> Any:
     """
     arrow: Any = importlib.import_module("pyarrow")
     arrow_json: Any = importlib.import_module("pyarrow.json")
-    # One block, so that each column is one array and need not be joined later.
-    read_options = arrow_json.ReadOptions(
-        use_threads=False, block_size=len(chunk.data) + 1
-    )
+    # The chunks are parsed side by side already.
+    read_options = arrow_json.ReadOptions(use_threads=False)
     parse_options = arrow_json.ParseOptions(
         explicit_schema=_schema(), unexpected_field_behavior="infer"
     )
