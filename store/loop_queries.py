@@ -101,9 +101,11 @@ def _filter_conditions(wanted: CycleFilter) -> tuple[list[str], list[object]]:
             continue
         # LIKE would take % and _ for wildcards.
         escaped = re.sub(r"[!%_]", r"!\g<0>", word)
+        # Without that clause, a search that finds nothing takes half the time.
+        escaping = "" if escaped == word else " ESCAPE '!'"
         alternatives: list[str] = []
         for column in _SEARCHED_COLUMNS:
-            alternatives.append(f"{column} ILIKE ? ESCAPE '!'")
+            alternatives.append(f"{column} ILIKE ?{escaping}")
             parameters.append(f"%{escaped}%")
         described = [
             key for key, text in wanted.described.items() if word in text.lower()
