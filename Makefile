@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-integration lint bench docs pin
+.PHONY: demo test test-integration lint bench docs pin store
 
 demo: $(VENV)/.product
 	$(BIN)/gatedeck demo
@@ -31,6 +31,9 @@ docs: $(VENV)/.product
 
 pin: $(VENV)/.dev
 	PIN_SURFACE=1 $(BIN)/pytest tests/released/test_surface.py
+
+store: $(VENV)/.dev
+	PYTHONPATH=tests/support $(BIN)/python -P tests/released/store_release.py
 
 $(VENV)/.product: pyproject.toml constraints.txt
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)

@@ -1,7 +1,4 @@
-"""What an earlier release stored must open whole.
-
-Add a folder to `stored/` for each new format, and edit none.
-"""
+"""What release 0.1.0 stored must open whole. Never edit a file in `stored/`."""
 
 import shutil
 
@@ -17,11 +14,8 @@ def vouch_for_the_inert_variant(space):
     assert item["id"] == "C1/model-swap-large/swap_effect"
 
 
-@pytest.mark.parametrize(
-    "stored", sorted((PROJECT / "tests/stored").iterdir()), ids=lambda path: path.name
-)
-def test_a_stored_workspace_opens_whole_and_carries_on(space, stored):
-    shutil.copytree(stored, space.root, dirs_exist_ok=True)
+def test_a_stored_workspace_opens_whole_and_carries_on(space):
+    shutil.copytree(PROJECT / "tests/stored/format-1", space.root, dirs_exist_ok=True)
     status = space.run("status", "--json").json
     assert not status["problems"]
     assert {item["label"] for item in status["attention"]} - {"STALE"} == {"DECIDE"}

@@ -16,6 +16,7 @@ from pathlib import Path
 
 import click
 import pytest
+import stored
 from gatedeck.console.cli import gatedeck
 from gatedeck.core.base import errors
 from helpers import PROJECT, baseline, foreign_claim, ledger_line
@@ -300,6 +301,32 @@ def test_exit_codes_and_json_of_evaluation_and_goldens(space):
     run("golden update", update)
     run("golden fma, of no binary", "golden fma rows.csv --json")
     assert_still_holds("output-evaluation", transcript.facts)
+
+
+def test_exit_codes_and_json_of_searches_agents_and_fleets(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    space = stored.unpack("0.2.0", tmp_path)
+    run = (transcript := Transcript(space)).run
+    run("status", "status --json")
+    run("status --since", "status --since 2020-01-01 --json")
+    run("loop brief", "loop brief stepped --json")
+    for case, value in {"that keeps": 3, "that rejects": 0}.items():
+        space.write("src/stepped", f"{value}\n")
+        run(f"loop step, {case}", "loop step stepped --description edit --json")
+    run("loop note", "loop note searched hint")
+    run("loop run of a search", "loop run searched --json")
+    run("confirm --dry-run", "confirm searched --dry-run --json")
+    run("confirm", "confirm searched --seeds 2 --each --json")
+    run("loop merge", "loop merge searched --json")
+    (space.root / "state/spend.jsonl").unlink()
+    run("repair", "repair --json")
+    run("connect", "connect cursor --command gatedeck --json")
+    run("connect --remove", "connect cursor --remove --json")
+    for name in ("far", "here"):
+        run("fleet remove", f"fleet remove {name}")
+    run("fleet add", "fleet add .")
+    run("fleet", "fleet --json")
+    assert_still_holds("output-searches", transcript.facts)
 
 
 @pytest.mark.skipif(not HAS_COMPILER, reason="needs cc and objdump")

@@ -1,0 +1,1 @@
+echo "score: $(cat src/$1)"

@@ -1,0 +1,5 @@
+format: 1
+claim: "C1"
+swap: "large"
+changed: {"model": "large"}
+parameters: {"model": "large"}
