@@ -1,17 +1,33 @@
+import compileall
+import gc
 import os
 import shutil
 
 import pytest
+from gatedeck.core.base.files.locks import hold
 from gatedeck.core.base.files.source import Source
 from gatedeck.core.base.masking import secrets
 from gatedeck.core.runs import actions, read
-from helpers import Space
+from helpers import PROJECT, Space
 from hypothesis import settings
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
 )
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    # The tests start gatedeck thousands of times. Where Python may write no bytecode,
+    # as on many CI machines, each start would compile the source again.
+    for folder in ("console", "core", "screens", "store"):
+        compileall.compile_dir(PROJECT / folder, quiet=1)
+
+
+def pytest_collection_finish():
+    # As the command does. Every full collection would walk all the imports and tests.
+    gc.freeze()
+    gc.set_threshold(200_000)
 
 
 @pytest.fixture(autouse=True)
@@ -58,14 +74,18 @@ def space(tmp_path):
 
 @pytest.fixture(scope="session")
 def built_demo(tmp_path_factory):
-    home = tmp_path_factory.mktemp("demo")
-    with Space(home).spawn(
-        "demo",
-        "sample",
-        "--no-open",
-        env={"HOME": str(home), "PATH": os.environ["PATH"]},
-    ) as process:
-        assert process.wait() == 0, process.stderr.read()
+    """The sample, which the first worker to want it builds for all."""
+    top = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        top = top.parent
+    home = top / "demo"
+    home.mkdir(exist_ok=True)
+    with hold(home / "lock", wait=True):
+        if not (home / "built").exists():
+            env = {"HOME": str(home), "PATH": os.environ["PATH"]}
+            with Space(home).spawn("demo", "sample", "--no-open", env=env) as process:
+                assert process.wait() == 0, process.stderr.read()
+            (home / "built").touch()
     return home / "sample"
 
 
