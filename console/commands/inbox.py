@@ -7,8 +7,8 @@ import click
 
 from ...core.base import clock
 from ...core.base.files.read import parse_json
-from ...core.base.files.write import to_json
 from ...core.base.process import command_line
+from ...core.base.text import one_line
 from ...core.checkpoints.models import ApproveOrReject, Checkpoint
 from ...core.operations import checkpoints
 from ...core.workspace.roots import Workspace
@@ -19,6 +19,7 @@ from ..invocation import (
     json_option,
 )
 from ..output import inform, inform_of_problems, show, show_json, show_table
+from ..plans import show_plan
 from .console import has_terminal
 
 
@@ -29,11 +30,20 @@ def _show_in_full(checkpoint: Checkpoint) -> None:
     show(f"{request.kind}, {checkpoint.state}, {asked}")
     if request.detail:
         show(f"\n{request.detail.rstrip()}")
-    if request.plan is not None:
-        show(f"\n{to_json(request.plan).rstrip()}")
-    files = [f"bound: {path}" for path in request.inputs] + list(checkpoint.changes)
-    if files:
-        show("\n" + "\n".join(files))
+    show_plan(checkpoint)
+    if request.inputs:
+        show("\nAn approval holds only while these files stay as they are:")
+        for path in request.inputs:
+            show(f"  {one_line(path)}")
+    if checkpoint.changes:
+        show("\n" + "\n".join(checkpoint.changes))
+
+
+def _restart(workspace: Workspace, checkpoint_id: str, as_json: bool) -> None:
+    run = checkpoints.restart_asker(workspace, current_actor(), checkpoint_id)
+    inform(f"started `{run.record.title}` as run {run.id}")
+    if as_json:
+        show_json(run)
 
 
 def _open_in_console(workspace: Workspace, checkpoint: Checkpoint) -> None:
@@ -58,12 +68,29 @@ def _row(checkpoint: Checkpoint) -> tuple[str, ...]:
     is_flag=True,
     help="Open the console at it. Without a terminal, it is shown as text.",
 )
+@click.option(
+    "--continue",
+    "restart",
+    is_flag=True,
+    help=(
+        "Restart the gatedeck command that asked, in the background. "
+        "It collects its answer, or asks again if the checkpoint is stale."
+    ),
+)
 @json_option
-def inbox(checkpoint_id: str | None, in_console: bool, as_json: bool) -> None:
+def inbox(
+    checkpoint_id: str | None, in_console: bool, restart: bool, as_json: bool
+) -> None:
     """List checkpoints, or show one with its plan."""
-    if in_console and not checkpoint_id:
-        raise click.UsageError("--open needs an ID; `gatedeck inbox` lists them")
+    if in_console and restart:
+        raise click.UsageError("give --open or --continue, not both")
+    if (in_console or restart) and not checkpoint_id:
+        option = "--open" if in_console else "--continue"
+        raise click.UsageError(f"{option} needs an ID; `gatedeck inbox` lists them")
     workspace = current_workspace()
+    if checkpoint_id and restart:
+        _restart(workspace, checkpoint_id, as_json)
+        return
     if checkpoint_id:
         in_full = checkpoints.look_up(workspace, checkpoint_id)
         if as_json:
@@ -88,11 +115,13 @@ def _decision_command(verdict: ApproveOrReject) -> Callable[..., None]:
 
     @click.argument("checkpoint_id", metavar="ID")
     @click.option(
-        "--note", default="", help="Kept in the audit trail and passed to the asker."
+        "--note",
+        default="",
+        help="Kept in the audit trail, and passed to the command or agent that asked.",
     )
     @click.option(
         "--answer",
-        help='JSON for the asker, such as {"variants": ["a"]} or {"cap": 5}.',
+        help='JSON for whoever asked, such as {"variants": ["a"]} or {"cap": 5}.',
     )
     @click.option(
         "--continue/--no-continue",

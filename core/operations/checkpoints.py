@@ -125,7 +125,7 @@ def _why_not_restartable(workspace: Workspace, checkpoint: Checkpoint) -> str | 
     if checkpoint.is_foreign:
         return "Another clone asked this. It gets the answer once you commit and push."
     if read.asker_is_alive(workspace, checkpoint.id):
-        return "Its asker is still waiting, and will get the answer with no restart."
+        return "The command that asked is still waiting, and needs no restart."
     if not kinds.was_asked_by_gatedeck(checkpoint):
         return "Another program asked this. It gets the answer when it asks again."
     return None
@@ -139,11 +139,22 @@ def restart_arguments(workspace: Workspace, checkpoint: Checkpoint) -> list[str]
 
 
 def require_restartable(workspace: Workspace, checkpoint: Checkpoint) -> list[str]:
-    """As `restart_arguments`, but refuses with the reason when there is none."""
+    """The command that `restart_asker` would start. Refuses if there is none."""
     reason = _why_not_restartable(workspace, checkpoint)
     if reason:
         raise Refused(reason)
+    if checkpoint.state == "pending":
+        raise Refused("It still waits for your answer.")
     return checkpoint.request.resume
+
+
+def restart_asker(workspace: Workspace, actor: Actor, checkpoint_id: str) -> Run:
+    """Start the command that asked and left, as a detached run.
+
+    It collects its answer, or asks anew if its question has gone stale.
+    """
+    checkpoint = read.get(workspace, checkpoint_id)
+    return runs.launch(workspace, actor, require_restartable(workspace, checkpoint))
 
 
 @dataclass(frozen=True)

@@ -50,14 +50,14 @@ class ClaimRecord(Record):
     swaps_not_run: dict[str, str] = {}
 
 
-# One variant that the operator is asked to launch. `gatedeck schema deploy-plan` would
-# print a docstring here, as it prints that of DeployPlan and the names of both.
 # A stored plan has only this wording to tell a clean review from a finding.
 NO_FINDINGS = "No findings ("
 # And only this to tell a control from a variant.
 CONTROL_REVIEW = f"{NO_FINDINGS}it runs the main experiment's own code)."
 
 
+# One variant that the operator is asked to launch. `gatedeck schema deploy-plan` would
+# print a docstring here, as it prints that of DeployPlan and the names of both.
 class DeployVariant(Model):
     id: str
     claim: str = ""
@@ -166,6 +166,11 @@ class StageHaltPlan(Record):
     columns: list[str] = []
     rows: list[list[str]] = []
     claims: list[str] = []
+
+    @property
+    def well_formed_rows(self) -> list[list[str]]:
+        """The rows that fit the columns. Any program may have written the plan."""
+        return [row for row in self.rows if row and len(row) == len(self.columns)]
 
 
 class ReviewItem(Model):

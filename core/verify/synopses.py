@@ -35,7 +35,8 @@ def _ticked(plan: DeployPlan, answer: DeployAnswer | None) -> list[DeployVariant
     return [variant for variant in plan.variants if variant.id in answer.variants]
 
 
-def _known_hours(variants: list[DeployVariant]) -> float:
+def known_hours(variants: list[DeployVariant]) -> float:
+    """The GPU-hours of those variants that state any. The whole may need more."""
     return sum(variant.gpu_hours or 0 for variant in variants)
 
 
@@ -43,7 +44,7 @@ def is_over_budget(plan: DeployPlan, answer: DeployAnswer | None) -> bool:
     """Whether the ticked variants are known to need more GPU-hours than are left."""
     if plan.gpu_hours_remaining is None:
         return False
-    return _known_hours(_ticked(plan, answer)) > plan.gpu_hours_remaining
+    return known_hours(_ticked(plan, answer)) > plan.gpu_hours_remaining
 
 
 def _amount_ticked(plan: DeployPlan, ticked: list[DeployVariant]) -> str:
@@ -60,8 +61,8 @@ def _amount_ticked(plan: DeployPlan, ticked: list[DeployVariant]) -> str:
 def deploy_summary(plan: DeployPlan, answer: DeployAnswer | None) -> str:
     ticked = _ticked(plan, answer)
     hours = total([variant.gpu_hours for variant in ticked])
-    if hours is None and _known_hours(ticked):
-        gpu_time = f"at least {number(_known_hours(ticked), 3)} GPU-hours"
+    if hours is None and known_hours(ticked):
+        gpu_time = f"at least {number(known_hours(ticked), 3)} GPU-hours"
     else:
         gpu_time = f"{hours_text(hours)} GPU-hours"
     if plan.gpu_hours_remaining is not None:
@@ -81,7 +82,8 @@ def _variant_text(variant: DeployVariant) -> str:
     return variant.id
 
 
-def _command_text(variant: DeployVariant) -> str:
+def command_text(variant: DeployVariant) -> str:
+    """A variant's command as it would be typed, with any secret masked."""
     command = variant.command
     if not isinstance(command, str):
         # Masked first, since quoting could split a secret.
@@ -102,7 +104,7 @@ def deploy_synopsis(plan: DeployPlan) -> list[str]:
         lines.append(f"{count(findings, 'finding')} to read first")
     first, *others = plan.variants
     if first.command and not others:
-        lines.append(f"Runs: {_command_text(first)}")
+        lines.append(f"Runs: {command_text(first)}")
     variants = [_variant_text(each) for each in plan.variants if not each.is_control]
     controls = [_variant_text(each) for each in plan.variants if each.is_control]
     return [*lines, listed("Variants", variants), listed("Controls", controls)]

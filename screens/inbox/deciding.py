@@ -21,7 +21,7 @@ from typing import Any
 
 from rich.text import Text
 
-from ...core.base.errors import GatedeckError, Refused
+from ...core.base.errors import GatedeckError
 from ...core.base.files.read import parse_json
 from ...core.base.process import command_line
 from ...core.base.text import one_line
@@ -37,10 +37,11 @@ from ..live import InputsT, LiveScreen, ViewT
 from ..text import joined, strong
 from ..widgets.detail import Detail
 from . import describe
+from .restarting import confirm_restart
 
 ASK_AGAIN = keys.worded(keys.RESUME, "Ask again", "Have a stale question asked anew")
 _ONLY_WHILE_PENDING = ("approve", "reject", "mark", "edit_cap")
-_OPTIONAL_NOTE = FormField("Note", hint="optional; the asker gets it")
+_OPTIONAL_NOTE = FormField("Note", hint="optional; whoever asked gets it")
 _REQUIRED_NOTE = FormField("Note", hint="the reason", required=True)
 
 
@@ -128,11 +129,7 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
         return commands
 
     def action_resume(self) -> None:
-        with self.errors_as_toasts():
-            if self.checkpoint.state == "pending":
-                raise Refused("It still waits for your answer.")
-            arguments = checkpoints.require_restartable(self.workspace, self.checkpoint)
-            self.launch("Ask again", arguments, message=self.checkpoint.request.title)
+        confirm_restart(self, self.checkpoint)
 
     # What a kind of checkpoint may override.
 
@@ -154,7 +151,7 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
 
     def answer_fields(self) -> Sequence[FormField]:
         """What the approval's dialog asks for, besides the note."""
-        return [FormField("Answer", hint="optional JSON for the asker")]
+        return [FormField("Answer", hint="optional JSON for whoever asked")]
 
     def answer(self, values: FormValues) -> Any:
         """The JSON that goes to the asker with an approval. Raises on bad input."""

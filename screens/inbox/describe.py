@@ -13,7 +13,6 @@ from ...core.checkpoints.models import Checkpoint, Signature
 from ...core.operations.preconditions import stale_message
 from ...core.operations.status import Status
 from ...core.spend.approval import SpendPlan
-from ...core.verify.records import StageHaltPlan
 from .. import theme
 from ..highlight import highlighted
 from ..links import FileLink, linked
@@ -44,11 +43,6 @@ def ticked_in_answer(
     """The ids that an answer lists. Without such a list it covers all of them."""
     recorded = as_object(checkpoint.answer).get(answer_key)
     return offered if recorded is None else as_texts(recorded)
-
-
-def well_formed_rows(plan: StageHaltPlan) -> list[list[str]]:
-    """Any program may have written the plan, so a row may not fit its columns."""
-    return [cells for cells in plan.rows if cells and len(cells) == len(plan.columns)]
 
 
 def key_warnings(plan: SpendPlan) -> Text:

@@ -22,6 +22,7 @@ from ..widgets.rows import Row
 from ..widgets.table import Table
 from .describe import audit_trail, find_checkpoint
 from .preview import checkpoint_preview
+from .restarting import confirm_restart
 
 _NO_CHECKPOINTS = (
     "No checkpoints in state/checkpoints/. `gatedeck ask` opens one, "
@@ -145,9 +146,7 @@ class InboxScreen(LiveScreen[str, InboxView]):
         if checkpoint is None:
             self.toast_error("There is no checkpoint to continue.")
             return
-        with self.errors_as_toasts():
-            arguments = checkpoints.require_restartable(self.workspace, checkpoint)
-            self.launch("Continue", arguments)
+        confirm_restart(self, checkpoint)
 
     def action_withdraw(self) -> None:
         checkpoint = self._selected_checkpoint()

@@ -47,21 +47,30 @@ def _claim_facts(status: Status, plan: DeployPlan) -> list[tuple[str, Text | str
     return pairs
 
 
+def budget_text(plan: DeployPlan, ticked: Collection[str]) -> Text:
+    """The ticked variants' GPU-hours as a meter, unless that would understate them."""
+    left = plan.gpu_hours_remaining
+    if left is None:
+        return plain("none is set")
+    variants = [variant for variant in plan.variants if variant.id in ticked]
+    hours = summaries.known_hours(variants)
+    remaining = f"{summaries.hours_text(left)} GPU-hours left"
+    if summaries.is_over_budget(plan, DeployAnswer(variants=list(ticked))):
+        return meter(hours, left, plain(f"OVER BUDGET: {remaining}", theme.ALARM))
+    unknown = sum(variant.gpu_hours is None for variant in variants)
+    if unknown:
+        doubt = f"no estimate for {count(unknown, 'variant')}"
+        return plain(f"{remaining}, but {doubt}", theme.NEEDS_YOU)
+    return meter(hours, left, f"of the {remaining}")
+
+
 def deploy_facts(status: Status, plan: DeployPlan, ticked: Collection[str]) -> Text:
     """The claims that are tested, and the ticked variants' cost against the budget."""
     answer = DeployAnswer(variants=list(ticked))
     cost = summaries.deploy(
         plan.model_copy(update={"gpu_hours_remaining": None}), answer
     )
-    budget: Text | str = "none is set"
-    left = plan.gpu_hours_remaining
-    if left is not None:
-        hours = sum(each.gpu_hours or 0 for each in plan.variants if each.id in ticked)
-        remaining = f"{summaries.hours_text(left)} GPU-hours left"
-        caption = plain(f"of the {remaining}")
-        if summaries.is_over_budget(plan, answer):
-            caption = plain(f"OVER BUDGET: {remaining}", theme.ALARM)
-        budget = meter(hours, left, caption)
+    budget = budget_text(plan, ticked)
     cap = None
     if plan.gpu_hour_cap is not None:
         cap = f"{summaries.hours_text(plan.gpu_hour_cap)} GPU-hours"
@@ -118,7 +127,7 @@ def _brief(cell: str) -> float | str:
 
 def _halt_preview(plan: StageHaltPlan) -> Text:
     """The plan's table. Raw numbers come as the first few of each variant."""
-    rows = describe.well_formed_rows(plan)
+    rows = plan.well_formed_rows
     if plan.columns[:2] != ["Claim", "Variant"]:
         return grid(plan.columns, rows[:_MOST_ROWS])
     parts: list[Text] = []

@@ -94,7 +94,7 @@ class StageHaltScreen(DecisionScreen):
 
     def show_plan(self, status: Status) -> None:
         rows: list[Row] = []
-        for index, cells in enumerate(describe.well_formed_rows(self._plan)):
+        for index, cells in enumerate(self._plan.well_formed_rows):
             is_known = status.tree.claim(cells[0]) is not None
             link = SubjectLink("claims", cells[0]) if is_known else None
             rows.append(Row(str(index), list(map(self._styled, cells)), link=link))

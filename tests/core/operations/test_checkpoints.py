@@ -141,3 +141,17 @@ def test_a_signature_names_the_commit_of_the_work_tree(space, tmp_path):
     assert asked.checkpoint.request.asked.commit == space.git("rev-parse", "try")
     assert space.pending().id == asked.checkpoint.id
     assert not (linked / "state").exists()
+
+
+def test_continue_restarts_an_answered_checkpoint_and_no_pending_one(space):
+    asked = ask(space)
+    early = space.run("inbox", asked.checkpoint.id, "--continue")
+    assert early.code == 1
+    assert "still waits for your answer" in early.err
+
+    approve(space, asked, restart=False)
+    assert space.run("--read-only", "inbox", asked.checkpoint.id, "--continue").code
+    assert not space.status().runs
+
+    run = space.run("inbox", asked.checkpoint.id, "--continue", "--json").json
+    assert "[verify]" in wait(space.workspace, run["id"]).log.read_text()

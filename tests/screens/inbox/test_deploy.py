@@ -151,7 +151,8 @@ async def test_a_deploy_that_went_stale_still_needs_you_and_can_be_asked_again(s
         await terminal.press("enter", then="1 changed since the request")
         assert terminal.selected("files")["File"].endswith("run.sh")
         await terminal.sees_in("keys", "r Ask again")
-        await terminal.press("r", then="gatedeck verify --resume")
+        await terminal.press("r", then=f"gatedeck inbox {first} --continue")
+        await terminal.sees("Starts: gatedeck verify --resume")
         await terminal.confirm(then="waiting for you")
     assert space.pending().id != first
     assert "HALTED" not in [item.label for item in space.status().attention]
