@@ -7,10 +7,13 @@ Arrow has no type annotations, so it is imported by name and its objects are `An
 """
 
 import importlib
+import io
 import os
+import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from operator import itemgetter
 from typing import Any
 
 from ...base.files.lines import Chunk
@@ -33,6 +36,8 @@ _TEXT_FIELDS = (
 _NUMBER_FIELDS = ("metric_before", "metric_after", "metric_delta")
 # Every ledger row has at least one of these.
 _TELLING_FIELDS = ("verdict", "oracle_status", "metric_after")
+# How R, Go and Julia print infinity. It is no JSON, but an older Arrow takes it.
+_BARE_INF = re.compile(rb"Inf\s*[,}\]]")
 
 
 @cache
@@ -49,6 +54,19 @@ def _schema() -> Any:
     )
 
 
+def _could_mislead_arrow(data: bytes) -> bool:
+    """Whether Arrow might accept lines that `ledger.py` would report.
+
+    It reads a stream of objects and ignores line ends. So a line with two objects shows
+    in the count of rows only if no other line is blank, or the rest of an object.
+    """
+    first_bytes = set(map(itemgetter(0), io.BytesIO(data)))
+    if first_bytes != {ord("{")}:
+        return True
+    # Looking for one letter is ten times as quick as the pattern.
+    return b"I" in data and _BARE_INF.search(data) is not None
+
+
 def _has_only_ledger_rows(table: Any) -> bool:
     if any(table[name].null_count == 0 for name in _TELLING_FIELDS):
         return True
@@ -62,6 +80,8 @@ def parse_table(chunk: Chunk) -> Any:
 
     A key that a row leaves out is null.
     """
+    if _could_mislead_arrow(chunk.data):
+        return None
     arrow: Any = importlib.import_module("pyarrow")
     arrow_json: Any = importlib.import_module("pyarrow.json")
     # The chunks are parsed side by side already.
@@ -74,15 +94,14 @@ def parse_table(chunk: Chunk) -> Any:
         table = arrow_json.read_json(stream, read_options, parse_options)
         # Only the full check finds invalid UTF-8, and it is slow.
         table.validate(full=not chunk.data.isascii())
-    except arrow.ArrowException:
+        keys = set(table.column_names)
+    except (arrow.ArrowException, UnicodeDecodeError):
         return None
     # Keys may be in any letter case, where Arrow takes them for other fields.
     known = _schema().names
-    other_keys = set(table.column_names).difference(known)
-    if any(key.strip().lower() in known for key in other_keys):
+    if any(key.strip().lower() in known for key in keys.difference(known)):
         return None
     table = table.select(known)
-    # Arrow skips blank lines, which would put the line numbers out.
     if table.num_rows != chunk.lines or not _has_only_ledger_rows(table):
         return None
     return table

@@ -147,6 +147,32 @@ def test_a_row_that_is_no_cycle_is_damage_on_the_fast_path_too(long_ledger):
     assert "is no ledger row" in decide(long_ledger).err
 
 
+ROW = ledger_line(1, loop_id="d-0").rstrip()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        # Two writers that each wrote a row and then its newline.
+        f"{ROW}{ROW}\n\n",
+        ROW + ROW.replace(", ", ",\n", 1) + "\n",
+        # Older versions of Arrow take the first for a number, and crash on the second.
+        ROW.replace("0.6", "Inf") + "\n",
+        "null\n",
+    ],
+    ids=["joined rows", "a joined and a split row", "Inf", "null"],
+)
+def test_a_line_that_is_no_object_is_damage_on_the_fast_path_too(long_ledger, damage):
+    long_ledger.write(LEDGER, damage + long_ledger.read(LEDGER))
+    assert f"{LEDGER}:1" in decide(long_ledger).err
+
+
+def test_a_key_in_another_encoding_is_read_on_the_fast_path_too(long_ledger):
+    line = ROW.replace("worst_item", "durée").encode("cp1252") + b"\n"
+    long_ledger.write(LEDGER, line + long_ledger.read(LEDGER).encode())
+    assert decide(long_ledger, "--loop-id", "d-0").json["iterations"] == 11
+
+
 def test_a_ledger_that_is_rewritten_while_it_is_read_is_refused(long_ledger):
     on_record = CyclesOnRecord.checked(long_ledger.workspace, "d")
     overwrite_in_place(long_ledger, b"regressed", b"REGRESSED")
