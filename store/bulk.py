@@ -30,7 +30,8 @@ SELECT
     line,
     coalesce(loop_id, ''),
     iteration,
-    ts,
+    -- An offset can take a time out of the years that Python has.
+    CASE WHEN ts >= '0001-01-01' AND ts < '10000-01-01' THEN ts END,
     status,
     coalesce(metric_name, ''),
     before,
@@ -223,9 +224,12 @@ def summarise(database: Database, domain: str, first_line: int) -> LedgerSummary
     totals = _LedgerTotals(*row)
     if totals.last_line is None:
         return LedgerSummary()
-    # Twice as many lines as cycles are needed, since some lines hold no cycle.
-    recent_from = max(first_line, totals.last_line - 2 * RECENT_CYCLES)
-    recent = _cycles_between(database, domain, recent_from, totals.last_line)
+    recent: list[Cycle] = []
+    lines_back = RECENT_CYCLES
+    while len(recent) < min(RECENT_CYCLES, totals.cycles):
+        lines_back *= 2  # some lines hold no cycle
+        recent_from = max(first_line, totals.last_line - lines_back)
+        recent = _cycles_between(database, domain, recent_from, totals.last_line)
     return LedgerSummary(
         cycles=totals.cycles,
         measurements=totals.measurements,

@@ -112,3 +112,21 @@ def test_rows_that_leave_keys_out_take_the_fast_path(space, monkeypatch):
     query = "SELECT * FROM ledger_rows ORDER BY line"
     assert fast.database.rows(query) == slow.database.rows(query)
     assert status.loops[0].domain.ledger == space.status().loops[0].domain.ledger
+
+
+@pytest.mark.parametrize(
+    "ts", ["0001-01-01T00:00:00+02:00", "9999-12-31T23:00:00-02:00"]
+)
+def test_a_time_beyond_the_calendar_is_no_time(space, monkeypatch, ts):
+    space.write(LEDGER, ledger_line(1, ts=ts))
+    monkeypatch.setattr(bulk, "MIN_BYTES", 1)
+    status = Index(space.workspace).load()
+    assert status.loops[0].domain.ledger == space.status().loops[0].domain.ledger
+
+
+def test_the_recent_cycles_reach_back_past_lines_that_hold_none(space, monkeypatch):
+    seed_rows = ledger_line(0, loop_id="__seed__") * 3 * bulk.RECENT_CYCLES
+    space.write(LEDGER, ledger_line(1) + seed_rows + ledger_line(2))
+    monkeypatch.setattr(bulk, "MIN_BYTES", 1)
+    recent = Index(space.workspace).load().loops[0].domain.ledger.recent
+    assert [cycle.iteration for cycle in recent] == [1, 2]
