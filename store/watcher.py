@@ -54,6 +54,7 @@ class Watcher:
         self._announced_at = 0.0
         # An estimate of the CPU seconds that a refresh takes when nothing has changed.
         self._idle_cost = math.inf
+        self._last_refresh_failed = False
         self._thread = threading.Thread(target=self._run, name="watcher", daemon=True)
 
     def start(self, patience: float = 0) -> None:
@@ -74,8 +75,8 @@ class Watcher:
 
     @property
     def _is_loading(self) -> bool:
-        """Whether a large ledger, or the past, is still to load."""
-        return self._index.progress is not None
+        """Whether to go straight on with a large ledger, or with the past."""
+        return self._index.progress is not None and not self._last_refresh_failed
 
     def _run(self) -> None:
         while not self._stopped.is_set():
@@ -104,8 +105,10 @@ class Watcher:
             if self._announced_at:
                 self._index.database.start()
         except Exception as error:  # noqa: BLE001 - the next pass may well succeed
+            self._last_refresh_failed = True
             self._on_error(error)
             return False
+        self._last_refresh_failed = False
         return changed
 
     def _announce_if_due(self, changed: bool) -> None:

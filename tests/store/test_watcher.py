@@ -1,4 +1,5 @@
 import shutil
+import threading
 
 import pytest
 from domains import LEDGER, indexed_iterations
@@ -50,3 +51,21 @@ def test_an_event_brings_a_refresh_without_the_timer(space, index, monkeypatch):
     finally:
         watcher.stop()
     assert errors == []
+
+
+def test_a_load_that_keeps_failing_waits_for_the_timer(index, monkeypatch):
+    def fail(**_options):
+        raise RuntimeError
+
+    errors = []
+    is_waiting = threading.Event()
+    monkeypatch.setattr(type(index), "progress", 0.5)
+    monkeypatch.setattr(index, "refresh", fail)
+    monkeypatch.setattr(watcher_module, "_FIRST_PAINT_SECONDS", 0)
+    watcher = Watcher(index, lambda: None, errors.append, events=False)
+    monkeypatch.setattr(watcher, "_wait_for_event_or_timer", lambda _: is_waiting.set())
+    watcher.start()
+    try:
+        assert is_waiting.wait(10)
+    finally:
+        watcher.stop()
