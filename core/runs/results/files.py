@@ -157,7 +157,12 @@ def _pick(values: _LastValues, name: str, file_name: str) -> ScriptResult:
 def lines_from_before(text: str, earlier_text: str) -> int:
     """How many lines an earlier run wrote, if the file has only grown since."""
     has_grown = len(text) > len(earlier_text) and text.startswith(earlier_text)
-    return earlier_text.count("\n") if has_grown else 0
+    if not has_grown:
+        return 0
+    if not earlier_text or earlier_text.endswith("\n"):
+        return earlier_text.count("\n")
+    # Its last line had no end. That line is old too, unless it is longer now.
+    return text.count("\n", 0, len(earlier_text) + 1)
 
 
 def read_result_file(path: Path, name: str, earlier_text: str = "") -> ScriptResult:

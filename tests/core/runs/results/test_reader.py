@@ -92,6 +92,13 @@ def test_of_a_file_that_was_added_to_only_the_new_lines_count(space):
     assert read_after_writing(space, "m.csv", "val_loss", grown).value is None
 
 
+@pytest.mark.parametrize(("added", "value"), [("\nlr: 3", None), ("5\n", 0.25)])
+def test_a_last_line_without_an_end_counts_only_if_it_grew(space, added, value):
+    space.write("m.txt", "loss: 0.2")
+    grown = {"m.txt": "loss: 0.2" + added}
+    assert read_after_writing(space, "m.txt", "loss", grown).value == value
+
+
 def test_of_a_glob_the_newest_file_that_has_the_number_counts(space):
     space.write("logs/version_9/m.json", {"loss": 9})
     files = {
