@@ -5,7 +5,6 @@ built from the same parts, so both leave the same rows and signals.
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from ...base import clock
@@ -23,7 +22,7 @@ from ..models import Baseline, Cycle, LedgerRow
 from ..read import current_baseline
 from ..readers.ledger import parse_cycles
 from ..search.announcing import announce_stop
-from ..search.rules import decide_search, tie_threshold
+from ..search.rules import decide_run, tie_threshold
 from .signalling import raise_once
 
 
@@ -125,7 +124,8 @@ def record(
     if loop_id is None:
         loop_id = on_record.latest_loop_id()
     earlier_cycles = 0 if loop_id is None else on_record.length_of_run(loop_id)
-    if loop_id is None or not (loop_id or earlier_cycles):
+    # Another tool's rows may have no id, and then they are the run to join.
+    if loop_id is None or (loop_id == "" and earlier_cycles == 0):
         loop_id = new_loop_id(domain)
     if iteration is None:
         iteration = earlier_cycles + 1
@@ -208,14 +208,10 @@ def decide(
             problem += f" for {loop_id}"
         raise BadInput(f"{problem}; add one with `gatedeck loop record`")
     settings = workspace.config().loop(domain)
-    loop_id = cycles[-1].loop_id
-    if settings.is_search:
-        settings = settings.model_copy(update={"patience": window or settings.patience})
-        result = decide_search(domain, loop_id, cycles, baseline.polarity, settings)
-    else:
-        limits = rules.limits_for(baseline, settings)
-        limits = replace(limits, plateau_window=window or limits.plateau_window)
-        result = rules.decide(domain, loop_id, cycles, limits)
+    if window:
+        overrides = {"patience": window, "plateau_window": window}
+        settings = settings.model_copy(update=overrides)
+    result = decide_run(domain, cycles, baseline, settings)
     if ledger or actor.read_only:
         return result
     if result.is_halt:

@@ -7,7 +7,7 @@ from ...base.text import count
 from ...config.loops import LoopSettings, Polarity
 from ..confirm.rules import gain_of
 from ..models import LOWER, Baseline, Cycle
-from ..rules import DecisionWord, LoopDecision, limits_for, loss
+from ..rules import DecisionWord, LoopDecision, decide, limits_for, loss
 
 # In a ledger's row, a change below this is a tie. A search may live on tiny gains.
 SMALLEST_CHANGE = 1e-15
@@ -66,7 +66,7 @@ def out_of_patience(
     return f"no new best in {count(since, 'try', 'tries')}"
 
 
-def decide_search(
+def _decide_search(
     domain: str,
     loop_id: str,
     cycles: Sequence[Cycle],
@@ -100,6 +100,16 @@ def decide_search(
         misfires=sum(cycle.oracle_status != "ok" for cycle in cycles),
         recent_deltas=deltas[-_RECENT_DELTAS:],
     )
+
+
+def decide_run(
+    domain: str, cycles: Sequence[Cycle], baseline: Baseline, settings: LoopSettings
+) -> LoopDecision:
+    """Whether a run with some cycles goes on, by the rules of a search or a repair."""
+    loop_id = cycles[-1].loop_id
+    if settings.is_search:
+        return _decide_search(domain, loop_id, cycles, baseline.polarity, settings)
+    return decide(domain, loop_id, cycles, limits_for(baseline, settings))
 
 
 def shape_of_search(

@@ -12,7 +12,7 @@ from ..gate.globs import first_match
 from ..models import Cycle
 from ..runner.endings import RunTally, halted, reached_cap, reached_target
 from ..runner.journal import LoopProgress
-from ..search.rules import decide_search, failures_in_a_row
+from ..search.rules import decide_run, failures_in_a_row
 from .models import StepDecision, StepMemory
 
 _PROSE = ("*.md", "*.rst")
@@ -69,13 +69,8 @@ def decision_on(contract: Contract, cycles: Sequence[Cycle]) -> StepDecision:
     if not cycles:
         return StepDecision()
     settings = contract.settings
-    baseline = contract.baseline
-    run = (contract.domain, cycles[-1].loop_id, cycles)
-    if not settings.is_search:
-        decision = rules.decide(*run, rules.limits_for(baseline, settings))
-        return StepDecision(word=decision.decision, reason=decision.reason)
-    decision = decide_search(*run, baseline.polarity, settings)
-    if decision.is_halt:
+    decision = decide_run(contract.domain, cycles, contract.baseline, settings)
+    if settings.is_search and decision.is_halt:
         # Its own reason goes on with advice for a loop that records its own cycles.
         reason = f"{failures_in_a_row(cycles)} tries in a row measured nothing"
         return StepDecision(word=decision.decision, reason=reason)
