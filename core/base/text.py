@@ -108,3 +108,9 @@ def count(amount: int, noun: str, plural: str = "") -> str:
     if amount != 1:
         noun = plural or f"{noun}s"
     return f"{amount:,} {noun}"
+
+
+def first_few(names: Sequence[str], limit: int) -> str:
+    """List at most `limit` names, as in "a, b, …" if there are more."""
+    listed = ", ".join(names[:limit])
+    return f"{listed}, …" if len(names) > limit else listed

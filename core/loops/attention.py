@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..base.text import count, number
+from ..base.text import count, first_few, number
 from ..workspace.attention import Attention, Label
 from ..workspace.roots import Workspace
 from .health import LoopHealth
@@ -63,10 +63,8 @@ class _DomainItems:
             title += f", and {len(changed) - 1} more"
         detail = (
             "The gate rejects every edit until these are put back, or you accept them "
-            f"as they are: {', '.join(changed[:_PATHS_IN_DETAIL])}"
+            f"as they are: {first_few(changed, _PATHS_IN_DETAIL)}"
         )
-        if len(changed) > _PATHS_IN_DETAIL:
-            detail += ", …"
         item = self._item("CHANGED", title, detail, evidence=" ".join(changed))
         remedy = ("gate", self._domain.name, "--repin")
         return replace(item, path=changed[0], remedy=remedy)

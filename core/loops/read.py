@@ -8,6 +8,7 @@ from pathlib import Path
 from ..base.errors import BadInput
 from ..base.files.read import read_object
 from ..base.files.source import Source
+from ..base.text import first_few
 from ..config.load import Config
 from ..config.loops import LoopSettings
 from ..workspace.journal import PrivateJournal
@@ -71,9 +72,8 @@ def _notes(
             f"[loops.{name}] in gatedeck.toml."
         )
     if paths:
-        offered = ", ".join(paths[:_PATHS_IN_NOTE])
-        more = ", …" if len(paths) > _PATHS_IN_NOTE else ""
-        notes.append(f"The snapshots have numbers at {offered}{more}.")
+        offered = first_few(paths, _PATHS_IN_NOTE)
+        notes.append(f"The snapshots have numbers at {offered}.")
     if not baseline.exists:
         notes.append("There is no baseline.json, so nothing can count as a regression.")
     elif not baseline.metric and not ledger.cycles:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from ...base.files.table import cell_number
-from ...base.text import one_line
+from ...base.text import first_few, one_line
 
 _NAMES_IN_A_MESSAGE = 12
 _LONGEST_QUOTE = 40
@@ -53,9 +53,7 @@ def result_from(name: str, written: str, numbers: dict[str, float]) -> ScriptRes
 
 
 def name_list(names: Iterable[str]) -> str:
-    names = list(names)
-    more = ", …" if len(names) > _NAMES_IN_A_MESSAGE else ""
-    return one_line(", ".join(names[:_NAMES_IN_A_MESSAGE]) + more)
+    return one_line(first_few(list(names), _NAMES_IN_A_MESSAGE))
 
 
 def absent(lack: str, numbers: dict[str, float]) -> ScriptResult:
