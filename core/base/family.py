@@ -131,11 +131,11 @@ class Family:
     def resume(self) -> None:
         _send(self.members(), signal.SIGCONT)
 
-    def interrupt(self, grace: float = GRACE_SECONDS) -> None:
-        """Send SIGINT as Ctrl-C would, and give the members `grace` seconds to end."""
+    def interrupt(self) -> None:
+        """Send SIGINT as Ctrl-C would, and give the members a while to end."""
         members = self.members()
         _send(members, signal.SIGINT)
-        _wait_for_end(members, grace)
+        _wait_for_end(members, GRACE_SECONDS)
 
     def end(self, grace: float = GRACE_SECONDS) -> None:
         """End every member, with SIGTERM and after `grace` seconds with SIGKILL."""

@@ -22,8 +22,10 @@ def _containers_among(values: list[Any]) -> list[Any]:
 
 
 def _children(containers: list[Any]) -> list[Any]:
-    each_ones = [each.values() if type(each) is dict else each for each in containers]
-    return list(chain[Any].from_iterable(each_ones))
+    contents: list[Any] = [
+        each.values() if type(each) is dict else each for each in containers
+    ]
+    return list(chain[Any].from_iterable(contents))
 
 
 def levels(value: object) -> Iterator[list[Any]]:

@@ -177,8 +177,7 @@ def read_lock(path: Path) -> DomainLock | None:
     stamp = stamp_of(path)
     if stamp is None:
         return None
-    _inode, _size, modified_ns, _changed_ns = stamp
-    modified = clock.from_ns(modified_ns)
+    modified = clock.from_ns(stamp.modified_ns)
     # A kernel lock on the file shows that its holder lives, however old it is.
     expired = clock.now() - modified > _LOCK_LIFETIME and not is_held(path)
     try:

@@ -94,7 +94,7 @@ def read_end(path: Path, size: int = 64 * 2**10) -> str:
 
 def _is_too_deep(value: object) -> bool:
     """Whether `value` is nested over MAX_DEPTH levels, found without recursion."""
-    deepest_allowed = next(islice(levels(value), MAX_DEPTH, None), [])
+    deepest_allowed = next(islice(levels(value), MAX_DEPTH, None), ())
     return any(deepest_allowed)  # an empty list or object there adds no level
 
 
