@@ -15,6 +15,7 @@ from ..core.verify.comparison.arrange import (
     value_text,
 )
 from ..core.verify.comparison.models import MetricComparison, RawMetric
+from ..core.verify.explain import shortened
 from .output import show, show_table
 
 _FLAG = "⚑"
@@ -124,7 +125,7 @@ def _show_heading(comparison: MetricComparison) -> None:
     show(f"{comparison.claim_id}: raw metrics. Nothing here is judged.")
     _show_labelled("Claim", comparison.statement)
     _show_labelled("Criterion", comparison.criterion)
-    _show_labelled("Main", comparison.main_sentence)
+    _show_labelled("Main", shortened(comparison.main_sentence))
     for numbers in comparison.variants:
         hours = numbers.variant.gpu_hours
         parts = [numbers.variant.tag]
@@ -132,7 +133,7 @@ def _show_heading(comparison: MetricComparison) -> None:
             parts.append(f"{number(hours.value)} GPU-hours")
         parts += [f"{_FLAG} {flag}" for flag in numbers.flags]
         _show_labelled("Variant", ", ".join(parts))
-        _show_labelled("", numbers.sentence)
+        _show_labelled("", shortened(numbers.sentence))
 
 
 def show_comparison(comparison: MetricComparison) -> None:

@@ -10,7 +10,7 @@ from ...core.operations import claims as operations
 from ...core.operations import verify_next_step
 from ...core.operations.status import collect
 from ...core.verify.confirmations import ConfirmedFinding
-from ...core.verify.explain import support_text
+from ...core.verify.explain import recorded_text, support_text
 from ...core.verify.models import Claim, Variant
 from ..comparison import show_all_values, show_comparison
 from ..invocation import current_actor, current_workspace, json_option
@@ -140,7 +140,7 @@ def judge(
     show(f"  On {variant.tag}:")
     _show_passages(variant)
     if finding or withdraw:
-        inform(f"Recorded. {claim.id} is now {claim.conclusion}, {claim.state}.")
+        inform(recorded_text(claim))
     else:
         findings = "|".join(get_args(ConfirmedFinding))
         inform(f"If that settles it, repeat this with --finding {findings}")

@@ -15,7 +15,7 @@ from ..output import inform, show, show_json
 
 
 @click.command()
-@click.argument("domain")
+@click.argument("domain", metavar="LOOP")
 @click.option(
     "--from", "first", metavar="REV", help="Default: the commit the loop started from."
 )

@@ -33,7 +33,7 @@ def evaluate() -> None:
 
 
 def _show_slices(summaries: Sequence[SliceSummary]) -> None:
-    header = ["Slice", "Rung", "AUPRC", "Chance", "95% interval", "AUROC"]
+    header = ["Slice", "Model", "AUPRC", "Chance", "95% interval", "AUROC"]
     has_gaps = any(summary.n_left_out for summary in summaries)
     if has_gaps:
         header.append(f"{rules.INCOMPLETE} Left out")
@@ -96,7 +96,7 @@ def run(resamples: int | None, seed: int | None, as_json: bool) -> None:
 @click.argument("b")
 @json_option
 def compare(a: str, b: str, as_json: bool) -> None:
-    """Look up whether rung B really beats rung A, on every slice."""
+    """Look up whether model B really beats model A, on every slice."""
     comparison = evaluation.compare(current_workspace(), a, b)
     if as_json:
         show_json(comparison)
@@ -197,7 +197,7 @@ def _show_scoring(result: ScoringResult, as_json: bool) -> None:
 @click.option(
     "--model",
     metavar="NAME|DIR",
-    help="A Hugging Face classifier instead; --scorer then names its rung.",
+    help="A Hugging Face classifier instead; --scorer then names it in the results.",
 )
 @click.option("--revision", help="Of --model.")
 @click.option("--positive-label", help="Of --model: the label's name or index.")

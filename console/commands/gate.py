@@ -84,7 +84,7 @@ def _repin(
 
 
 @click.command()
-@click.argument("domain")
+@click.argument("domain", metavar="LOOP")
 @click.option(
     "--before",
     type=FINITE,
@@ -96,7 +96,9 @@ def _repin(
     help="Default: the newest measurement of this content.",
 )
 @click.option(
-    "--measure", is_flag=True, help="Run the oracle first, unless --after is given."
+    "--measure",
+    is_flag=True,
+    help="Run the loop's measurement command first, unless --after is given.",
 )
 @click.option(
     "--base",
@@ -122,7 +124,7 @@ def _repin(
     "--all", "run_all", is_flag=True, help="Run the remaining checks after a failure."
 )
 @click.option(
-    "--record", is_flag=True, help="Append the verdict to the domain's history."
+    "--record", is_flag=True, help="Append the verdict to the loop's history."
 )
 @json_option
 def gate(

@@ -25,7 +25,11 @@ _MOST_LISTED = 25
 
 @click.group()
 def golden() -> None:
-    """Catch a numerical change where it first appears."""
+    """Catch a numerical change where it first appears.
+
+    A golden is a record of known-good numbers. [numeric.NAME] in gatedeck.toml names
+    one, and the command that should reproduce it.
+    """
 
 
 def _show_mismatches(mismatches: Sequence[Mismatch]) -> None:
@@ -77,7 +81,7 @@ def _explain(checked: GoldenChecked) -> None:
 
 
 @golden.command()
-@click.argument("golden_or_harness", metavar="[GOLDEN|HARNESS]", required=False)
+@click.argument("golden_or_harness", metavar="[GOLDEN|NAME]", required=False)
 @click.argument("observed", type=click.Path(path_type=Path), required=False)
 @click.option(
     "--strict",
@@ -88,7 +92,7 @@ def _explain(checked: GoldenChecked) -> None:
     "--harness",
     "harness_name",
     metavar="NAME",
-    help="With two files: also check this harness's invariants.",
+    help="With two files: also check the invariants of [numeric.NAME].",
 )
 @click.option(
     "--effect",
@@ -104,7 +108,10 @@ def check(
     effect: float | None,
     as_json: bool,
 ) -> None:
-    """Compare two records, or run a harness's producer and compare its record."""
+    """Compare a record with its golden.
+
+    Give the two files, or the NAME of a [numeric.NAME], whose command is then run.
+    """
     workspace = current_workspace()
     if golden_or_harness and observed:
         checked = goldens.check_files(
@@ -128,10 +135,10 @@ def check(
 
 
 @golden.command()
-@click.argument("name", metavar="[HARNESS]", required=False)
+@click.argument("name", metavar="[NAME]", required=False)
 @json_option
 def repro(name: str | None, as_json: bool) -> None:
-    """Run the producer twice in fresh folders, and compare its outputs' bytes."""
+    """Run a golden's command twice in fresh folders, and compare the bytes."""
     result = goldens.reproduce(current_workspace(), current_actor(), name)
     if as_json:
         show_json(result)
@@ -149,7 +156,7 @@ def repro(name: str | None, as_json: bool) -> None:
 
 
 @golden.command("update")
-@click.argument("name", metavar="[HARNESS]", required=False)
+@click.argument("name", metavar="[NAME]", required=False)
 @click.option("--reason", required=True, help="What changed on purpose.")
 @click.option(
     "--no-wait", is_flag=True, help="Exit 3 at the checkpoint instead of blocking."
@@ -171,7 +178,7 @@ def update_golden(name: str | None, reason: str, no_wait: bool, as_json: bool) -
     if result.approved_by:
         inform(f"wrote {result.golden}; commit it with the reason")
     else:
-        inform(f"{result.golden} is already what the producer writes")
+        inform(f"{result.golden} is already what its command writes")
 
 
 def _show_scan(report: ScanReport) -> None:

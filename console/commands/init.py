@@ -1,6 +1,7 @@
 """`gatedeck init`."""
 
 import shlex
+from pathlib import Path
 from typing import Any, get_args
 
 import click
@@ -103,8 +104,8 @@ def _command_option(name: str, help: str) -> Any:
 @click.command()
 @click.option(
     "--hook",
-    metavar="DOMAIN",
-    help="Instead, install DOMAIN's gate as git's commit-msg hook.",
+    metavar="LOOP",
+    help="Instead, install LOOP's gate as git's commit-msg hook.",
 )
 @click.option(
     "--print", "only_print", is_flag=True, help="Print the config and write nothing."
@@ -114,7 +115,9 @@ def _command_option(name: str, help: str) -> Any:
     metavar="NAME",
     help="Instead, set up a search for the number NAME. The rest are its options.",
 )
-@_command_option("--oracle", "Trains, and reports the number.")
+@_command_option(
+    "--oracle", "The measurement command: it trains, and reports the number."
+)
 @click.option("--lower", is_flag=True, help="Lower is better.")
 @click.option("--higher", is_flag=True, help="Higher is better.")
 @click.option("--edit", metavar="GLOB", multiple=True, help="What may be edited.")
@@ -142,6 +145,11 @@ def init(
         raise click.UsageError("--loop goes with neither --hook nor --print")
     if loop is None and (as_json or any(options.values())):
         raise click.UsageError("these options set up a search; give --loop NAME too")
+    if workspace.root != Path.cwd():
+        inform(
+            f"using the workspace {workspace.root}, above this folder; "
+            "to use this folder, run `gatedeck -C . init …`"
+        )
     if loop is not None:
         request = _search_request(loop, options)
         setup = operations.set_up_search(

@@ -20,8 +20,8 @@ from ..invocation import (
 )
 from ..output import inform, show, show_json, show_table
 
-_domain = click.argument("domain")
-_domain_or_all = click.argument("domain", required=False)
+_domain = click.argument("domain", metavar="LOOP")
+_domain_or_all = click.argument("domain", metavar="[LOOP]", required=False)
 _all = click.option(
     "--all", "everything", is_flag=True, help="Every loop in the workspace."
 )
@@ -30,7 +30,7 @@ _all = click.option(
 def _chosen_domain(domain: str | None, everything: bool) -> str | None:
     """The domain that was named, or None for every one."""
     if bool(domain) == everything:
-        raise click.UsageError("name a DOMAIN, or give --all")
+        raise click.UsageError("name a LOOP, or give --all")
     return domain
 
 
@@ -161,7 +161,7 @@ def merge(domain: str, as_json: bool) -> None:
     "--status",
     type=click.Choice(["ok", "couldnt_run", "error"]),
     default="ok",
-    help="The oracle's status.",
+    help="How the measurement ended.",
 )
 @click.option(
     "--kept/--rejected",

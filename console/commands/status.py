@@ -45,7 +45,7 @@ def _needs_you(status: Status) -> _StatusSection:
 
 def _loops(status: Status) -> _StatusSection:
     header = (
-        "Domain",
+        "Loop",
         "Metric",
         "Health",
         "Last",
@@ -95,7 +95,7 @@ def _goldens(status: Status) -> _StatusSection:
         (harness.name, harness.check.state, harness.check.headline)
         for harness in status.harnesses
     ]
-    return _StatusSection("Goldens", ("Harness", "State", "Result"), rows)
+    return _StatusSection("Goldens", ("Name", "State", "Result"), rows)
 
 
 def _live_runs(status: Status) -> _StatusSection:
@@ -198,8 +198,10 @@ def _show_digest(
     "--check",
     is_flag=True,
     help=(
-        "Exit 1 on a disagreement, an unconfirmed claim or a regression, "
-        "else 2 on unreadable evidence."
+        "Exit 1 on any of these, even if dismissed: a reported verdict that the "
+        "evidence contradicts or cannot confirm; a loop that has regressed, or whose "
+        "gain is overfit or worse; a golden that has diverged, or was changed without "
+        "approval. Otherwise exit 2 if evidence is unreadable."
     ),
 )
 @click.option("--markdown", is_flag=True, help="Print Markdown, for a pull request.")

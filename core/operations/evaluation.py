@@ -88,7 +88,7 @@ def compare(workspace: Workspace, rung_a: str, rung_b: str) -> PairComparison:
         left_out = [warnings[rung] for rung in (rung_a, rung_b) if rung in warnings]
         return PairComparison(cells, results.warning or rules.CAVEAT, left_out)
     if results.rungs:
-        cure = f"the rungs are {', '.join(results.rungs)}"
+        cure = f"the models are {', '.join(results.rungs)}"
     else:
         cure = "run gatedeck eval run first"
     raise BadInput(f"no comparison of {rung_a} with {rung_b} is stored; {cure}")

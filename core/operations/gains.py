@@ -27,7 +27,7 @@ def require_confirmable(loop: LoopHealth) -> None:
         raise Refused("It has kept no edit, so there is no gain to measure.")
     if loop.domain.settings.oracle is None:
         raise Refused(
-            "To measure its gain again, set oracle under "
+            "To measure its gain again, set oracle (the measurement command) under "
             f"[loops.{loop.domain.name}] in gatedeck.toml."
         )
 

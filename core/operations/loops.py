@@ -98,7 +98,8 @@ def require_startable(loop: LoopHealth) -> None:
     settings = loop.domain.settings
     if not (settings.oracle and (settings.propose or settings.agent)):
         raise Refused(
-            "To run this loop here, set oracle and propose under "
+            "To run this loop here, it needs a command that measures and one that "
+            "edits: set oracle and propose under "
             f"[loops.{loop.domain.name}] in gatedeck.toml."
         )
     if loop.halts:

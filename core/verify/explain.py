@@ -11,6 +11,7 @@ from .models import (
     Audit,
     Audits,
     Cited,
+    Claim,
     ClaimState,
     Evidence,
     LeftOutReason,
@@ -21,6 +22,13 @@ from .models import (
 
 _DIMENSIONS: tuple[Dimension, ...] = get_args(Dimension)
 _LONG_NUMBER = re.compile(r"(?<![\w.])\d{1,15}\.\d{8,}(?![\w.])")
+
+
+def recorded_text(claim: Claim) -> str:
+    """What the operator is told after confirming a judgment, or taking that back."""
+    if claim.conclusion == "holds":
+        return f"Recorded. {claim.id} now holds ({claim.state})."
+    return f"Recorded. {claim.id} is now {claim.conclusion} ({claim.state})."
 
 
 def support_text(supports: bool | None) -> str:

@@ -6,7 +6,7 @@ from ...core.base.errors import BadInput, Refused
 from ...core.base.process import command_line
 from ...core.operations import claims
 from ...core.verify.confirmations import ConfirmedFinding
-from ...core.verify.explain import support_text
+from ...core.verify.explain import recorded_text, support_text
 from ...core.verify.models import Claim, Variant
 from ..acting import option_if_set
 from ..context import ScreenContext
@@ -69,4 +69,4 @@ def confirm(
         seen=variant.passages,
         note=values["Note"],
     )
-    return f"Recorded. {claim.id} is now {claim.conclusion}, {claim.state}."
+    return recorded_text(claim)

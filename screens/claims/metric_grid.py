@@ -1,6 +1,5 @@
 """A claim's raw metrics as a grid: a row for each name, a column for each variant."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from ...core.verify.comparison.arrange import (
     value_text,
 )
 from ...core.verify.comparison.models import MetricComparison, RawMetric, VariantNumbers
+from ...core.verify.explain import shortened
 from ...core.workspace.roots import Workspace
 from .. import theme
 from ..links import FileLink, FoldLink, linked
@@ -26,7 +26,6 @@ from ..text import Shown, cell_text, facts, joined, muted, paragraphs, plain, st
 from ..widgets.rows import Row
 
 FLAG = "⚑"
-_LONG_DECIMAL = re.compile(r"\b\d+\.\d{8,}\b")
 _LONGEST_VALUE = 40
 _LONGEST_SENTENCE = 300
 _MOST_UNFOLDED_ROWS = 5000
@@ -223,9 +222,7 @@ def _variant_line(workspace: Workspace, numbers: VariantNumbers) -> Text:
 
 def heading(workspace: Workspace, comparison: MetricComparison) -> Text:
     """What the numbers are to be read against, and each variant's files."""
-    main_sentence = _LONG_DECIMAL.sub(
-        lambda match: number(float(match[0])), comparison.main_sentence
-    )
+    main_sentence = shortened(comparison.main_sentence)
     variants = [_variant_line(workspace, numbers) for numbers in comparison.variants]
     return facts(
         ("Claim", one_line(comparison.statement, _LONGEST_SENTENCE)),

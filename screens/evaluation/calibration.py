@@ -10,7 +10,7 @@ from ..widgets.rows import Row
 from .pane import EvaluationInputs, EvaluationView, results_file, run_key, share_cell
 
 _COLUMNS = (
-    "Rung",
+    "Model",
     "Run",
     "Raw",
     "Temperature",

@@ -21,7 +21,7 @@ from . import calibration, notes, pairs, ranking, rungs, spend, thresholds
 from .pane import EvaluationInputs, EvaluationView
 
 _VIEW_OF_PANE = {
-    "Rungs": rungs.view,
+    "Models": rungs.view,
     "Pairs": pairs.view,
     "Calibration": calibration.view,
     "Thresholds": thresholds.view,
@@ -32,7 +32,7 @@ _ONE_ABOVE_ANOTHER = Above("evaluation", Beside("summary", "chart"), "detail")
 _SIDE_BY_SIDE = Beside("evaluation", Above("summary", "chart", "detail"))
 _WIDTH_FOR_TWO_TABLES = 150
 # One has a column for each slice, and the other a forest plot.
-_PANES_OF_FULL_WIDTH = ("Rungs", "Pairs")
+_PANES_OF_FULL_WIDTH = ("Models", "Pairs")
 
 
 def _score_arguments(values: FormValues) -> list[str]:
@@ -118,11 +118,11 @@ class EvaluationScreen(LiveScreen[EvaluationInputs, EvaluationView]):
 
     def go_to(self, link: SubjectLink) -> None:
         # Of all that leads here, only the spend has a target.
-        self.action_show_tab(self.panes.index("Spend" if link.target else "Rungs"))
+        self.action_show_tab(self.panes.index("Spend" if link.target else "Models"))
 
     def applies(self, action: str) -> bool:
         if action.startswith(("slice", "field")):
-            return self.pane in ("Rungs", "Pairs") and bool(self._table.rows)
+            return self.pane in ("Models", "Pairs") and bool(self._table.rows)
         if action == "start":
             return bool(self.status and self.status.evaluation.prediction_files)
         return True

@@ -26,7 +26,7 @@ def _kinds_and_texts(results: EvaluationResults) -> list[tuple[str, str]]:
     run = results.provenance
     if run is None:
         # Another tool wrote the results and left no notes, but this one can be made.
-        duplicates = rules.near_duplicates("rungs", results.rungs)
+        duplicates = rules.near_duplicates("models", results.rungs)
         rows += [("note", text) for text in duplicates]
     else:
         rows += [("note", text) for text in run.notes]

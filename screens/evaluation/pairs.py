@@ -20,10 +20,10 @@ _OPTIONAL_COLUMNS = ("Headline", "95% interval")
 _MATRIX_TITLE = "Column minus row · * the interval excludes 0"
 _NO_PAIRS = (
     "No pairs in evals/bootstrap/paired_cells.parquet. "
-    "`gatedeck eval run` (s) compares every two rungs."
+    "`gatedeck eval run` (s) compares every two models."
 )
 _CAVEAT = (
-    "The intervals hold for these runs only; Rungs shows the variation across runs."
+    "The intervals hold for these runs only; Models shows the variation across runs."
 )
 _MOST_MATRIX_RUNGS = 12
 _LONGEST_RUNG_NAME = 22

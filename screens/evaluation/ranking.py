@@ -42,7 +42,7 @@ def left_out_text(results: EvaluationResults) -> Text:
     more = len(warnings) - _MOST_WARNINGS
     if more > 0:
         lines.append(
-            f"{rules.INCOMPLETE} So did {count(more, 'other rung')}: see Notes."
+            f"{rules.INCOMPLETE} So did {count(more, 'other model')}: see Notes."
         )
     return plain("\n".join(lines), theme.NEEDS_YOU)
 
@@ -55,7 +55,7 @@ def _verdict(ranking: RungRanking) -> Text:
     leader = f"{best.rung} {mean_text(best)}{chance}"
     if ranking.none_beats_chance:
         return joined(
-            plain("no rung beats chance", theme.ALARM), leader, separator=": "
+            plain("no model beats chance", theme.ALARM), leader, separator=": "
         )
     standing = plain(best.standing, style_of(best)) if style_of(best) else None
     return joined(leader, standing, separator=", ")
@@ -90,5 +90,5 @@ def ranking_chart(ranking: RungRanking, metric: str) -> BarChart:
     ]
     title = f"{metric} on {ranking.slice_name}"
     if ranking.none_beats_chance:
-        title += " · no rung beats chance"
+        title += " · no model beats chance"
     return BarChart(title, bars, ranking.chance, f"chance {share_text(ranking.chance)}")

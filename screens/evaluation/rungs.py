@@ -1,4 +1,4 @@
-"""The Rungs pane: one metric of every rung on every slice, ranked on one of them."""
+"""The Models pane: one metric of every rung on every slice, ranked on one of them."""
 
 from rich.text import Text
 
@@ -102,7 +102,7 @@ def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
     field = _FIELD_OF_METRIC[metric]
     rankings = ranking.rankings(results, field)
     if not rankings:
-        return EvaluationView(("Rung",), [], _NO_RESULTS)
+        return EvaluationView(("Model",), [], _NO_RESULTS)
     defined = [each for each in rankings if each.rungs] or rankings
     charted = after_steps(defined, inputs.slice_steps)
     # The slice that ranks them comes first, so that it is never scrolled out of sight.
@@ -119,7 +119,7 @@ def view(status: Status, inputs: EvaluationInputs) -> EvaluationView:
     summaries_of = grouped(in_order, lambda summary: summary.rung)
     rung = selected_key_or_first(summaries_of, inputs.selected_key)
     return EvaluationView(
-        ("Rung", *by_slice, "Contamination", "Runs"),
+        ("Model", *by_slice, "Contamination", "Runs"),
         [_rung_row(results, each, by_slice, field) for each in summaries_of.values()],
         empty=_NO_RESULTS,
         optional=("Runs",),

@@ -28,7 +28,7 @@ from ..text import (
 from ..widgets.rows import Row
 from .pane import EvaluationInputs, EvaluationView, results_file, share_cell
 
-_COLUMNS = ("Rung", "Target", "Runs", "Recall", "FPR")
+_COLUMNS = ("Model", "Target", "Runs", "Recall", "FPR")
 # The rate that each policy holds to its target, and from which side.
 _BOUND_OF_POLICY = {"detection": "FPR ≤", "verification": "recall ≥"}
 _MEANING_OF_MARK = {

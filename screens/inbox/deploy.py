@@ -89,7 +89,7 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
             optional=("Swap", "Cost", "GPUs", "Review"),
         )
         self._files = Table(
-            "Bound files",
+            "Covered files",
             ("Against the last commit", "File"),
             id="files",
             empty="None: this approval stands whatever changes.",

@@ -77,7 +77,7 @@ def file_rows(files: list[BoundFile], changed: Collection[str]) -> list[Row]:
 
 
 def files_title(files: list[BoundFile], changed: Collection[str]) -> str:
-    title = count(len(files), "bound file")
+    title = count(len(files), "covered file")
     if changed:
         return f"{title}, {len(changed)} changed since the request"
     modified = sum(file.state == "modified" for file in files)

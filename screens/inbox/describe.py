@@ -95,7 +95,7 @@ def audit_trail(checkpoint: Checkpoint) -> Text:
         closed = f"{clock.iso(receipt.closed.at)} {receipt.run_id or ''}"
         trail.append((receipt.outcome.capitalize(), closed))
     return facts(
-        *trail, ("Id", checkpoint.id), ("Bound files", _bound_files(checkpoint))
+        *trail, ("Id", checkpoint.id), ("Covered files", _bound_files(checkpoint))
     )
 
 

@@ -26,7 +26,7 @@ _POLARITIES: dict[str, Polarity] = {"lower": LOWER, "higher": HIGHER}
 
 def gate_fields(loop: LoopHealth) -> list[FormField]:
     if loops.can_measure(loop):
-        after_hint = "run the oracle"
+        after_hint = "measure it now"
     else:
         after_hint = "the newest measurement"
     return [

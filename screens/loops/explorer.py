@@ -29,7 +29,7 @@ from .view import ChartChoices, LoopsInputs, LoopsView, loops_view
 _DEEPEST_ZOOM = 20
 _Y_AXIS_WIDTH = 14
 _NO_LOOPS = (
-    "No loops. gatedeck looks for state/quality/<domain>/baseline.json, dated "
+    "No loops. gatedeck looks for state/quality/<loop>/baseline.json, dated "
     "snapshots beside it, state/quality/loops/*.iterations.jsonl and logs such as "
     "results.tsv or autoresearch.jsonl. `gatedeck init --loop` sets one up."
 )

@@ -15,9 +15,9 @@ from ..widgets.table import Table
 from .view import GATE_KEY_SUFFIX, NumericInputs, NumericView, numeric_view
 
 _NO_HARNESS = (
-    "No harness. Add [numeric.NAME] to gatedeck.toml, with a golden and the producer "
-    "that writes a record; then `gatedeck golden update NAME --reason …` makes the "
-    "first golden."
+    "No goldens, which are records of known-good numbers. Add [numeric.NAME] to "
+    "gatedeck.toml, with the path of one and the command that writes a record; then "
+    "`gatedeck golden update NAME --reason …` makes the first."
 )
 
 
@@ -27,9 +27,9 @@ class NumericScreen(LiveScreen[NumericInputs, NumericView]):
     KEYS = (
         keys.NEXT_TAB,
         keys.NEXT_FIELD,
-        keys.worded(keys.CHECK, "Check", "Run the producer and compare"),
+        keys.worded(keys.CHECK, "Check", "Run its command and compare"),
         keys.worded(
-            keys.RUN_AGAIN, "Repro", "Run the producer twice; compare the bytes"
+            keys.RUN_AGAIN, "Repro", "Run its command twice; compare the bytes"
         ),
         *(keys.UPDATE, keys.PREVIOUS_TAB, keys.PREVIOUS_FIELD),
     )
@@ -40,7 +40,7 @@ class NumericScreen(LiveScreen[NumericInputs, NumericView]):
         self.pane = self.panes[0]
         self._table = Table(
             "Goldens",
-            ("Harness", "Of", "State", "Age", "Tier"),
+            ("Name", "Of", "State", "Age", "Tier"),
             id="goldens",
             empty=_NO_HARNESS,
             optional=("Tier", "Age"),
@@ -120,9 +120,7 @@ class NumericScreen(LiveScreen[NumericInputs, NumericView]):
     def _selected_harness_or_toast(self) -> str:
         """The selected harness's name. If there is none, the operator is told so."""
         if not self._table.rows:
-            self.toast_error(
-                "There is no harness; add [numeric.NAME] to gatedeck.toml."
-            )
+            self.toast_error("There is no golden; add [numeric.NAME] to gatedeck.toml.")
         return self._table.key.removesuffix(GATE_KEY_SUFFIX)
 
     def action_check(self) -> None:
@@ -148,7 +146,7 @@ class NumericScreen(LiveScreen[NumericInputs, NumericView]):
             [FormField("Reason", hint="what changed on purpose", required=True)],
             arguments,
             message=(
-                "The producer runs twice. "
+                "Its command runs twice. "
                 "Then the numerical diff waits for you in the Inbox."
             ),
         )

@@ -30,8 +30,8 @@ def confirm_fields(loop: LoopHealth) -> list[FormField]:
 def confirm_message(loop: LoopHealth) -> str:
     edits = len(loop.claim.edits) if loop.claim else 0
     return (
-        "For each seed, the oracle runs on the first and the best commit. "
-        f"With each edit, it runs on all {edits + 1}."
+        "For each seed, the first and the best commit are measured. "
+        f"With each edit, all {edits + 1} are."
     )
 
 

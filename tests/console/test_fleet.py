@@ -217,7 +217,7 @@ def test_the_console_opens_at_the_checkpoint(space):
     checkpoint = asking(space.root, "First?").pending()
     asking(space.root, "Second?")
     with in_pty("-C", space.root, "inbox", checkpoint.id, "--open") as terminal:
-        terminal.sees("Bound files", checkpoint.id)
+        terminal.sees("Covered files", checkpoint.id)
 
 
 # On a terminal.
@@ -242,7 +242,7 @@ def test_a_remote_checkpoint_is_decided_in_its_own_console(space, ssh):
     space.run("fleet", "add", "gpu:a")
     with in_pty("fleet") as terminal:
         terminal.sees("May I?")
-        terminal.press("\r", "q Back to fleet", "Bound files")
+        terminal.press("\r", "q Back to fleet", "Covered files")
         terminal.press("a", "Ctrl+Y")
         terminal.press("\x19", "Approved")
         terminal.press("q", "all clear")
@@ -255,7 +255,7 @@ def test_an_agent_is_no_operator_on_the_remote(space, ssh, monkeypatch):
     monkeypatch.setenv("GATEDECK_RUN", "agent")
     with in_pty("fleet") as terminal:
         terminal.sees("May I?")
-        terminal.press("\r", "Bound files")
+        terminal.press("\r", "Covered files")
         terminal.press("a", "Ctrl+Y")
         terminal.press("\x19", "a process started by gatedeck cannot")
 

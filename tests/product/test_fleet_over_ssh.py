@@ -42,7 +42,7 @@ def test_the_remote_gives_its_status(space, far):
 def test_a_remote_checkpoint_is_shown_opened_and_approved(far, host):
     with in_pty("fleet") as terminal:
         terminal.sees("Deploy far away?", "Deploy near?", "Deploy nearer?")
-        terminal.press("\r", "q Back to fleet", "Bound files", far.pending().id)
+        terminal.press("\r", "q Back to fleet", "Covered files", far.pending().id)
         terminal.press("a", "Ctrl+Y")
         terminal.press("\x19", "Approved")
         terminal.press("q", "2 need you")
@@ -62,7 +62,7 @@ def test_the_fleet_stays_usable_while_the_host_hangs(space, far, host):
             terminal.sees("1 away")
             asking(space.root / "near", "And another?")
             terminal.sees("And another?")
-            terminal.press("g\r", "q Back to fleet", "Bound files")
+            terminal.press("g\r", "q Back to fleet", "Covered files")
             terminal.press("q", "Workspaces")
             terminal.press("\x0c", "Asking every workspace")
             terminal.until(host.clients)

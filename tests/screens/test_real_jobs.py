@@ -54,7 +54,7 @@ async def test_the_collapse_of_the_coherence_rate(size):
 async def test_no_rung_beats_chance_on_pooled_ood(size):
     async with console(REAL / "evaluation/prompt-injection", size) as terminal:
         await press_each(terminal, "5")
-        await terminal.sees("pooled_ood no rung beats chance", "chance 0.3742")
+        await terminal.sees("pooled_ood no model beats chance", "chance 0.3742")
 
 
 async def test_the_chart_shows_the_progress_of_a_whole_night():

@@ -49,7 +49,7 @@ TOUR = [
     (
         "5",
         "EvaluationScreen",
-        ["[Rungs]", "mean AUPRC", "95% over rows", "AUPRC by run"],
+        ["[Models]", "mean AUPRC", "95% over rows", "AUPRC by run"],
     ),
     ("]", "EvaluationScreen", ["[Pairs]", "Column minus row", "b better"]),
     ("]", "EvaluationScreen", ["[Calibration]", "ECE on test rows", "Reliability"]),
