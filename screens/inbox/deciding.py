@@ -81,7 +81,7 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
             dialog = Dialog(
                 title=f"{verb}?",
                 verb=verb,
-                command=partial(self._equivalent_commands, verdict, restart),
+                command=partial(self._equivalent_command, verdict, restart),
                 message=joined(strong(title), summary),
                 fields=fields,
             )
@@ -111,10 +111,10 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
             return None
         return self.answer(values)
 
-    def _equivalent_commands(
+    def _equivalent_command(
         self, verdict: ApproveOrReject, restart: list[str] | None, values: FormValues
     ) -> str:
-        """What the dialog shows: the commands that would do the same from a shell."""
+        """What the dialog shows: the command that would do the same from a shell."""
         arguments = [verdict, self.checkpoint.id]
         arguments += option_if_set("--note", values["Note"])
         try:
@@ -123,10 +123,10 @@ class DecidingScreen(LiveScreen[InputsT, ViewT]):
                 arguments += ["--answer", describe.json_line(answer)]
         except GatedeckError as error:
             return f"# {error}"  # the answer may be only half typed
-        commands = command_line(arguments)
-        if restart:
-            commands += f"\n$ {command_line(restart)}"
-        return commands
+        if not restart:
+            return command_line(arguments)
+        command = command_line([*arguments, "--continue"])
+        return f"{command}\n# which restarts: {command_line(restart)}"
 
     def action_resume(self) -> None:
         confirm_restart(self, self.checkpoint)

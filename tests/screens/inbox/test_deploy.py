@@ -165,3 +165,11 @@ def test_a_deploy_that_went_stale_can_be_dismissed(space):
     assert stale in [item.id for item in space.status().attention]
     assert space.run("dismiss", stale, "--note", "given up").code == 0
     assert stale not in [item.id for item in space.status().attention]
+
+
+async def test_the_dialog_gives_one_command_that_also_restarts(space):
+    study(space).run("verify", "--no-wait")
+    async with console(space.root, WIDE) as terminal:
+        await terminal.press("enter", then="Approve ticked")
+        await terminal.press("a", then="# which restarts: gatedeck verify --resume")
+        await terminal.sees("--continue")
