@@ -40,7 +40,7 @@ def _explain(claim: Claim) -> None:
         for source in step.sources:
             show(f"      {source}")
     for variant in claim.evidence.variants:
-        if variant.passages and not variant.confirmed_by:
+        if variant.awaits_confirmation:
             command = shlex.join(["gatedeck", "judge", claim.id, variant.tag])
             show(f"  ? {variant.tag} in prose, which `{command}` confirms:")
             _show_passages(variant)

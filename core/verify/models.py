@@ -175,6 +175,11 @@ class Variant:
     criterion: str = ""
 
     @property
+    def awaits_confirmation(self) -> bool:
+        """Whether it is judged only in prose, which the operator has not confirmed."""
+        return bool(self.passages) and not self.confirmed_by
+
+    @property
     def results_main_first(self) -> list[Path]:
         return sorted(self.results, key=lambda path: path.name != RESULT_FILE)
 

@@ -18,14 +18,13 @@ _FINDINGS: tuple[ConfirmedFinding, ...] = get_args(ConfirmedFinding)
 
 
 def has_prose_to_confirm(claim: Claim) -> bool:
-    variants = claim.evidence.variants
-    return any(each.passages and not each.confirmed_by for each in variants)
+    return any(variant.awaits_confirmation for variant in claim.evidence.variants)
 
 
 def next_variant(claim: Claim) -> Variant:
     """The first variant of a claim whose prose is still to be confirmed."""
     for variant in claim.evidence.variants:
-        if variant.passages and not variant.confirmed_by:
+        if variant.awaits_confirmation:
             return variant
     raise Refused("No judgment of this claim waits to be confirmed.")
 

@@ -78,7 +78,7 @@ def _in_prose(claim: Claim) -> Text:
                 passages(variant),
             )
             for variant in claim.evidence.variants
-            if variant.passages and not variant.confirmed_by
+            if variant.awaits_confirmation
         )
     )
 
