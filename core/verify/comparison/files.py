@@ -48,8 +48,9 @@ def shown_part(content: object) -> object:
     if part is content:
         return content
     notice = {CUT: f"it has over {MAX_VALUES:,} values, so its long lists are cut"}
-    if isinstance(part, dict):
-        return as_object(part) | notice
+    fields = as_object(part)
+    if fields:
+        return fields | notice
     return [*as_list(part), notice]
 
 
