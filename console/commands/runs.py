@@ -48,9 +48,7 @@ def logs(run_id: str, follow: bool) -> None:
 def stop(run_id: str, as_json: bool) -> None:
     """Stop a run and everything it started."""
     run = operations.stop(current_workspace(), current_actor(), run_id)
-    # A run on a cluster or on another host takes a while to end.
-    outcome = "asked to stop" if run.live else run.state
-    inform(f"{run.id}: {outcome}")
+    inform(operations.stop_text(run))
     if as_json:
         show_json(run)
 

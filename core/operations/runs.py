@@ -68,6 +68,11 @@ def stop(workspace: Workspace, actor: Actor, run_id: str) -> Run:
     return actions.stop(workspace, run_id)
 
 
+def stop_text(run: Run) -> str:
+    """What came of a `stop`. On a cluster or another host, a run takes time to end."""
+    return f"{run.id}: {'asked to stop' if run.live else run.state}"
+
+
 def supervise(workspace: Workspace, actor: Actor, run_id: str) -> None:
     """Be the process behind a run. Only a back end calls this, after `launch`."""
     from ..runs import supervisor

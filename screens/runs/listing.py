@@ -12,7 +12,7 @@ from ...core.base.files.source import stamp_of
 from ...core.base.process import command_line
 from ...core.operations import preconditions
 from ...core.operations.run_standing import awaited_checkpoint
-from ...core.operations.runs import refresh_cluster_runs, stop
+from ...core.operations.runs import refresh_cluster_runs, stop, stop_text
 from ...core.operations.status import Status
 from ...core.runs.models import Run
 from .. import keys, rows
@@ -80,8 +80,7 @@ def _most_worth_watching(runs: list[Run]) -> Run:
 
 
 def _stop_run(context: ScreenContext, run_id: str, _values: FormValues) -> str:
-    run = stop(context.workspace, context.actor, run_id)
-    return f"{run_id}: {run.state}"
+    return stop_text(stop(context.workspace, context.actor, run_id))
 
 
 class RunsScreen(LiveScreen[RunsInputs, RunsView]):
