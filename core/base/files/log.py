@@ -18,9 +18,12 @@ class RedactingLog:
 
     def write(self, data: bytes) -> None:
         output = self._held + data
-        for secret in self._secrets:
-            output = output.replace(secret, REDACTED.encode())
         safe_length = len(output) - self._partial_secret_length(output)
+        # One secret may start another, or end as another starts. Neither may be cut.
+        for secret in self._secrets:
+            start = output.find(secret, max(0, safe_length - len(secret) + 1))
+            if 0 <= start < safe_length:
+                safe_length = start + len(secret)
         self._held = output[safe_length:]
         self._emit(output[:safe_length])
 
@@ -39,5 +42,7 @@ class RedactingLog:
         return longest
 
     def _emit(self, output: bytes) -> None:
+        for secret in self._secrets:
+            output = output.replace(secret, REDACTED.encode())
         with suppress(OSError):  # a full disk must not stop the work
             self._handle.write(output)
