@@ -147,6 +147,8 @@ class VerificationState(Record):
     # asks the very same question.
     pending_plan: DeployPlan | None = Field(default=None, alias="gate")
     gates_answered: int = 0
+    # A cap that came with a narrowing answer, for the smaller plan that follows.
+    carried_cap: float | None = None
     grant: LaunchGrant | None = Field(default=None, alias="approval")
     # Whether a claim's work was set aside, so that no other claim's may stand in.
     runs_anew: bool = False

@@ -56,7 +56,7 @@ def seek_grant(
     """
     plan = verification.state.pending_plan
     if plan is None or not _shows_current_commands(verification, plan, unfinished):
-        plan = deploy_plan.make_plan(verification, unfinished)
+        plan = _new_plan(verification, unfinished)
         if verification.options.auto_deploy and not reason:
             obstacle = _obstacle_to_auto_deploy(verification, plan, unfinished)
             if not obstacle:
@@ -73,6 +73,12 @@ def seek_grant(
     # The plan is made anew if a command changes while the operator is being asked.
     approved_plan = verification.state.pending_plan or plan
     _act_on_approval(verification, checkpoint, approved_plan, all_jobs)
+
+
+def _new_plan(verification: Verification, jobs: Sequence[VariantJob]) -> DeployPlan:
+    plan = deploy_plan.make_plan(verification, jobs)
+    cap = verification.state.carried_cap
+    return plan if cap is None else plan.model_copy(update={"gpu_hour_cap": cap})
 
 
 def _variant_ids(plan: DeployPlan) -> list[str]:
@@ -139,7 +145,7 @@ def _ask_operator(
         jobs = [load_job(job.folder) or job for job in _jobs_in(plan, all_jobs)]
         asked = verification.state.pending_plan
         if asked is None or not _shows_current_commands(verification, asked, jobs):
-            new_plan = deploy_plan.make_plan(verification, jobs)
+            new_plan = _new_plan(verification, jobs)
             asked = deploy_plan.with_reason(new_plan, reason)
             verification.save(pending_plan=asked)
         return Question(
@@ -181,7 +187,10 @@ def _act_on_approval(
     if unticked_ids:
         # Fewer variants are another plan, with other GPUs each and another cap.
         _record_unticked(verification, all_jobs, unticked_ids)
-        _close_gate(verification, grant=None)
+        cap = answer.gpu_hour_cap
+        if cap is None:
+            cap = verification.state.carried_cap
+        _close_gate(verification, grant=None, carried_cap=cap)
         names = ", ".join(unticked_ids)
         verification.inform(f"[verify] scope narrowed: {names} unticked")
         return
@@ -228,6 +237,7 @@ def _grant_automatically(
     verification: Verification, plan: DeployPlan, jobs: Sequence[VariantJob]
 ) -> None:
     """Approve under `--auto-deploy`: the files as they are, and the whole budget."""
+    cap = verification.state.carried_cap
     _grant(
         verification,
         plan,
@@ -237,7 +247,7 @@ def _grant_automatically(
             _bound_files(verification, jobs), with_hidden=True
         ),
         binds_hidden=True,
-        cap=plan.gpu_hours_remaining,
+        cap=plan.gpu_hours_remaining if cap is None else cap,
     )
 
 
@@ -270,10 +280,16 @@ def _grant(
     _close_gate(verification, grant)
 
 
-def _close_gate(verification: Verification, grant: LaunchGrant | None) -> None:
+def _close_gate(
+    verification: Verification,
+    grant: LaunchGrant | None,
+    carried_cap: float | None = None,
+) -> None:
     """Count this gate as answered, in the same write as any grant that it gave."""
     answered = verification.state.gates_answered + 1
-    verification.save(pending_plan=None, gates_answered=answered, grant=grant)
+    verification.save(
+        pending_plan=None, gates_answered=answered, grant=grant, carried_cap=carried_cap
+    )
 
 
 # Holding a launch to the grant.

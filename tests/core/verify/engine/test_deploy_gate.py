@@ -84,6 +84,13 @@ def test_narrowing_away_a_claim_defers_it_until_it_is_named(space):
     assert launches(space) == ["C2/model-swap-big"]  # and C1 shares that run
 
 
+def test_a_cap_that_comes_with_a_narrowing_is_the_smaller_plans(space):
+    study(space, swaps=THREE).run("verify", "--no-wait")
+    answer(space, "deploy", variants=["C1/model-swap-big"], gpu_hour_cap=0.0123)
+    assert resume(space).code == 3
+    assert space.pending("deploy").request.plan["gpu_hour_cap"] == 0.0123
+
+
 def test_work_pauses_at_the_cap_and_asks_again(space):
     study(space, swaps=THREE).write("hold", "")
     space.run("verify", "--parallel", 1, "--no-wait")
