@@ -45,6 +45,8 @@ BLOCK_BYTES = 2**19
 # How many new blocks are held in memory at once.
 _BLOCKS_PER_BATCH = 32
 _CHECKING_THREADS = 4
+# Raise it when the readers change what counts as a cycle, or as damage.
+_INDEX_VERSION = 1
 
 ParseRows = Callable[[Iterable[NumberedRow], OnError], list[RecordedCycle]]
 # For each chunk, its number of cycles by loop id; or None to have it parsed.
@@ -114,7 +116,7 @@ class CycleFile:
         self.path = path
         self._parse_rows = parse_rows
         self._count_runs = count_runs
-        name = digest([path.resolve(), owner])[:16]
+        name = digest([_INDEX_VERSION, path.resolve(), owner])[:16]
         self._index_path = state_directory() / "ledgers" / f"{name}.json"
         self._stamp = stamp_of(path)
         self._saved = _LedgerIndex()

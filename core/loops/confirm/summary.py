@@ -1,6 +1,6 @@
 """A confirmation in words, for the command, `status`, the console and notifications."""
 
-from ...base.text import count, number, short_id
+from ...base.text import count, first_few, number, short_id
 from .models import MOST_SEEDS, GainConfirmation, GainInterval
 
 _GAIN_DIGITS = 3
@@ -73,8 +73,7 @@ def _what_would_settle(confirmation: GainConfirmation) -> str:
 
 
 def _paths(paths: list[str]) -> str:
-    more = ", …" if len(paths) > _PATHS_NAMED else ""
-    return ", ".join(paths[:_PATHS_NAMED]) + more
+    return first_few(paths, _PATHS_NAMED)
 
 
 def findings(confirmation: GainConfirmation) -> list[str]:
@@ -90,7 +89,7 @@ def findings(confirmation: GainConfirmation) -> list[str]:
     if confirmation.unprotected_changed:
         lines.append(
             f"Changed, and not protected: {_paths(confirmation.unprotected_changed)}. "
-            "If the score is computed there, set `protected` or check the diff."
+            "If the score is computed there, add it to `protected`, or check the diff."
         )
     if confirmation.ignores_seed:
         lines.append(
