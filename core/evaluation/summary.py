@@ -16,7 +16,7 @@ def describe(results: EvaluationResults) -> str:
         return f"{files}, not yet evaluated: gatedeck eval run"
     battery = results.battery
     counts = [
-        count(len(results.rungs), "rung"),
+        count(len(results.rungs), "model"),
         count(len(battery.metrics), "metric cell"),
         count(len(battery.pairs), "paired cell"),
         count(len(battery.operating_points), "operating point"),
@@ -29,7 +29,7 @@ def describe(results: EvaluationResults) -> str:
     if further:
         line += f", {count(further, 'record')} in other files"
     if results.left_out_warnings:
-        line += f"; {count(len(results.left_out_warnings), 'rung')} left rows out"
+        line += f"; {count(len(results.left_out_warnings), 'model')} left rows out"
     return line
 
 
