@@ -3,13 +3,16 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-integration lint bench docs pin store
+.PHONY: demo test test-slow test-integration lint bench docs pin store
 
 demo: $(VENV)/.product
 	$(BIN)/gatedeck demo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
+
+test-slow: $(VENV)/.dev
+	$(BIN)/pytest -n auto --dist worksteal -m slow
 
 test-integration: $(VENV)/.integration
 	.ci/install-tools

@@ -17,6 +17,11 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_xdist_auto_num_workers():
+    # One more than the cores, since a test often waits for a process or a screen.
+    return min(os.cpu_count() + 1, 16)
+
+
 def pytest_sessionstart():
     # The tests start gatedeck thousands of times. Where Python may write no bytecode,
     # as on many CI machines, each start would compile the source again.

@@ -4,6 +4,7 @@ import json
 import re
 import statistics
 
+import pytest
 from helpers import wait_for
 from terminal import console
 
@@ -74,6 +75,7 @@ def test_every_try_of_the_tuner_has_a_description_and_a_diff(demo):
         assert "diff --git a/recipe.json" in diff
 
 
+@pytest.mark.slow
 def test_the_loop_that_stopped_itself_goes_on_to_a_kept_edit(demo):
     assert demo.run("loop", "run", "log-loss", "--max-cycles", "1").code == 0
     assert tries_of(demo, "log-loss")[-1]["kept"]
@@ -117,6 +119,7 @@ def test_no_run_of_the_build_traces_the_slow_learning_curve(demo):
     assert not any("step 1/" in log for log in logs)
 
 
+@pytest.mark.slow
 def test_a_deployed_variant_lasts_long_enough_to_watch_its_curve(demo):
     deploy = demo.pending("deploy")
     assert demo.run("approve", deploy.id, "--no-continue").code == 0
@@ -137,6 +140,7 @@ def test_a_deployed_variant_lasts_long_enough_to_watch_its_curve(demo):
     assert gpu_hours < request["plan"]["gpu_hour_cap"] / 2
 
 
+@pytest.mark.slow
 def test_approving_from_the_command_line_runs_variants_and_the_stand_in(demo):
     for kind in ("deploy", "spend"):
         assert demo.run("approve", demo.pending(kind).id).code == 0
@@ -155,6 +159,7 @@ def test_it_reopens_a_sample_and_refuses_any_other_folder(demo):
     assert demo.contents() == before
 
 
+@pytest.mark.slow
 async def test_the_morning_after_a_loop_that_stopped_itself(demo):
     async with console(demo.root) as terminal:
         await terminal.sees_in("top", "sample")
@@ -165,6 +170,7 @@ async def test_the_morning_after_a_loop_that_stopped_itself(demo):
     assert "HALTED" not in [item.label for item in demo.status().attention]
 
 
+@pytest.mark.slow
 async def test_edits_are_described_and_a_wide_report_folds_at_80_columns(demo):
     async with console(demo.root) as terminal:
         await terminal.press("3", then="newest first")

@@ -102,6 +102,7 @@ def test_a_file_that_was_edited_keeps_its_link_and_its_other_fields(space):
     assert saved["workspaces"][0]["colour"] == "red"
 
 
+@pytest.mark.slow
 def test_additions_at_the_same_time_are_all_kept(space):
     with ExitStack() as stack:
         for number in range(4):
@@ -213,6 +214,7 @@ def test_an_unknown_checkpoint_is_exit_2_even_on_a_terminal(space):
         assert terminal.exit_code() == 2
 
 
+@pytest.mark.slow
 def test_the_console_opens_at_the_checkpoint(space):
     checkpoint = asking(space.root, "First?").pending()
     asking(space.root, "Second?")
@@ -223,6 +225,7 @@ def test_the_console_opens_at_the_checkpoint(space):
 # On a terminal.
 
 
+@pytest.mark.slow
 def test_enter_opens_a_local_item_and_one_key_comes_back(space):
     loop = asking(space.root / "a", "May I?")
     loop.run("reject", loop.pending().id)
@@ -237,6 +240,7 @@ def test_enter_opens_a_local_item_and_one_key_comes_back(space):
         assert terminal.exit_code() == 0
 
 
+@pytest.mark.slow
 def test_a_remote_checkpoint_is_decided_in_its_own_console(space, ssh):
     there = asking(ssh.home / "a", "May I?")
     space.run("fleet", "add", "gpu:a")
@@ -249,6 +253,7 @@ def test_a_remote_checkpoint_is_decided_in_its_own_console(space, ssh):
     assert there.status().checkpoints[0].state == "approved"
 
 
+@pytest.mark.slow
 def test_an_agent_is_no_operator_on_the_remote(space, ssh, monkeypatch):
     asking(ssh.home / "a", "May I?")
     space.run("fleet", "add", "gpu:a")

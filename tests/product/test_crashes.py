@@ -20,6 +20,8 @@ from studies import folder, launches, resume, states, study
 from terminal import console
 from vendor import serving
 
+pytestmark = pytest.mark.slow
+
 OWN_THE_TERMINAL = """
 import fcntl, termios
 fcntl.ioctl(0, termios.TIOCSCTTY)

@@ -305,6 +305,7 @@ WEIGHTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_no_wrong_pass_and_no_dollar_twice(space, secret, seed):
     with serving(lambda *_: {"probability": 1}) as vendor:

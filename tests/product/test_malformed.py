@@ -145,6 +145,7 @@ def passes(status):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_one_damaged_file_hides_nothing_else_and_passes_nothing(full, seed):
     chance = random.Random(seed)
@@ -167,6 +168,7 @@ def test_one_damaged_file_hides_nothing_else_and_passes_nothing(full, seed):
     assert not index.load().problems
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 async def test_many_damaged_files_crash_no_command_and_no_screen(full, seed):
     chance = random.Random(seed)

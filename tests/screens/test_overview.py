@@ -1,6 +1,7 @@
 import subprocess
 from datetime import timedelta
 
+import pytest
 from gate_helpers import LEDGER
 from gatedeck.core.base import clock
 from gatedeck.core.workspace import visits
@@ -59,6 +60,7 @@ async def test_changed_protected_data_is_accepted_from_needs_you(space):
     assert space.run("gate", "d", "--after", 0.5).code == 0
 
 
+@pytest.mark.slow
 async def test_a_cycle_shows_what_its_verdict_rested_on(space):
     make_loop(space, set_value(0.6))
     run_to_end(space)

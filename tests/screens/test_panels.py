@@ -48,6 +48,7 @@ async def test_a_click_on_a_panels_tab_shows_it(loop):
         await terminal.sees("[Numbers]", "After 0.812345678901")
 
 
+@pytest.mark.slow
 async def test_a_click_on_a_heading_sorts_and_another_reverses(demo):
     async with console(demo.root, WIDE) as terminal:
         await terminal.press("4", then="Why C1")
@@ -77,6 +78,7 @@ async def test_both_ends_of_a_long_name_are_on_every_narrow_screen(tmp_path):
             await terminal.sees_in("top", "ranker", "d-17", "1 needs you")
 
 
+@pytest.mark.slow
 async def test_each_dialog_has_the_whole_name_of_the_workspace(tmp_path):
     space = write_loop(Space(tmp_path / LONG_NAME))
     space.run("ask", "Look", "--timeout", 0)

@@ -1,5 +1,6 @@
 import sys
 
+import pytest
 from gatedeck.core.runs import actions
 from gatedeck.core.runs.models import RunSpec
 from helpers import baseline
@@ -18,6 +19,7 @@ async def test_runs_show_log_and_memory_and_stop(space):
         await terminal.is_told("This run has already ended (stopped).")
 
 
+@pytest.mark.slow
 async def test_a_launched_command_opens_its_log(space):
     space.write("state/quality/d/baseline.json", baseline())
     async with console(space.root) as terminal:
@@ -45,6 +47,7 @@ async def test_a_search_of_the_log_goes_from_match_to_match(space):
         await terminal.press("slash", "x", then="no match")
 
 
+@pytest.mark.slow
 async def test_a_command_at_a_checkpoint_is_waiting_for_you_and_leads_there(space):
     study(space)
     async with console(space.root, (140, 40)) as terminal:

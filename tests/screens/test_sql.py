@@ -1,3 +1,4 @@
+import pytest
 from gatedeck.store.ready_queries import READY_QUERIES
 from terminal import console
 
@@ -12,6 +13,7 @@ async def type_query(terminal, *lines):
         await terminal.press("enter", *line)
 
 
+@pytest.mark.slow
 async def test_sql_help_palette_and_copy(space):
     async with console(space.root) as terminal:
         await terminal.sees("gatedeck demo")
@@ -47,6 +49,7 @@ async def test_enter_after_a_semicolon_runs_the_query(space):
         assert terminal.widget("editor").text == "select 6\n* 7 as x;"
 
 
+@pytest.mark.slow
 async def test_the_next_console_offers_an_earlier_query(space):
     async with console(space.root, WIDE) as terminal:
         await terminal.press("8", then="No rows")
@@ -59,6 +62,7 @@ async def test_the_next_console_offers_an_earlier_query(space):
         assert terminal.widget("editor").text == "select 6\n* 7 as x"
 
 
+@pytest.mark.slow
 async def test_a_ready_query_goes_into_the_editor_and_runs(demo):
     name = "Biggest kept changes"
     async with console(demo.root, WIDE) as terminal:

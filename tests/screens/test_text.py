@@ -98,6 +98,7 @@ def assert_harmless(terminal, secret):
     assert secret not in terminal.text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("size", "theme"), [((80, 24), "light"), ((160, 48), "dark")])
 async def test_hostile_text_stays_text_on_every_screen(space, secret, size, theme):
     text = f"{HOSTILE} {secret}"
@@ -123,6 +124,7 @@ async def test_hostile_text_stays_text_on_every_screen(space, secret, size, them
     assert not space.exists("x")
 
 
+@pytest.mark.slow
 async def test_hostile_text_stays_text_in_the_overviews_previews(space, secret):
     text = f"{HOSTILE} {secret}"
     write_loop_and_signal(space, text)

@@ -144,6 +144,7 @@ def screen_classes():
     return classes
 
 
+@pytest.mark.slow
 async def test_each_screen_shows_its_subject(demo):
     async with console(demo.root, size=(140, 40)) as terminal:
         for keys, screen, phrases in TOUR:
@@ -152,6 +153,7 @@ async def test_each_screen_shows_its_subject(demo):
             assert terminal.screen_name == screen
 
 
+@pytest.mark.slow
 async def test_the_overview_previews_each_kind_of_row(demo):
     async with console(demo.root, size=(140, 50)) as terminal:
         await terminal.sees("Lately")
@@ -160,6 +162,7 @@ async def test_the_overview_previews_each_kind_of_row(demo):
             await terminal.sees_in("preview", *phrases)
 
 
+@pytest.mark.slow
 async def test_the_halt_after_stage_2_is_the_raw_metrics_with_a_decision(space):
     study(space).run("verify", "--auto-deploy", "--stop-after-stage", 2, "--no-wait")
     async with console(space.root, size=(140, 40)) as terminal:

@@ -175,6 +175,7 @@ def busy_demo(demo):
     return demo
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("group", PLACES)
 async def test_typing_at_a_screen_and_its_dialogs_changes_nothing(busy_demo, group):
     before = busy_demo.contents()
@@ -188,6 +189,7 @@ async def test_typing_at_a_screen_and_its_dialogs_changes_nothing(busy_demo, gro
     assert [run.id for run in busy_demo.status().live_runs] == ["waits"]
 
 
+@pytest.mark.slow
 async def test_typing_at_any_kind_of_checkpoint_decides_nothing(demo, leave_question):
     for number, (kind, plan) in enumerate(OTHER_CHECKPOINTS):
         leave_question(f"Question {number}", kind, plan)
@@ -202,6 +204,7 @@ async def test_typing_at_any_kind_of_checkpoint_decides_nothing(demo, leave_ques
     assert demo.contents() == before
 
 
+@pytest.mark.slow
 async def test_typing_neither_confirms_prose_nor_resumes_another_tool(space):
     claim_judged_in_prose(space)
     space.write("gatedeck.toml", '[verify]\nresume_command = ["touch", "resumed"]\n')
@@ -213,6 +216,7 @@ async def test_typing_neither_confirms_prose_nor_resumes_another_tool(space):
     assert space.contents() == before
 
 
+@pytest.mark.slow
 async def test_filtering_the_deploy_screen_filters_it(demo):
     deploy = demo.pending("deploy")
     async with console(demo.root) as terminal:

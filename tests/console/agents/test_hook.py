@@ -50,6 +50,7 @@ def states(space):
 # Launches.
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_a_launch_is_denied_approved_let_through_once_and_denied_again(held, agent):
     def launch():
@@ -94,6 +95,7 @@ def test_an_approval_covers_no_other_folder(held):
     assert denial(held, bash(held, "sbatch --wrap=make", cwd=str(held.root / "src")))
 
 
+@pytest.mark.slow
 def test_of_calls_that_race_for_one_approval_only_one_goes_through(held):
     launch = bash(held, LAUNCH)
     denial(held, launch)

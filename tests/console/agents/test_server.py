@@ -52,6 +52,7 @@ async def error_of(client, tool, **arguments):
     return result.content[0].text
 
 
+@pytest.mark.slow
 async def test_an_agent_takes_three_steps_and_is_answered_in_the_console(space):
     make_stepped(space)
     plan = {"variants": [{"id": "small", "gpu_hours": 2}, {"id": "big"}]}
@@ -191,6 +192,7 @@ async def test_a_step_that_nobody_fetched_is_not_given_for_another_edit(slow):
         assert (await call(client, "step", **step))["after_metric"] == 0
 
 
+@pytest.mark.slow
 async def test_hanging_up_ends_the_measurement_and_keeps_the_edit(slow):
     pid = outside(slow, "pid")
     async with over_stdio(slow) as client:

@@ -11,6 +11,8 @@ from helpers import OPERATOR, Space
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+pytestmark = pytest.mark.slow
+
 many = settings(max_examples=40, suppress_health_check=list(HealthCheck))
 
 

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scored_samples import samples
 
 
+@pytest.mark.slow
 @given(samples, st.randoms())
 def test_nothing_depends_on_row_order(sample, random):
     labels, scores = sample

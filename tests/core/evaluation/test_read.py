@@ -1,5 +1,6 @@
 """Stored results, as `status` and the console show them."""
 
+import pytest
 from helpers import HOSTILE, REAL, Space, needs_real
 from predictions import ladder, put, rows_of, table
 from terminal import console
@@ -18,6 +19,7 @@ def test_changed_predictions_and_a_cut_off_write_need_the_operator(space):
     assert attention_labels(space) == ["FAILED"]
 
 
+@pytest.mark.slow
 async def test_the_screen_shows_every_pane_and_follows_the_files(space):
     ladder(space, names=(HOSTILE, "strong"))
     async with console(space.root) as terminal:

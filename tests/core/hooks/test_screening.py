@@ -265,6 +265,7 @@ def test_an_agent_that_has_left_its_project_is_still_held(held, tmp_path):
     assert screen(ToolCall(tmp_path, held.root, command="sbatch x")).launch
 
 
+@pytest.mark.slow
 def test_a_glance_sees_all_that_the_gate_protects(demo):
     for path in glance.baselines_of(demo.root):
         contract = read_contract(demo.workspace, path.parent.name)

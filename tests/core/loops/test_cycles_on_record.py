@@ -71,6 +71,7 @@ def change_at_random(space, rng, number):
         space.write(LEDGER, "".join(lines).replace("\n", "\r\n"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_the_index_gives_what_reading_everything_gives(space, seed):
     rng = random.Random(seed)

@@ -66,6 +66,7 @@ ACTIONS = {
 }
 
 
+@pytest.mark.slow
 def test_every_action_is_refused_and_leaves_no_trace(demo):
     before = demo.contents()
     for name, action in ACTIONS.items():

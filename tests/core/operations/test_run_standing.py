@@ -58,6 +58,7 @@ def verify_under_a_cap(space, *options, cap):
     assert resume(space).code == 0
 
 
+@pytest.mark.slow
 def test_a_command_that_waits_at_a_checkpoint_waits_for_you(space):
     run = runs.launch(study(space).workspace, OPERATOR, ["verify"])
     checkpoint = wait_for(lambda: space.pending("deploy"))
@@ -66,6 +67,7 @@ def test_a_command_that_waits_at_a_checkpoint_waits_for_you(space):
     assert awaited_checkpoint(space.status(), running).id == checkpoint.id
 
 
+@pytest.mark.slow
 def test_a_command_that_left_a_question_waits_until_it_is_answered(space):
     run = run_gatedeck(study(space), "verify", "--no-wait")
     assert standing(space, run) == "waiting for you"
@@ -73,6 +75,7 @@ def test_a_command_that_left_a_question_waits_until_it_is_answered(space):
     assert standing(space, run) == "handed over"
 
 
+@pytest.mark.slow
 def test_a_command_whose_question_was_rejected_said_no(space):
     study(space).run("verify", "--no-wait")
     answer(space, "deploy", "reject")
@@ -93,6 +96,7 @@ def test_only_the_command_that_asked_waits_for_you(space, judge, title, expected
     assert standing(space, start_working(space, title)) == expected
 
 
+@pytest.mark.slow
 def test_a_command_that_spent_its_cap_stopped_at_it(space, judge):
     ask_and_approve(space, cap=0.05)
     assert standing(space, run_gatedeck(space, *SCORE)) == "stopped at its cap"
@@ -129,6 +133,7 @@ def test_a_run_that_has_long_printed_nothing_is_quiet(space):
     assert standing(space, run) == "quiet"
 
 
+@pytest.mark.slow
 def test_the_variants_of_an_approval_share_its_cap(space):
     verify_under_a_cap(study(space, swaps={"model": "big", "method": "other"}), cap=2)
     first, second = variant_runs(space)
@@ -138,6 +143,7 @@ def test_the_variants_of_an_approval_share_its_cap(space):
     assert use.used == pytest.approx((first.seconds + second.seconds) / 3600)
 
 
+@pytest.mark.slow
 def test_a_variant_counts_against_its_cap_while_it_runs(space):
     study(space).write("hold", "")
     space.run("verify", "--no-wait")
@@ -148,6 +154,7 @@ def test_a_variant_counts_against_its_cap_while_it_runs(space):
         assert gpu_cap_use(space.status(), run).used > 0
 
 
+@pytest.mark.slow
 def test_a_sanity_run_is_under_no_cap(space):
     verify_under_a_cap(study(space), cap=2)
     status = space.status()
@@ -155,12 +162,14 @@ def test_a_sanity_run_is_under_no_cap(space):
     assert gpu_cap_use(status, sanity) is None
 
 
+@pytest.mark.slow
 def test_an_approval_without_a_cap_has_no_use_of_one(space):
     study(space).run("verify", "--auto-deploy")
     (run,) = variant_runs(space)
     assert gpu_cap_use(space.status(), run) is None
 
 
+@pytest.mark.slow
 def test_the_runs_of_an_earlier_verification_do_not_count_against_a_cap(space):
     verify_under_a_cap(study(space), cap=2)
     (earlier,) = variant_runs(space)

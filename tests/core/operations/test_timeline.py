@@ -146,6 +146,7 @@ def test_a_deploy_of_some_variants_is_told_as_narrowed(space):
     assert texts(space, "inbox")[0].startswith("narrowed to 1 of 2 by ")
 
 
+@pytest.mark.slow
 def test_a_loop_that_was_refused_is_not_told_as_done(space):
     make_loop(space, set_value(0.6))
     space.write("uncommitted.py", "")

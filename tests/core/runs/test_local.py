@@ -67,6 +67,7 @@ def test_the_outcome_is_recorded(space, code, state, exit_code):
     assert bool(space.status().attention) == run.broke
 
 
+@pytest.mark.slow
 def test_starting_twice_runs_once_and_git_sees_nothing(space):
     space.commit()
     for _ in range(3):

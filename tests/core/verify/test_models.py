@@ -47,6 +47,7 @@ def test_a_judgment_that_contradicts_itself_is_a_warning(space):
     assert "contradicts its own verdict" in warning
 
 
+@pytest.mark.slow
 def test_a_claim_that_was_reworded_since_is_a_warning(space):
     study(space).run("verify", "--auto-deploy")
     plan = "refine-logs/EXPERIMENT_PLAN.md"

@@ -3,6 +3,8 @@
 import pytest
 from studies import configure, first_claim, own_script, resume, verify
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("old", "new", "notice"),

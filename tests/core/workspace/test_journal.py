@@ -217,6 +217,7 @@ def test_a_row_that_was_corrected_by_hand_is_not_lost(repo):
     assert gate(repo, after=0.6)["before_metric"] == 0.6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("elsewhere", [restore, worktree_of, clone_of])
 def test_a_deploy_approval_launches_each_variant_once(space, elsewhere):
     study(space).write(".gitignore", "launches")

@@ -52,6 +52,7 @@ def test_a_failed_notification_is_shown_and_blocks_nothing(space, command):
     assert not space.status().problems
 
 
+@pytest.mark.slow
 def test_an_apprise_url_is_served_and_its_token_stays_secret(space, monkeypatch):
     received = []
 

@@ -1,5 +1,6 @@
 import json
 
+import pytest
 from helpers import claim_judged_in_prose, foreign_claim
 from studies import study
 from terminal import console
@@ -13,6 +14,7 @@ def colour_in_row(terminal, claim_id, word):
     return terminal.style_at(terminal.text.splitlines()[y].index(word), y).color
 
 
+@pytest.mark.slow
 async def test_claims_metrics_and_resume(space):
     foreign_claim(space, variants=[None], audit=None)
     space.write(
@@ -39,6 +41,7 @@ async def test_confirming_a_judgment_in_prose(space):
     assert space.status().tree.claims[0].standing == "agrees"
 
 
+@pytest.mark.slow
 async def test_pass_is_green_only_beside_a_claim_that_holds(demo):
     async with console(demo.root, WIDE) as terminal:
         await terminal.press("4", then="Why C1")
@@ -97,6 +100,7 @@ async def test_a_citation_opens_the_viewer_at_the_cited_line(space):
         await terminal.until(lambda: terminal.screen_name == "ViewerScreen")
 
 
+@pytest.mark.slow
 async def test_the_chosen_option_of_a_round_end_goes_into_the_resume(space):
     foreign_claim(space, variants=[None], audit=None)
     ledger = {
@@ -117,6 +121,7 @@ async def test_the_chosen_option_of_a_round_end_goes_into_the_resume(space):
     assert space.read("given").endswith('decision: "Accept the result"\n')
 
 
+@pytest.mark.slow
 async def test_a_claim_whose_inputs_have_changed_says_so_in_its_row(space):
     study(space).run("verify", "--auto-deploy")
     space.write("experiment.py", "print('another experiment')")

@@ -146,6 +146,7 @@ async def test_every_panel_and_the_help_can_be_reached(two_hosts, size):
         await terminal.press("question_mark", then="Ask every workspace now")
 
 
+@pytest.mark.slow
 async def test_the_screen_follows_the_fleets_file(two_hosts):
     async with fleet_of() as terminal:
         await terminal.sees("No workspaces yet")

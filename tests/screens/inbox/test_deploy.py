@@ -55,6 +55,7 @@ async def test_a_cap_that_is_no_number_is_refused(space, leave_question):
     assert space.pending()
 
 
+@pytest.mark.slow
 async def test_the_claim_the_budget_and_a_scripts_uncommitted_change_are_shown(space):
     study(space, verify="gpu_hours_budget = 90").commit()
     space.write("experiment.py", f"SMUGGLED = 1{SCRIPT}")
@@ -67,6 +68,7 @@ async def test_the_claim_the_budget_and_a_scripts_uncommitted_change_are_shown(s
         await terminal.sees_in("detail", "model: small → big", "+SMUGGLED = 1")
 
 
+@pytest.mark.slow
 async def test_narrowing_leads_straight_to_the_trimmed_plan(space):
     study(space, swaps=THREE).run("verify", "--no-wait")
     async with console(space.root, WIDE) as terminal:
@@ -81,6 +83,7 @@ async def test_narrowing_leads_straight_to_the_trimmed_plan(space):
     assert not launches(space)
 
 
+@pytest.mark.slow
 async def test_approving_leads_to_the_running_variant(space):
     study(space).write("experiment.py", TRAINING + SCRIPT)
     space.write("hold", "")
@@ -115,6 +118,7 @@ async def test_a_closed_checkpoint_offers_no_actions(space, ask_to_deploy):
             assert action not in terminal.panels["keys"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tab", ["1", "2"], ids=["overview", "inbox"])
 async def test_a_in_a_list_asks_to_approve_over_the_plan(space, ask_to_deploy, tab):
     space.run(*ask_to_deploy, "--timeout", 0)
@@ -141,6 +145,7 @@ async def test_an_unticked_variant_stays_so_after_a_look_elsewhere(
         await terminal.press("a", then='{"variants":["large"]}')
 
 
+@pytest.mark.slow
 async def test_a_deploy_that_went_stale_still_needs_you_and_can_be_asked_again(space):
     study(space).run("verify", "--no-wait")
     first = space.pending().id

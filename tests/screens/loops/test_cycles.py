@@ -1,3 +1,4 @@
+import pytest
 from helpers import ledger_line
 from terminal import console
 
@@ -31,6 +32,7 @@ async def test_an_appended_row_appears_and_the_selection_and_typed_text_stay(spa
         assert terminal.app.focused.value == "edit2"
 
 
+@pytest.mark.slow
 async def test_paging_reaches_every_cycle(space):
     write_ledger(space, cycles=450)
     async with console(space.root) as terminal:

@@ -1,8 +1,10 @@
+import pytest
 from domains import tsv
 from helpers import baseline
 from terminal import console
 
 
+@pytest.mark.slow
 async def test_halt_resume_and_acknowledge(space):
     space.write("state/quality/d/baseline.json", baseline())
     space.write(

@@ -89,6 +89,7 @@ async def test_the_row_of_a_run_narrows_the_tries_to_that_run(two_runs):
         await terminal.press("g", then="5 tries, newest first")
 
 
+@pytest.mark.slow
 async def test_sorting_finds_the_extremes_beyond_the_listed_page(space):
     extremes = {7: 0.01, 9: 0.99}
     lines = [ledger_line(n, after=extremes.get(n, 0.6)) for n in range(1, 451)]
@@ -103,6 +104,7 @@ async def test_sorting_finds_the_extremes_beyond_the_listed_page(space):
         await is_on_try(terminal, 9)
 
 
+@pytest.mark.slow
 async def test_two_marked_tries_show_the_diff_between_them(space):
     make_loop(space, *map(set_value, (0.6, 0.7, 0.8)))
     run_to_end(space)

@@ -14,6 +14,8 @@ from searches import (
 )
 from terminal import console
 
+pytestmark = pytest.mark.slow
+
 
 async def test_start_watch_steer_and_halt(space):
     slow = f"echo 'echo epoch one of many; {wait_until('go')}' > src/code"

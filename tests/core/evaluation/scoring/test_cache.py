@@ -1,8 +1,10 @@
 """The cache of paid answers."""
 
+import pytest
 from judging import SCORE, ask_and_approve, set_up_judge
 
 
+@pytest.mark.slow
 def test_a_new_prompt_misses_the_cache_and_overwrites_nothing(space, vendor):
     set_up_judge(space, vendor, rows=2)
     ask_and_approve(space)

@@ -73,6 +73,7 @@ def test_an_input_that_changes_during_the_wait_is_priced_anew(space, vendor):
         assert len(scored_rows(space)) == 21
 
 
+@pytest.mark.slow
 def test_parallel_calls_and_a_kill_never_pass_the_cap(space, vendor):
     set_up_judge(space, vendor, rows=40, more="concurrency = 6")
     ask_and_approve(space, cap=0.25)
@@ -99,6 +100,7 @@ def test_parallel_calls_and_a_kill_never_pass_the_cap(space, vendor):
     assert not space.status().attention
 
 
+@pytest.mark.slow
 def test_an_interrupted_run_continues_without_a_new_approval(space, vendor):
     set_up_judge(space, vendor, more="concurrency = 1")
     ask_and_approve(space, cap=1)
@@ -152,6 +154,7 @@ def test_a_ledger_kept_by_hand_is_counted_once(space, vendor):
     assert "cost_ledger.csv:6" in space.run(*SCORE, "--dry-run").err
 
 
+@pytest.mark.slow
 async def test_the_operator_edits_the_cap_watches_the_spend_and_stops_it(space, vendor):
     set_up_judge(space, vendor, more="concurrency = 1")
     space.run(*SCORE)

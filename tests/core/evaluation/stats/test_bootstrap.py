@@ -19,6 +19,7 @@ def draw_scorers(random, rows, runs):
     return labels, scorer(1.0), scorer(1.3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("runs", [1, 12])
 @pytest.mark.parametrize("metric", ["auroc", "auprc"])
 def test_the_95_percent_interval_covers_about_95_percent(metric, runs):

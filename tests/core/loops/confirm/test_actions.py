@@ -82,6 +82,7 @@ def test_it_sees_through_a_lucky_seed(space):
     assert needs_you(space)["gain:results"].label == "UNCONFIRMED"
 
 
+@pytest.mark.slow
 def test_it_sees_through_an_edited_evaluator(space):
     cheat = {"evaluate.py": "print('accuracy: 0.9')", "helpers/bonus.py": ""}
     night(space, (cheat, 0.9), settings=['protected = ["evaluate.py", "helpers/**"]'])
@@ -127,6 +128,7 @@ def test_a_holdout_that_only_repeats_the_oracle_is_said_to(space):
     )
 
 
+@pytest.mark.slow
 def test_it_sees_through_training_on_the_validation_set(space):
     leak = model("0.95 if split == 'val' else 0.72")
     night(space, (leak, 0.95), settings=[HOLDOUT])
@@ -141,6 +143,7 @@ def test_a_loss_is_worse(space):
     assert confirm(night(space, (model(0.6), 0.8))).json["verdict"] == "worse"
 
 
+@pytest.mark.slow
 def test_each_shows_which_commits_carry_the_gain(space):
     steps = [(model("0.70"), 0.71), (model(0.8), 0.81), (model("0.80"), 0.82)]
     commits = confirm(night(space, *steps), "--each", "--workers", 3).json["commits"]
@@ -159,6 +162,7 @@ def test_other_ends_can_be_named(space):
     assert confirm(space, "--to", "HEAD", "--seeds", 2).json["claimed_gain"] is None
 
 
+@pytest.mark.slow
 def test_seeds_are_fresh_and_the_holdout_is_counted_whatever_git_does(space):
     night(space, (model(0.8), 0.8), settings=[HOLDOUT])
     first = confirm(space, "--seeds", 2).json
@@ -234,6 +238,7 @@ def test_what_cannot_be_measured_has_no_verdict(space, act, cause):
     assert not space.exists(STORED)
 
 
+@pytest.mark.slow
 def test_kills_at_counted_points_keep_the_seeds_and_what_was_measured(space):
     night(space, (model(0.8), 0.8))
     chance = random.Random(15)
@@ -265,6 +270,7 @@ def test_a_damaged_record_is_a_problem_and_confirms_nothing(space):
     assert "untested" in needs_you(space)["gain:score"].title
 
 
+@pytest.mark.slow
 def test_a_search_on_pure_noise_keeps_edits_and_ends_unconfirmed(space):
     idle = [f"echo {number} > src/idle" for number in range(10)]
     make_search(space, *idle, oracle=noisy_oracle(0.1), confirm_at_end=True)

@@ -25,11 +25,13 @@ def simulated(true_gain, trials=10_000):
         yield rules.interval_of(rules.paired_gains(before, after, HIGHER))
 
 
+@pytest.mark.slow
 def test_one_null_gain_in_forty_is_confirmed():
     verdicts = [rules.verdict_of(interval, None) for interval in simulated(0)]
     assert 0.02 < verdicts.count("confirmed") / len(verdicts) < 0.03
 
 
+@pytest.mark.slow
 def test_nineteen_intervals_in_twenty_cover_the_true_gain():
     covers = [each.ci_lo <= 2 <= each.ci_hi for each in simulated(2)]
     assert 0.94 < sum(covers) / len(covers) < 0.96

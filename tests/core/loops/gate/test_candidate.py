@@ -132,6 +132,7 @@ def test_the_results_of_an_evaluation_are_bookkeeping_but_code_beside_them_is_no
     assert candidate_of(repo).paths == expected
 
 
+@pytest.mark.slow
 def test_all_that_a_verification_writes_is_bookkeeping(repo):
     study(repo).write(".gitignore", "launches")
     repo.commit()
@@ -141,6 +142,7 @@ def test_all_that_a_verification_writes_is_bookkeeping(repo):
     assert candidate_of(repo).paths == ["verify/check.py"]
 
 
+@pytest.mark.slow
 def test_seeds_controls_and_a_scripts_tables_are_bookkeeping_but_code_is_not(repo):
     ending = 'open(out + "/metrics.csv", "w").write(f"gain\\n{gain}\\n")'
     own_script(repo, ending, ["{dir}"], verify="seeds = [1, 2]")

@@ -31,6 +31,7 @@ def commits(space, *options):
     return try_git(space, "commit", "-m", "try", *options).returncode == 0
 
 
+@pytest.mark.slow
 def test_what_is_staged_must_be_what_was_measured(hooked):
     hooked.write("src/value", "0.1")
     hooked.git("add", "src/value")
@@ -47,6 +48,7 @@ def test_what_is_staged_must_be_what_was_measured(hooked):
     assert hooked.git("show", "HEAD:src/value") == "0.6"
 
 
+@pytest.mark.slow
 def test_content_that_gatedeck_measured_commits_though_the_files_have_moved_on(hooked):
     hooked.write("src/value", "0.6")
     hooked.git("add", "src/value")
@@ -63,6 +65,7 @@ def test_the_books_can_be_committed_beside_an_unmeasured_edit(hooked):
     assert commits(hooked)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("install", [install_hook, install_released_hook])
 @pytest.mark.parametrize("state_is_ignored", [False, True])
 def test_the_committing_worktree_is_judged(space, install, state_is_ignored):
@@ -81,6 +84,7 @@ def test_the_committing_worktree_is_judged(space, install, state_is_ignored):
         assert commits(other, "-a") == is_good
 
 
+@pytest.mark.slow
 def test_a_workspace_in_a_subfolder(space):
     sub = make_gated(Space(space.root / "sub"))
     (sub.root / ".git").rename(space.root / ".git")

@@ -37,6 +37,7 @@ def test_it_stops_when_someone_moves_or_leaves_its_branch(
     assert reason in space.status().attention[0].detail
 
 
+@pytest.mark.slow
 def test_two_worktrees_never_share_a_branch_or_a_run(space):
     make_loop(space, f"{WAIT_FOR_GO}; {set_value(0.9)}; touch src/by-$(basename $PWD)")
     other = worktree_of(space)

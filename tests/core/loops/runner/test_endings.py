@@ -20,6 +20,7 @@ def test_endings(space, edits, settings, exit_status, cycles):
     assert summary["cycles_ran"] == cycles
 
 
+@pytest.mark.slow
 def test_it_halts_itself_and_runs_again_after_halt_and_acknowledge(space):
     make_loop(space, set_value(0.1), set_value(0.2), set_value(0.9))
     assert run_to_end(space)["exit_status"] == "oscillating"

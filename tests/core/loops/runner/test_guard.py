@@ -98,6 +98,7 @@ def test_a_data_set_is_never_copied_and_a_change_to_it_stops_the_run(space):
     assert "--repin" in space.run("loop", "run", "d").err
 
 
+@pytest.mark.slow
 def test_a_cycle_that_the_proposer_made_up_does_not_come_back(space):
     record = gatedeck_command("loop", "record", "d", "--before=0.5", "--after=0.99")
     make_loop(space, set_value(0.6), shlex.join(record))

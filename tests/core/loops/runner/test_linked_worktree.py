@@ -75,6 +75,7 @@ def test_a_whole_run_commits_in_the_worktree_and_records_in_the_root(space, path
     assert not space.exists(LAST_JSON)
 
 
+@pytest.mark.slow
 def test_a_halt_in_the_root_ends_the_run_and_prevents_the_next(space):
     halt = gatedeck_command("-C", str(space.root), "loop", "halt", "d")
     first_edit = f"{set_value(0.6)}; {shlex.join(halt)} --reason enough"
@@ -136,6 +137,7 @@ def test_a_branch_that_the_main_checkout_is_on_is_not_taken(space):
     assert checkout_of(space) == checkout_before
 
 
+@pytest.mark.slow
 def test_a_killed_run_goes_on_but_only_with_the_same_root(space):
     first_try = f"{set_value(0.1)}; {WAIT_FOR_GO}"
     edit = f"[ -e ../waiting ] || {{ {first_try}; }}; {set_value(0.9)}"

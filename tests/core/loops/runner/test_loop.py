@@ -55,6 +55,7 @@ def test_a_halt_needs_a_real_domain_and_only_an_operator_lifts_it(loop, monkeypa
     assert loop.exists(f"{DOMAIN}/.STOP")
 
 
+@pytest.mark.slow
 def test_two_loops_leave_one_running_and_a_halt_meanwhile_is_no_tampering(space):
     make_loop(space, f"{set_value(0.9)}; {WAIT_FOR_GO}", set_value(0.95))
     with (

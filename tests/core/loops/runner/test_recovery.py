@@ -26,6 +26,7 @@ def kill_mid_edit(space):
         kill(process)
 
 
+@pytest.mark.slow
 def test_a_kill_mid_edit_stashes_the_edit_and_ends_the_proposer(space):
     kill_mid_edit(space)
     assert space.status().loops[0].lock.stale
@@ -60,6 +61,7 @@ def test_an_edit_that_cannot_be_undone_safely_is_left_to_the_operator(
     assert space.rows(HISTORY)[-1]["reason"] == "abandoned by the operator"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_kills_at_random_points_lose_and_double_nothing(space, seed):
     values = [0.6, 0.1, 0.7, 0.8, 0.85, 0.9]
@@ -92,6 +94,7 @@ def run_until_killed(space):
         assert process.wait() == -9
 
 
+@pytest.mark.slow
 def test_what_the_operator_did_after_a_kill_stays(space):
     make_loop(space, f"{set_value(0.6)}; {KILL_ONCE}")
     run_until_killed(space)
@@ -125,6 +128,7 @@ def test_once_the_proposer_has_ended_only_its_own_files_are_stashed(space):
     assert space.exists("src/mine")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_emptied", [False, True])
 def test_a_file_that_git_was_putting_back_at_the_kill_is_put_back(space, is_emptied):
     oracle = f"grep -q 0.5 src/value || {KILL_ONCE}; {ORACLE}"
@@ -137,6 +141,7 @@ def test_a_file_that_git_was_putting_back_at_the_kill_is_put_back(space, is_empt
     assert space.read("src/value") == "0.6"  # it carried on, and kept the edit
 
 
+@pytest.mark.slow
 def test_an_ignored_file_is_put_back_after_a_kill_and_named(space):
     make_loop(space, f"[ -e ../once ] || echo spoilt > src/m.pkl; {KILL_ONCE}")
     space.write(".git/info/exclude", "*.pkl")
@@ -146,6 +151,7 @@ def test_an_ignored_file_is_put_back_after_a_kill_and_named(space):
     assert space.read("src/m.pkl") == "mine"
 
 
+@pytest.mark.slow
 def test_a_proposer_that_was_never_written_down_is_ended(space):
     make_loop(space, f"[ -e ../once ] || echo $$ > ../pid; {KILL_ONCE}")
     run_until_killed(space)

@@ -27,6 +27,7 @@ def events(space):
     return [message["event"] for message in told(space)]
 
 
+@pytest.mark.slow
 def test_a_search_that_confirms_its_gain_sends_one_message(space):
     told_search(space, confirm_at_end=True)
     search(space)
@@ -54,6 +55,7 @@ def test_a_search_that_halts_itself_says_so_once_with_its_tally(space):
     assert "tries kept" in told(space)[0]["body"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["loop.clear", "ConfirmJournal.finish"])
 def test_a_search_killed_at_its_end_is_told_once(space, target):
     command = ("loop", "run", "score")
@@ -65,6 +67,7 @@ def test_a_search_killed_at_its_end_is_told_once(space, target):
     assert events(space) == ["search-ended"]
 
 
+@pytest.mark.slow
 def test_a_confirmation_killed_at_its_end_is_told_once(space):
     told_search(space)
     search(space)
@@ -88,6 +91,7 @@ def test_a_launched_confirmation_that_fails_is_told_once(space):
     assert titles == ["gatedeck: confirm score ended with no verdict"]
 
 
+@pytest.mark.slow
 def test_a_search_that_an_agent_drives_is_told_when_it_should_stop(space):
     told_search(space, patience=1)
     for before, after, kept in ((1, 2, "--kept"), (2, 1, "--rejected")):
@@ -101,6 +105,7 @@ def test_a_search_that_an_agent_drives_is_told_when_it_should_stop(space):
     assert "1 of 2 tries kept, 1 → 2" in message["body"]
 
 
+@pytest.mark.slow
 def test_a_gain_that_was_confirmed_before_is_not_called_untested(space):
     told_search(space)
     search(space)

@@ -215,6 +215,7 @@ def test_a_secret_reaches_no_log_and_no_record(space, secret):
     assert [f for f in files if f.is_file() and secret.encode() in f.read_bytes()] == []
 
 
+@pytest.mark.slow
 def test_keep_confirmed_lets_a_real_gain_through_and_no_lucky_seed(space):
     lucky = run_code("if [ $GATEDECK_SEED = 0 ]; then score=5; fi")
     idle = [f"echo {number} > src/idle" for number in range(4)]
@@ -228,6 +229,7 @@ def test_keep_confirmed_lets_a_real_gain_through_and_no_lucky_seed(space):
     assert len(oracle_runs(space)) == len(set(oracle_runs(space)))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not MANY_CRASHES.exists(), reason="../shared/cases is not here")
 def test_a_public_night_with_many_crashes_replays_to_its_end(space):
     with MANY_CRASHES.open() as log:

@@ -21,6 +21,7 @@ def test_ordinary_ties_are_not(space, edits):
     assert needs_you(space) == {}
 
 
+@pytest.mark.slow
 def test_a_leap_is_kept_and_raised_even_once_fresh_seeds_repeat_it(space):
     make_search(space, *map(set_value, [1.01, 1.02, 1.9]), confirm_at_end=True)
     assert search(space)["confirmation"]["verdict"] == "confirmed"
@@ -30,6 +31,7 @@ def test_a_leap_is_kept_and_raised_even_once_fresh_seeds_repeat_it(space):
     assert "edit 3" in item.detail
 
 
+@pytest.mark.slow
 def test_a_gain_is_raised_until_it_is_confirmed_and_again_when_it_grows(space):
     search(make_search(space, "echo $(($(cat src/value) + 1)) > src/value"))
     assert needs_you(space)["gain:score"].label == "UNCONFIRMED"

@@ -175,6 +175,7 @@ def test_an_agent_that_runs_out_of_time_can_still_say_what_it_cost(space, stand_
     assert "timed out" in verdicts(space)[0]["diagnostic"]
 
 
+@pytest.mark.slow
 def test_an_edit_that_a_kill_cut_short_is_booked_once_as_unknown(space, stand_in):
     body = f"(outside / 'go').exists() or time.sleep(600)\n{prints(CLAUDE)}"
     stand_in("claude", body, max_cycles=1)

@@ -41,6 +41,7 @@ def during_a_pause(space, act):
     return process.returncode
 
 
+@pytest.mark.slow
 def test_the_operator_works_on_and_nothing_of_theirs_is_touched(space):
     make_search(space, set_value(2), f"{PAUSE}; {set_value(3)}", set_value(0))
     space.write("src/value", "dirty from the start")
@@ -74,6 +75,7 @@ def test_the_operator_works_on_and_nothing_of_theirs_is_touched(space):
     assert len(space.git("worktree", "list").splitlines()) == 1
 
 
+@pytest.mark.slow
 def test_a_ledger_that_git_cleans_away_loses_nothing(space):
     make_search(space, set_value(2), f"{PAUSE}; {set_value(3)}")
     assert during_a_pause(space, lambda: space.git("clean", "-fdxq")) == 0
@@ -83,6 +85,7 @@ def test_a_ledger_that_git_cleans_away_loses_nothing(space):
     assert space.status().loops[0].claim.gain == 2
 
 
+@pytest.mark.slow
 def test_it_confirms_by_its_own_rules_whatever_branch_the_checkout_is_on(space):
     space.commit("before gatedeck")
     edit = f"{PAUSE}; {set_value(0.25)}"
@@ -92,6 +95,7 @@ def test_it_confirms_by_its_own_rules_whatever_branch_the_checkout_is_on(space):
     assert (found["claimed_gain"], found["gain"]) == (0.75, 0.75)
 
 
+@pytest.mark.slow
 def test_a_branch_that_the_operator_checks_out_is_not_moved_under_them(space):
     make_search(space, set_value(2), f"{PAUSE}; {set_value(3)}")
 
@@ -105,6 +109,7 @@ def test_a_branch_that_the_operator_checks_out_is_not_moved_under_them(space):
     assert space.git("show", f"{branch}:src/value") == "3"
 
 
+@pytest.mark.slow
 def test_a_note_reaches_the_next_brief_and_a_halt_ends_it_after_the_try(space):
     edits = [
         PAUSE,
@@ -150,6 +155,7 @@ def test_its_caps_default_to_those_of_a_night(space):
     assert (settings.cycle_cap, settings.patience, settings.max_crashes) == (100, 40, 8)
 
 
+@pytest.mark.slow
 def test_after_many_crashes_it_goes_on_if_the_best_still_runs(space):
     make_search(space, *distinct_crashes(5), set_value(2), max_crashes=2)
     assert search(space)["metric_after"] == 2
@@ -265,6 +271,7 @@ def test_a_winner_that_conflicts_goes_back_as_an_idea_that_worked(space):
     assert len(oracle_runs(space)) == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signals.SIGINT, signals.SIGKILL])
 def test_an_interrupted_search_leaves_no_process_and_keeps_the_paid_edit(space, number):
     hangs = (
@@ -284,6 +291,7 @@ def test_an_interrupted_search_leaves_no_process_and_keeps_the_paid_edit(space, 
     assert space.read("../proposals") == "x\n"
 
 
+@pytest.mark.slow
 def test_an_operator_can_abandon_an_interrupted_search(space):
     make_search(space, set_value(2), PAUSE)
     with space.spawn("loop", "run", "score"):
@@ -299,6 +307,7 @@ def test_an_operator_can_abandon_an_interrupted_search(space):
 ADD_ONE = "echo $(($(cat src/value) + 1)) > src/value"
 
 
+@pytest.mark.slow
 def test_the_next_night_goes_on_from_an_unmerged_best(space):
     first = search(make_search(space, ADD_ONE))
     space.write("new.py", "")

@@ -33,6 +33,7 @@ def has_ended(space):
     return loop.last_run is not None and loop.domain.unfinished_search is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FAULT_SEEDS", 1))))
 @pytest.mark.parametrize("workers", [1, 4])
 @pytest.mark.parametrize("fault", ["kill", "full disk"])

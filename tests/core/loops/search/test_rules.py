@@ -97,10 +97,12 @@ def share(rule, true_gain, trials):
     return sum(once() for _ in range(trials)) / trials
 
 
+@pytest.mark.slow
 def test_the_paired_test_has_a_level_of_five_per_cent():
     assert 0.04 < share(wins_paired_test, 0, 20_000) <= 0.05
 
 
+@pytest.mark.slow
 def test_keep_confirmed_keeps_under_one_per_cent_of_edits_that_do_nothing():
     assert share(is_kept, 0, 20_000) < 0.01
 

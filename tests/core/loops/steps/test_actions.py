@@ -89,6 +89,7 @@ def test_a_run_that_has_ended_takes_no_more_steps(
     assert step(space, 9, "--new").json["iteration"] == 1
 
 
+@pytest.mark.slow
 def test_only_the_operator_lifts_the_halt_of_a_run_that_went_wrong(space):
     make_stepped(space, strategy="repair")
     step(space, 0)
@@ -188,6 +189,7 @@ def test_a_domain_without_an_oracle_is_told_what_to_set(space):
     assert "set oracle" in step(space, 2).err
 
 
+@pytest.mark.slow
 def test_a_step_that_is_killed_leaves_its_edit_for_the_next(space):
     make_stepped(space, oracle=f"{PAUSING}\n{ORACLE}")
     outside(space, "pause").touch()
@@ -205,6 +207,7 @@ def test_a_step_that_is_killed_leaves_its_edit_for_the_next(space):
     assert [row["iteration"] for row in space.rows(LEDGER)] == [1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", ["append_cycle", "LoopBranch.advance"])
 def test_a_step_that_is_killed_while_recording_counts_once(space, function):
     make_stepped(space)
@@ -250,6 +253,7 @@ def test_the_briefs_memory_outlasts_git_clean(space):
     assert [row["iteration"] for row in space.rows(HISTORY)] == [1, 2, 3]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("signal_number", [9, 15])
 def test_an_edit_that_was_aside_when_its_step_was_ended_comes_back(
     space, signal_number
@@ -267,6 +271,7 @@ def test_an_edit_that_was_aside_when_its_step_was_ended_comes_back(
     assert step(space).json["summary"].endswith("5 → 6")
 
 
+@pytest.mark.slow
 def test_what_an_interrupted_oracle_wrote_is_no_part_of_the_next_edit(space):
     make_stepped(space, oracle=f"touch model.bin\n{PAUSING}\n{ORACLE}")
     outside(space, "pause").touch()
@@ -289,6 +294,7 @@ def kill_while_the_edit_is_aside(space):
     outside(space, "pause").unlink()
 
 
+@pytest.mark.slow
 def test_an_edit_that_was_aside_is_not_joined_to_a_newer_one_unremarked(space):
     kill_while_the_edit_is_aside(space)
     assert "put your last edit aside" in space.run("loop", "brief", "score").out
@@ -297,6 +303,7 @@ def test_an_edit_that_was_aside_is_not_joined_to_a_newer_one_unremarked(space):
     assert step(space).json["paths"] == ["src/a", "src/value"]
 
 
+@pytest.mark.slow
 def test_an_edit_that_was_aside_overwrites_no_newer_work(space):
     kill_while_the_edit_is_aside(space)
     assert "git stash show" in step(space, 3).err

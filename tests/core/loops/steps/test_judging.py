@@ -127,6 +127,7 @@ def test_with_no_value_to_beat_the_unedited_code_is_measured(space):
     assert step(space, 3).json["before_metric"] == 5
 
 
+@pytest.mark.slow
 def test_a_confirmed_gain_must_hold_on_fresh_seeds(space):
     make_stepped(space, keep="confirmed", oracle=noisy_oracle(0.01))
     space.write(

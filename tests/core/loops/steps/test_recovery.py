@@ -13,6 +13,7 @@ POINTS = 110
 AMOUNT = min(POINTS, 3 * int(os.environ.get("FAULT_SEEDS", "1")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["kill", "full disk"])
 @pytest.mark.parametrize("point", random.Random(0).sample(range(1, POINTS + 1), AMOUNT))
 def test_a_good_edit_is_kept_once_whatever_cuts_its_step_short(space, fault, point):

@@ -3,6 +3,7 @@
 import os
 import sys
 
+import pytest
 from helpers import Space
 from searches import ORACLE, make_search, reasons, search, set_value, verdicts
 
@@ -17,6 +18,7 @@ def test_linked_data_is_there_and_is_in_no_commit(space):
     assert space.read("data/bonus") == "10"
 
 
+@pytest.mark.slow
 def test_a_change_to_protected_data_ends_the_search(space):
     space.write("data/labels", "true")
     edits = [f"{set_value(2)}; echo easy > data/labels", set_value(3)]

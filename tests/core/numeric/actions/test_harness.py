@@ -93,6 +93,7 @@ def test_an_unreadable_golden_is_parsed_once_and_is_one_problem(trainer, monkeyp
     assert [problem.path for problem in source.problems] == ["golden.json"]
 
 
+@pytest.mark.slow
 def test_gatedecks_own_statistics_match_their_golden(space):
     shutil.copytree(
         PROJECT / "tests/golden",

@@ -1,5 +1,6 @@
 """Replacing a golden, from the command line and from the console."""
 
+import pytest
 from golden_records import REMOVED, UPDATE, changed
 from terminal import console
 
@@ -22,6 +23,7 @@ def test_a_tolerance_that_widens_by_falling_back_is_shown(trainer):
     assert "strict tolerance WIDENS" in trainer.pending().request.detail
 
 
+@pytest.mark.slow
 async def test_the_console_shows_the_divergence_and_the_diff_to_approve(trainer):
     record = changed(trajectory__0__total=-167837.0, portable_tolerance__rtol=0.5)
     trainer.write("src/model.json", record)

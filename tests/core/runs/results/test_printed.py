@@ -68,6 +68,7 @@ def test_the_other_numbers_are_kept_without_a_secret(monkeypatch, secret):
     assert read_printed(output, "loss").numbers == {"loss": 1, "seconds": 300.1}
 
 
+@pytest.mark.slow
 @given(
     st.floats(allow_nan=False, allow_infinity=False), st.text(), st.sampled_from(":=")
 )

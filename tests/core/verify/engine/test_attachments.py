@@ -3,8 +3,11 @@
 import json
 from pathlib import Path
 
+import pytest
 import role_agent
 from studies import configure, own_script, verify
+
+pytestmark = pytest.mark.slow
 
 AUDITOR = 'roles = {audit = "command"}\nagent = ["{python}", "agent.py"]'
 WRITE_TABLE = (

@@ -1,5 +1,6 @@
 """What an audit's stored files say, and what later audits read back from them."""
 
+import pytest
 from studies import answer, checks, first_claim, folder, resume, states, study, verify
 
 
@@ -9,6 +10,7 @@ def test_an_audit_to_which_no_check_applies_is_not_called_a_pass(space):
     assert audit["overall_verdict"] == "n/a"
 
 
+@pytest.mark.slow
 def test_what_the_operator_confirmed_in_stage_1_is_not_asked_again(space):
     study(space, truth="").run("verify", "--auto-deploy", "--no-wait")
     answer(space, "review")
@@ -40,6 +42,7 @@ def test_a_confirmation_does_not_cover_code_that_was_edited_since(space):
     assert space.pending("review")
 
 
+@pytest.mark.slow
 def test_a_variant_that_runs_after_the_others_is_audited_too(space):
     study(space, swaps={"model": "big", "dataset": "weak"}).run("verify", "--no-wait")
     answer(space, "deploy", variants=["C1/model-swap-big"])

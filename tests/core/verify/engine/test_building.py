@@ -2,10 +2,12 @@
 
 import json
 
+import pytest
 from helpers import HOSTILE
 from studies import states, study
 
 
+@pytest.mark.slow
 def test_hostile_names_stay_text(space):
     swap = {"dimension": "model", "name": HOSTILE, "justification": HOSTILE}
     study(space, swaps=[swap])

@@ -2,6 +2,7 @@
 
 import tomllib
 
+import pytest
 from studies import (
     WRITE_JSON,
     answer,
@@ -30,6 +31,7 @@ def with_batch(space, ending=WRITE_JSON):
     return space
 
 
+@pytest.mark.slow
 def test_the_control_waits_at_the_same_gate(space):
     assert own_script(space, verify=RERUN).run("verify", "--no-wait").code == 3
     assert not launches(space)
@@ -44,6 +46,7 @@ def test_the_control_waits_at_the_same_gate(space):
     assert [each["metric"] for each in claim["controls"]] == ["gain = 0.05"]
 
 
+@pytest.mark.slow
 def test_a_main_result_that_does_not_come_out_again_is_inconclusive(space):
     ending = f'gain *= model != "small" or os.path.exists("mended")\n{WRITE_JSON}'
     assert verify(own_script(space, ending, verify=RERUN)).code == 0
@@ -56,12 +59,14 @@ def test_a_main_result_that_does_not_come_out_again_is_inconclusive(space):
     assert launches(space).count("run/big") == 1
 
 
+@pytest.mark.slow
 def test_a_control_that_crashes_gives_no_pass(space):
     own_script(space, f'assert model != "small"\n{WRITE_JSON}', verify=RERUN)
     assert verify(space).code == 1
     assert first_claim(space)["summary"] == "main-control never finished (failed)"
 
 
+@pytest.mark.slow
 def test_an_unticked_control_is_named_and_not_waited_for(space):
     own_script(space, verify=RERUN).run("verify", "--no-wait")
     answer(space, "deploy", variants=["C1/model-swap-big"])
@@ -72,6 +77,7 @@ def test_an_unticked_control_is_named_and_not_waited_for(space):
     assert "main-control was unticked" in space.read(f"{folder(space)}/ROBUSTNESS.md")
 
 
+@pytest.mark.slow
 def test_a_forced_setting_gets_a_control_of_its_own(space):
     verify(with_batch(space))
     assert launches(space) == ["run/big 8", "run/small 8"]
@@ -79,6 +85,7 @@ def test_a_forced_setting_gets_a_control_of_its_own(space):
     assert checks(space, "variant_audit")["fair_comparison"]["status"] == "pass"
 
 
+@pytest.mark.slow
 def test_a_variant_is_excluded_if_its_forced_setting_decides(space):
     verify(with_batch(space, f'gain -= 0.5 * (rest == ["8"])\n{WRITE_JSON}'))
     assert states(space) == {"C1": "ZERO_ELIGIBLE_VARIANTS"}
@@ -86,6 +93,7 @@ def test_a_variant_is_excluded_if_its_forced_setting_decides(space):
     assert "overturns the main verdict without the swap (gain = -0.45)" in details
 
 
+@pytest.mark.slow
 def test_turned_on_later_it_runs_the_control_alone(space):
     verify(own_script(space))
     configure(space, "[verify]", f"[verify]\n{RERUN}")

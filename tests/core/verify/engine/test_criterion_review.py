@@ -23,6 +23,7 @@ def test_it_is_raised_before_any_role_or_run(space, criterion, cause):
     assert not space.status().runs
 
 
+@pytest.mark.slow
 def test_once_mended_the_question_is_withdrawn(space):
     verify(with_criterion(space, "gian >= 0.02"))
     assert space.pending("review").request.title.startswith("Mend a criterion")
@@ -31,6 +32,7 @@ def test_once_mended_the_question_is_withdrawn(space):
     assert not space.pending()
 
 
+@pytest.mark.slow
 def test_the_operator_may_judge_instead(space):
     verify(with_criterion(space, "clearly better"))
     answer(space, "review")
@@ -48,6 +50,7 @@ def test_left_unticked_it_stops_the_run(space):
     assert "Mend it in" in result.err
 
 
+@pytest.mark.slow
 def test_an_agent_may_judge_by_prose(space):
     roles = 'roles = {judge = "command"}\nagent = ["cat", "answer.json"]'
     with_criterion(space, "clearly better", verify=roles)

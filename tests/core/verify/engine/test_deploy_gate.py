@@ -25,6 +25,7 @@ def test_only_the_sanity_run_precedes_approval_and_an_edit_voids_it(space):
     assert states(space) == {"C1": "PASS"}
 
 
+@pytest.mark.slow
 def test_an_approval_is_collected_once_and_saved_with_its_digests(space):
     study(space).run("verify", "--no-wait")
     checkpoint = answer(space, "deploy", gpu_hour_cap=2)
@@ -45,6 +46,7 @@ def test_an_approval_is_collected_once_and_saved_with_its_digests(space):
     }
 
 
+@pytest.mark.slow
 def test_an_edited_command_is_what_the_gate_shows(space):
     study(space).run("verify", "--no-wait")
     path = f"{folder(space)}/variants/model-swap-big/variant.json"
@@ -68,6 +70,7 @@ def test_abort_leaves_a_partial_report_and_resume_asks_again(space):
     assert space.pending("deploy")
 
 
+@pytest.mark.slow
 def test_narrowing_away_a_claim_defers_it_until_it_is_named(space):
     study(space, 2).run("verify", "--max-claims", 2, "--no-wait")
     answer(space, "deploy", variants=["C2/model-swap-big"])
@@ -91,6 +94,7 @@ def test_a_cap_that_comes_with_a_narrowing_is_the_smaller_plans(space):
     assert space.pending("deploy").request.plan["gpu_hour_cap"] == 0.0123
 
 
+@pytest.mark.slow
 def test_work_pauses_at_the_cap_and_asks_again(space):
     study(space, swaps=THREE).write("hold", "")
     space.run("verify", "--parallel", 1, "--no-wait")
@@ -125,6 +129,7 @@ def test_a_critical_finding_holds_back_auto_deploy(space):
     assert not launches(space)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("severity", ["major", "minor"])
 def test_a_lesser_finding_does_not_hold_back_auto_deploy(space, severity):
     review_with_one_finding(space, severity)

@@ -4,6 +4,8 @@ import pytest
 from helpers import kill, wait_for
 from studies import THREE, folder, launches, resume, states, study
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_resume_picks_up_running_variants_and_only_one_engine_runs(space):
     study(space, swaps=THREE).write("hold", "")

@@ -14,6 +14,7 @@ def unplanned(space):
     return space
 
 
+@pytest.mark.slow
 def test_a_stated_claim_is_verified_and_can_be_named_again(unplanned):
     result = verify(unplanned, "Tricks | *help* <a lot>", *CRITERION, "--json")
     assert result.code == 0, result.err
@@ -22,6 +23,7 @@ def test_a_stated_claim_is_verified_and_can_be_named_again(unplanned):
     assert states(unplanned) == {"C1": "PASS"}
 
 
+@pytest.mark.slow
 def test_a_second_claim_joins_the_first(unplanned):
     verify(unplanned, "Tricks help", *CRITERION)
     verify(unplanned, "Tricks help a lot", "--criterion", "gain > 0.051", "--resume")

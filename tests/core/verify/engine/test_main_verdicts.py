@@ -44,6 +44,7 @@ def test_another_tools_verdict_is_corrected_and_a_copy_kept(space):
     assert list(space.root.glob("verify/.set-aside/*/main-experiment-verdicts.json"))
 
 
+@pytest.mark.slow
 def test_a_resume_audits_again_what_is_now_contradicted(space):
     verify(study(space))
     space.write("refine-logs/EXPERIMENT_RESULTS.md", "C1 is not supported.")
@@ -51,6 +52,7 @@ def test_a_resume_audits_again_what_is_now_contradicted(space):
     assert states(space) == {"C1": "INCONCLUSIVE"}
 
 
+@pytest.mark.slow
 def test_without_a_report_no_model_is_asked_for_the_verdict(space):
     study(space, verify='roles = {extract = "command"}\nagent = ["false"]')
     (space.root / "refine-logs/EXPERIMENT_RESULTS.md").unlink()
@@ -58,6 +60,7 @@ def test_without_a_report_no_model_is_asked_for_the_verdict(space):
     assert first_claim(space)["conclusion"] == "holds"
 
 
+@pytest.mark.slow
 def test_an_edited_criterion_judges_main_and_variants_anew(space):
     study(space, more='[verify.claims.C1]\ncriterion = "gain >= 0.01"')
     (space.root / "refine-logs/EXPERIMENT_RESULTS.md").unlink()

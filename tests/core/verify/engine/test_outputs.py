@@ -59,6 +59,7 @@ def study_with(space, ending, argument, read, **settings):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", WAYS)
 def test_each_run_gets_its_own_result(space, way):
     result = verify(study_with(space, *WAYS[way]))
@@ -68,6 +69,7 @@ def test_each_run_gets_its_own_result(space, way):
     assert claim["controls"][0]["metric"] == "gain = 0.05"
 
 
+@pytest.mark.slow
 def test_runs_that_write_to_one_file_take_turns(space):
     verify(study_with(space, *WAYS["JSON lines that grow"]))
     first, second = sorted(
@@ -77,6 +79,7 @@ def test_runs_that_write_to_one_file_take_turns(space):
     assert first.exit.at <= second.started.at
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "text"),
     [
@@ -94,6 +97,7 @@ def test_the_main_results_come_through_the_same_reader(space, name, text):
     assert first_claim(space)["main_metric"] == "gain = 0.0501"
 
 
+@pytest.mark.slow
 def test_a_table_may_be_written_to_result_if_main_is_one(space):
     own_script(space, f'open(out, "w").write({TABLE})').write(
         "main.csv", "gain\n0.05\n"
@@ -166,6 +170,7 @@ def test_an_edit_of_the_main_results_at_the_gate_stays(space):
     assert space.load("main.json") == {"gain": 0.0502}
 
 
+@pytest.mark.slow
 def test_run_sh_repeats_a_script_that_changes_folder(space):
     verify(study_with(space, *WAYS["after a change of folder"]))
     variant = space.root / folder(space) / "variants/model-swap-big"

@@ -81,6 +81,7 @@ def test_all_five_states_for_real_reasons(space):
         assert space.exists(f"{variant}/{name}"), name
 
 
+@pytest.mark.slow
 async def test_from_stage_1_to_the_report_by_keys(space):
     study(space, swaps={"method": "weak", "dataset": "shifted", "model": "big"})
     options = ["--stop-after-stage", "1,2", "--threshold", 1, "--no-wait"]
@@ -118,6 +119,7 @@ async def test_from_stage_1_to_the_report_by_keys(space):
     assert len(launches(space)) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("phase", Phase, ids=lambda phase: phase.name)
 def test_a_kill_in_any_phase_changes_nothing_in_the_end(space, phase):
     swaps = {"dataset": "weak", "model": "big"}
@@ -133,6 +135,7 @@ def test_a_kill_in_any_phase_changes_nothing_in_the_end(space, phase):
     assert launches(space) == ["C1/dataset-swap-weak", "C1/model-swap-big"]
 
 
+@pytest.mark.slow
 def test_a_changed_main_verdict_is_carried_into_the_agreement(space):
     study(space).run("verify", "--auto-deploy")
     space.write("refine-logs/EXPERIMENT_RESULTS.md", "C1 is not supported.")
@@ -141,6 +144,7 @@ def test_a_changed_main_verdict_is_carried_into_the_agreement(space):
     assert states(space) == {"C1": "FAIL"}
 
 
+@pytest.mark.slow
 def test_audit_only_then_upgrade_in_compact_mode(space):
     options = ["--no-swap-variants", "--compact", "--stop-after-stage", 1]
     result = study(space).run("verify", *options)
@@ -154,6 +158,7 @@ def test_audit_only_then_upgrade_in_compact_mode(space):
     assert states(space) == {"C1": "PASS"}
 
 
+@pytest.mark.slow
 def test_another_tools_tree_is_carried_on(space):
     study(space, 2)
     foreign_claim(space, "C1_theirs", variants=[{"claim_supported": "pass"}])

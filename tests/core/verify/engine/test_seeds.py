@@ -26,6 +26,7 @@ def seeded(space, step=0.001, before=""):
     return own_script(space, ending, ["{result}", "{seed}"], verify="seeds = [1, 2, 3]")
 
 
+@pytest.mark.slow
 def test_main_and_variant_run_on_each_seed(space):
     seeded(space, before='assert os.environ["GATEDECK_SEED"] == rest[0]')
     configure(space, 'model = "small"', 'model = "small", seed = 42')
@@ -42,6 +43,7 @@ def test_main_and_variant_run_on_each_seed(space):
     assert "gain = 0.05 over 3 seeds" in space.read("verify/VERIFY_REPORT.md")
 
 
+@pytest.mark.slow
 async def test_an_interval_that_straddles_the_criterion_is_flagged(space):
     verify(seeded(space, step=0.015))
     claim = first_claim(space)
@@ -53,17 +55,20 @@ async def test_an_interval_that_straddles_the_criterion_is_flagged(space):
         await terminal.press("enter", "z", then="could overturn main-control")
 
 
+@pytest.mark.slow
 def test_a_script_that_ignores_its_seed_is_flagged(space):
     verify(seeded(space, step=0))
     assert "does the script use its seed?" in first_claim(space)["flags"][0]
 
 
+@pytest.mark.slow
 def test_one_failed_seed_fails_the_variant(space):
     result = verify(seeded(space, before='assert (model, rest) != ("big", ["2"])'))
     assert "C1/model-swap-big did not finish: seed 2: failed" in result.err
     assert states(space) == {"C1": "PENDING"}
 
 
+@pytest.mark.slow
 def test_a_resume_repeats_no_seed(space):
     holding = (
         'import time\nwhile rest == ["2"] and os.path.exists("hold"): time.sleep(0.05)'

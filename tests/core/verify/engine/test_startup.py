@@ -8,6 +8,7 @@ def stale_notices(space):
     return space.status().tree.claims[0].stale
 
 
+@pytest.mark.slow
 def test_resume_fresh_and_staleness(space):
     study(space, 2).run("verify", "--auto-deploy")
     assert "--resume" in space.run("verify").err
@@ -34,6 +35,7 @@ def test_resume_fresh_and_staleness(space):
     assert list(set_aside.glob("*/C1_*/variants/*/verdict.json"))
 
 
+@pytest.mark.slow
 def test_an_agent_cannot_lift_a_halt_but_the_operator_can(space, monkeypatch):
     study(space).run("verify", "--stop-after-stage", 1, "--auto-deploy", "--no-wait")
     assert resume(space).code == 3

@@ -1,5 +1,6 @@
 """Every configured swap runs, or is named with the reason that it does not."""
 
+import pytest
 from studies import (
     answer,
     configure,
@@ -11,6 +12,8 @@ from studies import (
     study,
     verify,
 )
+
+pytestmark = pytest.mark.slow
 
 SWAPS = [
     {"dimension": "model", "name": "big"},

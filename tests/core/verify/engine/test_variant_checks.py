@@ -20,6 +20,7 @@ def inert(space, **settings):
     return own_script(space, f"gain = 0.0501\n{WRITE_JSON}", **settings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("confirmed", "state"),
     [(["C1/model-swap-big/swap_effect"], "PASS"), ([], "ZERO_ELIGIBLE_VARIANTS")],
@@ -32,6 +33,7 @@ def test_the_operator_decides(space, confirmed, state):
     assert states(space) == {"C1": state}
 
 
+@pytest.mark.slow
 def test_a_mechanism_audit_that_passes_does_not_stand_in_meanwhile(space):
     inert(space, verify='roles = {audit = "command"}\nagent = ["cat", "answer.json"]')
     space.write("answer.json", {"checks": {"all": {"status": "pass"}}})
@@ -39,6 +41,7 @@ def test_a_mechanism_audit_that_passes_does_not_stand_in_meanwhile(space):
     assert states(space) == {"C1": "PENDING"}
 
 
+@pytest.mark.slow
 def test_a_variant_that_repeats_only_the_control_is_inert_too(space):
     own_script(space, f"gain = 0.04\n{WRITE_JSON}", verify="rerun_main = true")
     assert verify(space).code == 3
@@ -79,6 +82,7 @@ def test_an_audit_without_checks_is_not_checked(space, given):
     assert states(space) == {"C1": "INCONCLUSIVE"}
 
 
+@pytest.mark.slow
 def test_variants_that_equal_each_other_are_warned_of(space):
     verify(study(space, swaps={"dataset": "shifted", "model": "big"}))
     check = checks(space, "variant_audit")["swap_effect"]
@@ -86,6 +90,7 @@ def test_variants_that_equal_each_other_are_warned_of(space):
     assert "equal those of model-swap-big" in check["details"]
 
 
+@pytest.mark.slow
 def test_a_judge_cannot_overrule_the_criterion_unasked(space):
     judge = 'roles = {judge = "command"}\nagent = ["cat", "answer.json"]'
     study(space, swaps={"model": "weak"}, verify=judge)

@@ -43,6 +43,7 @@ def stand_ins(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("PATH", f"{programs}:{os.environ['PATH']}")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("agent", READ_ONLY)
 def test_an_agent_plays_every_role_and_is_booked(space, agent):
     settings = f'backend = "{agent}"\nagent_options = ["--model", "m"]'

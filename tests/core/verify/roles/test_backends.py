@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import pytest
 import role_agent
 from role_agent import ROLE_NAMES
 from studies import THREE, answer, folder, launches, resume, states, study
@@ -20,6 +21,7 @@ def asked(space, role):
     return [question for name, question in space.rows("asked") if name == role]
 
 
+@pytest.mark.slow
 def test_every_role_by_command_and_none_twice(space):
     with_agent(space, claims=2)
     assert space.run("verify", "--auto-deploy").code == 0
@@ -32,6 +34,7 @@ def test_every_role_by_command_and_none_twice(space):
     assert space.read("asked") == before
 
 
+@pytest.mark.slow
 def test_two_rounds_of_critique_and_review_and_then_a_person(space):
     critical = {"findings": [{"severity": "CRITICAL", "text": "leaks"}]}
     with_agent(space, {"strict": True, "review": critical})
@@ -51,6 +54,7 @@ def test_two_rounds_of_critique_and_review_and_then_a_person(space):
     assert not launches(space)
 
 
+@pytest.mark.slow
 def test_only_the_critique_and_the_review_degrade(space):
     with_agent(space, {"critique": "fail", "review": "fail", "judge": "fail"})
     space.run("verify", "--no-wait")
@@ -69,6 +73,7 @@ def test_only_the_critique_and_the_review_degrade(space):
     assert len(launches(space)) == 1
 
 
+@pytest.mark.slow
 def test_a_claim_level_audit_failure_excludes_every_variant(space):
     roles = 'roles = {audit = "command"}'
     with_agent(space, {"fail_audit": "variants"}, roles, swaps=THREE)
@@ -81,6 +86,7 @@ def test_a_claim_level_audit_failure_excludes_every_variant(space):
     assert statuses == ["fail", "fail", "fail"]
 
 
+@pytest.mark.slow
 def test_a_method_swap_stays_in_its_family(space):
     outside = {"dimension": "method", "name": "patching", "family": "causal"}
     inside = {"dimension": "method", "name": "sae", "family": "probing/sae"}
@@ -103,6 +109,7 @@ def test_an_implementation_cannot_write_outside_its_folder(space):
     assert space.read("experiment.py")
 
 
+@pytest.mark.slow
 async def test_what_the_rules_cannot_check_goes_to_one_review(space):
     def verification_ended():
         is_done = space.load("verify/RUN.json")["status"] == "done"
@@ -124,6 +131,7 @@ async def test_what_the_rules_cannot_check_goes_to_one_review(space):
     assert len(space.status().checkpoints) == 1
 
 
+@pytest.mark.slow
 def test_every_role_by_the_operator(space):
     study(space, 2, verify='backend = "operator"')
     result = space.run("verify", "--auto-deploy", "--no-wait")

@@ -1,7 +1,9 @@
+import pytest
 from gatedeck.core.verify.roles.builtin import fill_parameters
 from studies import folder, launches, study
 
 
+@pytest.mark.slow
 def test_the_rules_replace_a_swap_that_changes_nothing(space):
     same_as_main = {"dimension": "model", "name": "small"}
     different = {"dimension": "model", "name": "big"}

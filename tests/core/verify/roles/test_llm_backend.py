@@ -31,6 +31,7 @@ timeout_seconds = 2
     study(space, 2, verify='backend = "llm"', more=settings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("provider", ["openai", "anthropic"])
 def test_every_role_by_a_model_through_faults(space, secret, provider):
     with serving(model) as vendor:
