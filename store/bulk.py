@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from ..core.base.files.lines import Chunk
 from ..core.loops.models import Cycle, LedgerSummary
 from ..core.loops.readers.ledger import RECENT_CYCLES, SEED
-from ..core.loops.readers.ledger_table import PARSERS, parse_table
+from ..core.loops.readers.ledger_table import PARSERS, load_arrow, parse_table
 from .database import Database
 
 # For a smaller chunk, importing Arrow costs more than it saves.
@@ -174,6 +174,7 @@ def begin(chunks: Iterable[Chunk]) -> Batch:
     for chunk in chunks:
         parsing = None
         if len(chunk.data) >= MIN_BYTES:
+            load_arrow()
             parsing = PARSERS.submit(_parse, chunk)
         batch.append(_PendingChunk(chunk, parsing))
     return batch
@@ -225,7 +226,7 @@ def summarise(database: Database, domain: str, first_line: int) -> LedgerSummary
     if totals.last_line is None:
         return LedgerSummary()
     recent: list[Cycle] = []
-    lines_back = RECENT_CYCLES
+    lines_back = RECENT_CYCLES // 2
     while len(recent) < min(RECENT_CYCLES, totals.cycles):
         lines_back *= 2  # some lines hold no cycle
         recent_from = max(first_line, totals.last_line - lines_back)

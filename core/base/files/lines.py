@@ -11,6 +11,7 @@ import os
 import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from operator import itemgetter
 from pathlib import Path
 from typing import BinaryIO
 
@@ -54,8 +55,15 @@ class Chunk:
     first_line: int
     # In UTF-8, but for any line that another program wrote in an encoding of its own.
     data: bytes
-    # How many newlines `data` holds.
-    lines: int
+    # The first byte of each line, also of a last one that has no newline.
+    first_bytes: bytes
+
+    @property
+    def lines(self) -> int:
+        """How many newlines `data` holds."""
+        if self.data and not self.data.endswith(b"\n"):
+            return len(self.first_bytes) - 1
+        return len(self.first_bytes)
 
 
 def parse_chunk(chunk: Chunk, path: Path, on_error: OnError) -> Iterator[NumberedRow]:
@@ -73,17 +81,6 @@ def parse_chunk(chunk: Chunk, path: Path, on_error: OnError) -> Iterator[Numbere
             on_error(error)
 
 
-def _count_newlines(data: bytes) -> int:
-    """Count the newlines in `data`, which is not empty.
-
-    On lines as long as a ledger's, this is several times as fast as `bytes.count`.
-    """
-    line_count = sum(1 for _ in io.BytesIO(data))
-    if not data.endswith(b"\n"):
-        line_count -= 1
-    return line_count
-
-
 def _after_last_newline(data: bytes) -> int:
     """The position just after the last newline, or 0 if there is none."""
     return data.rfind(b"\n") + 1
@@ -99,7 +96,10 @@ def splits_at_newlines(descriptor: int) -> bool:
 
 def chunk_of(data: bytes, first_line: int) -> Chunk:
     """The chunk for some whole lines, as they are in a file."""
-    return Chunk(first_line, data.removeprefix(codecs.BOM_UTF8), _count_newlines(data))
+    data = data.removeprefix(codecs.BOM_UTF8)
+    # On lines as long as a ledger's, this is several times as fast as `bytes.count`.
+    first_bytes = bytes(map(itemgetter(0), io.BytesIO(data)))
+    return Chunk(first_line, data, first_bytes)
 
 
 class Tail:
@@ -188,7 +188,7 @@ class Tail:
             self.offset = self.size
             text = decode_as(read_bytes(self.path), encoding)
             data = self._without_unfinished_line(text.encode())
-            yield Chunk(first_line=1, data=data, lines=data.count(b"\n"))
+            yield chunk_of(data, first_line=1)
 
     def _next_lines(self, handle: BinaryIO, on_error: OnError) -> bytes:
         """Read as many whole lines from `offset` as fit in a chunk. Empty if none."""

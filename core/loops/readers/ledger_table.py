@@ -7,13 +7,11 @@ Arrow has no type annotations, so it is imported by name and its objects are `An
 """
 
 import importlib
-import io
 import os
 import re
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from operator import itemgetter
 from typing import Any
 
 from ...base.files.lines import Chunk
@@ -54,17 +52,21 @@ def _schema() -> Any:
     )
 
 
-def _could_mislead_arrow(data: bytes) -> bool:
+def load_arrow() -> None:
+    """Import Arrow now. Parsers that do so beside other work take twice as long."""
+    importlib.import_module("pyarrow.json")
+
+
+def _could_mislead_arrow(chunk: Chunk) -> bool:
     """Whether Arrow might accept lines that `ledger.py` would report.
 
     It reads a stream of objects and ignores line ends. So a line with two objects shows
     in the count of rows only if no other line is blank, or the rest of an object.
     """
-    first_bytes = set(map(itemgetter(0), io.BytesIO(data)))
-    if first_bytes != {ord("{")}:
+    if not chunk.data or chunk.first_bytes.strip(b"{"):
         return True
     # Looking for one letter is ten times as quick as the pattern.
-    return b"I" in data and _BARE_INF.search(data) is not None
+    return b"I" in chunk.data and _BARE_INF.search(chunk.data) is not None
 
 
 def _has_only_ledger_rows(table: Any) -> bool:
@@ -80,7 +82,7 @@ def parse_table(chunk: Chunk) -> Any:
 
     A key that a row leaves out is null.
     """
-    if _could_mislead_arrow(chunk.data):
+    if _could_mislead_arrow(chunk):
         return None
     arrow: Any = importlib.import_module("pyarrow")
     arrow_json: Any = importlib.import_module("pyarrow.json")
