@@ -42,10 +42,8 @@ def _search_request(name: str, options: dict[str, Any]) -> operations.SearchRequ
         raise click.UsageError("--loop needs --oracle CMD and --edit GLOB")
     if options["lower"] == options["higher"]:
         raise click.UsageError("say which way is better: --lower or --higher")
-    if bool(options["propose"]) == bool(options["agent"]):
-        raise click.UsageError(
-            "say what makes the edits: --agent NAME or --propose CMD"
-        )
+    if options["propose"] and options["agent"]:
+        raise click.UsageError("one makes the edits: --agent NAME or --propose CMD")
     return operations.SearchRequest(
         name=name,
         polarity=LOWER if options["lower"] else HIGHER,
@@ -84,7 +82,12 @@ def _show_setup(setup: operations.SearchSetup) -> None:
         ("capped", f"at ${cap} a search, by `max_usd`" if cap else ""),
     ]
     show_table((), [(label, text) for label, text in rows if text], indent="  ")
-    inform(f"start it with: {command_line(['loop', 'run', setup.domain])}")
+    if "agent" in setup.settings or "propose" in setup.settings:
+        inform(f"start it with: {command_line(['loop', 'run', setup.domain])}")
+        return
+    step = command_line(["loop", "step", setup.domain, "--description", "TEXT"])
+    inform(f"after each edit, your agent runs: {step}")
+    inform("to have gatedeck make the edits, give --agent NAME or --propose CMD")
 
 
 def _write_config() -> None:

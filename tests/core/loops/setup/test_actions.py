@@ -36,6 +36,13 @@ def test_two_commands_give_a_search_and_its_confirmation(space):
     assert space.status().attention == []
 
 
+def test_without_a_proposer_it_is_set_up_for_an_agents_steps(space):
+    result = project(space).run(*INIT[:-2], "--commit")
+    assert "gatedeck loop step score" in result.err
+    space.write("value", "2")
+    assert space.run("loop", "step", "score", "--description", "more").code == 0
+
+
 def test_it_runs_without_being_committed_and_keeps_an_existing_config(space):
     project(space).write("gatedeck.toml", "# mine\n[spend]\nhard_limit = 9\n")
     assert space.run(*INIT).code == 0
@@ -116,7 +123,7 @@ def test_a_cap_that_is_set_already_stays(space):
     ("arguments", "cause"),
     [
         ([*INIT, "--lower"], "--lower or --higher"),
-        (INIT[:-2], "--agent NAME or --propose CMD"),
+        ([*INIT, "--agent", "claude"], "--agent NAME or --propose CMD"),
         (["init", "--oracle", "x"], "give --loop"),
         ([*INIT, "--oracle", "sh train.sh > log"], "sh -c"),
         ([*INIT, "--oracle", "A=1 sh train.sh"], "env A=1"),
