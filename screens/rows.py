@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from rich.text import Text
 
 from ..core.base import clock
-from ..core.loops.health import LoopHealth
+from ..core.loops.health import LoopHealth, health_words
 from ..core.loops.models import HIGHER, LOWER
 from ..core.operations.run_standing import standing_of
 from ..core.operations.status import Status
@@ -21,7 +21,6 @@ from .text import (
     joined,
     muted,
     plain,
-    state_style,
     state_text,
     states_text,
 )
@@ -39,10 +38,7 @@ def loop_name(loop: LoopHealth) -> Shown:
 
 
 def health_text(states: Sequence[str], shape: str | None) -> Text:
-    """A loop's health, and how its last run went if that is a cause for concern."""
-    if shape and state_style(shape) in (theme.NEEDS_YOU, theme.ALARM):
-        states = [*(state for state in states if state != "ok"), shape]
-    return states_text(states)
+    return states_text(health_words(states, shape))
 
 
 def loop_states(loop: LoopHealth) -> Text:

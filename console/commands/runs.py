@@ -13,7 +13,7 @@ from ..output import inform, show_json, show_table
 def _row(run: Run) -> tuple[str, ...]:
     started = clock.ago(run.record.created_at)
     took = clock.duration(run.seconds)
-    return run.id, run.state, run.place, started, took, run.record.title
+    return run.id, run.state_text, run.place, started, took, run.record.title
 
 
 @click.group(invoke_without_command=True)

@@ -9,6 +9,7 @@ from ...core.base import clock
 from ...core.base.process import command_line
 from ...core.base.text import markdown_table, markdown_text
 from ...core.evaluation import summary as evaluation_summary
+from ...core.loops.health import health_words
 from ...core.loops.summary import loop_notes
 from ...core.operations import status as operations
 from ...core.operations.digest import TimelineDigest, make_digest
@@ -60,7 +61,7 @@ def _loops(status: Status) -> _StatusSection:
         (
             loop.domain.name,
             loop.domain.metric,
-            ", ".join(loop.states),
+            ", ".join(health_words(loop.states, loop.shape)),
             loop.last_measured and loop.last_measured.value,
             loop.last_measured and loop.last_measured.date,
             loop.domain.baseline_value,
@@ -99,7 +100,7 @@ def _goldens(status: Status) -> _StatusSection:
 
 
 def _live_runs(status: Status) -> _StatusSection:
-    rows = [(run.id, run.state, run.record.title) for run in status.live_runs]
+    rows = [(run.id, run.state_text, run.record.title) for run in status.live_runs]
     return _StatusSection("Live runs", ("Run", "State", "Title"), rows)
 
 

@@ -21,6 +21,14 @@ from .search.journal import search_lock
 from .search.rules import shape_of_search
 
 _TREND_POINTS = 120
+_WORRYING_SHAPES = ("misfiring", "oscillating", "worsening")
+
+
+def health_words(states: Sequence[str], shape: str | None) -> list[str]:
+    """A loop's states, and how its last run went if that is a cause for concern."""
+    if shape not in _WORRYING_SHAPES:
+        return list(states)
+    return [*(state for state in states if state != "ok"), shape]
 
 
 @dataclass(frozen=True)

@@ -165,6 +165,11 @@ class Run:
         return self.live and self.pause is not None and self.pause.since is not None
 
     @property
+    def state_text(self) -> str:
+        """Its state for a person, to whom a suspended run is not running."""
+        return "paused" if self.paused else self.state
+
+    @property
     def broke(self) -> bool:
         """Whether it ended in a way that nobody asked for."""
         return not self.live and self.state not in ("done", "stopped")

@@ -50,3 +50,9 @@ def test_a_loop_that_never_measured_has_no_trend(space):
     space.write(BASELINE, baseline())
     space.write(f"{FOLDER}/2026-01-01.json", {"score": None})
     assert trend(space) == []
+
+
+def test_status_says_that_a_run_oscillates_as_the_console_does(space):
+    lines = [ledger_line(n, 0.5, 0.4, "regressed") for n in range(1, 6)]
+    space.write("state/quality/loops/d.iterations.jsonl", "".join(lines))
+    assert "oscillating" in space.run("status").out.partition("Loops")[2]
