@@ -131,6 +131,8 @@ def _show_heading(comparison: MetricComparison) -> None:
         parts = [numbers.variant.tag]
         if hours:
             parts.append(f"{number(hours.value)} GPU-hours")
+        if numbers.main_note:
+            parts.append(numbers.main_note)
         parts += [f"{_FLAG} {flag}" for flag in numbers.flags]
         _show_labelled("Variant", ", ".join(parts))
         _show_labelled("", shortened(numbers.sentence))

@@ -2,7 +2,7 @@
 
 from ..core.base.files.write import to_json
 from ..core.base.process import command_line
-from ..core.base.text import dollars, one_line
+from ..core.base.text import dollars, number, one_line
 from ..core.checkpoints.models import Checkpoint
 from ..core.numeric.models import UpdatePlan
 from ..core.operations import kinds, summaries
@@ -49,13 +49,14 @@ def _gpu_hours_if_stated(hours: float | None, suffix: str = "") -> str:
 
 
 def _show_deploy(checkpoint: Checkpoint, plan: DeployPlan) -> None:
+    cap = plan.gpu_hour_cap
     header = ("Variant", "Swap", "GPU-hours", "Cost", "Findings")
     show_table(header, map(_variant_row, plan.variants))
     show("")
     totals = [
         ("Total", summaries.deploy(plan, None)),
         ("Budget", _gpu_hours_if_stated(plan.gpu_hours_remaining, " left")),
-        ("Cap", _gpu_hours_if_stated(plan.gpu_hour_cap)),
+        ("Cap", "none is stated" if cap is None else f"{number(cap, 3)} GPU-hours"),
     ]
     show_table((), [*totals, *(("Note", note) for note in plan.notes)])
     for variant in plan.variants:
@@ -68,12 +69,13 @@ def _show_deploy(checkpoint: Checkpoint, plan: DeployPlan) -> None:
 
 
 def _show_spend(checkpoint: Checkpoint, plan: SpendPlan) -> None:
-    header = ("Name", "Model", "Sent to", "Calls", "Estimate", "Worst case")
+    header = ("Name", "Model", "Sent to", "Cached", "Calls", "Estimate", "Worst case")
     rows = [
         (
             item.name,
             item.model,
             "a stand-in" if item.stand_in else item.host,
+            item.cached,
             item.calls,
             dollars(item.estimate),
             dollars(item.worst_case),

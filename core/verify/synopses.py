@@ -97,7 +97,7 @@ def deploy_synopsis(plan: DeployPlan) -> list[str]:
     if plan.gpu_hours_remaining is None:
         cost.append("no budget stated")
     if plan.gpu_hour_cap is not None:
-        cost.append(f"cap {hours_text(plan.gpu_hour_cap)} GPU-hours")
+        cost.append(f"cap {number(plan.gpu_hour_cap, 3)} GPU-hours")
     lines = [f"Cost: {' · '.join(cost)}"]
     findings = sum(len(variant.real_findings) for variant in plan.variants)
     if findings:

@@ -14,8 +14,8 @@ _SHORT_STATEMENT = 130
 _LONGEST_WARNING = 200
 _STAGES = ("1 Audit", "2 Swap and run", "3 Judge")
 _MEANING_OF_CONCLUSION = {
-    "holds": "main and variants support it",
-    "refuted": "main and variants are against it",
+    "holds": "main supports it, and enough variants agree",
+    "refuted": "main is against it, and enough variants agree",
     "fragile": "it does not survive the swaps",
     "open": "the evidence settles nothing",
 }

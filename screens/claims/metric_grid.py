@@ -215,6 +215,7 @@ def _variant_line(workspace: Workspace, numbers: VariantNumbers) -> Text:
         linked(variant.tag, FileLink(folder)),
         muted(f"{hours_text(hours.value)} GPU-h") if hours else None,
         *(linked(path.name, FileLink(workspace.relative(path))) for path in paths),
+        muted(numbers.main_note),
         flags_text(numbers.flags),
         separator="  ",
     )

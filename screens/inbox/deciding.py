@@ -41,7 +41,7 @@ from .restarting import confirm_restart
 
 ASK_AGAIN = keys.worded(keys.RESUME, "Ask again", "Have a stale question asked anew")
 _ONLY_WHILE_PENDING = ("approve", "reject", "mark", "edit_cap")
-_OPTIONAL_NOTE = FormField("Note", hint="optional; whoever asked gets it")
+_OPTIONAL_NOTE = FormField("Note", hint="optional; it is kept with the decision")
 _REQUIRED_NOTE = FormField("Note", hint="the reason", required=True)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from rich.text import Text
 
 from ...core.base.errors import BadInput
+from ...core.base.text import first_few
 from ...core.base.values import as_number
 from ...core.checkpoints.models import Checkpoint
 from ...core.checkpoints.read import changed_files
@@ -38,6 +39,7 @@ from .deciding import ASK_AGAIN, DecidingScreen
 from .preview import deploy_facts
 
 _CAP_FIELD = "GPU-hour cap"
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -126,7 +128,8 @@ class DeployScreen(DecidingScreen[DeployInputs, DeployView]):
     def summary(self) -> Text:
         notice = ""
         if self._asks_again:
-            notice = "Narrowed: the gate will reopen with the trimmed plan."
+            left_out = first_few(sorted(self._ticks.unticked), _MOST_NAMED)
+            notice = f"Without {left_out}, the gate will reopen with the trimmed plan."
         elif self._awaits_trimmed_plan:
             notice = "Making the trimmed plan. It opens here in a moment."
         cost = None

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from rich.text import Text
 
 from ...core.base.files.write import to_json
-from ...core.base.text import count, dollars, one_line
+from ...core.base.text import count, dollars, number, one_line
 from ...core.base.values import as_number, grouped
 from ...core.checkpoints.models import Checkpoint
 from ...core.operations import kinds, summaries
@@ -73,7 +73,7 @@ def deploy_facts(status: Status, plan: DeployPlan, ticked: Collection[str]) -> T
     budget = budget_text(plan, ticked)
     cap = None
     if plan.gpu_hour_cap is not None:
-        cap = f"{summaries.hours_text(plan.gpu_hour_cap)} GPU-hours"
+        cap = f"{number(plan.gpu_hour_cap, 3)} GPU-hours"
     return facts(
         *_claim_facts(status, plan), ("Cost", cost), ("Budget", budget), ("Cap", cap)
     )

@@ -22,7 +22,7 @@ TOUR = [
     (
         "C 5 enter",
         "ClaimsScreen",
-        ["Why C5 stands so", "main and variants are against"],
+        ["Why C5 stands so", "main is against it"],
     ),
     ("2", "InboxScreen", ["Checkpoints", "Audit trail", "Asked by"]),
     ("3", "LoopsScreen", ["accuracy", "higher is better", "Gate rejected"]),

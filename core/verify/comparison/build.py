@@ -116,10 +116,13 @@ def compare(
         )
     main_numbers = _main_numbers(source, claim.id, main_files)
 
+    controls: dict[str, str] = {}
     for variant in variants:
         metrics = by_tag[variant.tag]
         mark_kinds(metrics, topic)
         of_control = _control_numbers(source, claim, variant)
+        if of_control:
+            controls[variant.tag] = variant.control
         pairing.mark_pairs(metrics, of_control or main_numbers)
         ranking.mark_repeats(metrics)
         flags.mark_flags(metrics, claim.main_metric)
@@ -136,6 +139,7 @@ def compare(
                 flags=flags.variant_flags(variant, metrics),
                 sentence=_text_under(metrics, "variant_metric"),
                 claim_folder=claim.evidence.folder,
+                control=controls.get(variant.tag, ""),
             )
         )
     return MetricComparison(

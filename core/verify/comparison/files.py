@@ -47,7 +47,7 @@ def shown_part(content: object) -> object:
     part = outline(content, MAX_VALUES - 1)
     if part is content:
         return content
-    notice = {CUT: f"it has over {MAX_VALUES:,} values, so its long lists are cut"}
+    notice = {CUT: "long lists are cut"}
     fields = as_object(part)
     if fields:
         return fields | notice

@@ -143,6 +143,12 @@ class VariantNumbers:
     # Its own numbers in prose, as its judgment gives them.
     sentence: str = ""
     claim_folder: Path | None = None
+    # The control whose numbers stand for the main experiment's, if one does.
+    control: str = ""
+
+    @property
+    def main_note(self) -> str:
+        return f"main is the rerun {self.control}" if self.control else ""
 
     def path_of(self, metric: RawMetric) -> Path:
         """The file that a value is in, which may be one of the claim's audits."""

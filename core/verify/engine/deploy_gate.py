@@ -135,6 +135,8 @@ def _ask_operator(
     reason: str,
 ) -> Checkpoint:
     """Put the plan to the operator, and return the checkpoint once it is decided."""
+    if reason:
+        verification.inform(f"[verify] {reason}")
     _announce(verification, plan)
     claims = ", ".join(dict.fromkeys(variant.claim for variant in plan.variants))
     title = f"Deploy {_amount(_jobs_in(plan, all_jobs))} for {claims}"

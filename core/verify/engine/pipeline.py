@@ -258,4 +258,9 @@ def verify(
         previous = tree.shared.run
         if previous is None or previous.run_id != state.run_id:
             startup.start_new_run(verification, displaced)
+        for name in startup.outdated_settings(config.verify, state):
+            inform(
+                f"[verify] `{name}` in gatedeck.toml has changed, but a verification "
+                "keeps the one that it began with; --fresh takes the new one"
+            )
         return _run(verification)

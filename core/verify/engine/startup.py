@@ -163,6 +163,16 @@ def _options(settings: VerifySettings, overrides: dict[str, Any]) -> VerifyOptio
     return validate(VerifyOptions, defaults | overrides, Path("the options"))
 
 
+def outdated_settings(settings: VerifySettings, state: VerificationState) -> list[str]:
+    """The keys of gatedeck.toml that have changed since a verification began.
+
+    It keeps the options that it began with, so that its claims are judged alike.
+    """
+    now = _options(settings, state.given).model_dump()
+    then = state.options.model_dump()
+    return sorted(name for name in _FROM_CONFIG if now[name] != then[name])
+
+
 def _skips_a_checkpoint(previous: VerificationState, options: VerifyOptions) -> bool:
     """Whether `options` drop a stage halt or the deploy gate that the run had."""
     halts_ahead = set(previous.options.stop_after) - set(previous.halts_passed)

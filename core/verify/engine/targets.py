@@ -50,8 +50,7 @@ def identify(verification: Verification) -> list[str]:
 
     verification.inform(
         f"Stage 1 audit targets: {len(briefs)} claim(s) "
-        "(all target claims are audited; "
-        f"MAX_VERIFY_CLAIMS = {options.max_claims} gates Stage 2 entry only)"
+        f"(all are audited, and max_claims = {options.max_claims} may get variants)"
     )
     for brief in briefs:
         verification.update_record(

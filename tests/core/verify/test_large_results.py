@@ -32,4 +32,4 @@ def test_the_raw_metrics_have_the_summary_and_say_what_is_cut(space):
     space.write("verify/C1_first/variants/model-swap-0/result.json", RESULT)
     shown = space.run("claims", "C1", "--metrics").out
     assert "0.0734" in shown
-    assert "over 20,000 values, so its long lists are cut" in " ".join(shown.split())
+    assert "long lists are cut" in " ".join(shown.split())

@@ -106,3 +106,10 @@ def test_init_turns_it_on(space):
     (space.root / "gatedeck.toml").unlink()
     assert space.run("init").code == 0
     assert tomllib.loads(space.read("gatedeck.toml"))["verify"]["rerun_main"] is True
+
+
+@pytest.mark.slow
+def test_the_raw_metrics_say_that_main_is_the_control(space):
+    assert verify(own_script(space, verify=RERUN)).code == 0
+    shown = space.run("claims", "C1", "--metrics").out
+    assert "main is the rerun main-control" in shown

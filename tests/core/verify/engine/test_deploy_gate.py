@@ -89,9 +89,10 @@ def test_narrowing_away_a_claim_defers_it_until_it_is_named(space):
 
 def test_a_cap_that_comes_with_a_narrowing_is_the_smaller_plans(space):
     study(space, swaps=THREE).run("verify", "--no-wait")
-    answer(space, "deploy", variants=["C1/model-swap-big"], gpu_hour_cap=0.0123)
+    answer(space, "deploy", variants=["C1/model-swap-big"], gpu_hour_cap=0.0023)
     assert resume(space).code == 3
-    assert space.pending("deploy").request.plan["gpu_hour_cap"] == 0.0123
+    assert space.pending("deploy").request.plan["gpu_hour_cap"] == 0.0023
+    assert "0.0023 GPU-hours" in space.run("inbox", space.pending().id).out
 
 
 @pytest.mark.slow
@@ -103,6 +104,7 @@ def test_work_pauses_at_the_cap_and_asks_again(space):
     notes = space.pending("deploy").request.plan["notes"]
     assert "Paused at the GPU-hour cap" in notes[0]
     assert space.status().runs[0].paused
+    assert "paused" in space.run("runs").out
     assert len(launches(space)) <= 1
 
     (space.root / "hold").unlink()

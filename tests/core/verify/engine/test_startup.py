@@ -1,7 +1,7 @@
 """Which run a request starts or continues, and the requests that are refused."""
 
 import pytest
-from studies import folder, launches, resume, states, study
+from studies import configure, folder, launches, resume, states, study
 
 
 def stale_notices(space):
@@ -63,3 +63,11 @@ def test_bad_requests(space, arguments, message):
     result = study(space, 2).run("verify", *arguments)
     assert result.code == 2, result.err
     assert message in result.err
+
+
+def test_a_resume_says_which_changed_setting_it_does_not_take(space):
+    study(space, swaps={"model": "big", "method": "other"})
+    configure(space, '["model", "method"]', '["model"]')
+    assert "has changed" not in space.run("verify", "--no-wait").err
+    configure(space, 'dimensions = ["model"]', 'dimensions = ["model", "method"]')
+    assert "`dimensions` in gatedeck.toml has changed" in resume(space).err
