@@ -122,7 +122,7 @@ def _on_git(
     if not names:
         return
     message = (
-        "Commit or ignore these, or the gate takes them for part of the agent's "
+        "Commit or ignore these, or `gatedeck gate` takes them for part of an "
         f"edit: {shlex.join(names)}"
     )
     yield ConnectionNote("commit", message)

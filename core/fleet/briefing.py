@@ -125,7 +125,7 @@ def _checkpoint_facts(checkpoint: Object) -> list[LabelledText]:
         ("Kind", _line(checkpoint.get("kind"))),
         ("Asked by", " on ".join(asker)),
         ("Changed", _listed(checkpoint.get("changes"))),
-        ("Bound files", _listed(checkpoint.get("bind"))),
+        ("Covered files", _listed(checkpoint.get("bind"))),
     ]
 
 

@@ -14,7 +14,7 @@ from ..text import Shown, age_cell, muted, plain, state_text, strong
 from ..widgets.rows import Row
 
 WORKER_COLUMNS = ("Worker", "Try", "Doing", "For", "Edit")
-EDIT_COLUMNS = ("Edit", "Claimed", "Again", "95% interval", "Real")
+EDIT_COLUMNS = ("Edit", "Claimed", "Again", "95% interval", "Carries")
 
 
 def worker_rows(workspace: Workspace, loop: LoopHealth) -> list[Row]:
