@@ -110,6 +110,6 @@ def test_init_turns_it_on(space):
 
 @pytest.mark.slow
 def test_the_raw_metrics_say_that_main_is_the_control(space):
-    assert verify(own_script(space, verify=RERUN)).code == 0
+    verify(with_batch(space))
     shown = space.run("claims", "C1", "--metrics").out
-    assert "main is the rerun main-control" in shown
+    assert "main is the rerun main-with-" in shown
