@@ -40,9 +40,9 @@ _ENTER = "\r"
 _ESCAPE = "\x1b"
 
 
-def _until_data(command: list[str]) -> float:
+def _until_data(command: list[str], text: str = "0.6049") -> float:
     with terminal(command) as screen:
-        return screen.shows("0.6049")
+        return screen.shows(text)
 
 
 def launch(folder: Path) -> Iterator[Figure]:
@@ -55,6 +55,8 @@ def old_work(folder: Path) -> Iterator[Figure]:
     roots = [histories.with_old_work(folder / str(n), n) for n in (5000, 0)]
     times = alternating(9, *(partial(_until_data, gatedeck(root)) for root in roots))
     yield ratio("opening with 5,000 old checkpoints and 5,000 old runs", *times, 2)
+    timers = [partial(_until_data, gatedeck(root), "all clear") for root in roots]
+    yield untargeted("until the console has read them all", *alternating(5, *timers))
     commands = [gatedeck(root, "status") for root in roots]
     times = alternating(9, *(partial(timed, command) for command in commands))
     yield untargeted("`status`, which reads them all first", *times)

@@ -86,7 +86,7 @@ def _notices(index: Index, actor: Actor, *, is_roomy: bool) -> Text:
     elif status.attention:
         badge = waiting_badge(len(status.attention))
         notices.append(clickable(badge, "app.open('overview')"))
-    else:
+    elif progress is None:  # what is still to load may need the operator
         notices.append("all clear ", theme.GOOD)
     return notices
 

@@ -5,7 +5,9 @@ import pytest
 from gate_helpers import LEDGER
 from gatedeck.core.base import clock
 from gatedeck.core.workspace import visits
-from helpers import baseline, foreign_claim, ledger_line
+from gatedeck.screens import tabs
+from gatedeck.store.index import Index
+from helpers import OPERATOR, baseline, foreign_claim, ledger_line
 from runner_helpers import make_loop, run_to_end, set_value
 from terminal import console
 
@@ -109,3 +111,11 @@ async def test_the_timeline_opens_with_a_tally_of_each_loops_night(demo):
         await terminal.sees_in(
             "timeline", "in all accuracy kept 2 of 4 edits, 0.6167 →"
         )
+
+
+def test_the_top_bar_says_all_clear_only_once_all_has_loaded(space, monkeypatch):
+    index = Index(space.workspace)
+    index.load()
+    assert "all clear" in tabs._notices(index, OPERATOR, is_roomy=True).plain
+    monkeypatch.setattr(Index, "progress", 0.5)
+    assert tabs._notices(index, OPERATOR, is_roomy=True).plain == "loading 50% "
