@@ -13,6 +13,7 @@ from helpers import PROJECT, Space
 from transcripts import Shell, is_shown_by
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+NO_TOPIC = ("architecture", "glossary", "performance")
 BLOCK = re.compile(r"(?:<!-- file: (\S+) -->\s*)?```(\w+)\n(.*?)\n *```", re.DOTALL)
 
 
@@ -37,6 +38,14 @@ def test_examples(demo, page):
         if language == "sh":
             for line in text.splitlines():
                 shell.run(line)
+
+
+@pytest.mark.parametrize(
+    "page", [p for p in PAGES[1:] if p.stem not in NO_TOPIC], ids=lambda p: p.name
+)
+def test_a_topic_opens_with_a_worked_example(page):
+    opening = re.split(r"^(?:## |\|)", page.read_text(), flags=re.MULTILINE)[0]
+    assert "```console" in opening
 
 
 @pytest.mark.parametrize(
