@@ -238,7 +238,10 @@ def _record_unticked(
 def _grant_automatically(
     verification: Verification, plan: DeployPlan, jobs: Sequence[VariantJob]
 ) -> None:
-    """Approve under `--auto-deploy`: the files as they are, and the whole budget."""
+    """Approve under `--auto-deploy`: the files as they are, and the whole budget.
+
+    A cap that the operator gave in narrowing the plan takes the budget's place.
+    """
     cap = verification.state.carried_cap
     _grant(
         verification,

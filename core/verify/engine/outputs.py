@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...base.errors import FileError
-from ...base.files.read import read_end
+from ...base.files.read import read_end, read_json
 from ...base.files.records import Record, read_record
 from ...base.files.write import move, remove, write_json, writing
 from ...base.values import as_number, leaves
@@ -83,8 +83,11 @@ def _check_own_result(verification: Verification, task: VariantTask) -> None:
     """Check what the script wrote to `{result}`. A table there is made JSON."""
     if not task.result.exists():
         raise _NoResult("wrote no result to {result}")
+    # The verification keeps what it reads, and reads only a job's own result again.
+    is_the_jobs_own = task.result == task.job.folder / RESULT_FILE
+    read = verification.read_result if is_the_jobs_own else read_json
     try:
-        content = verification.read_result(task.result)
+        content = read(task.result)
     except FileError as error:
         suffix = _main_file(verification, task).suffix
         if suffix.lower() == ".json" or suffix.lower() not in DATA_SUFFIXES:
