@@ -132,6 +132,11 @@ def dig(value: object, path: str) -> Any:
     return child
 
 
+def last_key(path: str) -> str:
+    """The end of a dotted path: `loss` for `runs.0.loss`."""
+    return path.rpartition(".")[2]
+
+
 def leaves(value: object, prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Yield the dotted path and the value of every scalar inside `value`."""
     children: list[tuple[str | int, Any]]

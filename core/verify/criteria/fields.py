@@ -12,7 +12,15 @@ from dataclasses import dataclass
 from ...base.files.table import cell_number, column_name
 from ...base.nested import keys_within, outline
 from ...base.text import one_line
-from ...base.values import as_list, as_number, as_object, as_text, dig, grouped
+from ...base.values import (
+    as_list,
+    as_number,
+    as_object,
+    as_text,
+    dig,
+    grouped,
+    last_key,
+)
 from ...runs.results.models import name_list
 from ...runs.results.rows import (
     BY_SEED,
@@ -44,10 +52,6 @@ class _Leaf:
     is_of_a_step: bool
 
 
-def _last_step(name: str) -> str:
-    return name.rpartition(".")[2]
-
-
 def _is_a_step(item: object) -> bool:
     keys = as_object(item)
     return any(map(is_step, keys)) and not any(map(is_repeat, keys))
@@ -55,7 +59,7 @@ def _is_a_step(item: object) -> bool:
 
 def _may_hold(container: Sized, name: str, last_step: str) -> bool:
     """False only if no path within a list or an object ends in `last_step`."""
-    if len(container) < _ITEMS_WORTH_A_LOOK or _last_step(name) == last_step:
+    if len(container) < _ITEMS_WORTH_A_LOOK or last_key(name) == last_step:
         return True
     # However a key is spelt, it has the first word of its `column_name`.
     first_word = last_step.partition("_")[0]
@@ -67,7 +71,7 @@ def _leaves(
 ) -> Iterator[_Leaf]:
     """Yield the scalars whose path ends in `last_step`, or with None all of them."""
     if type(value) not in (dict, list):
-        if last_step in (None, _last_step(name)):
+        if last_step in (None, last_key(name)):
             yield _Leaf(name, value, of_a_step)
         return
     if last_step and not _may_hold(as_object(value) or as_list(value), name, last_step):
@@ -110,7 +114,7 @@ class ResultFields:
 
     def _ending_like(self, path: str) -> dict[str, list[_Leaf]]:
         """The values of each path that has the same last step as this one."""
-        step = _last_step(path)
+        step = last_key(path)
         if step not in self._by_last_step:
             self._by_last_step[step] = _by_name(_leaves(self.result, step))
         return self._by_last_step[step]

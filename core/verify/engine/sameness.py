@@ -4,7 +4,7 @@ import math
 
 from ...base.files.table import column_name
 from ...base.nested import outline
-from ...base.values import as_number, exact, leaves
+from ...base.values import as_number, exact, last_key, leaves
 from ...base.vocabulary import Vocabulary
 from ..criteria.rules import outcome_or_none
 from ..metric_words import is_metric
@@ -26,7 +26,7 @@ def _numbers(result: object) -> dict[str, float]:
     return {
         name: number
         for name, number in named
-        if number is not None and not _INCIDENTAL.is_in(name.rpartition(".")[2])
+        if number is not None and not _INCIDENTAL.is_in(last_key(name))
     }
 
 

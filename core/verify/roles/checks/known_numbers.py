@@ -14,7 +14,7 @@ from operator import attrgetter
 from typing import NamedTuple, cast
 
 from ....base.intervals import half_width
-from ....base.values import Object, as_number, grouped
+from ....base.values import Object, as_number, grouped, last_key
 from ....base.vocabulary import words_of
 from ...metric_words import without_arm
 
@@ -44,10 +44,6 @@ def named_numbers(value: object, name: str = "") -> Iterator[KnownNumber]:
         number = as_number(value)
         if number is not None:
             yield KnownNumber(name, number)
-
-
-def _last_step(name: str) -> str:
-    return name.rpartition(".")[2]
 
 
 @lru_cache(maxsize=4096)
@@ -160,7 +156,7 @@ class KnownNumbers:
         yield from self._of_each_series(wanted)
         by_record = grouped(self.names, lambda name: name.rpartition(".")[0])
         for names in by_record.values():
-            last = {_last_step(name).lower(): self._series[name][-1] for name in names}
+            last = {last_key(name).lower(): self._series[name][-1] for name in names}
             yield from _rates(last)
         for ones, others in self._pairs():
             for pair in zip(_summaries(ones), _summaries(others), strict=True):
@@ -171,6 +167,6 @@ class KnownNumbers:
                 yield from _spreads(paired) if wanted.spreads else ()
         if wanted.averages:
             # As over the data sets of `iris.accuracy` and `wine.accuracy`.
-            for names in grouped(self.names, _last_step).values():
+            for names in grouped(self.names, last_key).values():
                 means = [statistics.fmean(self._series[name]) for name in names]
                 yield statistics.fmean(means)
