@@ -18,6 +18,7 @@ from functools import cached_property, partial
 from hashlib import blake2b
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ..base.environment import state_directory
 from ..base.errors import FileError
@@ -67,8 +68,17 @@ class LedgerBlock(Model):
     # How many cycles each run has in it, by `_run_key`.
     runs: dict[str, int]
 
-    def has_any_of(self, keys: set[str]) -> bool:
-        return not keys.isdisjoint(self.runs)
+    def read_from(self, descriptor: int) -> bytes | None:
+        """The block's bytes, or None if they are no longer what they were."""
+        data = os.pread(descriptor, self.size, self.offset)
+        return data if zlib.crc32(data, self.checksum_before) == self.checksum else None
+
+
+class _EndOfFile(NamedTuple):
+    """What the lines after the last block hold."""
+
+    cycles: list[RecordedCycle]
+    errors: ErrorList
 
 
 class _LedgerIndex(Record):
@@ -92,8 +102,7 @@ def _read_index(path: Path) -> _LedgerIndex:
 
 
 def _is_intact(descriptor: int, block: LedgerBlock) -> bool:
-    data = os.pread(descriptor, block.size, block.offset)
-    return zlib.crc32(data, block.checksum_before) == block.checksum
+    return block.read_from(descriptor) is not None
 
 
 def _count_none(chunks: list[Chunk]) -> list[Mapping[str, int] | None]:
@@ -128,23 +137,23 @@ class CycleFile:
     # Reading.
 
     @cached_property
-    def _end(self) -> tuple[list[RecordedCycle], ErrorList]:
+    def _end(self) -> _EndOfFile:
         errors = ErrorList()
         if not self.path.exists():
-            return [], errors
+            return _EndOfFile([], errors)
         rows = Tail(self.path, *self._start_of_end()).rows(errors.add)
-        return self._parse_rows(rows, errors.add), errors
+        return _EndOfFile(self._parse_rows(rows, errors.add), errors)
 
     @property
     def cycles_at_end(self) -> list[RecordedCycle]:
-        return self._end[0]
+        return self._end.cycles
 
     def cycles_in(
         self, block: LedgerBlock, on_error: OnError = ignore_error
     ) -> list[RecordedCycle]:
         with opened(self.path) as handle:
-            data = os.pread(handle.fileno(), block.size, block.offset)
-        if zlib.crc32(data, block.checksum_before) != block.checksum:
+            data = block.read_from(handle.fileno())
+        if data is None:
             problem = "was rewritten while it was read; run the same command again"
             self._forget_index()
             raise FileError(self.path, problem)
@@ -153,7 +162,7 @@ class CycleFile:
     def blocks_of(self, loop_ids: Iterable[str]) -> list[LedgerBlock]:
         """The blocks that hold a cycle of any of these runs."""
         keys = set(map(_run_key, loop_ids))
-        return [block for block in self.blocks if block.has_any_of(keys)]
+        return [block for block in self.blocks if not keys.isdisjoint(block.runs)]
 
     def cycles_of(self, loop_id: str) -> list[RecordedCycle]:
         stretches = [
@@ -185,15 +194,15 @@ class CycleFile:
 
     @property
     def is_damaged(self) -> bool:
-        return any(block.is_damaged for block in self.blocks) or bool(self._end[1])
+        return any(block.is_damaged for block in self.blocks) or bool(self._end.errors)
 
     def require_readable(self) -> None:
         """Raise the FileError of the first bad line, if there is one."""
         for block in self.blocks:
             if block.is_damaged:
                 self.cycles_in(block, raise_error)
-        for error in self._end[1]:
-            raise error
+        if self._end.errors:
+            raise self._end.errors[0]
 
     def _parse(self, chunk: Chunk, on_error: OnError) -> list[RecordedCycle]:
         return self._parse_rows(parse_chunk(chunk, self.path, on_error), on_error)

@@ -64,7 +64,7 @@ class Past(NamedTuple, Generic[T]):
         return name in self.by_name or name in self.put_off
 
 
-def old_names(times: dict[str, int]) -> list[str]:
+def _old_names(times: dict[str, int]) -> list[str]:
     return sorted(times, key=times.__getitem__)[:-LATEST]
 
 
@@ -84,7 +84,7 @@ def read_past(
     if source.puts_off_the_past:
         over = {
             name
-            for name in old_names(times)
+            for name in _old_names(times)
             if os.access(f"{folder}/{name}/{last_file}", os.F_OK)
         }
         source.has_put_off |= bool(over)
@@ -93,7 +93,7 @@ def read_past(
     known = source.memo(("past", folder), dict[str, tuple[Hashable, T]])
     earlier = dict(known)
     known.clear()
-    for name in old_names(times):
+    for name in _old_names(times):
         version = (times[name], version_of(name))
         if name in earlier and earlier[name][0] == version:
             known[name] = earlier[name]
